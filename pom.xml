@@ -21,6 +21,7 @@
 
   <modules>
     <module>tools/test-support</module>
+    <module>tools/simulator</module>
   </modules>
 
   <properties>

@@ -1,0 +1,83 @@
+package io.github.flinkworkday.simulator;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A growing buffer of UTF-8, emptied between rows. */
+final class ByteSink {
+    private static final int DRAIN_AT = 32 * 1024;
+
+    private byte[] bytes = new byte[4096];
+    private int size;
+    private long drained;
+
+    ByteSink add(char ascii) {
+        reserve(1);
+        bytes[size++] = (byte) ascii;
+        return this;
+    }
+
+    ByteSink add(String text) {
+        return add(text.getBytes(UTF_8));
+    }
+
+    ByteSink add(byte[] more) {
+        reserve(more.length);
+        System.arraycopy(more, 0, bytes, size, more.length);
+        size += more.length;
+        return this;
+    }
+
+    /** Adds text, replacing each ASCII character that has an entry in {@code escapes}. */
+    ByteSink add(String text, String[] escapes) {
+        byte[] encoded = text.getBytes(UTF_8);
+        boolean clean = true;
+        for (int i = 0; clean && i < encoded.length; i++) {
+            clean = encoded[i] < 0 || escapes[encoded[i]] == null;
+        }
+        if (clean) {
+            return add(encoded);
+        }
+        for (byte next : encoded) {
+            if (next >= 0 && escapes[next] != null) {
+                add(escapes[next]);
+            } else {
+                add((char) next);
+            }
+        }
+        return this;
+    }
+
+    int position() {
+        return size;
+    }
+
+    byte[] copyFrom(int position) {
+        return Arrays.copyOfRange(bytes, position, size);
+    }
+
+    long total() {
+        return drained + size;
+    }
+
+    void drainIfFull(OutputStream out) throws IOException {
+        if (size >= DRAIN_AT) {
+            drain(out);
+        }
+    }
+
+    void drain(OutputStream out) throws IOException {
+        out.write(bytes, 0, size);
+        drained += size;
+        size = 0;
+    }
+
+    private void reserve(int more) {
+        if (size + more > bytes.length) {
+            bytes = Arrays.copyOf(bytes, 2 * (size + more));
+        }
+    }
+}

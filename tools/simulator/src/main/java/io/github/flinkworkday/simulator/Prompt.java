@@ -1,0 +1,254 @@
+package io.github.flinkworkday.simulator;
+
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A query parameter that filters a report by one column. Immutable; bounds start out inclusive. */
+public final class Prompt {
+    private enum Kind {
+        DATE_FROM,
+        DATE_TO,
+        MOMENT_FROM,
+        MOMENT_TO,
+        INSTANCE,
+        VALUE
+    }
+
+    private enum Flag {
+        EXCLUSIVE,
+        REQUIRED,
+        IGNORED
+    }
+
+    private static final Pattern DATE =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(Z|[+-]\\d\\d:\\d\\d)?");
+
+    private final String name;
+    private final String column;
+    private final Kind kind;
+    private final Set<Flag> flags;
+
+    private Prompt(String name, String column, Kind kind, Set<Flag> flags) {
+        this.name = name;
+        this.column = column;
+        this.kind = kind;
+        this.flags = flags;
+    }
+
+    /** The first day. On a date-time column, days are Pacific ones. */
+    public static Prompt dateFrom(String name, String column) {
+        return new Prompt(name, column, Kind.DATE_FROM, Set.of());
+    }
+
+    /** The last day. On a date-time column, days are Pacific ones. */
+    public static Prompt dateTo(String name, String column) {
+        return new Prompt(name, column, Kind.DATE_TO, Set.of());
+    }
+
+    /** The first moment, in RFC 3339. */
+    public static Prompt momentFrom(String name, String column) {
+        return new Prompt(name, column, Kind.MOMENT_FROM, Set.of());
+    }
+
+    /** The last moment, in RFC 3339. */
+    public static Prompt momentTo(String name, String column) {
+        return new Prompt(name, column, Kind.MOMENT_TO, Set.of());
+    }
+
+    /** Instances, asked for as {@code name!WID=a!b} or by another type of id. */
+    public static Prompt instance(String name, String column) {
+        return new Prompt(name, column, Kind.INSTANCE, Set.of());
+    }
+
+    /** One value that the column must equal. An instance is compared by its descriptor. */
+    public static Prompt value(String name, String column) {
+        return new Prompt(name, column, Kind.VALUE, Set.of());
+    }
+
+    /** Leaves out the rows that lie on the bound. */
+    public Prompt exclusive() {
+        return with(Flag.EXCLUSIVE);
+    }
+
+    /** A request without this prompt gets a 400. */
+    public Prompt required() {
+        return with(Flag.REQUIRED);
+    }
+
+    /** Takes a value but filters nothing, like a prompt that the author never wired up. */
+    public Prompt ignored() {
+        return with(Flag.IGNORED);
+    }
+
+    public Prompt wiredTo(String otherColumn) {
+        return new Prompt(name, otherColumn, kind, flags);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String column() {
+        return column;
+    }
+
+    String schemaType() {
+        return switch (kind) {
+            case DATE_FROM, DATE_TO -> "xsd:date";
+            case MOMENT_FROM, MOMENT_TO -> "xsd:dateTime";
+            default -> "xsd:string";
+        };
+    }
+
+    private Prompt with(Flag flag) {
+        Set<Flag> more = EnumSet.of(flag);
+        more.addAll(flags);
+        return new Prompt(name, column, kind, more);
+    }
+
+    /** What a request asks of this prompt: no filter, or one. */
+    Optional<RowFilter> filter(
+            Map<String, List<String>> parameters, Column target, boolean keepEmptyDates) {
+        List<String> keys =
+                parameters.keySet().stream()
+                        .filter(
+                                key ->
+                                        key.equals(name)
+                                                || (kind == Kind.INSTANCE
+                                                        && key.startsWith(name + "!")))
+                        .toList();
+        List<String> values =
+                keys.stream()
+                        .flatMap(key -> parameters.getOrDefault(key, List.of()).stream())
+                        .toList();
+        if (values.size() > 1) {
+            throw Refusal.validation("Report parameter " + name + " was given more than once.");
+        }
+        if (values.isEmpty() || values.get(0).isEmpty()) {
+            if (flags.contains(Flag.REQUIRED)) {
+                throw Refusal.validation("Report parameter " + name + " is required.");
+            }
+            return Optional.empty();
+        }
+        String value = values.get(0);
+        RowFilter filter =
+                switch (kind) {
+                    case DATE_FROM, DATE_TO -> days(value, keepEmptyDates);
+                    case MOMENT_FROM, MOMENT_TO -> moments(value, keepEmptyDates);
+                    case INSTANCE -> instances(keys.get(0), value);
+                    case VALUE -> equalTo(target, value);
+                };
+        return flags.contains(Flag.IGNORED) ? Optional.empty() : Optional.of(filter);
+    }
+
+    private RowFilter days(String text, boolean keepEmpty) {
+        Matcher date = DATE.matcher(text);
+        try {
+            LocalDate bound = LocalDate.parse(date.matches() ? date.group(1) : text);
+            return bound(kind == Kind.DATE_FROM, keepEmpty, value -> day(value).compareTo(bound));
+        } catch (DateTimeException e) {
+            throw invalid(text, "a date such as 2025-01-15-08:00");
+        }
+    }
+
+    private RowFilter moments(String text, boolean keepEmpty) {
+        try {
+            Instant bound = OffsetDateTime.parse(text).toInstant();
+            return bound(
+                    kind == Kind.MOMENT_FROM, keepEmpty, value -> moment(value).compareTo(bound));
+        } catch (DateTimeException e) {
+            throw invalid(text, "a date and time such as 2025-01-15T09:30:00-08:00");
+        }
+    }
+
+    private RowFilter bound(boolean lower, boolean keepEmpty, Function<Object, Integer> compare) {
+        boolean inclusive = !flags.contains(Flag.EXCLUSIVE);
+        return new RowFilter(
+                column,
+                lower ? RowFilter.Side.LOWER : RowFilter.Side.UPPER,
+                row -> {
+                    Object value = row.get(column);
+                    if (!(value instanceof LocalDate || value instanceof Instant)) {
+                        // A planted bad date matches every window, so that the client meets it.
+                        return value != null || keepEmpty;
+                    }
+                    int order = compare.apply(value);
+                    return order == 0 ? inclusive : (order > 0) == lower;
+                });
+    }
+
+    private RowFilter instances(String key, String text) {
+        if (key.equals(name)) {
+            throw invalid(text, "ids such as " + name + "!WID=a!b");
+        }
+        String idType = key.substring(name.length() + 1);
+        Set<String> ids = new HashSet<>(List.of(text.split("!")));
+        return anyValue(
+                value ->
+                        value instanceof Instance instance
+                                && ids.contains(instance.ids().get(idType)));
+    }
+
+    private RowFilter equalTo(Column target, String text) {
+        Object wanted;
+        try {
+            wanted = Values.plain(Objects.requireNonNull(Values.typed(target, text)));
+        } catch (IllegalArgumentException e) {
+            throw invalid(text, "a value of type " + target.type().name().toLowerCase(Locale.ROOT));
+        }
+        return anyValue(
+                value ->
+                        wanted instanceof BigDecimal number
+                                        && Values.plain(value) instanceof BigDecimal held
+                                ? number.compareTo(held) == 0
+                                : wanted.equals(Values.plain(value)));
+    }
+
+    private RowFilter anyValue(Predicate<Object> matches) {
+        return new RowFilter(
+                column,
+                RowFilter.Side.NEITHER,
+                row -> {
+                    Object value = row.get(column);
+                    return value != null && Values.asList(value).stream().anyMatch(matches);
+                });
+    }
+
+    private Refusal invalid(String value, String expected) {
+        return Refusal.validation(
+                "Invalid value '"
+                        + value
+                        + "' for report parameter "
+                        + name
+                        + ". Expected "
+                        + expected
+                        + ".");
+    }
+
+    private static LocalDate day(Object value) {
+        return value instanceof Instant moment
+                ? LocalDate.ofInstant(moment, Values.PACIFIC)
+                : (LocalDate) value;
+    }
+
+    private static Instant moment(Object value) {
+        return value instanceof LocalDate day
+                ? day.atStartOfDay(Values.PACIFIC).toInstant()
+                : (Instant) value;
+    }
+}

@@ -1,0 +1,532 @@
+package io.github.flinkworkday.simulator;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A custom report: columns, prompts and rows, all of which can be changed while it is served.
+ *
+ * <p>Thread-safe; each response shows the report at one moment. A key is the key column's value, or
+ * a list of values if there are several.
+ */
+public final class Report {
+    private final String name;
+    private final String owner;
+    private final GeneratedRows generated;
+    private final Map<List<Object>, List<ReportRow>> rowsByKey = new LinkedHashMap<>();
+    private final Map<String, Prompt> prompts = new LinkedHashMap<>();
+    private final Set<String> hiddenColumns = new HashSet<>();
+    private final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
+    private final Random shuffling = new Random(0);
+    private List<Column> columns = List.of();
+    private List<String> columnNames = List.of();
+    private List<String> keyColumns;
+    @Nullable private Predicate<ReportRow> hiddenRows;
+    @Nullable private volatile String address;
+
+    private Report(Builder builder) {
+        name = builder.name;
+        owner = builder.owner;
+        generated = builder.generated;
+        keyColumns = builder.key;
+        quirks.addAll(builder.quirks);
+        builder.columns.forEach(this::addColumn);
+        keyColumns.forEach(this::column);
+        builder.prompts.forEach(this::putPrompt);
+        addAll(builder.rows);
+    }
+
+    public static Builder named(String name) {
+        return new Builder(name);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String owner() {
+        return owner;
+    }
+
+    /** The address that asks for JSON. */
+    public String url() {
+        return url(Format.JSON);
+    }
+
+    public String url(Format format) {
+        return baseUrl() + format.query();
+    }
+
+    /** The address without a query. */
+    public String baseUrl() {
+        String known = address;
+        if (known == null) {
+            throw new IllegalStateException(
+                    "Report " + name + " has no address yet. Add it to a tenant first.");
+        }
+        return known;
+    }
+
+    /** The rows that the integration user sees, without the hidden columns. */
+    public synchronized List<ReportRow> rows() {
+        List<ReportRow> rows = new ArrayList<>();
+        select(Format.JSON, List.of())
+                .<RuntimeException>forEach(
+                        row -> {
+                            ReportRow shown = row;
+                            for (String hidden : hiddenColumns) {
+                                shown = shown.with(hidden, null);
+                            }
+                            return rows.add(shown);
+                        });
+        return rows;
+    }
+
+    /**
+     * The visible rows as a table loaded from JSON should hold them, for the given columns or else
+     * all. An empty field is null, an instance its descriptor, several instances one text, money
+     * its amount, and a group a list of maps.
+     */
+    public synchronized List<List<Object>> table(String... selectedColumns) {
+        List<String> names = selectedColumns.length == 0 ? columnNames : List.of(selectedColumns);
+        names.forEach(this::column);
+        return rows().stream()
+                .map(
+                        row ->
+                                names.stream()
+                                        .map(row::get)
+                                        .map(value -> value == null ? null : Values.plain(value))
+                                        .toList())
+                .toList();
+    }
+
+    /** The row last added under a key, hidden or not. */
+    public synchronized ReportRow row(Object key) {
+        List<ReportRow> versions = versions(key);
+        return versions.get(versions.size() - 1);
+    }
+
+    public synchronized long rowCount() {
+        return select(Format.JSON, List.of()).count();
+    }
+
+    public synchronized List<Column> columns() {
+        return columns;
+    }
+
+    /** Adds rows, also beside others with the same key. */
+    public Report add(ReportRow... rows) {
+        return addAll(List.of(rows));
+    }
+
+    public synchronized Report addAll(Collection<ReportRow> rows) {
+        rows.stream().map(this::typed).toList().forEach(this::store);
+        return this;
+    }
+
+    /** Adds rows, each in place of all that have its key. */
+    public synchronized Report put(ReportRow... rows) {
+        requireKey();
+        for (ReportRow row : Stream.of(rows).map(this::typed).toList()) {
+            rowsByKey.put(keyOf(row), new ArrayList<>(List.of(row)));
+        }
+        return this;
+    }
+
+    /** Sets one field in the rows with this key. Null empties it. */
+    public Report update(Object key, String column, @Nullable Object value) {
+        return update(key, row -> row.with(column(column).name(), value));
+    }
+
+    public synchronized Report update(Object key, UnaryOperator<ReportRow> change) {
+        List<ReportRow> versions = versions(key);
+        List<ReportRow> changed = versions.stream().map(change).map(this::typed).toList();
+        versions.clear();
+        changed.forEach(this::store);
+        if (versions.isEmpty()) {
+            rowsByKey.remove(typedKey(key));
+        }
+        return this;
+    }
+
+    public synchronized Report updateWhere(
+            Predicate<ReportRow> which, UnaryOperator<ReportRow> change) {
+        return replaceRows(
+                editableRows()
+                        .map(row -> which.test(row) ? typed(change.apply(row)) : row)
+                        .toList());
+    }
+
+    /** Deletes the rows with this key, which must exist. */
+    public synchronized Report delete(Object key) {
+        versions(key);
+        rowsByKey.remove(typedKey(key));
+        return this;
+    }
+
+    public synchronized Report deleteWhere(Predicate<ReportRow> which) {
+        return replaceRows(editableRows().filter(which.negate()).toList());
+    }
+
+    public Report clear() {
+        return deleteWhere(row -> true);
+    }
+
+    /** Makes several edits, of which a response shows all or none. */
+    public synchronized Report atomically(Runnable edits) {
+        edits.run();
+        return this;
+    }
+
+    /** Leaves rows out of every response, as a lost permission does. */
+    public synchronized Report hideRows(Predicate<ReportRow> which) {
+        hiddenRows = hiddenRows == null ? which : hiddenRows.or(which);
+        return this;
+    }
+
+    /** Keeps a column in the schema but sends it empty, as a lost permission does. */
+    public synchronized Report hideColumn(String column) {
+        hiddenColumns.add(column(column).name());
+        return this;
+    }
+
+    /** Shows the hidden rows and columns again. */
+    public synchronized Report showAll() {
+        hiddenRows = null;
+        hiddenColumns.clear();
+        return this;
+    }
+
+    /** Adds a column that is empty in all rows. */
+    public synchronized Report addColumn(Column column) {
+        requireUnused(column.name());
+        setColumns(Stream.concat(columns.stream(), Stream.of(column)).toList());
+        return this;
+    }
+
+    /** Removes a column with its values and prompts, and the key if it is part of that. */
+    public synchronized Report dropColumn(String column) {
+        Column dropped = column(column);
+        setColumns(columns.stream().filter(other -> other != dropped).toList());
+        prompts.values().removeIf(prompt -> prompt.column().equals(column));
+        hiddenColumns.remove(column);
+        if (keyColumns.contains(column)) {
+            keyColumns = List.of();
+        }
+        return replaceRows(heldRows().map(row -> typed(row.with(column, null))).toList());
+    }
+
+    /** Renames a column. Key and prompts follow it. */
+    public synchronized Report renameColumn(String column, String newName) {
+        Stream<ReportRow> rows = editableRows();
+        requireUnused(newName);
+        replaceColumn(column, column(column).renamed(newName));
+        keyColumns = keyColumns.stream().map(key -> key.equals(column) ? newName : key).toList();
+        prompts.replaceAll(
+                (alias, prompt) ->
+                        prompt.column().equals(column) ? prompt.wiredTo(newName) : prompt);
+        if (hiddenColumns.remove(column)) {
+            hiddenColumns.add(newName);
+        }
+        return replaceRows(
+                rows.map(row -> typed(row.with(newName, row.get(column)).with(column, null)))
+                        .toList());
+    }
+
+    /** Changes a column's type. Values that don't fit the new type become empty. */
+    public synchronized Report retypeColumn(String column, Column.Type type) {
+        Stream<ReportRow> rows = editableRows();
+        Column retyped = Column.of(column, type);
+        replaceColumn(column, retyped);
+        return replaceRows(
+                rows.map(row -> typed(row.with(column, ifItFits(retyped, row.get(column)))))
+                        .toList());
+    }
+
+    /** Adds a prompt, in place of one with the same name. */
+    public synchronized Report putPrompt(Prompt prompt) {
+        column(prompt.column());
+        prompts.put(prompt.name(), prompt);
+        return this;
+    }
+
+    /** Changes a prompt, as in {@code changePrompt("Date_End", Prompt::exclusive)}. */
+    public synchronized Report changePrompt(String prompt, UnaryOperator<Prompt> change) {
+        return putPrompt(change.apply(prompt(prompt)));
+    }
+
+    public synchronized Report removePrompt(String prompt) {
+        prompts.remove(prompt(prompt).name());
+        return this;
+    }
+
+    public synchronized Report enable(Quirk... more) {
+        quirks.addAll(List.of(more));
+        return this;
+    }
+
+    public synchronized Report disable(Quirk... fewer) {
+        List.of(fewer).forEach(quirks::remove);
+        return this;
+    }
+
+    /** Writes the whole report as the body of a response, without HTTP. */
+    public void writeTo(OutputStream out, Format format) throws IOException {
+        select(format, List.of()).writeTo(out);
+    }
+
+    void servedAt(String baseUrl) {
+        address = baseUrl;
+    }
+
+    synchronized Snapshot run(Format format, Map<String, List<String>> parameters) {
+        boolean keepEmptyDates = !quirks.contains(Quirk.WINDOWS_SKIP_EMPTY_DATES);
+        List<RowFilter> filters =
+                prompts.values().stream()
+                        .flatMap(
+                                prompt ->
+                                        prompt
+                                                .filter(
+                                                        parameters,
+                                                        column(prompt.column()),
+                                                        keepEmptyDates)
+                                                .stream())
+                        .toList();
+        Snapshot snapshot = select(format, filters);
+        if (quirks.contains(Quirk.SHUFFLED_ROWS)) {
+            snapshot.shuffle(shuffling);
+        }
+        return snapshot;
+    }
+
+    synchronized String schema(boolean simple) {
+        if (quirks.contains(Quirk.NO_SCHEMA)) {
+            throw new Refusal(404, "No schema is available for this report.");
+        }
+        return SchemaWriter.write(name, columns, prompts.values(), simple);
+    }
+
+    private synchronized Snapshot select(Format format, List<RowFilter> filters) {
+        Stream<ReportRow> held = heldRows();
+        GeneratedRows computed = generated;
+        for (RowFilter filter : filters) {
+            held = held.filter(filter.accepts());
+            computed = computed.where(filter);
+        }
+        if (hiddenRows != null) {
+            held = held.filter(hiddenRows.negate());
+            computed = computed.where(hiddenRows.negate());
+        }
+        Layout layout =
+                new Layout(
+                        name, format, columns, Set.copyOf(hiddenColumns), EnumSet.copyOf(quirks));
+        return new Snapshot(
+                layout, held.collect(Collectors.toCollection(ArrayList::new)), computed);
+    }
+
+    private synchronized Column column(String column) {
+        return Column.find(columns, column);
+    }
+
+    private Prompt prompt(String alias) {
+        Prompt prompt = prompts.get(alias);
+        if (prompt == null) {
+            throw new IllegalArgumentException(
+                    "There is no prompt " + alias + ". The prompts are " + prompts.keySet() + ".");
+        }
+        return prompt;
+    }
+
+    private void setColumns(List<Column> changed) {
+        columns = changed;
+        columnNames = Column.names(changed);
+    }
+
+    private void replaceColumn(String column, Column replacement) {
+        Column old = column(column);
+        setColumns(columns.stream().map(other -> other == old ? replacement : other).toList());
+    }
+
+    private void requireUnused(String column) {
+        if (columnNames.contains(column)) {
+            throw new IllegalArgumentException(
+                    "Report " + name + " already has a column " + column + ".");
+        }
+    }
+
+    private ReportRow typed(ReportRow row) {
+        return Values.typed(columns, columnNames, row);
+    }
+
+    @Nullable
+    private static Object ifItFits(Column column, @Nullable Object value) {
+        try {
+            return Values.typed(column, value);
+        } catch (IllegalArgumentException doesNotFit) {
+            return null;
+        }
+    }
+
+    private Stream<ReportRow> heldRows() {
+        return rowsByKey.values().stream().flatMap(List::stream);
+    }
+
+    private Stream<ReportRow> editableRows() {
+        requireEditable();
+        return heldRows();
+    }
+
+    private Report replaceRows(List<ReportRow> rows) {
+        rowsByKey.clear();
+        rows.forEach(this::store);
+        return this;
+    }
+
+    private void store(ReportRow row) {
+        rowsByKey.computeIfAbsent(keyOf(row), key -> new ArrayList<>(1)).add(row);
+    }
+
+    private List<Object> keyOf(ReportRow row) {
+        return keyColumns.stream().map(row::get).map(Report::keyPart).toList();
+    }
+
+    private static Object keyPart(@Nullable Object value) {
+        return value instanceof BigDecimal number
+                ? number.stripTrailingZeros()
+                : Values.plain(value == null ? "" : value);
+    }
+
+    private List<Object> typedKey(Object key) {
+        requireKey();
+        List<?> parts = Values.asList(key);
+        if (parts.size() != keyColumns.size()) {
+            throw new IllegalArgumentException(
+                    "A key of " + name + " has one value for each of " + keyColumns + ".");
+        }
+        return IntStream.range(0, parts.size())
+                .mapToObj(i -> keyPart(Values.typed(column(keyColumns.get(i)), parts.get(i))))
+                .toList();
+    }
+
+    private List<ReportRow> versions(Object key) {
+        List<ReportRow> versions = rowsByKey.get(typedKey(key));
+        if (versions == null) {
+            throw new IllegalArgumentException(
+                    "Report " + name + " has no row with the key " + key + ".");
+        }
+        return versions;
+    }
+
+    private void requireKey() {
+        requireEditable();
+        if (keyColumns.isEmpty()) {
+            throw new IllegalStateException(
+                    "Report " + name + " has no key. Declare one, or pick rows by a condition.");
+        }
+    }
+
+    private void requireEditable() {
+        if (generated != GeneratedRows.NONE) {
+            throw new IllegalStateException(
+                    "The rows of "
+                            + name
+                            + " are generated, so rows can only be added or hidden. Use an editable report.");
+        }
+    }
+
+    /** Defines a report. */
+    public static final class Builder {
+        private final String name;
+        private final List<Column> columns = new ArrayList<>();
+        private final List<Prompt> prompts = new ArrayList<>();
+        private final List<ReportRow> rows = new ArrayList<>();
+        private final List<Quirk> quirks = new ArrayList<>();
+        private List<String> key = List.of();
+        private String owner = Tenant.DEFAULT_OWNER;
+        private GeneratedRows generated = GeneratedRows.NONE;
+
+        private Builder(String name) {
+            this.name = name;
+        }
+
+        /** The owner in the report's address. Default {@code isu}. */
+        public Builder owner(String owner) {
+            this.owner = owner;
+            return this;
+        }
+
+        public Builder columns(Column... more) {
+            columns.addAll(List.of(more));
+            return this;
+        }
+
+        /** The columns by which edits find rows. Nothing makes them unique. */
+        public Builder key(String... columns) {
+            key = List.of(columns);
+            return this;
+        }
+
+        public Builder prompts(Prompt... more) {
+            prompts.addAll(List.of(more));
+            return this;
+        }
+
+        /** Adds a row from one value for each column declared so far. */
+        public Builder row(Object... values) {
+            if (values.length != columns.size()) {
+                throw new IllegalArgumentException(
+                        "Give one value for each of " + Column.names(columns) + ".");
+            }
+            rows.add(
+                    new ReportRow(
+                            Column.names(columns),
+                            Arrays.copyOf(values, values.length, Object[].class)));
+            return this;
+        }
+
+        public Builder rows(Collection<ReportRow> more) {
+            rows.addAll(more);
+            return this;
+        }
+
+        /**
+         * Rows that are computed for each response and never held. The function must give the same
+         * row for the same index, with values of the columns' own classes. Prompts on the ascending
+         * columns, which must never be empty, find their rows without a scan.
+         */
+        public Builder generatedRows(
+                long count, LongFunction<ReportRow> row, String... ascendingColumns) {
+            generated =
+                    new GeneratedRows(0, count, row, Set.of(ascendingColumns), GeneratedRows.ALL);
+            return this;
+        }
+
+        public Builder enable(Quirk... more) {
+            quirks.addAll(List.of(more));
+            return this;
+        }
+
+        public Report build() {
+            return new Report(this);
+        }
+    }
+}

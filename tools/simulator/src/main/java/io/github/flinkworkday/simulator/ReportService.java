@@ -1,0 +1,111 @@
+package io.github.flinkworkday.simulator;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The report endpoint: finds the report that a request names, and runs it. */
+final class ReportService {
+    static final String ROOT = "/ccx/service/customreport2/";
+
+    private interface Source {
+        Reply answer(Request request, Connection connection) throws IOException;
+    }
+
+    private final String tenant;
+    private final SignIn signIn;
+    private final Limits limits;
+    private final Map<String, Source> sources = new ConcurrentHashMap<>();
+    private final Map<String, Body> savedSchemas = new ConcurrentHashMap<>();
+    private volatile Framing framing = Framing.CHUNKED;
+
+    ReportService(String tenant, SignIn signIn, Limits limits) {
+        this.tenant = tenant;
+        this.signIn = signIn;
+        this.limits = limits;
+    }
+
+    void framing(Framing framing) {
+        this.framing = framing;
+    }
+
+    void add(Report report) {
+        sources.put(
+                path(report.owner(), report.name()),
+                (request, connection) -> {
+                    if (request.isSchema()) {
+                        return Reply.of(
+                                200,
+                                Format.XML.contentType,
+                                report.schema(request.parameters().containsKey("xsds")));
+                    }
+                    if (request.parameters().getOrDefault("format", List.of()).size() > 1) {
+                        throw Refusal.validation("The format was given more than once.");
+                    }
+                    Format format = Format.requested(request.parameter("format"));
+                    Snapshot snapshot = report.run(format, request.parameters());
+                    limits.run(snapshot, snapshot.count(), connection);
+                    return Reply.report(format, snapshot, framing, snapshot.count());
+                });
+    }
+
+    void addSaved(String name, Format format, Body body) {
+        sources.put(
+                path(Tenant.DEFAULT_OWNER, name),
+                (request, connection) -> {
+                    if (request.isSchema()) {
+                        Body schema = savedSchemas.get(name);
+                        if (schema == null) {
+                            throw new Refusal(404, "No schema is available for this report.");
+                        }
+                        return Reply.report(Format.XML, schema, Framing.CONTENT_LENGTH, 0);
+                    }
+                    limits.run(body, 0, connection);
+                    return Reply.report(format, body, framing, -1);
+                });
+    }
+
+    void addSavedSchema(String name, Body schema) {
+        savedSchemas.put(name, schema);
+    }
+
+    void remove(Report report) {
+        sources.remove(path(report.owner(), report.name()));
+    }
+
+    Reply answer(Incoming incoming, Request request, int running, Connection connection)
+            throws IOException {
+        if (!request.path().startsWith(ROOT)) {
+            throw new Refusal(404, "Not found.");
+        }
+        if (!request.path().startsWith(ROOT + tenant + "/")) {
+            throw new Refusal(503, Fault.explanation(503));
+        }
+        if (!request.method().equals("GET")) {
+            throw new Refusal(405, "A report is read with GET.");
+        }
+        signIn.authorize(incoming);
+        limits.admit(running);
+        Source source = sources.get(request.path());
+        if (source == null) {
+            throw new Refusal(404, Fault.explanation(404));
+        }
+        return source.answer(request, connection);
+    }
+
+    String rawPath(String owner, String name) {
+        return ROOT + encode(tenant) + "/" + encode(owner) + "/" + encode(name);
+    }
+
+    static String encode(String segment) {
+        return URLEncoder.encode(segment, UTF_8).replace("+", "%20").replace("%40", "@");
+    }
+
+    private String path(String owner, String name) {
+        return ROOT + tenant + "/" + owner + "/" + name;
+    }
+}

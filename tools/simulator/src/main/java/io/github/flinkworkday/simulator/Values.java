@@ -1,0 +1,143 @@
+package io.github.flinkworkday.simulator;
+
+import javax.annotation.Nullable;
+
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Converts what callers give into a column's own type, and that into plain values. */
+final class Values {
+    static final ZoneId PACIFIC = ZoneId.of("America/Los_Angeles");
+
+    private Values() {}
+
+    static ReportRow typed(List<Column> columns, List<String> names, ReportRow row) {
+        Object[] values = new Object[columns.size()];
+        for (int i = 0; i < row.values.length; i++) {
+            Column column = Column.find(columns, row.names.get(i));
+            values[columns.indexOf(column)] = typed(column, row.values[i]);
+        }
+        return new ReportRow(names, values);
+    }
+
+    @Nullable
+    static Object typed(Column column, @Nullable Object value) {
+        if (value == null || value.equals("") || value.equals(List.of())) {
+            return null;
+        }
+        if (value instanceof Raw) {
+            return value;
+        }
+        if (column.type() == Column.Type.GROUP) {
+            List<String> names = Column.names(column.members());
+            return asList(value).stream()
+                    .map(member -> typed(column.members(), names, member(column, member)))
+                    .toList();
+        }
+        try {
+            return switch (column.type()) {
+                case DECIMAL -> decimal(value);
+                case BOOLEAN -> bool(value);
+                case DATE -> value instanceof LocalDate ? value : LocalDate.parse(text(value));
+                case DATE_TIME -> moment(value).truncatedTo(ChronoUnit.MILLIS);
+                case MONEY -> value instanceof Money ? value : new Money(decimal(value), "USD");
+                case INSTANCE -> instance(value);
+                case MULTI_INSTANCE -> asList(value).stream().map(Values::instance).toList();
+                default -> text(value);
+            };
+        } catch (IllegalArgumentException | DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "'"
+                            + value
+                            + "' does not fit column "
+                            + column
+                            + ". To send a bad value on purpose, make it a raw one.",
+                    e);
+        }
+    }
+
+    /** The value as a table loaded from JSON would hold it. */
+    static Object plain(Object value) {
+        if (value instanceof Instance instance) {
+            return instance.descriptor();
+        }
+        if (value instanceof Money money) {
+            return money.amount();
+        }
+        if (value instanceof Raw raw) {
+            return raw.content();
+        }
+        if (value instanceof ReportRow row) {
+            Map<String, Object> fields = row.toMap();
+            fields.replaceAll((name, field) -> plain(field));
+            return fields;
+        }
+        if (value instanceof List<?> list) {
+            return !list.isEmpty() && list.get(0) instanceof ReportRow
+                    ? list.stream().map(Values::plain).toList()
+                    : list.stream().map(Values::text).collect(Collectors.joining("; "));
+        }
+        return value;
+    }
+
+    static String text(Object value) {
+        Object plain = plain(value);
+        if (plain instanceof Boolean flag) {
+            return flag ? "1" : "0";
+        }
+        return plain instanceof BigDecimal number ? number.toPlainString() : plain.toString();
+    }
+
+    static List<?> asList(Object value) {
+        return value instanceof List<?> list ? list : List.of(value);
+    }
+
+    private static ReportRow member(Column group, Object member) {
+        if (member instanceof ReportRow row) {
+            return row;
+        }
+        if (member instanceof Map<?, ?> map) {
+            Map<String, Object> fields = new LinkedHashMap<>();
+            map.forEach((name, value) -> fields.put(name.toString(), value));
+            return ReportRow.from(fields);
+        }
+        throw new IllegalArgumentException(
+                "The members of " + group.name() + " are rows, not '" + member + "'.");
+    }
+
+    private static BigDecimal decimal(Object value) {
+        return value instanceof BigDecimal number ? number : new BigDecimal(text(value));
+    }
+
+    private static Boolean bool(Object value) {
+        return switch (text(value)) {
+            case "1", "true" -> true;
+            case "0", "false" -> false;
+            default -> throw new IllegalArgumentException("Not a boolean.");
+        };
+    }
+
+    private static Instant moment(Object value) {
+        if (value instanceof Instant instant) {
+            return instant;
+        }
+        if (value instanceof ZonedDateTime zoned) {
+            return zoned.toInstant();
+        }
+        return OffsetDateTime.parse(text(value)).toInstant();
+    }
+
+    private static Instance instance(Object value) {
+        return value instanceof Instance instance ? instance : Instance.of(text(value));
+    }
+}
