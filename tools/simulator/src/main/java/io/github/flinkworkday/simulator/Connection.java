@@ -142,6 +142,15 @@ final class Connection {
         }
     }
 
+    /**
+     * Reads what the client is still sending, since closing on unread bytes would lose the reply.
+     */
+    void discardInput() throws IOException {
+        socket.shutdownOutput();
+        socket.setSoTimeout(1000);
+        in.skipNBytes(2L * MAX_BODY_BYTES);
+    }
+
     /** Ends the connection in good order. */
     void close() throws IOException {
         socket.close();

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 final class Endpoint {
     /** Gives the answer when no fault replaces it. */
     interface Service {
-        Reply answer(Request request) throws IOException;
+        Reply answer() throws IOException;
     }
 
     final RequestLog log = new RequestLog();
@@ -38,10 +38,7 @@ final class Endpoint {
             try {
                 beforeHooks.forEach(hook -> hook.accept(arrived));
                 fault = faults.pick(arrived);
-                reply =
-                        fault.answer == null
-                                ? service.answer(arrived)
-                                : fault.answer.apply(incoming);
+                reply = fault.answer == null ? service.answer() : fault.answer.apply(incoming);
             } catch (Refusal refusal) {
                 reply = refusal.reply();
             } catch (RuntimeException | AssertionError e) {

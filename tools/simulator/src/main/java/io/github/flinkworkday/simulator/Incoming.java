@@ -34,6 +34,10 @@ record Incoming(
                 body);
     }
 
+    boolean isSchema() {
+        return parameters.containsKey("xsd") || parameters.containsKey("xsds");
+    }
+
     String header(String name) {
         return headers.getOrDefault(name, "");
     }

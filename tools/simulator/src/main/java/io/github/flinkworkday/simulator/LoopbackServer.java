@@ -75,6 +75,7 @@ final class LoopbackServer implements AutoCloseable {
             } catch (Refusal malformed) {
                 new Transmission(connection, malformed.reply().withHeader("Connection", "close"))
                         .send(() -> {});
+                connection.discardInput();
             }
             connection.close();
         } catch (IOException clientHasGone) {

@@ -13,7 +13,7 @@ final class ReportService {
     static final String ROOT = "/ccx/service/customreport2/";
 
     private interface Source {
-        Reply answer(Request request, Connection connection) throws IOException;
+        Reply answer(Incoming request, Connection connection) throws IOException;
     }
 
     private final String tenant;
@@ -43,10 +43,11 @@ final class ReportService {
                                 Format.XML.contentType,
                                 report.schema(request.parameters().containsKey("xsds")));
                     }
-                    if (request.parameters().getOrDefault("format", List.of()).size() > 1) {
+                    List<String> formats = request.parameters().getOrDefault("format", List.of());
+                    if (formats.size() > 1) {
                         throw Refusal.validation("The format was given more than once.");
                     }
-                    Format format = Format.requested(request.parameter("format"));
+                    Format format = Format.requested(formats.isEmpty() ? null : formats.get(0));
                     Snapshot snapshot = report.run(format, request.parameters());
                     limits.run(snapshot, snapshot.count(), connection);
                     return Reply.report(format, snapshot, framing, snapshot.count());
@@ -77,8 +78,7 @@ final class ReportService {
         sources.remove(path(report.owner(), report.name()));
     }
 
-    Reply answer(Incoming incoming, Request request, int running, Connection connection)
-            throws IOException {
+    Reply answer(Incoming request, int running, Connection connection) throws IOException {
         if (!request.path().startsWith(ROOT)) {
             throw new Refusal(404, "Not found.");
         }
@@ -88,7 +88,7 @@ final class ReportService {
         if (!request.method().equals("GET")) {
             throw new Refusal(405, "A report is read with GET.");
         }
-        signIn.authorize(incoming);
+        signIn.authorize(request);
         limits.admit(running);
         Source source = sources.get(request.path());
         if (source == null) {

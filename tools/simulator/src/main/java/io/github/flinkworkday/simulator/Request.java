@@ -153,7 +153,7 @@ public final class Request {
 
     /** Whether it asks for {@code ?xsd} or {@code ?xsds}. */
     public boolean isSchema() {
-        return parameters().containsKey("xsd") || parameters().containsKey("xsds");
+        return masked.isSchema();
     }
 
     /** The headers, by names in any case. Of an Authorization header only the scheme is kept. */

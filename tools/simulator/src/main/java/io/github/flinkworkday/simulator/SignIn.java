@@ -24,16 +24,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * Thread-safe.
  */
 public final class SignIn {
+    static final String DEFAULT_USERNAME = "isu";
+    static final String DEFAULT_PASSWORD = "simulated-password";
+    static final String DEFAULT_CLIENT_ID = "simulated-client";
+    static final String DEFAULT_CLIENT_SECRET = "simulated-client-secret";
+    static final String DEFAULT_REFRESH_TOKEN = "simulated-refresh-token";
+
     private static final String JWT_GRANT = "urn:ietf:params:oauth:grant-type:jwt-bearer";
 
     private final Clock clock;
     private final String tokenUrl;
     private final Map<String, Instant> accessTokenExpiries = new HashMap<>();
-    private String username = "isu";
-    private String password = "simulated-password";
-    private String clientId = "simulated-client";
-    private String clientSecret = "simulated-client-secret";
-    private String refreshToken = "simulated-refresh-token";
+    private String username = DEFAULT_USERNAME;
+    private String password = DEFAULT_PASSWORD;
+    private String clientId = DEFAULT_CLIENT_ID;
+    private String clientSecret = DEFAULT_CLIENT_SECRET;
+    private String refreshToken = DEFAULT_REFRESH_TOKEN;
     private String accessTokenPrefix = "simulated-access-token";
     private Duration tokenLifetime = Duration.ofHours(1);
     @Nullable private Long expiresIn = 3600L;

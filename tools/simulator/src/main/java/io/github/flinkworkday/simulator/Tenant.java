@@ -250,10 +250,16 @@ public final class Tenant implements AutoCloseable {
     }
 
     private boolean handle(Incoming incoming, Connection connection) throws IOException {
-        boolean reusable =
-                incoming.path().startsWith("/ccx/oauth2/")
-                        ? serveToken(incoming, connection)
-                        : serveReport(incoming, connection);
+        boolean reusable;
+        if (ControlService.serves(incoming)) {
+            reusable =
+                    new Transmission(connection, new ControlService(this).answer(incoming))
+                            .send(() -> {});
+        } else if (incoming.path().startsWith("/ccx/oauth2/")) {
+            reusable = serveToken(incoming, connection);
+        } else {
+            reusable = serveReport(incoming, connection);
+        }
         // Nothing here answers HEAD without a body, so such a connection is out of step.
         return reusable
                 && !incoming.header("Connection").equalsIgnoreCase("close")
@@ -272,7 +278,7 @@ public final class Tenant implements AutoCloseable {
                 arrived,
                 connection,
                 compress,
-                request -> service.answer(incoming, request, running, connection),
+                () -> service.answer(incoming, running, connection),
                 limits::leave);
     }
 
@@ -290,7 +296,7 @@ public final class Tenant implements AutoCloseable {
                 arrived,
                 connection,
                 false,
-                request ->
+                () ->
                         incoming.rawPath().equals(tokenPath)
                                 ? signIn.issueToken(incoming, form)
                                 : new Refusal(503, Fault.explanation(503)).reply(),

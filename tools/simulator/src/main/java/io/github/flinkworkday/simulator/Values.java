@@ -19,6 +19,8 @@ import java.util.stream.Collectors;
 final class Values {
     static final ZoneId PACIFIC = ZoneId.of("America/Los_Angeles");
 
+    private static final int MAX_SCALE = 1000;
+
     private Values() {}
 
     static ReportRow typed(List<Column> columns, List<String> names, ReportRow row) {
@@ -95,7 +97,9 @@ final class Values {
         if (plain instanceof Boolean flag) {
             return flag ? "1" : "0";
         }
-        return plain instanceof BigDecimal number ? number.toPlainString() : plain.toString();
+        return plain instanceof BigDecimal number
+                ? decimal(number).toPlainString()
+                : plain.toString();
     }
 
     static List<?> asList(Object value) {
@@ -116,7 +120,11 @@ final class Values {
     }
 
     private static BigDecimal decimal(Object value) {
-        return value instanceof BigDecimal number ? number : new BigDecimal(text(value));
+        BigDecimal number = value instanceof BigDecimal given ? given : new BigDecimal(text(value));
+        if (Math.abs((long) number.scale()) > MAX_SCALE) {
+            throw new IllegalArgumentException("Too many digits to write out.");
+        }
+        return number;
     }
 
     private static Boolean bool(Object value) {
