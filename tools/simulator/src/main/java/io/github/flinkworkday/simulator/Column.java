@@ -6,6 +6,8 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.regex.Pattern;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** A report's column. Immutable. */
 public final class Column {
     /** Workday's field types, each with the Java class that a row holds for it. */
@@ -34,6 +36,9 @@ public final class Column {
 
     private static final Pattern XML_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_.-]*");
 
+    /** {@code "name":}, encoded once. */
+    final byte[] jsonKey;
+
     private final String name;
     private final Type type;
     private final List<Column> members;
@@ -46,6 +51,7 @@ public final class Column {
                             + name
                             + "' can't name a column. Start with a letter, and use letters, digits, _ - and . only.");
         }
+        this.jsonKey = ("\"" + name + "\":").getBytes(UTF_8);
         this.name = name;
         this.type = type;
         this.members = members;

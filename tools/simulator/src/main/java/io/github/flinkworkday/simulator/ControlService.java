@@ -14,6 +14,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 final class ControlService {
     static final String ROOT = "/simulator";
 
+    private static final int MOST_ROWS_LISTED = 100_000;
     private static final String USAGE =
             """
             GET    /simulator/reports                 names, URLs and row counts
@@ -92,13 +93,7 @@ final class ControlService {
 
     private static Reply rows(Incoming request, Report report, List<String> key) {
         return switch (request.method() + (key.isEmpty() ? "" : " KEY")) {
-            case "GET" ->
-                    Reply.json(
-                            200,
-                            report.rows().stream()
-                                    .map(Values::plain)
-                                    .map(JsonRows::toJson)
-                                    .toList());
+            case "GET" -> list(report);
             case "POST" -> done(() -> report.add(JsonRows.rows(report.columns(), request.body())));
             case "PUT" -> done(() -> report.put(JsonRows.rows(report.columns(), request.body())));
             case "PATCH KEY" ->
@@ -117,6 +112,19 @@ final class ControlService {
             case "DELETE KEY" -> done(() -> report.delete(key));
             default -> unknown();
         };
+    }
+
+    private static Reply list(Report report) {
+        if (report.rowCount() > MOST_ROWS_LISTED) {
+            throw new IllegalArgumentException(
+                    report.name()
+                            + " has more than "
+                            + MOST_ROWS_LISTED
+                            + " rows. Read it at "
+                            + report.url());
+        }
+        return Reply.json(
+                200, report.rows().stream().map(Values::plain).map(JsonRows::toJson).toList());
     }
 
     private static String password(Incoming request) {

@@ -81,7 +81,7 @@ final class JsonWriter extends ReportWriter {
 
     @Override
     void field(Column column, @Nullable Object value) {
-        buffer.add('"').add(column.name()).add('"').add(':');
+        buffer.add(column.jsonKey);
         if (value == null) {
             buffer.add(layout.has(Quirk.EMPTY_FIELDS_AS_NULL) ? "null" : "\"\"");
         } else if (value instanceof Raw raw && !raw.quoted()) {

@@ -2,10 +2,9 @@ package io.github.flinkworkday.simulator;
 
 import javax.annotation.Nullable;
 
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,6 +16,7 @@ abstract class ReportWriter {
     final ByteSink buffer = new ByteSink();
     final Layout layout;
     private final List<Column> columns;
+    private final MomentFormat moments;
     private final Memo[] memos;
     private final int[] positions;
     private List<String> positionsFor = List.of();
@@ -25,6 +25,7 @@ abstract class ReportWriter {
     ReportWriter(Layout layout, List<Column> columns) {
         this.layout = layout;
         this.columns = columns;
+        this.moments = new MomentFormat(layout.has(Quirk.OPTIONAL_MILLISECONDS));
         this.memos = new Memo[columns.size()];
         this.positions = new int[columns.size()];
         Arrays.fill(positions, -1);
@@ -98,29 +99,17 @@ abstract class ReportWriter {
         if (value instanceof String text) {
             return text;
         }
+        if (value instanceof BigDecimal number) {
+            return number.toPlainString();
+        }
         if (value instanceof Instant moment) {
-            return moment(moment);
+            return moments.format(moment);
         }
         if (value instanceof LocalDate day
                 && (layout.format() == Format.XML || layout.has(Quirk.DATES_WITH_OFFSET))) {
             return day + day.atStartOfDay(Values.PACIFIC).getOffset().getId();
         }
         return Values.text(value);
-    }
-
-    // By hand, because DateTimeFormatter would take longer than the rest of a row.
-    private String moment(Instant moment) {
-        ZoneOffset offset = Values.PACIFIC.getRules().getOffset(moment);
-        LocalDateTime local = LocalDateTime.ofEpochSecond(moment.getEpochSecond(), 0, offset);
-        StringBuilder text = new StringBuilder(29).append(local);
-        if (local.getSecond() == 0) {
-            text.append(":00");
-        }
-        int millis = moment.getNano() / 1_000_000;
-        if (millis != 0 || !layout.has(Quirk.OPTIONAL_MILLISECONDS)) {
-            text.append('.').append(millis / 100).append(millis / 10 % 10).append(millis % 10);
-        }
-        return text.append(offset.getId()).toString();
     }
 
     /** The bytes of a column's recent values. Gives up on a column whose values don't repeat. */

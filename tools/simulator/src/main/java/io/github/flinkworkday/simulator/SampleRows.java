@@ -8,6 +8,8 @@ import java.util.stream.IntStream;
 
 /** The columns of a ready-made report, and its row for any number. */
 abstract class SampleRows {
+    private static final String[] ZEROS = pool(8, "0"::repeat).toArray(String[]::new);
+
     static final String LAST_CHANGED = "Last_Changed";
     static final List<Instance> COMPANIES = instances("Company", 4);
     static final List<Instance> COST_CENTERS = instances("Cost Center", 40);
@@ -58,7 +60,7 @@ abstract class SampleRows {
 
     static String padded(long number, int width) {
         String digits = Long.toString(number);
-        return "0".repeat(Math.max(0, width - digits.length())).concat(digits);
+        return ZEROS[Math.max(0, width - digits.length())].concat(digits);
     }
 
     // SplitMix64's output function.

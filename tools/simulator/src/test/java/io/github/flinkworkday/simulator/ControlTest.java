@@ -118,6 +118,13 @@ class ControlTest extends TenantFixture {
     }
 
     @Test
+    void aHugeReportIsNotListed() {
+        Report huge = tenant.addReport(SampleReport.workers().rows(100_001).generated());
+        assertThat(control("GET", "/reports/Workers/rows", "").body())
+                .contains("more than 100000 rows", huge.url());
+    }
+
+    @Test
     void webPagesAreRefused() throws IOException {
         for (String headers : List.of("Host: localhost\r\nOrigin: null", "Host: page.invalid")) {
             assertThat(

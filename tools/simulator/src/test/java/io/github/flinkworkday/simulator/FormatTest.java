@@ -14,8 +14,11 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -162,6 +165,26 @@ class FormatTest extends TenantFixture {
                                 entries(types.addColumn(Column.text("New")).url())
                                         .get(0)
                                         .keySet()));
+    }
+
+    @Test
+    void momentsAreWrittenAsTheJdkWritesThem() {
+        Random random = new Random(1);
+        MomentFormat format = new MomentFormat(false);
+        DateTimeFormatter reference = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXXXX");
+        for (String start :
+                List.of(
+                        "2025-03-09T09:00:00Z",
+                        "2025-11-02T08:00:00Z",
+                        "1969-12-31T23:00:00Z",
+                        "1850-01-01T00:00:00Z")) {
+            Instant moment = Instant.parse(start);
+            for (int step = 0; step < 500; step++) {
+                moment = moment.plusMillis(random.nextInt(60_000) - 15_000);
+                assertThat(format.format(moment))
+                        .isEqualTo(reference.format(moment.atZone(Values.PACIFIC)));
+            }
+        }
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.net.http.HttpResponse;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
+import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.spec.PKCS8EncodedKeySpec;
@@ -21,7 +22,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class SignInTest extends TenantFixture {
-    private static final KeyPair KEYS = Jwt.newKeyPair();
 
     private final SignIn signIn =
             tenant.signIn()
@@ -111,11 +111,15 @@ class SignInTest extends TenantFixture {
 
     @Test
     void aJwtNeedsTheRightKeyAndClaims() throws Exception {
-        signIn.trustJwtKey(KEYS.getPublic());
+        byte[] encoded =
+                Base64.getMimeDecoder()
+                        .decode(signIn.newJwtPrivateKey().replaceAll("-----.*-----", ""));
+        PrivateKey key =
+                KeyFactory.getInstance("RSA").generatePrivate(new PKCS8EncodedKeySpec(encoded));
         long now = clock.instant().getEpochSecond();
         Map<String, Object> claims =
                 Map.of("iss", "id", "sub", "isu", "aud", "wd", "exp", now + 300);
-        assertThat(report(bearer(jwt(claims, KEYS.getPrivate())))).isEqualTo(200);
+        assertThat(report(bearer(jwt(claims, key)))).isEqualTo(200);
         for (Map.Entry<String, ?> wrong :
                 List.of(
                         Map.entry("iss", "x"),
@@ -125,20 +129,17 @@ class SignInTest extends TenantFixture {
                         Map.entry("exp", now + 3600))) {
             Map<String, Object> changed = new HashMap<>(claims);
             changed.put(wrong.getKey(), wrong.getValue());
-            assertThat(jwt(changed, KEYS.getPrivate()).body())
+            assertThat(jwt(changed, key).body())
                     .contains("invalid_grant", "claim " + wrong.getKey());
         }
-        byte[] encoded =
-                Base64.getMimeDecoder()
-                        .decode(signIn.newJwtPrivateKey().replaceAll("-----.*-----", ""));
-        assertThat(jwt(claims, KEYS.getPrivate()).statusCode()).isEqualTo(401);
-        assertThat(
-                        jwt(
-                                        claims,
-                                        KeyFactory.getInstance("RSA")
-                                                .generatePrivate(new PKCS8EncodedKeySpec(encoded)))
-                                .statusCode())
-                .isEqualTo(200);
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+        generator.initialize(512); // Quick to make.
+        KeyPair other = generator.generateKeyPair();
+        assertThat(jwt(claims, other.getPrivate()).statusCode()).isEqualTo(401);
+        signIn.trustJwtKey(other.getPublic());
+        assertThat(jwt(claims, other.getPrivate()).statusCode()).isEqualTo(200);
+        assertThat(jwt(claims, generator.generateKeyPair().getPrivate()).body())
+                .contains("not signed by RS256 with the registered key");
     }
 
     private HttpResponse<String> jwt(Map<String, Object> claims, PrivateKey key)
