@@ -63,9 +63,20 @@ final class Values {
                             + value
                             + "' does not fit column "
                             + column
+                            + expectedForm(column.type())
                             + ". To send a bad value on purpose, make it a raw one.",
                     e);
         }
+    }
+
+    private static String expectedForm(Column.Type type) {
+        return switch (type) {
+            case DATE -> ", written as 2025-01-15";
+            case DATE_TIME -> ", written as 2025-01-15T09:30:00-08:00";
+            case DECIMAL, MONEY -> ", written as -1234.5";
+            case BOOLEAN -> ", written as 1, 0, true or false";
+            default -> "";
+        };
     }
 
     /** The value as a table loaded from JSON would hold it. */

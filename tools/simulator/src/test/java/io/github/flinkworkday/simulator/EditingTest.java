@@ -37,7 +37,7 @@ class EditingTest extends TenantFixture {
         assertThatThrownBy(() -> journal.update("A", "Dya", null))
                 .hasMessageContaining("no column Dya");
         assertThatThrownBy(() -> journal.updateWhere(row -> true, row -> row.with("Day", "x")))
-                .hasMessageContaining("does not fit");
+                .hasMessageContaining("does not fit column Day DATE, written as 2025-01-15");
         assertThatThrownBy(() -> journal.renameColumn("Day", "ID"))
                 .hasMessageContaining("already has");
         assertThat(get(journal.url()).body()).isEqualTo(WHOLE);
