@@ -1,0 +1,211 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.Widening;
+
+import org.apache.flink.annotation.Internal;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.stream.Collectors.joining;
+
+/** Compares the rows of a scratch table with a table's live rows. It takes no lock. */
+@Internal
+public final class Comparison {
+    private Comparison() {}
+
+    /**
+     * Streams the differences, by key, and writes nothing but the scratch table. A column that the
+     * table lacks differs wherever it has a value.
+     *
+     * @param rows gives the key, the winner among rows of one key, and the helper columns; a row
+     *     that is alive only is neither missing nor different, and keeps its key from being extra
+     * @param scope the stored rows that can be extra
+     * @return how many rows the scratch table had to compare
+     */
+    public static long compare(
+            Session session,
+            TableName table,
+            ScratchTable scratch,
+            Commit rows,
+            Scope scope,
+            Consumer<Difference> differences) {
+        StoredTable target = session.tables().require(table);
+        long read = new Winners(session, table, scratch, rows).choose();
+        List<String> shared = new ArrayList<>();
+        List<String> lacking = new ArrayList<>();
+        for (Column column : rows.loadedColumns(scratch)) {
+            Optional<Column> stored = target.column(column.name());
+            if (stored.isPresent()
+                    && Widening.common(stored.get().type(), column.type()).isEmpty()) {
+                throw new IncrementalLoadException(
+                        IncrementalLoadException.Kind.SCHEMA_CHANGED,
+                        String.format(
+                                Locale.ROOT,
+                                "Column '%s' of %s has type %s, and cannot be compared with %s. A full refresh rebuilds the table.",
+                                column.name(),
+                                table,
+                                stored.get().type(),
+                                column.type()));
+            }
+            (stored.isPresent() ? shared : lacking).add(column.name());
+        }
+        MergeSql sql = new MergeSql(session, target, scratch);
+        String isLoaded = "NOT " + MergeSql.flagged(rows.aliveOnlyFlag);
+        String covered = sql.live() + " AND " + scope.sql(sql, "t");
+        if (rows.key.isEmpty()) {
+            lacking.forEach(target::requireColumn);
+            String values =
+                    IntStream.range(0, shared.size())
+                            .mapToObj(i -> RowReader.asText("c" + i))
+                            .collect(joining(", "));
+            session.stream(
+                    "SELECT "
+                            + values
+                            + ", is_stored FROM ("
+                            + sql.unmatchedRows(shared, covered, isLoaded)
+                            + ") AS unmatched",
+                    row ->
+                            differences.accept(
+                                    new Difference(
+                                            row.getBoolean(shared.size() + 1)
+                                                    ? Difference.Kind.EXTRA
+                                                    : Difference.Kind.MISSING,
+                                            texts(row, shared.size()),
+                                            List.of())));
+        } else {
+            compareKeys(session, sql, rows, covered, differences);
+            compareValues(session, sql, rows, shared, lacking, differences);
+        }
+        return read;
+    }
+
+    private static void compareKeys(
+            Session session,
+            MergeSql sql,
+            Commit rows,
+            String covered,
+            Consumer<Difference> differences) {
+        String isLoaded = "NOT " + MergeSql.flagged(rows.aliveOnlyFlag);
+        String sameKey = sql.sameKey(rows.key);
+        session.stream(
+                keys("s.", rows.key)
+                        + " FROM "
+                        + sql.scratch()
+                        + " s WHERE "
+                        + isLoaded
+                        + " AND NOT EXISTS (SELECT 1 FROM "
+                        + sql.target()
+                        + " t WHERE "
+                        + sameKey
+                        + " AND "
+                        + sql.live()
+                        + ")"
+                        + byKey("s.", rows.key),
+                row ->
+                        differences.accept(
+                                new Difference(
+                                        Difference.Kind.MISSING,
+                                        texts(row, rows.key.size()),
+                                        List.of())));
+        session.stream(
+                keys("t.", rows.key)
+                        + " FROM "
+                        + sql.target()
+                        + " t WHERE "
+                        + covered
+                        + " AND NOT EXISTS (SELECT 1 FROM "
+                        + sql.scratch()
+                        + " s WHERE "
+                        + sameKey
+                        + ")"
+                        + byKey("t.", rows.key),
+                row ->
+                        differences.accept(
+                                new Difference(
+                                        Difference.Kind.EXTRA,
+                                        texts(row, rows.key.size()),
+                                        List.of())));
+    }
+
+    private static void compareValues(
+            Session session,
+            MergeSql sql,
+            Commit rows,
+            List<String> shared,
+            List<String> lacking,
+            Consumer<Difference> differences) {
+        String isLoaded = "NOT " + MergeSql.flagged(rows.aliveOnlyFlag);
+        String sameKey = sql.sameKey(rows.key);
+        Map<String, String> tests = new LinkedHashMap<>();
+        shared.forEach(name -> tests.put(name, sql.differs(name)));
+        lacking.forEach(name -> tests.put(name, "(s." + quote(name) + " IS NOT NULL)"));
+        session.stream(
+                keys("s.", rows.key)
+                        + ", "
+                        + String.join(", ", tests.values())
+                        + " FROM "
+                        + sql.scratch()
+                        + " s JOIN "
+                        + sql.target()
+                        + " t ON "
+                        + sameKey
+                        + " WHERE "
+                        + isLoaded
+                        + " AND "
+                        + sql.live()
+                        + " AND ("
+                        + String.join(" OR ", tests.values())
+                        + ")"
+                        + byKey("s.", rows.key),
+                row -> differences.accept(different(row, rows.key.size(), tests.keySet())));
+    }
+
+    private static Difference different(ResultSet row, int keySize, Set<String> tested)
+            throws SQLException {
+        List<String> columns = new ArrayList<>();
+        int index = keySize;
+        for (String name : tested) {
+            if (row.getBoolean(++index)) {
+                columns.add(name);
+            }
+        }
+        return new Difference(Difference.Kind.DIFFERENT, texts(row, keySize), columns);
+    }
+
+    private static String keys(String prefix, List<String> key) {
+        return key.stream()
+                .map(name -> RowReader.asText(prefix + quote(name)))
+                .collect(joining(", ", "SELECT ", ""));
+    }
+
+    private static String byKey(String prefix, List<String> key) {
+        return " ORDER BY " + quoteAll(prefix, key);
+    }
+
+    private static List<String> texts(ResultSet row, int count) throws SQLException {
+        List<String> texts = new ArrayList<>();
+        for (int i = 1; i <= count; i++) {
+            texts.add(row.getString(i));
+        }
+        return texts;
+    }
+}

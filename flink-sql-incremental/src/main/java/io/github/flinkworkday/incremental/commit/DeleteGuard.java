@@ -1,0 +1,58 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.Locale;
+
+/**
+ * Stops a commit that would delete too much: a source that lost its rights looks just like that.
+ */
+@Internal
+public final class DeleteGuard {
+    /** Allows any delete. */
+    public static final DeleteGuard NONE = new DeleteGuard(Double.NaN, "");
+
+    private static final int ALWAYS_ALLOWED = 10;
+
+    private final double maxShare;
+    private final String advice;
+
+    private DeleteGuard(double maxShare, String advice) {
+        this.maxShare = maxShare;
+        this.advice = advice;
+    }
+
+    /**
+     * Refuses to delete all of a table, or more than ten rows and over {@code maxShare} of those
+     * covered. {@code advice} ends the message, and names the caller's way out.
+     */
+    public static DeleteGuard of(double maxShare, String advice) {
+        return new DeleteGuard(maxShare, advice);
+    }
+
+    boolean isOn() {
+        return !Double.isNaN(maxShare);
+    }
+
+    void check(TableName table, long gone, long covered, boolean wholeTable) {
+        if (isOn()
+                && gone > 0
+                && (wholeTable || (gone > ALWAYS_ALLOWED && gone > maxShare * covered))) {
+            String what =
+                    wholeTable
+                            ? String.format(Locale.ROOT, "all %,d rows of %s", gone, table)
+                            : String.format(
+                                    Locale.ROOT,
+                                    "%,d of the %,d rows that it covers in %s",
+                                    gone,
+                                    covered,
+                                    table);
+            throw new IncrementalLoadException(
+                    IncrementalLoadException.Kind.TOO_MANY_DELETES,
+                    ("The load would delete " + what + ". Nothing was changed. " + advice).strip());
+        }
+    }
+}

@@ -1,0 +1,314 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+
+/** The statements that bring a scratch table's rows into their target, inside a transaction. */
+final class Merge {
+    private static final String LOADED_AT = quote(Tables.LOADED_AT);
+    private static final String DELETED_AT = quote(Tables.DELETED_AT);
+    private static final String END_AT = quote(Tables.END_AT);
+    private static final String UNMATCHED = "_incremental_unmatched";
+
+    private final Session session;
+    private final StoredTable target;
+    private final Commit commit;
+    private final MergeSql sql;
+    private final String now;
+    private final boolean stamped;
+    private final List<String> columns;
+    private final String isLoaded;
+
+    Merge(Session session, StoredTable target, ScratchTable scratch, Commit commit, Instant time) {
+        this.session = session;
+        this.target = target;
+        this.commit = commit;
+        this.sql = new MergeSql(session, target, scratch);
+        this.now = literal(time);
+        this.stamped = target.isBookkeeping(Tables.LOADED_AT);
+        this.columns =
+                commit.loadedColumns(scratch).stream()
+                        .map(Column::name)
+                        .collect(Collectors.toList());
+        this.isLoaded =
+                "NOT "
+                        + MergeSql.flagged(commit.aliveOnlyFlag)
+                        + " AND NOT "
+                        + MergeSql.flagged(commit.deleteFlag);
+    }
+
+    /** Merges the rows, of which there is one per key; {@code read} counts the losers too. */
+    RowCounts run(long read, boolean targetIsEmpty) {
+        Optional<Scope> complete = commit.completeScope();
+        if (targetIsEmpty || (commit.key.isEmpty() && complete.isEmpty())) {
+            long inserted = read == 0 ? 0 : insert(isLoaded);
+            return new RowCounts(read, inserted, 0, read - inserted, 0);
+        } else if (commit.key.isEmpty()) {
+            return replaceMultiset(read, complete.get());
+        }
+        long missing = complete.map(this::deleteMissing).orElse(0L);
+        if (read == 0) {
+            return new RowCounts(0, 0, 0, 0, missing);
+        }
+        long flagged =
+                commit.deleteFlag == null
+                        ? 0
+                        : remove(
+                                sql.live()
+                                        + near()
+                                        + " AND EXISTS (SELECT 1 FROM "
+                                        + sql.scratch()
+                                        + " s WHERE "
+                                        + sql.sameKey(commit.key)
+                                        + " AND "
+                                        + MergeSql.flagged(commit.deleteFlag)
+                                        + " AND "
+                                        + wins()
+                                        + ")");
+        long updated = update();
+        long inserted = revive() + insertNewKeys();
+        return new RowCounts(
+                read, inserted, updated, read - inserted - updated - flagged, missing + flagged);
+    }
+
+    private long deleteMissing(Scope scope) {
+        String covered = sql.live() + " AND " + scope.sql(sql, "t");
+        // A group's rows that only vouch for it have no whole key, and so match nothing.
+        String missing =
+                covered
+                        + " AND NOT EXISTS (SELECT 1 FROM "
+                        + sql.scratch()
+                        + " s WHERE "
+                        + sql.sameKey(commit.key)
+                        + ")";
+        if (!commit.guard.isOn()) {
+            return remove(missing);
+        }
+        long gone = count(missing);
+        guard(gone, covered);
+        return gone == 0 ? 0 : remove(missing);
+    }
+
+    private void guard(long gone, String covered) {
+        if (gone > 0 && commit.guard.isOn()) {
+            long coveredRows = count(covered);
+            boolean wholeTable =
+                    gone == coveredRows
+                            && session.number(
+                                            "SELECT count(*) FROM (SELECT 1 FROM "
+                                                    + sql.target()
+                                                    + " t WHERE "
+                                                    + sql.live()
+                                                    + " LIMIT "
+                                                    + (gone + 1)
+                                                    + ") AS some_rows")
+                                    == gone;
+            commit.guard.check(target.name(), gone, coveredRows, wholeTable);
+        }
+    }
+
+    private RowCounts replaceMultiset(long read, Scope scope) {
+        String covered = sql.live() + " AND " + scope.sql(sql, "t");
+        String rowId = session.dialect().rowId();
+        session.execute(
+                "CREATE TEMPORARY TABLE "
+                        + UNMATCHED
+                        + " AS SELECT is_stored, row_id FROM ("
+                        + sql.unmatchedRows(columns, covered, isLoaded)
+                        + ") AS unmatched");
+        long stale = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE is_stored");
+        long fresh = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE NOT is_stored");
+        // Without a key, an edit looks like a delete and an insert, so only the net loss counts.
+        guard(stale - fresh, covered);
+        long deleted =
+                remove("t." + rowId + " IN (SELECT row_id FROM " + UNMATCHED + " WHERE is_stored)");
+        long inserted =
+                insert(
+                        "s."
+                                + rowId
+                                + " IN (SELECT row_id FROM "
+                                + UNMATCHED
+                                + " WHERE NOT is_stored)");
+        session.execute("DROP TABLE " + UNMATCHED);
+        return new RowCounts(read, inserted, 0, read - inserted, deleted);
+    }
+
+    private long update() {
+        List<String> compared = new ArrayList<>(columns);
+        compared.removeAll(commit.key);
+        compared.removeAll(commit.uncompared);
+        if (compared.isEmpty() || (commit.mode == WriteMode.INSERT_NEW && !commit.fullRefresh)) {
+            return 0;
+        }
+        String changed = sql.live() + " AND " + wins() + " AND " + sql.differs(compared);
+        if (!target.keepsHistory()) {
+            return updateFromScratch(assignments(), changed);
+        }
+        long ended = updateFromScratch(List.of(END_AT + " = " + now), changed);
+        if (ended > 0) {
+            beginNextVersions();
+        }
+        return ended;
+    }
+
+    /** The columns that the load lacks carry over from the version that has just ended. */
+    private void beginNextVersions() {
+        Set<String> loaded =
+                columns.stream()
+                        .map(name -> target.requireColumn(name).name())
+                        .collect(Collectors.toSet());
+        Map<String, String> values = insertedValues();
+        target.dataColumns().stream()
+                .map(Column::name)
+                .filter(name -> !loaded.contains(name))
+                .forEach(name -> values.put(name, "t." + quote(name)));
+        insert(
+                values,
+                sql.scratch()
+                        + " s JOIN "
+                        + sql.target()
+                        + " t ON "
+                        + sql.sameKey(commit.key)
+                        + " WHERE "
+                        + isLoaded
+                        + near()
+                        + " AND t."
+                        + END_AT
+                        + " = "
+                        + now);
+    }
+
+    /** A key that returns is as new as after a hard delete, whatever its sequence. */
+    private long revive() {
+        if (!target.marksDeletes() || target.keepsHistory()) {
+            return 0;
+        }
+        List<String> assignments = assignments();
+        assignments.add(DELETED_AT + " = NULL");
+        return updateFromScratch(assignments, "t." + DELETED_AT + " IS NOT NULL");
+    }
+
+    private long insertNewKeys() {
+        return insert(
+                isLoaded
+                        + " AND NOT EXISTS (SELECT 1 FROM "
+                        + sql.target()
+                        + " t WHERE "
+                        + sql.sameKey(commit.key)
+                        + " AND "
+                        + sql.live()
+                        + near()
+                        + ")");
+    }
+
+    private String wins() {
+        if (commit.fullRefresh) {
+            return "TRUE";
+        }
+        String wins =
+                (commit.comparesSequence ? sql.notBefore(commit.sequence) : "TRUE")
+                        + (commit.correctable == null
+                                ? ""
+                                : " OR " + commit.correctable.sql(sql, "t"));
+        return "("
+                + wins
+                + ")"
+                + (commit.replaceable == null ? "" : " AND " + commit.replaceable.sql(sql, "t"));
+    }
+
+    private long remove(String where) {
+        List<String> assignments = new ArrayList<>();
+        if (target.keepsHistory()) {
+            assignments.add(END_AT + " = " + now);
+        }
+        if (commit.softDeletes) {
+            assignments.add(DELETED_AT + " = " + now);
+        }
+        return session.execute(
+                assignments.isEmpty()
+                        ? "DELETE FROM " + sql.target() + " t WHERE " + where
+                        : set(assignments) + " WHERE " + where);
+    }
+
+    private long updateFromScratch(List<String> assignments, String where) {
+        return session.execute(
+                set(assignments)
+                        + " FROM "
+                        + sql.scratch()
+                        + " s WHERE "
+                        + sql.sameKey(commit.key)
+                        + near()
+                        + " AND "
+                        + isLoaded
+                        + " AND "
+                        + where);
+    }
+
+    private String set(List<String> assignments) {
+        return "UPDATE "
+                + sql.target()
+                + " t SET "
+                + String.join(", ", assignments)
+                + (stamped ? ", " + LOADED_AT + " = " + now : "");
+    }
+
+    private List<String> assignments() {
+        return columns.stream()
+                .filter(name -> !commit.key.contains(name))
+                .map(name -> quote(name) + " = " + sql.incoming(name))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private long insert(String where) {
+        return insert(insertedValues(), sql.scratch() + " s WHERE " + where);
+    }
+
+    private long insert(Map<String, String> values, String from) {
+        return session.execute(
+                "INSERT INTO "
+                        + sql.target()
+                        + " ("
+                        + quoteAll(values.keySet())
+                        + ") SELECT "
+                        + String.join(", ", values.values())
+                        + " FROM "
+                        + from);
+    }
+
+    private Map<String, String> insertedValues() {
+        Map<String, String> values = new LinkedHashMap<>();
+        columns.forEach(name -> values.put(name, sql.incoming(name)));
+        if (stamped) {
+            values.put(Tables.LOADED_AT, now);
+        }
+        if (target.keepsHistory()) {
+            values.put(Tables.START_AT, now);
+        }
+        return values;
+    }
+
+    private String near() {
+        return sql.nearLoadedKeys(commit.key);
+    }
+
+    private long count(String where) {
+        return session.number("SELECT count(*) FROM " + sql.target() + " t WHERE " + where);
+    }
+}

@@ -1,0 +1,225 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+import io.github.flinkworkday.incremental.warehouse.Values;
+
+import javax.annotation.Nullable;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.stream.Collectors.joining;
+
+/** The pieces of SQL that relate a scratch table, as {@code s}, to its target, as {@code t}. */
+final class MergeSql {
+    private final Session session;
+    private final StoredTable target;
+    private final ScratchTable scratch;
+    private final Map<String, Column> loaded = new HashMap<>();
+    private final Map<String, String> keyBounds = new HashMap<>();
+
+    MergeSql(Session session, StoredTable target, ScratchTable scratch) {
+        this.session = session;
+        this.target = target;
+        this.scratch = scratch;
+        scratch.columns().forEach(column -> loaded.put(column.name(), column));
+    }
+
+    String target() {
+        return session.sql(target.name());
+    }
+
+    String scratch() {
+        return session.sql(scratch.name());
+    }
+
+    /** A loaded value, comparable with the stored one. */
+    String incoming(String name) {
+        Column stored = target.requireColumn(name);
+        String value = "s." + quote(name);
+        // A cast of a scalar could cut or round, where an assignment refuses or need not.
+        boolean needsCast =
+                stored.isOpaque()
+                        || (stored.isNested()
+                                && !stored.nativeType().equals(loadedColumn(name).nativeType()));
+        return needsCast ? "CAST(" + value + " AS " + stored.nativeType() + ")" : value;
+    }
+
+    String incoming(List<String> names) {
+        return names.stream().map(this::incoming).collect(joining(", "));
+    }
+
+    /** A value of a loaded column, or of the stored one by that name, in Flink's order. */
+    String ordered(String expression, String name) {
+        Optional<Column> stored = target.column(name);
+        if (stored.isPresent() && stored.get().isOpaque()) {
+            return session.dialect().ordered(RowReader.asText(expression), stored.get().type());
+        }
+        return session.dialect()
+                .ordered(expression, stored.orElseGet(() -> loadedColumn(name)).type());
+    }
+
+    /** Whether {@code t} is a row of the table as it is now: not deleted, not an old version. */
+    String live() {
+        if (target.keepsHistory()) {
+            return "t." + quote(Tables.END_AT) + " IS NULL";
+        }
+        return target.marksDeletes() ? "t." + quote(Tables.DELETED_AT) + " IS NULL" : "TRUE";
+    }
+
+    String sameKey(List<String> key) {
+        return key.stream()
+                .map(name -> "t." + quote(name) + " = " + incoming(name))
+                .collect(joining(" AND "));
+    }
+
+    /**
+     * Without an index, naming the range of the loaded keys lets the warehouse skip the blocks of
+     * {@code t} outside it. Empty, or conditions that each begin with AND.
+     */
+    String nearLoadedKeys(List<String> key) {
+        return session.dialect().usesIndexes()
+                ? ""
+                : key.stream()
+                        .map(name -> keyBounds.computeIfAbsent(name, this::bounds))
+                        .collect(joining());
+    }
+
+    private String bounds(String name) {
+        Column column = loadedColumn(name);
+        if (!Values.isOrdered(column.type()) || target.requireColumn(name).isOpaque()) {
+            return "";
+        }
+        String extremes =
+                RowReader.asText("min(" + quote(name) + ")")
+                        + ", "
+                        + RowReader.asText("max(" + quote(name) + ")");
+        return session.query(
+                        "SELECT " + extremes + " FROM " + scratch(),
+                        row -> {
+                            Object least = RowReader.value(row, 1, column.type());
+                            Object greatest = RowReader.value(row, 2, column.type());
+                            boolean spellable =
+                                    least != null && (least + " " + greatest).indexOf('\0') < 0;
+                            return spellable
+                                    ? " AND t."
+                                            + quote(name)
+                                            + " BETWEEN "
+                                            + literal(least)
+                                            + " AND "
+                                            + literal(greatest)
+                                    : "";
+                        })
+                .get(0);
+    }
+
+    /** Whether {@code s} and {@code t} differ in one of the columns. */
+    String differs(List<String> names) {
+        return names.isEmpty()
+                ? "FALSE"
+                : names.stream().map(this::differs).collect(joining(" OR ", "(", ")"));
+    }
+
+    String differs(String name) {
+        // Not every type that Flink lacks has an equality.
+        boolean opaque = target.requireColumn(name).isOpaque();
+        String stored = "t." + quote(name);
+        return "("
+                + (opaque ? RowReader.asText(stored) : stored)
+                + " IS DISTINCT FROM "
+                + (opaque ? RowReader.asText(incoming(name)) : incoming(name))
+                + ")";
+    }
+
+    /** Whether {@code s} is not before {@code t} in the order of the columns, NULL being least. */
+    String notBefore(List<String> names) {
+        String condition = "TRUE";
+        for (int i = names.size() - 1; i >= 0; i--) {
+            String name = names.get(i);
+            String s = ordered("s." + quote(name), name);
+            String t = ordered("t." + quote(name), name);
+            condition =
+                    "("
+                            + s
+                            + " > "
+                            + t
+                            + " OR ("
+                            + s
+                            + " IS NOT NULL AND "
+                            + t
+                            + " IS NULL) OR ("
+                            + s
+                            + " IS NOT DISTINCT FROM "
+                            + t
+                            + " AND "
+                            + condition
+                            + "))";
+        }
+        return condition;
+    }
+
+    /**
+     * The rows of either side that the other lacks, as multisets over the columns. Gives {@code
+     * is_stored}, {@code row_id} and the values as {@code c0}, {@code c1} and so on.
+     */
+    String unmatchedRows(List<String> names, String storedWhere, String loadedWhere) {
+        String rowId = session.dialect().rowId();
+        List<String> aliases =
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> "c" + i)
+                        .collect(Collectors.toList());
+        String values = String.join(", ", aliases);
+        return "SELECT is_stored, row_id, "
+                + values
+                + " FROM (SELECT *,"
+                + " row_number() OVER (PARTITION BY "
+                + values
+                + ", is_stored) AS nth,"
+                + " count(*) FILTER (WHERE is_stored) OVER same AS stored_copies,"
+                + " count(*) FILTER (WHERE NOT is_stored) OVER same AS loaded_copies FROM ("
+                + "SELECT TRUE, t."
+                + rowId
+                + ", "
+                + quoteAll("t.", names)
+                + " FROM "
+                + target()
+                + " t WHERE "
+                + storedWhere
+                + " UNION ALL SELECT FALSE, s."
+                + rowId
+                + ", "
+                + incoming(names)
+                + " FROM "
+                + scratch()
+                + " s WHERE "
+                + loadedWhere
+                + ") AS sides (is_stored, row_id, "
+                + values
+                + ") WINDOW same AS (PARTITION BY "
+                + values
+                + ")) AS counted"
+                + " WHERE nth > CASE WHEN is_stored THEN loaded_copies ELSE stored_copies END";
+    }
+
+    /** Whether a flag of {@code s} is TRUE; never, if there is no such flag. */
+    static String flagged(@Nullable String flag) {
+        return flag == null ? "FALSE" : "COALESCE(s." + quote(flag) + ", FALSE)";
+    }
+
+    private Column loadedColumn(String name) {
+        Column column = loaded.get(name);
+        return column != null ? column : scratch.column(name);
+    }
+}

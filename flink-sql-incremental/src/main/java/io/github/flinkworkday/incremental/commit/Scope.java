@@ -1,0 +1,93 @@
+package io.github.flinkworkday.incremental.commit;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.util.List;
+import java.util.Optional;
+
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+
+/** The stored rows that a load has covered, and so can speak for. */
+@Internal
+public final class Scope {
+    /** The whole table. */
+    public static final Scope ALL = new Scope(null, null, null, false, false, false);
+
+    private final @Nullable String column;
+    private final @Nullable Object from;
+    private final @Nullable Object to;
+    private final boolean excludesTo;
+    private final boolean includesNulls;
+    private final boolean byGroup;
+
+    private Scope(
+            @Nullable String column,
+            @Nullable Object from,
+            @Nullable Object to,
+            boolean excludesTo,
+            boolean includesNulls,
+            boolean byGroup) {
+        this.column = column;
+        this.from = from;
+        this.to = to;
+        this.excludesTo = excludesTo;
+        this.includesNulls = includesNulls;
+        this.byGroup = byGroup;
+    }
+
+    /** {@code from <= column <= to}; a null bound is none. Values as in {@link Values}. */
+    public static Scope between(String column, @Nullable Object from, @Nullable Object to) {
+        return new Scope(column, from, to, false, false, false);
+    }
+
+    /** {@code from <= column < to}; a null bound is none. */
+    public static Scope until(String column, @Nullable Object from, @Nullable Object to) {
+        return new Scope(column, from, to, true, false, false);
+    }
+
+    /** The rows that have a value in this column which some row of the load has too. */
+    public static Scope sharing(String column) {
+        return new Scope(column, null, null, false, false, true);
+    }
+
+    /** This range, and the rows whose column is NULL. */
+    public Scope withNulls() {
+        return new Scope(column, from, to, excludesTo, true, byGroup);
+    }
+
+    /** The column whose range is meant, if one is. */
+    Optional<String> rangeColumn() {
+        return byGroup ? Optional.empty() : Optional.ofNullable(column);
+    }
+
+    /** True or false, never NULL, for the rows of {@code alias}. */
+    String sql(MergeSql sql, String alias) {
+        if (column == null) {
+            return "TRUE";
+        }
+        String plain = alias + "." + quote(column);
+        if (byGroup) {
+            return "("
+                    + plain
+                    + " IN (SELECT "
+                    + quote(column)
+                    + " FROM "
+                    + sql.scratch()
+                    + ")"
+                    + sql.nearLoadedKeys(List.of(column))
+                    + ")";
+        }
+        String value = sql.ordered(plain, column);
+        String range =
+                plain
+                        + " IS NOT NULL"
+                        + (from == null ? "" : " AND " + value + " >= " + literal(from))
+                        + (to == null
+                                ? ""
+                                : " AND " + value + (excludesTo ? " < " : " <= ") + literal(to));
+        return "(" + range + (includesNulls ? " OR " + plain + " IS NULL" : "") + ")";
+    }
+}

@@ -1,0 +1,173 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.stream.Collectors.joining;
+
+/** Leaves one row per key in a scratch table, or refuses the rows. */
+final class Winners {
+    private final Session session;
+    private final TableName table;
+    private final ScratchTable scratch;
+    private final Commit commit;
+    private final String from;
+    private final String isLoaded;
+    private final String key;
+
+    Winners(Session session, TableName table, ScratchTable scratch, Commit commit) {
+        this.session = session;
+        this.table = table;
+        this.scratch = scratch;
+        this.commit = commit;
+        this.from = session.sql(scratch.name()) + " s";
+        this.isLoaded = "NOT " + MergeSql.flagged(commit.aliveOnlyFlag);
+        this.key = quoteAll(commit.key);
+    }
+
+    /** Returns how many rows there were to load, losers included. */
+    long choose() {
+        commit.key.forEach(scratch::column);
+        commit.sequence.forEach(scratch::column);
+        long read = countAndCheckKeys();
+        if (read > 1
+                && !commit.key.isEmpty()
+                && session.exists("(" + repeatedKeys() + ") AS repeated")) {
+            if (commit.mode != WriteMode.INSERT_NEW) {
+                refuseTies();
+            }
+            deleteLosers();
+        }
+        if (!commit.key.isEmpty()) {
+            List<String> columns = new ArrayList<>(commit.key);
+            Stream.of(commit.aliveOnlyFlag, commit.deleteFlag)
+                    .filter(Objects::nonNull)
+                    .forEach(columns::add);
+            session.dialect().analyze(session, scratch.name(), columns);
+        }
+        return read;
+    }
+
+    private long countAndCheckKeys() {
+        String filled =
+                commit.key.stream().map(name -> ", count(" + quote(name) + ")").collect(joining());
+        return session.query(
+                        "SELECT count(*)" + filled + " FROM " + from + " WHERE " + isLoaded,
+                        row -> {
+                            for (int i = 0; i < commit.key.size(); i++) {
+                                long empty = row.getLong(1) - row.getLong(i + 2);
+                                if (empty > 0) {
+                                    throw invalid(
+                                            "The key column '%s' is NULL in %d of the rows for %s. Nothing was changed. Fill it or filter those rows out, or choose another key.",
+                                            commit.key.get(i), empty, table);
+                                }
+                            }
+                            return row.getLong(1);
+                        })
+                .get(0);
+    }
+
+    private String repeatedKeys() {
+        return "SELECT "
+                + key
+                + " FROM "
+                + from
+                + " WHERE "
+                + isLoaded
+                + " GROUP BY "
+                + key
+                + " HAVING count(*) > 1";
+    }
+
+    private String contenders() {
+        return from + " WHERE " + isLoaded + " AND (" + key + ") IN (" + repeatedKeys() + ")";
+    }
+
+    private void refuseTies() {
+        List<String> content = new ArrayList<>();
+        commit.loadedColumns(scratch).forEach(column -> content.add(column.name()));
+        String rank =
+                commit.sequence.isEmpty()
+                        ? "1"
+                        : "rank() OVER (PARTITION BY "
+                                + key
+                                + " ORDER BY "
+                                + order(commit.sequence, " DESC NULLS LAST")
+                                + ")";
+        String best =
+                "SELECT DISTINCT "
+                        + quoteAll(content)
+                        + ", "
+                        + MergeSql.flagged(commit.deleteFlag)
+                        + " AS _incremental_deletes FROM (SELECT s.*, "
+                        + rank
+                        + " AS _incremental_rank FROM "
+                        + contenders()
+                        + ") s WHERE _incremental_rank = 1";
+        String shown =
+                commit.key.stream()
+                        .map(name -> RowReader.asText(quote(name)))
+                        .collect(joining(" || ', ' || "));
+        for (String tied :
+                session.query(
+                        "SELECT "
+                                + shown
+                                + " FROM ("
+                                + best
+                                + ") AS best GROUP BY "
+                                + key
+                                + " HAVING count(*) > 1 LIMIT 1",
+                        row -> row.getString(1))) {
+            throw invalid(
+                    "Two different rows for %s have the key (%s) = (%s), and nothing says which is newer. Nothing was changed. Add a column to the key, or sequence the rows by one that tells them apart.",
+                    table, String.join(", ", commit.key), tied);
+        }
+    }
+
+    private void deleteLosers() {
+        List<String> columns = new ArrayList<>(commit.sequence);
+        boolean first = commit.mode == WriteMode.INSERT_NEW;
+        if (first) {
+            // Among rows that tie, every run then picks the same.
+            commit.loadedColumns(scratch).forEach(column -> columns.add(column.name()));
+        }
+        String order =
+                columns.isEmpty()
+                        ? ""
+                        : " ORDER BY "
+                                + order(columns, first ? " NULLS FIRST" : " DESC NULLS LAST");
+        String rowId = session.dialect().rowId();
+        session.execute(
+                "DELETE FROM "
+                        + session.sql(scratch.name())
+                        + " WHERE "
+                        + rowId
+                        + " IN (SELECT row_id FROM (SELECT s."
+                        + rowId
+                        + " AS row_id, row_number() OVER (PARTITION BY "
+                        + key
+                        + order
+                        + ") AS nth FROM "
+                        + contenders()
+                        + ") AS ranked WHERE nth > 1)");
+    }
+
+    private String order(List<String> columns, String direction) {
+        return columns.stream()
+                .map(
+                        name ->
+                                session.dialect().ordered(quote(name), scratch.column(name).type())
+                                        + direction)
+                .collect(joining(", "));
+    }
+}

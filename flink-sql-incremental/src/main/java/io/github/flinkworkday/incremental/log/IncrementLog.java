@@ -1,0 +1,400 @@
+package io.github.flinkworkday.incremental.log;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.Dialect;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
+import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.warehouse.Widening;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+
+import javax.annotation.Nullable;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.stream.Collectors.joining;
+
+/** The table {@code <table>_inc}: an ordinary one, which loads append to and people may edit. */
+@Internal
+public final class IncrementLog {
+    public static final String ID = "id";
+    public static final String DATAFLOW = "dataflow";
+    public static final String DATAFLOW_SET = "dataflow_set";
+    public static final String VALUE = "increment_value";
+
+    private static final String LOADED_AT = "loaded_at";
+    private static final String ORIGIN = "origin";
+    private static final String RANGE_FROM = "range_from";
+    private static final String RANGE_TO = "range_to";
+    private static final List<String> OF_CURSOR_TYPE = List.of(VALUE, RANGE_FROM, RANGE_TO);
+    private static final List<String> COUNTS =
+            List.of(
+                    "rows_read",
+                    "rows_inserted",
+                    "rows_updated",
+                    "rows_unchanged",
+                    "rows_deleted",
+                    "duration_ms");
+
+    private final Session session;
+    private final TableName table;
+    private final StoredTable log;
+
+    private IncrementLog(Session session, TableName table, StoredTable log) {
+        this.session = session;
+        this.table = table;
+        this.log = log;
+    }
+
+    /** The log of a table, unless it has none or the table itself is gone. */
+    public static Optional<IncrementLog> find(Session session, TableName table) {
+        return find(session, table, session.tables().record(table));
+    }
+
+    /** As {@link #find(Session, TableName)}, for a caller that has the table's record. */
+    public static Optional<IncrementLog> find(
+            Session session, TableName table, TableRecord record) {
+        return record.has(Flag.LOGGED)
+                ? session.tables()
+                        .find(table.log())
+                        .map(log -> new IncrementLog(session, table, log))
+                : Optional.empty();
+    }
+
+    public static IncrementLog require(Session session, TableName table) {
+        return find(session, table)
+                .orElseThrow(
+                        () -> {
+                            List<TableName> logged = tables(session);
+                            return invalid(
+                                    "%s has no increment log. %s",
+                                    table,
+                                    logged.isEmpty()
+                                            ? "No table of this warehouse has one yet."
+                                            : "These tables have one: "
+                                                    + logged.stream()
+                                                            .map(TableName::toString)
+                                                            .collect(joining(", "))
+                                                    + ".");
+                        });
+    }
+
+    /** The tables that have logs, in all schemas. */
+    public static List<TableName> tables(Session session) {
+        List<TableName> tables = new ArrayList<>();
+        for (String schema : session.tables().schemas()) {
+            session.tables()
+                    .records(schema)
+                    .forEach(
+                            (name, record) -> {
+                                if (record.has(Flag.LOGGED)
+                                        && session.tables().exists(name.log())) {
+                                    tables.add(name);
+                                }
+                            });
+        }
+        return tables;
+    }
+
+    /** Creates an empty log. The caller sets {@link Flag#LOGGED} in the same transaction. */
+    public static IncrementLog create(Session session, TableName table, LogicalType cursorType) {
+        TableName name = table.log();
+        Dialect dialect = session.dialect();
+        dialect.checkName(name.name());
+        if (session.tables().exists(name) || session.tables().record(name).isExternal()) {
+            throw invalid(
+                    "%s needs the name %s for its increment log, and another table has it. Rename one of them.",
+                    table, name);
+        }
+        String cursor = " " + dialect.nativeType(VALUE, cursorType);
+        session.execute(
+                "CREATE TABLE "
+                        + session.sql(name)
+                        + " ("
+                        + dialect.serialColumn(session, name, ID)
+                        + ", "
+                        + LOADED_AT
+                        + " timestamp with time zone DEFAULT now(), "
+                        + DATAFLOW
+                        + " text, "
+                        + DATAFLOW_SET
+                        + " text, "
+                        + VALUE
+                        + cursor
+                        + ", "
+                        + ORIGIN
+                        + " text DEFAULT 'override', "
+                        + RANGE_FROM
+                        + cursor
+                        + ", "
+                        + RANGE_TO
+                        + cursor
+                        + ", "
+                        + COUNTS.stream().map(count -> count + " bigint").collect(joining(", "))
+                        + ")");
+        return new IncrementLog(session, table, session.tables().require(name));
+    }
+
+    /** The log's columns, in order. */
+    public List<Column> columns() {
+        return log.columns();
+    }
+
+    /** The type of the marks: the warehouse's type for the cursor's. */
+    public LogicalType valueType() {
+        return log.requireColumn(VALUE).type();
+    }
+
+    /** The newest rows, oldest first. */
+    public List<LogEntry> entries(int limit) {
+        List<LogEntry> entries = select(" ORDER BY l." + ID + " DESC LIMIT " + limit);
+        Collections.reverse(entries);
+        return entries;
+    }
+
+    public Marks marks() {
+        return new Marks(
+                select(
+                        " WHERE "
+                                + ID
+                                + " IN (SELECT max("
+                                + ID
+                                + ") FROM "
+                                + session.sql(log.name())
+                                + " GROUP BY "
+                                + DATAFLOW
+                                + ", "
+                                + DATAFLOW_SET
+                                + ") ORDER BY l."
+                                + ID
+                                + " DESC"));
+    }
+
+    /** Keeps others from writing the log until the running transaction ends. */
+    public void lock() {
+        session.dialect().lockForWriting(session, log.name());
+    }
+
+    /**
+     * Sets a mark, in either direction.
+     *
+     * @param dataflow {@code name} or {@code name.set}; null for all
+     * @param value as a person typed it
+     * @param zone of an instant that has no offset
+     */
+    public LogEntry rewind(@Nullable String dataflow, String value, ZoneId zone) {
+        Object mark;
+        try {
+            mark = Values.parse(valueType(), value, zone);
+        } catch (IncrementalLoadException e) {
+            throw invalid("Cannot set the mark of %s. %s", table, e.getMessage());
+        }
+        return override(dataflow, mark, "rewind");
+    }
+
+    /** Makes a dataflow, or with null all of them, start over. The earlier rows stay. */
+    public LogEntry reset(@Nullable String dataflow) {
+        return override(dataflow, null, "reset");
+    }
+
+    /** Appends the row with which a dataflow begins. */
+    public void start(Dataflow flow) {
+        insert(row(flow.name(), flow.set(), null, "start"));
+    }
+
+    /** Appends a load's row. The counts are the commit's, and stand in one of its rows only. */
+    public void append(
+            Progress progress,
+            String origin,
+            Instant time,
+            @Nullable RowCounts counts,
+            Duration duration) {
+        Map<String, Object> row =
+                row(progress.dataflow().name(), progress.dataflow().set(), progress.mark(), origin);
+        row.put(LOADED_AT, time);
+        row.put(RANGE_FROM, progress.from());
+        row.put(RANGE_TO, progress.to());
+        if (counts != null) {
+            List<Long> numbers =
+                    List.of(
+                            counts.read(),
+                            counts.inserted(),
+                            counts.updated(),
+                            counts.unchanged(),
+                            counts.deleted(),
+                            duration.toMillis());
+            IntStream.range(0, COUNTS.size()).forEach(i -> row.put(COUNTS.get(i), numbers.get(i)));
+        }
+        insert(row);
+    }
+
+    /** Lets a row without an id follow one that someone inserted with an id. */
+    public void advanceIds() {
+        session.dialect().advanceSerial(session, log.name(), ID);
+    }
+
+    /**
+     * This log, able to hold marks of the given type. If that would lose a mark and {@code
+     * startingOver} is false, it refuses.
+     */
+    public IncrementLog holding(LogicalType cursorType, boolean startingOver) {
+        Column value = log.requireColumn(VALUE);
+        Optional<LogicalType> common = Widening.common(value.type(), cursorType);
+        boolean keepValues =
+                common.isPresent() && !(startingOver && !sameKind(common.get(), cursorType));
+        LogicalType type = keepValues ? common.get() : cursorType;
+        if (session.dialect().nativeType(VALUE, type).equals(value.nativeType())) {
+            return this;
+        }
+        if (!keepValues && !startingOver && hasMarks()) {
+            throw new IncrementalLoadException(
+                    IncrementalLoadException.Kind.SCHEMA_CHANGED,
+                    "The cursor of "
+                            + table
+                            + " now has type "
+                            + cursorType.copy(true)
+                            + ", and its log has marks of type "
+                            + value.type()
+                            + ". Run a full refresh, or reset the log.");
+        }
+        OF_CURSOR_TYPE.forEach(
+                column ->
+                        session.tables()
+                                .changeType(
+                                        log.name(), log.requireColumn(column), type, keepValues));
+        return new IncrementLog(session, table, session.tables().require(log.name()));
+    }
+
+    private static boolean sameKind(LogicalType a, LogicalType b) {
+        return a.getTypeRoot() == b.getTypeRoot();
+    }
+
+    private boolean hasMarks() {
+        Marks marks = marks();
+        return marks.of(Dataflow.DEFAULT) != null && marks.dataflows().isEmpty()
+                || marks.dataflows().stream().anyMatch(flow -> marks.of(flow) != null);
+    }
+
+    private LogEntry override(@Nullable String dataflow, @Nullable Object value, String origin) {
+        return session.transaction(
+                () -> {
+                    lock();
+                    insert(
+                            dataflow == null
+                                    ? row(null, null, value, origin)
+                                    : rowFor(dataflow, value, origin));
+                    return entries(1).get(0);
+                });
+    }
+
+    private Map<String, Object> rowFor(String dataflow, @Nullable Object value, String origin) {
+        Set<Dataflow> known = new LinkedHashSet<>(marks().dataflows());
+        known.addAll(declaredDataflows(session.tables().record(table)));
+        for (Dataflow flow : known) {
+            if (flow.name().equals(dataflow) || flow.toString().equals(dataflow)) {
+                return row(
+                        flow.name(),
+                        flow.name().equals(dataflow) ? null : flow.set(),
+                        value,
+                        origin);
+            }
+        }
+        throw invalid(
+                "%s has no dataflow '%s'. It has: %s.",
+                table,
+                dataflow,
+                known.isEmpty()
+                        ? Dataflow.DEFAULT
+                        : known.stream().map(Dataflow::toString).collect(joining(", ")));
+    }
+
+    /** The dataflows that the table's load is defined with, whether or not the log names them. */
+    public static List<Dataflow> declaredDataflows(TableRecord record) {
+        List<Dataflow> flows = new ArrayList<>();
+        record.section(TableRecord.Section.DATAFLOW)
+                .forEach(
+                        (key, set) ->
+                                flows.add(
+                                        new Dataflow(
+                                                key.substring(0, key.length() - set.length() - 1),
+                                                set)));
+        return flows;
+    }
+
+    /** The record with these {@link #declaredDataflows}. */
+    public static TableRecord declare(TableRecord record, List<Dataflow> flows) {
+        return record.with(
+                TableRecord.Section.DATAFLOW,
+                flows.stream().collect(Collectors.toMap(Dataflow::toString, Dataflow::set)));
+    }
+
+    private static Map<String, Object> row(
+            @Nullable String dataflow,
+            @Nullable String set,
+            @Nullable Object value,
+            String origin) {
+        Map<String, Object> row = new LinkedHashMap<>();
+        row.put(DATAFLOW, dataflow);
+        row.put(DATAFLOW_SET, set);
+        row.put(VALUE, value);
+        row.put(ORIGIN, origin);
+        return row;
+    }
+
+    private void insert(Map<String, Object> row) {
+        advanceIds();
+        session.execute(
+                "INSERT INTO "
+                        + session.sql(log.name())
+                        + " ("
+                        + quoteAll(row.keySet())
+                        + ") VALUES ("
+                        + row.values().stream().map(Sql::literal).collect(joining(", "))
+                        + ")");
+    }
+
+    private List<LogEntry> select(String clause) {
+        List<Column> columns =
+                columns().stream()
+                        .filter(column -> !column.isNested())
+                        .collect(Collectors.toList());
+        String list =
+                columns.stream()
+                        .map(column -> RowReader.asText(quote(column.name())))
+                        .collect(joining(", "));
+        return session.query(
+                "SELECT " + list + " FROM " + session.sql(log.name()) + " l" + clause,
+                row -> {
+                    Map<String, Object> fields = new LinkedHashMap<>();
+                    for (int i = 0; i < columns.size(); i++) {
+                        fields.put(
+                                columns.get(i).name(),
+                                RowReader.value(row, i + 1, columns.get(i).type()));
+                    }
+                    return new LogEntry(fields);
+                });
+    }
+}

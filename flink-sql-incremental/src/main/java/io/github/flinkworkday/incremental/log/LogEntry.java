@@ -1,0 +1,62 @@
+package io.github.flinkworkday.incremental.log;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
+
+/** A row of an increment log. A person may have written it, so any part may be missing. */
+@Internal
+public final class LogEntry {
+    private final Map<String, Object> fields;
+
+    LogEntry(Map<String, Object> fields) {
+        this.fields = fields;
+    }
+
+    public long id() {
+        return (Long) requireNonNull(fields.get(IncrementLog.ID));
+    }
+
+    public @Nullable String dataflow() {
+        return (String) fields.get(IncrementLog.DATAFLOW);
+    }
+
+    public @Nullable String dataflowSet() {
+        return (String) fields.get(IncrementLog.DATAFLOW_SET);
+    }
+
+    /** The mark that this row sets. */
+    public @Nullable Object value() {
+        return fields.get(IncrementLog.VALUE);
+    }
+
+    /** Any column, by its name in {@link IncrementLog#columns}. */
+    public @Nullable Object get(String column) {
+        return fields.get(column);
+    }
+
+    /** A row that names no dataflow, or no set, holds for all of them. */
+    boolean holdsFor(Dataflow flow) {
+        return (dataflow() == null || flow.name().equals(dataflow()))
+                && (dataflowSet() == null || flow.set().equals(dataflowSet()));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof LogEntry && fields.equals(((LogEntry) other).fields);
+    }
+
+    @Override
+    public int hashCode() {
+        return fields.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return fields.toString();
+    }
+}

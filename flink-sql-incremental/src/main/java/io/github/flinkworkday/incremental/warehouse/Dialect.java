@@ -1,0 +1,126 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/** All that differs between warehouses. An instance belongs to one {@link Session}. */
+@Internal
+public abstract class Dialect {
+    Dialect() {}
+
+    /** The form in which two names are equal if the warehouse takes them for the same. */
+    public abstract String fold(String name);
+
+    /** Refuses a name that the warehouse would change. */
+    public abstract void checkName(String name);
+
+    /** The warehouse's type that holds every value of the Flink type, or a refusal. */
+    public final String nativeType(String column, LogicalType type) {
+        return nativeType(type)
+                .orElseThrow(
+                        () ->
+                                invalid(
+                                        "The warehouse cannot hold column '%s' of type %s without loss. Cast it to a type that it has, such as TIMESTAMP(6) or STRING.",
+                                        column, type.copy(true)));
+    }
+
+    /** The expression, made to sort as it does in Flink. */
+    public abstract String ordered(String expression, LogicalType type);
+
+    /** The pseudo-column that identifies a row within a transaction. */
+    public abstract String rowId();
+
+    /** Keeps other writers out of the table until the transaction ends. */
+    public abstract void lockForWriting(Session session, TableName table);
+
+    /** Refreshes the planner's statistics on some columns. */
+    public abstract void analyze(Session session, TableName table, Collection<String> columns);
+
+    /** Whether rows are found through indexes, and not by skipping blocks of values. */
+    public abstract boolean usesIndexes();
+
+    /** Makes searches by these columns cheap, unless they are already. */
+    public abstract void index(Session session, TableName table, List<Column> columns);
+
+    /** Makes a comparison with a bound on this column cheap, unless it is already. */
+    public abstract void indexForRanges(Session session, TableName table, Column column);
+
+    /** Makes the key the table's primary key, where merges need one and it has none. */
+    public abstract void enforceKey(Session session, TableName table, List<String> key);
+
+    /** Lets a table have several rows of one key. */
+    public abstract void dropPrimaryKey(Session session, TableName table);
+
+    public abstract boolean mayAlter(Session session, TableName table);
+
+    /** Empties a table and gives it these columns, keeping what can be kept, such as grants. */
+    public abstract void rebuild(Session session, StoredTable table, RowType columns);
+
+    /** The definition of a column that numbers the rows of a table about to be created. */
+    public abstract String serialColumn(Session session, TableName table, String column);
+
+    /** Makes the next number greater than any that someone has put into the column by hand. */
+    public abstract void advanceSerial(Session session, TableName table, String column);
+
+    /** Drops a table that has a {@link #serialColumn}, if it exists. */
+    public abstract void dropWithSerial(Session session, TableName table);
+
+    abstract String schema(String schema);
+
+    abstract Optional<String> nativeType(LogicalType type);
+
+    /** Empty for a type that Flink does not have. */
+    abstract Optional<LogicalType> flinkType(String nativeType);
+
+    /** The names of the schemas. */
+    abstract String schemasQuery();
+
+    /** Name, and whether it is a view, of each table of a schema, or of the one named. */
+    abstract String tablesQuery(String schema, @Nullable String name);
+
+    /** Name, native type, nullability and comment of each column, in order. */
+    abstract String columnsQuery(TableName table);
+
+    /** The columns of the primary key, in order. */
+    abstract String primaryKeyQuery(TableName table);
+
+    /** A nested column as JSON text. */
+    abstract String asJson(String expression, Column column);
+
+    /** The bytes behind the text that {@link #asJson} gives for them. */
+    abstract byte[] parseBytes(String text);
+
+    abstract String createScratchTable(String table, String definitions);
+
+    /** {@link #fold} as SQL. */
+    abstract String foldInSql(String expression);
+
+    abstract BulkWriter bulkWriter(Session session, TableName table, RowType type)
+            throws SQLException;
+
+    /** Takes a lock that lasts until the session ends, however it ends. */
+    abstract boolean tryLock(Session session, String name);
+
+    abstract void unlockAll(Connection connection) throws SQLException;
+
+    /** Waits for other transactions that are creating the schema or its bookkeeping. */
+    abstract void lockSchema(Session session, String schema);
+
+    /** Makes the running transaction fail where it would wait for a lock. */
+    abstract void waitForNoLocks(Session session);
+
+    abstract void beforeTransaction();
+
+    abstract void afterTransaction();
+}

@@ -1,0 +1,316 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * DuckDB. Only one process can have the file open, so locks live in this JVM. Loaded tables get no
+ * index: one would slow bulk writes and block changes of type, and DuckDB skips blocks by their
+ * least and greatest values anyway.
+ */
+final class DuckDbDialect extends Dialect {
+    private static final Set<String> LOCKS = ConcurrentHashMap.newKeySet();
+
+    /** By file. DuckDB fails the later of two conflicting transactions, so ours take turns. */
+    private static final Map<String, Lock> WRITERS = new ConcurrentHashMap<>();
+
+    /** A sequence cannot be set, only drawn from. */
+    private static final long MAX_SERIAL_GAP = 100_000_000;
+
+    private final String database;
+    private final String file;
+    private final Lock writer;
+    private final Set<String> held = new HashSet<>();
+
+    private DuckDbDialect(String database, String file) {
+        this.database = database;
+        this.file = file;
+        this.writer = WRITERS.computeIfAbsent(file, unused -> new ReentrantLock());
+    }
+
+    static Session connect(Warehouse warehouse, String address) throws SQLException {
+        if (address.isBlank()
+                || address.startsWith(":memory:")
+                || address.startsWith("memory:")
+                || address.startsWith(";")) {
+            throw invalid("A DuckDB warehouse needs a file, as in jdbc:duckdb:warehouse.duckdb.");
+        }
+
+        Connection connection =
+                requireNonNull(
+                        new org.duckdb.DuckDBDriver()
+                                .connect("jdbc:duckdb:" + address, new Properties()));
+        try (Statement statement = connection.createStatement()) {
+            // Not as a property, which every other connection of this JVM would have to repeat.
+            statement.execute("SET SESSION jdbc_stream_results = true");
+            statement.execute("SET SESSION TimeZone = 'UTC'");
+            try (ResultSet row =
+                    statement.executeQuery(
+                            "SELECT database_name, path FROM duckdb_databases() WHERE database_name = current_database()")) {
+                row.next();
+                return new Session(
+                        warehouse,
+                        connection,
+                        new DuckDbDialect(row.getString(1), row.getString(2)));
+            }
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** DuckDB ignores the case of ASCII letters only. */
+    @Override
+    public String fold(String name) {
+        char[] letters = name.toCharArray();
+        for (int i = 0; i < letters.length; i++) {
+            letters[i] = letters[i] < 128 ? Character.toLowerCase(letters[i]) : letters[i];
+        }
+        return new String(letters);
+    }
+
+    @Override
+    public void checkName(String name) {}
+
+    @Override
+    public String ordered(String expression, LogicalType type) {
+        return expression;
+    }
+
+    @Override
+    public String rowId() {
+        return "rowid";
+    }
+
+    @Override
+    public void lockForWriting(Session session, TableName table) {}
+
+    @Override
+    public void analyze(Session session, TableName table, Collection<String> columns) {}
+
+    @Override
+    public boolean usesIndexes() {
+        return false;
+    }
+
+    @Override
+    public void index(Session session, TableName table, List<Column> columns) {}
+
+    @Override
+    public void indexForRanges(Session session, TableName table, Column column) {}
+
+    @Override
+    public void enforceKey(Session session, TableName table, List<String> key) {}
+
+    @Override
+    public void dropPrimaryKey(Session session, TableName table) {
+        if (!session.query(primaryKeyQuery(table), row -> true).isEmpty()) {
+            throw invalid(
+                    "%s has a primary key constraint, which DuckDB cannot drop, so it cannot keep several versions of a key. Keep the history in a new table.",
+                    table);
+        }
+    }
+
+    @Override
+    public boolean mayAlter(Session session, TableName table) {
+        return true;
+    }
+
+    @Override
+    public void rebuild(Session session, StoredTable table, RowType columns) {
+        session.execute("DROP TABLE " + session.sql(table.name()));
+        session.tables().create(table.name(), columns, List.of());
+    }
+
+    @Override
+    public String serialColumn(Session session, TableName table, String column) {
+        session.execute("CREATE OR REPLACE SEQUENCE " + session.sql(sequence(table)));
+        return quote(column) + " BIGINT NOT NULL DEFAULT " + nextValue(table);
+    }
+
+    @Override
+    public void advanceSerial(Session session, TableName table, String column) {
+        long top = session.number("SELECT max(" + quote(column) + ") FROM " + session.sql(table));
+        long drawn =
+                session.number(
+                        "SELECT max(last_value) FROM duckdb_sequences() WHERE "
+                                + names(table.schema(), "sequence_name", sequence(table).name()));
+        if (top - drawn > MAX_SERIAL_GAP) {
+            throw invalid(
+                    "%s has a row with the id %d, too far ahead for the next rows to follow. Delete it, and insert it again without an id.",
+                    table, top);
+        }
+        // After the file is reopened, last_value can be one ahead of the last number given out.
+        if (top > drawn) {
+            session.number(
+                    "SELECT max(" + nextValue(table) + ") FROM range(" + (top - drawn + 1) + ")");
+        }
+    }
+
+    @Override
+    public void dropWithSerial(Session session, TableName table) {
+        session.execute("DROP TABLE IF EXISTS " + session.sql(table));
+        session.execute("DROP SEQUENCE IF EXISTS " + session.sql(sequence(table)));
+    }
+
+    /** Without the database, which is named after the file: a copy must work under any name. */
+    private String nextValue(TableName table) {
+        return "nextval(" + literal(sequence(table).name()) + ")";
+    }
+
+    /** In schema main under a plain name, since nextval does not read every quoted one. */
+    private TableName sequence(TableName table) {
+        byte[] identity =
+                fold(quote(table.schema()) + quote(table.name())).getBytes(StandardCharsets.UTF_8);
+        return TableName.of(
+                "main",
+                Tables.OWN_PREFIX
+                        + "ids_"
+                        + UUID.nameUUIDFromBytes(identity).toString().replace("-", ""));
+    }
+
+    @Override
+    String schema(String schema) {
+        return quote(database) + "." + quote(schema);
+    }
+
+    @Override
+    Optional<String> nativeType(LogicalType type) {
+        return DuckDbTypes.nativeType(type);
+    }
+
+    @Override
+    Optional<LogicalType> flinkType(String nativeType) {
+        return DuckDbTypes.flinkType(nativeType);
+    }
+
+    @Override
+    String schemasQuery() {
+        return "SELECT schema_name FROM duckdb_schemas() WHERE database_name = "
+                + literal(database)
+                + " ORDER BY 1";
+    }
+
+    @Override
+    String tablesQuery(String schema, @Nullable String name) {
+        return "SELECT table_name, false FROM duckdb_tables() WHERE "
+                + names(schema, "table_name", name)
+                + " UNION ALL SELECT view_name, true FROM duckdb_views() WHERE NOT internal AND "
+                + names(schema, "view_name", name)
+                + " ORDER BY 1";
+    }
+
+    @Override
+    String columnsQuery(TableName table) {
+        return "SELECT column_name, data_type, is_nullable, comment FROM duckdb_columns() WHERE "
+                + names(table.schema(), "table_name", table.name())
+                + " ORDER BY column_index";
+    }
+
+    @Override
+    String primaryKeyQuery(TableName table) {
+        return "SELECT unnest(constraint_column_names) FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY' AND "
+                + names(table.schema(), "table_name", table.name());
+    }
+
+    private String names(String schema, String nameColumn, @Nullable String name) {
+        return "database_name = "
+                + literal(database)
+                + " AND lower(schema_name) = lower("
+                + literal(schema)
+                + ")"
+                + (name == null
+                        ? ""
+                        : " AND lower(" + nameColumn + ") = lower(" + literal(name) + ")");
+    }
+
+    @Override
+    String asJson(String expression, Column column) {
+        return "CAST(to_json(CAST("
+                + expression
+                + " AS "
+                + DuckDbTypes.withTextLeaves(column.type())
+                + ")) AS VARCHAR)";
+    }
+
+    @Override
+    byte[] parseBytes(String text) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        for (int i = 0; i < text.length(); ) {
+            boolean escaped = text.charAt(i) == '\\';
+            bytes.write(escaped ? Integer.parseInt(text, i + 2, i + 4, 16) : text.charAt(i));
+            i += escaped ? "\\xFF".length() : 1;
+        }
+        return bytes.toByteArray();
+    }
+
+    @Override
+    String createScratchTable(String table, String definitions) {
+        return "CREATE TABLE " + table + " (" + definitions + ")";
+    }
+
+    @Override
+    String foldInSql(String expression) {
+        return "translate("
+                + expression
+                + ", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')";
+    }
+
+    @Override
+    BulkWriter bulkWriter(Session session, TableName table, RowType type) throws SQLException {
+        return new DuckDbAppendWriter(session.connection(), database, table, type);
+    }
+
+    @Override
+    boolean tryLock(Session session, String name) {
+        String lock = file + "\0" + name;
+        return held.contains(lock) || (LOCKS.add(lock) && held.add(lock));
+    }
+
+    @Override
+    void unlockAll(Connection connection) {
+        LOCKS.removeAll(held);
+        held.clear();
+    }
+
+    @Override
+    void lockSchema(Session session, String schema) {}
+
+    @Override
+    void waitForNoLocks(Session session) {}
+
+    @Override
+    void beforeTransaction() {
+        writer.lock();
+    }
+
+    @Override
+    void afterTransaction() {
+        writer.unlock();
+    }
+}

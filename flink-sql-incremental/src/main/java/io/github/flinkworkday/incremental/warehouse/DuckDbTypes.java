@@ -1,0 +1,198 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.DoubleType;
+import org.apache.flink.table.types.logical.FloatType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.SmallIntType;
+import org.apache.flink.table.types.logical.TimeType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.TinyIntType;
+import org.apache.flink.table.types.logical.VarBinaryType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+/** Flink's types in DuckDB, which has lists, structs and maps of its own. */
+final class DuckDbTypes {
+    private static final Pattern LIST = Pattern.compile("(?s)(.*)\\[\\d*]");
+    private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
+    private static final Pattern FIELD = Pattern.compile("(?s)(\"(?:[^\"]|\"\")*\"|\\S+) (.*)");
+    private static final int MICROSECONDS = 6;
+
+    private static final Map<String, LogicalType> SCALARS =
+            Map.ofEntries(
+                    Map.entry("BOOLEAN", new BooleanType()),
+                    Map.entry("TINYINT", new TinyIntType()),
+                    Map.entry("SMALLINT", new SmallIntType()),
+                    Map.entry("INTEGER", new IntType()),
+                    Map.entry("BIGINT", new BigIntType()),
+                    Map.entry("HUGEINT", new DecimalType(38, 0)),
+                    Map.entry("UTINYINT", new SmallIntType()),
+                    Map.entry("USMALLINT", new IntType()),
+                    Map.entry("UINTEGER", new BigIntType()),
+                    Map.entry("UBIGINT", new DecimalType(20, 0)),
+                    Map.entry("FLOAT", new FloatType()),
+                    Map.entry("DOUBLE", new DoubleType()),
+                    Map.entry("VARCHAR", VarCharType.STRING_TYPE),
+                    Map.entry("BLOB", new VarBinaryType(VarBinaryType.MAX_LENGTH)),
+                    Map.entry("DATE", new DateType()),
+                    Map.entry("TIME", new TimeType(3)),
+                    Map.entry("TIMESTAMP_S", new TimestampType(0)),
+                    Map.entry("TIMESTAMP_MS", new TimestampType(3)),
+                    Map.entry("TIMESTAMP", new TimestampType(MICROSECONDS)),
+                    Map.entry("TIMESTAMP_NS", new TimestampType(9)),
+                    Map.entry(
+                            "TIMESTAMP WITH TIME ZONE", new LocalZonedTimestampType(MICROSECONDS)));
+
+    private DuckDbTypes() {}
+
+    static boolean needsNanoseconds(LogicalType timestamp) {
+        return LogicalTypeChecks.getPrecision(timestamp) > MICROSECONDS;
+    }
+
+    static Optional<String> nativeType(LogicalType type) {
+        return spell(type, DuckDbTypes::scalar);
+    }
+
+    /** The same nesting with text for every scalar, which JSON carries without loss. */
+    static String withTextLeaves(LogicalType type) {
+        return spell(type, leaf -> Optional.of("VARCHAR")).orElseThrow();
+    }
+
+    private static Optional<String> spell(
+            LogicalType type, Function<LogicalType, Optional<String>> leaves) {
+        if (type.getChildren().isEmpty()) {
+            return leaves.apply(type);
+        }
+        List<String> parts = new ArrayList<>();
+        type.getChildren().forEach(child -> spell(child, leaves).ifPresent(parts::add));
+        if (parts.size() < type.getChildren().size()) {
+            return Optional.empty();
+        } else if (type instanceof ArrayType) {
+            return Optional.of(parts.get(0) + "[]");
+        } else if (type instanceof MapType
+                && ((MapType) type).getKeyType().getChildren().isEmpty()) {
+            return Optional.of("MAP(" + String.join(", ", parts) + ")");
+        } else if (type instanceof RowType) {
+            List<String> names = ((RowType) type).getFieldNames();
+            return Optional.of(
+                    IntStream.range(0, parts.size())
+                            .mapToObj(i -> quote(names.get(i)) + " " + parts.get(i))
+                            .collect(joining(", ", "STRUCT(", ")")));
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> scalar(LogicalType type) {
+        switch (type.getTypeRoot()) {
+            case BOOLEAN:
+            case TINYINT:
+            case SMALLINT:
+            case INTEGER:
+            case BIGINT:
+            case FLOAT:
+            case DOUBLE:
+            case DATE:
+                return Optional.of(type.getTypeRoot().name());
+            case DECIMAL:
+                return Optional.of(
+                        "DECIMAL("
+                                + ((DecimalType) type).getPrecision()
+                                + ","
+                                + ((DecimalType) type).getScale()
+                                + ")");
+            case CHAR:
+            case VARCHAR:
+                return Optional.of("VARCHAR");
+            case BINARY:
+            case VARBINARY:
+                return Optional.of("BLOB");
+            case TIME_WITHOUT_TIME_ZONE:
+                return Optional.of("TIME");
+            case TIMESTAMP_WITHOUT_TIME_ZONE:
+                return Optional.of(needsNanoseconds(type) ? "TIMESTAMP_NS" : "TIMESTAMP");
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
+                return needsNanoseconds(type)
+                        ? Optional.empty()
+                        : Optional.of("TIMESTAMP WITH TIME ZONE");
+            default:
+                return Optional.empty();
+        }
+    }
+
+    static Optional<LogicalType> flinkType(String nativeType) {
+        Matcher list = LIST.matcher(nativeType);
+        Matcher decimal = DECIMAL.matcher(nativeType);
+        if (list.matches()) {
+            return flinkType(list.group(1)).map(ArrayType::new);
+        } else if (decimal.matches()) {
+            return Optional.of(
+                    new DecimalType(
+                            Integer.parseInt(decimal.group(1)),
+                            Integer.parseInt(decimal.group(2))));
+        } else if (nativeType.startsWith("MAP(")) {
+            List<String> parts = arguments(nativeType);
+            return flinkType(parts.get(0))
+                    .filter(key -> key.getChildren().isEmpty())
+                    .flatMap(key -> flinkType(parts.get(1)).map(value -> new MapType(key, value)));
+        } else if (nativeType.startsWith("STRUCT(")) {
+            return struct(arguments(nativeType));
+        }
+        return Optional.ofNullable(SCALARS.get(nativeType));
+    }
+
+    private static Optional<LogicalType> struct(List<String> definitions) {
+        List<RowType.RowField> fields = new ArrayList<>();
+        for (String definition : definitions) {
+            Matcher field = FIELD.matcher(definition);
+            Optional<LogicalType> type =
+                    field.matches() ? flinkType(field.group(2)) : Optional.empty();
+            if (type.isEmpty()) {
+                return type;
+            }
+            fields.add(new RowType.RowField(Identifiers.unquote(field.group(1)), type.get()));
+        }
+        return Optional.of(new RowType(fields));
+    }
+
+    /** What stands between the outermost parentheses, cut at the outermost commas. */
+    private static List<String> arguments(String type) {
+        List<String> arguments = new ArrayList<>();
+        int start = type.indexOf('(') + 1;
+        int depth = 0;
+        boolean quoted = false;
+        for (int i = start; i < type.length(); i++) {
+            char c = type.charAt(i);
+            quoted ^= c == '"';
+            if (quoted) {
+                continue;
+            }
+            if (depth == 0 && (c == ',' || c == ')')) {
+                arguments.add(type.substring(start, i).strip());
+                start = i + 1;
+            }
+            depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+        }
+        return arguments;
+    }
+}

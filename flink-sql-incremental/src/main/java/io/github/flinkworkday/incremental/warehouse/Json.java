@@ -1,0 +1,190 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/** Nested values, and the maps that this library stores, as JSON text. */
+final class Json {
+    private static final JsonFactory FACTORY =
+            JsonFactory.builder()
+                    .streamReadConstraints(
+                            StreamReadConstraints.builder()
+                                    .maxStringLength(Integer.MAX_VALUE)
+                                    .build())
+                    .build();
+
+    private Json() {}
+
+    static String write(LogicalType type, Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(text)) {
+            write(json, type, value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    private static void write(JsonGenerator json, LogicalType type, @Nullable Object value)
+            throws IOException {
+        if (value == null) {
+            json.writeNull();
+        } else if (type instanceof ArrayType) {
+            LogicalType elementType = ((ArrayType) type).getElementType();
+            json.writeStartArray();
+            for (Object element : NestedValues.elements(elementType, (ArrayData) value)) {
+                write(json, elementType, element);
+            }
+            json.writeEndArray();
+        } else if (type instanceof MapType) {
+            json.writeStartObject();
+            for (Map.Entry<Object, Object> entry :
+                    NestedValues.entries((MapType) type, (MapData) value).entrySet()) {
+                json.writeFieldName(
+                        Values.format(
+                                Values.toExternal(((MapType) type).getKeyType(), entry.getKey())));
+                write(json, ((MapType) type).getValueType(), entry.getValue());
+            }
+            json.writeEndObject();
+        } else if (type instanceof RowType) {
+            writeRow(json, (RowType) type, (RowData) value);
+        } else if (value instanceof Boolean) {
+            json.writeBoolean((Boolean) value);
+        } else {
+            String text = Values.format(Values.toExternal(type, value));
+            if (type.is(LogicalTypeFamily.NUMERIC) && isJsonNumber(text)) {
+                json.writeNumber(text);
+            } else {
+                json.writeString(text);
+            }
+        }
+    }
+
+    /** NULL fields are left out, so that a value stays equal to itself when its type gains one. */
+    private static void writeRow(JsonGenerator json, RowType type, RowData row) throws IOException {
+        json.writeStartObject();
+        for (int i = 0; i < type.getFieldCount(); i++) {
+            if (!row.isNullAt(i)) {
+                json.writeFieldName(type.getFields().get(i).getName());
+                write(
+                        json,
+                        type.getTypeAt(i),
+                        RowData.createFieldGetter(type.getTypeAt(i), i).getFieldOrNull(row));
+            }
+        }
+        json.writeEndObject();
+    }
+
+    private static boolean isJsonNumber(String text) {
+        return Character.isDigit(text.charAt(text.length() - 1)) && !text.equals("-0.0");
+    }
+
+    /** Reads a nested value; {@code scalars} gives the internal form of each leaf's text. */
+    static @Nullable Object read(
+            LogicalType type, String text, BiFunction<LogicalType, String, Object> scalars) {
+        try (JsonParser json = FACTORY.createParser(text)) {
+            json.nextToken();
+            return read(json, type, scalars);
+        } catch (IOException e) {
+            throw invalid("A stored value is not of type %s.", type);
+        }
+    }
+
+    private static @Nullable Object read(
+            JsonParser json, LogicalType type, BiFunction<LogicalType, String, Object> scalars)
+            throws IOException {
+        JsonToken token = json.currentToken();
+        if (token == JsonToken.VALUE_NULL) {
+            return null;
+        } else if (type instanceof ArrayType && token == JsonToken.START_ARRAY) {
+            List<Object> elements = new ArrayList<>();
+            while (json.nextToken() != JsonToken.END_ARRAY) {
+                elements.add(read(json, ((ArrayType) type).getElementType(), scalars));
+            }
+            return new GenericArrayData(elements.toArray());
+        } else if (type instanceof MapType && token == JsonToken.START_OBJECT) {
+            Map<Object, Object> entries = new LinkedHashMap<>();
+            while (json.nextToken() != JsonToken.END_OBJECT) {
+                Object key = scalars.apply(((MapType) type).getKeyType(), json.currentName());
+                json.nextToken();
+                entries.put(key, read(json, ((MapType) type).getValueType(), scalars));
+            }
+            return new GenericMapData(entries);
+        } else if (type instanceof RowType && token == JsonToken.START_OBJECT) {
+            RowType rowType = (RowType) type;
+            GenericRowData row = new GenericRowData(rowType.getFieldCount());
+            while (json.nextToken() != JsonToken.END_OBJECT) {
+                int index = rowType.getFieldIndex(json.currentName());
+                json.nextToken();
+                if (index < 0) {
+                    json.skipChildren();
+                } else {
+                    row.setField(index, read(json, rowType.getTypeAt(index), scalars));
+                }
+            }
+            return row;
+        } else if (token.isScalarValue() && type.getChildren().isEmpty()) {
+            return scalars.apply(type, json.getText());
+        }
+        throw new IOException("Unexpected " + token);
+    }
+
+    static String writeMap(Map<String, String> map) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(text)) {
+            json.writeStartObject();
+            for (Map.Entry<String, String> entry : map.entrySet()) {
+                json.writeStringField(entry.getKey(), entry.getValue());
+            }
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    static Map<String, String> readMap(String text) throws IOException {
+        Map<String, String> map = new TreeMap<>();
+        try (JsonParser json = FACTORY.createParser(text)) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                throw new IOException("Not an object");
+            }
+            while (json.nextToken() == JsonToken.FIELD_NAME) {
+                if (json.nextToken() != JsonToken.VALUE_STRING) {
+                    throw new IOException("Not a string");
+                }
+                map.put(json.currentName(), json.getText());
+            }
+        }
+        return map;
+    }
+}

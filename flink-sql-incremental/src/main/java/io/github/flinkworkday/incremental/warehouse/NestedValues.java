@@ -1,0 +1,45 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/** Opens Flink's arrays and maps. The parts stay in Flink's internal form, and may be null. */
+final class NestedValues {
+    private NestedValues() {}
+
+    static List<Object> elements(LogicalType elementType, ArrayData array) {
+        ArrayData.ElementGetter getter = ArrayData.createElementGetter(elementType.copy(true));
+        List<Object> elements = new ArrayList<>(array.size());
+        for (int i = 0; i < array.size(); i++) {
+            elements.add(getter.getElementOrNull(array, i));
+        }
+        return elements;
+    }
+
+    /** Sorted by key, so that equal maps are stored alike. */
+    static Map<Object, Object> entries(MapType type, MapData map) {
+        List<Object> keys = elements(type.getKeyType(), map.keyArray());
+        List<Object> values = elements(type.getValueType(), map.valueArray());
+        if (keys.contains(null)) {
+            throw invalid("A map has a NULL key, which the warehouse cannot store.");
+        }
+        Map<Object, Object> entries =
+                new TreeMap<>(
+                        Comparator.comparing(
+                                key -> Values.format(Values.toExternal(type.getKeyType(), key))));
+        for (int i = 0; i < keys.size(); i++) {
+            entries.put(keys.get(i), values.get(i));
+        }
+        return entries;
+    }
+}

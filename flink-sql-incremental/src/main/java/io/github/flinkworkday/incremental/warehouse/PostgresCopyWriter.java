@@ -1,0 +1,235 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+import javax.annotation.Nullable;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static java.util.Objects.requireNonNull;
+
+/** Writes rows in the binary format of {@code COPY}, which the server need not parse. */
+final class PostgresCopyWriter implements BulkWriter {
+    private static final byte[] SIGNATURE =
+            "PGCOPY\n\377\r\n\0".getBytes(StandardCharsets.ISO_8859_1);
+    private static final int BATCH_BYTES = 1 << 16;
+    private static final int DAYS_TO_2000 = 10_957;
+    private static final long MICROS_TO_2000 = DAYS_TO_2000 * 86_400_000_000L;
+    private static final int NULL_LENGTH = -1;
+    private static final byte JSONB_VERSION = 1;
+    private static final short NUMERIC_NEGATIVE = 0x4000;
+
+    /** More than any value of fixed size needs, with its length. */
+    private static final int SCALAR_BYTES = 64;
+
+    private static final Map<String, Integer> TYPE_OIDS =
+            Map.ofEntries(
+                    Map.entry("boolean", 16),
+                    Map.entry("bytea", 17),
+                    Map.entry("bigint", 20),
+                    Map.entry("smallint", 21),
+                    Map.entry("integer", 23),
+                    Map.entry("text", 25),
+                    Map.entry("real", 700),
+                    Map.entry("double precision", 701),
+                    Map.entry("date", 1082),
+                    Map.entry("time without time zone", 1083),
+                    Map.entry("timestamp without time zone", 1114),
+                    Map.entry("timestamp with time zone", 1184),
+                    Map.entry("numeric", 1700));
+
+    private final CopyIn copy;
+    private final RowType type;
+    private final RowData.FieldGetter[] getters;
+    private ByteBuffer buffer = ByteBuffer.allocate(2 * BATCH_BYTES);
+
+    PostgresCopyWriter(Connection connection, String table, RowType type) throws SQLException {
+        this.type = type;
+        this.getters =
+                IntStream.range(0, type.getFieldCount())
+                        .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
+                        .toArray(RowData.FieldGetter[]::new);
+        this.copy =
+                connection
+                        .unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn("COPY " + table + " FROM STDIN (FORMAT binary)");
+        buffer.put(SIGNATURE).putInt(0).putInt(0);
+    }
+
+    @Override
+    public void write(RowData row) throws SQLException {
+        buffer.putShort((short) getters.length);
+        for (int i = 0; i < getters.length; i++) {
+            try {
+                putValue(type.getTypeAt(i), getters[i].getFieldOrNull(row));
+            } catch (IncrementalLoadException e) {
+                throw invalid(
+                        "Cannot store column '%s'. %s",
+                        type.getFieldNames().get(i), e.getMessage());
+            }
+        }
+        if (buffer.position() >= BATCH_BYTES) {
+            send();
+        }
+    }
+
+    @Override
+    public void finish() throws SQLException {
+        buffer.putShort((short) -1);
+        send();
+        copy.endCopy();
+    }
+
+    private void send() throws SQLException {
+        copy.writeToCopy(buffer.array(), 0, buffer.position());
+        buffer.clear();
+    }
+
+    private void putValue(LogicalType valueType, @Nullable Object value) {
+        reserve(SCALAR_BYTES);
+        int start = buffer.position();
+        buffer.putInt(NULL_LENGTH);
+        if (value != null) {
+            putContent(valueType, value);
+            buffer.putInt(start, buffer.position() - start - Integer.BYTES);
+        }
+    }
+
+    private void putContent(LogicalType valueType, Object value) {
+        switch (valueType.getTypeRoot()) {
+            case CHAR:
+            case VARCHAR:
+                putText(((StringData) value).toBytes());
+                break;
+            case BOOLEAN:
+                buffer.put((byte) ((Boolean) value ? 1 : 0));
+                break;
+            case TINYINT:
+            case SMALLINT:
+                buffer.putShort(((Number) value).shortValue());
+                break;
+            case INTEGER:
+                buffer.putInt((Integer) value);
+                break;
+            case BIGINT:
+                buffer.putLong((Long) value);
+                break;
+            case FLOAT:
+                buffer.putFloat((Float) value);
+                break;
+            case DOUBLE:
+                buffer.putDouble((Double) value);
+                break;
+            case DECIMAL:
+                putNumeric((DecimalData) value);
+                break;
+            case BINARY:
+            case VARBINARY:
+                putBytes((byte[]) value);
+                break;
+            case DATE:
+                buffer.putInt((Integer) value - DAYS_TO_2000);
+                break;
+            case TIME_WITHOUT_TIME_ZONE:
+                buffer.putLong((Integer) value * 1000L);
+                break;
+            case TIMESTAMP_WITHOUT_TIME_ZONE:
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
+                buffer.putLong(Values.epochMicros((TimestampData) value) - MICROS_TO_2000);
+                break;
+            default:
+                if (PostgresTypes.isNativeArray(valueType)) {
+                    putArray(((ArrayType) valueType).getElementType(), (ArrayData) value);
+                } else {
+                    buffer.put(JSONB_VERSION);
+                    putBytes(Json.write(valueType, value).getBytes(StandardCharsets.UTF_8));
+                }
+        }
+    }
+
+    private void putText(byte[] utf8) {
+        for (byte b : utf8) {
+            if (b == 0) {
+                throw invalid(
+                        "A value has a NUL character, which PostgreSQL's text cannot hold. Replace it, or leave the column out.");
+            }
+        }
+        putBytes(utf8);
+    }
+
+    private void putBytes(byte[] bytes) {
+        reserve(bytes.length + SCALAR_BYTES);
+        buffer.put(bytes);
+    }
+
+    /** Digits in base 10,000, aligned at the decimal point, after their count and weight. */
+    private void putNumeric(DecimalData value) {
+        String unscaled =
+                value.isCompact()
+                        ? Long.toString(value.toUnscaledLong())
+                        : value.toBigDecimal().unscaledValue().toString();
+        int first = unscaled.charAt(0) == '-' ? 1 : 0;
+        int fractionGroups = (value.scale() + 3) / 4;
+        int end = unscaled.length() + fractionGroups * 4 - value.scale();
+        int groups = (end - first + 3) / 4;
+        buffer.putShort((short) groups).putShort((short) (groups - fractionGroups - 1));
+        buffer.putShort(first == 1 ? NUMERIC_NEGATIVE : 0).putShort((short) value.scale());
+        for (int at = end - groups * 4; at < end; at += 4) {
+            int group = 0;
+            for (int i = at; i < at + 4; i++) {
+                group =
+                        group * 10
+                                + (i >= first && i < unscaled.length()
+                                        ? unscaled.charAt(i) - '0'
+                                        : 0);
+            }
+            buffer.putShort((short) group);
+        }
+    }
+
+    private void putArray(LogicalType elementType, ArrayData array) {
+        List<Object> elements = NestedValues.elements(elementType, array);
+        String name =
+                elementType instanceof DecimalType
+                        ? "numeric"
+                        : PostgresTypes.nativeType(elementType).orElseThrow();
+        int dimensions = 1;
+        int lowerBound = 1;
+        buffer.putInt(dimensions)
+                .putInt(elements.contains(null) ? 1 : 0)
+                .putInt(requireNonNull(TYPE_OIDS.get(name)));
+        buffer.putInt(elements.size()).putInt(lowerBound);
+        for (Object element : elements) {
+            putValue(elementType, element);
+        }
+    }
+
+    private void reserve(int bytes) {
+        if (buffer.remaining() < bytes) {
+            buffer =
+                    ByteBuffer.allocate(Math.max(2 * buffer.capacity(), buffer.position() + bytes))
+                            .put(buffer.flip());
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+import javax.annotation.Nullable;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.List;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+/** Selects columns in a form that loses nothing, and reads them back as Flink's values. */
+@Internal
+public final class RowReader {
+    private final Dialect dialect;
+    private final List<Column> columns;
+
+    public RowReader(Dialect dialect, List<Column> columns) {
+        this.dialect = dialect;
+        this.columns = columns;
+    }
+
+    /** The select list for the columns, each after {@code prefix}. */
+    public String selectList(String prefix) {
+        return columns.isEmpty()
+                ? "1"
+                : columns.stream()
+                        .map(column -> select(prefix + quote(column.name()), column))
+                        .collect(joining(", "));
+    }
+
+    private String select(String expression, Column column) {
+        if (column.isNested()) {
+            return dialect.asJson(expression, column);
+        }
+        // As text, a time passes by the drivers' calendars and the JVM's zone.
+        return column.isOpaque() || column.type().is(LogicalTypeFamily.DATETIME)
+                ? asText(expression)
+                : expression;
+    }
+
+    public static String asText(String expression) {
+        return "CAST(" + expression + " AS VARCHAR)";
+    }
+
+    /** Reads a scalar that was selected {@link #asText}, as {@link Values} has it. */
+    public static @Nullable Object value(ResultSet row, int index, LogicalType type)
+            throws SQLException {
+        String text = row.getString(index);
+        return text == null ? null : Values.parse(type, text, ZoneOffset.UTC);
+    }
+
+    /** Reads a row whose first fields are the {@link #selectList}. */
+    public RowData read(ResultSet row) throws SQLException {
+        GenericRowData result = new GenericRowData(columns.size());
+        for (int i = 0; i < columns.size(); i++) {
+            try {
+                Object value = field(row, i + 1, columns.get(i).type());
+                result.setField(i, row.wasNull() ? null : value);
+            } catch (IncrementalLoadException e) {
+                throw invalid("Cannot read column '%s'. %s", columns.get(i).name(), e.getMessage());
+            }
+        }
+        return result;
+    }
+
+    private @Nullable Object field(ResultSet row, int index, LogicalType type) throws SQLException {
+        switch (type.getTypeRoot()) {
+            case INTEGER:
+                return row.getInt(index);
+            case BIGINT:
+                return row.getLong(index);
+            case BINARY:
+            case VARBINARY:
+                return row.getBytes(index);
+            default:
+                String text = row.getString(index);
+                return text == null
+                        ? null
+                        : type.getChildren().isEmpty()
+                                ? scalar(type, text)
+                                : Json.read(type, text, this::scalar);
+        }
+    }
+
+    private Object scalar(LogicalType type, String text) {
+        return type.is(LogicalTypeFamily.BINARY_STRING)
+                ? dialect.parseBytes(text)
+                : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
+    }
+}

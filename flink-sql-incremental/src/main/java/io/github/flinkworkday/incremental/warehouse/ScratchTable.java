@@ -1,0 +1,134 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/**
+ * Where a job puts its rows until one transaction merges them. It is locked by the session that
+ * made it, so one without a lock belongs to a dead load, and the next load drops it.
+ */
+@Internal
+public final class ScratchTable implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ScratchTable.class);
+    private static final String PREFIX = Tables.OWN_PREFIX + "scratch_";
+
+    private final Session session;
+    private final TableName name;
+    private final RowType type;
+
+    private ScratchTable(Session session, TableName name, RowType type) {
+        this.session = session;
+        this.name = name;
+        this.type = type;
+    }
+
+    /** Creates one in the schema, and the schema if need be. Every column is nullable. */
+    public static ScratchTable create(Session session, String schema, RowType columns) {
+        RowType type =
+                new RowType(
+                        false,
+                        columns.getFields().stream()
+                                .map(
+                                        field ->
+                                                new RowType.RowField(
+                                                        field.getName(),
+                                                        field.getType().copy(true)))
+                                .collect(Collectors.toList()));
+        String definitions = session.tables().definitions(type);
+        TableName name =
+                TableName.of(schema, PREFIX + UUID.randomUUID().toString().replace("-", ""));
+        session.tables().createSchemaIfMissing(schema);
+        session.dialect().tryLock(session, name.name());
+        session.execute(session.dialect().createScratchTable(session.sql(name), definitions));
+        return new ScratchTable(session, name, type);
+    }
+
+    /** Drops the scratch tables that dead loads left in a schema. The session must own none. */
+    public static void dropAbandoned(Session session, String schema) {
+        for (String name : session.tables().physical(schema, null).keySet()) {
+            if (name.startsWith(PREFIX) && session.dialect().tryLock(session, name)) {
+                drop(session, TableName.of(schema, name));
+            }
+        }
+    }
+
+    public TableName name() {
+        return name;
+    }
+
+    public RowType type() {
+        return type;
+    }
+
+    public List<Column> columns() {
+        return type.getFields().stream()
+                .map(
+                        field ->
+                                new Column(
+                                        field.getName(),
+                                        field.getType(),
+                                        session.dialect()
+                                                .nativeType(field.getName(), field.getType()),
+                                        false))
+                .collect(Collectors.toList());
+    }
+
+    public Column column(String columnName) {
+        return columns().stream()
+                .filter(column -> column.name().equals(columnName))
+                .findFirst()
+                .orElseThrow(
+                        () ->
+                                invalid(
+                                        "The rows to load have no column '%s'. They have: %s.",
+                                        columnName, String.join(", ", type.getFieldNames())));
+    }
+
+    /**
+     * Bulk-writes rows of {@link #type()}, at any parallelism. The job must be bounded and run
+     * without restarts, and must have succeeded before the rows are committed.
+     */
+    public Sink<RowData> sink() {
+        return new ScratchSink(session.warehouse(), name, type);
+    }
+
+    /** Bulk-writes rows from this thread, on a connection of its own. */
+    public SinkWriter<RowData> writer() {
+        return new ScratchSink.Writer(session.warehouse(), name, type);
+    }
+
+    @Override
+    public void close() {
+        drop(session, name);
+    }
+
+    private static void drop(Session session, TableName name) {
+        try {
+            session.inTransaction(
+                    () -> {
+                        // A dead load's job may still be writing.
+                        session.dialect().waitForNoLocks(session);
+                        session.execute("DROP TABLE IF EXISTS " + session.sql(name));
+                    });
+        } catch (IncrementalLoadException e) {
+            LOG.info(
+                    "The scratch table {} is left for a later load to drop. {}",
+                    name,
+                    e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+
+import javax.annotation.Nullable;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What this library knows about a table beyond what the warehouse does. Immutable, and stored as
+ * one flat JSON object whose keys are {@code section.name}.
+ */
+@Internal
+public final class TableRecord {
+    public static final TableRecord EMPTY = new TableRecord(Map.of());
+
+    /** A group of entries. The names are part of the stored format. */
+    @Internal
+    public enum Section {
+        /** Flink's type of each column. */
+        TYPE,
+        /** The columns of the key, by position. */
+        KEY,
+        /** The {@link Flag}s that are set, and the time of the last commit. */
+        STATE,
+        /** Whatever the caller of a commit keeps with the table. */
+        PROPERTY,
+        /** The options that define the table's load. */
+        LOAD,
+        /** The dataflows that those options define. */
+        DATAFLOW,
+        /** The definition of a view or of a table with a connector. */
+        FLINK;
+
+        private String prefix() {
+            return name().toLowerCase(Locale.ROOT) + ".";
+        }
+    }
+
+    /** A fact about a table. The names are part of the stored format. */
+    @Internal
+    public enum Flag {
+        /** It has an increment log. */
+        LOGGED,
+        /** It has {@link Tables#LOADED_AT} from this library. */
+        STAMPED,
+        /** It keeps every version of a key. */
+        HISTORY,
+        /** It has been given a column that marks deleted rows. */
+        SOFT_DELETES
+    }
+
+    private static final String LAST_COMMIT = "last-commit";
+
+    private final Map<String, String> entries;
+
+    TableRecord(Map<String, String> entries) {
+        this.entries = entries;
+    }
+
+    public Map<String, String> section(Section section) {
+        Map<String, String> found = new TreeMap<>();
+        entries.forEach(
+                (key, value) -> {
+                    if (key.startsWith(section.prefix())) {
+                        found.put(key.substring(section.prefix().length()), value);
+                    }
+                });
+        return found;
+    }
+
+    public TableRecord with(Section section, Map<String, String> values) {
+        Map<String, String> changed = new TreeMap<>(entries);
+        changed.keySet().removeIf(key -> key.startsWith(section.prefix()));
+        values.forEach((key, value) -> changed.put(section.prefix() + key, value));
+        return new TableRecord(changed);
+    }
+
+    public boolean has(Flag flag) {
+        return entries.containsKey(Section.STATE.prefix() + flag.name());
+    }
+
+    public TableRecord with(Flag flag, boolean set) {
+        return withState(flag.name(), set ? "true" : null);
+    }
+
+    /** Whether the rows live elsewhere, and the warehouse keeps only the definition. */
+    public boolean isExternal() {
+        return !section(Section.FLINK).isEmpty();
+    }
+
+    public List<String> key() {
+        Map<String, String> byPosition = section(Section.KEY);
+        return IntStream.range(0, byPosition.size())
+                .mapToObj(i -> requireNonNull(byPosition.get(String.valueOf(i))))
+                .collect(Collectors.toList());
+    }
+
+    public TableRecord withKey(List<String> key) {
+        return with(
+                Section.KEY,
+                IntStream.range(0, key.size())
+                        .boxed()
+                        .collect(Collectors.toMap(String::valueOf, key::get)));
+    }
+
+    /** Remembers the types of these columns, beside those it has. */
+    public TableRecord withTypes(RowType columns) {
+        Map<String, String> types = section(Section.TYPE);
+        columns.getFields()
+                .forEach(
+                        field ->
+                                types.put(
+                                        field.getName(),
+                                        field.getType().copy(true).asSerializableString()));
+        return with(Section.TYPE, types);
+    }
+
+    /** The time to stamp the next commit with: now, unless the clock has gone back. */
+    public Instant nextCommitTime(Instant now) {
+        Instant time = now.truncatedTo(ChronoUnit.MICROS);
+        String last = section(Section.STATE).get(LAST_COMMIT);
+        return last == null || time.isAfter(Instant.parse(last))
+                ? time
+                : Instant.parse(last).plus(1, ChronoUnit.MICROS);
+    }
+
+    public TableRecord withCommitTime(Instant time) {
+        return withState(LAST_COMMIT, time.toString());
+    }
+
+    Optional<LogicalType> type(String column) {
+        return Optional.ofNullable(entries.get(Section.TYPE.prefix() + column))
+                .map(text -> LogicalTypeParser.parse(text, TableRecord.class.getClassLoader()));
+    }
+
+    Map<String, String> entries() {
+        return entries;
+    }
+
+    private TableRecord withState(String name, @Nullable String value) {
+        Map<String, String> state = section(Section.STATE);
+        state.compute(name, (key, old) -> value);
+        return with(Section.STATE, state);
+    }
+}

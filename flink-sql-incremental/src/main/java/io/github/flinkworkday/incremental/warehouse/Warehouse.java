@@ -1,0 +1,126 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.UUID;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/**
+ * Where a warehouse is and how to sign in. It holds no connection, and secrets that were given as
+ * references stay references, so it can travel in a job graph.
+ */
+@Internal
+public final class Warehouse implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final String DUCKDB = "jdbc:duckdb:";
+    private static final String POSTGRES = "jdbc:postgresql:";
+
+    /** Tells the copy of this class that made a warehouse from one in another JVM or loader. */
+    private static final UUID THIS_LOADER = UUID.randomUUID();
+
+    private final String url;
+    private final @Nullable String username;
+    private final @Nullable String password;
+    private final UUID origin = THIS_LOADER;
+
+    private Warehouse(String url, @Nullable String username, @Nullable String password) {
+        this.url = url;
+        this.username = username;
+        this.password = password;
+    }
+
+    /** Any part may be, or contain, {@code ${env:NAME}} or {@code ${file:PATH}}. */
+    public static Warehouse of(String url, @Nullable String username, @Nullable String password) {
+        Warehouse warehouse = new Warehouse(url.strip(), username, password);
+        String resolved = Secrets.resolve(warehouse.url);
+        if (!resolved.startsWith(DUCKDB) && !resolved.startsWith(POSTGRES)) {
+            throw invalid(
+                    "'%s' is not a warehouse URL. Write jdbc:duckdb:FILE or jdbc:postgresql://HOST/DATABASE.",
+                    warehouse);
+        }
+        return warehouse;
+    }
+
+    public static Warehouse duckDb(Path file) {
+        return new Warehouse(DUCKDB + file.toAbsolutePath(), null, null);
+    }
+
+    /** Whether this is a DuckDB file, which only jobs in this JVM can reach. */
+    public boolean isEmbedded() {
+        return Secrets.resolve(url).startsWith(DUCKDB);
+    }
+
+    /** The schema that every warehouse of this kind starts with. */
+    public String defaultSchema() {
+        return isEmbedded() ? "main" : "public";
+    }
+
+    /** Opens a session. A DuckDB file is closed to other processes until the last one ends. */
+    public Session connect() {
+        boolean embedded = isEmbedded();
+        if (embedded && !origin.equals(THIS_LOADER)) {
+            throw invalid(
+                    "The DuckDB warehouse %s works only with embedded Flink, and this job runs elsewhere. Use PostgreSQL with a cluster.",
+                    this);
+        }
+        String address = Secrets.resolve(url);
+        Properties signIn = new Properties();
+        if (username != null) {
+            signIn.setProperty("user", Secrets.resolve(username));
+        }
+        if (password != null) {
+            signIn.setProperty("password", Secrets.resolve(password));
+        }
+        try {
+            return embedded
+                    ? DuckDbDialect.connect(this, address.substring(DUCKDB.length()))
+                    : PostgresDialect.connect(this, address, signIn);
+        } catch (SQLException e) {
+            // Drivers quote the URL in their messages, so the cause is scrubbed and not chained.
+            String reason = String.valueOf(e.getMessage()).replace(address, toString());
+            for (String secret : Secrets.literalsIn(address)) {
+                reason = reason.replace(secret, "***");
+            }
+            IncrementalLoadException.Kind kind = SqlErrors.kindOf(e);
+            if (embedded && kind == IncrementalLoadException.Kind.BUSY) {
+                reason =
+                        "another process has the file open. Close it there, or try again later. "
+                                + reason;
+            }
+            throw new IncrementalLoadException(
+                    kind, "Cannot open the warehouse " + this + ": " + reason);
+        } catch (NoClassDefFoundError e) {
+            throw invalid(
+                    "The JDBC driver for %s is missing. Put the jar of %s into Flink's lib/ folder.",
+                    this, embedded ? "org.duckdb:duckdb_jdbc" : "org.postgresql:postgresql");
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Warehouse
+                && url.equals(((Warehouse) other).url)
+                && Objects.equals(username, ((Warehouse) other).username);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(url, username);
+    }
+
+    /** The URL without its parameters and credentials. */
+    @Override
+    public String toString() {
+        return url.replaceAll("(?s)[?;].*", "").replaceAll("//[^/].*@", "//");
+    }
+}

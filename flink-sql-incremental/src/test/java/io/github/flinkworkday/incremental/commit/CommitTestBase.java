@@ -1,0 +1,122 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.log.Progress;
+import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.Values;
+
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+
+/** Commits rows that are written as text, without a Flink job. */
+abstract class CommitTestBase extends OnEachWarehouse {
+    static final String COLUMNS = "id STRING, d DATE, v INT";
+    static final List<String> KEY = List.of("id");
+
+    /** Stands still, so that only the commit can make {@code _loaded_at} rise. */
+    static final Clock CLOCK = Clock.fixed(Instant.parse("2026-03-10T09:00:00Z"), ZoneOffset.UTC);
+
+    TableName table() {
+        return TableName.of(schema, "t");
+    }
+
+    TableLoad begin() {
+        return TableLoad.begin(db.warehouse(), table(), CLOCK);
+    }
+
+    static LocalDate day(int ofMarch) {
+        return LocalDate.of(2026, 3, ofMarch);
+    }
+
+    static Commit upsert() {
+        return Commit.of(WriteMode.UPSERT, KEY);
+    }
+
+    static Commit upTo(int day) {
+        return upsert().cursorType(new DateType())
+                .progress(new Progress(Dataflow.DEFAULT, null, day(day), day(day)));
+    }
+
+    RowCounts commit(Commit commit, String... rows) {
+        return commitAs(COLUMNS, commit, rows).rows();
+    }
+
+    CommitResult commitAs(String columns, Commit commit, String... rows) {
+        try (TableLoad load = begin();
+                ScratchTable scratch = fill(load.session(), columns, rows)) {
+            return load.commit(scratch, commit);
+        }
+    }
+
+    /** Values stand between bars; a date is its day in March 2026. */
+    ScratchTable fill(Session session, String columns, String... rows) {
+        RowType type = rowType(columns);
+        ScratchTable scratch = ScratchTable.create(session, schema, type);
+        write(scratch, Arrays.stream(rows).map(row -> parse(type, row.split("\\|"))).toList());
+        return scratch;
+    }
+
+    static RowType rowType(String columns) {
+        return (RowType)
+                LogicalTypeParser.parse(
+                        "ROW<" + columns + ">", CommitTestBase.class.getClassLoader());
+    }
+
+    static void write(ScratchTable scratch, List<RowData> rows) {
+        try (SinkWriter<RowData> writer = scratch.writer()) {
+            for (RowData row : rows) {
+                writer.write(row, null);
+            }
+            writer.flush(true);
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static RowData parse(RowType type, String[] values) {
+        GenericRowData row = new GenericRowData(values.length);
+        for (int i = 0; i < values.length; i++) {
+            LogicalType field = type.getTypeAt(i);
+            if (!values[i].equals("null")) {
+                row.setField(
+                        i,
+                        Values.toInternal(
+                                field,
+                                field instanceof DateType
+                                        ? day(Integer.parseInt(values[i]))
+                                        : Values.parse(field, values[i], ZoneOffset.UTC)));
+            }
+        }
+        return row;
+    }
+
+    List<String> stored() {
+        return db.rows("SELECT id, CAST(extract(day FROM d) AS int), v FROM t ORDER BY 1, 2, 3");
+    }
+
+    Object mark() {
+        try (TableLoad load = begin()) {
+            return load.marks().of(Dataflow.DEFAULT);
+        }
+    }
+
+    static RowCounts counts(long read, long inserted, long updated, long unchanged, long deleted) {
+        return new RowCounts(read, inserted, updated, unchanged, deleted);
+    }
+}

@@ -1,0 +1,62 @@
+package io.github.flinkworkday.incremental.testing;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+/** Runs a class's tests on DuckDB and on PostgreSQL, each test in a schema of its own. */
+@ParameterizedClass(name = "{0}")
+@EnumSource(TestWarehouse.Engine.class)
+public abstract class OnEachWarehouse {
+    protected static TestWarehouse db;
+
+    @TempDir private static Path folder;
+
+    @Parameter protected TestWarehouse.Engine engine;
+    protected String schema;
+
+    @BeforeParameterizedClassInvocation
+    static void open(TestWarehouse.Engine engine) throws Exception {
+        db = null;
+        db = new TestWarehouse(engine, Files.createTempDirectory(folder, "warehouse"));
+    }
+
+    @AfterParameterizedClassInvocation
+    static void close() throws SQLException {
+        if (db != null) {
+            db.close();
+        }
+    }
+
+    @BeforeEach
+    void createSchema() {
+        schema = db.newSchema();
+    }
+
+    /** Asserts that the action fails with our exception, of this kind and with these words. */
+    protected static void assertRefused(
+            IncrementalLoadException.Kind kind,
+            org.assertj.core.api.ThrowableAssert.ThrowingCallable action,
+            String... words) {
+        Throwable failure = catchThrowable(action);
+        assertThat(failure).as("the failure").isNotNull();
+        IncrementalLoadException ours =
+                IncrementalLoadException.findIn(failure)
+                        .orElseThrow(() -> new AssertionError(failure));
+        assertThat(ours.getMessage()).contains(words);
+        assertThat(ours.kind()).isEqualTo(kind);
+    }
+}
