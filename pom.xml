@@ -23,6 +23,7 @@
     <module>tools/test-support</module>
     <module>tools/simulator</module>
     <module>flink-sql-incremental</module>
+    <module>tools/cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,49 @@
+package io.github.flinkworkday.cli;
+
+import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
+import io.github.flinkworkday.cli.console.Failures;
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.flink.EmbeddedFlink;
+import io.github.flinkworkday.cli.flink.RunningJobs;
+
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** The process around one command: its streams, its signals and its exit status. */
+public final class Main {
+    /** How long a signal waits for the command to roll back and report. */
+    private static final Duration GRACE = Duration.ofSeconds(15);
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Thread command = Thread.currentThread();
+        CountDownLatch ended = new CountDownLatch(1);
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> stop(command, ended), "stop-command"));
+        int status;
+        try {
+            status = FlinkWorkdayCommand.execute(Invocation.ofProcess(), arguments);
+        } finally {
+            ended.countDown();
+        }
+        System.exit(status);
+    }
+
+    /** Runs on every exit. After Ctrl-C or SIGTERM the command is still at work. */
+    private static void stop(Thread command, CountDownLatch ended) {
+        try {
+            if (ended.getCount() > 0) {
+                Failures.expectInterruption();
+                command.interrupt();
+            }
+            RunningJobs.cancelAll();
+            ended.await(GRACE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            EmbeddedFlink.discard();
+        }
+    }
+}

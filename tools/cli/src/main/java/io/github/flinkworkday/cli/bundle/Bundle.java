@@ -1,0 +1,247 @@
+package io.github.flinkworkday.cli.bundle;
+
+import io.github.flinkworkday.cli.console.Spelling;
+import io.github.flinkworkday.cli.file.TextFiles;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+import static java.util.Objects.requireNonNull;
+
+/** Puts a bundle together as Databricks does: included files, then the target, then variables. */
+final class Bundle {
+    private static final int MOST_FILES = 1000;
+
+    private final Path file;
+    private final String name;
+    private final Path folder;
+    private final Set<String> passedOver;
+
+    Bundle(Path file, String name, Set<String> passedOver) {
+        this.file = file;
+        this.name = name;
+        this.folder = requireNonNull(file.getParent());
+        this.passedOver = passedOver;
+    }
+
+    Section assemble(
+            @Nullable String wantedTarget,
+            Map<String, String> given,
+            Map<String, String> environment) {
+        Section top = readFile(file, name);
+        Yaml merged = top.yaml();
+        for (Path included : includedFiles(top.get("include"))) {
+            String includedName =
+                    Path.of(name).resolveSibling(folder.relativize(included)).toString();
+            Section part = readFile(included, includedName);
+            if (part.get("include").isPresent()) {
+                throw part.get("include")
+                        .place()
+                        .error("Only the bundle's main file may include others.");
+            }
+            merged = Yaml.merge(merged, part.yaml());
+        }
+        Section whole = literal(merged);
+        Section target =
+                chooseTarget(whole.get("targets").or(whole.get("environments")), wantedTarget);
+        Map<String, Yaml> variables = variables(whole.get("variables"), target, given, environment);
+        for (String key : List.of("resources", "bundle", "connections", "warehouses")) {
+            Section override = target.get(key);
+            merged =
+                    Yaml.merge(
+                            merged,
+                            new Yaml.Mapping(
+                                    override.place(),
+                                    Map.of(key, new Yaml.Field(override.place(), override.yaml())),
+                                    null));
+        }
+        return new Section(
+                "the file",
+                top.place(),
+                merged,
+                new Substitutions(merged, variables, target.name())::apply);
+    }
+
+    private Section readFile(Path path, String pathName) {
+        Yaml yaml = YamlReader.read(pathName, TextFiles.read(path, pathName));
+        if (yaml instanceof Yaml.Scalar || yaml instanceof Yaml.Sequence) {
+            throw yaml.place()
+                    .error(
+                            "This is not a pipeline file: it should have a top-level key resources.");
+        }
+        return literal(yaml).expect(Keys.FILE, passedOver);
+    }
+
+    private static Section literal(Yaml yaml) {
+        return new Section(
+                "the file", new Place(yaml.place().file(), 0), yaml, UnaryOperator.identity());
+    }
+
+    private Set<Path> includedFiles(Section include) {
+        Set<Path> files = new LinkedHashSet<>();
+        for (Section item : include.items()) {
+            String pattern = item.word().replace('\\', '/');
+            List<Path> matches = List.of(pattern.startsWith("/") ? folder.getRoot() : folder);
+            for (String step : pattern.split("/")) {
+                matches =
+                        matches.stream()
+                                .flatMap(parent -> children(parent, step, item.place()))
+                                .toList();
+            }
+            if (matches.isEmpty() && !isGlob(pattern)) {
+                throw item.place().error("There is no file " + pattern + " to include.");
+            }
+            matches.stream().map(Path::normalize).filter(Files::isRegularFile).forEach(files::add);
+            if (files.size() > MOST_FILES) {
+                throw item.place().error("This includes more than the limit of 1,000 files.");
+            }
+        }
+        files.remove(file);
+        return files;
+    }
+
+    private static Stream<Path> children(Path parent, String step, Place place) {
+        if (!isGlob(step) || !Files.isDirectory(parent)) {
+            return Stream.of(parent.resolve(step)).filter(Files::exists);
+        }
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(parent, step)) {
+            return StreamSupport.stream(children.spliterator(), false).sorted().toList().stream();
+        } catch (IOException | PatternSyntaxException e) {
+            throw place.error("Can't look for " + step + " in " + parent + ": " + e.getMessage());
+        }
+    }
+
+    private static boolean isGlob(String pattern) {
+        return pattern.matches(".*[*?\\[{].*");
+    }
+
+    private Section chooseTarget(Section targets, @Nullable String wanted) {
+        List<Section> all = targets.members();
+        all.forEach(target -> target.expect(Keys.TARGET, new HashSet<>()));
+        List<String> names = all.stream().map(Section::name).toList();
+        List<Section> chosen;
+        if (wanted != null) {
+            chosen =
+                    all.stream()
+                            .filter(
+                                    target ->
+                                            target.name()
+                                                    .equals(Substitutions.nameAmong(names, wanted)))
+                            .toList();
+            if (chosen.isEmpty()) {
+                throw targets.place()
+                        .error("There is no target " + wanted + "." + Spelling.hint(wanted, names));
+            }
+        } else if (all.isEmpty()) {
+            return new Section(
+                    "default",
+                    targets.place(),
+                    new Yaml.Empty(targets.place()),
+                    UnaryOperator.identity());
+        } else {
+            chosen =
+                    all.size() == 1
+                            ? all
+                            : all.stream()
+                                    .filter(
+                                            target ->
+                                                    target.get("default")
+                                                            .optionalBoolean()
+                                                            .orElse(false))
+                                    .toList();
+            if (chosen.size() != 1) {
+                throw targets.place()
+                        .error(
+                                "Choose one of "
+                                        + String.join(", ", names)
+                                        + " with --target, or give exactly one of them default: true.");
+            }
+        }
+        return chosen.get(0).expect(Keys.TARGET, passedOver);
+    }
+
+    /** Later sources win: the default, the target, the overrides file, the environment, --var. */
+    private Map<String, Yaml> variables(
+            Section declared,
+            Section target,
+            Map<String, String> given,
+            Map<String, String> environment) {
+        Map<String, Yaml> values = new LinkedHashMap<>();
+        for (Section variable : declared.members()) {
+            values.put(variable.name(), variable.isMapping() ? valueOf(variable) : variable.yaml());
+        }
+        for (Section variable : target.get("variables").members()) {
+            boolean spelledOut =
+                    variable.isMapping()
+                            && variable.members().stream()
+                                    .allMatch(
+                                            key -> Keys.VARIABLE.reads(Yaml.canonical(key.name())));
+            assign(
+                    values,
+                    variable.name(),
+                    spelledOut ? valueOf(variable) : variable.yaml(),
+                    variable.place());
+        }
+        Path overrides =
+                folder.resolve(".databricks/bundle")
+                        .resolve(target.name())
+                        .resolve("variable-overrides.json");
+        if (Files.exists(overrides)) {
+            String overridesName = folder.relativize(overrides).toString();
+            literal(YamlReader.read(overridesName, TextFiles.read(overrides, overridesName)))
+                    .members()
+                    .forEach(
+                            variable ->
+                                    assign(
+                                            values,
+                                            variable.name(),
+                                            variable.yaml(),
+                                            variable.place()));
+        }
+        values.replaceAll(
+                (variable, value) -> {
+                    String key = "BUNDLE_VAR_" + variable;
+                    return environment.containsKey(key)
+                            ? new Yaml.Scalar(new Place(key, 0), environment.get(key))
+                            : value;
+                });
+        Place option = new Place("--var", 0);
+        // A file cut out of a larger bundle declares none of the variables that it uses.
+        if (values.isEmpty()) {
+            given.keySet().forEach(variable -> values.put(variable, new Yaml.Empty(option)));
+        }
+        given.forEach(
+                (variable, value) ->
+                        assign(values, variable, new Yaml.Scalar(option, value), option));
+        return values;
+    }
+
+    private Yaml valueOf(Section variable) {
+        variable.expect(Keys.VARIABLE, passedOver);
+        return variable.get("value").or(variable.get("default")).yaml();
+    }
+
+    private static void assign(Map<String, Yaml> values, String variable, Yaml value, Place place) {
+        if (values.replace(Substitutions.nameAmong(values.keySet(), variable), value) == null) {
+            throw place.error(
+                    "The variable "
+                            + variable
+                            + " is not declared."
+                            + Spelling.hint(variable, values.keySet()));
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package io.github.flinkworkday.cli.bundle;
+
+import java.net.URLDecoder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Names a table after its report. */
+public final class ReportNames {
+    private ReportNames() {}
+
+    /** The last part of the URL's path, which is the report's name in Workday. */
+    public static String of(String url) {
+        String path = url.replaceFirst("(?s)[?#].*", "").replaceFirst("/+$", "");
+        String name = path.substring(path.lastIndexOf('/') + 1);
+        // A plus is a plus in a path, and a stray percent sign is taken as typed.
+        return URLDecoder.decode(
+                name.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+    }
+}

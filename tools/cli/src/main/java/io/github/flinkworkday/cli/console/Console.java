@@ -1,0 +1,68 @@
+package io.github.flinkworkday.cli.console;
+
+import java.io.PrintWriter;
+import java.io.Writer;
+
+/**
+ * Where a command speaks: results on standard output, all else on standard error. On a terminal the
+ * last line of standard error can be a status that is redrawn in place.
+ */
+public final class Console {
+    private static final String CLEAR_LINE = "\r\033[K";
+
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final int terminalWidth;
+    private String status = "";
+
+    /** The width is 0 when standard error is no terminal. */
+    public Console(Writer out, Writer err, int terminalWidth) {
+        this.out = new PrintWriter(out);
+        this.err = new PrintWriter(err);
+        this.terminalWidth = terminalWidth;
+    }
+
+    public PrintWriter out() {
+        return out;
+    }
+
+    public PrintWriter err() {
+        return err;
+    }
+
+    public boolean isTerminal() {
+        return terminalWidth > 0;
+    }
+
+    public synchronized void say(String message) {
+        if (!status.isEmpty()) {
+            err.print(CLEAR_LINE);
+        }
+        // Messages quote servers and files, whose control characters must not steer the terminal.
+        err.print(message.replaceAll("[\\p{Cc}&&[^\\n\\t]]", "") + "\n" + status);
+        err.flush();
+    }
+
+    public void warn(String message) {
+        say("Warning: " + message);
+    }
+
+    public void error(String message) {
+        say("Error: " + message);
+    }
+
+    /** Replaces the status line; an empty text removes it. Does nothing without a terminal. */
+    public synchronized void status(String text) {
+        if (isTerminal() && !(text.isEmpty() && status.isEmpty())) {
+            // A line that wraps could not be cleared.
+            status = text.substring(0, Math.min(text.length(), terminalWidth - 1));
+            err.print(CLEAR_LINE + status);
+            err.flush();
+        }
+    }
+
+    public void flush() {
+        out.flush();
+        err.flush();
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.flinkworkday.cli.console;
+
+import org.apache.flink.runtime.client.JobCancellationException;
+import org.apache.flink.table.api.SqlParserException;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.util.SerializedThrowable;
+
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.nio.file.FileSystemException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds, in the long chains of exceptions that Flink throws, the one sentence that helps. */
+public final class Failures {
+    private static final String OWN_PACKAGE = "io.github.flinkworkday.";
+    private static final int LONGEST_CHAIN = 50;
+
+    private static volatile boolean stopping;
+
+    private Failures() {}
+
+    /** From now on failures are a signal's doing, whatever they say: Flink is being torn down. */
+    public static void expectInterruption() {
+        stopping = true;
+    }
+
+    public static CommandException explain(Throwable failure) {
+        if (stopping && !(failure instanceof CommandException)) {
+            return new CommandException(ExitStatus.INTERRUPTED, "Interrupted.", failure);
+        }
+        List<Throwable> chain = chainOf(failure);
+        for (Throwable link : chain) {
+            if (link instanceof CommandException explained) {
+                return explained;
+            }
+        }
+        if (has(chain, InterruptedException.class)) {
+            return new CommandException(ExitStatus.INTERRUPTED, "Interrupted.", failure);
+        }
+        if (has(chain, JobCancellationException.class)) {
+            return new CommandException(
+                    ExitStatus.NEEDS_A_PERSON, "The Flink job was cancelled.", failure);
+        }
+        if (has(chain, OutOfMemoryError.class)) {
+            return new CommandException(
+                    ExitStatus.NEEDS_A_PERSON,
+                    "Out of memory ("
+                            + messageOf(chain.get(chain.size() - 1))
+                            + "). Give Java more, as in FLINK_WORKDAY_JAVA_OPTS=-Xmx4g.",
+                    failure);
+        }
+        return new CommandException(statusOf(chain), messageOf(mostTelling(chain)), failure);
+    }
+
+    /** The outermost exception of a type in a failure's chain. */
+    public static <T> Optional<T> find(Throwable failure, Class<T> type) {
+        return chainOf(failure).stream().filter(type::isInstance).map(type::cast).findFirst();
+    }
+
+    private static ExitStatus statusOf(List<Throwable> chain) {
+        if (has(chain, ValidationException.class) || has(chain, SqlParserException.class)) {
+            return ExitStatus.WRONG_INPUT;
+        }
+        return chain.stream().anyMatch(Failures::isPassing)
+                ? ExitStatus.TRY_AGAIN
+                : ExitStatus.NEEDS_A_PERSON;
+    }
+
+    private static boolean isPassing(Throwable link) {
+        if (link instanceof SQLException sql && sql.getSQLState() != null) {
+            // A lost connection, a deadlock, too many clients, or a server going down or coming up.
+            return sql.getSQLState().matches("08(?!004|P01).*|40.*|53300|57P0[123]");
+        }
+        return link instanceof ConnectException;
+    }
+
+    private static Throwable mostTelling(List<Throwable> chain) {
+        for (Throwable link : chain) {
+            if (isOwn(link) || link instanceof SQLException || link instanceof SqlParserException) {
+                return link;
+            }
+        }
+        Throwable root = chain.get(chain.size() - 1);
+        // The innermost of these names the option or the place; the outer ones list all options.
+        for (int i = chain.size() - 1; i >= 0; i--) {
+            Throwable link = chain.get(i);
+            if (link instanceof ValidationException && saysWhy(link, root)) {
+                return link;
+            }
+        }
+        return root;
+    }
+
+    private static boolean saysWhy(Throwable wrapper, Throwable root) {
+        return String.valueOf(wrapper.getMessage()).contains(String.valueOf(root.getMessage()))
+                || messageOf(wrapper).startsWith("Invalid value for option");
+    }
+
+    private static boolean isOwn(Throwable link) {
+        return link.getClass().getName().startsWith(OWN_PACKAGE);
+    }
+
+    private static String messageOf(Throwable link) {
+        String message = link.getMessage();
+        if (message == null || message.isBlank()) {
+            return link.getClass().getSimpleName() + ". Run again with --verbose to see where.";
+        }
+        if (link instanceof FileSystemException
+                || link instanceof UnknownHostException
+                || link instanceof ClassNotFoundException
+                || link instanceof LinkageError) {
+            // These name only a file, host or class; their type is the message.
+            return link.getClass().getSimpleName() + ": " + message;
+        }
+        // The SQL parser goes on to list every token that it knows.
+        return message.replaceFirst("(?s)\\s*Was expecting one of:.*", "").strip();
+    }
+
+    private static boolean has(List<Throwable> chain, Class<?> type) {
+        return chain.stream().anyMatch(type::isInstance);
+    }
+
+    private static List<Throwable> chainOf(Throwable failure) {
+        List<Throwable> chain = new ArrayList<>();
+        Throwable link = failure;
+        while (link != null && chain.size() < LONGEST_CHAIN) {
+            link = SerializedThrowable.get(link, Failures.class.getClassLoader());
+            chain.add(link);
+            link = link.getCause();
+        }
+        return chain;
+    }
+}

@@ -1,0 +1,26 @@
+package io.github.flinkworkday.cli.console;
+
+import java.util.List;
+import java.util.Locale;
+
+/** How results are printed. */
+public enum OutputFormat {
+    TABLE,
+    CSV,
+    JSON;
+
+    /** Starts a result with the given columns. */
+    public ResultWriter open(Console console, List<String> columns) {
+        console.status("");
+        return switch (this) {
+            case TABLE -> new TableWriter(console.out(), columns);
+            case CSV -> new CsvWriter(console.out(), columns);
+            case JSON -> new JsonLinesWriter(console.out(), columns);
+        };
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

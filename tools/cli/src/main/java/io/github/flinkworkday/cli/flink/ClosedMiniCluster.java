@@ -1,0 +1,66 @@
+package io.github.flinkworkday.cli.flink;
+
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.runtime.dispatcher.DispatcherGateway;
+import org.apache.flink.runtime.dispatcher.SessionDispatcherFactory;
+import org.apache.flink.runtime.dispatcher.runner.DefaultDispatcherRunnerFactory;
+import org.apache.flink.runtime.entrypoint.component.DefaultDispatcherResourceManagerComponentFactory;
+import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponentFactory;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.resourcemanager.StandaloneResourceManagerFactory;
+import org.apache.flink.runtime.rest.RestEndpointFactory;
+import org.apache.flink.runtime.rest.handler.RestHandlerConfiguration;
+import org.apache.flink.runtime.rest.handler.RestHandlerSpecification;
+import org.apache.flink.runtime.webmonitor.WebMonitorEndpoint;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A MiniCluster whose REST endpoint answers nothing. The usual one would let any user of the
+ * machine submit code to a process that holds passwords, and its handlers are slow to set up.
+ */
+final class ClosedMiniCluster extends MiniCluster {
+    ClosedMiniCluster(MiniClusterConfiguration configuration) {
+        super(configuration);
+    }
+
+    @Override
+    protected DispatcherResourceManagerComponentFactory
+            createDispatcherResourceManagerComponentFactory() {
+        return new DefaultDispatcherResourceManagerComponentFactory(
+                DefaultDispatcherRunnerFactory.createSessionRunner(
+                        SessionDispatcherFactory.INSTANCE),
+                StandaloneResourceManagerFactory.getInstance(),
+                endpointWithoutHandlers());
+    }
+
+    private static RestEndpointFactory<DispatcherGateway> endpointWithoutHandlers() {
+        return (config, dispatcher, resources, blobs, executor, metrics, election, onFatal) -> {
+            RestHandlerConfiguration rest = RestHandlerConfiguration.fromConfiguration(config);
+            return new WebMonitorEndpoint<DispatcherGateway>(
+                    dispatcher,
+                    config,
+                    rest,
+                    resources,
+                    blobs,
+                    executor,
+                    metrics,
+                    election,
+                    RestEndpointFactory.createExecutionGraphCache(rest),
+                    onFatal) {
+                @Override
+                protected List<
+                                Tuple2<
+                                        RestHandlerSpecification,
+                                        org.apache.flink.shaded.netty4.io.netty.channel
+                                                .ChannelInboundHandler>>
+                        initializeHandlers(CompletableFuture<String> address) {
+                    return new ArrayList<>();
+                }
+            };
+        };
+    }
+}

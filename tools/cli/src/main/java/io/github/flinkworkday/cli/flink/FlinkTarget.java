@@ -1,0 +1,81 @@
+package io.github.flinkworkday.cli.flink;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestOptions;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Where a command's jobs run, and with which settings. */
+public final class FlinkTarget {
+    /** Jars that a cluster has of its own, or that only this process uses. */
+    private static final Pattern NOT_SHIPPED =
+            Pattern.compile(
+                    "(flink-(?!connector-(workday|jdbc)|sql-|workday-cli).*|duckdb_jdbc.*|frocksdbjni.*"
+                            + "|(slf4j|commons|kryo|minlog|objenesis|reflectasm|asm|javassist|lz4|snappy|snakeyaml"
+                            + "|picocli|async-profiler)-.*)");
+
+    private final Configuration settings;
+
+    private FlinkTarget(Configuration settings) {
+        this.settings = settings;
+    }
+
+    public static FlinkTarget embedded(Map<String, String> overrides) {
+        Configuration settings = new Configuration();
+        // The embedded cluster does not pick a parallelism from its slots, which are many.
+        settings.set(CoreOptions.DEFAULT_PARALLELISM, 1);
+        return withDefaults(settings, overrides);
+    }
+
+    /** An existing cluster. It needs no jars of this project: each job brings them along. */
+    public static FlinkTarget remote(String host, int port, Map<String, String> overrides) {
+        Configuration settings = new Configuration();
+        settings.set(RestOptions.ADDRESS, host);
+        settings.set(RestOptions.PORT, port);
+        settings.set(PipelineOptions.JARS, jarsToShip(System.getProperty("java.class.path")));
+        return withDefaults(settings, overrides);
+    }
+
+    private static FlinkTarget withDefaults(Configuration settings, Map<String, String> overrides) {
+        settings.set(DeploymentOptions.TARGET, CommandLineExecutorFactory.NAME);
+        settings.set(DeploymentOptions.ATTACHED, true);
+        settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
+        overrides.forEach(settings::setString);
+        return new FlinkTarget(settings);
+    }
+
+    static List<String> jarsToShip(String classPath) {
+        return Arrays.stream(classPath.split(File.pathSeparator))
+                .filter(entry -> entry.endsWith(".jar"))
+                .map(Path::of)
+                .filter(jar -> !NOT_SHIPPED.matcher(jar.getFileName().toString()).matches())
+                .map(jar -> jar.toUri().toString())
+                .toList();
+    }
+
+    public boolean isEmbedded() {
+        return !settings.contains(RestOptions.ADDRESS);
+    }
+
+    /** Starts embedded Flink in the background, so that it is up when the first job is ready. */
+    public void warmUp() {
+        if (isEmbedded()) {
+            EmbeddedFlink.start(settings);
+        }
+    }
+
+    /** A copy of the settings that make an environment submit here, in batch mode. */
+    public Configuration configuration() {
+        return new Configuration(settings);
+    }
+}

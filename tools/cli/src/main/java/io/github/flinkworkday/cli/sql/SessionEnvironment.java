@@ -1,0 +1,135 @@
+package io.github.flinkworkday.cli.sql;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.bridge.internal.AbstractStreamTableEnvironmentImpl;
+import org.apache.flink.table.api.bridge.java.internal.StreamTableEnvironmentImpl;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.CatalogStoreHolder;
+import org.apache.flink.table.catalog.FunctionCatalog;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.delegation.Executor;
+import org.apache.flink.table.delegation.Planner;
+import org.apache.flink.table.factories.CatalogStoreFactory;
+import org.apache.flink.table.factories.PlannerFactoryUtil;
+import org.apache.flink.table.factories.TableFactoryUtil;
+import org.apache.flink.table.module.ModuleManager;
+import org.apache.flink.table.resource.ResourceManager;
+import org.apache.flink.util.FlinkUserCodeClassLoaders;
+import org.apache.flink.util.MutableURLClassLoader;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.net.URL;
+
+/**
+ * A table environment whose settings may change. Flink fixes the runtime mode when an environment
+ * is made, so each change makes a new one around the same catalogs, functions, modules and jars.
+ */
+final class SessionEnvironment implements AutoCloseable {
+    private final Configuration defaults;
+    private final TableConfig config = TableConfig.getDefault();
+    private final ModuleManager modules = new ModuleManager();
+    private final ResourceManager resources;
+    private final CatalogManager catalogs;
+    private final FunctionCatalog functions;
+    @Nullable private TableEnvironmentInternal current;
+
+    SessionEnvironment(Configuration defaults) {
+        this.defaults = defaults;
+        config.addConfiguration(defaults);
+        MutableURLClassLoader classLoader =
+                FlinkUserCodeClassLoaders.create(new URL[0], getClass().getClassLoader(), defaults);
+        resources = new ResourceManager(defaults, classLoader);
+        CatalogStoreFactory stores =
+                TableFactoryUtil.findAndCreateCatalogStoreFactory(defaults, classLoader);
+        stores.open(TableFactoryUtil.buildCatalogStoreFactoryContext(defaults, classLoader));
+        EnvironmentSettings builtIn =
+                EnvironmentSettings.newInstance().withConfiguration(defaults).build();
+        catalogs =
+                CatalogManager.newBuilder()
+                        .classLoader(classLoader)
+                        .config(config)
+                        .defaultCatalog(
+                                builtIn.getBuiltInCatalogName(),
+                                new GenericInMemoryCatalog(
+                                        builtIn.getBuiltInCatalogName(),
+                                        builtIn.getBuiltInDatabaseName()))
+                        .catalogStoreHolder(
+                                CatalogStoreHolder.newBuilder()
+                                        .catalogStore(stores.createCatalogStore())
+                                        .factory(stores)
+                                        .config(config)
+                                        .classloader(classLoader)
+                                        .build())
+                        .build();
+        functions = new FunctionCatalog(config, resources, catalogs, modules);
+    }
+
+    TableEnvironmentInternal tables() {
+        if (current == null) {
+            ClassLoader classLoader = resources.getUserClassLoader();
+            StreamExecutionEnvironment jobs =
+                    new StreamExecutionEnvironment(settings(), classLoader);
+            Executor executor =
+                    AbstractStreamTableEnvironmentImpl.lookupExecutor(classLoader, jobs);
+            Planner planner =
+                    PlannerFactoryUtil.createPlanner(
+                            executor, config, classLoader, modules, catalogs, functions);
+            current =
+                    new StreamTableEnvironmentImpl(
+                            catalogs,
+                            modules,
+                            resources,
+                            functions,
+                            config,
+                            jobs,
+                            planner,
+                            executor,
+                            isStreaming());
+        }
+        return current;
+    }
+
+    Configuration settings() {
+        return new Configuration(config.getConfiguration());
+    }
+
+    boolean isStreaming() {
+        return config.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.STREAMING;
+    }
+
+    void set(String key, String value) {
+        config.set(key, value);
+        current = null;
+    }
+
+    void reset(String key) {
+        config.getConfiguration().removeKey(key);
+        if (defaults.containsKey(key)) {
+            config.set(key, defaults.getString(key, ""));
+        }
+        current = null;
+    }
+
+    void resetAll() {
+        settings().keySet().forEach(config.getConfiguration()::removeKey);
+        config.addConfiguration(defaults);
+        current = null;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            catalogs.close();
+        } finally {
+            resources.close();
+        }
+    }
+}

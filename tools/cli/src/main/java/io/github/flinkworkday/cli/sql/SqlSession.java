@@ -1,0 +1,206 @@
+package io.github.flinkworkday.cli.sql;
+
+import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.cli.console.Console;
+import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.cli.console.Failures;
+import io.github.flinkworkday.cli.console.Logs;
+import io.github.flinkworkday.cli.console.OutputFormat;
+import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.cli.flink.RunningJobs;
+import io.github.flinkworkday.cli.sql.SqlScript.SqlStatement;
+
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.ResultKind;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.operations.BeginStatementSetOperation;
+import org.apache.flink.table.operations.EndStatementSetOperation;
+import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.command.ResetOperation;
+import org.apache.flink.table.operations.command.SetOperation;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
+
+/**
+ * Runs scripts of Flink SQL: awaits each statement, prints its result, and stops at the first
+ * error.
+ */
+public final class SqlSession implements AutoCloseable {
+    private static final Pattern POSITION = Pattern.compile("\\bline (\\d+), column (\\d+)");
+
+    private final SessionEnvironment environment;
+    private final Console console;
+    private final ResultPrinter printer;
+
+    /** The statements between {@code BEGIN STATEMENT SET} and {@code END}. */
+    @Nullable private List<ModifyOperation> statementSet;
+
+    public SqlSession(FlinkTarget flink, Console console, OutputFormat format) {
+        this.environment = new SessionEnvironment(flink.configuration());
+        this.console = console;
+        this.printer = new ResultPrinter(console, format);
+    }
+
+    /** The current environment, for registering catalogs. What is registered outlasts a SET. */
+    public TableEnvironment tables() {
+        return environment.tables();
+    }
+
+    /** Runs a script. Its name stands in error messages. */
+    public void run(String name, String script) {
+        List<SqlStatement> statements = SqlScript.split(name, script);
+        if (statements.isEmpty()) {
+            throw CommandException.wrongInput(name + " holds no SQL statement.");
+        }
+        for (SqlStatement statement : statements) {
+            try {
+                execute(statement.text());
+            } catch (Exception | AssertionError e) {
+                // Calcite reports some unsupported queries by assertion.
+                throw locate(Failures.explain(e), name, statement);
+            }
+        }
+        if (statementSet != null) {
+            throw CommandException.wrongInput(
+                    name + ": BEGIN STATEMENT SET has no END, so its statements did not run.");
+        }
+    }
+
+    private void execute(String sql) throws InterruptedException, ExecutionException {
+        Operation operation = environment.tables().getParser().parse(sql).get(0);
+        if (statementSet != null) {
+            continueSet(statementSet, operation);
+        } else if (operation instanceof BeginStatementSetOperation) {
+            statementSet = new ArrayList<>();
+        } else if (operation instanceof EndStatementSetOperation) {
+            throw CommandException.wrongInput("This END has no BEGIN STATEMENT SET.");
+        } else if (operation instanceof SetOperation set) {
+            set.getKey()
+                    .ifPresentOrElse(
+                            key -> set(key.strip(), set.getValue().orElseThrow()),
+                            this::printSettings);
+        } else if (operation instanceof ResetOperation reset) {
+            reset.getKey()
+                    .map(String::strip)
+                    .ifPresentOrElse(environment::reset, environment::resetAll);
+        } else {
+            finish(operation, environment.tables().executeInternal(operation));
+        }
+    }
+
+    private void continueSet(List<ModifyOperation> inserts, Operation operation)
+            throws InterruptedException, ExecutionException {
+        if (operation instanceof ModifyOperation insert) {
+            inserts.add(insert);
+        } else if (operation instanceof EndStatementSetOperation) {
+            statementSet = null;
+            if (!inserts.isEmpty()) {
+                finish(operation, environment.tables().executeInternal(inserts));
+            }
+        } else {
+            throw CommandException.wrongInput(
+                    "Only INSERT may stand between BEGIN STATEMENT SET and END.");
+        }
+    }
+
+    private void set(String key, String value) {
+        environment.set(key, value);
+        try {
+            // A wrong value is reported at its own line, not at the next statement's.
+            environment.tables();
+        } catch (IllegalArgumentException | TableException e) {
+            throw new CommandException(
+                    ExitStatus.WRONG_INPUT,
+                    "Can't set '" + key + "': " + Failures.explain(e).getMessage(),
+                    e);
+        }
+    }
+
+    private void printSettings() {
+        printer.printSettings(
+                new TreeMap<>(
+                        ConfigurationUtils.hideSensitiveValues(environment.settings().toMap())));
+    }
+
+    private void finish(Operation operation, TableResult result)
+            throws InterruptedException, ExecutionException {
+        JobClient job = result.getJobClient().orElse(null);
+        if (job == null) {
+            if (result.getResultKind() == ResultKind.SUCCESS_WITH_CONTENT) {
+                printer.print(result);
+            }
+            return;
+        }
+        boolean streaming = environment.isStreaming();
+        Logs.showTaskFailures(streaming && mayRestart());
+        try {
+            if (operation instanceof QueryOperation) {
+                // Flink's result iterator swallows interrupts, so this thread only waits for it.
+                FutureTask<Void> printing =
+                        new FutureTask<>(() -> printer.printQuery(result, streaming), null);
+                new Thread(printing, "print-results").start();
+                printing.get();
+            } else {
+                if (streaming) {
+                    console.say("Job " + job.getJobID() + " is running. Ctrl-C stops it.");
+                }
+                job.getJobExecutionResult().get();
+            }
+        } catch (InterruptedException | ExecutionException e) {
+            RunningJobs.cancel(job);
+            throw e;
+        } finally {
+            Logs.showTaskFailures(false);
+        }
+    }
+
+    private boolean mayRestart() {
+        Configuration settings = environment.settings();
+        return settings.contains(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                || settings.contains(RestartStrategyOptions.RESTART_STRATEGY);
+    }
+
+    /** Names the statement, and turns the parser's positions within it into the script's. */
+    private static CommandException locate(
+            CommandException failure, String name, SqlStatement statement) {
+        String message = failure.getMessage();
+        if (message.startsWith("SQL ")) {
+            message =
+                    POSITION.matcher(message)
+                            .replaceAll(
+                                    position -> {
+                                        int line = Integer.parseInt(position.group(1));
+                                        int column = Integer.parseInt(position.group(2));
+                                        return "line "
+                                                + (statement.line() + line - 1)
+                                                + ", column "
+                                                + (line == 1
+                                                        ? statement.column() + column - 1
+                                                        : column);
+                                    });
+        }
+        return new CommandException(failure.status(), message, failure)
+                .at(name + ", line " + statement.line());
+    }
+
+    @Override
+    public void close() throws IOException {
+        environment.close();
+    }
+}

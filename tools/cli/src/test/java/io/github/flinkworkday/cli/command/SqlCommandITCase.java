@@ -1,0 +1,176 @@
+package io.github.flinkworkday.cli.command;
+
+import io.github.flinkworkday.cli.Cli;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.FutureTask;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+class SqlCommandITCase {
+    private static final String ENDLESS =
+            """
+            SET 'execution.runtime-mode' = 'streaming';
+            CREATE TEMPORARY TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '50');
+            SELECT COUNT(*) AS c FROM ticks;
+            """;
+
+    @TempDir Path folder;
+    private Cli cli;
+
+    @BeforeEach
+    void setUp() {
+        cli = new Cli(folder);
+    }
+
+    @Test
+    void runsAFileAsNotepadSavesItAndKeepsViewsAcrossModes() {
+        cli.write(
+                "s.sql",
+                """
+                CREATE TEMPORARY VIEW v AS SELECT * FROM (VALUES (1, 'é;'), (2, 'é;')) AS t (n, s); -- two rows
+                SELECT ROW(n, s) AS r, CAST(0.00000001 AS DECIMAL(9, 8)) AS d FROM v WHERE n = 1;
+                SET 'execution.runtime-mode' = 'streaming';
+                SELECT SUM(n) AS total FROM v;
+                """
+                        .replace("\n", "\r\n")
+                        .getBytes(StandardCharsets.UTF_16));
+
+        Cli.Result result = cli.ok("--format", "json", "sql", "s.sql");
+
+        assertThat(result.lines())
+                .containsExactly(
+                        "{\"r\":{\"EXPR$0\":1,\"EXPR$1\":\"é;\"},\"d\":0.00000001}",
+                        "{\"op\":\"+I\",\"total\":1}",
+                        "{\"op\":\"-U\",\"total\":1}",
+                        "{\"op\":\"+U\",\"total\":3}");
+        assertThat(result.err()).isEmpty();
+    }
+
+    @Test
+    void upsertsIntoDuckDbOverJdbcAndReadsItBack() throws SQLException {
+        String url = "jdbc:duckdb:" + folder.resolve("other.duckdb");
+        try (Connection db = DriverManager.getConnection(url)) {
+            db.createStatement()
+                    .execute(
+                            "CREATE SCHEMA s; CREATE TABLE s.t (id INT PRIMARY KEY, \"Order\" DECIMAL(38, 18), d DATE, ts TIMESTAMP, z TIMESTAMPTZ);"
+                                    + " INSERT INTO s.t (id, d) VALUES (1, '2020-01-01'), (3, '2020-01-01')");
+        }
+        String insert =
+                "INSERT INTO t VALUES (%d, 12345678901234567.89, %s, TIMESTAMP '2025-03-09 02:30:00.123456', TO_TIMESTAMP_LTZ(1000, 3));\n";
+
+        Cli.Result result =
+                cli.input(
+                                "CREATE TEMPORARY TABLE t (id INT PRIMARY KEY NOT ENFORCED, `Order` DECIMAL(38, 18), d DATE, ts TIMESTAMP(6), z TIMESTAMP_LTZ(3))"
+                                        + " WITH ('connector' = 'jdbc', 'url' = '"
+                                        + url
+                                        + "', 'table-name' = 's.t');\n"
+                                        + "BEGIN STATEMENT SET;\n"
+                                        + insert.formatted(1, "CAST(NULL AS DATE)")
+                                        + insert.formatted(2, "DATE '2025-01-15'")
+                                        + "END;\n"
+                                        + "SELECT * FROM t ORDER BY id")
+                        .ok("sql", "-", "--format", "csv");
+
+        assertThat(result.lines())
+                .containsExactly(
+                        "id,Order,d,ts,z",
+                        "1,12345678901234567.890000000000000000,,2025-03-09T02:30:00.123456,1970-01-01T00:00:01Z",
+                        "2,12345678901234567.890000000000000000,2025-01-15,2025-03-09T02:30:00.123456,1970-01-01T00:00:01Z",
+                        "3,,2020-01-01,,");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+            SELECT FROM                                    | 2 | at line 2, column 10
+            SELECT nope FROM (VALUES (1))                  | 2 | From line 2, column 10 to line 2, column 13: Column 'nope' not found
+            SET 'execution.runtime-mode' = 'fast'          | 2 | Can't set 'execution.runtime-mode'
+            SELECT CAST(s AS INT) FROM (VALUES ('x'), ('1')) t (s) | 1 | For input string: 'x'
+            END                                            | 2 | no BEGIN STATEMENT SET
+            """)
+    void stopsAtTheFirstErrorWithOneLine(String statement, int status, String message) {
+        Cli.Result result =
+                cli.run("sql", "-e", "RESET;\n  " + statement + ";\nSHOW CATALOGS").expect(status);
+
+        assertThat(result.err())
+                .startsWith("Error: -e, line 2: ")
+                .contains(message)
+                .hasLineCount(1);
+        assertThat(result.out()).isEmpty();
+    }
+
+    @Test
+    void hidesSecretsAmongSettings() {
+        assertThat(
+                        cli.ok(
+                                        "sql",
+                                        "-e",
+                                        "SET 'a.password' = 'CANARY'; SET 'b' = 'kept'; SET 'c' = 'dropped'; RESET 'c'; SET")
+                                .out())
+                .contains("a.password", "kept")
+                .doesNotContain("CANARY", "dropped");
+    }
+
+    @Test
+    void printsAnEndlessQueryAsItComesUntilInterrupted() throws Exception {
+        FutureTask<Cli.Result> command =
+                new FutureTask<>(() -> cli.run("sql", "-e", ENDLESS, "--format", "csv"));
+        Thread thread = new Thread(command);
+        thread.start();
+        await().atMost(Duration.ofMinutes(1)).until(() -> cli.outSoFar().contains("+U,3\n"));
+
+        thread.interrupt();
+
+        assertThat(command.get().expect(130).err()).contains("Interrupted.");
+    }
+
+    @Test
+    void endsAnEndlessQueryThatNobodyReads() throws IOException {
+        Writer closed = Writer.nullWriter();
+        closed.close();
+
+        assertThat(
+                        FlinkWorkdayCommand.execute(
+                                cli.invocation(closed, new StringWriter()), "sql", "-e", ENDLESS))
+                .isZero();
+    }
+
+    @Test
+    void refusesAJobThatWouldWaitForSlots() {
+        assertThat(cli.run("sql", "-D", "parallelism.default=5000", "-e", ENDLESS).expect(2).err())
+                .contains("taskmanager.numberOfTaskSlots=5000");
+    }
+
+    @Test
+    void saysWhenNoClusterAnswers() throws IOException {
+        try (Socket bound = new Socket()) {
+            bound.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            String address = "127.0.0.1:" + bound.getLocalPort();
+
+            assertThat(cli.run("sql", "-e", "SELECT 1", "--cluster", address).expect(75).err())
+                    .contains("No Flink cluster answers at " + address);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.github.flinkworkday.cli.console;
+
+import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
+
+import java.io.StringWriter;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class OutputTest {
+    private final StringWriter out = new StringWriter();
+    private final StringWriter err = new StringWriter();
+    private Instant now = Instant.EPOCH;
+
+    @Test
+    void tableAlignsNumbersAndShowsControlCharacters() {
+        assertThat(print(OutputFormat.TABLE))
+                .isEqualTo(
+                        """
+                text              n  list
+                -------------  ----  -----
+                a,"b"\\n\\x1b[K  1000  [1,2]
+                               NULL  NULL
+                """);
+    }
+
+    @Test
+    void csvTellsEmptyTextFromNull() {
+        assertThat(print(OutputFormat.CSV))
+                .isEqualTo("text,n,list\n\"a,\"\"b\"\"\n\033[K\",1000,\"[1,2]\"\n\"\",,\n");
+    }
+
+    @Test
+    void jsonIsAnObjectALine() {
+        assertThat(print(OutputFormat.JSON))
+                .isEqualTo(
+                        """
+                {"text":"a,\\"b\\"\\n\\u001B[K","n":1000,"list":[1,2]}
+                {"text":"","n":null,"list":null}
+                """);
+    }
+
+    @Test
+    void aLogGetsAPlainLineNowAndThen() {
+        ProgressDisplay progress =
+                new ProgressDisplay(new Console(out, err, 0), () -> now, "fin.journal");
+        for (int second = 1; second <= 25; second++) {
+            now = now.plusSeconds(1);
+            progress.show(second / 120.0, second, second * 1000);
+        }
+        assertThat(err).hasToString("fin.journal: 12%, 15 windows, 15,000 rows, 1 min 45 s left\n");
+    }
+
+    @Test
+    void aWarningGoesAboveTheBar() {
+        Console console = new Console(out, err, 100);
+        String bar = "t [##########..........] 50%, 1 window, 7 rows, 4 s left";
+        try (Logs ignored = Logs.to(console, false);
+                ProgressDisplay progress = new ProgressDisplay(console, () -> now, "t")) {
+            now = now.plusSeconds(4);
+            progress.show(0.5, 1, 7);
+            LoggerFactory.getLogger("org.apache.flink.Noise").warn("noise");
+            LoggerFactory.getLogger(OutputTest.class).warn("Retrying in {} s.", 2);
+        }
+        assertThat(err.toString().split("\r\033\\[K", -1))
+                .containsExactly("", bar, "Warning: Retrying in 2 s.\n" + bar, "");
+    }
+
+    private String print(OutputFormat format) {
+        try (ResultWriter writer =
+                format.open(new Console(out, err, 0), List.of("text", "n", "list"))) {
+            writer.write(List.of("a,\"b\"\n\033[K", new BigDecimal("1E+3"), new int[] {1, 2}));
+            writer.write(Arrays.asList("", null, null));
+        }
+        return out.toString();
+    }
+}

@@ -1,0 +1,26 @@
+package io.github.flinkworkday.cli.flink;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class WorkDirectoryTest {
+    @Test
+    void deletesWhatACrashLeftAndNothingInUse(@TempDir Path parent) throws IOException {
+        Path crashed = Files.createDirectory(parent.resolve("flink-workday-work-1"));
+        Files.createFile(crashed.resolve("lock"));
+        WorkDirectory inUse = WorkDirectory.createIn(parent);
+
+        WorkDirectory.createIn(parent).delete();
+
+        assertThat(parent.toFile().listFiles()).containsExactly(inUse.path().toFile());
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(inUse.path())))
+                .isEqualTo("rwx------");
+    }
+}
