@@ -22,6 +22,7 @@
   <modules>
     <module>tools/test-support</module>
     <module>tools/simulator</module>
+    <module>flink-connector-workday</module>
     <module>flink-sql-incremental</module>
     <module>tools/cli</module>
   </modules>

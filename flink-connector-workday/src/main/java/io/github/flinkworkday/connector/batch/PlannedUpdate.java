@@ -1,0 +1,148 @@
+package io.github.flinkworkday.connector.batch;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Schedule;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.upsert.Metadata;
+import io.github.flinkworkday.connector.upsert.OutputRows;
+import io.github.flinkworkday.connector.upsert.Topology;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.accumulators.Accumulator;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFilterFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.InstantiationUtil;
+
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One update in a batch job, for a caller who keeps the progress outside Flink. */
+@Internal
+public final class PlannedUpdate {
+    private static final String STATUS = "workday-update-status";
+
+    private PlannedUpdate() {}
+
+    /** The table's columns and then the metadata, with one row for each key if there is a key. */
+    public static DataStream<RowData> rows(
+            StreamExecutionEnvironment env,
+            String name,
+            ReportTable declared,
+            UpdatePlan plan,
+            List<Metadata> metadata,
+            TypeInformation<RowData> type) {
+        List<String> columns = declared.layout.type.getFieldNames();
+        ReportTable table =
+                declared.with(
+                        declared.layout.reading(columns, metadata.contains(Metadata.RAW)),
+                        Schedule.of(plan));
+        Topology topology = new Topology(name, table, role -> Optional.empty());
+        // It runs on from the plan's time, since a sweep's last request depends on the day it is
+        // sent.
+        Clock calendar =
+                Clock.offset(Clock.systemUTC(), Duration.between(Instant.now(), plan.began));
+        DataStream<byte[]> read = topology.rows(env, calendar);
+        DataStream<byte[]> rows =
+                topology.finish(
+                        "status", read.filter(new StatusRecorder()).name(name + ": status"));
+        return topology.records(
+                topology.winners(rows, true),
+                new OutputRows(table, columns, metadata, RowKind.INSERT)::convert,
+                type);
+    }
+
+    /** The latest status among a job's accumulators. That of a finished job is complete. */
+    public static Optional<UpdateStatus> status(Map<String, Object> accumulators) {
+        return ((List<?>) accumulators.getOrDefault(STATUS, List.of()))
+                .stream()
+                        .map(bytes -> deserialize((byte[]) bytes))
+                        .max(
+                                Comparator.<UpdateStatus, Boolean>comparing(
+                                                status -> status.complete)
+                                        .thenComparingInt(status -> status.windows));
+    }
+
+    private static UpdateStatus deserialize(byte[] bytes) {
+        try {
+            return InstantiationUtil.deserializeObject(bytes, UpdateStatus.class.getClassLoader());
+        } catch (IOException | ClassNotFoundException e) {
+            throw new IllegalStateException(
+                    "The cluster runs another version of the Workday connector", e);
+        }
+    }
+
+    /** Moves each status out of the stream and into an accumulator. */
+    private static final class StatusRecorder extends RichFilterFunction<byte[]> {
+        private static final long serialVersionUID = 1L;
+
+        private transient Latest latest;
+
+        @Override
+        public void open(OpenContext context) {
+            latest = new Latest();
+            getRuntimeContext().addAccumulator(STATUS, latest);
+        }
+
+        @Override
+        public boolean filter(byte[] bytes) {
+            ReportRow row = new ReportRow(bytes);
+            if (row.kind() == ReportRow.Kind.STATUS) {
+                latest.add(row.copyOfRow());
+            }
+            return row.kind() != ReportRow.Kind.STATUS;
+        }
+    }
+
+    /**
+     * Keeps a subtask's last value. The list is replaced, since heartbeats read it from another
+     * thread.
+     */
+    private static final class Latest implements Accumulator<byte[], ArrayList<byte[]>> {
+        private static final long serialVersionUID = 1L;
+
+        private volatile ArrayList<byte[]> values = new ArrayList<>();
+
+        @Override
+        public void add(byte[] value) {
+            values = new ArrayList<>(List.of(value));
+        }
+
+        @Override
+        public ArrayList<byte[]> getLocalValue() {
+            return values;
+        }
+
+        @Override
+        public void resetLocal() {
+            values = new ArrayList<>();
+        }
+
+        @Override
+        public void merge(Accumulator<byte[], ArrayList<byte[]>> other) {
+            ArrayList<byte[]> merged = new ArrayList<>(values);
+            merged.addAll(other.getLocalValue());
+            values = merged;
+        }
+
+        @Override
+        public Latest clone() {
+            Latest copy = new Latest();
+            copy.values = values;
+            return copy;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package io.github.flinkworkday.connector.batch;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.error.BadDocumentException;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.FieldSurvey;
+import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.ReportFormat;
+import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.report.Attempts;
+import io.github.flinkworkday.connector.report.Body;
+import io.github.flinkworkday.connector.report.Endpoint;
+import io.github.flinkworkday.connector.report.ReportClient;
+import io.github.flinkworkday.connector.report.RequestFailure;
+import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.SpooledResponse;
+import io.github.flinkworkday.connector.upsert.OutputRows;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/**
+ * Asks a report about itself from the calling thread, with the table's retries and no Flink job.
+ */
+@Internal
+public final class ReportInspector implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReportInspector.class);
+
+    private final Endpoint endpoint;
+    private final ReportClient client;
+
+    public ReportInspector(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        this.client = new ReportClient(endpoint);
+    }
+
+    /**
+     * The report's XSD, or nothing if the server refuses it or sends something else. An outage is
+     * an error, lest a passing fault turn typed columns into text.
+     */
+    public Optional<ReportSchema> schema() {
+        return retrying(
+                "the schema",
+                () -> {
+                    try {
+                        return client.readSchema(ReportInspector::schemaIn);
+                    } catch (WorkdayException e) {
+                        if (e.getKind() != WorkdayException.Kind.REPORT) {
+                            throw e;
+                        }
+                        return Optional.empty();
+                    }
+                });
+    }
+
+    /** The fields that any row of one response has. */
+    public FieldTree survey(Map<String, String> prompts) {
+        ReportFormat format = ReportFormat.named(endpoint.url.format());
+        return retrying(
+                "the report",
+                () ->
+                        client.readReport(
+                                prompts,
+                                body -> {
+                                    FieldTree fields = new FieldTree();
+                                    format.read(body, body.hasMarkedEnd(), new FieldSurvey(fields));
+                                    return fields;
+                                }));
+    }
+
+    /**
+     * Makes one request with all checks of a real one, and hands over its rows if it passes them.
+     */
+    public WindowResult read(ReportTable table, Request request, Consumer<RowData> receiver) {
+        OutputRows output =
+                new OutputRows(table, table.layout.type.getFieldNames(), List.of(), RowKind.INSERT);
+        return retrying(
+                request.label,
+                () ->
+                        client.readReport(
+                                request.prompts,
+                                body -> {
+                                    try (SpooledResponse response =
+                                            new SpooledResponse(
+                                                    table,
+                                                    request,
+                                                    0,
+                                                    System.currentTimeMillis())) {
+                                        WindowResult result =
+                                                response.fill(body, body.hasMarkedEnd());
+                                        for (ReportRow row = response.next();
+                                                row != null;
+                                                row = response.next()) {
+                                            receiver.accept(output.convert(row));
+                                        }
+                                        return result;
+                                    }
+                                }));
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    private static Optional<ReportSchema> schemaIn(Body body) throws IOException {
+        try {
+            return Optional.of(ReportSchema.read(body));
+        } catch (BadDocumentException e) {
+            if (e.flaw != BadDocumentException.Flaw.FOREIGN || body.wireFailure() != null) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private <T> T retrying(String subject, Attempt<T> attempt) {
+        Attempts attempts = new Attempts(endpoint.retries, new Random());
+        while (true) {
+            try {
+                return attempt.make();
+            } catch (RequestFailure failure) {
+                Duration delay =
+                        attempts.delayAfter(
+                                failure,
+                                subject + " of " + endpoint.url,
+                                System.currentTimeMillis());
+                LOG.warn(
+                        "{} of {}: {}. Asking again in {} ms.",
+                        subject,
+                        endpoint.url,
+                        failure.getMessage(),
+                        delay.toMillis());
+                pause(delay);
+            }
+        }
+    }
+
+    private static void pause(Duration delay) {
+        try {
+            Thread.sleep(delay.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Errors.of(
+                    WorkdayException.Kind.UNAVAILABLE,
+                    "Interrupted while waiting to ask Workday again.");
+        }
+    }
+
+    private interface Attempt<T> {
+        T make() throws RequestFailure;
+    }
+}

@@ -1,0 +1,102 @@
+package io.github.flinkworkday.connector.config;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.format.RowLayout;
+
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads the options that name columns. */
+final class ColumnOptions {
+    private static final String SEPARATORS = ";,";
+
+    private ColumnOptions() {}
+
+    static RowLayout layout(OptionValues options, RowType columns, List<String> key, ZoneId zone) {
+        options.together(WorkdayOptions.HASH_COLUMNS, WorkdayOptions.HASH_SECRET);
+        String cursor = options.optional(WorkdayOptions.CURSOR_COLUMN);
+        List<String> cursorColumn = cursor == null ? List.of() : List.of(cursor);
+        List<String> sequence = options.list(WorkdayOptions.SEQUENCE_BY, SEPARATORS);
+        List<String> hashed = options.list(WorkdayOptions.HASH_COLUMNS, SEPARATORS);
+        requireScalars("'cursor.column'", cursorColumn, columns);
+        requireScalars("The primary key", key, columns);
+        requireScalars("'sequence-by'", sequence, columns);
+        requireAmong("'hash-columns'", hashed, paths("", columns).collect(Collectors.toList()));
+        for (String column : sequence) {
+            if (hashed.contains(column)) {
+                throw Errors.settings(
+                        "%s is in both 'sequence-by' and 'hash-columns', but hashes have no order.",
+                        column);
+            }
+        }
+        for (ConfigOption<?> option :
+                List.of(
+                        WorkdayOptions.SCAN_POLL_INTERVAL,
+                        WorkdayOptions.SEQUENCE_BY,
+                        WorkdayOptions.ON_DUPLICATE_KEY)) {
+            if (key.isEmpty() && options.has(option)) {
+                throw Errors.settings(
+                        "'%s' needs a primary key, to tell a row that is read again from a new one. Declare PRIMARY KEY (...) NOT ENFORCED.",
+                        option.key());
+            }
+        }
+        return new RowLayout(
+                columns,
+                key,
+                sequence.isEmpty() && !key.isEmpty() ? cursorColumn : sequence,
+                cursor,
+                zone,
+                new HashSet<>(hashed));
+    }
+
+    private static void requireScalars(String setting, List<String> names, RowType columns) {
+        requireAmong(setting, names, columns.getFieldNames());
+        for (String name : names) {
+            LogicalType type = columns.getTypeAt(columns.getFieldIndex(name));
+            if (!type.getChildren().isEmpty()) {
+                throw Errors.settings(
+                        "%s names %s, which is %s. It takes columns with a single value.",
+                        setting, name, type.asSummaryString());
+            }
+        }
+    }
+
+    private static void requireAmong(String setting, List<String> names, List<String> declared) {
+        for (String name : names) {
+            if (!declared.contains(name)) {
+                String hint = Errors.didYouMean(name, declared);
+                throw Errors.settings(
+                        "%s names %s, which is not a column of the table.%s",
+                        setting,
+                        Errors.quote(name),
+                        hint.isEmpty() ? " It has " + declared + "." : hint);
+            }
+        }
+    }
+
+    private static Stream<String> paths(String prefix, LogicalType type) {
+        if (type instanceof ArrayType) {
+            return paths(prefix, ((ArrayType) type).getElementType());
+        }
+        if (!(type instanceof RowType)) {
+            return Stream.empty();
+        }
+        return ((RowType) type)
+                .getFields().stream()
+                        .flatMap(
+                                field ->
+                                        Stream.concat(
+                                                Stream.of(prefix + field.getName()),
+                                                paths(
+                                                        prefix + field.getName() + ".",
+                                                        field.getType())));
+    }
+}

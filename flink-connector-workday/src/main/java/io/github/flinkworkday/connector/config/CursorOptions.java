@@ -1,0 +1,158 @@
+package io.github.flinkworkday.connector.config;
+
+import io.github.flinkworkday.connector.config.WorkdayOptions.PromptBounds;
+import io.github.flinkworkday.connector.config.WorkdayOptions.PromptType;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Expression;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.connector.cursor.Schedule;
+import io.github.flinkworkday.connector.cursor.Template;
+import io.github.flinkworkday.connector.cursor.Timeline;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.format.RowLayout;
+import io.github.flinkworkday.connector.report.ReportUrl;
+
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads the options that say which requests are made, and when. */
+final class CursorOptions {
+    private CursorOptions() {}
+
+    static ZoneId zone(OptionValues options) {
+        try {
+            return ZoneId.of(options.required(WorkdayOptions.TIME_ZONE));
+        } catch (DateTimeException e) {
+            throw options.wrong(WorkdayOptions.TIME_ZONE, "a zone such as 'Europe/London'");
+        }
+    }
+
+    static ReadRules rules(OptionValues options, ReportUrl url, RowLayout layout, ZoneId zone) {
+        options.onlyWith(
+                WorkdayOptions.CURSOR_COLUMN,
+                WorkdayOptions.CURSOR_START_PROMPT,
+                WorkdayOptions.CURSOR_END_PROMPT,
+                WorkdayOptions.CURSOR_START,
+                WorkdayOptions.CURSOR_END,
+                WorkdayOptions.CURSOR_INITIAL_OFFSET,
+                WorkdayOptions.CURSOR_LOOKBACK,
+                WorkdayOptions.CURSOR_REWIND_TO,
+                WorkdayOptions.CURSOR_PROMPTS,
+                WorkdayOptions.CURSOR_PROMPT_TYPE,
+                WorkdayOptions.DELETES_SWEEP_INTERVAL,
+                WorkdayOptions.DELETES_SWEEP_RANGE);
+        options.onlyWith(WorkdayOptions.CURSOR_START_PROMPT, WorkdayOptions.CURSOR_COLUMN);
+        options.together(WorkdayOptions.SPLIT_PROMPT, WorkdayOptions.SPLIT_VALUES);
+        Duration windowSize = options.durationOr("auto", WorkdayOptions.SCAN_WINDOW_SIZE);
+        if (windowSize != null) {
+            options.onlyWith(WorkdayOptions.CURSOR_END_PROMPT, WorkdayOptions.SCAN_WINDOW_SIZE);
+        }
+        Map<String, Template> prompts = EndpointOptions.prompts(options, url);
+        Set<String> taken = new HashSet<>(options.under(WorkdayOptions.PROMPT_PREFIX).keySet());
+        for (ConfigOption<String> option :
+                List.of(
+                        WorkdayOptions.CURSOR_START_PROMPT,
+                        WorkdayOptions.CURSOR_END_PROMPT,
+                        WorkdayOptions.SPLIT_PROMPT)) {
+            String name = options.optional(option);
+            if (name != null && !taken.add(name)) {
+                throw Errors.settings(
+                        "'%s' names the prompt %s, which another option sets too. A prompt takes one value.",
+                        option.key(), name);
+            }
+            prompts.remove(name);
+        }
+        Cursor cursor =
+                layout.cursor == null ? null : cursor(options, layout.cursor, layout.type, zone);
+        prompts.forEach(
+                (name, value) -> {
+                    if (cursor == null && value.usesOffset()) {
+                        throw Errors.settings(
+                                "The prompt %s uses current_offset(), which needs 'cursor.column' and 'cursor.start-prompt'.",
+                                name);
+                    }
+                });
+        return new ReadRules(
+                cursor,
+                zone,
+                prompts,
+                options.optional(WorkdayOptions.SPLIT_PROMPT),
+                options.list(WorkdayOptions.SPLIT_VALUES, ";"),
+                windowSize,
+                options.count(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS, 1),
+                !layout.key.isEmpty());
+    }
+
+    static Schedule schedule(OptionValues options, ZoneId zone) {
+        options.onlyWith(WorkdayOptions.SCAN_POLL_INTERVAL, WorkdayOptions.DELETES_SWEEP_INTERVAL);
+        options.onlyWith(WorkdayOptions.DELETES_SWEEP_RANGE, WorkdayOptions.DELETES_SWEEP_INTERVAL);
+        return new Schedule(
+                options.optionalDuration(WorkdayOptions.SCAN_POLL_INTERVAL),
+                options.optionalDuration(WorkdayOptions.DELETES_SWEEP_INTERVAL),
+                options.durationOr("all", WorkdayOptions.DELETES_SWEEP_RANGE),
+                point(options, WorkdayOptions.CURSOR_INITIAL_OFFSET, zone),
+                point(options, WorkdayOptions.CURSOR_REWIND_TO, zone));
+    }
+
+    private static Cursor cursor(
+            OptionValues options, String column, RowType columns, ZoneId zone) {
+        LogicalType type = columns.getTypeAt(columns.getFieldIndex(column));
+        boolean timestamp = type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+        if (!timestamp && !type.is(LogicalTypeRoot.DATE)) {
+            throw Errors.settings(
+                    "'cursor.column' %s is %s. Declare it DATE or TIMESTAMP_LTZ(3), which keep their order when the clocks change.",
+                    column, type.asSummaryString());
+        }
+        boolean moments =
+                options.has(WorkdayOptions.CURSOR_PROMPT_TYPE)
+                        ? options.choice(WorkdayOptions.CURSOR_PROMPT_TYPE, PromptType.class)
+                                == PromptType.DATE_TIME
+                        : timestamp;
+        if (moments && !timestamp) {
+            throw Errors.settings(
+                    "'cursor.prompt-type' is date-time, which needs a TIMESTAMP_LTZ cursor, but %s is a DATE.",
+                    column);
+        }
+        Duration lookback = options.optionalDuration(WorkdayOptions.CURSOR_LOOKBACK);
+        return new Cursor(
+                column,
+                new Timeline(zone, timestamp, moments),
+                options.required(WorkdayOptions.CURSOR_START_PROMPT),
+                options.optional(WorkdayOptions.CURSOR_END_PROMPT),
+                expression(options, WorkdayOptions.CURSOR_START),
+                options.has(WorkdayOptions.CURSOR_END)
+                        ? expression(options, WorkdayOptions.CURSOR_END)
+                        : null,
+                lookback == null ? Duration.ZERO : lookback,
+                options.choice(WorkdayOptions.CURSOR_PROMPTS, PromptBounds.class)
+                        == PromptBounds.EXCLUSIVE);
+    }
+
+    private static Expression expression(OptionValues options, ConfigOption<String> option) {
+        return Expression.parse(option.key(), options.required(option));
+    }
+
+    @Nullable
+    private static Point point(OptionValues options, ConfigOption<String> option, ZoneId zone) {
+        try {
+            return options.has(option) ? Point.parse(options.required(option), zone) : null;
+        } catch (DateTimeException e) {
+            throw options.wrong(
+                    option,
+                    "a date (YYYY-MM-DD) or a timestamp (YYYY-MM-DDThh:mm:ss, with or without an offset)");
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package io.github.flinkworkday.connector.config;
+
+import io.github.flinkworkday.connector.config.WorkdayOptions.ClientAuthentication;
+import io.github.flinkworkday.connector.cursor.Template;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.format.ReportFormat;
+import io.github.flinkworkday.connector.report.BasicSignIn;
+import io.github.flinkworkday.connector.report.Endpoint;
+import io.github.flinkworkday.connector.report.OAuthSignIn;
+import io.github.flinkworkday.connector.report.ReportUrl;
+import io.github.flinkworkday.connector.report.RetryPolicy;
+import io.github.flinkworkday.connector.report.Secret;
+import io.github.flinkworkday.connector.report.SignIn;
+import io.github.flinkworkday.connector.report.Transport;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads the options that say where a report is, and how to sign in. */
+@Internal
+public final class EndpointOptions {
+    private static final Duration LONGEST_TIMEOUT = Duration.ofDays(7);
+
+    private EndpointOptions() {}
+
+    public static Endpoint parse(Map<String, String> options) {
+        return parse(new OptionValues(options));
+    }
+
+    static Endpoint parse(OptionValues options) {
+        boolean insecure = options.typed(WorkdayOptions.HTTP_ALLOW_INSECURE, "true or false");
+        ReportUrl url = new ReportUrl(options.secret(WorkdayOptions.URL).resolve(), insecure);
+        ReportFormat.named(url.format());
+        Set<String> ownPrompts = new HashSet<>(prompts(options, url).keySet());
+        Stream.of(
+                        WorkdayOptions.CURSOR_START_PROMPT,
+                        WorkdayOptions.CURSOR_END_PROMPT,
+                        WorkdayOptions.SPLIT_PROMPT)
+                .filter(options::has)
+                .forEach(option -> ownPrompts.add(options.required(option)));
+        RetryPolicy retries =
+                new RetryPolicy(
+                        options.count(WorkdayOptions.HTTP_MAX_RETRIES, 0),
+                        options.duration(WorkdayOptions.HTTP_RETRY_BACKOFF),
+                        options.duration(WorkdayOptions.HTTP_MAX_RETRY_BACKOFF),
+                        options.duration(WorkdayOptions.HTTP_MAX_RETRY_AFTER),
+                        options.duration(WorkdayOptions.HTTP_MAINTENANCE_TIMEOUT));
+        return new Endpoint(
+                url, signIn(options, url, insecure), transport(options), retries, ownPrompts);
+    }
+
+    /** The {@code prompt.*} options, and the parameters of the URL that hold an expression. */
+    static Map<String, Template> prompts(OptionValues options, ReportUrl url) {
+        Map<String, Template> prompts = new LinkedHashMap<>();
+        url.decodedParameters()
+                .forEach(
+                        (name, value) -> {
+                            if (value.contains("{")) {
+                                prompts.put(name, new Template("url", value));
+                            }
+                        });
+        options.under(WorkdayOptions.PROMPT_PREFIX)
+                .forEach(
+                        (name, value) ->
+                                prompts.put(
+                                        name,
+                                        new Template(WorkdayOptions.PROMPT_PREFIX + name, value)));
+        if (prompts.containsKey("format")) {
+            throw Errors.settings("'format' is no prompt. Put it in 'url', as in ?format=json.");
+        }
+        return prompts;
+    }
+
+    private static SignIn signIn(OptionValues options, ReportUrl url, boolean insecure) {
+        options.onlyWith(
+                WorkdayOptions.OAUTH_CLIENT_ID,
+                WorkdayOptions.OAUTH_REFRESH_TOKEN,
+                WorkdayOptions.OAUTH_PRIVATE_KEY,
+                WorkdayOptions.OAUTH_CLIENT_SECRET,
+                WorkdayOptions.OAUTH_TOKEN_URL);
+        options.onlyWith(WorkdayOptions.OAUTH_PRIVATE_KEY, WorkdayOptions.OAUTH_AUDIENCE);
+        options.onlyWith(
+                WorkdayOptions.OAUTH_REFRESH_TOKEN, WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION);
+        if (!options.has(WorkdayOptions.OAUTH_CLIENT_ID)) {
+            options.together(WorkdayOptions.USERNAME, WorkdayOptions.PASSWORD);
+            return options.has(WorkdayOptions.USERNAME)
+                    ? new BasicSignIn(
+                            options.secret(WorkdayOptions.USERNAME),
+                            options.secret(WorkdayOptions.PASSWORD))
+                    : SignIn.none();
+        }
+        if (Stream.of(
+                                        WorkdayOptions.PASSWORD,
+                                        WorkdayOptions.OAUTH_REFRESH_TOKEN,
+                                        WorkdayOptions.OAUTH_PRIVATE_KEY)
+                                .filter(options::has)
+                                .count()
+                        != 1
+                || options.has(WorkdayOptions.PASSWORD)) {
+            throw Errors.settings(
+                    "'oauth.client-id' goes with either 'oauth.refresh-token' or 'oauth.private-key-secret', and not with 'password'. Choose one way to sign in.");
+        }
+        String tokenUrl =
+                options.has(WorkdayOptions.OAUTH_TOKEN_URL)
+                        ? OAuthSignIn.checkTokenUrl(
+                                options.secret(WorkdayOptions.OAUTH_TOKEN_URL).resolve(), insecure)
+                        : url.tokenUrl();
+        if (tokenUrl == null) {
+            throw Errors.settings(
+                    "The tenant cannot be told from the path of 'url'. Set 'oauth.token-url' to the API client's token endpoint.");
+        }
+        Secret clientId = options.secret(WorkdayOptions.OAUTH_CLIENT_ID);
+        if (options.has(WorkdayOptions.OAUTH_PRIVATE_KEY)) {
+            options.onlyWith(WorkdayOptions.USERNAME, WorkdayOptions.OAUTH_PRIVATE_KEY);
+            return OAuthSignIn.byAssertion(
+                    tokenUrl,
+                    clientId,
+                    options.secret(WorkdayOptions.USERNAME),
+                    options.secret(WorkdayOptions.OAUTH_PRIVATE_KEY),
+                    options.required(WorkdayOptions.OAUTH_AUDIENCE));
+        }
+        options.onlyWith(WorkdayOptions.OAUTH_CLIENT_SECRET, WorkdayOptions.OAUTH_REFRESH_TOKEN);
+        return OAuthSignIn.byRefreshToken(
+                tokenUrl,
+                clientId,
+                options.secret(WorkdayOptions.OAUTH_CLIENT_SECRET),
+                options.secret(WorkdayOptions.OAUTH_REFRESH_TOKEN),
+                options.choice(
+                                WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION,
+                                ClientAuthentication.class)
+                        == ClientAuthentication.HEADER);
+    }
+
+    private static Transport transport(OptionValues options) {
+        options.together(WorkdayOptions.HTTP_PROXY_USERNAME, WorkdayOptions.HTTP_PROXY_PASSWORD);
+        options.onlyWith(WorkdayOptions.HTTP_TRUST_STORE, WorkdayOptions.HTTP_TRUST_STORE_PASSWORD);
+        return new Transport(
+                timeout(options, WorkdayOptions.HTTP_CONNECT_TIMEOUT),
+                timeout(options, WorkdayOptions.HTTP_REQUEST_TIMEOUT),
+                timeout(options, WorkdayOptions.HTTP_STALL_TIMEOUT),
+                options.optional(WorkdayOptions.HTTP_PROXY),
+                options.optionalSecret(WorkdayOptions.HTTP_PROXY_USERNAME),
+                options.optionalSecret(WorkdayOptions.HTTP_PROXY_PASSWORD),
+                options.optional(WorkdayOptions.HTTP_TRUST_STORE),
+                options.optionalSecret(WorkdayOptions.HTTP_TRUST_STORE_PASSWORD));
+    }
+
+    private static Duration timeout(OptionValues options, ConfigOption<Duration> option) {
+        Duration timeout = options.duration(option);
+        if (timeout.compareTo(LONGEST_TIMEOUT) > 0) {
+            throw options.wrong(option, "at most 7 days");
+        }
+        return timeout;
+    }
+}

@@ -1,0 +1,163 @@
+package io.github.flinkworkday.connector.config;
+
+import io.github.flinkworkday.connector.config.WorkdayOptions.OnDuplicateKey;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.CursorState;
+import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.connector.cursor.Schedule;
+import io.github.flinkworkday.connector.cursor.UpdateSequence;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.format.ReportFormat;
+import io.github.flinkworkday.connector.format.RowLayout;
+import io.github.flinkworkday.connector.report.Endpoint;
+import io.github.flinkworkday.connector.report.Secret;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A report with its columns and checked options. SQL, the builder and pipelines all start here. */
+@Internal
+public final class ReportTable implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public final Endpoint endpoint;
+    public final ReportFormat format;
+    public final RowLayout layout;
+    public final ReadRules rules;
+    public final Schedule schedule;
+    public final boolean lastDuplicateWins;
+    public final double maxDeleteShare;
+    public final long millisBetweenRequests;
+    @Nullable public final Integer parallelism;
+    @Nullable public final Secret hashSecret;
+    @Nullable public final String spoolDirectory;
+
+    /**
+     * @throws WorkdayException if the options are wrong, alone or together
+     */
+    public ReportTable(Map<String, String> values, RowType columns, List<String> key) {
+        OptionValues options = new OptionValues(values);
+        ZoneId zone = CursorOptions.zone(options);
+        endpoint = EndpointOptions.parse(options);
+        format = ReportFormat.named(endpoint.url.format());
+        layout = ColumnOptions.layout(options, columns, key, zone);
+        rules = CursorOptions.rules(options, endpoint.url, layout, zone);
+        schedule = CursorOptions.schedule(options, zone);
+        lastDuplicateWins =
+                options.choice(WorkdayOptions.ON_DUPLICATE_KEY, OnDuplicateKey.class)
+                        == OnDuplicateKey.LAST;
+        maxDeleteShare = options.typed(WorkdayOptions.DELETES_MAX_SHARE, "a number from 0 to 1");
+        if (!(maxDeleteShare >= 0 && maxDeleteShare <= 1)) {
+            throw options.wrong(WorkdayOptions.DELETES_MAX_SHARE, "a number from 0 to 1");
+        }
+        millisBetweenRequests =
+                options.has(WorkdayOptions.HTTP_MAX_REQUESTS_PER_MINUTE)
+                        ? (long)
+                                Math.ceil(
+                                        60_000.0
+                                                / options.count(
+                                                        WorkdayOptions.HTTP_MAX_REQUESTS_PER_MINUTE,
+                                                        1))
+                        : 0;
+        parallelism =
+                options.has(WorkdayOptions.SCAN_PARALLELISM)
+                        ? options.count(WorkdayOptions.SCAN_PARALLELISM, 1)
+                        : null;
+        hashSecret = options.optionalSecret(WorkdayOptions.HASH_SECRET);
+        spoolDirectory = options.optional(WorkdayOptions.SCAN_SPOOL_DIRECTORY);
+        for (RowType.RowField field : columns.getFields()) {
+            if (format == ReportFormat.CSV && isGroup(field.getType())) {
+                throw Errors.settings(
+                        "The column %s is a group, which CSV does not carry. Use format=json in 'url', or leave the column out.",
+                        field.getName());
+            }
+        }
+    }
+
+    private ReportTable(ReportTable other, RowLayout layout, Schedule schedule) {
+        this.endpoint = other.endpoint;
+        this.format = other.format;
+        this.layout = layout;
+        this.rules = other.rules;
+        this.schedule = schedule;
+        this.lastDuplicateWins = other.lastDuplicateWins;
+        this.maxDeleteShare = other.maxDeleteShare;
+        this.millisBetweenRequests = other.millisBetweenRequests;
+        this.parallelism = other.parallelism;
+        this.hashSecret = other.hashSecret;
+        this.spoolDirectory = other.spoolDirectory;
+    }
+
+    public ReportTable with(RowLayout newLayout, Schedule newSchedule) {
+        return new ReportTable(this, newLayout, newSchedule);
+    }
+
+    /**
+     * A table whose source plans its own updates, and so needs a first start and a time to sweep.
+     */
+    public static ReportTable standalone(
+            Map<String, String> values, RowType columns, List<String> key) {
+        ReportTable table = new ReportTable(values, columns, key);
+        new OptionValues(values)
+                .onlyWith(
+                        WorkdayOptions.DELETES_SWEEP_INTERVAL, WorkdayOptions.DELETES_SWEEP_RANGE);
+        new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0)
+                .running(Instant.now(), 0);
+        return table;
+    }
+
+    /** Whether a running source emits deletes. */
+    public boolean deletes() {
+        return schedule.polls() && (rules.cursor == null || schedule.sweepInterval != null);
+    }
+
+    /** What a mark belongs to. Under another identity it would skip rows that were never read. */
+    public String identity() {
+        Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
+        filters.keySet().removeAll(endpoint.ownPrompts);
+        filters.remove("format");
+        filters.putAll(rules.prompts);
+        if (rules.splitPrompt != null) {
+            filters.put(rules.splitPrompt, new TreeSet<>(rules.parts));
+        }
+        Cursor cursor = rules.cursor;
+        return endpoint.url.host()
+                + endpoint.url.path()
+                + " "
+                + filters
+                + (cursor == null
+                        ? ""
+                        : " through "
+                                + cursor.describePrompts()
+                                + (cursor.timeline.momentPrompts ? " (date-time)" : ""));
+    }
+
+    /** What stored rows belong to. Under another one they could not be matched or ordered. */
+    public String keyIdentity() {
+        return "key "
+                + layout.describe(layout.key)
+                + ", sequence "
+                + layout.describe(layout.sequence)
+                + ", cursor "
+                + layout.describe(layout.cursor == null ? List.of() : List.of(layout.cursor));
+    }
+
+    private static boolean isGroup(LogicalType type) {
+        return type instanceof ArrayType
+                ? isGroup(((ArrayType) type).getElementType())
+                : type instanceof RowType
+                        && !((RowType) type).getFieldNames().contains("descriptor");
+    }
+}

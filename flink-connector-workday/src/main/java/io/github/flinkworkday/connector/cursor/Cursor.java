@@ -1,0 +1,112 @@
+package io.github.flinkworkday.connector.cursor;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The {@code cursor.*} options, and the range that they give an update. */
+@Internal
+public final class Cursor implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final Expression TODAY = Expression.parse("cursor.end", "current_date()");
+
+    public final String column;
+    public final Timeline timeline;
+    public final String startPrompt;
+    @Nullable public final String endPrompt;
+    final boolean exclusive;
+    private final Expression start;
+    @Nullable private final Expression end;
+    private final Duration lookback;
+
+    public Cursor(
+            String column,
+            Timeline timeline,
+            String startPrompt,
+            @Nullable String endPrompt,
+            Expression start,
+            @Nullable Expression end,
+            Duration lookback,
+            boolean exclusive) {
+        this.column = column;
+        this.timeline = timeline;
+        this.startPrompt = startPrompt;
+        this.endPrompt = endPrompt;
+        this.start = start;
+        this.end = end;
+        this.lookback = lookback;
+        this.exclusive = exclusive;
+    }
+
+    /** The value of {@code current_offset()}: the mark, less the lookback. */
+    @Nullable
+    Point offset(Progress progress) {
+        if (progress.mark == null) {
+            return null;
+        }
+        long mark = timeline.earliest(progress.mark);
+        long offset = timeline.minus(mark, lookback);
+        if (progress.firstStart != null) {
+            offset = Math.max(offset, Math.min(mark, timeline.earliest(progress.firstStart)));
+        }
+        return timeline.point(offset);
+    }
+
+    /** The values that the next increment covers. */
+    public Range nextRange(Progress progress, Instant now) {
+        Scope scope = new Scope(now, timeline.zone, offset(progress));
+        long first = timeline.earliest(required("cursor.start", start, scope));
+        // A rolling start must not outrun what was read, or an outage would leave a hole.
+        Point reached = scope.offset != null ? scope.offset : progress.firstStart;
+        if (reached != null) {
+            first = Math.min(first, timeline.earliest(reached));
+        }
+        return new Range(
+                first, timeline.latest(required("cursor.end", end == null ? TODAY : end, scope)));
+    }
+
+    /** The values that a sweep covers, looking back by a duration or, with null, over all. */
+    public Range sweepRange(Progress progress, Instant now, @Nullable Duration lookingBack) {
+        Range next = nextRange(progress, now);
+        long first =
+                progress.firstStart == null
+                        ? next.first
+                        : Math.min(next.first, timeline.earliest(progress.firstStart));
+        if (lookingBack != null) {
+            first = Math.max(first, timeline.minus(timeline.earliest(Point.of(now)), lookingBack));
+        }
+        return new Range(first, next.last);
+    }
+
+    /** Moments are always asked a second wider, which costs nothing and needs no proof. */
+    boolean asksWider() {
+        return exclusive || timeline.momentPrompts;
+    }
+
+    /** Whether rows dated after the range are loaded too, as nothing holds them back. */
+    boolean isOpenEnded() {
+        return endPrompt == null && end == null;
+    }
+
+    public String describePrompts() {
+        return endPrompt == null
+                ? "the prompt " + startPrompt
+                : "the prompts " + startPrompt + " and " + endPrompt;
+    }
+
+    private static Point required(String option, Expression expression, Scope scope) {
+        Point value = expression.evaluate(scope);
+        if (value == null) {
+            throw Errors.settings(
+                    "'%s' is NULL until there is a mark. Give it a first value, as in coalesce(current_offset(), date(\"2025-01-01\")), or set 'cursor.initial-offset'.",
+                    option);
+        }
+        return value;
+    }
+}

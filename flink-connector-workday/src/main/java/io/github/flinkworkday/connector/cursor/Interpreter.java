@@ -1,0 +1,252 @@
+package io.github.flinkworkday.connector.cursor;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+
+import javax.annotation.Nullable;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Evaluates an expression as it parses it. They are short, and run once an update. */
+final class Interpreter {
+    private static final int MAX_DEPTH = 64;
+    private static final List<String> FUNCTIONS =
+            List.of(
+                    "coalesce",
+                    "current_date",
+                    "current_offset",
+                    "current_timestamp",
+                    "date",
+                    "date_sub",
+                    "timestamp");
+    private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");
+    private static final Pattern COUNT = Pattern.compile("(['\"]?)(\\d{1,6})\\1(?![\\d.])");
+    private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
+    private static final Pattern BARE_LITERAL =
+            Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d[\\d:.]*)?(Z|[+-]\\d\\d:\\d\\d)?");
+
+    private final String option;
+    private final String text;
+    private final int end;
+    private final Scope scope;
+    private int position;
+    private int depth;
+    private boolean usedOffset;
+
+    Interpreter(String option, String text, int from, int to, Scope scope) {
+        this.option = option;
+        this.text = text;
+        this.position = from;
+        this.end = to;
+        this.scope = scope;
+    }
+
+    @Nullable
+    Point run() {
+        Point value = sum();
+        if (skipSpace() < end) {
+            throw expected("+ INTERVAL, - INTERVAL or the end");
+        }
+        return value;
+    }
+
+    boolean usedOffset() {
+        return usedOffset;
+    }
+
+    @Nullable
+    private Point sum() {
+        if (++depth > MAX_DEPTH) {
+            throw mistake(position, "it is nested more than " + MAX_DEPTH + " deep");
+        }
+        Point value = term();
+        for (int sign = sign(); sign != 0; sign = sign()) {
+            int at = skipSpace();
+            if (!word().equals("interval")) {
+                position = at;
+                throw expected("INTERVAL, as in INTERVAL 1 DAY,");
+            }
+            value = shift(value, sign * count(), unit(), at);
+        }
+        depth--;
+        return value;
+    }
+
+    @Nullable
+    private Point term() {
+        int at = skipSpace();
+        if (accept('(')) {
+            return closed(sum());
+        }
+        Matcher bare = match(BARE_LITERAL);
+        if (bare != null) {
+            return literal(bare.group(), at);
+        }
+        Matcher quoted = match(QUOTED);
+        if (quoted != null) {
+            return literal(text.substring(at + 1, position - 1), at);
+        }
+        String function = word();
+        if (function.isEmpty()) {
+            throw expected("a function, or a date as YYYY-MM-DD,");
+        }
+        if (!FUNCTIONS.contains(function)) {
+            throw mistake(
+                    at,
+                    Errors.quote(function) + " is not one of the functions " + FUNCTIONS,
+                    Errors.didYouMean(function, FUNCTIONS));
+        }
+        expect('(');
+        return closed(call(function, at));
+    }
+
+    @Nullable
+    private Point call(String function, int at) {
+        switch (function) {
+            case "current_date":
+                return Point.of(LocalDate.ofInstant(scope.now, scope.zone));
+            case "current_timestamp":
+                return Point.of(scope.now);
+            case "current_offset":
+                usedOffset = true;
+                return scope.offset;
+            case "date":
+                Point day = sum();
+                return day == null ? null : Point.of(day.toDate(scope.zone));
+            case "timestamp":
+                Point moment = sum();
+                return moment == null ? null : Point.of(moment.toInstant(scope.zone));
+            case "date_sub":
+                Point later = sum();
+                expect(',');
+                return shift(later, -count(), ChronoUnit.DAYS, at);
+            default:
+                Point first = sum();
+                while (accept(',')) {
+                    Point next = sum();
+                    first = first == null ? next : first;
+                }
+                return first;
+        }
+    }
+
+    @Nullable
+    private Point shift(@Nullable Point value, long amount, ChronoUnit unit, int at) {
+        if (value == null) {
+            return null;
+        }
+        Point shifted = value.plus(amount, unit, scope.zone);
+        int year = shifted.toDate(scope.zone).getYear();
+        if (year < 1 || year > 9999) {
+            throw mistake(at, "the result lies outside the years 1 to 9999");
+        }
+        return shifted;
+    }
+
+    private Point literal(String value, int at) {
+        try {
+            return Point.parse(value, scope.zone);
+        } catch (DateTimeException e) {
+            throw mistake(
+                    at,
+                    Errors.quote(value)
+                            + " is neither a date (YYYY-MM-DD) nor a timestamp (YYYY-MM-DDThh:mm:ss)");
+        }
+    }
+
+    private long count() {
+        Matcher count = match(COUNT);
+        if (count == null) {
+            throw expected("a whole number from 0 to 999999");
+        }
+        return Long.parseLong(count.group(2));
+    }
+
+    private ChronoUnit unit() {
+        int at = skipSpace();
+        switch (word().replaceFirst("s$", "")) {
+            case "day":
+                return ChronoUnit.DAYS;
+            case "hour":
+                return ChronoUnit.HOURS;
+            case "minute":
+                return ChronoUnit.MINUTES;
+            default:
+                position = at;
+                throw expected("DAY, HOUR or MINUTE");
+        }
+    }
+
+    private int sign() {
+        if (accept('+')) {
+            return 1;
+        }
+        return accept('-') ? -1 : 0;
+    }
+
+    private String word() {
+        Matcher word = match(WORD);
+        return word == null ? "" : word.group().toLowerCase(Locale.ROOT);
+    }
+
+    @Nullable
+    private Point closed(@Nullable Point value) {
+        expect(')');
+        return value;
+    }
+
+    private void expect(char symbol) {
+        if (!accept(symbol)) {
+            throw expected("'" + symbol + "'");
+        }
+    }
+
+    private boolean accept(char symbol) {
+        if (skipSpace() < end && text.charAt(position) == symbol) {
+            position++;
+            return true;
+        }
+        return false;
+    }
+
+    @Nullable
+    private Matcher match(Pattern pattern) {
+        Matcher matcher = pattern.matcher(text).region(skipSpace(), end);
+        if (!matcher.lookingAt()) {
+            return null;
+        }
+        position = matcher.end();
+        return matcher;
+    }
+
+    private int skipSpace() {
+        while (position < end
+                && (Character.isWhitespace(text.charAt(position))
+                        || Character.isSpaceChar(text.charAt(position)))) {
+            position++;
+        }
+        return position;
+    }
+
+    private WorkdayException expected(String what) {
+        String found =
+                skipSpace() < end ? Errors.quote(text.substring(position, end).strip()) : "the end";
+        return mistake(position, "expected " + what + " but found " + found);
+    }
+
+    private WorkdayException mistake(int at, String problem) {
+        return mistake(at, problem, "");
+    }
+
+    private WorkdayException mistake(int at, String problem, String advice) {
+        return Errors.settings(
+                "'%s' has a mistake at position %d of %s: %s.%s",
+                option, at + 1, Errors.quote(text), problem, advice);
+    }
+}

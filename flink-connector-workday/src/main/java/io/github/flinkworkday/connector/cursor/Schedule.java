@@ -1,0 +1,67 @@
+package io.github.flinkworkday.connector.cursor;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.time.Duration;
+
+/** When updates happen, and where the first one starts. */
+@Internal
+public final class Schedule implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** Null for a single update. */
+    @Nullable public final Duration pollInterval;
+
+    @Nullable public final Duration sweepInterval;
+
+    /** Null for {@code all}. */
+    @Nullable public final Duration sweepRange;
+
+    @Nullable public final Point initialOffset;
+    @Nullable public final Point rewindTo;
+    final Range limits;
+    @Nullable public final UpdatePlan givenPlan;
+
+    public Schedule(
+            @Nullable Duration pollInterval,
+            @Nullable Duration sweepInterval,
+            @Nullable Duration sweepRange,
+            @Nullable Point initialOffset,
+            @Nullable Point rewindTo) {
+        this(pollInterval, sweepInterval, sweepRange, initialOffset, rewindTo, Range.ALL, null);
+    }
+
+    private Schedule(
+            @Nullable Duration pollInterval,
+            @Nullable Duration sweepInterval,
+            @Nullable Duration sweepRange,
+            @Nullable Point initialOffset,
+            @Nullable Point rewindTo,
+            Range limits,
+            @Nullable UpdatePlan givenPlan) {
+        this.pollInterval = pollInterval;
+        this.sweepInterval = sweepInterval;
+        this.sweepRange = sweepRange;
+        this.initialOffset = initialOffset;
+        this.rewindTo = rewindTo;
+        this.limits = limits;
+        this.givenPlan = givenPlan;
+    }
+
+    /** One update, planned by a caller who keeps the progress elsewhere. */
+    public static Schedule of(UpdatePlan plan) {
+        return new Schedule(null, null, null, null, null, Range.ALL, plan);
+    }
+
+    /** One update that reads only these cursor values. */
+    public Schedule limitedTo(Range values) {
+        return new Schedule(null, null, null, initialOffset, rewindTo, values, null);
+    }
+
+    public boolean polls() {
+        return pollInterval != null;
+    }
+}

@@ -1,0 +1,170 @@
+package io.github.flinkworkday.connector.cursor;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
+
+/** The part of an update that is fixed when it begins. */
+@Internal
+public final class UpdatePlan implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final Range NO_TICKS = new Range(0, 0);
+
+    /** What an update is for. State stores the position of each constant. */
+    public enum Kind {
+        /** Reads from the mark, and moves it. */
+        INCREMENT,
+        /** Reads a given range. */
+        BACKFILL,
+        /** Reads a range so that what it lacks can be deleted. */
+        SWEEP,
+        /** A sweep from the first start, which also speaks for rows without a cursor value. */
+        FULL_SWEEP,
+        /** Reads a report that has no cursor. */
+        SNAPSHOT;
+
+        /** Whether a key that such an update lacks is gone. */
+        public boolean findsDeletes() {
+            return this != INCREMENT && this != BACKFILL;
+        }
+    }
+
+    public final Kind kind;
+    public final Instant began;
+    public final Progress before;
+    public final Range ticks;
+    public final Map<String, String> prompts;
+
+    public UpdatePlan(
+            Kind kind, Instant began, Progress before, Range ticks, Map<String, String> prompts) {
+        this.kind = kind;
+        this.began = began;
+        this.before = before;
+        this.ticks = ticks;
+        this.prompts = prompts;
+    }
+
+    /** The next regular update, limited to the given cursor values. */
+    public static UpdatePlan next(ReadRules rules, Progress progress, Instant now, Range limits) {
+        Cursor cursor = rules.cursor;
+        if (cursor == null) {
+            return new UpdatePlan(
+                    Kind.SNAPSHOT, now, progress, NO_TICKS, rules.sharedPrompts(progress, now));
+        }
+        Range values = cursor.nextRange(progress, now);
+        boolean earliestYet =
+                progress.firstStart == null
+                        || values.first < cursor.timeline.earliest(progress.firstStart);
+        Progress before =
+                earliestYet
+                        ? new Progress(
+                                progress.mark,
+                                cursor.timeline.point(values.first),
+                                progress.promptsProved)
+                        : progress;
+        // An open end also brings rows dated after today, so a later limit must not empty the
+        // range.
+        long from = cursor.isOpenEnded() ? Math.min(limits.first, values.last) : limits.first;
+        return over(
+                rules, Kind.INCREMENT, before, now, values.intersect(new Range(from, limits.last)));
+    }
+
+    /** A sweep that looks back by a duration or, with null, over all. */
+    public static UpdatePlan sweep(
+            ReadRules rules, Progress progress, Instant now, @Nullable Duration lookingBack) {
+        Range values = requireNonNull(rules.cursor).sweepRange(progress, now, lookingBack);
+        return over(
+                rules, lookingBack == null ? Kind.FULL_SWEEP : Kind.SWEEP, progress, now, values);
+    }
+
+    /** An update over the given cursor values. */
+    public static UpdatePlan over(
+            ReadRules rules, Kind kind, Progress progress, Instant now, Range values) {
+        Timeline timeline = requireNonNull(rules.cursor).timeline;
+        Range ticks =
+                values.isEmpty()
+                        ? new Range(1, 0)
+                        : new Range(timeline.tick(values.first), timeline.tick(values.last));
+        return new UpdatePlan(kind, now, progress, ticks, rules.sharedPrompts(progress, now));
+    }
+
+    /** The cursor values for which this update speaks once it is complete. */
+    public Range covered(ReadRules rules) {
+        Cursor cursor = rules.cursor;
+        if (cursor == null) {
+            return Range.ALL;
+        }
+        if (ticks.isEmpty()) {
+            return ticks;
+        }
+        Range values = cursor.timeline.values(ticks);
+        return cursor.isOpenEnded() && kind != Kind.BACKFILL
+                ? new Range(values.first, Long.MAX_VALUE)
+                : values;
+    }
+
+    /** Whether it also speaks for the rows that have no cursor value. */
+    public boolean coversUndated() {
+        return kind == Kind.SNAPSHOT || (kind == Kind.FULL_SWEEP && !ticks.isEmpty());
+    }
+
+    public String describe(ReadRules rules) {
+        if (rules.cursor == null) {
+            return "the whole report";
+        }
+        return ticks.isEmpty()
+                ? "nothing (the start is after the end)"
+                : rules.cursor.timeline.describe(ticks);
+    }
+
+    public Request request(ReadRules rules, Window window) {
+        Map<String, String> sent = new LinkedHashMap<>(prompts);
+        String part = "";
+        if (rules.splitPrompt != null) {
+            sent.put(rules.splitPrompt, window.part);
+            part = " for " + rules.splitPrompt + "=" + window.part;
+        }
+        Cursor cursor = rules.cursor;
+        if (cursor == null) {
+            return new Request(
+                    describe(rules) + part, sent, Range.ALL, Range.ALL, Range.ALL, true, true);
+        }
+        Timeline timeline = cursor.timeline;
+        int margin = cursor.asksWider() || window.purpose == Window.Purpose.SECOND_LOOK ? 1 : 0;
+        Range askedTicks = new Range(window.ticks.first - margin, window.ticks.last + margin);
+        Range asked = timeline.values(askedTicks);
+        Range kept = timeline.values(window.ticks);
+        Range covered = covered(rules);
+        boolean proof = window.purpose == Window.Purpose.PROOF;
+        sent.put(cursor.startPrompt, timeline.prompt(askedTicks.first));
+        if (cursor.endPrompt != null) {
+            sent.put(cursor.endPrompt, timeline.prompt(askedTicks.last));
+        } else {
+            asked = new Range(asked.first, Long.MAX_VALUE);
+            if (!proof) {
+                kept = new Range(kept.first, kind.findsDeletes() ? Long.MAX_VALUE : covered.last);
+            }
+        }
+        // A report that shows undated rows shows them in every window. Only a key absorbs that.
+        boolean keepsUndated =
+                rules.keyed
+                        || (window.purpose == Window.Purpose.ROWS
+                                && window.ticks.first == ticks.first);
+        return new Request(
+                timeline.describe(window.ticks) + part,
+                sent,
+                asked,
+                kept,
+                covered,
+                keepsUndated,
+                !proof);
+    }
+}

@@ -1,0 +1,242 @@
+package io.github.flinkworkday.connector.cursor;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The updates of one source, one after another, and what of them a failure can still undo.
+ *
+ * <p>Readers keep no state. A reader reports a window after emitting its rows, and Flink takes the
+ * enumerator's snapshot before the readers', so a window that a snapshot calls read has all its
+ * rows in that checkpoint. But when only a reader fails, the enumerator is not rolled back with it.
+ * So each window stays on a list until a checkpoint that holds it has completed, and is read again
+ * if its reader is lost before that.
+ */
+@Internal
+public final class UpdateSequence {
+    private static final long NO_CHECKPOINT = Long.MAX_VALUE;
+
+    private final ReadRules rules;
+    private final Schedule schedule;
+    private final WindowSizer sizer;
+    private final List<Unconfirmed> unconfirmed = new ArrayList<>();
+
+    /** Oldest first: where to go back to if an earlier update turns out to be lost. */
+    private final Deque<Fallback> fallbacks = new ArrayDeque<>();
+
+    private Progress progress;
+    private long updates;
+    @Nullable private Update latest;
+    private boolean running;
+    private boolean finished;
+    private long nextPollMillis = CursorState.NEVER;
+    private long sweptAtMillis;
+
+    /** A sweep counts only when one more update has ended, by when its deletes have gone out. */
+    private long unsettledSweepMillis = CursorState.NEVER;
+
+    public UpdateSequence(ReadRules rules, Schedule schedule, CursorState state, long nowMillis) {
+        this.rules = rules;
+        this.schedule = schedule;
+        this.sizer = new WindowSizer(rules);
+        this.updates = state.updates;
+        this.sweptAtMillis =
+                state.sweptAtMillis == CursorState.NEVER ? nowMillis : state.sweptAtMillis;
+        this.progress = state.progress;
+        if (rewinds(schedule, state)) {
+            progress = new Progress(schedule.rewindTo, progress.firstStart, progress.promptsProved);
+        } else if (state.unfinished != null) {
+            latest = new Update(updates, rules, sizer, state.unfinished);
+            running = true;
+        } else {
+            finished = state.finished && !schedule.polls();
+            if (progress.mark == null && schedule.initialOffset != null) {
+                progress =
+                        new Progress(
+                                schedule.initialOffset,
+                                progress.firstStart,
+                                progress.promptsProved);
+            }
+        }
+    }
+
+    /** Whether {@code cursor.rewind-to} holds a value that this state has not seen. */
+    public static boolean rewinds(Schedule schedule, CursorState state) {
+        return schedule.rewindTo != null && !schedule.rewindTo.equals(state.rewoundTo);
+    }
+
+    /** The update under way, which is begun now if one is due. */
+    @Nullable
+    public Update running(Instant now, long nowMillis) {
+        if (!running && nowMillis >= dueAtMillis()) {
+            begin(nextPlan(now, nowMillis));
+        }
+        return running ? latest : null;
+    }
+
+    /** When the next update begins, once the running one has ended. */
+    public long dueAtMillis() {
+        return finished ? Long.MAX_VALUE : Math.min(nextPollMillis, nextSweepMillis());
+    }
+
+    public boolean isFinished() {
+        return finished;
+    }
+
+    /** False for an update that was given up while some of its requests were still out. */
+    public boolean isRunning(Update update) {
+        return running && update == latest;
+    }
+
+    public Progress progress() {
+        return running ? requireNonNull(latest).progress() : progress;
+    }
+
+    public void windowRead(int reader, Window window, WindowResult result) {
+        requireNonNull(latest).finish(window, result);
+        unconfirmed.add(new Unconfirmed(reader, window));
+    }
+
+    public void endUpdate(long nowMillis) {
+        Update update = requireNonNull(latest);
+        progress = update.progress();
+        running = false;
+        sweptAtMillis = Math.max(sweptAtMillis, unsettledSweepMillis);
+        if (schedule.pollInterval == null) {
+            finished = true;
+        } else if (isSweep(update)) {
+            unsettledSweepMillis = nowMillis;
+        } else {
+            nextPollMillis = nowMillis + schedule.pollInterval.toMillis();
+        }
+    }
+
+    /** The reader is back at the last completed checkpoint, and what it emitted since is void. */
+    public void readerLost(int reader) {
+        unsettledSweepMillis = CursorState.NEVER;
+        if (!fallbacks.isEmpty()) {
+            startOver(fallbacks.getFirst().progress);
+        } else if (latest != null && !isResumable(latest)) {
+            startOver(latest.plan.before);
+        } else if (latest != null) {
+            for (Iterator<Unconfirmed> all = unconfirmed.iterator(); all.hasNext(); ) {
+                Unconfirmed read = all.next();
+                if (read.reader == reader) {
+                    all.remove();
+                    latest.putBack(read.window);
+                    running = true;
+                    finished = false;
+                }
+            }
+        }
+    }
+
+    public CursorState snapshot(long checkpointId) {
+        unconfirmed.forEach(read -> read.checkpoint = Math.min(read.checkpoint, checkpointId));
+        fallbacks.forEach(
+                fallback -> fallback.checkpoint = Math.min(fallback.checkpoint, checkpointId));
+        Update open = running ? latest : null;
+        return new CursorState(
+                open == null ? progress : open.plan.before,
+                updates,
+                sweptAtMillis,
+                schedule.rewindTo,
+                finished,
+                open != null && isResumable(open) ? open.state() : null);
+    }
+
+    /** Covers all earlier checkpoints too, as their notifications may have been skipped. */
+    public void confirm(long checkpointId) {
+        unconfirmed.removeIf(read -> read.checkpoint <= checkpointId);
+        fallbacks.removeIf(fallback -> fallback.checkpoint <= checkpointId);
+    }
+
+    private UpdatePlan nextPlan(Instant now, long nowMillis) {
+        if (schedule.givenPlan != null) {
+            return schedule.givenPlan;
+        }
+        // When both are due they take turns, so that neither starves.
+        boolean sweep =
+                nowMillis >= nextSweepMillis()
+                        && latest != null
+                        && (nowMillis < nextPollMillis || !isSweep(latest));
+        return sweep
+                ? UpdatePlan.sweep(rules, progress, now, schedule.sweepRange)
+                : UpdatePlan.next(rules, progress, now, schedule.limits);
+    }
+
+    private long nextSweepMillis() {
+        return schedule.sweepInterval == null
+                ? Long.MAX_VALUE
+                : Math.max(sweptAtMillis, unsettledSweepMillis) + schedule.sweepInterval.toMillis();
+    }
+
+    private void begin(UpdatePlan plan) {
+        // A fallback that no checkpoint holds yet is older, and so stands for this update as well.
+        if (latest != null
+                && !unconfirmed.isEmpty()
+                && (fallbacks.isEmpty() || fallbacks.getLast().checkpoint != NO_CHECKPOINT)) {
+            fallbacks.add(
+                    new Fallback(
+                            latest.plan.before,
+                            unconfirmed.get(unconfirmed.size() - 1).checkpoint));
+        }
+        unconfirmed.clear();
+        latest = new Update(++updates, rules, sizer, plan);
+        running = true;
+    }
+
+    /** The next update gets a new number, since the keyed step may have seen the old ones. */
+    private void startOver(Progress from) {
+        progress = from;
+        latest = null;
+        running = false;
+        nextPollMillis = CursorState.NEVER;
+        unconfirmed.clear();
+        fallbacks.clear();
+    }
+
+    /**
+     * Deletes rest on one unbroken reading. Half of a sweep may have been read hours earlier, or
+     * with the very lack of rights that stopped the job.
+     */
+    private boolean isResumable(Update update) {
+        return !schedule.polls() || !update.plan.kind.findsDeletes();
+    }
+
+    private static boolean isSweep(Update update) {
+        return update.plan.kind == UpdatePlan.Kind.SWEEP
+                || update.plan.kind == UpdatePlan.Kind.FULL_SWEEP;
+    }
+
+    private static final class Unconfirmed {
+        final int reader;
+        final Window window;
+        long checkpoint = NO_CHECKPOINT;
+
+        Unconfirmed(int reader, Window window) {
+            this.reader = reader;
+            this.window = window;
+        }
+    }
+
+    private static final class Fallback {
+        final Progress progress;
+        long checkpoint;
+
+        Fallback(Progress progress, long checkpoint) {
+            this.progress = progress;
+            this.checkpoint = checkpoint;
+        }
+    }
+}

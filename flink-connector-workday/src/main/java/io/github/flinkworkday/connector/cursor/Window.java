@@ -1,0 +1,51 @@
+package io.github.flinkworkday.connector.cursor;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.util.Objects;
+
+/** The ticks that one request reads, for one value of the split prompt. */
+@Internal
+public final class Window {
+    /** Why a window is read. State stores the position of each constant. */
+    public enum Purpose {
+        /** A piece of the update's range. */
+        ROWS,
+        /** One day known to have rows, which only inclusive prompts return. */
+        PROOF,
+        /** Narrow and empty ticks asked again a day wider, where exclusive prompts would show. */
+        SECOND_LOOK,
+        /** The end of a sweep, which finds the rows that were edited while it ran. */
+        CLOSING
+    }
+
+    public final Purpose purpose;
+    public final Range ticks;
+    public final String part;
+
+    public Window(Purpose purpose, Range ticks, String part) {
+        this.purpose = purpose;
+        this.ticks = ticks;
+        this.part = part;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Window
+                && ((Window) other).purpose == purpose
+                && ((Window) other).ticks.equals(ticks)
+                && ((Window) other).part.equals(part);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(purpose.ordinal(), ticks, part);
+    }
+
+    @Override
+    public String toString() {
+        return purpose + " " + ticks + " " + part;
+    }
+}

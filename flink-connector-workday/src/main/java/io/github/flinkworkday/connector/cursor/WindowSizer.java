@@ -1,0 +1,87 @@
+package io.github.flinkworkday.connector.cursor;
+
+import org.apache.flink.annotation.Internal;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Chooses how wide windows are. Every request costs the tenant a report run, so fewer is better.
+ */
+@Internal
+public final class WindowSizer {
+    /** With exclusive prompts, a narrower window has no day that could return a row. */
+    static final int LEAST_UNPROVED_DAYS = 3;
+
+    private static final long TARGET_ROWS = 100_000;
+    private static final int GROWTH = 4;
+
+    private final boolean automatic;
+    private final int concurrency;
+    private final long opening;
+    private final long month;
+    private final long year;
+    private long width;
+    private boolean opened;
+    private boolean limitMet;
+    private long mostRows;
+
+    public WindowSizer(ReadRules rules) {
+        Timeline timeline =
+                rules.cursor == null
+                        ? new Timeline(rules.zone, false, false)
+                        : rules.cursor.timeline;
+        this.automatic = rules.windowSize == null;
+        this.concurrency = Math.max(1, rules.concurrency / rules.parts.size());
+        this.opening = timeline.ticks(Duration.ofDays(7));
+        this.month = timeline.ticks(Duration.ofDays(31));
+        this.year = timeline.ticks(Duration.ofDays(366));
+        this.width = rules.windowSize == null ? month : timeline.ticks(rules.windowSize);
+    }
+
+    /** Cuts the next few windows, none narrower than {@code least}, off the start of a range. */
+    List<Range> cut(Range rest, long least, boolean resuming) {
+        long size = Math.max(least, width);
+        int count = concurrency;
+        if (!opened && !(resuming && rest.length() <= size)) {
+            size = Math.min(size, opening);
+            count = 1;
+        } else if (automatic) {
+            // One wide window would leave the other requests idle.
+            size = Math.min(size, Math.max(month, ceilDivide(rest.length(), concurrency)));
+            size = Math.max(least, ceilDivide(rest.length(), ceilDivide(rest.length(), size)));
+        }
+        opened = true;
+        List<Range> windows = new ArrayList<>();
+        for (long first = rest.first; first <= rest.last && windows.size() < count; ) {
+            long last = rest.last - (first + size - 1) < least ? rest.last : first + size - 1;
+            windows.add(new Range(first, last));
+            first = last + 1;
+        }
+        return windows;
+    }
+
+    void read(Range ticks, long rows) {
+        if (!automatic) {
+            return;
+        }
+        mostRows = Math.max(mostRows, rows);
+        // Once the tenant has refused a window, aim no higher than what it has served.
+        long target = limitMet ? Math.min(TARGET_ROWS, Math.max(1, mostRows)) : TARGET_ROWS;
+        long fitting = rows == 0 ? year : ticks.length() * target / rows;
+        long grown = Math.max(width, GROWTH * ticks.length());
+        width = Math.max(1, Math.min(year, Math.min(fitting, grown)));
+    }
+
+    void refused(Range ticks) {
+        if (automatic) {
+            limitMet = true;
+            width = Math.max(1, Math.min(width, ticks.length() / 2));
+        }
+    }
+
+    private static long ceilDivide(long dividend, long divisor) {
+        return (dividend + divisor - 1) / divisor;
+    }
+}

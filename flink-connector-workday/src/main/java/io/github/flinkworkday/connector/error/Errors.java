@@ -1,0 +1,78 @@
+package io.github.flinkworkday.connector.error;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+import java.util.Collection;
+import java.util.Locale;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** Builds errors and the parts of their messages. */
+@Internal
+public final class Errors {
+    private static final int MAX_QUOTED_LENGTH = 80;
+
+    private Errors() {}
+
+    public static WorkdayException settings(String format, Object... arguments) {
+        return of(WorkdayException.Kind.SETTINGS, format, arguments);
+    }
+
+    public static WorkdayException report(String format, Object... arguments) {
+        return of(WorkdayException.Kind.REPORT, format, arguments);
+    }
+
+    public static WorkdayException data(String format, Object... arguments) {
+        return of(WorkdayException.Kind.DATA, format, arguments);
+    }
+
+    public static WorkdayException of(
+            WorkdayException.Kind kind, String format, Object... arguments) {
+        return new WorkdayException(kind, String.format(Locale.ROOT, format, arguments));
+    }
+
+    /** Keeps Flink from restarting into an error that only a person can mend. */
+    public static RuntimeException failingJob(WorkdayException error) {
+        return error.getKind() == WorkdayException.Kind.UNAVAILABLE
+                ? error
+                : new SuppressRestartsException(error);
+    }
+
+    /** Someone else's text, made short and safe for one line of a log. */
+    public static String quote(String text) {
+        String shortened =
+                text.length() > MAX_QUOTED_LENGTH
+                        ? text.substring(0, MAX_QUOTED_LENGTH) + "..."
+                        : text;
+        return "'" + shortened.replaceAll("\\p{Cntrl}", " ") + "'";
+    }
+
+    /** A sentence that offers the most similar name, or nothing if none is close. */
+    public static String didYouMean(String name, Collection<String> candidates) {
+        String wanted = name.toLowerCase(Locale.ROOT);
+        String nearest = null;
+        int least = Math.max(2, name.length() / 2) + 1;
+        for (String candidate : new TreeSet<>(candidates)) {
+            int distance = editDistance(wanted, candidate.toLowerCase(Locale.ROOT));
+            if (distance < least && !candidate.equals(name)) {
+                least = distance;
+                nearest = candidate;
+            }
+        }
+        return nearest == null ? "" : " Did you mean " + quote(nearest) + "?";
+    }
+
+    private static int editDistance(String a, String b) {
+        int[] costs = IntStream.rangeClosed(0, b.length()).toArray();
+        for (int i = 1; i <= a.length(); i++) {
+            int diagonal = costs[0]++;
+            for (int j = 1; j <= b.length(); j++) {
+                int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                diagonal = costs[j];
+                costs[j] = Math.min(replace, Math.min(costs[j], costs[j - 1]) + 1);
+            }
+        }
+        return costs[b.length()];
+    }
+}

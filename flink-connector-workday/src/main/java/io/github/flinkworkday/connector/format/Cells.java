@@ -1,0 +1,71 @@
+package io.github.flinkworkday.connector.format;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.Arrays;
+
+/**
+ * Walks a packed row. Each cell is its length, seven bits to a byte, and then its bytes; NULL has
+ * none. Equal rows have equal bytes, and scalar cells sort as their values do, so rows are
+ * compared, spooled and stored without knowing their types. State holds this format: it must not
+ * change.
+ */
+@Internal
+public final class Cells {
+    final byte[] bytes;
+    private final int end;
+    int offset;
+    int length;
+
+    Cells(byte[] bytes, int offset, int length) {
+        this.bytes = bytes;
+        this.offset = offset;
+        this.end = offset + length;
+    }
+
+    /** Orders two rows of scalars, cell by cell, with NULL first. */
+    public static int compare(
+            byte[] left,
+            int leftOffset,
+            int leftLength,
+            byte[] right,
+            int rightOffset,
+            int rightLength) {
+        Cells a = new Cells(left, leftOffset, leftLength);
+        Cells b = new Cells(right, rightOffset, rightLength);
+        int order = 0;
+        while (order == 0 && a.next() && b.next()) {
+            order =
+                    Arrays.compareUnsigned(
+                            left,
+                            a.offset,
+                            a.offset + a.length,
+                            right,
+                            b.offset,
+                            b.offset + b.length);
+        }
+        return order;
+    }
+
+    boolean next() {
+        int at = offset + length;
+        if (at >= end) {
+            return false;
+        }
+        int count = bytes[at++];
+        if (count < 0) {
+            count &= 0x7F;
+            for (int shift = 7; bytes[at - 1] < 0; shift += 7) {
+                count |= (bytes[at++] & 0x7F) << shift;
+            }
+        }
+        offset = at;
+        length = count;
+        return true;
+    }
+
+    /** The cells within the current one. */
+    Cells inner() {
+        return new Cells(bytes, offset, length);
+    }
+}

@@ -1,0 +1,25 @@
+package io.github.flinkworkday.connector.format;
+
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Remembers whether its end was reached, which tells a cut document from a malformed one. */
+final class EndAwareStream extends FilterInputStream {
+    private boolean ended;
+
+    EndAwareStream(InputStream in) {
+        super(in);
+    }
+
+    boolean ended() {
+        return ended;
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+        int count = in.read(buffer, offset, length);
+        ended |= count < 0;
+        return count;
+    }
+}

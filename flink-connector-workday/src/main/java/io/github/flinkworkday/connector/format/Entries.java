@@ -1,0 +1,54 @@
+package io.github.flinkworkday.connector.format;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.util.List;
+import java.util.Map;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Receives the rows of a report, whatever its format. */
+@Internal
+public interface Entries {
+    Fields beginEntry();
+
+    void endEntry();
+
+    /** Whether a CSV file with this header can be the report. */
+    default boolean recognizes(List<String> header) {
+        return true;
+    }
+
+    /** The fields of a row or of a group's member. */
+    interface Fields {
+        /** Where the field's values go, or null to skip them. */
+        @Nullable
+        Value field(String name);
+    }
+
+    /** Takes one field's value, or several in turn. */
+    interface Value {
+        /**
+         * Text in UTF-8, never empty.
+         *
+         * @param joined whether the format puts all instances of a field into one text
+         */
+        void text(byte[] utf8, int offset, int length, boolean joined);
+
+        /** An instance with its ids by type, which only XML has. */
+        void instance(String descriptor, Map<String, String> ids);
+
+        Fields beginGroup();
+
+        void endGroup();
+
+        default void text(String text, boolean joined) {
+            if (!text.isEmpty()) {
+                byte[] utf8 = text.getBytes(UTF_8);
+                text(utf8, 0, utf8.length, joined);
+            }
+        }
+    }
+}

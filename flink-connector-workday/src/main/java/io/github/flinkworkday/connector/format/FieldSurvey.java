@@ -1,0 +1,60 @@
+package io.github.flinkworkday.connector.format;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Notes the shape of fields, and keeps none of their values. */
+@Internal
+public final class FieldSurvey implements Entries, Entries.Fields, Entries.Value {
+    private final FieldTree tree;
+    private final AtomicInteger total;
+    private final Map<String, FieldSurvey> members = new HashMap<>();
+
+    public FieldSurvey(FieldTree tree) {
+        this(tree, new AtomicInteger());
+    }
+
+    private FieldSurvey(FieldTree tree, AtomicInteger total) {
+        this.tree = tree;
+        this.total = total;
+    }
+
+    @Override
+    public FieldSurvey field(String name) {
+        FieldSurvey member = members.get(name);
+        if (member == null) {
+            if (total.incrementAndGet() > Limits.FIELDS || name.length() > Limits.NAME_LENGTH) {
+                throw Limits.exceeded();
+            }
+            member = new FieldSurvey(tree.child(name), total);
+            members.put(name, member);
+        }
+        return member;
+    }
+
+    @Override
+    public FieldSurvey beginGroup() {
+        tree.markGroup();
+        return this;
+    }
+
+    @Override
+    public Fields beginEntry() {
+        return this;
+    }
+
+    @Override
+    public void text(byte[] utf8, int offset, int length, boolean joined) {}
+
+    @Override
+    public void instance(String descriptor, Map<String, String> ids) {}
+
+    @Override
+    public void endGroup() {}
+
+    @Override
+    public void endEntry() {}
+}

@@ -1,0 +1,54 @@
+package io.github.flinkworkday.connector.format;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The names of the fields that responses held, and within each group, of its fields. */
+@Internal
+public final class FieldTree implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final Map<String, FieldTree> children = new LinkedHashMap<>();
+    private boolean group;
+
+    public Map<String, FieldTree> children() {
+        return Collections.unmodifiableMap(children);
+    }
+
+    public void addAll(FieldTree other) {
+        group |= other.group;
+        other.children.forEach((name, tree) -> child(name).addAll(tree));
+    }
+
+    /** The type that holds this field without a schema: text, and a list of rows for a group. */
+    public LogicalType asTextType() {
+        return group && !children.isEmpty() ? new ArrayType(asTextRow()) : VarCharType.STRING_TYPE;
+    }
+
+    public RowType asTextRow() {
+        return new RowType(
+                children.entrySet().stream()
+                        .map(
+                                field ->
+                                        new RowType.RowField(
+                                                field.getKey(), field.getValue().asTextType()))
+                        .collect(Collectors.toList()));
+    }
+
+    FieldTree child(String name) {
+        return children.computeIfAbsent(name, absent -> new FieldTree());
+    }
+
+    void markGroup() {
+        group = true;
+    }
+}

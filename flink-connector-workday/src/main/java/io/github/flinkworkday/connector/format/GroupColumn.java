@@ -1,0 +1,129 @@
+package io.github.flinkworkday.connector.format;
+
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A ROW: a member of a group, an instance with its ids, or the report's row itself. */
+final class GroupColumn extends Column implements Entries.Fields {
+    static final String DESCRIPTOR = "descriptor";
+    static final String IDS = "ids";
+
+    private final List<String> names;
+    private final Column[] members;
+    private final Set<String> skipped;
+    private final boolean instance;
+
+    /** Every name met so far. A skipped field has no value. */
+    private final Map<String, Optional<Entries.Value>> met = new HashMap<>();
+
+    private FieldSurvey survey = new FieldSurvey(new FieldTree());
+
+    GroupColumn(String path, RowType type, Column[] members, Set<String> skipped, Packing packing) {
+        super(path, type, packing);
+        this.names = type.getFieldNames();
+        this.members = members;
+        this.skipped = skipped;
+        this.instance = !path.isEmpty() && List.of(DESCRIPTOR, IDS).containsAll(names);
+    }
+
+    @Override
+    void shownAs(FieldSurvey shown) {
+        survey = instance ? shown : shown.beginGroup();
+    }
+
+    @Nullable
+    @Override
+    public Entries.Value field(String name) {
+        Optional<Entries.Value> value = met.get(name);
+        return (value != null ? value : meet(name)).orElse(null);
+    }
+
+    private Optional<Entries.Value> meet(String name) {
+        FieldSurvey shown = survey.field(name);
+        int index = names.indexOf(name);
+        if (index >= 0) {
+            members[index].shownAs(shown);
+        }
+        Optional<Entries.Value> value =
+                skipped.contains(name)
+                        ? Optional.empty()
+                        : Optional.of(index >= 0 ? members[index] : shown);
+        met.put(name, value);
+        return value;
+    }
+
+    @Override
+    public Entries.Fields beginGroup() {
+        if (cell.length() > 0) {
+            refuse("has several values, which take an ARRAY");
+        }
+        return this;
+    }
+
+    @Override
+    public void endGroup() {
+        for (Column member : members) {
+            member.flushTo(cell);
+        }
+    }
+
+    @Override
+    public void text(byte[] utf8, int offset, int length, boolean joined) {
+        instance(new String(utf8, offset, length, UTF_8), Map.of());
+    }
+
+    @Override
+    public void instance(String descriptor, Map<String, String> ids) {
+        if (!instance) {
+            refuse("is not a group");
+            return;
+        }
+        beginGroup();
+        for (int i = 0; i < members.length; i++) {
+            if (names.get(i).equals(DESCRIPTOR)) {
+                members[i].text(descriptor, false);
+            } else {
+                members[i].instance("", ids);
+            }
+        }
+        endGroup();
+    }
+
+    /** The ids of an instance: cells that take turns as type and id, in the order of the types. */
+    static final class OfIds extends Column {
+        private final Column key;
+        private final Column value;
+
+        OfIds(String path, LogicalType type, Column key, Column value, Packing packing) {
+            super(path, type, packing);
+            this.key = key;
+            this.value = value;
+        }
+
+        @Override
+        public void text(byte[] utf8, int offset, int length, boolean joined) {
+            refuse("is text");
+        }
+
+        @Override
+        public void instance(String descriptor, Map<String, String> ids) {
+            ids.forEach(
+                    (idType, id) -> {
+                        key.text(idType, false);
+                        key.flushTo(cell);
+                        value.text(id, false);
+                        value.flushTo(cell);
+                    });
+        }
+    }
+}

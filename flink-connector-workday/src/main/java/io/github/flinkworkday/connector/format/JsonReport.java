@@ -1,0 +1,127 @@
+package io.github.flinkworkday.connector.format;
+
+import io.github.flinkworkday.connector.error.BadDocumentException;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.util.Arrays;
+
+/** Reads {@code format=json}. */
+final class JsonReport {
+    private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+    private final SlicingJsonParser parser;
+    private boolean sawEntries;
+
+    private JsonReport(SlicingJsonParser parser) {
+        this.parser = parser;
+    }
+
+    static void read(InputStream body, Entries entries) throws IOException {
+        EndAwareStream in = new EndAwareStream(withoutByteOrderMark(body));
+        try (SlicingJsonParser parser = SlicingJsonParser.over(in)) {
+            JsonReport report = new JsonReport(parser);
+            try {
+                report.document(entries);
+            } catch (StreamConstraintsException e) {
+                throw Limits.exceeded();
+            } catch (JsonProcessingException e) {
+                if (!report.sawEntries) {
+                    throw foreign();
+                }
+                JsonLocation at = parser.currentLocation();
+                throw in.ended()
+                        ? BadDocumentException.cut()
+                        : BadDocumentException.malformed("JSON", at.getLineNr(), at.getColumnNr());
+            }
+        }
+    }
+
+    static InputStream withoutByteOrderMark(InputStream body) throws IOException {
+        PushbackInputStream in = new PushbackInputStream(body, BYTE_ORDER_MARK.length);
+        byte[] start = in.readNBytes(BYTE_ORDER_MARK.length);
+        if (!Arrays.equals(start, BYTE_ORDER_MARK)) {
+            in.unread(start);
+        }
+        return in;
+    }
+
+    private void document(Entries entries) throws IOException {
+        if (parser.nextToken() != JsonToken.START_OBJECT) {
+            throw foreign();
+        }
+        boolean sawOther = false;
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken value = parser.nextToken();
+            if (name.equals("Report_Entry") && value == JsonToken.START_ARRAY) {
+                sawEntries = true;
+                entries(entries);
+            } else {
+                sawOther = true;
+                parser.skipChildren();
+            }
+        }
+        if (sawOther && !sawEntries) {
+            throw foreign();
+        }
+        if (parser.nextToken() != null) {
+            throw misplaced();
+        }
+    }
+
+    private void entries(Entries entries) throws IOException {
+        for (JsonToken token = parser.nextToken();
+                token != JsonToken.END_ARRAY;
+                token = parser.nextToken()) {
+            if (token != JsonToken.START_OBJECT) {
+                throw misplaced();
+            }
+            fields(entries.beginEntry());
+            entries.endEntry();
+        }
+    }
+
+    private void fields(Entries.Fields fields) throws IOException {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            Entries.Value value = fields.field(name);
+            JsonToken token = parser.nextToken();
+            if (value == null) {
+                parser.skipChildren();
+            } else if (token == JsonToken.VALUE_STRING) {
+                parser.sendText(value, true);
+            } else {
+                value(token, value, true);
+            }
+        }
+    }
+
+    private void value(JsonToken token, Entries.Value value, boolean joined) throws IOException {
+        if (token == JsonToken.START_ARRAY) {
+            for (JsonToken next = parser.nextToken();
+                    next != JsonToken.END_ARRAY;
+                    next = parser.nextToken()) {
+                value(next, value, false);
+            }
+        } else if (token == JsonToken.START_OBJECT) {
+            fields(value.beginGroup());
+            value.endGroup();
+        } else if (token != JsonToken.VALUE_NULL) {
+            parser.sendText(value, joined);
+        }
+    }
+
+    private BadDocumentException misplaced() {
+        JsonLocation at = parser.currentTokenLocation();
+        return BadDocumentException.malformed("report JSON", at.getLineNr(), at.getColumnNr());
+    }
+
+    private static BadDocumentException foreign() {
+        return BadDocumentException.foreign("a report in JSON");
+    }
+}

@@ -1,0 +1,33 @@
+package io.github.flinkworkday.connector.format;
+
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+import java.security.GeneralSecurityException;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** HMAC-SHA256 in lower-case hexadecimal: equal values still join, and nobody can try guesses. */
+final class KeyedHash {
+    private static final String ALGORITHM = "HmacSHA256";
+
+    private final Mac mac;
+
+    KeyedHash(String secret) {
+        try {
+            mac = Mac.getInstance(ALGORITHM);
+            mac.init(new SecretKeySpec(secret.getBytes(UTF_8), ALGORITHM));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Every Java platform has " + ALGORITHM, e);
+        }
+    }
+
+    void replace(Bytes value) {
+        mac.update(value.array(), 0, value.length());
+        value.clear();
+        for (byte octet : mac.doFinal()) {
+            value.addByte(Character.forDigit((octet >> 4) & 0xF, 16));
+            value.addByte(Character.forDigit(octet & 0xF, 16));
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.github.flinkworkday.connector.format;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+
+/** Bounds on a report's shape, each well above what Workday can send. */
+final class Limits {
+    static final int FIELD_LENGTH = 8 << 20;
+    static final int NAME_LENGTH = 4096;
+    static final int DEPTH = 64;
+    static final int FIELDS = 10_000;
+
+    private Limits() {}
+
+    static WorkdayException exceeded() {
+        return Errors.data(
+                "The response is past a limit: %d characters in a value, %d in a name, %d levels of nesting, or %d different fields. Workday sends no such report; check 'url'.",
+                FIELD_LENGTH, NAME_LENGTH, DEPTH, FIELDS);
+    }
+}

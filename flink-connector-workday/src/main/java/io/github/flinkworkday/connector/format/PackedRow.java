@@ -1,0 +1,126 @@
+package io.github.flinkworkday.connector.format;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+import javax.annotation.Nullable;
+
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import static java.util.Objects.requireNonNull;
+
+/** A view of a packed row that can pick out its key, sequence and cursor. */
+@Internal
+public final class PackedRow {
+    private final RowLayout layout;
+    private final int[] key;
+    private final int[] sequence;
+    private final int cursor;
+    private final int[] offsets;
+    private final int[] lengths;
+    private byte[] bytes = new byte[0];
+    private int length;
+
+    public PackedRow(RowLayout layout) {
+        this.layout = layout;
+        this.key = layout.positions(layout.key);
+        this.sequence = layout.positions(layout.sequence);
+        this.cursor = layout.cursor == null ? -1 : layout.type.getFieldIndex(layout.cursor);
+        int indexed =
+                1
+                        + IntStream.concat(Arrays.stream(key), Arrays.stream(sequence))
+                                .reduce(cursor, Math::max);
+        this.offsets = new int[indexed];
+        this.lengths = new int[indexed];
+    }
+
+    public PackedRow pointTo(byte[] row, int rowLength) {
+        bytes = row;
+        length = rowLength;
+        Cells cells = new Cells(row, 0, rowLength);
+        for (int i = 0; i < offsets.length && cells.next(); i++) {
+            offsets[i] = cells.offset;
+            lengths[i] = cells.length;
+        }
+        return this;
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** Days or milliseconds since 1970, or {@code absent}. */
+    public long cursorOr(long absent) {
+        return cursor < 0 || lengths[cursor] == 0 ? absent : Bytes.ordered(bytes, offsets[cursor]);
+    }
+
+    public void appendKey(Bytes out) {
+        append(key, out);
+    }
+
+    public void appendSequence(Bytes out) {
+        append(sequence, out);
+    }
+
+    /** A row that has the given key and nothing else. */
+    public static byte[] ofKey(RowLayout layout, byte[] keyCells) {
+        Bytes row = new Bytes();
+        for (String name : layout.type.getFieldNames()) {
+            Cells cells = new Cells(keyCells, 0, keyCells.length);
+            for (int i = 0; i <= layout.key.indexOf(name); i++) {
+                cells.next();
+            }
+            row.addCell(keyCells, cells.offset, cells.length);
+        }
+        return row.copy();
+    }
+
+    /** The name of a key column that has no value. */
+    @Nullable
+    String missingKeyColumn() {
+        for (int i = 0; i < key.length; i++) {
+            if (lengths[key[i]] == 0) {
+                return layout.key.get(i);
+            }
+        }
+        return null;
+    }
+
+    /** The key as people would write it, for an error. */
+    public String describeKey() {
+        return Arrays.stream(key).mapToObj(this::describe).collect(Collectors.joining(", "));
+    }
+
+    private String describe(int column) {
+        LogicalType type = layout.type.getTypeAt(column);
+        String value = "NULL";
+        if (lengths[column] > 0) {
+            Object unpacked =
+                    requireNonNull(Scalar.of(type, layout.zone))
+                            .unpack(bytes, offsets[column], lengths[column]);
+            value =
+                    Errors.quote(
+                            String.valueOf(
+                                    type.is(LogicalTypeRoot.DATE)
+                                            ? LocalDate.ofEpochDay((Integer) unpacked)
+                                            : unpacked));
+        }
+        return layout.type.getFieldNames().get(column) + "=" + value;
+    }
+
+    private void append(int[] columns, Bytes out) {
+        for (int column : columns) {
+            out.addCell(bytes, offsets[column], lengths[column]);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.github.flinkworkday.connector.format;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+
+import javax.annotation.Nullable;
+
+import java.util.Set;
+
+/** Builds the columns for a row type, and holds the first thing wrong with the current row. */
+final class Packing {
+    private final RowLayout layout;
+    @Nullable private final KeyedHash hash;
+    @Nullable private String problem;
+
+    Packing(RowLayout layout, @Nullable String hashSecret) {
+        this.layout = layout;
+        this.hash = hashSecret == null ? null : new KeyedHash(hashSecret);
+    }
+
+    /** The error waits for the row's end, since the key that it names may come last. */
+    void refuse(String found) {
+        problem = problem == null ? found : problem;
+    }
+
+    @Nullable
+    String problem() {
+        return problem;
+    }
+
+    GroupColumn row(String path, RowType type, Set<String> skipped, boolean hashed) {
+        Column[] members =
+                type.getFields().stream()
+                        .map(
+                                field ->
+                                        column(
+                                                path.isEmpty()
+                                                        ? field.getName()
+                                                        : path + "." + field.getName(),
+                                                field.getType(),
+                                                hashed))
+                        .toArray(Column[]::new);
+        return new GroupColumn(path, type, members, skipped, this);
+    }
+
+    private Column column(String path, LogicalType type, boolean withinHashed) {
+        boolean hashed = withinHashed || layout.hashed.contains(path);
+        Scalar scalar = Scalar.of(type, layout.zone);
+        if (scalar instanceof Scalar.Text) {
+            return new Column.OfText(path, type, (Scalar.Text) scalar, hashed ? hash : null, this);
+        }
+        if (scalar != null && hashed) {
+            throw Errors.settings(
+                    "'hash-columns' covers %s, which is %s. A hash is text: declare it STRING.",
+                    path, type.asSummaryString());
+        }
+        if (scalar != null) {
+            return new Column.OfScalar(path, type, scalar, this);
+        }
+        if (type instanceof ArrayType
+                && !(((ArrayType) type).getElementType() instanceof ArrayType)) {
+            return new Column.OfArray(
+                    path, type, column(path, ((ArrayType) type).getElementType(), hashed), this);
+        }
+        if (type instanceof RowType) {
+            return row(path, (RowType) type, Set.of(), hashed);
+        }
+        if (type instanceof MapType
+                && path.endsWith("." + GroupColumn.IDS)
+                && type.getChildren().stream()
+                        .allMatch(child -> child.is(LogicalTypeFamily.CHARACTER_STRING))) {
+            Column idType =
+                    new Column.OfText(
+                            path,
+                            VarCharType.STRING_TYPE,
+                            new Scalar.Text(Integer.MAX_VALUE),
+                            null,
+                            this);
+            return new GroupColumn.OfIds(
+                    path,
+                    type,
+                    idType,
+                    column(path, ((MapType) type).getValueType(), hashed),
+                    this);
+        }
+        throw Errors.settings(
+                "The column %s is declared %s, which no report field has. Use STRING, a number, BOOLEAN, DATE, TIME, a TIMESTAMP, or ROW and ARRAY of those.",
+                path, type.asSummaryString());
+    }
+}

@@ -1,0 +1,125 @@
+package io.github.flinkworkday.connector.format;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+
+import javax.annotation.Nullable;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Copies all fields of a row on their way to the columns, to give them back as JSON. Keys are
+ * sorted, so that a report that merely reorders them has not changed.
+ */
+final class RawRow implements Entries.Fields {
+    private static final JsonFactory JSON = new JsonFactory();
+
+    private final Entries.Fields next;
+
+    /** Each value is a String, a RawRow, or a map that stands for an instance. */
+    private final Map<String, List<Object>> fields = new TreeMap<>();
+
+    /** Only counts: it refuses a row past the limit as a column's cell would. */
+    private final Bytes size;
+
+    RawRow(Entries.Fields next) {
+        this(next, new Bytes());
+    }
+
+    private RawRow(Entries.Fields next, Bytes size) {
+        this.next = next;
+        this.size = size;
+    }
+
+    @Override
+    public Entries.Value field(String name) {
+        return new Copy(
+                fields.computeIfAbsent(name, absent -> new ArrayList<>()), next.field(name));
+    }
+
+    byte[] toJson() {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try (JsonGenerator json = JSON.createGenerator(out)) {
+            write(this, json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return out.toByteArray();
+    }
+
+    private static void write(Object value, JsonGenerator json) throws IOException {
+        if (value instanceof String) {
+            json.writeString((String) value);
+        } else if (value instanceof RawRow) {
+            write(((RawRow) value).fields, json);
+        } else if (value instanceof Map) {
+            json.writeStartObject();
+            for (Map.Entry<?, ?> field : ((Map<?, ?>) value).entrySet()) {
+                if (!List.of().equals(field.getValue())) {
+                    json.writeFieldName((String) field.getKey());
+                    write(field.getValue(), json);
+                }
+            }
+            json.writeEndObject();
+        } else if (((List<?>) value).size() == 1 && !(((List<?>) value).get(0) instanceof RawRow)) {
+            write(((List<?>) value).get(0), json);
+        } else {
+            json.writeStartArray();
+            for (Object element : (List<?>) value) {
+                write(element, json);
+            }
+            json.writeEndArray();
+        }
+    }
+
+    private final class Copy implements Entries.Value {
+        private final List<Object> values;
+        @Nullable private final Entries.Value column;
+
+        Copy(List<Object> values, @Nullable Entries.Value column) {
+            this.values = values;
+            this.column = column;
+        }
+
+        @Override
+        public void text(byte[] utf8, int offset, int length, boolean joined) {
+            size.add(utf8, offset, length);
+            values.add(new String(utf8, offset, length, UTF_8));
+            if (column != null) {
+                column.text(utf8, offset, length, joined);
+            }
+        }
+
+        @Override
+        public void instance(String descriptor, Map<String, String> ids) {
+            values.add(
+                    new TreeMap<>(
+                            Map.of(GroupColumn.DESCRIPTOR, descriptor, GroupColumn.IDS, ids)));
+            if (column != null) {
+                column.instance(descriptor, ids);
+            }
+        }
+
+        @Override
+        public Entries.Fields beginGroup() {
+            RawRow member = new RawRow(column == null ? name -> null : column.beginGroup(), size);
+            values.add(member);
+            return member;
+        }
+
+        @Override
+        public void endGroup() {
+            if (column != null) {
+                column.endGroup();
+            }
+        }
+    }
+}

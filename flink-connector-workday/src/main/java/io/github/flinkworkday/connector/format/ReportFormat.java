@@ -1,0 +1,43 @@
+package io.github.flinkworkday.connector.format;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** The values of the URL's {@code format}. */
+@Internal
+public enum ReportFormat {
+    JSON,
+    XML,
+    SIMPLEXML,
+    CSV;
+
+    public static ReportFormat named(String name) {
+        for (ReportFormat format : values()) {
+            if (format.name().equalsIgnoreCase(name.isEmpty() ? "xml" : name)) {
+                return format;
+            }
+        }
+        throw Errors.settings(
+                "'url' asks for the format %s. Use json, xml, simplexml or csv.",
+                Errors.quote(name));
+    }
+
+    /**
+     * Hands over every row, and returns only if the document was whole.
+     *
+     * @param markedEnd whether the stream would fail, rather than end, if it were cut
+     */
+    public void read(InputStream in, boolean markedEnd, Entries entries) throws IOException {
+        if (this == JSON) {
+            JsonReport.read(in, entries);
+        } else if (this == CSV) {
+            CsvReport.read(in, markedEnd, entries);
+        } else {
+            XmlReport.read(in, this == SIMPLEXML, entries);
+        }
+    }
+}

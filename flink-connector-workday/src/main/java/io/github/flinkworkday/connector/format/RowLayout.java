@@ -1,0 +1,120 @@
+package io.github.flinkworkday.connector.format;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.RowType;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Which fields are read, as which types, and which of them identify and order a row. */
+@Internal
+public final class RowLayout implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public final RowType type;
+    public final List<String> key;
+    public final List<String> sequence;
+    @Nullable public final String cursor;
+
+    /** Whether one more cell follows the columns, with the whole row as JSON. */
+    public final boolean withRawRow;
+
+    final ZoneId zone;
+    final Set<String> hashed;
+
+    /** Declared, but of no use to the query. */
+    final Set<String> skipped;
+
+    public RowLayout(
+            RowType type,
+            List<String> key,
+            List<String> sequence,
+            @Nullable String cursor,
+            ZoneId zone,
+            Set<String> hashed) {
+        this(type, key, sequence, cursor, zone, hashed, Set.of(), false);
+        // Building the columns refuses the types that cannot be read.
+        new Packing(this, null).row("", type, skipped, false);
+    }
+
+    private RowLayout(
+            RowType type,
+            List<String> key,
+            List<String> sequence,
+            @Nullable String cursor,
+            ZoneId zone,
+            Set<String> hashed,
+            Set<String> skipped,
+            boolean withRawRow) {
+        this.type = type;
+        this.key = List.copyOf(key);
+        this.sequence = List.copyOf(sequence);
+        this.cursor = cursor;
+        this.zone = zone;
+        this.hashed = Set.copyOf(hashed);
+        this.skipped = Set.copyOf(skipped);
+        this.withRawRow = withRawRow;
+    }
+
+    /** Reads only the wanted columns, and those that the rules need. */
+    public RowLayout reading(Collection<String> wanted, boolean rawRow) {
+        if (rawRow && !hashed.isEmpty()) {
+            throw Errors.settings(
+                    "The metadata 'raw' would show the values that 'hash-columns' hides. Remove one of the two.");
+        }
+        List<RowType.RowField> fields = new ArrayList<>();
+        Set<String> unused = new HashSet<>();
+        for (RowType.RowField field : type.getFields()) {
+            String name = field.getName();
+            if (wanted.contains(name)
+                    || key.contains(name)
+                    || sequence.contains(name)
+                    || name.equals(cursor)) {
+                fields.add(field);
+            } else {
+                unused.add(name);
+            }
+        }
+        return new RowLayout(
+                new RowType(fields), key, sequence, cursor, zone, hashed, unused, rawRow);
+    }
+
+    public boolean isOrderedByCursor() {
+        return cursor != null && !sequence.isEmpty() && sequence.get(0).equals(cursor);
+    }
+
+    /** Tells rows that were stored under other columns from those of today. */
+    public long fingerprint() {
+        return Hashing.xxh3_64().hashCharsToLong(type.asSerializableString() + withRawRow);
+    }
+
+    /** Names and types of the columns, for telling whether stored keys can still be compared. */
+    public String describe(List<String> columns) {
+        return columns.stream()
+                .map(
+                        name ->
+                                name
+                                        + " "
+                                        + type.getTypeAt(type.getFieldIndex(name))
+                                                .copy(true)
+                                                .asSummaryString()
+                                        + (hashed.contains(name) ? " hashed" : ""))
+                .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    int[] positions(List<String> columns) {
+        return columns.stream().mapToInt(type::getFieldIndex).toArray();
+    }
+}

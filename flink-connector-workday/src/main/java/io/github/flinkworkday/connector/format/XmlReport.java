@@ -1,0 +1,117 @@
+package io.github.flinkworkday.connector.format;
+
+import io.github.flinkworkday.connector.error.BadDocumentException;
+
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Reads {@code format=xml} and {@code format=simplexml}. */
+final class XmlReport {
+    /** An amount's currency becomes a field of its own, named after the amount with this ending. */
+    static final String CURRENCY_SUFFIX = "_Currency_Code";
+
+    private final XMLStreamReader xml;
+    private final boolean simple;
+    private final StringBuilder text = new StringBuilder();
+
+    private XmlReport(XMLStreamReader xml, boolean simple) {
+        this.xml = xml;
+        this.simple = simple;
+    }
+
+    static void read(InputStream body, boolean simple, Entries entries) throws IOException {
+        Xml.read(
+                body,
+                "Report_Data",
+                "a report in XML",
+                xml -> new XmlReport(xml, simple).entries(entries));
+    }
+
+    private void entries(Entries entries) throws XMLStreamException, IOException {
+        while (Xml.nextChild(xml)) {
+            if (!xml.getLocalName().equals("Report_Entry")) {
+                throw BadDocumentException.malformed(
+                        "report XML",
+                        xml.getLocation().getLineNumber(),
+                        xml.getLocation().getColumnNumber());
+            }
+            Entries.Fields fields = entries.beginEntry();
+            while (Xml.nextChild(xml)) {
+                field(fields);
+            }
+            entries.endEntry();
+        }
+    }
+
+    private void field(Entries.Fields fields) throws XMLStreamException {
+        String name = xml.getLocalName();
+        String currency = Xml.attribute(xml, "Currency_Code");
+        Entries.Value code = currency == null ? null : fields.field(name + CURRENCY_SUFFIX);
+        if (currency != null && code != null) {
+            code.text(currency, false);
+        }
+        Entries.Value value = fields.field(name);
+        if (value == null) {
+            Xml.skipElement(xml);
+            return;
+        }
+        String descriptor = Xml.attribute(xml, "Descriptor");
+        boolean hasChild = readText();
+        if (descriptor != null || (hasChild && isId())) {
+            value.instance(descriptor == null ? "" : descriptor, ids(hasChild));
+        } else if (hasChild) {
+            Entries.Fields members = value.beginGroup();
+            do {
+                field(members);
+            } while (Xml.nextChild(xml));
+            value.endGroup();
+        } else {
+            value.text(text.toString(), simple);
+        }
+    }
+
+    private Map<String, String> ids(boolean atChild) throws XMLStreamException {
+        Map<String, String> ids = new TreeMap<>();
+        for (boolean more = atChild; more; more = Xml.nextChild(xml)) {
+            String type = isId() ? Xml.attribute(xml, "type") : null;
+            if (readText()) {
+                do {
+                    Xml.skipElement(xml);
+                } while (Xml.nextChild(xml));
+            } else if (type != null) {
+                ids.put(type, text.toString());
+            }
+            if (ids.size() > Limits.FIELDS) {
+                throw Limits.exceeded();
+            }
+        }
+        return ids;
+    }
+
+    private boolean isId() {
+        return xml.getLocalName().equals("ID") && Xml.attribute(xml, "type") != null;
+    }
+
+    /** Collects text up to the next tag. Returns whether that tag starts a child. */
+    private boolean readText() throws XMLStreamException {
+        text.setLength(0);
+        while (xml.next() != XMLStreamConstants.END_ELEMENT) {
+            if (xml.isStartElement()) {
+                return true;
+            }
+            if (xml.isCharacters() || xml.getEventType() == XMLStreamConstants.CDATA) {
+                if (text.length() + xml.getTextLength() > Limits.FIELD_LENGTH) {
+                    throw Limits.exceeded();
+                }
+                text.append(xml.getTextCharacters(), xml.getTextStart(), xml.getTextLength());
+            }
+        }
+        return false;
+    }
+}

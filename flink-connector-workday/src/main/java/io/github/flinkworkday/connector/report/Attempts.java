@@ -1,0 +1,106 @@
+package io.github.flinkworkday.connector.report;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException.Kind;
+import io.github.flinkworkday.connector.report.RequestFailure.Reason;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.util.TimeUtils;
+
+import javax.annotation.Nullable;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Random;
+
+import static java.util.Objects.requireNonNull;
+
+/** The failures of one request so far, and what to do after the next. */
+@Internal
+public final class Attempts {
+    private static final int SERVER_ERRORS_BEFORE_HALVING = 3;
+
+    private final RetryPolicy policy;
+    private final Random jitter;
+    private int failures;
+    private int serverErrors;
+    private int maintenancePages;
+    private long maintenanceSince;
+    @Nullable private String lastMessage;
+
+    public Attempts(RetryPolicy policy, Random jitter) {
+        this.policy = policy;
+        this.jitter = jitter;
+    }
+
+    /** Whether asking for less is the better answer to this failure. */
+    public boolean callsForHalving(RequestFailure failure) {
+        return failure.reason == Reason.TOO_LARGE
+                || (failure.reason == Reason.SERVER_ERROR
+                        && serverErrors + 1
+                                >= Math.min(SERVER_ERRORS_BEFORE_HALVING, policy.maxRetries + 1));
+    }
+
+    /**
+     * How long to wait before the next attempt.
+     *
+     * @throws WorkdayException if there is to be none
+     */
+    public Duration delayAfter(RequestFailure failure, String subject, long nowMillis) {
+        String message = requireNonNull(failure.getMessage());
+        boolean repeated = Objects.equals(message, lastMessage);
+        lastMessage = message;
+        if (failure.reason == Reason.TOO_LARGE) {
+            throw Errors.report(
+                    "Cannot read %s, nor cut it smaller: %s. Cut requests by another prompt too ('split.prompt' and 'split.values'), give the report an end prompt if it has none, or take fields out of it.",
+                    subject, message);
+        }
+        if (failure.reason == Reason.MALFORMED && repeated) {
+            throw Errors.report(
+                    "Cannot read %s: %s. It came the same way twice, so check what serves the report.",
+                    subject, message);
+        }
+        if (failure.reason == Reason.MAINTENANCE) {
+            maintenanceSince = maintenancePages == 0 ? nowMillis : maintenanceSince;
+            if (nowMillis - maintenanceSince >= policy.maintenanceTimeout.toMillis()) {
+                throw Errors.of(
+                        Kind.UNAVAILABLE,
+                        "Cannot read %s: %s. Workday has seemed to be in maintenance for %s ('http.maintenance-timeout'). Try again later.",
+                        subject,
+                        message,
+                        TimeUtils.formatWithHighestUnit(policy.maintenanceTimeout));
+            }
+            return backoff(++maintenancePages);
+        }
+        serverErrors += failure.reason == Reason.SERVER_ERROR ? 1 : 0;
+        if (++failures > policy.maxRetries) {
+            throw Errors.of(
+                    Kind.UNAVAILABLE,
+                    "Cannot read %s after %d %s: %s. Try again later. If it lasts, check the host, tenant and report name in 'url', and that the user may run the report.",
+                    subject,
+                    failures,
+                    failures == 1 ? "attempt" : "attempts",
+                    message);
+        }
+        if (failure.retryAfter == null) {
+            return backoff(failures);
+        }
+        if (failure.retryAfter.compareTo(policy.maxRetryAfter) > 0) {
+            throw Errors.of(
+                    Kind.UNAVAILABLE,
+                    "Cannot read %s: %s. Workday asks to wait %d s, which is more than 'http.max-retry-after'. Try again then.",
+                    subject,
+                    message,
+                    failure.retryAfter.toSeconds());
+        }
+        return failure.retryAfter;
+    }
+
+    private Duration backoff(int attempt) {
+        double full =
+                Math.min(
+                        policy.maxBackoff.toMillis(),
+                        policy.backoff.toMillis() * Math.pow(2, attempt - 1));
+        return Duration.ofMillis(Math.round(full * (1 + jitter.nextDouble()) / 2));
+    }
+}

@@ -1,0 +1,215 @@
+package io.github.flinkworkday.connector.report;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+
+import org.apache.flink.annotation.Internal;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import okhttp3.FormBody;
+import okhttp3.Request;
+import okhttp3.Response;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+import static java.util.Objects.requireNonNull;
+
+/** Bearer tokens, bought with a refresh token or with a signed assertion. */
+@Internal
+public final class OAuthSignIn extends SignIn {
+    private static final long serialVersionUID = 1L;
+    private static final long ASSUMED_LIFE_SECONDS = 55 * 60;
+
+    /** Shared by all readers in a process: a rotated refresh token voids the one before it. */
+    private static final Map<HashValue128, Tokens> TOKENS = new ConcurrentHashMap<>();
+
+    private final String tokenUrl;
+    private final Secret clientId;
+    @Nullable private final Secret clientSecret;
+    @Nullable private final Secret refreshToken;
+    @Nullable private final JwtAssertion assertion;
+    private final boolean clientInHeader;
+
+    private OAuthSignIn(
+            String tokenUrl,
+            Secret clientId,
+            @Nullable Secret clientSecret,
+            @Nullable Secret refreshToken,
+            @Nullable JwtAssertion assertion,
+            boolean clientInHeader) {
+        this.tokenUrl = tokenUrl;
+        this.clientId = clientId;
+        this.clientSecret = clientSecret;
+        this.refreshToken = refreshToken;
+        this.assertion = assertion;
+        this.clientInHeader = clientInHeader;
+    }
+
+    public static String checkTokenUrl(String text, boolean allowInsecure) {
+        return ReportUrl.check("oauth.token-url", text, allowInsecure).toString();
+    }
+
+    public static SignIn byRefreshToken(
+            String tokenUrl,
+            Secret clientId,
+            Secret clientSecret,
+            Secret refreshToken,
+            boolean clientInHeader) {
+        return new OAuthSignIn(
+                tokenUrl, clientId, clientSecret, refreshToken, null, clientInHeader);
+    }
+
+    public static SignIn byAssertion(
+            String tokenUrl, Secret clientId, Secret username, Secret privateKey, String audience) {
+        return new OAuthSignIn(
+                tokenUrl,
+                clientId,
+                null,
+                null,
+                new JwtAssertion(clientId, username, privateKey, audience),
+                false);
+    }
+
+    @Override
+    String authorization(Exchange exchange) throws RequestFailure {
+        Tokens tokens = tokens();
+        synchronized (tokens) {
+            String access = tokens.access;
+            if (access == null || System.nanoTime() - tokens.expiresAtNanos > 0) {
+                access = buy(tokens, exchange);
+            }
+            return "Bearer " + exchange.redactor.remember(access);
+        }
+    }
+
+    @Override
+    boolean renew(@Nullable String refused, Exchange exchange) {
+        Tokens tokens = tokens();
+        synchronized (tokens) {
+            if (("Bearer " + tokens.access).equals(refused)) {
+                tokens.access = null;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    String advice() {
+        return assertion == null
+                ? "Check 'oauth.client-id', 'oauth.client-secret', 'oauth.refresh-token' and 'oauth.token-url', and the API client's scope."
+                : "Check 'oauth.client-id', 'username', 'oauth.private-key-secret', 'oauth.audience' and 'oauth.token-url', and the API client's scope.";
+    }
+
+    private Tokens tokens() {
+        String grant =
+                assertion != null
+                        ? assertion.identity()
+                        : requireNonNull(clientSecret).resolve()
+                                + "\n"
+                                + requireNonNull(refreshToken).resolve();
+        return TOKENS.computeIfAbsent(
+                Hashing.xxh3_128()
+                        .hashCharsTo128Bits(tokenUrl + "\n" + clientId.resolve() + "\n" + grant),
+                key -> new Tokens());
+    }
+
+    private String buy(Tokens tokens, Exchange exchange) throws RequestFailure {
+        Map<String, String> reply;
+        try (Response response = exchange.send(tokenRequest(tokens, exchange.redactor))) {
+            if (response.code() >= 400
+                    && response.code() < 500
+                    && response.code() != 429
+                    && response.code() != 408) {
+                throw Errors.of(
+                        WorkdayException.Kind.SIGN_IN,
+                        "Cannot sign in at %s: %s. %s",
+                        tokenUrl,
+                        exchange.describe(response),
+                        advice());
+            }
+            if (response.code() != 200 || exchange.isPage(response)) {
+                throw exchange.passingFailure(response);
+            }
+            reply = parse(response.peekBody(Exchange.MAX_PEEK).bytes());
+        } catch (IOException e) {
+            // The parser's message could quote a token.
+            throw new RequestFailure(
+                    RequestFailure.Reason.BROKEN,
+                    "the answer of " + tokenUrl + " could not be read");
+        }
+        String access = reply.get("access_token");
+        if (access == null || !access.matches("[!-~]+")) {
+            throw Errors.of(
+                    WorkdayException.Kind.SIGN_IN,
+                    "Cannot sign in at %s: its answer holds no usable access_token. Check 'oauth.token-url'.",
+                    tokenUrl);
+        }
+        String expiresIn = reply.getOrDefault("expires_in", "");
+        long life =
+                expiresIn.matches("[1-9]\\d{0,8}")
+                        ? Long.parseLong(expiresIn) * 9 / 10
+                        : ASSUMED_LIFE_SECONDS;
+        tokens.access = access;
+        tokens.expiresAtNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(life);
+        if (!reply.getOrDefault("refresh_token", "").isEmpty()) {
+            tokens.rotated = reply.get("refresh_token");
+        }
+        return access;
+    }
+
+    private Request.Builder tokenRequest(Tokens tokens, Redactor redactor) {
+        Request.Builder request = new Request.Builder().url(tokenUrl);
+        FormBody.Builder form = new FormBody.Builder();
+        if (assertion != null) {
+            form.add("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer")
+                    .add("assertion", redactor.remember(assertion.sign(Instant.now())));
+            return request.post(form.build()).header("Accept", "application/json");
+        }
+        String refresh =
+                tokens.rotated != null ? tokens.rotated : requireNonNull(refreshToken).resolve();
+        form.add("grant_type", "refresh_token").add("refresh_token", redactor.remember(refresh));
+        Secret secret = requireNonNull(clientSecret);
+        if (clientInHeader) {
+            request.header("Authorization", BasicSignIn.header(clientId, secret, redactor));
+        } else {
+            form.add("client_id", clientId.resolve())
+                    .add("client_secret", redactor.remember(secret.resolve()));
+        }
+        return request.post(form.build()).header("Accept", "application/json");
+    }
+
+    private static Map<String, String> parse(byte[] json) throws IOException {
+        Map<String, String> fields = new HashMap<>();
+        try (JsonParser parser = new JsonFactory().createParser(json)) {
+            parser.nextToken();
+            for (String name = parser.nextFieldName();
+                    name != null;
+                    name = parser.nextFieldName()) {
+                JsonToken value = parser.nextToken();
+                if (value.isScalarValue() && value != JsonToken.VALUE_NULL) {
+                    fields.put(name, parser.getText());
+                }
+                parser.skipChildren();
+            }
+        }
+        return fields;
+    }
+
+    /** Kept in memory only. */
+    private static final class Tokens {
+        @Nullable String access;
+        @Nullable String rotated;
+        long expiresAtNanos;
+    }
+}

@@ -1,0 +1,155 @@
+package io.github.flinkworkday.connector.report;
+
+import io.github.flinkworkday.connector.error.BadDocumentException;
+import io.github.flinkworkday.connector.error.BadDocumentException.Flaw;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.report.RequestFailure.Reason;
+
+import org.apache.flink.annotation.Internal;
+
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+import okhttp3.Response;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Makes one attempt at a report. A {@link RequestFailure} may pass, and the caller decides when to
+ * try again; a {@link WorkdayException} will not. Safe for several threads.
+ */
+@Internal
+public final class ReportClient implements Closeable {
+    private static final Pattern REFUSED_IN_500 =
+            Pattern.compile("(?i)not authorized|validation error");
+
+    /** Reads a body to its end. */
+    public interface BodyReader<T> {
+        T read(Body body) throws IOException;
+    }
+
+    private final Endpoint endpoint;
+    private final Exchange exchange;
+
+    public ReportClient(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        this.exchange = new Exchange(endpoint.transport);
+    }
+
+    public <T> T readReport(Map<String, String> prompts, BodyReader<T> reader)
+            throws RequestFailure {
+        return get(endpoint.url.withPrompts(prompts, endpoint.ownPrompts), reader);
+    }
+
+    public <T> T readSchema(BodyReader<T> reader) throws RequestFailure {
+        return get(endpoint.url.schema(), reader);
+    }
+
+    private <T> T get(HttpUrl url, BodyReader<T> reader) throws RequestFailure {
+        for (boolean renewed = false; ; renewed = true) {
+            String authorization = endpoint.signIn.authorization(exchange);
+            // Asking for gzip ourselves keeps the client from unzipping, so that Body can limit it.
+            Request.Builder request =
+                    new Request.Builder().url(url).header("Accept-Encoding", "gzip");
+            if (authorization != null) {
+                request.header("Authorization", authorization);
+            }
+            long began = System.nanoTime();
+            try (Response response = exchange.send(request)) {
+                if (response.code() == 200) {
+                    return read(response, reader, began);
+                }
+                if (response.code() != 401
+                        || renewed
+                        || !endpoint.signIn.renew(authorization, exchange)) {
+                    throw failure(response);
+                }
+            }
+        }
+    }
+
+    private <T> T read(Response response, BodyReader<T> reader, long began) throws RequestFailure {
+        Body body = new Body(response, endpoint.transport.stallTimeout);
+        String start = "";
+        try (body) {
+            start = body.start();
+            if (Exchange.looksLikePage(start)
+                    || (exchange.isPage(response) && !start.contains("Report_"))) {
+                throw exchange.passingFailure(
+                        response, new String(body.readNBytes(Exchange.MAX_PEEK), UTF_8));
+            }
+            if (start.isEmpty()) {
+                throw new RequestFailure(
+                        Reason.BROKEN,
+                        "Workday answered " + exchange.status(response) + " with an empty body");
+            }
+            return reader.read(body);
+        } catch (IOException e) {
+            IOException lost = body.wireFailure();
+            if (lost != null || !(e instanceof BadDocumentException)) {
+                throw exchange.broken(lost != null ? lost : e, endpoint.url.host(), began);
+            }
+            Flaw flaw = ((BadDocumentException) e).flaw;
+            // A report in another format is foreign too, but its rows must not be quoted.
+            boolean quotable =
+                    flaw == Flaw.FOREIGN
+                            && !start.contains("Report_")
+                            && start.strip().lines().count() <= (start.startsWith("{") ? 20 : 1);
+            throw new RequestFailure(
+                    flaw == Flaw.MALFORMED ? Reason.MALFORMED : Reason.BROKEN,
+                    exchange.describe(response, quotable ? start : "")
+                            + ", which "
+                            + e.getMessage());
+        }
+    }
+
+    /** Returns a failure that may pass, and throws one that will not. */
+    private RequestFailure failure(Response response) {
+        int status = response.code();
+        String body = exchange.peek(response);
+        String answer = exchange.describe(response, body);
+        if (status == 401) {
+            throw Errors.of(
+                    WorkdayException.Kind.SIGN_IN,
+                    "Cannot sign in to %s: %s. %s",
+                    endpoint.url,
+                    answer,
+                    endpoint.signIn.advice());
+        }
+        if (status == 407) {
+            throw Exchange.proxyRefusal();
+        }
+        boolean refused =
+                (status >= 400 && status < 500 && !List.of(406, 408, 413, 429).contains(status))
+                        || (status == 500 && REFUSED_IN_500.matcher(body).find());
+        if (refused) {
+            throw Errors.report(
+                    "Cannot read %s: %s. %s", endpoint.url, answer, advice(response, body));
+        }
+        return exchange.passingFailure(response, body);
+    }
+
+    private static String advice(Response response, String body) {
+        if (response.code() == 400 || body.toLowerCase(Locale.ROOT).contains("validation error")) {
+            return "Check the names and values of the prompts against the report's. Sent were "
+                    + response.request().url().queryParameterNames()
+                    + ".";
+        }
+        if (response.code() == 404) {
+            return "Check the tenant, owner and report name in 'url', and that the report is enabled as a web service.";
+        }
+        return "Ask the Workday admin to share the report with this user, and to grant access to its data source and fields.";
+    }
+
+    @Override
+    public void close() {
+        exchange.close();
+    }
+}

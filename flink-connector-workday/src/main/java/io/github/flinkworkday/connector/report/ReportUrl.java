@@ -1,0 +1,154 @@
+package io.github.flinkworkday.connector.report;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+
+import okhttp3.HttpUrl;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A report's address as the user pasted it. Only our prompts and the format are ever changed. */
+@Internal
+public final class ReportUrl implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final Pattern LOOPBACK = Pattern.compile("localhost|::1|127(\\.\\d{1,3}){3}");
+    private static final Pattern TENANT =
+            Pattern.compile("(.*/ccx)/service/(?:customreport2|systemreport2)/([^/]+)/[^/]+/.+");
+
+    private final String address;
+
+    /** Each as {@code name=value}, still encoded. */
+    private final List<String> parameters = new ArrayList<>();
+
+    public ReportUrl(String text, boolean allowInsecure) {
+        HttpUrl url = check("url", text, allowInsecure);
+        this.address = url.newBuilder().query(null).toString();
+        String query = url.encodedQuery();
+        if (query != null) {
+            Arrays.stream(query.split("&"))
+                    .filter(pair -> !pair.isEmpty())
+                    .forEach(parameters::add);
+        }
+    }
+
+    /** Never quotes the text, which may hold a password. */
+    static HttpUrl check(String option, String text, boolean allowInsecure) {
+        HttpUrl url = HttpUrl.parse(text.strip());
+        if (url == null) {
+            throw Errors.settings(
+                    "'%s' is not a web address. Copy it whole from Workday, starting with https://.",
+                    option);
+        }
+        if (!url.username().isEmpty() || !url.password().isEmpty()) {
+            throw Errors.settings(
+                    "'%s' holds credentials. Move them to 'username' and 'password'.", option);
+        }
+        if (url.fragment() != null) {
+            throw Errors.settings(
+                    "'%s' holds a '#', and nothing after it would be sent. Remove it, or write it as %%23.",
+                    option);
+        }
+        if (!url.isHttps() && !allowInsecure && !LOOPBACK.matcher(url.host()).matches()) {
+            throw Errors.settings(
+                    "'%s' would send credentials to %s unencrypted. Use https, or set 'http.allow-insecure'.",
+                    option, url.host());
+        }
+        return url;
+    }
+
+    /** The value of {@code format}, in lower case. */
+    public String format() {
+        return decodedParameters().getOrDefault("format", "json").toLowerCase(Locale.ROOT);
+    }
+
+    /** The pasted parameters, decoded. Of a repeated one, the last. */
+    public Map<String, String> decodedParameters() {
+        Map<String, String> decoded = new LinkedHashMap<>();
+        HttpUrl url = withQuery(parameters);
+        for (int i = 0; i < url.querySize(); i++) {
+            decoded.put(
+                    url.queryParameterName(i), Objects.toString(url.queryParameterValue(i), ""));
+        }
+        return decoded;
+    }
+
+    /** Scheme, host and port. */
+    public String origin() {
+        HttpUrl url = HttpUrl.get(address);
+        return url.scheme()
+                + "://"
+                + url.host()
+                + (url.port() == HttpUrl.defaultPort(url.scheme()) ? "" : ":" + url.port());
+    }
+
+    public String host() {
+        return HttpUrl.get(address).host();
+    }
+
+    /** Decoded. */
+    public String path() {
+        return "/" + String.join("/", HttpUrl.get(address).pathSegments());
+    }
+
+    /** The tenant's token endpoint, if the path has Workday's usual shape. */
+    @Nullable
+    public String tokenUrl() {
+        Matcher tenant = TENANT.matcher(address);
+        return tenant.matches() ? tenant.group(1) + "/oauth2/" + tenant.group(2) + "/token" : null;
+    }
+
+    /** The address with our prompts, which replace pasted ones. Those in {@code dropped} go too. */
+    HttpUrl withPrompts(Map<String, String> prompts, Set<String> dropped) {
+        List<String> query = new ArrayList<>();
+        for (String pair : parameters) {
+            String name = withQuery(List.of(pair)).queryParameterName(0);
+            if (!prompts.containsKey(name) && !dropped.contains(name)) {
+                query.add(pair);
+            }
+        }
+        prompts.forEach((name, value) -> query.add(encode(name) + "=" + encode(value)));
+        if (!decodedParameters().containsKey("format")) {
+            query.add("format=json");
+        }
+        return withQuery(query);
+    }
+
+    /** The schema that describes this format: only XML has instances and true lists. */
+    HttpUrl schema() {
+        return withQuery(List.of(format().equals("xml") || format().isEmpty() ? "xsd" : "xsds"));
+    }
+
+    private HttpUrl withQuery(List<String> query) {
+        return HttpUrl.get(address)
+                .newBuilder()
+                .encodedQuery(query.isEmpty() ? null : String.join("&", query))
+                .build();
+    }
+
+    /** Workday reads {@code !} as its separator of instances, so that stays literal. */
+    private static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("%21", "!");
+    }
+
+    /** Without the query, whose values may be personal. */
+    @Override
+    public String toString() {
+        return address;
+    }
+}

@@ -1,0 +1,126 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.report.ReportClient;
+import io.github.flinkworkday.connector.report.RequestFailure;
+
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+
+import javax.annotation.Nullable;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Runs the requests of one reader, each in its own thread. It belongs to the source reader, because
+ * Flink closes a split reader whenever that is idle.
+ */
+final class Downloads implements AutoCloseable {
+    /** A request that has ended, one way or another. */
+    static final class Download {
+        final WindowSplit split;
+        @Nullable SpooledResponse response;
+        @Nullable WindowOutcome outcome;
+        @Nullable Throwable bug;
+        long bytes;
+
+        Download(WindowSplit split) {
+            this.split = split;
+        }
+    }
+
+    private final ReportTable table;
+    private final ReportClient client;
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(new ExecutorThreadFactory("workday-request"));
+    private final BlockingQueue<Optional<Download>> ended = new LinkedBlockingQueue<>();
+    private final Map<String, Download> bySplit = new ConcurrentHashMap<>();
+    private final Set<SpooledResponse> open = ConcurrentHashMap.newKeySet();
+    final AtomicLong rowsSpooled = new AtomicLong();
+
+    Downloads(ReportTable table) {
+        this.table = table;
+        this.client = new ReportClient(table.endpoint);
+    }
+
+    void start(WindowSplit split) {
+        Download download = new Download(split);
+        bySplit.put(split.splitId(), download);
+        threads.execute(() -> run(download));
+    }
+
+    /** Waits for the next download to end. Returns null if woken first. */
+    @Nullable
+    Download awaitNext() throws InterruptedException {
+        return ended.take().orElse(null);
+    }
+
+    void wakeUp() {
+        ended.add(Optional.empty());
+    }
+
+    /** Forgets a download whose rows have all been emitted. */
+    Download finish(String splitId) {
+        Download download = requireNonNull(bySplit.remove(splitId));
+        discard(download.response);
+        return download;
+    }
+
+    @Override
+    public void close() {
+        client.close();
+        threads.shutdownNow();
+        open.forEach(SpooledResponse::close);
+    }
+
+    private void run(Download download) {
+        WindowSplit split = download.split;
+        SpooledResponse response = null;
+        try {
+            SpooledResponse filling =
+                    new SpooledResponse(
+                            table, split.request, split.update, System.currentTimeMillis());
+            response = filling;
+            open.add(filling);
+            WindowResult result =
+                    client.readReport(
+                            split.request.prompts,
+                            body -> {
+                                try {
+                                    return filling.fill(body, body.hasMarkedEnd());
+                                } finally {
+                                    download.bytes = body.bytesReceived();
+                                }
+                            });
+            rowsSpooled.addAndGet(filling.rowsLeft());
+            download.outcome = WindowOutcome.read(split, result, filling.fields());
+            download.response = filling;
+        } catch (RequestFailure | WorkdayException e) {
+            download.outcome = WindowOutcome.failed(split, e);
+        } catch (RuntimeException | Error e) {
+            download.bug = e;
+        }
+        if (download.response == null || threads.isShutdown()) {
+            discard(response);
+        }
+        ended.add(Optional.of(download));
+    }
+
+    private void discard(@Nullable SpooledResponse response) {
+        if (response != null) {
+            open.remove(response);
+            response.close();
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.CursorState;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.UpdateSequence;
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The cursor, and the report and key that it belongs to. */
+@Internal
+public final class EnumeratorState {
+    private static final Logger LOG = LoggerFactory.getLogger(EnumeratorState.class);
+
+    final String identity;
+    final String keyIdentity;
+    final CursorState cursor;
+
+    EnumeratorState(String identity, String keyIdentity, CursorState cursor) {
+        this.identity = identity;
+        this.keyIdentity = keyIdentity;
+        this.cursor = cursor;
+    }
+
+    /** The cursor to go on from, if the table of today can take it over. */
+    CursorState resumeFor(ReportTable table, String name) {
+        if (!keyIdentity.equals(table.keyIdentity())) {
+            throw Errors.settings(
+                    "The state of %s was written with %s, but the table now has %s. Change it back, or start without state: 'cursor.initial-offset' keeps the mark, which is %s.",
+                    name, keyIdentity, table.keyIdentity(), String.valueOf(cursor.progress.mark));
+        }
+        boolean rewinds = UpdateSequence.rewinds(table.schedule, cursor);
+        if (rewinds) {
+            LOG.info(
+                    "{}: 'cursor.rewind-to' moves the mark from {} to {}.",
+                    name,
+                    cursor.progress.mark,
+                    table.schedule.rewindTo);
+        } else if (table.schedule.rewindTo != null) {
+            LOG.info(
+                    "{}: 'cursor.rewind-to' {} was applied before, so the mark stays {}.",
+                    name,
+                    cursor.rewoundTo,
+                    cursor.progress.mark);
+        }
+        if (identity.equals(table.identity())
+                || (table.rules.cursor == null && cursor.unfinished == null)) {
+            return cursor;
+        }
+        if (!rewinds) {
+            throw Errors.settings(
+                    "The state of %s belongs to %s, but the table now reads %s. Change it back, start without state, or set 'cursor.rewind-to' to the date from which to read the new one (the mark is %s).",
+                    name, identity, table.identity(), String.valueOf(cursor.progress.mark));
+        }
+        Progress unproved = new Progress(cursor.progress.mark, cursor.progress.firstStart, false);
+        return new CursorState(
+                unproved, cursor.updates, cursor.sweptAtMillis, cursor.rewoundTo, false, null);
+    }
+}

@@ -1,0 +1,147 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.cursor.CursorState;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.cursor.UpdateState;
+import io.github.flinkworkday.connector.cursor.Window;
+import io.github.flinkworkday.connector.cursor.WindowResult;
+
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The stored form of the cursor. A new version gets a read method of its own. */
+final class EnumeratorStateSerializer implements SimpleVersionedSerializer<EnumeratorState> {
+    private static final int VERSION = 1;
+
+    @Override
+    public int getVersion() {
+        return VERSION;
+    }
+
+    @Override
+    public byte[] serialize(EnumeratorState state) throws IOException {
+        DataOutputSerializer out = new DataOutputSerializer(512);
+        CursorState cursor = state.cursor;
+        StateFormat.writeText(state.identity, out);
+        StateFormat.writeText(state.keyIdentity, out);
+        writePoint(cursor.progress.mark, out);
+        writePoint(cursor.progress.firstStart, out);
+        out.writeBoolean(cursor.progress.promptsProved);
+        out.writeLong(cursor.updates);
+        out.writeLong(cursor.sweptAtMillis);
+        writePoint(cursor.rewoundTo, out);
+        out.writeBoolean(cursor.finished);
+        out.writeBoolean(cursor.unfinished != null);
+        if (cursor.unfinished != null) {
+            writeUpdate(cursor.unfinished, out);
+        }
+        return out.getCopyOfBuffer();
+    }
+
+    @Override
+    public EnumeratorState deserialize(int version, byte[] bytes) throws IOException {
+        return StateFormat.read(
+                "source's state", version, VERSION, bytes, EnumeratorStateSerializer::readVersion1);
+    }
+
+    private static EnumeratorState readVersion1(DataInputDeserializer in) throws IOException {
+        String identity = StateFormat.readText(in);
+        String keyIdentity = StateFormat.readText(in);
+        Progress progress = new Progress(readPoint(in), readPoint(in), in.readBoolean());
+        return new EnumeratorState(
+                identity,
+                keyIdentity,
+                new CursorState(
+                        progress,
+                        in.readLong(),
+                        in.readLong(),
+                        readPoint(in),
+                        in.readBoolean(),
+                        in.readBoolean() ? readUpdate(progress, in) : null));
+    }
+
+    private static void writeUpdate(UpdateState update, DataOutputSerializer out)
+            throws IOException {
+        out.writeByte(update.plan.kind.ordinal());
+        out.writeLong(update.plan.began.toEpochMilli());
+        StateFormat.writeRange(update.plan.ticks, out);
+        StateFormat.writePrompts(update.plan.prompts, out);
+        out.writeLong(update.frontier);
+        out.writeInt(update.unread.size());
+        for (Window window : update.unread) {
+            writeWindow(window, out);
+        }
+        out.writeInt(update.read.size());
+        for (Map.Entry<Window, WindowResult> read : update.read.entrySet()) {
+            writeWindow(read.getKey(), out);
+            out.writeLong(read.getValue().rows);
+            out.writeLong(read.getValue().undatedRows);
+            StateFormat.writeRange(read.getValue().values, out);
+            out.writeLong(read.getValue().checksum);
+        }
+    }
+
+    private static UpdateState readUpdate(Progress before, DataInputDeserializer in)
+            throws IOException {
+        UpdatePlan plan =
+                new UpdatePlan(
+                        UpdatePlan.Kind.values()[in.readByte()],
+                        Instant.ofEpochMilli(in.readLong()),
+                        before,
+                        StateFormat.readRange(in),
+                        StateFormat.readPrompts(in));
+        long frontier = in.readLong();
+        List<Window> unread = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            unread.add(readWindow(in));
+        }
+        Map<Window, WindowResult> read = new LinkedHashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            read.put(
+                    readWindow(in),
+                    new WindowResult(
+                            in.readLong(),
+                            in.readLong(),
+                            StateFormat.readRange(in),
+                            in.readLong()));
+        }
+        return new UpdateState(plan, frontier, unread, read);
+    }
+
+    private static void writeWindow(Window window, DataOutputSerializer out) throws IOException {
+        out.writeByte(window.purpose.ordinal());
+        StateFormat.writeRange(window.ticks, out);
+        StateFormat.writeText(window.part, out);
+    }
+
+    private static Window readWindow(DataInputDeserializer in) throws IOException {
+        return new Window(
+                Window.Purpose.values()[in.readByte()],
+                StateFormat.readRange(in),
+                StateFormat.readText(in));
+    }
+
+    private static void writePoint(@Nullable Point point, DataOutputSerializer out)
+            throws IOException {
+        StateFormat.writeText(point == null ? "" : point.toString(), out);
+    }
+
+    @Nullable
+    private static Point readPoint(DataInputDeserializer in) throws IOException {
+        String text = StateFormat.readText(in);
+        return text.isEmpty() ? null : Point.parse(text, ZoneOffset.UTC);
+    }
+}

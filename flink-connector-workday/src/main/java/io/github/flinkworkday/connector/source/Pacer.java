@@ -1,0 +1,49 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.report.RequestFailure;
+
+/** Decides when the table may send another request. A failure of one slows them all. */
+final class Pacer {
+    private final int maxConcurrent;
+    private final long millisBetweenRequests;
+    private double concurrent;
+    private boolean alone = true;
+    private long notBeforeMillis = Long.MIN_VALUE;
+
+    Pacer(int maxConcurrent, long millisBetweenRequests) {
+        this.maxConcurrent = maxConcurrent;
+        this.millisBetweenRequests = millisBetweenRequests;
+        this.concurrent = maxConcurrent;
+    }
+
+    boolean hasRoom(int underWay) {
+        return underWay < (alone ? 1 : (int) concurrent);
+    }
+
+    long notBeforeMillis() {
+        return notBeforeMillis;
+    }
+
+    /** Until a request succeeds, so that a wrong password is sent once and locks no account. */
+    void goAlone() {
+        alone = true;
+    }
+
+    void sent(long nowMillis) {
+        notBeforeMillis = nowMillis + millisBetweenRequests;
+    }
+
+    void succeeded() {
+        alone = false;
+        concurrent = Math.min(maxConcurrent, concurrent + 1 / concurrent);
+    }
+
+    void failed(RequestFailure.Reason reason, long retryAtMillis) {
+        notBeforeMillis = Math.max(notBeforeMillis, retryAtMillis);
+        if (reason == RequestFailure.Reason.THROTTLED) {
+            concurrent = Math.max(1, concurrent / 2);
+        } else if (reason == RequestFailure.Reason.MAINTENANCE) {
+            goAlone();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.report.ReportUrl;
+
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.streaming.api.lineage.LineageDatasetFacet;
+import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
+
+import java.util.List;
+import java.util.Map;
+
+/** The report as one dataset, without credentials or prompts. */
+final class ReportLineage implements SourceLineageVertex, LineageDataset {
+    private final ReportUrl url;
+    private final Boundedness boundedness;
+
+    ReportLineage(ReportUrl url, Boundedness boundedness) {
+        this.url = url;
+        this.boundedness = boundedness;
+    }
+
+    @Override
+    public Boundedness boundedness() {
+        return boundedness;
+    }
+
+    @Override
+    public List<LineageDataset> datasets() {
+        return List.of(this);
+    }
+
+    @Override
+    public String name() {
+        return url.path();
+    }
+
+    @Override
+    public String namespace() {
+        return url.origin();
+    }
+
+    @Override
+    public Map<String, LineageDatasetFacet> facets() {
+        return Map.of();
+    }
+}

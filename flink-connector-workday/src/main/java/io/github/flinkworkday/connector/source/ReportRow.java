@@ -1,0 +1,199 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.format.Bytes;
+import io.github.flinkworkday.connector.format.Cells;
+
+import org.apache.flink.annotation.Internal;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+/**
+ * A packed row with its key, its sequence and the response that it came in. These bytes are
+ * spooled, shuffled and kept in state as they are; the first is the version of their format.
+ */
+@Internal
+public final class ReportRow {
+    private static final byte VERSION = 1;
+    private static final int KIND = 1;
+    private static final int CURSOR = 2;
+    private static final int UPDATE = 10;
+    private static final int COVERED = 18;
+    private static final int WINDOW = 34;
+    private static final int FETCHED_AT = 50;
+    private static final int LAYOUT = 58;
+    private static final int KEY_LENGTH = 66;
+    private static final int SEQUENCE_LENGTH = 70;
+    private static final int KEY = 74;
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle INTS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final Kind[] KINDS = Kind.values();
+
+    /** What the bytes stand for. They hold the position of each constant. */
+    public enum Kind {
+        ROW,
+        /** Seen by a sweep past the range's end: alive, but not to be loaded yet. */
+        WAITING,
+        DELETED,
+        /** No row: all rows of a sweep or snapshot have been emitted. */
+        SWEEP_END,
+        /** No row: a serialized {@link UpdateStatus}. */
+        STATUS
+    }
+
+    public final byte[] bytes;
+
+    public ReportRow(byte[] bytes) {
+        if (bytes[0] != VERSION) {
+            throw Errors.failingJob(
+                    Errors.settings(
+                            "The restored rows have format version %d, and this connector reads version %d. Use the connector that wrote them, or a newer one.",
+                            bytes[0], VERSION));
+        }
+        this.bytes = bytes;
+    }
+
+    /** What all rows of one response share, to be completed by {@link #with}. */
+    public static ReportRow origin(
+            long update, Range covered, Range window, long fetchedAtMillis, long layout) {
+        ByteBuffer header = ByteBuffer.allocate(KEY).put(0, VERSION).position(UPDATE);
+        header.putLong(update)
+                .putLong(covered.first)
+                .putLong(covered.last)
+                .putLong(window.first)
+                .putLong(window.last)
+                .putLong(fetchedAtMillis)
+                .putLong(layout);
+        return new ReportRow(header.array());
+    }
+
+    /**
+     * @param identity the cells of the key, and from {@code keyLength} on, of the sequence
+     */
+    public ReportRow with(
+            Kind kind, long cursor, Bytes identity, int keyLength, byte[] row, int rowLength) {
+        byte[] filled = new byte[KEY + identity.length() + rowLength];
+        System.arraycopy(bytes, 0, filled, 0, KEY_LENGTH);
+        filled[KIND] = (byte) kind.ordinal();
+        LONGS.set(filled, CURSOR, cursor);
+        INTS.set(filled, KEY_LENGTH, keyLength);
+        INTS.set(filled, SEQUENCE_LENGTH, identity.length() - keyLength);
+        System.arraycopy(identity.array(), 0, filled, KEY, identity.length());
+        System.arraycopy(row, 0, filled, KEY + identity.length(), rowLength);
+        return new ReportRow(filled);
+    }
+
+    public static ReportRow sweepEnd(UpdateEnd end) {
+        return origin(end.update, end.covered, end.covered, 0, 0)
+                .with(
+                        Kind.SWEEP_END,
+                        end.coversUndated ? Range.NO_VALUE : 0,
+                        new Bytes(),
+                        0,
+                        new byte[0],
+                        0);
+    }
+
+    public static ReportRow status(byte[] serialized) {
+        return origin(0, Range.ALL, Range.ALL, 0, 0)
+                .with(Kind.STATUS, 0, new Bytes(), 0, serialized, serialized.length);
+    }
+
+    public ReportRow asDeleted() {
+        byte[] copy = bytes.clone();
+        copy[KIND] = (byte) Kind.DELETED.ordinal();
+        return new ReportRow(copy);
+    }
+
+    /** For the end of a sweep: whether it speaks for a row with this cursor value. */
+    public boolean sweeps(long value) {
+        return value == Range.NO_VALUE ? cursor() == Range.NO_VALUE : covered().contains(value);
+    }
+
+    public Kind kind() {
+        return KINDS[bytes[KIND]];
+    }
+
+    public long cursor() {
+        return longAt(CURSOR);
+    }
+
+    public long update() {
+        return longAt(UPDATE);
+    }
+
+    public Range covered() {
+        return new Range(longAt(COVERED), longAt(COVERED + Long.BYTES));
+    }
+
+    public Range window() {
+        return new Range(longAt(WINDOW), longAt(WINDOW + Long.BYTES));
+    }
+
+    public long fetchedAtMillis() {
+        return longAt(FETCHED_AT);
+    }
+
+    public long layout() {
+        return longAt(LAYOUT);
+    }
+
+    /**
+     * The key's cells, one character to a byte: Flink hashes and stores a String the same
+     * everywhere.
+     */
+    public String key() {
+        return new String(bytes, KEY, intAt(KEY_LENGTH), ISO_8859_1);
+    }
+
+    public int compareSequence(ReportRow other) {
+        return Cells.compare(
+                bytes,
+                sequenceOffset(),
+                intAt(SEQUENCE_LENGTH),
+                other.bytes,
+                other.sequenceOffset(),
+                other.intAt(SEQUENCE_LENGTH));
+    }
+
+    public boolean hasSameValues(ReportRow other) {
+        return layout() == other.layout()
+                && Arrays.equals(
+                        bytes,
+                        rowOffset(),
+                        bytes.length,
+                        other.bytes,
+                        other.rowOffset(),
+                        other.bytes.length);
+    }
+
+    /** Where the packed row begins. It runs to the end. */
+    public int rowOffset() {
+        return sequenceOffset() + intAt(SEQUENCE_LENGTH);
+    }
+
+    public byte[] copyOfRow() {
+        return Arrays.copyOfRange(bytes, rowOffset(), bytes.length);
+    }
+
+    private int sequenceOffset() {
+        return KEY + intAt(KEY_LENGTH);
+    }
+
+    private long longAt(int offset) {
+        return (long) LONGS.get(bytes, offset);
+    }
+
+    private int intAt(int offset) {
+        return (int) INTS.get(bytes, offset);
+    }
+}

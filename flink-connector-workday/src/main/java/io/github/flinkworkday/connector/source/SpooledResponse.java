@@ -1,0 +1,187 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.Bytes;
+import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.PackedRow;
+import io.github.flinkworkday.connector.format.RowLayout;
+import io.github.flinkworkday.connector.format.RowPacker;
+
+import org.apache.flink.annotation.Internal;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.BitSet;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The rows of one response. They are decoded, checked and spooled as they arrive, and can be read
+ * only once the document has proved whole. So nothing of a bad response is emitted, and hashed or
+ * undeclared values never reach the disk.
+ */
+@Internal
+public final class SpooledResponse implements AutoCloseable {
+    private final ReportTable table;
+    private final Request request;
+    private final ReportRow origin;
+    private final Spool spool;
+    private final DuplicateFinder duplicates;
+    private final Bytes identity = new Bytes();
+    private final RowPacker packer;
+    private BitSet superseded = new BitSet();
+    private int spooled;
+    private int position;
+    private long rows;
+    private long undatedRows;
+    private long least = Long.MAX_VALUE;
+    private long greatest = Long.MIN_VALUE;
+    private long checksum;
+
+    public SpooledResponse(ReportTable table, Request request, long update, long fetchedAtMillis) {
+        this.table = table;
+        this.request = request;
+        this.origin =
+                ReportRow.origin(
+                        update,
+                        request.covered,
+                        request.kept,
+                        fetchedAtMillis,
+                        table.layout.fingerprint());
+        this.spool = new Spool(table.spoolDirectory);
+        this.duplicates = new DuplicateFinder(table.spoolDirectory);
+        this.packer =
+                new RowPacker(
+                        table.layout,
+                        table.hashSecret == null ? null : table.hashSecret.resolve(),
+                        this::add);
+    }
+
+    public WindowResult fill(InputStream body, boolean markedEnd) throws IOException {
+        try (duplicates) {
+            table.format.read(body, markedEnd, packer);
+            superseded = duplicates.findSuperseded();
+        }
+        spool.rewind();
+        if (duplicates.conflict() >= 0 && !table.lastDuplicateWins) {
+            throw conflictAt(duplicates.conflict());
+        }
+        return new WindowResult(rows, undatedRows, new Range(least, greatest), checksum);
+    }
+
+    public FieldTree fields() {
+        return packer.fields();
+    }
+
+    /** The next row in the response's order, or null after the last. */
+    @Nullable
+    public ReportRow next() {
+        while (position < spooled) {
+            ReportRow row = read();
+            if (!superseded.get(position++)) {
+                return row;
+            }
+        }
+        return null;
+    }
+
+    int rowsLeft() {
+        return spooled - position;
+    }
+
+    @Override
+    public void close() {
+        spool.close();
+        duplicates.close();
+    }
+
+    private void add(PackedRow row) {
+        long cursor = row.cursorOr(Range.NO_VALUE);
+        boolean dated = cursor != Range.NO_VALUE;
+        if (dated && !request.asked.contains(cursor)) {
+            throw outsideWindow(row, cursor);
+        }
+        if (dated && !request.kept.contains(cursor)) {
+            return;
+        }
+        if (dated) {
+            least = Math.min(least, cursor);
+            greatest = Math.max(greatest, cursor);
+        } else if (table.rules.cursor != null) {
+            undatedRows++;
+        }
+        if (!dated && !request.keepsUndated) {
+            return;
+        }
+        rows++;
+        if (request.emitsRows) {
+            write(
+                    row,
+                    cursor,
+                    !dated || request.covered.contains(cursor)
+                            ? ReportRow.Kind.ROW
+                            : ReportRow.Kind.WAITING);
+        }
+    }
+
+    private void write(PackedRow row, long cursor, ReportRow.Kind kind) {
+        long rowHash = Hashing.xxh3_64().hashBytesToLong(row.bytes(), 0, row.length());
+        checksum += rowHash;
+        identity.clear();
+        row.appendKey(identity);
+        int keyLength = identity.length();
+        if (keyLength > 0) {
+            row.appendSequence(identity);
+            duplicates.add(identity, rowHash);
+        }
+        byte[] bytes =
+                origin.with(kind, cursor, identity, keyLength, row.bytes(), row.length()).bytes;
+        spool.append(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);
+        spooled++;
+    }
+
+    private ReportRow read() {
+        byte[] bytes = new byte[spool.next(Integer.BYTES).getInt()];
+        spool.next(bytes.length).get(bytes);
+        return new ReportRow(bytes);
+    }
+
+    private WorkdayException outsideWindow(PackedRow row, long value) {
+        Cursor cursor = requireNonNull(table.rules.cursor);
+        return Errors.report(
+                "The report was asked for %s, but returned a row%s whose %s is %s. It seems to ignore %s, or to filter another field by them. Check the aliases in 'cursor.start-prompt' and 'cursor.end-prompt', and that the report's filter compares %s with those prompts%s.",
+                request.label,
+                table.layout.key.isEmpty() ? "" : " (" + row.describeKey() + ")",
+                cursor.column,
+                cursor.timeline.point(value).toPrompt(cursor.timeline.zone),
+                cursor.describePrompts(),
+                cursor.column,
+                cursor.timeline.timestampCursor
+                        ? "; check 'cursor.prompt-type' and 'time-zone' too"
+                        : "");
+    }
+
+    private WorkdayException conflictAt(int conflict) {
+        for (int skipped = 0; skipped < conflict; skipped++) {
+            read();
+        }
+        byte[] row = read().copyOfRow();
+        RowLayout layout = table.layout;
+        return Errors.data(
+                "The report has different rows with the key %s%s, so that key does not identify a row. Add columns to the primary key, order the versions with 'sequence-by', or set 'on-duplicate-key' to 'last'.",
+                new PackedRow(layout).pointTo(row, row.length).describeKey(),
+                layout.sequence.isEmpty()
+                        ? ""
+                        : " and the same " + String.join(", ", layout.sequence));
+    }
+}

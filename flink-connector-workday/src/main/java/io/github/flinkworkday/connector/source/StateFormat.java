@@ -1,0 +1,91 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.cursor.Range;
+
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** What the two serializers share: the version check and the small values. */
+final class StateFormat {
+    /** Reads one value of a known version. */
+    interface Reader<T> {
+        T read(DataInputDeserializer in) throws IOException;
+    }
+
+    private StateFormat() {}
+
+    static <T> T read(String what, int version, int supported, byte[] bytes, Reader<T> reader)
+            throws IOException {
+        if (version != supported) {
+            throw new IOException(
+                    String.format(
+                            Locale.ROOT,
+                            "The Workday %s has format version %d, and this connector reads version %d. Use the connector that wrote it, or a newer one.",
+                            what,
+                            version,
+                            supported));
+        }
+        DataInputDeserializer in = new DataInputDeserializer(bytes);
+        T value = reader.read(in);
+        if (in.available() > 0) {
+            throw new IOException(
+                    "The Workday "
+                            + what
+                            + " is damaged: it has "
+                            + in.available()
+                            + " bytes left over.");
+        }
+        return value;
+    }
+
+    /** Unlike {@code writeUTF}, this takes more than 64 KB. */
+    static void writeText(String text, DataOutputSerializer out) throws IOException {
+        byte[] utf8 = text.getBytes(UTF_8);
+        out.writeInt(utf8.length);
+        out.write(utf8);
+    }
+
+    static String readText(DataInputDeserializer in) throws IOException {
+        int length = in.readInt();
+        if (length < 0 || length > in.available()) {
+            throw new EOFException("The Workday source's state is cut short.");
+        }
+        byte[] utf8 = new byte[length];
+        in.readFully(utf8);
+        return new String(utf8, UTF_8);
+    }
+
+    static void writeRange(Range range, DataOutputSerializer out) throws IOException {
+        out.writeLong(range.first);
+        out.writeLong(range.last);
+    }
+
+    static Range readRange(DataInputDeserializer in) throws IOException {
+        return new Range(in.readLong(), in.readLong());
+    }
+
+    static void writePrompts(Map<String, String> prompts, DataOutputSerializer out)
+            throws IOException {
+        out.writeInt(prompts.size());
+        for (Map.Entry<String, String> prompt : prompts.entrySet()) {
+            writeText(prompt.getKey(), out);
+            writeText(prompt.getValue(), out);
+        }
+    }
+
+    static Map<String, String> readPrompts(DataInputDeserializer in) throws IOException {
+        Map<String, String> prompts = new LinkedHashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            prompts.put(readText(in), readText(in));
+        }
+        return prompts;
+    }
+}

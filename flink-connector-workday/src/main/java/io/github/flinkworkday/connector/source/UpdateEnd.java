@@ -1,0 +1,24 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.cursor.Range;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.source.SourceEvent;
+
+/** Tells a reader that every window of an update has been emitted, by whichever reader. */
+@Internal
+public final class UpdateEnd implements SourceEvent {
+    private static final long serialVersionUID = 1L;
+
+    public final long update;
+    public final boolean findsDeletes;
+    final Range covered;
+    final boolean coversUndated;
+
+    public UpdateEnd(long update, boolean findsDeletes, Range covered, boolean coversUndated) {
+        this.update = update;
+        this.findsDeletes = findsDeletes;
+        this.covered = covered;
+        this.coversUndated = coversUndated;
+    }
+}

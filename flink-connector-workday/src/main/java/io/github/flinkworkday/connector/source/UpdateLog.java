@@ -1,0 +1,132 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Update;
+import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.report.RequestFailure;
+
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+
+/** Tells people and metrics what the enumerator does. */
+final class UpdateLog {
+    private static final Logger LOG = LoggerFactory.getLogger(UpdateLog.class);
+
+    private final String name;
+    private final ReportTable table;
+    private final EnumeratorMetrics metrics;
+    private Set<String> knownAbsent = Set.of();
+    private FieldTree fields = new FieldTree();
+    private long requests;
+    private long retries;
+    private long undatedRows;
+    private long beganMillis;
+
+    UpdateLog(String name, ReportTable table, EnumeratorMetrics metrics) {
+        this.name = name;
+        this.table = table;
+        this.metrics = metrics;
+    }
+
+    void began(long nowMillis) {
+        fields = new FieldTree();
+        requests = 0;
+        retries = 0;
+        undatedRows = 0;
+        beganMillis = nowMillis;
+    }
+
+    void sent() {
+        requests++;
+        metrics.requests.inc();
+    }
+
+    void read(WindowResult result, FieldTree shown) {
+        fields.addAll(shown);
+        // Each window repeats them.
+        if (table.rules.cursor != null && result.undatedRows > undatedRows) {
+            metrics.undatedRows.inc(result.undatedRows - undatedRows);
+            undatedRows = result.undatedRows;
+        }
+    }
+
+    void retrying(String window, RequestFailure failure, String remedy) {
+        retries++;
+        metrics.retries.inc();
+        if (failure.reason == RequestFailure.Reason.THROTTLED) {
+            metrics.throttled.inc();
+        }
+        LOG.warn("{}, {}: {}. {}", name, window, failure.getMessage(), remedy);
+    }
+
+    void show(Progress progress, int windowsWaiting) {
+        metrics.unassignedSplits = windowsWaiting;
+        metrics.markMillis =
+                progress.mark == null
+                        ? -1
+                        : progress.mark.toInstant(table.rules.zone).toEpochMilli();
+    }
+
+    UpdateStatus status(Update update, boolean complete) {
+        return new UpdateStatus(update, complete, requests, fields);
+    }
+
+    void ended(Update update, long nowMillis) {
+        metrics.updates.inc();
+        metrics.lastUpdateMillis = nowMillis;
+        LOG.info(
+                "{}: update {} ({}) read {}: {} rows ({} without a cursor value) in {} requests ({} repeated) and {} ms. Mark {} -> {}.",
+                name,
+                update.number,
+                update.plan.kind.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                update.plan.describe(table.rules),
+                update.rowsRead(),
+                undatedRows,
+                requests,
+                retries,
+                nowMillis - beganMillis,
+                Objects.toString(update.plan.before.mark, "none"),
+                Objects.toString(update.progress().mark, "none"));
+        // A caller who plans the update gets the fields, and judges them itself.
+        if (table.schedule.givenPlan == null && !fields.children().isEmpty()) {
+            Set<String> absent = new HashSet<>();
+            warnOfAbsent("", table.layout.type, fields, absent);
+            knownAbsent = absent;
+        }
+    }
+
+    private void warnOfAbsent(
+            String prefix, LogicalType type, FieldTree shown, Set<String> absent) {
+        if (type instanceof ArrayType) {
+            warnOfAbsent(prefix, ((ArrayType) type).getElementType(), shown, absent);
+        } else if (type instanceof RowType && !shown.children().isEmpty()) {
+            Set<String> undeclared = new HashSet<>(shown.children().keySet());
+            ((RowType) type).getFieldNames().forEach(undeclared::remove);
+            for (RowType.RowField column : ((RowType) type).getFields()) {
+                String path = prefix + column.getName();
+                FieldTree field = shown.children().get(column.getName());
+                if (field != null) {
+                    warnOfAbsent(path + ".", column.getType(), field, absent);
+                } else if (absent.add(path) && !knownAbsent.contains(path)) {
+                    LOG.warn(
+                            "{}: no row of this update has the column {}, so it is NULL. The field is empty, renamed, or hidden from this user.{}",
+                            name,
+                            path,
+                            Errors.didYouMean(column.getName(), undeclared));
+                }
+            }
+        }
+    }
+}

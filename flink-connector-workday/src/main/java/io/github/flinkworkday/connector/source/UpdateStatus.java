@@ -1,0 +1,42 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Update;
+import io.github.flinkworkday.connector.format.FieldTree;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.source.SourceEvent;
+
+/**
+ * How far an update has come. A batch job has no checkpoints, so its caller learns the mark from
+ * this.
+ */
+@Internal
+public final class UpdateStatus implements SourceEvent {
+    private static final long serialVersionUID = 1L;
+
+    public final boolean complete;
+    public final Progress progress;
+    public final int windows;
+
+    /** Retries and the proof of the prompts included. */
+    public final long requests;
+
+    public final long rows;
+
+    /** From 0 to 1. */
+    public final double shareRead;
+
+    /** Every field that a response held, declared or not. */
+    public final FieldTree fields = new FieldTree();
+
+    UpdateStatus(Update update, boolean complete, long requests, FieldTree fields) {
+        this.complete = complete;
+        this.progress = update.progress();
+        this.windows = update.windowsRead();
+        this.requests = requests;
+        this.rows = update.rowsRead();
+        this.shareRead = update.shareRead();
+        this.fields.addAll(fields);
+    }
+}

@@ -1,0 +1,38 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.cursor.Request;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.source.SourceSplit;
+
+/** One attempt at one window. */
+@Internal
+public final class WindowSplit implements SourceSplit {
+    /**
+     * Ids are reused, because Flink keeps a metric group for each that it has ever seen. The ticket
+     * tells their uses apart.
+     */
+    final int slot;
+
+    final long ticket;
+    final long update;
+    final Request request;
+
+    WindowSplit(int slot, long ticket, long update, Request request) {
+        this.slot = slot;
+        this.ticket = ticket;
+        this.update = update;
+        this.request = request;
+    }
+
+    @Override
+    public String splitId() {
+        return "request-" + slot;
+    }
+
+    /** Without the prompts, whose values may be personal. */
+    @Override
+    public String toString() {
+        return request.label + " (update " + update + ")";
+    }
+}

@@ -1,0 +1,59 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.Request;
+
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Carries splits to the readers. No checkpoint holds one. */
+final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSplit> {
+    private static final int VERSION = 1;
+
+    @Override
+    public int getVersion() {
+        return VERSION;
+    }
+
+    @Override
+    public byte[] serialize(WindowSplit split) throws IOException {
+        DataOutputSerializer out = new DataOutputSerializer(256);
+        Request request = split.request;
+        out.writeInt(split.slot);
+        out.writeLong(split.ticket);
+        out.writeLong(split.update);
+        StateFormat.writeText(request.label, out);
+        StateFormat.writePrompts(request.prompts, out);
+        for (Range range : List.of(request.asked, request.kept, request.covered)) {
+            StateFormat.writeRange(range, out);
+        }
+        out.writeBoolean(request.keepsUndated);
+        out.writeBoolean(request.emitsRows);
+        return out.getCopyOfBuffer();
+    }
+
+    @Override
+    public WindowSplit deserialize(int version, byte[] bytes) throws IOException {
+        return StateFormat.read(
+                "split",
+                version,
+                VERSION,
+                bytes,
+                in -> new WindowSplit(in.readInt(), in.readLong(), in.readLong(), readRequest(in)));
+    }
+
+    private static Request readRequest(DataInputDeserializer in) throws IOException {
+        return new Request(
+                StateFormat.readText(in),
+                StateFormat.readPrompts(in),
+                StateFormat.readRange(in),
+                StateFormat.readRange(in),
+                StateFormat.readRange(in),
+                in.readBoolean(),
+                in.readBoolean());
+    }
+}

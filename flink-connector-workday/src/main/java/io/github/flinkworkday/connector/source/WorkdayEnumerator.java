@@ -1,0 +1,302 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.CursorState;
+import io.github.flinkworkday.connector.cursor.Update;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.cursor.UpdateSequence;
+import io.github.flinkworkday.connector.cursor.Window;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.report.Attempts;
+import io.github.flinkworkday.connector.report.RequestFailure;
+
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+
+import javax.annotation.Nullable;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Hands windows to readers, one attempt at a time. All waiting and retrying happens here, so limits
+ * on requests hold for the table as a whole. {@link UpdateSequence} explains the checkpoints.
+ */
+final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, EnumeratorState> {
+
+    private final ReportTable table;
+    private final SplitEnumeratorContext<WindowSplit> context;
+    private final Timekeeper time;
+    private final Random random;
+    private final UpdateSequence updates;
+    private final Pacer pacer;
+    private final UpdateLog log;
+    private final Map<Long, Flight> flights = new LinkedHashMap<>();
+    private final Map<Window, Attempts> attempts = new HashMap<>();
+
+    /** Readers that were told to finish. Flink still lists them, but they take nothing more. */
+    private final Set<Integer> released = new HashSet<>();
+
+    /** What a reader that registers late must still hear of the last update. */
+    private List<SourceEvent> ending = List.of();
+
+    @Nullable private Update begun;
+    private long nextTicket;
+    private int lastReader = -1;
+    private boolean stopped;
+
+    WorkdayEnumerator(
+            String name,
+            ReportTable table,
+            CursorState state,
+            SplitEnumeratorContext<WindowSplit> context,
+            Timekeeper time,
+            Random random) {
+
+        this.table = table;
+        this.context = context;
+        this.time = time;
+        this.random = random;
+        this.updates = new UpdateSequence(table.rules, table.schedule, state, time.millis());
+        this.pacer = new Pacer(table.rules.concurrency, table.millisBetweenRequests);
+        this.log = new UpdateLog(name, table, EnumeratorMetrics.in(context.metricGroup()));
+        // No report to an earlier enumerator may pass for one to this.
+        this.nextTicket = random.nextLong();
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void handleSplitRequest(int reader, @Nullable String host) {}
+
+    @Override
+    public void addReader(int reader) {
+        released.remove(reader);
+        advanceAfter(() -> ending.forEach(event -> context.sendEventToSourceReader(reader, event)));
+    }
+
+    @Override
+    public void handleSourceEvent(int reader, SourceEvent event) {
+        WindowOutcome outcome = (WindowOutcome) event;
+        Flight flight = flights.remove(outcome.ticket);
+        advanceAfter(
+                () -> {
+                    if (flight != null && updates.isRunning(flight.update)) {
+                        land(flight, outcome);
+                    }
+                });
+    }
+
+    /** Flink's list is of no use here: it lacks the splits assigned before the last checkpoint. */
+    @Override
+    public void addSplitsBack(List<WindowSplit> ignored, int reader) {
+        for (Iterator<Flight> all = flights.values().iterator(); all.hasNext(); ) {
+            Flight flight = all.next();
+            if (flight.reader == reader) {
+                all.remove();
+                flight.update.putBack(flight.window);
+            }
+        }
+        updates.readerLost(reader);
+        if (table.schedule.polls() || !updates.isFinished()) {
+            ending = List.of();
+        }
+    }
+
+    @Override
+    public EnumeratorState snapshotState(long checkpointId) {
+        return new EnumeratorState(
+                table.identity(), table.keyIdentity(), updates.snapshot(checkpointId));
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) {
+        updates.confirm(checkpointId);
+    }
+
+    @Override
+    public void close() {
+        stopped = true;
+        time.close();
+    }
+
+    private void advanceAfter(Runnable step) {
+        if (stopped) {
+            return;
+        }
+        try {
+            step.run();
+            advance();
+        } catch (WorkdayException e) {
+            // Events keep coming until the job is down, and must start no more requests.
+            stopped = true;
+            throw Errors.failingJob(e);
+        }
+    }
+
+    private void advance() {
+        List<Integer> readers = new ArrayList<>(context.registeredReaders().keySet());
+        readers.removeAll(released);
+        if (readers.isEmpty()) {
+            return;
+        }
+        long millis = time.millis();
+        Update update = running(millis);
+        while (update != null && update.isComplete(time.now())) {
+            end(update, readers, millis);
+            update = running(millis);
+        }
+        if (update != null) {
+            send(update, readers, millis);
+        } else if (updates.isFinished()) {
+            readers.forEach(context::signalNoMoreSplits);
+            released.addAll(readers);
+        } else {
+            wakeAt(updates.dueAtMillis());
+        }
+        log.show(updates.progress(), update == null ? 0 : update.windowsWaiting());
+    }
+
+    @Nullable
+    private Update running(long millis) {
+        Update update = updates.running(time.now(), millis);
+        if (update != null && update != begun) {
+            begun = update;
+            attempts.clear();
+            pacer.goAlone();
+            log.began(millis);
+        }
+        return update;
+    }
+
+    private void send(Update update, List<Integer> readers, long millis) {
+        while (pacer.hasRoom(flights.size()) && update.hasWindow(time.now())) {
+            if (millis < pacer.notBeforeMillis()) {
+                wakeAt(pacer.notBeforeMillis());
+                return;
+            }
+            Window window = update.take();
+            WindowSplit split =
+                    new WindowSplit(
+                            freeSlot(),
+                            nextTicket++,
+                            update.number,
+                            update.plan.request(table.rules, window));
+            lastReader = leastBusy(readers);
+            flights.put(split.ticket, new Flight(lastReader, update, window, split));
+            pacer.sent(millis);
+            log.sent();
+            context.assignSplit(split, lastReader);
+        }
+    }
+
+    private void land(Flight flight, WindowOutcome outcome) {
+        if (outcome.result != null) {
+            attempts.remove(flight.window);
+            pacer.succeeded();
+            updates.windowRead(flight.reader, flight.window, outcome.result);
+            log.read(outcome.result, outcome.fields);
+            if (table.schedule.givenPlan != null) {
+                context.sendEventToSourceReader(flight.reader, log.status(flight.update, false));
+            }
+        } else if (outcome.failure instanceof RequestFailure) {
+            retry(flight, (RequestFailure) outcome.failure);
+        } else {
+            throw (WorkdayException) requireNonNull(outcome.failure);
+        }
+    }
+
+    private void retry(Flight flight, RequestFailure failure) {
+        Attempts tried =
+                attempts.computeIfAbsent(
+                        flight.window, window -> new Attempts(table.endpoint.retries, random));
+        String label = flight.split.request.label;
+        if (tried.callsForHalving(failure)
+                && flight.update.halve(
+                        flight.window, failure.reason == RequestFailure.Reason.TOO_LARGE)) {
+            attempts.remove(flight.window);
+            log.retrying(label, failure, "Asking for each half.");
+            return;
+        }
+        Duration delay =
+                tried.delayAfter(failure, label + " of " + table.endpoint.url, time.millis());
+        flight.update.putBack(flight.window);
+        pacer.failed(failure.reason, time.millis() + delay.toMillis());
+        log.retrying(label, failure, "Asking again in " + delay.toMillis() + " ms.");
+    }
+
+    private void end(Update update, List<Integer> readers, long millis) {
+        updates.endUpdate(millis);
+        log.ended(update, millis);
+        UpdatePlan plan = update.plan;
+        ending =
+                table.schedule.givenPlan != null
+                        ? List.of(log.status(update, true))
+                        : List.of(
+                                new UpdateEnd(
+                                        update.number,
+                                        table.schedule.polls() && plan.kind.findsDeletes(),
+                                        plan.covered(table.rules),
+                                        plan.coversUndated()));
+        for (int reader : readers) {
+            ending.forEach(event -> context.sendEventToSourceReader(reader, event));
+        }
+    }
+
+    private void wakeAt(long millis) {
+        time.wakeAt(millis, () -> advanceAfter(() -> {}));
+    }
+
+    private int freeSlot() {
+        BitSet used = new BitSet();
+        flights.values().forEach(flight -> used.set(flight.split.slot));
+        return used.nextClearBit(0);
+    }
+
+    /** Among equals, the next in turn. */
+    private int leastBusy(List<Integer> readers) {
+        return Collections.min(
+                readers,
+                Comparator.<Integer>comparingLong(
+                                reader ->
+                                        flights.values().stream()
+                                                .filter(flight -> flight.reader == reader)
+                                                .count())
+                        .thenComparingInt(
+                                reader ->
+                                        Math.floorMod(
+                                                reader - lastReader - 1,
+                                                context.currentParallelism())));
+    }
+
+    /** A window that a reader is working on. */
+    private static final class Flight {
+        final int reader;
+        final Update update;
+        final Window window;
+        final WindowSplit split;
+
+        Flight(int reader, Update update, Window window, WindowSplit split) {
+            this.reader = reader;
+            this.update = update;
+            this.window = window;
+            this.split = split;
+        }
+    }
+}

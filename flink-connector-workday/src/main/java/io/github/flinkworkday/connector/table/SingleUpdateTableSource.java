@@ -1,0 +1,52 @@
+package io.github.flinkworkday.connector.table;
+
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Range;
+
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.DataType;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A scan that makes one update, and so can ask for and decode only what the query needs. */
+final class SingleUpdateTableSource extends WorkdayTableSource
+        implements SupportsFilterPushDown, SupportsProjectionPushDown {
+    SingleUpdateTableSource(Definition definition) {
+        super(definition);
+    }
+
+    /** A filter that narrows is accepted too, or the planner would take two such scans for one. */
+    @Override
+    public Result applyFilters(List<ResolvedExpression> filters) {
+        Cursor cursor = definition.table.rules.cursor;
+        List<ResolvedExpression> narrowing = new ArrayList<>();
+        for (ResolvedExpression filter : filters) {
+            Range bounds = cursor == null ? Range.ALL : new CursorFilter(cursor).bounds(filter);
+            if (!bounds.equals(Range.ALL)) {
+                limits = limits.intersect(bounds);
+                narrowing.add(filter);
+            }
+        }
+        return Result.of(narrowing, filters);
+    }
+
+    @Override
+    public boolean supportsNestedProjection() {
+        return false;
+    }
+
+    @Override
+    public void applyProjection(int[][] fields, DataType projectedType) {
+        List<String> available = columns;
+        columns =
+                Arrays.stream(fields)
+                        .map(path -> available.get(path[0]))
+                        .collect(Collectors.toList());
+        producedType = projectedType;
+    }
+}

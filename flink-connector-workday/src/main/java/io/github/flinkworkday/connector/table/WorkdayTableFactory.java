@@ -1,0 +1,118 @@
+package io.github.flinkworkday.connector.table;
+
+import io.github.flinkworkday.connector.config.OptionValues;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** {@code 'connector' = 'workday'}. */
+@Internal
+public class WorkdayTableFactory implements DynamicTableSourceFactory {
+    private static final Pattern CREDENTIALS_IN_ADDRESS =
+            Pattern.compile("^\\s*(\\w+://)?[^/@]*:[^/]*@");
+
+    @Override
+    public String factoryIdentifier() {
+        return "workday";
+    }
+
+    @Override
+    public Set<ConfigOption<?>> requiredOptions() {
+        return Set.of(WorkdayOptions.URL);
+    }
+
+    @Override
+    public Set<ConfigOption<?>> optionalOptions() {
+        return OptionValues.known().stream()
+                .filter(option -> option != WorkdayOptions.URL)
+                .collect(Collectors.toSet());
+    }
+
+    /** How to reach the tenant and sign in, which cannot change the topology or the rows. */
+    @Override
+    public Set<ConfigOption<?>> forwardOptions() {
+        return OptionValues.known().stream()
+                .filter(
+                        option ->
+                                option.key()
+                                        .matches(
+                                                "username|password|(oauth|http)\\..*|scan\\.spool-directory"))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public DynamicTableSource createDynamicTableSource(Context context) {
+        Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
+        options.remove(FactoryUtil.CONNECTOR.key());
+        forwardOptions().stream()
+                .map(ConfigOption::key)
+                .filter(context.getEnrichmentOptions()::containsKey)
+                .forEach(key -> options.put(key, context.getEnrichmentOptions().get(key)));
+        String name = context.getObjectIdentifier().asSummaryString();
+        try {
+            return define(name, options, context).newSource();
+        } catch (WorkdayException e) {
+            ValidationException refusal =
+                    new ValidationException(
+                            "Cannot read the table " + name + ": " + e.getMessage(), e);
+            if (options.entrySet().stream()
+                    .anyMatch(
+                            option ->
+                                    !OptionValues.isKnown(option.getKey())
+                                            || CREDENTIALS_IN_ADDRESS
+                                                    .matcher(option.getValue())
+                                                    .find())) {
+                return new RefusedTableSource(refusal);
+            }
+            throw refusal;
+        }
+    }
+
+    /** Says what day it is. */
+    protected Clock calendar() {
+        return Clock.systemUTC();
+    }
+
+    private WorkdayTableSource.Definition define(
+            String name, Map<String, String> options, Context context) {
+        DataType physicalType = context.getPhysicalRowDataType();
+        List<String> key =
+                context.getCatalogTable()
+                        .getResolvedSchema()
+                        .getPrimaryKey()
+                        .map(UniqueConstraint::getColumns)
+                        .orElse(List.of());
+        ReportTable table =
+                ReportTable.standalone(options, (RowType) physicalType.getLogicalType(), key);
+        boolean batch =
+                context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+                        == RuntimeExecutionMode.BATCH;
+        if (batch && table.schedule.polls()) {
+            throw Errors.settings(
+                    "'scan.poll-interval' needs streaming mode. Remove it for a single update, or SET 'execution.runtime-mode' = 'streaming'.");
+        }
+        return new WorkdayTableSource.Definition(
+                name, options, table, physicalType, batch, calendar());
+    }
+}

@@ -1,0 +1,216 @@
+package io.github.flinkworkday.connector.table;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.format.RowLayout;
+import io.github.flinkworkday.connector.source.ReportSource;
+import io.github.flinkworkday.connector.upsert.Metadata;
+import io.github.flinkworkday.connector.upsert.OutputRows;
+import io.github.flinkworkday.connector.upsert.Topology;
+
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.types.RowKind;
+
+import javax.annotation.Nullable;
+
+import java.time.Clock;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * A scan that takes no push-down, so that the state of a polling table outlives changes to the
+ * query.
+ */
+class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
+    private static final List<Metadata> READABLE =
+            List.of(Metadata.WINDOW_START, Metadata.WINDOW_END, Metadata.FETCHED_AT, Metadata.RAW);
+
+    final Definition definition;
+    List<String> columns;
+    List<Metadata> metadata = List.of();
+    DataType producedType;
+    Range limits = Range.ALL;
+
+    WorkdayTableSource(Definition definition) {
+        this.definition = definition;
+        this.columns = definition.table.layout.type.getFieldNames();
+        this.producedType = definition.physicalType;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        return upserts()
+                ? ChangelogMode.newBuilder()
+                        .addContainedKind(RowKind.UPDATE_AFTER)
+                        .addContainedKind(RowKind.DELETE)
+                        .build()
+                : ChangelogMode.insertOnly();
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        ReportTable table = narrowedTable();
+        OutputRows rows =
+                new OutputRows(
+                        table,
+                        columns,
+                        metadata,
+                        upserts() ? RowKind.UPDATE_AFTER : RowKind.INSERT);
+        TypeInformation<RowData> type = context.createTypeInformation(producedType);
+        String name = definition.name;
+        if (table.layout.key.isEmpty()) {
+            return SourceProvider.of(
+                    new ReportSource<>(
+                            name,
+                            table,
+                            definition.calendar,
+                            (row, output) -> output.collect(rows.convert(row)),
+                            type),
+                    table.parallelism);
+        }
+        return new DataStreamScanProvider() {
+            @Override
+            public DataStream<RowData> produceDataStream(
+                    ProviderContext provider, StreamExecutionEnvironment env) {
+                // Two differently filtered scans of one table are two sources, whose uids must
+                // differ.
+                Topology topology =
+                        new Topology(
+                                name,
+                                table,
+                                table.schedule.polls()
+                                        ? Topology.uidsFrom(name)
+                                        : provider::generateUid);
+                return topology.records(
+                        topology.winners(topology.rows(env, definition.calendar), definition.batch),
+                        rows::convert,
+                        type);
+            }
+
+            @Override
+            public boolean isBounded() {
+                return !table.schedule.polls();
+            }
+        };
+    }
+
+    @Override
+    public Map<String, DataType> listReadableMetadata() {
+        Map<String, DataType> types = new LinkedHashMap<>();
+        READABLE.forEach(each -> types.put(each.key(), each.type(definition.table)));
+        return types;
+    }
+
+    @Override
+    public void applyReadableMetadata(List<String> keys, DataType withMetadata) {
+        metadata =
+                keys.stream()
+                        .map(key -> Metadata.valueOf(key.toUpperCase(Locale.ROOT)))
+                        .collect(Collectors.toList());
+        producedType = withMetadata;
+    }
+
+    @Override
+    public boolean supportsMetadataProjection() {
+        return !definition.table.schedule.polls();
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+        WorkdayTableSource copy = definition.newSource();
+        copy.columns = columns;
+        copy.metadata = metadata;
+        copy.producedType = producedType;
+        copy.limits = limits;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return "Workday";
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof WorkdayTableSource
+                && ((WorkdayTableSource) other).parts().equals(parts());
+    }
+
+    @Override
+    public final int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<Object> parts() {
+        return List.of(
+                definition.name,
+                definition.options,
+                definition.batch,
+                definition.table.layout.key,
+                columns,
+                metadata,
+                producedType,
+                limits);
+    }
+
+    private ReportTable narrowedTable() {
+        ReportTable table = definition.table;
+        // Without a key, only whole rows show whether the split prompt is ignored.
+        boolean readsAll = table.rules.splitPrompt != null && table.layout.key.isEmpty();
+        RowLayout layout =
+                table.layout.reading(
+                        readsAll ? table.layout.type.getFieldNames() : columns,
+                        metadata.contains(Metadata.RAW));
+        return table.with(
+                layout, table.schedule.polls() ? table.schedule : table.schedule.limitedTo(limits));
+    }
+
+    private boolean upserts() {
+        return !definition.batch && !definition.table.layout.key.isEmpty();
+    }
+
+    /** The table as it was declared. */
+    static final class Definition {
+        final String name;
+        final Map<String, String> options;
+        final ReportTable table;
+        final DataType physicalType;
+        final boolean batch;
+        final Clock calendar;
+
+        Definition(
+                String name,
+                Map<String, String> options,
+                ReportTable table,
+                DataType physicalType,
+                boolean batch,
+                Clock calendar) {
+            this.name = name;
+            this.options = options;
+            this.table = table;
+            this.physicalType = physicalType;
+            this.batch = batch;
+            this.calendar = calendar;
+        }
+
+        WorkdayTableSource newSource() {
+            return table.schedule.polls()
+                    ? new WorkdayTableSource(this)
+                    : new SingleUpdateTableSource(this);
+        }
+    }
+}

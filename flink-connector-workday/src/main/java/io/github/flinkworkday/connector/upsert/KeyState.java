@@ -1,0 +1,160 @@
+package io.github.flinkworkday.connector.upsert;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.source.ReportRow;
+
+import javax.annotation.Nullable;
+
+import java.nio.ByteBuffer;
+import java.util.OptionalLong;
+
+/** What is known of one key, and the rules for which of its versions wins. */
+final class KeyState {
+    private static final byte VERSION = 1;
+
+    private final long createdIn;
+    private ReportRow winner;
+
+    /** A lesser version that wins if its update ends without showing the winner again. */
+    @Nullable private ReportRow correction;
+
+    private long seenIn;
+
+    /**
+     * The run of the operator that last emitted the winner. An earlier run proves nothing of the
+     * sink.
+     */
+    private long emittedBy;
+
+    KeyState(ReportRow first, long run) {
+        this(first.update(), first, null, first.update(), run);
+    }
+
+    private KeyState(
+            long createdIn,
+            ReportRow winner,
+            @Nullable ReportRow correction,
+            long seenIn,
+            long emittedBy) {
+        this.createdIn = createdIn;
+        this.winner = winner;
+        this.correction = correction;
+        this.seenIn = seenIn;
+        this.emittedBy = emittedBy;
+    }
+
+    /**
+     * Takes in a version, and returns whether the winner must be emitted. Rows of one update can
+     * overtake those of the one before, so nothing here rests on the order of arrival.
+     *
+     * @param correctable whether an update that covers a version's date would show that version
+     */
+    boolean offer(ReportRow row, boolean correctable, long run) {
+        seenIn = Math.max(seenIn, row.update());
+        if (row.kind() == ReportRow.Kind.WAITING) {
+            return false;
+        }
+        int order = row.compareSequence(winner);
+        boolean stale = row.update() < winner.update();
+        boolean changed = false;
+        if (order > 0 ? !(stale && correctable && speaksFor(winner, row)) : order == 0 && !stale) {
+            changed = !row.hasSameValues(winner);
+            winner = row;
+            if (correction != null
+                    && (correction.update() <= row.update() || !speaksFor(correction, row))) {
+                correction = null;
+            }
+        } else if (order < 0
+                && correctable
+                && row.update() > winner.update()
+                && speaksFor(row, winner)) {
+            if (correction == null
+                    || row.update() > correction.update()
+                    || (row.update() == correction.update()
+                            && row.compareSequence(correction) >= 0)) {
+                correction = row;
+            }
+        }
+        // While a correction is pending, repeating the old winner would only make the sink flap.
+        return emits(changed || (emittedBy != run && correction == null), run);
+    }
+
+    /** The update at whose end {@link #settle} must be called, if any. */
+    OptionalLong awaitedUpdate() {
+        return correction == null ? OptionalLong.empty() : OptionalLong.of(correction.update());
+    }
+
+    /** Returns whether the winner must be emitted, now that the update is complete. */
+    boolean settle(long update, long run) {
+        if (correction == null || correction.update() > update) {
+            return false;
+        }
+        winner = correction;
+        correction = null;
+        return emits(true, run);
+    }
+
+    ReportRow winner() {
+        return winner;
+    }
+
+    boolean existedBefore(long update) {
+        return createdIn < update;
+    }
+
+    boolean isMissingFrom(ReportRow sweepEnd) {
+        return seenIn < sweepEnd.update() && sweepEnd.sweeps(winner.cursor());
+    }
+
+    byte[] toBytes() {
+        byte[] pending = correction == null ? new byte[0] : correction.bytes;
+        return ByteBuffer.allocate(
+                        1 + 3 * Long.BYTES + Integer.BYTES + winner.bytes.length + pending.length)
+                .put(VERSION)
+                .putLong(createdIn)
+                .putLong(seenIn)
+                .putLong(emittedBy)
+                .putInt(winner.bytes.length)
+                .put(winner.bytes)
+                .put(pending)
+                .array();
+    }
+
+    static KeyState fromBytes(byte[] bytes) {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        if (in.get() != VERSION) {
+            throw Errors.failingJob(
+                    Errors.settings(
+                            "The restored keys have format version %d, and this connector reads version %d. Use the connector that wrote them, or a newer one.",
+                            bytes[0], VERSION));
+        }
+        long createdIn = in.getLong();
+        long seenIn = in.getLong();
+        long emittedBy = in.getLong();
+        ReportRow winner = readRow(in, in.getInt());
+        return new KeyState(
+                createdIn,
+                winner,
+                in.hasRemaining() ? readRow(in, in.remaining()) : null,
+                seenIn,
+                emittedBy);
+    }
+
+    private boolean emits(boolean emit, long run) {
+        if (emit) {
+            emittedBy = run;
+        }
+        return emit;
+    }
+
+    /** Whether the update that read one row would have shown the other, had it still been there. */
+    private static boolean speaksFor(ReportRow row, ReportRow other) {
+        return row.covered().contains(other.cursor());
+    }
+
+    private static ReportRow readRow(ByteBuffer in, int length) {
+        byte[] row = new byte[length];
+        in.get(row);
+        return new ReportRow(row);
+    }
+}

@@ -1,0 +1,137 @@
+package io.github.flinkworkday.connector.upsert;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.ReportSource;
+import io.github.flinkworkday.connector.source.RowEmitter;
+import io.github.flinkworkday.connector.source.UpdateEnd;
+import io.github.flinkworkday.connector.source.UpdateStatus;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.InstantiationUtil;
+
+import java.io.IOException;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Puts a table's operators together: the source, the keyed step, and the making of records. */
+@Internal
+public final class Topology {
+    private static final TypeInformation<byte[]> BYTES =
+            PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
+
+    private final String name;
+    private final ReportTable table;
+    private final Function<String, Optional<String>> uids;
+
+    /**
+     * @param uids gives the uid of each operator by its role, if there is to be a fixed one
+     */
+    public Topology(String name, ReportTable table, Function<String, Optional<String>> uids) {
+        this.name = name;
+        this.table = table;
+        this.uids = uids;
+    }
+
+    /** Uids that last as long as the name does. Savepoints hold them: they must not change. */
+    public static Function<String, Optional<String>> uidsFrom(String name) {
+        return role -> Optional.of("workday:" + name + ":" + role);
+    }
+
+    /** Every row that is read, as the bytes of a {@link ReportRow}. */
+    public SingleOutputStreamOperator<byte[]> rows(StreamExecutionEnvironment env, Clock calendar) {
+        return finish(
+                "source",
+                env.fromSource(
+                        new ReportSource<>(
+                                name, table, calendar, new Packed(table.schedule.polls()), BYTES),
+                        WatermarkStrategy.noWatermarks(),
+                        name));
+    }
+
+    /** One row for each key in batch mode; upserts and deletes in streaming mode. */
+    public DataStream<byte[]> winners(DataStream<byte[]> rows, boolean batch) {
+        if (table.layout.key.isEmpty()) {
+            return rows;
+        }
+        if (batch) {
+            return finish(
+                    "greatest",
+                    byKey(rows)
+                            .process(new GreatestVersion(), BYTES)
+                            .name(name + ": one row per key"));
+        }
+        SingleOutputStreamOperator<byte[]> changes =
+                finish(
+                        "upsert",
+                        byKey(rows)
+                                .transform(
+                                        name + ": upserts",
+                                        BYTES,
+                                        new UpsertOperator(name, table)));
+        // Only an operator that sees all keys can judge a mass delete. What follows is parallel
+        // again.
+        return table.deletes() ? byKey(changes.setParallelism(1)) : changes;
+    }
+
+    public <T> DataStream<T> records(
+            DataStream<byte[]> winners, MapFunction<ReportRow, T> mapper, TypeInformation<T> type) {
+        return finish(
+                "records",
+                winners.map(bytes -> mapper.map(new ReportRow(bytes)), type)
+                        .name(name + ": records"));
+    }
+
+    /** Gives an operator its uid and the table's parallelism. */
+    public <T> SingleOutputStreamOperator<T> finish(
+            String role, SingleOutputStreamOperator<T> operator) {
+        uids.apply(role).ifPresent(operator::uid);
+        return table.parallelism == null ? operator : operator.setParallelism(table.parallelism);
+    }
+
+    private static KeyedStream<byte[], String> byKey(DataStream<byte[]> rows) {
+        return rows.keyBy(bytes -> new ReportRow(bytes).key(), Types.STRING);
+    }
+
+    /** Emits rows as they were spooled, and the markers that {@link UpsertOperator} waits for. */
+    private static final class Packed implements RowEmitter<byte[]> {
+        private static final long serialVersionUID = 1L;
+
+        private final boolean polls;
+
+        Packed(boolean polls) {
+            this.polls = polls;
+        }
+
+        @Override
+        public void emit(ReportRow row, SourceOutput<byte[]> output) {
+            output.collect(row.bytes);
+        }
+
+        @Override
+        public void announce(SourceEvent event, SourceOutput<byte[]> output) throws IOException {
+            if (event instanceof UpdateStatus) {
+                output.collect(ReportRow.status(InstantiationUtil.serializeObject(event)).bytes);
+            } else if (polls) {
+                UpdateEnd end = (UpdateEnd) event;
+                if (end.findsDeletes) {
+                    output.collect(ReportRow.sweepEnd(end).bytes);
+                }
+                output.emitWatermark(new Watermark(end.update));
+            }
+        }
+    }
+}

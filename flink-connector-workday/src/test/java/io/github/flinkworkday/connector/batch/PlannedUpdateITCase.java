@@ -1,0 +1,103 @@
+package io.github.flinkworkday.connector.batch;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.testing.Cluster;
+import io.github.flinkworkday.connector.testing.DatedTableFactory;
+import io.github.flinkworkday.connector.testing.Journal;
+import io.github.flinkworkday.connector.upsert.Metadata;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+import static io.github.flinkworkday.connector.testing.Journal.day;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class PlannedUpdateITCase {
+    private static final RowType COLUMNS =
+            RowType.of(
+                    new LogicalType[] {VarCharType.STRING_TYPE, new DateType()},
+                    new String[] {"ID", "Posted"});
+    private static final Queue<String> ROWS = new ConcurrentLinkedQueue<>();
+
+    @RegisterExtension final Journal journal = new Journal();
+
+    @Test
+    void theCallerLearnsTheNewProgressAndTheUndeclaredFields() throws Exception {
+        journal.add("A", "03-02", 1).add("A", "03-09", 2);
+        ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
+
+        UpdateStatus status =
+                run(
+                        table,
+                        UpdatePlan.next(
+                                table.rules, Progress.NONE, DatedTableFactory.now, Range.ALL));
+
+        assertThat(ROWS).containsExactly("A 2026-03-09");
+        assertThat(status.complete).isTrue();
+        assertThat(status.progress)
+                .isEqualTo(new Progress(Point.of(day("03-09")), Point.of(day("03-01")), true));
+        assertThat(status.requests).isEqualTo(3);
+        assertThat(status.fields.children()).containsOnlyKeys("ID", "Posted", "Amount");
+    }
+
+    @Test
+    void aSweepFlagsRowsPastTheLagAndLeavesTheMarkAlone() throws Exception {
+        journal.add("A", "03-07", 1)
+                .add("B", "03-09", 2)
+                .add("C", "03-11", 3)
+                .set("cursor.end", "date_sub(current_date(), 2)");
+        ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
+        Progress before = new Progress(Point.of(day("03-03")), Point.of(day("03-01")), true);
+
+        UpdateStatus status =
+                run(table, UpdatePlan.sweep(table.rules, before, DatedTableFactory.now, null));
+
+        assertThat(ROWS)
+                .containsExactlyInAnyOrder(
+                        "A 2026-03-07", "B 2026-03-09 waiting", "C 2026-03-11 waiting");
+        assertThat(journal.windows()).containsExactly("03-01..03-08", "03-09..03-11");
+        assertThat(status.progress).isEqualTo(before);
+    }
+
+    private static UpdateStatus run(ReportTable table, UpdatePlan plan) throws Exception {
+        ROWS.clear();
+        StreamExecutionEnvironment env = Cluster.env(2).setRuntimeMode(RuntimeExecutionMode.BATCH);
+        PlannedUpdate.rows(
+                        env,
+                        "journal",
+                        table,
+                        plan,
+                        List.of(Metadata.WAITING),
+                        InternalTypeInfo.ofFields(
+                                VarCharType.STRING_TYPE, new DateType(), new BooleanType()))
+                .map(
+                        row ->
+                                ROWS.add(
+                                        row.getString(0)
+                                                + " "
+                                                + LocalDate.ofEpochDay(row.getInt(1))
+                                                + (row.getBoolean(2) ? " waiting" : "")))
+                .sinkTo(new DiscardingSink<>());
+        return PlannedUpdate.status(env.execute().getAllAccumulatorResults()).orElseThrow();
+    }
+}
