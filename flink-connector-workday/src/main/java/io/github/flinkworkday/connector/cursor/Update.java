@@ -64,7 +64,9 @@ public final class Update {
     }
 
     public boolean isComplete(Instant now) {
-        return !hasWindow(now) && reading.isEmpty();
+        // In this order, so that no window is cut before it can be sent: results may change its
+        // width.
+        return reading.isEmpty() && !hasWindow(now);
     }
 
     public void finish(Window window, WindowResult result) {
