@@ -90,7 +90,7 @@ final class Merge {
 
     private long deleteMissing(Scope scope) {
         String covered = sql.live() + " AND " + scope.sql(sql, "t");
-        // A group's rows that only vouch for it have no whole key, and so match nothing.
+
         String missing =
                 covered
                         + " AND NOT EXISTS (SELECT 1 FROM "
@@ -222,8 +222,10 @@ final class Merge {
         if (commit.fullRefresh) {
             return "TRUE";
         }
+        List<String> stored = new ArrayList<>(commit.sequence);
+        stored.removeAll(commit.helperColumns);
         String wins =
-                (commit.comparesSequence ? sql.notBefore(commit.sequence) : "TRUE")
+                (commit.comparesSequence ? sql.notBefore(stored) : "TRUE")
                         + (commit.correctable == null
                                 ? ""
                                 : " OR " + commit.correctable.sql(sql, "t"));

@@ -24,8 +24,6 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
-import javax.annotation.Nullable;
-
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -136,8 +134,15 @@ public final class TableLoad implements AutoCloseable {
         return finish(session.transaction(() -> merge(scratch, commit, read)));
     }
 
-    /** Appends to the log of a table whose rows a connector has written. */
-    public CommitResult commitElsewhere(Commit commit, @Nullable RowCounts rows) {
+    /**
+     * For a table with a connector: leaves one row per key in the scratch table, has {@code write}
+     * copy them there, and only then appends to the log.
+     */
+    public CommitResult commitElsewhere(ScratchTable scratch, Commit commit, Runnable write) {
+        RowCounts rows = RowCounts.onlyRead(new Winners(session, name, scratch, commit).choose());
+        if (rows.read() > 0 || commit.fullRefresh) {
+            write.run();
+        }
         return finish(
                 session.transaction(
                         () -> {
@@ -150,12 +155,7 @@ public final class TableLoad implements AutoCloseable {
                                             commit,
                                             record.nextCommitTime(clock.instant()),
                                             rows);
-                            return new CommitResult(
-                                    rows == null ? RowCounts.NONE : rows,
-                                    marks,
-                                    after,
-                                    List.of(),
-                                    List.of());
+                            return new CommitResult(rows, marks, after, List.of(), List.of());
                         }));
     }
 
@@ -166,13 +166,13 @@ public final class TableLoad implements AutoCloseable {
     public void declare(List<Column> columns, Commit commit, UnaryOperator<TableRecord> edit) {
         session.inTransaction(
                 () -> {
+                    StoredTable existing = table().orElse(null);
                     TableRecord record = tables.record(name);
                     lockLog(record, commit);
                     Instant time = record.nextCommitTime(clock.instant());
                     if (!record.isExternal()) {
                         StoredTable table =
-                                new Reshape(session, name, commit, columns, time)
-                                        .apply(table().orElse(null));
+                                new Reshape(session, name, commit, columns, time).apply(existing);
                         index(table, commit);
                         record = table.record();
                     }
@@ -277,11 +277,7 @@ public final class TableLoad implements AutoCloseable {
     }
 
     private Marks record(
-            IncrementLog log,
-            TableRecord record,
-            Commit commit,
-            Instant time,
-            @Nullable RowCounts rows) {
+            IncrementLog log, TableRecord record, Commit commit, Instant time, RowCounts rows) {
         Marks before = commit.fullRefresh ? Marks.NONE : log.marks();
         List<Progress> made =
                 commit.progress.isEmpty()

@@ -10,6 +10,7 @@ import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
+import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Values;
 import io.github.flinkworkday.incremental.warehouse.Widening;
 
@@ -27,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -82,6 +84,11 @@ public final class IncrementLog {
                         .find(table.log())
                         .map(log -> new IncrementLog(session, table, log))
                 : Optional.empty();
+    }
+
+    /** The log that a table such as {@code orders_inc} is, if it is one. */
+    public static Optional<IncrementLog> behind(Session session, TableName logTable) {
+        return logTable.withoutSuffix(Tables.LOG_SUFFIX).flatMap(table -> find(session, table));
     }
 
     public static IncrementLog require(Session session, TableName table) {
@@ -246,14 +253,34 @@ public final class IncrementLog {
                             counts.unchanged(),
                             counts.deleted(),
                             duration.toMillis());
-            IntStream.range(0, COUNTS.size()).forEach(i -> row.put(COUNTS.get(i), numbers.get(i)));
+            IntStream.range(0, COUNTS.size())
+                    .filter(i -> counts.isItemized() || i == 0 || i == COUNTS.size() - 1)
+                    .forEach(i -> row.put(COUNTS.get(i), numbers.get(i)));
         }
         insert(row);
     }
 
-    /** Lets a row without an id follow one that someone inserted with an id. */
-    public void advanceIds() {
-        session.dialect().advanceSerial(session, log.name(), ID);
+    /** Appends a person's row, by column. One without a value takes its default. */
+    public void appendByHand(Map<String, Object> fields) {
+        Map<String, Object> row = new LinkedHashMap<>(fields);
+        row.values().removeIf(Objects::isNull);
+        row.putIfAbsent(VALUE, null);
+        insert(row);
+    }
+
+    /** Refuses a cursor whose values cannot be compared with the marks. */
+    public void checkCursorType(LogicalType cursorType) {
+        if (Widening.common(valueType(), cursorType).isEmpty() && hasMarks()) {
+            throw new IncrementalLoadException(
+                    IncrementalLoadException.Kind.SCHEMA_CHANGED,
+                    "The cursor of "
+                            + table
+                            + " now has type "
+                            + cursorType.copy(true)
+                            + ", and its log has marks of type "
+                            + valueType()
+                            + ". Run a full refresh, or reset the log.");
+        }
     }
 
     /**
@@ -269,16 +296,8 @@ public final class IncrementLog {
         if (session.dialect().nativeType(VALUE, type).equals(value.nativeType())) {
             return this;
         }
-        if (!keepValues && !startingOver && hasMarks()) {
-            throw new IncrementalLoadException(
-                    IncrementalLoadException.Kind.SCHEMA_CHANGED,
-                    "The cursor of "
-                            + table
-                            + " now has type "
-                            + cursorType.copy(true)
-                            + ", and its log has marks of type "
-                            + value.type()
-                            + ". Run a full refresh, or reset the log.");
+        if (!startingOver) {
+            checkCursorType(cursorType);
         }
         OF_CURSOR_TYPE.forEach(
                 column ->
@@ -365,7 +384,7 @@ public final class IncrementLog {
     }
 
     private void insert(Map<String, Object> row) {
-        advanceIds();
+        row.computeIfAbsent(ID, id -> session.dialect().nextSerial(session, log.name(), ID));
         session.execute(
                 "INSERT INTO "
                         + session.sql(log.name())

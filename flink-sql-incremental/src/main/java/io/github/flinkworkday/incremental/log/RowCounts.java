@@ -23,6 +23,16 @@ public final class RowCounts {
         this.deleted = deleted;
     }
 
+    /** For a table whose connector does not say what became of the rows. */
+    public static RowCounts onlyRead(long read) {
+        return new RowCounts(read, 0, 0, 0, 0);
+    }
+
+    /** Whether it is known what became of the rows. */
+    public boolean isItemized() {
+        return read == 0 || inserted + updated + unchanged + deleted > 0;
+    }
+
     public long read() {
         return read;
     }

@@ -70,8 +70,8 @@ public abstract class Dialect {
     /** The definition of a column that numbers the rows of a table about to be created. */
     public abstract String serialColumn(Session session, TableName table, String column);
 
-    /** Makes the next number greater than any that someone has put into the column by hand. */
-    public abstract void advanceSerial(Session session, TableName table, String column);
+    /** Draws a number, greater also than any that someone has put into the column by hand. */
+    public abstract long nextSerial(Session session, TableName table, String column);
 
     /** Drops a table that has a {@link #serialColumn}, if it exists. */
     public abstract void dropWithSerial(Session session, TableName table);

@@ -154,22 +154,22 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public void advanceSerial(Session session, TableName table, String column) {
+    public long nextSerial(Session session, TableName table, String column) {
         long top = session.number("SELECT max(" + quote(column) + ") FROM " + session.sql(table));
-        long drawn =
-                session.number(
-                        "SELECT max(last_value) FROM duckdb_sequences() WHERE "
-                                + names(table.schema(), "sequence_name", sequence(table).name()));
-        if (top - drawn > MAX_SERIAL_GAP) {
+        long next = session.number("SELECT " + nextValue(table));
+        if (top - next > MAX_SERIAL_GAP) {
             throw invalid(
                     "%s has a row with the id %d, too far ahead for the next rows to follow. Delete it, and insert it again without an id.",
                     table, top);
         }
-        // After the file is reopened, last_value can be one ahead of the last number given out.
-        if (top > drawn) {
-            session.number(
-                    "SELECT max(" + nextValue(table) + ") FROM range(" + (top - drawn + 1) + ")");
-        }
+        return next > top
+                ? next
+                : session.number(
+                        "SELECT max("
+                                + nextValue(table)
+                                + ") FROM range("
+                                + (top - next + 1)
+                                + ")");
     }
 
     @Override

@@ -212,23 +212,18 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public void advanceSerial(Session session, TableName table, String column) {
+    public long nextSerial(Session session, TableName table, String column) {
         String sequence =
                 "pg_get_serial_sequence("
                         + literal(session.sql(table))
                         + ", "
                         + literal(column)
-                        + ")::regclass";
-        session.execute(
-                "SELECT setval("
-                        + sequence
-                        + ", top) FROM (SELECT max("
-                        + quote(column)
-                        + ") AS top FROM "
-                        + session.sql(table)
-                        + ") t WHERE top > COALESCE(pg_sequence_last_value("
-                        + sequence
-                        + "), 0)");
+                        + ")";
+        long top = session.number("SELECT max(" + quote(column) + ") FROM " + session.sql(table));
+        long next = session.number("SELECT nextval(" + sequence + ")");
+        return next > top
+                ? next
+                : session.number("SELECT setval(" + sequence + ", " + (top + 1) + ")");
     }
 
     @Override

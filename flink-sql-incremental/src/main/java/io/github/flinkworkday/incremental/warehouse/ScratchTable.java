@@ -75,16 +75,7 @@ public final class ScratchTable implements AutoCloseable {
     }
 
     public List<Column> columns() {
-        return type.getFields().stream()
-                .map(
-                        field ->
-                                new Column(
-                                        field.getName(),
-                                        field.getType(),
-                                        session.dialect()
-                                                .nativeType(field.getName(), field.getType()),
-                                        false))
-                .collect(Collectors.toList());
+        return session.tables().columns(type);
     }
 
     public Column column(String columnName) {

@@ -37,7 +37,8 @@ public final class Secrets {
         return literals;
     }
 
-    static String resolve(String value) {
+    /** The value with every reference in it replaced. */
+    public static String resolve(String value) {
         return REFERENCE
                 .matcher(value)
                 .replaceAll(
@@ -52,7 +53,7 @@ public final class Secrets {
         String value = System.getenv(name);
         if (value == null) {
             throw invalid(
-                    "The environment variable %s is not set. The warehouse connection needs it in the client and on every TaskManager.",
+                    "The environment variable %s is not set. It is needed in the client and on every TaskManager.",
                     name);
         }
         return value;
@@ -63,7 +64,7 @@ public final class Secrets {
             return Files.readString(Path.of(path)).replaceAll("^\uFEFF|[\r\n]+$", "");
         } catch (IOException | InvalidPathException e) {
             throw invalid(
-                    "Cannot read %s as UTF-8 text. The warehouse connection needs it in the client and on every TaskManager.",
+                    "Cannot read %s as UTF-8 text. It is needed in the client and on every TaskManager.",
                     path);
         }
     }

@@ -22,6 +22,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.stream.Collectors.joining;
 
 /** Finds, creates and drops the schemas and tables of a warehouse, with their records. */
 @Internal
@@ -58,6 +59,19 @@ public final class Tables {
                 columns.stream()
                         .map(column -> new RowType.RowField(column.name(), column.type()))
                         .collect(Collectors.toList()));
+    }
+
+    /** The columns that a table of this type would have. */
+    public List<Column> columns(RowType type) {
+        return type.getFields().stream()
+                .map(
+                        field ->
+                                new Column(
+                                        field.getName(),
+                                        field.getType(),
+                                        dialect.nativeType(field.getName(), field.getType()),
+                                        false))
+                .collect(Collectors.toList());
     }
 
     public List<String> schemas() {
@@ -252,6 +266,50 @@ public final class Tables {
         }
     }
 
+    public void dropColumn(TableName name, String column) {
+        session.execute("ALTER TABLE " + session.sql(name) + " DROP COLUMN " + quote(column));
+    }
+
+    /** Gives a table its first key, if the rows that it has keep to it. */
+    public void addKey(StoredTable table, List<String> key) {
+        String name = session.sql(table.name());
+        String anyNull =
+                key.stream().map(column -> quote(column) + " IS NULL").collect(joining(" OR "));
+        if (session.exists(
+                "(SELECT 1 FROM "
+                        + name
+                        + " GROUP BY "
+                        + quoteAll(key)
+                        + " HAVING count(*) > 1 OR "
+                        + anyNull
+                        + ") AS offending")) {
+            throw invalid(
+                    "(%s) cannot be the key of %s: it is NULL in a row, or the same in two.",
+                    String.join(", ", key), table.name());
+        }
+        dialect.enforceKey(session, table.name(), key);
+        save(table.name(), table.record().withKey(key));
+    }
+
+    /** Renames a table that has no log, or a kept definition. */
+    public void rename(TableName name, TableName renamed) {
+        session.inTransaction(
+                () -> {
+                    TableRecord record = record(name);
+                    forget(name);
+                    forget(renamed);
+                    physical(name.schema(), name.name())
+                            .forEach(
+                                    (found, view) ->
+                                            session.execute(
+                                                    (view ? "ALTER VIEW " : "ALTER TABLE ")
+                                                            + session.sql(name)
+                                                            + " RENAME TO "
+                                                            + quote(renamed.name())));
+                    save(renamed, record);
+                });
+    }
+
     /** Changes a column's type. Its values are cast, or else all become NULL. */
     public void changeType(TableName name, Column column, LogicalType type, boolean keepValues) {
         String nativeType = dialect.nativeType(column.name(), type);
@@ -271,8 +329,16 @@ public final class Tables {
         }
     }
 
-    /** Marks the table's {@link #LOADED_AT} column as this library's. */
+    /**
+     * Marks the table's {@link #LOADED_AT} as this library's, and fills it in rows added by hand.
+     */
     public void stamp(TableName name) {
+        session.execute(
+                "ALTER TABLE "
+                        + session.sql(name)
+                        + " ALTER COLUMN "
+                        + quote(LOADED_AT)
+                        + " SET DEFAULT now()");
         session.execute(
                 "COMMENT ON COLUMN "
                         + session.sql(name)

@@ -89,6 +89,16 @@ public final class Values {
         return value.toString();
     }
 
+    /** Whether a number is a value of a numeric type. */
+    public static boolean fits(LogicalType type, Object number) {
+        try {
+            parseTrimmed(type, format(number), ZoneOffset.UTC);
+            return true;
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            return false;
+        }
+    }
+
     /** Reads a value exactly or not at all. An instant without an offset is in {@code zone}. */
     public static Object parse(LogicalType type, String text, ZoneId zone) {
         try {

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Which changes of type lose nothing. */
 @Internal
@@ -35,6 +36,34 @@ public final class Widening {
     /** The narrowest nullable type that holds every value of both, if there is one. */
     public static Optional<LogicalType> common(LogicalType stored, LogicalType incoming) {
         return Optional.ofNullable(widen(stored.copy(true), incoming.copy(true)));
+    }
+
+    /** Whether every value of {@code incoming} is one of {@code stored}, NULLs aside. */
+    public static boolean holds(LogicalType stored, LogicalType incoming) {
+        LogicalType wanted = nullable(stored);
+        return wanted.equals(widen(nullable(incoming), wanted))
+                || (stored.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)
+                        && incoming.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE));
+    }
+
+    /** The type with NULL allowed at every level, and text and bytes of any length. */
+    public static LogicalType nullable(LogicalType type) {
+        List<LogicalType> parts =
+                type.getChildren().stream().map(Widening::nullable).collect(Collectors.toList());
+        if (type instanceof ArrayType) {
+            return new ArrayType(parts.get(0));
+        } else if (type instanceof MapType) {
+            return new MapType(parts.get(0), parts.get(1));
+        } else if (type instanceof RowType) {
+            return RowType.of(
+                    parts.toArray(new LogicalType[0]),
+                    ((RowType) type).getFieldNames().toArray(new String[0]));
+        } else if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+            return VarCharType.STRING_TYPE;
+        }
+        return type.is(LogicalTypeFamily.BINARY_STRING)
+                ? new VarBinaryType(VarBinaryType.MAX_LENGTH)
+                : type.copy(true);
     }
 
     private static @Nullable LogicalType widen(LogicalType a, LogicalType b) {

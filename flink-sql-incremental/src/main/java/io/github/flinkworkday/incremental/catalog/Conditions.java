@@ -1,0 +1,185 @@
+package io.github.flinkworkday.incremental.catalog;
+
+import io.github.flinkworkday.incremental.load.ChangedKeys;
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.Dialect;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.warehouse.Warehouse;
+import io.github.flinkworkday.incremental.warehouse.Widening;
+
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.Expression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+
+/** Translates Flink's conditions into the warehouse's SQL, where they mean exactly the same. */
+final class Conditions {
+    private static final Map<FunctionDefinition, String> COMPARISONS =
+            Map.of(
+                    BuiltInFunctionDefinitions.EQUALS,
+                    " = ",
+                    BuiltInFunctionDefinitions.NOT_EQUALS,
+                    " <> ",
+                    BuiltInFunctionDefinitions.LESS_THAN,
+                    " < ",
+                    BuiltInFunctionDefinitions.LESS_THAN_OR_EQUAL,
+                    " <= ",
+                    BuiltInFunctionDefinitions.GREATER_THAN,
+                    " > ",
+                    BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL,
+                    " >= ");
+
+    private final Warehouse warehouse;
+    private final Dialect dialect;
+    private final StoredTable table;
+
+    Conditions(Session session, StoredTable table) {
+        this.warehouse = session.warehouse();
+        this.dialect = session.dialect();
+        this.table = table;
+    }
+
+    Optional<String> translate(Expression condition) {
+        if (!(condition instanceof CallExpression)) {
+            return column(condition).map(this::value);
+        }
+        FunctionDefinition function = ((CallExpression) condition).getFunctionDefinition();
+        List<Expression> operands = condition.getChildren();
+        if (function == BuiltInFunctionDefinitions.AND
+                || function == BuiltInFunctionDefinitions.OR) {
+            List<String> parts =
+                    operands.stream()
+                            .flatMap(operand -> translate(operand).stream())
+                            .collect(Collectors.toList());
+            return parts.size() < operands.size()
+                    ? Optional.empty()
+                    : Optional.of(
+                            "("
+                                    + String.join(
+                                            function == BuiltInFunctionDefinitions.AND
+                                                    ? " AND "
+                                                    : " OR ",
+                                            parts)
+                                    + ")");
+        } else if (function == BuiltInFunctionDefinitions.NOT) {
+            return translate(operands.get(0)).map(inner -> "(NOT " + inner + ")");
+        } else if (function == BuiltInFunctionDefinitions.IS_NULL
+                || function == BuiltInFunctionDefinitions.IS_NOT_NULL) {
+            return column(operands.get(0))
+                    .map(
+                            column ->
+                                    quote(column.name())
+                                            + (function == BuiltInFunctionDefinitions.IS_NULL
+                                                    ? " IS NULL"
+                                                    : " IS NOT NULL"));
+        } else if (function instanceof ChangedKeys) {
+            return column(operands.get(0))
+                    .flatMap(
+                            column ->
+                                    ((ChangedKeys) function)
+                                            .queryIn(warehouse)
+                                            .map(keys -> value(column) + " IN (" + keys + ")"));
+        }
+        String operator = COMPARISONS.get(function);
+        if (operator == null) {
+            return Optional.empty();
+        }
+        boolean ordering =
+                function != BuiltInFunctionDefinitions.EQUALS
+                        && function != BuiltInFunctionDefinitions.NOT_EQUALS;
+        return column(operands.get(0))
+                .flatMap(
+                        column ->
+                                constant(operands.get(1), column)
+                                        .map(
+                                                constant ->
+                                                        compared(column, ordering)
+                                                                + operator
+                                                                + constant))
+                .or(
+                        () ->
+                                column(operands.get(1))
+                                        .flatMap(
+                                                column ->
+                                                        constant(operands.get(0), column)
+                                                                .map(
+                                                                        constant ->
+                                                                                constant
+                                                                                        + operator
+                                                                                        + compared(
+                                                                                                column,
+                                                                                                ordering))));
+    }
+
+    /** A column, also under a cast that changes no value. */
+    private Optional<Column> column(Expression expression) {
+        if (expression instanceof FieldReferenceExpression) {
+            return table.column(((FieldReferenceExpression) expression).getName());
+        } else if (expression instanceof CallExpression
+                && ((CallExpression) expression).getFunctionDefinition()
+                        == BuiltInFunctionDefinitions.CAST) {
+            LogicalType type = ((CallExpression) expression).getOutputDataType().getLogicalType();
+            return column(expression.getChildren().get(0))
+                    .filter(
+                            column ->
+                                    Values.isOrdered(type)
+                                            && !type.is(LogicalTypeRoot.CHAR)
+                                            && Widening.common(type, column.type())
+                                                    .filter(type.copy(true)::equals)
+                                                    .isPresent());
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> constant(Expression expression, Column column) {
+        if (!(expression instanceof ValueLiteralExpression)) {
+            return Optional.empty();
+        }
+        ValueLiteralExpression literal = (ValueLiteralExpression) expression;
+        LogicalType type = literal.getOutputDataType().getLogicalType();
+        // Between a local time and an instant stands the session's zone, which only Flink knows.
+        boolean comparable =
+                Values.isOrdered(type)
+                        && (Widening.common(column.type(), type).isPresent()
+                                || (type.is(LogicalTypeFamily.EXACT_NUMERIC)
+                                        && column.type().is(LogicalTypeFamily.EXACT_NUMERIC)));
+        boolean spellable =
+                !type.is(LogicalTypeFamily.TIMESTAMP)
+                        || LogicalTypeChecks.getPrecision(type)
+                                <= Math.max(
+                                        6,
+                                        column.type().is(LogicalTypeFamily.TIMESTAMP)
+                                                ? LogicalTypeChecks.getPrecision(column.type())
+                                                : 0);
+        return comparable && spellable
+                ? literal.getValueAs(Object.class)
+                        .filter(value -> value.toString().indexOf('\0') < 0)
+                        .map(Sql::literal)
+                : Optional.empty();
+    }
+
+    private String compared(Column column, boolean ordering) {
+        return ordering ? dialect.ordered(value(column), column.type()) : value(column);
+    }
+
+    private String value(Column column) {
+        return column.isOpaque() ? RowReader.asText(quote(column.name())) : quote(column.name());
+    }
+}

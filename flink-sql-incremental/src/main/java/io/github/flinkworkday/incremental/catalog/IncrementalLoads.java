@@ -1,0 +1,115 @@
+package io.github.flinkworkday.incremental.catalog;
+
+import io.github.flinkworkday.incremental.load.LoadResult;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.procedure.ProcedureContext;
+
+import java.time.ZoneId;
+import java.util.List;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/**
+ * Runs and steers the loads of an {@code incremental} catalog from Java. A table is named as {@code
+ * name} or {@code schema.name}. Every method waits for its work, and fails with an {@link
+ * IncrementalLoadException}.
+ */
+@PublicEvolving
+public final class IncrementalLoads {
+    private final IncrementalCatalog catalog;
+    private final Configuration config;
+    private final String defaultSchema;
+
+    private IncrementalLoads(
+            IncrementalCatalog catalog, Configuration config, String defaultSchema) {
+        this.catalog = catalog;
+        this.config = config;
+        this.defaultSchema = defaultSchema;
+    }
+
+    /**
+     * For the current catalog and database of an environment, with its configuration as it is now.
+     */
+    public static IncrementalLoads of(TableEnvironment environment) {
+        String name = environment.getCurrentCatalog();
+        Catalog current = name == null ? null : environment.getCatalog(name).orElse(null);
+        if (!(current instanceof IncrementalCatalog)) {
+            throw invalid(
+                    "The current catalog, %s, is not of type '%s'. Switch to one that is, with USE CATALOG.",
+                    name, IncrementalCatalogFactory.IDENTIFIER);
+        }
+        return new IncrementalLoads(
+                (IncrementalCatalog) current,
+                Configuration.fromMap(environment.getConfig().toMap()),
+                environment.getCurrentDatabase());
+    }
+
+    static IncrementalLoads of(IncrementalCatalog catalog, ProcedureContext context) {
+        StreamExecutionEnvironment callers = context.getExecutionEnvironment();
+        Configuration config = Configuration.fromMap(callers.getConfiguration().toMap());
+        if (callers instanceof LocalStreamEnvironment) {
+            // Outside Flink's own clients, a procedure is told "local" whatever the caller set.
+            catalog.sessionConfig()
+                    .getOptional(DeploymentOptions.TARGET)
+                    .ifPresent(target -> config.set(DeploymentOptions.TARGET, target));
+        }
+        return new IncrementalLoads(catalog, config, catalog.getDefaultDatabase());
+    }
+
+    /** Loads what is new in the table's sources. */
+    public LoadResult run(String table) {
+        return catalog.withLoads(
+                config, loads -> loads.run(loads.resolve(table, defaultSchema), false));
+    }
+
+    /** Reads the sources from the start, and makes that the table's contents in one commit. */
+    public LoadResult fullRefresh(String table) {
+        return catalog.withLoads(
+                config, loads -> loads.run(loads.resolve(table, defaultSchema), true));
+    }
+
+    /**
+     * Runs every load of the warehouse, each after those that it reads. If one fails, those that do
+     * not depend on it still run before this method throws.
+     */
+    public List<LoadResult> runAll() {
+        return catalog.withLoads(config, loads -> loads.runAll(false));
+    }
+
+    /** As {@link #runAll}, with a {@link #fullRefresh} of each table. */
+    public List<LoadResult> fullRefreshAll() {
+        return catalog.withLoads(config, loads -> loads.runAll(true));
+    }
+
+    /**
+     * Sets every mark of the table to a value such as {@code 42} or {@code 2026-03-01 08:00:00}.
+     */
+    public void rewind(String table, String value) {
+        String zone = config.get(TableConfigOptions.LOCAL_TIME_ZONE);
+        ZoneId zoneId =
+                zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+                        ? ZoneId.systemDefault()
+                        : ZoneId.of(zone);
+        catalog.withSession(session -> log(session, table).rewind(null, value, zoneId));
+    }
+
+    /** Makes the table's next load start over. */
+    public void reset(String table) {
+        catalog.withSession(session -> log(session, table).reset(null));
+    }
+
+    private IncrementLog log(Session session, String table) {
+        return IncrementLog.require(session, TableName.parse(table, defaultSchema));
+    }
+}

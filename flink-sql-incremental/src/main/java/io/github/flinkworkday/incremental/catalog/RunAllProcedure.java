@@ -1,0 +1,36 @@
+package io.github.flinkworkday.incremental.catalog;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.ProcedureHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+
+import javax.annotation.Nullable;
+
+/** {@code CALL sys.run_all([full_refresh])}. */
+@Internal
+public final class RunAllProcedure implements Procedure {
+    static final String NAME = "run_all";
+
+    private final IncrementalCatalog catalog;
+
+    RunAllProcedure(IncrementalCatalog catalog) {
+        this.catalog = catalog;
+    }
+
+    @ProcedureHint(
+            arguments =
+                    @ArgumentHint(
+                            name = "full_refresh",
+                            type = @DataTypeHint("BOOLEAN"),
+                            isOptional = true),
+            output = @DataTypeHint(ResultRows.TYPE))
+    public Row[] call(ProcedureContext context, @Nullable Boolean fullRefresh) {
+        IncrementalLoads loads = IncrementalLoads.of(catalog, context);
+        return ResultRows.of(
+                Boolean.TRUE.equals(fullRefresh) ? loads.fullRefreshAll() : loads.runAll());
+    }
+}

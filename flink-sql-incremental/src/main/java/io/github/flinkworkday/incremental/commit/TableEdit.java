@@ -1,0 +1,168 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+
+import org.apache.flink.annotation.Internal;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+/** What a person's INSERT, UPDATE or DELETE does to a table or a log, each in one transaction. */
+@Internal
+public final class TableEdit {
+    private final Session session;
+    private final TableName name;
+    private final boolean isLog;
+
+    public TableEdit(Session session, TableName name) {
+        this.session = session;
+        this.name = name;
+        this.isLog = IncrementLog.behind(session, name).isPresent();
+    }
+
+    /** The columns that tell a table's rows apart; empty if none do. */
+    public static List<String> identity(StoredTable table, boolean isLog) {
+        List<String> columns = new ArrayList<>(isLog ? List.of(IncrementLog.ID) : table.key());
+        if (table.keepsHistory() && !columns.isEmpty()) {
+            columns.add(Tables.START_AT);
+        }
+        return columns;
+    }
+
+    /** Adds the rows, or replaces those of their keys. Only the given columns are written. */
+    public void insert(ScratchTable scratch, List<String> columns) {
+        edit(
+                (table, time) -> {
+                    if (isLog) {
+                        appendToLog(scratch, columns);
+                        return;
+                    }
+                    List<String> key = columns.containsAll(table.key()) ? table.key() : List.of();
+                    Commit commit =
+                            Commit.of(
+                                    table.keepsHistory() ? WriteMode.HISTORY : WriteMode.UPSERT,
+                                    key);
+                    scratch.type().getFieldNames().stream()
+                            .filter(
+                                    column ->
+                                            !columns.contains(column)
+                                                    || table.isBookkeeping(column))
+                            .forEach(commit::helperColumn);
+                    new Merge(session, table, scratch, commit, time)
+                            .run(new Winners(session, name, scratch, commit).choose(), false);
+                });
+    }
+
+    /** Sets the given columns of the stored rows that the scratch table identifies. */
+    public void update(ScratchTable scratch, List<String> columns) {
+        edit(
+                (table, time) -> {
+                    MergeSql sql = new MergeSql(session, table, scratch);
+                    List<String> assignments =
+                            columns.stream()
+                                    .map(column -> quote(column) + " = " + sql.incoming(column))
+                                    .collect(Collectors.toList());
+                    if (table.isBookkeeping(Tables.LOADED_AT)
+                            && !columns.contains(Tables.LOADED_AT)) {
+                        assignments.add(quote(Tables.LOADED_AT) + " = " + literal(time));
+                    }
+                    session.execute(
+                            "UPDATE "
+                                    + sql.target()
+                                    + " t SET "
+                                    + String.join(", ", assignments)
+                                    + " FROM "
+                                    + sql.scratch()
+                                    + " s WHERE "
+                                    + sql.sameKey(identity(table, isLog))
+                                    + " AND "
+                                    + sql.differs(columns));
+                });
+    }
+
+    /** Deletes the stored rows that the scratch table identifies. */
+    public void delete(ScratchTable scratch) {
+        edit(
+                (table, time) -> {
+                    MergeSql sql = new MergeSql(session, table, scratch);
+                    session.execute(
+                            "DELETE FROM "
+                                    + sql.target()
+                                    + " t USING "
+                                    + sql.scratch()
+                                    + " s WHERE "
+                                    + sql.sameKey(identity(table, isLog)));
+                });
+    }
+
+    /** Deletes the rows that meet a condition in the warehouse's SQL, and counts them. */
+    public long deleteWhere(String condition) {
+        return session.transaction(
+                () -> session.execute("DELETE FROM " + session.sql(name) + " WHERE " + condition));
+    }
+
+    public void truncate() {
+        session.inTransaction(() -> session.execute("TRUNCATE " + session.sql(name)));
+    }
+
+    /** Row by row, in order, since the later of two overrides must get the greater id. */
+    private void appendToLog(ScratchTable scratch, List<String> columns) {
+        IncrementLog log = IncrementLog.behind(session, name).orElseThrow();
+        log.lock();
+        String values =
+                columns.stream()
+                        .map(column -> RowReader.asText(quote(column)))
+                        .collect(joining(", "));
+        session.query(
+                        "SELECT "
+                                + values
+                                + " FROM "
+                                + session.sql(scratch.name())
+                                + " ORDER BY "
+                                + session.dialect().rowId(),
+                        row -> {
+                            Map<String, Object> fields = new LinkedHashMap<>();
+                            for (int i = 0; i < columns.size(); i++) {
+                                fields.put(
+                                        columns.get(i),
+                                        RowReader.value(
+                                                row, i + 1, scratch.column(columns.get(i)).type()));
+                            }
+                            return fields;
+                        })
+                .forEach(log::appendByHand);
+    }
+
+    private void edit(BiConsumer<StoredTable, Instant> work) {
+        boolean stamped = session.tables().record(name).has(TableRecord.Flag.STAMPED);
+        if (stamped) {
+            // Load times must rise in the order of their commits.
+            session.lock(name);
+        }
+        session.inTransaction(
+                () -> {
+                    StoredTable table = session.tables().require(name);
+                    Instant time = table.record().nextCommitTime(Instant.now());
+                    work.accept(table, time);
+                    if (stamped) {
+                        session.tables().save(name, table.record().withCommitTime(time));
+                    }
+                });
+    }
+}

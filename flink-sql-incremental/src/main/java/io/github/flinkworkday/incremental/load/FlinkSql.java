@@ -1,0 +1,121 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.warehouse.Identifiers;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.Values;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Names and values as Flink SQL. */
+@Internal
+public final class FlinkSql {
+    private static final String NAME = "`(?:[^`]|``)++`";
+
+    /** A string, to be passed over, or a name with catalog and schema, as Flink expands views. */
+    private static final Pattern QUALIFIED =
+            Pattern.compile("'[^']*+'|(" + NAME + ")\\.(" + NAME + ")\\.(" + NAME + ")|" + NAME);
+
+    private FlinkSql() {}
+
+    static String name(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+
+    static String name(String catalog, TableName table) {
+        return name(catalog) + "." + name(table.schema()) + "." + name(table.name());
+    }
+
+    /** A plain literal, which sources can take as a bound. */
+    static String constant(Object value) {
+        if (value instanceof Instant) {
+            // Flink reads this kind of literal as UTC, whatever the session's zone.
+            return "TIMESTAMP WITH LOCAL TIME ZONE '"
+                    + Values.format(LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC))
+                    + "'";
+        }
+        String text = Values.format(value);
+        if (value instanceof BigDecimal
+                && ((BigDecimal) value).unscaledValue().bitLength() >= Long.SIZE - 1) {
+            // Too long for Flink's parser; the planner folds the cast into a literal.
+            BigDecimal number = (BigDecimal) value;
+            return cast(
+                    "'" + text + "'",
+                    new DecimalType(Math.max(number.precision(), number.scale()), number.scale()));
+        } else if (value instanceof Number) {
+            return text;
+        }
+        return (value instanceof LocalDate
+                        ? "DATE "
+                        : value instanceof LocalDateTime ? "TIMESTAMP " : "")
+                + "'"
+                + text.replace("'", "''")
+                + "'";
+    }
+
+    static String cast(String expression, LogicalType type) {
+        return "CAST(" + expression + " AS " + type.copy(true).asSerializableString() + ")";
+    }
+
+    /** What a person wrote as a column or expression; a column's name needs no quotes. */
+    static String expression(String text, Collection<String> columns) {
+        // The line break ends a comment that the text may have.
+        return findColumn(Identifiers.unquote(text), columns)
+                .map(FlinkSql::name)
+                .orElse("(" + text + "\n)");
+    }
+
+    /** The column of this name, or else the only one that differs from it in letter case alone. */
+    static Optional<String> findColumn(String name, Collection<String> columns) {
+        List<String> alike =
+                columns.stream().filter(name::equalsIgnoreCase).collect(Collectors.toList());
+        return alike.contains(name)
+                ? Optional.of(name)
+                : alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
+    }
+
+    /** The tables and views of a catalog that a view's expanded query names. */
+    static Set<TableName> tablesIn(String expandedQuery, String catalog) {
+        return QUALIFIED
+                .matcher(expandedQuery)
+                .results()
+                .filter(found -> name(catalog).equals(found.group(1)))
+                .map(
+                        found ->
+                                TableName.of(
+                                        Identifiers.unquote(found.group(2)),
+                                        Identifiers.unquote(found.group(3))))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** A view's expanded query, for the same catalog under another name. */
+    public static String renameCatalog(String expandedQuery, String from, String to) {
+        return QUALIFIED
+                .matcher(expandedQuery)
+                .replaceAll(
+                        found ->
+                                Matcher.quoteReplacement(
+                                        name(from).equals(found.group(1))
+                                                ? name(to)
+                                                        + "."
+                                                        + found.group(2)
+                                                        + "."
+                                                        + found.group(3)
+                                                : found.group()));
+    }
+}

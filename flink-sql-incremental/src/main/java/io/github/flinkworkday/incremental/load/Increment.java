@@ -1,0 +1,144 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.util.TimeUtils;
+
+import javax.annotation.Nullable;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/** The rule of which rows a load takes from one feed, given its mark. */
+final class Increment {
+    /** Stands for the cursor in the conditions. */
+    static final String CURSOR = "_incremental_cursor";
+
+    private static final String C = FlinkSql.name(CURSOR);
+
+    final Feed feed;
+
+    /** Null if there is no lower bound. */
+    final @Nullable Object low;
+
+    private final boolean inclusive;
+    private final LoadDefinition.OnNull onNull;
+
+    Increment(LoadDefinition load, Feed feed, @Nullable Object mark) {
+        this.feed = feed;
+        this.low =
+                mark == null || load.lookback == null
+                        ? mark
+                        : minus(mark, load.lookback, load.table);
+        this.inclusive =
+                load.inclusive != null
+                        ? load.inclusive
+                        : mark instanceof LocalDate && !load.key.isEmpty();
+        this.onNull = load.onNull;
+    }
+
+    static List<Increment> of(LoadDefinition load, Marks marks) {
+        return load.feeds.stream()
+                .map(feed -> new Increment(load, feed, marks.of(feed.dataflow)))
+                .collect(Collectors.toList());
+    }
+
+    /** The rows after the mark, and those without a cursor value unless they are to be skipped. */
+    String waiting() {
+        boolean skipsNulls = onNull == LoadDefinition.OnNull.SKIP;
+        if (low == null) {
+            return skipsNulls ? C + " IS NOT NULL" : "TRUE";
+        }
+        return skipsNulls ? afterLow(low) : "(" + afterLow(low) + " OR " + C + " IS NULL)";
+    }
+
+    /** The rows to load once the high bound is fixed; null if no waiting row had a cursor value. */
+    String upTo(@Nullable Object high) {
+        boolean loadsNulls = onNull == LoadDefinition.OnNull.LOAD;
+        if (high == null) {
+            return loadsNulls ? C + " IS NULL" : "FALSE";
+        }
+        String belowHigh = C + " <= " + FlinkSql.constant(high);
+        if (loadsNulls) {
+            return waiting() + " AND (" + belowHigh + " OR " + C + " IS NULL)";
+        }
+        return low == null ? belowHigh : afterLow(low) + " AND " + belowHigh;
+    }
+
+    /** Refuses a lookback that does not suit the cursor, before there is a mark to try it on. */
+    static void checkLookback(LoadDefinition load, LogicalType cursorType) {
+        if (load.lookback != null) {
+            minus(
+                    cursorType.is(LogicalTypeFamily.NUMERIC)
+                            ? BigDecimal.ZERO
+                            : cursorType.is(LogicalTypeFamily.DATETIME) ? LocalDate.EPOCH : "",
+                    load.lookback,
+                    load.table);
+        }
+    }
+
+    private String afterLow(Object bound) {
+        return C + (inclusive ? " >= " : " > ") + FlinkSql.constant(bound);
+    }
+
+    private static Object minus(Object mark, String lookback, TableName table) {
+        if (mark instanceof String) {
+            throw invalid(
+                    "'load.lookback' of %s cannot be subtracted from a cursor that is text.",
+                    table);
+        }
+        try {
+            return mark instanceof Number
+                    ? minus(new BigDecimal(mark.toString()), new BigDecimal(lookback))
+                    : minus(mark, duration(lookback));
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw invalid(
+                    "'load.lookback' of %s is '%s'. For this cursor it must be %s.",
+                    table,
+                    lookback,
+                    mark instanceof Number
+                            ? "a positive number, such as 1000"
+                            : "a duration with its unit, such as 3 days or 90 min");
+        }
+    }
+
+    private static BigDecimal minus(BigDecimal mark, BigDecimal distance) {
+        if (distance.signum() < 0
+                || distance.precision() - distance.scale() > DecimalType.MAX_PRECISION
+                || distance.scale() > DecimalType.MAX_PRECISION) {
+            throw new IllegalArgumentException();
+        }
+        return mark.subtract(distance).setScale(mark.scale(), RoundingMode.FLOOR);
+    }
+
+    private static Object minus(Object mark, Duration distance) {
+        if (mark instanceof LocalDate) {
+            return ((LocalDate) mark).atStartOfDay().minus(distance).toLocalDate();
+        }
+        return mark instanceof Instant
+                ? ((Instant) mark).minus(distance)
+                : ((LocalDateTime) mark).minus(distance);
+    }
+
+    /** Flink would take a bare number for milliseconds, which no one means here. */
+    private static Duration duration(String text) {
+        Duration duration = TimeUtils.parseDuration(text);
+        if (duration.isNegative() || text.chars().allMatch(Character::isDigit)) {
+            throw new IllegalArgumentException();
+        }
+        return duration;
+    }
+}

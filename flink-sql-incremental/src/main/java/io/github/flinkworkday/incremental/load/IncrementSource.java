@@ -1,0 +1,109 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.VarCharType;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import static java.util.stream.Collectors.joining;
+
+/** The view {@code <table>_increment_source}: per dataflow set, what the next load would take. */
+@Internal
+public final class IncrementSource {
+    public static final String SUFFIX = "_increment_source";
+
+    private IncrementSource() {}
+
+    /** The view for the marks as they are now, if the table has a load. */
+    public static Optional<CatalogView> of(
+            Session session, TableName table, String catalogName, Catalog catalog) {
+        TableRecord record = session.tables().record(table);
+        return LoadDefinition.of(table, record)
+                .flatMap(
+                        load ->
+                                IncrementLog.find(session, table, record)
+                                        .map(
+                                                log -> {
+                                                    LogicalType type = log.valueType();
+                                                    String query =
+                                                            query(
+                                                                    Increment.of(load, log.marks()),
+                                                                    type,
+                                                                    new Sources(
+                                                                            catalogName, catalog));
+                                                    Schema schema =
+                                                            Schema.newBuilder()
+                                                                    .column(
+                                                                            IncrementLog.DATAFLOW,
+                                                                            DataTypes.STRING())
+                                                                    .column(
+                                                                            IncrementLog
+                                                                                    .DATAFLOW_SET,
+                                                                            DataTypes.STRING())
+                                                                    .column(
+                                                                            "low",
+                                                                            DataTypes.of(type))
+                                                                    .column(
+                                                                            "high",
+                                                                            DataTypes.of(type))
+                                                                    .column(
+                                                                            "rows_waiting",
+                                                                            DataTypes.BIGINT())
+                                                                    .column(
+                                                                            "rows_without_cursor",
+                                                                            DataTypes.BIGINT())
+                                                                    .build();
+                                                    return CatalogView.of(
+                                                            schema,
+                                                            "What the next load of "
+                                                                    + table
+                                                                    + " would take.",
+                                                            query,
+                                                            query,
+                                                            Map.of());
+                                                }));
+    }
+
+    /** The marks stand in it as literals, so that the sources read only what lies after them. */
+    static String query(List<Increment> increments, LogicalType type, Sources sources) {
+        String cursor = FlinkSql.name(Increment.CURSOR);
+        return increments.stream()
+                .map(
+                        increment ->
+                                "SELECT "
+                                        + FlinkSql.cast(
+                                                FlinkSql.constant(increment.feed.dataflow.name()),
+                                                VarCharType.STRING_TYPE)
+                                        + " AS dataflow, "
+                                        + FlinkSql.cast(
+                                                FlinkSql.constant(increment.feed.dataflow.set()),
+                                                VarCharType.STRING_TYPE)
+                                        + " AS dataflow_set, "
+                                        + FlinkSql.cast(
+                                                increment.low == null
+                                                        ? "NULL"
+                                                        : FlinkSql.constant(increment.low),
+                                                type)
+                                        + " AS `low`, "
+                                        + FlinkSql.cast("MAX(" + cursor + ")", type)
+                                        + " AS `high`, COUNT(*) AS rows_waiting, COUNT(*) - COUNT("
+                                        + cursor
+                                        + ") AS rows_without_cursor FROM "
+                                        + sources.withCursor(increment.feed)
+                                        + " WHERE "
+                                        + increment.waiting())
+                .collect(joining(" UNION ALL "));
+    }
+}

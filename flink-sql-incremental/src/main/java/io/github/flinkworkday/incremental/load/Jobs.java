@@ -1,0 +1,167 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+import io.github.flinkworkday.incremental.warehouse.Warehouse;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.MutableURLClassLoader;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+
+/** Plans and runs a load's queries as batch jobs, with the caller's configuration. */
+final class Jobs {
+    /** They describe one job of the caller's, and not how to run ours. */
+    private static final List<String> NOT_INHERITED =
+            List.of(
+                    "$internal.pipeline.job-id",
+                    "execution.state-recovery.path",
+                    "execution.savepoint.path",
+                    "execution.checkpointing.interval",
+                    "table.sql-dialect");
+
+    private final TableEnvironment flink;
+    private final ScratchCatalog scratchCatalog = new ScratchCatalog();
+
+    Jobs(String catalogName, Catalog catalog, Configuration callers, ClassLoader classLoader) {
+        Configuration config = new Configuration(callers);
+        NOT_INHERITED.forEach(config::removeKey);
+        config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
+        config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+        config.set(TableConfigOptions.TABLE_CATALOG_NAME, Tables.OWN_PREFIX + "built_in");
+        if (classLoader instanceof MutableURLClassLoader) {
+            // The jars of ADD JAR reach the caller's own jobs by a way that is closed to us.
+            Set<String> jars =
+                    new LinkedHashSet<>(config.getOptional(PipelineOptions.JARS).orElse(List.of()));
+            Arrays.stream(((MutableURLClassLoader) classLoader).getURLs())
+                    .map(Object::toString)
+                    .filter(url -> url.startsWith("file:") && url.endsWith(".jar"))
+                    .forEach(jars::add);
+            config.set(PipelineOptions.JARS, new ArrayList<>(jars));
+        }
+        flink =
+                TableEnvironment.create(
+                        EnvironmentSettings.newInstance()
+                                .withConfiguration(config)
+                                .withClassLoader(classLoader)
+                                .build());
+        register(catalogName, catalog);
+        register(ScratchCatalog.NAME, scratchCatalog);
+        flink.useCatalog(catalogName);
+    }
+
+    /** Its successor takes only catalogs that a factory can make from text. */
+    @SuppressWarnings("deprecation")
+    private void register(String name, Catalog catalog) {
+        flink.registerCatalog(name, catalog);
+    }
+
+    /** Makes names in expressions relative to the table's schema, and names the jobs after it. */
+    void workFor(TableName table) {
+        flink.useDatabase(table.schema());
+        flink.getConfig().set(PipelineOptions.NAME, "Load " + table);
+    }
+
+    void define(String name, ScalarFunction function) {
+        flink.dropTemporarySystemFunction(name);
+        flink.createTemporarySystemFunction(name, function);
+    }
+
+    /** The columns of a query. {@code what} begins the message if Flink does not accept it. */
+    RowType typeOf(String query, String what) {
+        try {
+            return (RowType)
+                    flink.sqlQuery(query)
+                            .getResolvedSchema()
+                            .toSourceRowDataType()
+                            .getLogicalType();
+        } catch (RuntimeException e) {
+            throw explain(Kind.INVALID, what, e);
+        }
+    }
+
+    /** The columns that an INSERT into a table must fill. */
+    RowType writtenColumns(String table) {
+        return (RowType) flink.from(table).getResolvedSchema().toSinkRowDataType().getLogicalType();
+    }
+
+    List<Row> collect(String query, TableName table) {
+        TableResult result = submit(query, table);
+        try (CloseableIterator<Row> rows = result.collect()) {
+            List<Row> all = new ArrayList<>();
+            rows.forEachRemaining(all::add);
+            return all;
+        } catch (Exception e) {
+            throw explain(Kind.FAILED, "The load of " + table + " failed", e);
+        }
+    }
+
+    /** The name under which queries can read and write a scratch table. */
+    String nameOf(ScratchTable scratch, Warehouse warehouse) {
+        return scratchCatalog.expose(scratch, warehouse);
+    }
+
+    /** Runs an INSERT, and returns once it has succeeded. */
+    void run(String insert, TableName table) {
+        TableResult result = submit(insert, table);
+        try {
+            result.await();
+        } catch (ExecutionException e) {
+            throw explain(Kind.FAILED, "The load of " + table + " failed", e);
+        } catch (InterruptedException e) {
+            result.getJobClient().ifPresent(JobClient::cancel);
+            Thread.currentThread().interrupt();
+            throw new IncrementalLoadException(
+                    Kind.FAILED,
+                    "The load of " + table + " was interrupted, and its mark has not moved.",
+                    e);
+        }
+    }
+
+    private TableResult submit(String statement, TableName table) {
+        try {
+            return flink.executeSql(statement);
+        } catch (RuntimeException e) {
+            throw explain(Kind.FAILED, "Flink cannot run the load of " + table, e);
+        }
+    }
+
+    private static IncrementalLoadException explain(Kind kind, String what, Exception failure) {
+        Throwable root = failure;
+        while (root.getCause() != null && root.getCause().getMessage() != null) {
+            root = root.getCause();
+        }
+        // A parser's list of what it expected is long, and speaks of a query that no one wrote.
+        String reason =
+                String.valueOf(root.getMessage())
+                        .split(" at line \\d+, column|\\RWas expecting", 2)[0]
+                        .strip();
+        IncrementalLoadException ours = IncrementalLoadException.findIn(failure).orElse(null);
+        return new IncrementalLoadException(
+                ours == null ? kind : ours.kind(),
+                what + ": " + (ours == null ? reason : ours.getMessage()),
+                failure);
+    }
+}

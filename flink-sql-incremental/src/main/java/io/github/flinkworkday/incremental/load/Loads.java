@@ -1,0 +1,201 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.commit.CommitResult;
+import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.warehouse.Identifiers;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogView;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static java.util.stream.Collectors.joining;
+
+/** Runs the loads that a catalog defines. For one call, from one thread. */
+@Internal
+public final class Loads {
+    private static final Logger LOG = LoggerFactory.getLogger(Loads.class);
+
+    private final Session session;
+    private final Sources sources;
+    private final Jobs jobs;
+
+    /** {@code catalog} shows the session's warehouse; the jobs run with {@code config}. */
+    public Loads(
+            Session session,
+            String catalogName,
+            Catalog catalog,
+            Configuration config,
+            ClassLoader classLoader) {
+        this.session = session;
+        this.sources = new Sources(catalogName, catalog);
+        this.jobs = new Jobs(catalogName, catalog, config, classLoader);
+    }
+
+    public LoadResult run(TableName table, boolean fullRefresh) {
+        try (TableLoad target = TableLoad.begin(session.warehouse(), table, Clock.systemUTC())) {
+            TableRecord record = target.session().tables().record(table);
+            LoadDefinition load = LoadDefinition.of(table, record).orElseThrow(() -> noLoad(table));
+            Run run = new Run(load, target, sources, jobs, fullRefresh);
+            CommitResult commit =
+                    load.isPit()
+                            ? new PitLoad(run).load()
+                            : record.isExternal()
+                                    ? RowLoad.intoConnector(run)
+                                    : RowLoad.intoWarehouse(run);
+            LoadResult result = new LoadResult(table, load.dataflows(), commit);
+            LOG.info("Loaded {}", result);
+            return result;
+        }
+    }
+
+    /**
+     * Runs every load after those it reads. A failure holds up only the loads that depend on it.
+     */
+    public List<LoadResult> runAll(boolean fullRefresh) {
+        Map<TableName, Set<TableName>> reads = dependencies(all().values());
+        List<LoadResult> results = new ArrayList<>();
+        List<IncrementalLoadException> failures = new ArrayList<>();
+        Set<TableName> notLoaded = new LinkedHashSet<>();
+        for (TableName table : LoadOrder.of(reads)) {
+            if (Thread.currentThread().isInterrupted()
+                    || !Collections.disjoint(reads.getOrDefault(table, Set.of()), notLoaded)) {
+                notLoaded.add(table);
+                continue;
+            }
+            try {
+                results.add(run(table, fullRefresh));
+            } catch (IncrementalLoadException e) {
+                failures.add(e);
+                notLoaded.add(table);
+            }
+        }
+        if (!notLoaded.isEmpty()) {
+            throw summary(failures, notLoaded, results.size());
+        }
+        return results;
+    }
+
+    /** The table that a person means: without a schema, the only load of that name if need be. */
+    public TableName resolve(String text, String defaultSchema) {
+        TableName table = TableName.parse(text, defaultSchema);
+        if (Identifiers.split(text, '.').size() > 1 || sources.find(table).isPresent()) {
+            return table;
+        }
+        List<TableName> alike =
+                all().keySet().stream()
+                        .filter(load -> load.name().equals(table.name()))
+                        .collect(Collectors.toList());
+        return alike.size() == 1 ? alike.get(0) : table;
+    }
+
+    /** Creates and alters the tables of loads. */
+    public LoadTables tables() {
+        return new LoadTables(this, sources, jobs);
+    }
+
+    /** Refuses a definition that would close a cycle. */
+    void checkOrder(LoadDefinition changed) {
+        Map<TableName, LoadDefinition> loads = all();
+        loads.put(changed.table, changed);
+        LoadOrder.of(dependencies(loads.values()));
+    }
+
+    private Map<TableName, LoadDefinition> all() {
+        Map<TableName, LoadDefinition> loads = new LinkedHashMap<>();
+        for (String schema : session.tables().schemas()) {
+            session.tables()
+                    .records(schema)
+                    .forEach(
+                            (table, record) ->
+                                    LoadDefinition.of(table, record)
+                                            .ifPresent(load -> loads.put(table, load)));
+        }
+        return loads;
+    }
+
+    private Map<TableName, Set<TableName>> dependencies(Collection<LoadDefinition> loads) {
+        Map<String, TableName> targets = new HashMap<>();
+        loads.forEach(load -> targets.put(identity(load.table), load.table));
+        Map<TableName, Set<TableName>> reads = new LinkedHashMap<>();
+        loads.forEach(
+                load ->
+                        reads.put(
+                                load.table,
+                                sources.readBy(load).stream()
+                                        .map(table -> targets.get(identity(table)))
+                                        .filter(Objects::nonNull)
+                                        .collect(Collectors.toCollection(LinkedHashSet::new))));
+        return reads;
+    }
+
+    private String identity(TableName table) {
+        return session.dialect().fold(session.sql(table));
+    }
+
+    private IncrementalLoadException noLoad(TableName table) {
+        Optional<CatalogBaseTable> found = sources.find(table);
+        if (found.isEmpty()) {
+            Set<TableName> loads = all().keySet();
+            return invalid(
+                    "There is no table %s. %s",
+                    table,
+                    loads.isEmpty()
+                            ? "No load is defined yet."
+                            : "The loads are: "
+                                    + loads.stream().map(TableName::toString).collect(joining(", "))
+                                    + ".");
+        } else if (found.get() instanceof CatalogView) {
+            return invalid(
+                    "%s is a view, and a view cannot be a load's target. Load a table from it.",
+                    table);
+        }
+        return invalid(
+                "%s has no load. Give it one with ALTER TABLE ... SET ('load.kind' = ...).", table);
+    }
+
+    private static IncrementalLoadException summary(
+            List<IncrementalLoadException> failures, Set<TableName> notLoaded, int loaded) {
+        Optional<IncrementalLoadException> worst =
+                failures.stream()
+                        .min(Comparator.comparing(failure -> failure.kind().isTransient()));
+        String message =
+                failures.stream().map(failure -> failure.getMessage() + "\n").collect(joining())
+                        + "Loaded "
+                        + loaded
+                        + " of "
+                        + (loaded + notLoaded.size())
+                        + " tables. Not loaded: "
+                        + notLoaded.stream().map(TableName::toString).collect(joining(", "))
+                        + ".";
+        return new IncrementalLoadException(
+                worst.map(IncrementalLoadException::kind).orElse(Kind.FAILED),
+                message,
+                worst.orElse(null));
+    }
+}

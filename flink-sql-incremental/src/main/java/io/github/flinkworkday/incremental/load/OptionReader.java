@@ -1,0 +1,101 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.warehouse.Identifiers;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+
+import org.apache.flink.configuration.ConfigOption;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static java.util.stream.Collectors.joining;
+
+/** Reads load options as people type them, and refuses those that nothing has asked for. */
+final class OptionReader {
+    private final TableName table;
+    private final Map<String, String> options;
+    private final Set<String> asked = new TreeSet<>();
+
+    OptionReader(TableName table, Map<String, String> options) {
+        this.table = table;
+        this.options = new TreeMap<>(options);
+    }
+
+    Set<String> keys() {
+        return options.keySet();
+    }
+
+    Optional<String> optional(String key) {
+        asked.add(key);
+        return Optional.ofNullable(options.get(key))
+                .map(String::strip)
+                .filter(value -> !value.isEmpty());
+    }
+
+    Optional<String> optional(ConfigOption<?> option) {
+        return optional(option.key());
+    }
+
+    String required(ConfigOption<?> option) {
+        return optional(option).orElseThrow(() -> missing(option.key()));
+    }
+
+    IncrementalLoadException missing(String key) {
+        return invalid(
+                "The load of %s needs the option '%s'. It has: %s.",
+                table, key, String.join(", ", options.keySet()));
+    }
+
+    Optional<Boolean> flag(ConfigOption<Boolean> option) {
+        return choice(option, new Boolean[] {true, false});
+    }
+
+    /** One of the values, in any letter case and with a hyphen, underscore or space. */
+    <T> Optional<T> choice(ConfigOption<?> option, T[] values) {
+        return optional(option)
+                .map(
+                        text ->
+                                Arrays.stream(values)
+                                        .filter(value -> spell(value).equals(spell(text)))
+                                        .findFirst()
+                                        .orElseThrow(
+                                                () ->
+                                                        invalid(
+                                                                "'%s' of %s is '%s'. It must be one of: %s.",
+                                                                option.key(),
+                                                                table,
+                                                                text,
+                                                                Arrays.stream(values)
+                                                                        .map(OptionReader::spell)
+                                                                        .collect(joining(", ")))));
+    }
+
+    /** The parts between semicolons or commas, with their quotes. */
+    static List<String> list(String text) {
+        List<String> parts = Identifiers.splitKeepingQuotes(text, ";,");
+        parts.removeIf(String::isEmpty);
+        return parts;
+    }
+
+    static String spell(Object value) {
+        return value.toString().toLowerCase(Locale.ROOT).replaceAll("[_ ]", "-");
+    }
+
+    void refuseTheRest(Object kind) {
+        for (String key : options.keySet()) {
+            if (!asked.contains(key)) {
+                throw invalid(
+                        "'%s' is not an option of a %s load such as %s. Its options are: %s.",
+                        key, spell(kind), table, String.join(", ", asked));
+            }
+        }
+    }
+}

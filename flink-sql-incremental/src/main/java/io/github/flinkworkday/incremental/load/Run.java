@@ -1,0 +1,111 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.commit.Commit;
+import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.log.Progress;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Values;
+
+import org.apache.flink.types.Row;
+
+import javax.annotation.Nullable;
+
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/** One run of one load: what all kinds have in common. */
+final class Run {
+    final LoadDefinition load;
+    final TableLoad target;
+    final Session session;
+    final Sources sources;
+    final SourceTypes types;
+    final Jobs jobs;
+    final boolean fullRefresh;
+    final List<Increment> increments;
+    private final Map<Dataflow, Object> highs = new HashMap<>();
+
+    Run(LoadDefinition load, TableLoad target, Sources sources, Jobs jobs, boolean fullRefresh) {
+        this.load = load;
+        this.target = target;
+        this.session = target.session();
+        this.sources = sources;
+        this.types = new SourceTypes(load, sources, jobs);
+        this.jobs = jobs;
+        this.fullRefresh = fullRefresh;
+        this.increments = Increment.of(load, fullRefresh ? Marks.NONE : target.marks());
+        if (!fullRefresh) {
+            // A view may have changed the cursor's type since the table was defined.
+            IncrementLog.find(session, load.table)
+                    .ifPresent(log -> log.checkCursorType(types.cursorType()));
+        }
+    }
+
+    /** Fixes each feed's high bound through the increment source; false if no row is waiting. */
+    boolean fixHighs() {
+        long waiting = 0;
+        for (Row row :
+                jobs.collect(
+                        IncrementSource.query(increments, types.cursorType(), sources),
+                        load.table)) {
+            found(
+                    new Dataflow(row.getFieldAs("dataflow"), row.getFieldAs("dataflow_set")),
+                    row.getField("high"),
+                    row.<Long>getFieldAs("rows_without_cursor"));
+            waiting += row.<Long>getFieldAs("rows_waiting");
+        }
+        return waiting > 0;
+    }
+
+    /** Notes the greatest cursor value that a feed has, and how many of its rows have none. */
+    void found(Dataflow dataflow, @Nullable Object high, long withoutCursor) {
+        Feed feed = load.feeds.get(load.dataflows().indexOf(dataflow));
+        if (withoutCursor > 0 && load.onNull == LoadDefinition.OnNull.FAIL) {
+            throw invalid(
+                    "The cursor '%s' is NULL in %d of the rows of %s, so %s was not loaded. Give those rows a value, or set 'load.on-null' to 'skip' or 'load'.",
+                    feed.cursor, withoutCursor, feed.source, load.table);
+        }
+        highs.put(dataflow, high);
+    }
+
+    @Nullable
+    Object high(Increment increment) {
+        return highs.get(increment.feed.dataflow);
+    }
+
+    void fill(ScratchTable scratch, List<String> queries) {
+        jobs.run(
+                "INSERT INTO "
+                        + jobs.nameOf(scratch, session.warehouse())
+                        + " "
+                        + String.join(" UNION ALL ", queries),
+                load.table);
+    }
+
+    /** A commit that moves each mark to its high bound. */
+    Commit commit(List<String> key) {
+        Commit commit = Commit.of(load.write, key).keepShape().cursorType(types.cursorType());
+        increments.forEach(
+                increment ->
+                        commit.progress(
+                                new Progress(
+                                        increment.feed.dataflow,
+                                        loggable(increment.low),
+                                        high(increment),
+                                        high(increment))));
+        return fullRefresh ? commit.fullRefresh().origin("full-refresh") : commit;
+    }
+
+    /** A lookback can reach below the least value of the cursor's type. */
+    private @Nullable Object loggable(@Nullable Object low) {
+        return low instanceof BigDecimal && !Values.fits(types.cursorType(), low) ? null : low;
+    }
+}

@@ -1,0 +1,260 @@
+package io.github.flinkworkday.incremental.catalog;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.List;
+import java.util.Map;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class LoadITCase extends SqlTestBase {
+    private void define(String kind, String columns, String options) {
+        sql(
+                "CREATE TABLE t "
+                        + columns
+                        + " WITH ('load.kind' = '"
+                        + kind
+                        + "', 'load.from' = 'src', 'load.cursor' = 'c'"
+                        + options
+                        + ")");
+    }
+
+    private List<String> ids() {
+        return db.rows("SELECT id FROM t ORDER BY id");
+    }
+
+    @Test
+    void anEmptyFirstLoadSetsNoMarkAndLaterLoadsTakeWhatIsNew() {
+        db.execute("CREATE TABLE src (id int, c bigint)");
+        define("stage", "", "");
+        assertThat(db.rows("SELECT * FROM t_inc")).isEmpty();
+
+        assertThat(sql("CALL sys.run_load('t')"))
+                .containsExactly(schema + ".t|0|0|0|0|0|null|null");
+        db.execute("INSERT INTO src VALUES (1, 1), (2, 2)");
+        assertThat(load("t").rowsInserted()).isEqualTo(2);
+        db.execute("INSERT INTO src VALUES (3, 3)");
+        assertThat(sql("CALL sys.run_all()")).containsExactly(schema + ".t|1|1|0|0|0|2|3");
+        assertThat(load("t").rowsRead()).isZero();
+
+        assertThat(db.rows("SELECT id, increment_value FROM t ORDER BY id"))
+                .containsExactly("1|1", "2|2", "3|3");
+        assertThat(db.rows("SELECT increment_value, rows_read FROM t_inc ORDER BY id"))
+                .containsExactly("null|0", "2|2", "3|1", "3|0");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "decimal(38,10) | -1234567890123456789012345678.0000000002 | -1234567890123456789012345678.0000000001",
+                "timestamp | '2026-03-08 02:30:00.000001' | '2026-03-08 02:30:00.000002'",
+                "timestamptz | '2026-11-01 08:30:00.000001+00' | '2026-11-01 09:30:00.000001+00'",
+                "text | 'Z''s é ' | 'a😀'"
+            })
+    void aCursorTellsItsClosestValuesApart(String type, String first, String second) {
+        db.execute(
+                "CREATE TABLE src (id int, c "
+                        + type
+                        + "); INSERT INTO src VALUES (1, "
+                        + first
+                        + ")");
+        define("fact", "(id INT)", "");
+        load("t");
+        db.execute("INSERT INTO src VALUES (2, " + second + ")");
+
+        assertThat(load("t").rowsRead()).isOne();
+        assertThat(ids()).containsExactly("1", "2");
+        assertThat(
+                        db.rows(
+                                "SELECT s.id FROM t_inc i JOIN src s ON s.c = i.increment_value ORDER BY i.id"))
+                .containsExactly("1", "2");
+    }
+
+    @Test
+    void aDateCursorReadsItsLastDayAgainAndALookbackMore() {
+        db.execute("CREATE TABLE src (id int, c date); INSERT INTO src VALUES (1, '2026-03-09')");
+        define("stage", "(id INT PRIMARY KEY NOT ENFORCED)", "");
+        load("t");
+        db.execute(
+                "INSERT INTO src VALUES (2, '2026-03-09'), (3, '2026-03-07'), (4, '2026-03-05')");
+        load("t");
+        assertThat(ids()).containsExactly("1", "2");
+
+        sql("ALTER TABLE t SET ('load.lookback' = '3 DAYS')");
+        load("t");
+        assertThat(ids()).containsExactly("1", "2", "3");
+        assertThat(mark("t")).isEqualTo("2026-03-09");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"stage", "fact"})
+    void aNullCursorStopsAlsoALaterLoadUnlessItIsSkippedOrLoaded(String kind) {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (2, NULL), (3, 3)");
+        define(kind, "(id INT PRIMARY KEY NOT ENFORCED)", "");
+        db.execute("INSERT INTO t_inc (increment_value) VALUES (1)");
+
+        assertRefused(Kind.INVALID, () -> load("t"), "'c' is NULL in 1", "load.on-null");
+        assertThat(ids()).isEmpty();
+        sql("ALTER TABLE t SET ('load.on-null' = 'skip')");
+        load("t");
+        assertThat(ids()).containsExactly("3");
+        sql("ALTER TABLE t SET ('load.on-null' = 'Load')");
+        load("t");
+        assertThat(ids()).containsExactly("2", "3");
+        assertThat(mark("t")).isEqualTo("3");
+    }
+
+    @Test
+    void dataflowsHaveTheirOwnMarksAndTheIncrementSourceShowsThem() {
+        db.execute(
+                "CREATE TABLE web (id int, n int); CREATE TABLE shop (id bigint, r bigint); INSERT INTO web VALUES (1, 100); INSERT INTO shop VALUES (2, 5)");
+        sql(
+                """
+            CREATE TABLE t (id INT) WITH ('load.kind' = 'fact',
+              'dataflow.sales.web.from' = 'web', 'dataflow.sales.web.cursor' = 'n',
+              'dataflow.sales.shop.from' = 'shop', 'dataflow.sales.shop.cursor' = 'r + 0')""");
+        assertThat(db.rows("SELECT dataflow, dataflow_set, increment_value FROM t_inc"))
+                .containsExactlyInAnyOrder("sales|web|null", "sales|shop|null");
+        load("t");
+        db.execute("INSERT INTO shop VALUES (3, 6), (4, 7)");
+
+        assertThat(sql("SELECT * FROM t_increment_source"))
+                .containsExactlyInAnyOrder("sales|web|100|null|0|0", "sales|shop|5|7|2|0");
+        assertThat(load("t").marksAfter()).isEqualTo(Map.of("sales.web", 100L, "sales.shop", 7L));
+        assertThat(ids()).containsExactly("1", "2", "3", "4");
+
+        db.execute("INSERT INTO shop VALUES (9000000000, 8)");
+        assertRefused(Kind.FAILED, () -> load("t"), "out of range");
+    }
+
+    @Test
+    void aChangeOnEitherSideOfAJoinRevisesTheFact() {
+        db.execute(
+                "CREATE TABLE orders (id int, customer int, ts int); CREATE TABLE customers (id int, name text, ts int); INSERT INTO orders VALUES (1, 7, 1)");
+        sql(
+                """
+            CREATE VIEW sales AS SELECT o.id, c.name, o.ts AS order_ts, c.ts AS customer_ts FROM orders o LEFT JOIN customers c ON o.customer = c.id;
+            CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, name STRING) WITH ('load.kind' = 'fact', 'load.from' = 'sales', 'load.on-null' = 'skip',
+              'dataflow.sales.orders.cursor' = 'order_ts', 'dataflow.sales.customers.cursor' = 'customer_ts');""");
+        load("t");
+        assertThat(db.rows("SELECT id, name FROM t")).containsExactly("1|null");
+
+        db.execute("INSERT INTO customers VALUES (7, 'Customer 7', 1)");
+        assertThat(load("t").rowsUpdated()).isOne();
+        assertThat(db.rows("SELECT id, name FROM t")).containsExactly("1|Customer 7");
+    }
+
+    @Test
+    void eachSatelliteHasItsOwnMark() {
+        db.execute(
+                """
+            CREATE TABLE hub (k text, ts date); CREATE TABLE s1 (k text, ts date); CREATE TABLE s2 (k text, ts date); CREATE TABLE s3 (k text, ts date);
+            INSERT INTO hub VALUES ('K', '2026-03-01'), ('L', '2026-03-01');
+            INSERT INTO s1 VALUES ('K', '2026-03-01'), ('K', '2026-03-10'), ('L', '2026-03-02');
+            INSERT INTO s2 VALUES ('K', '2026-03-05')""");
+        sql(
+                "CREATE TABLE t WITH ('load.kind' = 'pit', 'pit.hub' = 'hub', 'pit.key' = 'k', 'pit.satellites' = 's1;s2', 'pit.time' = 'ts', 'load.inclusive' = 'false')");
+        load("t");
+        db.execute("INSERT INTO s2 VALUES ('K', '2026-03-07')");
+        sql("ALTER TABLE t SET ('pit.satellites' = 's1; s2, s3')");
+
+        assertThat(load("t"))
+                .hasToString(schema + ".t: read 4, inserted 1, updated 1, unchanged 2, deleted 0");
+        assertThat(db.rows("SELECT k, pit_time, s1_time, s2_time, s3_time FROM t ORDER BY 1, 2"))
+                .containsExactly(
+                        "K|2026-03-01|2026-03-01|1900-01-01|1900-01-01",
+                        "K|2026-03-05|2026-03-01|2026-03-05|1900-01-01",
+                        "K|2026-03-07|2026-03-01|2026-03-07|1900-01-01",
+                        "K|2026-03-10|2026-03-10|2026-03-07|1900-01-01",
+                        "L|2026-03-02|2026-03-02|1900-01-01|1900-01-01");
+    }
+
+    @Test
+    void aVaultCarriesACorrectionAndADeleteToTheFact() {
+        db.execute(
+                "CREATE TABLE src (id int, pay int, gone boolean, c int); INSERT INTO src VALUES (1, 10, false, 1), (2, 20, false, 2)");
+        sql(
+                """
+            CREATE TABLE stage (id INT PRIMARY KEY NOT ENFORCED, pay INT, gone BOOLEAN) WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c');
+            CREATE TABLE hub (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.from' = 'stage', 'load.cursor' = '_loaded_at', 'load.write' = 'insert-new');
+            CREATE TABLE sat (id INT PRIMARY KEY NOT ENFORCED, pay INT, gone BOOLEAN) WITH ('load.kind' = 'fact', 'load.from' = 'stage', 'load.cursor' = '_loaded_at', 'load.write' = 'history');
+            CREATE TABLE pit WITH ('load.kind' = 'pit', 'pit.hub' = 'hub', 'pit.key' = 'id', 'pit.satellites' = 'sat', 'pit.time' = '__START_AT', 'load.cursor' = '_loaded_at');
+            CREATE VIEW joined AS SELECT p.id, p.pit_time, s.pay, s.gone, p._loaded_at FROM pit p JOIN sat s ON s.id = p.id AND s.__START_AT = p.sat_time;
+            CREATE TABLE fact (id INT PRIMARY KEY NOT ENFORCED, pay INT, pit_time TIMESTAMP_LTZ(6))
+              WITH ('load.kind' = 'fact', 'load.from' = 'joined', 'load.cursor' = '_loaded_at', 'load.sequence-by' = 'pit_time', 'load.delete-when' = 'gone');""");
+        assertThat(IncrementalLoads.of(flink).runAll())
+                .extracting(result -> result.table().split("\\.")[1])
+                .containsExactly("stage", "hub", "sat", "pit", "fact");
+        db.execute(
+                "UPDATE src SET pay = 11, c = 3 WHERE id = 1; UPDATE src SET gone = true, c = 4 WHERE id = 2");
+        flink = environment("under_another_name");
+        IncrementalLoads.of(flink).runAll();
+
+        assertThat(db.rows("SELECT id, pay FROM fact")).containsExactly("1|11");
+        assertThat(db.rows("SELECT id, pay FROM sat ORDER BY id, \"__START_AT\""))
+                .containsExactly("1|10", "1|11", "2|20", "2|20");
+    }
+
+    @Test
+    void aTableWithoutAKeyRefusesToGoBackButMayBeRefreshed() {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1), (2, 2)");
+        define("stage", "(id INT)", "");
+        load("t");
+
+        IncrementalLoads.of(flink).rewind("t", "1");
+        assertRefused(Kind.INVALID, () -> load("t"), "again from 1", "load.allow-repeats");
+        sql("TRUNCATE TABLE t_inc");
+        assertRefused(Kind.INVALID, () -> load("t"), "from the start");
+        db.execute("UPDATE src SET id = 5 WHERE id = 1");
+        assertThat(sql("CALL sys.run_load(table_name => 't', full_refresh => true)"))
+                .containsExactly(schema + ".t|2|1|0|1|1|null|2");
+        assertThat(ids()).containsExactly("2", "5");
+    }
+
+    @Test
+    void theLogIsAnOrdinaryTableInFlinkSql() {
+        db.execute(
+                "CREATE TABLE src (id int, c date); INSERT INTO src VALUES (1, '2026-03-01'), (2, '2026-03-05'), (3, '2026-03-10')");
+        define("stage", "(id INT PRIMARY KEY NOT ENFORCED)", ", 'load.inclusive' = 'false'");
+        load("t");
+
+        sql("INSERT INTO t_inc (increment_value) VALUES (DATE '2026-03-01')");
+        assertThat(load("t"))
+                .hasToString(schema + ".t: read 2, inserted 0, updated 0, unchanged 2, deleted 0");
+        sql(
+                """
+            DELETE FROM t_inc WHERE id = 3;
+            UPDATE t_inc SET increment_value = DATE '2026-03-05' WHERE origin = 'override';
+            DELETE FROM t_inc WHERE MOD(id, 2) = 1;""");
+        assertThat(sql("SELECT id, increment_value, origin, loaded_at IS NOT NULL FROM t_inc"))
+                .containsExactly("2|2026-03-05|override|true");
+        assertThatThrownBy(() -> sql("INSERT INTO t_inc (increment_value) VALUES (42)"))
+                .hasMessageContaining("increment_value");
+    }
+
+    @Test
+    void aFailedLoadHoldsUpOnlyThoseThatReadIt() {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, NULL), (2, 2)");
+        define("stage", "", "");
+        sql(
+                """
+            CREATE TABLE behind WITH ('load.kind' = 'stage', 'load.from' = 't', 'load.cursor' = '_loaded_at');
+            CREATE TABLE unaffected WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'id');""");
+
+        assertRefused(
+                Kind.INVALID,
+                () -> sql("CALL sys.run_all()"),
+                "is NULL",
+                "Loaded 1 of 3",
+                schema + ".behind");
+        assertThat(db.rows("SELECT count(*) FROM unaffected")).containsExactly("2");
+    }
+}
