@@ -52,9 +52,14 @@ public final class Errors {
     public static String didYouMean(String name, Collection<String> candidates) {
         String wanted = name.toLowerCase(Locale.ROOT);
         String nearest = null;
-        int least = Math.max(2, name.length() / 2) + 1;
+        int farthest = Math.max(2, name.length() / 2);
+        int least = farthest + 1;
         for (String candidate : new TreeSet<>(candidates)) {
-            int distance = editDistance(wanted, candidate.toLowerCase(Locale.ROOT));
+            String offered = candidate.toLowerCase(Locale.ROOT);
+            boolean extended = wanted.length() > 3 && offered.contains(wanted);
+            int distance =
+                    Math.min(
+                            editDistance(wanted, offered), extended ? farthest : Integer.MAX_VALUE);
             if (distance < least && !candidate.equals(name)) {
                 least = distance;
                 nearest = candidate;

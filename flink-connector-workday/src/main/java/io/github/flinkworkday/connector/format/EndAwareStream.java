@@ -7,9 +7,15 @@ import java.io.InputStream;
 /** Remembers whether its end was reached, which tells a cut document from a malformed one. */
 final class EndAwareStream extends FilterInputStream {
     private boolean ended;
+    private long allowed = Long.MAX_VALUE;
 
     EndAwareStream(InputStream in) {
         super(in);
+    }
+
+    /** Limits how much more may be read. */
+    void allow(long bytes) {
+        allowed = bytes;
     }
 
     boolean ended() {
@@ -20,6 +26,10 @@ final class EndAwareStream extends FilterInputStream {
     public int read(byte[] buffer, int offset, int length) throws IOException {
         int count = in.read(buffer, offset, length);
         ended |= count < 0;
+        allowed -= Math.max(0, count);
+        if (allowed < 0) {
+            throw Limits.exceeded();
+        }
         return count;
     }
 }

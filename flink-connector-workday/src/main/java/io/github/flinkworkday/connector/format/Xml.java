@@ -13,6 +13,7 @@ import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import javax.xml.stream.util.StreamReaderDelegate;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,7 +34,15 @@ final class Xml {
         EndAwareStream in = new EndAwareStream(body);
         boolean sawRoot = false;
         try {
-            XMLStreamReader xml = FACTORY.createXMLStreamReader(in);
+            XMLStreamReader xml =
+                    new StreamReaderDelegate(FACTORY.createXMLStreamReader(in)) {
+                        @Override
+                        public int next() throws XMLStreamException {
+                            // Woodstox limits text and attributes, but not names.
+                            in.allow(2L * Limits.FIELD_LENGTH);
+                            return super.next();
+                        }
+                    };
             while (xml.next() != XMLStreamConstants.START_ELEMENT) {
                 if (xml.getEventType() == XMLStreamConstants.DTD) {
                     throw Errors.report(

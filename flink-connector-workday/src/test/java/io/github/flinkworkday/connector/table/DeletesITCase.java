@@ -1,0 +1,289 @@
+package io.github.flinkworkday.connector.table;
+
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.testing.DatedTableFactory;
+import io.github.flinkworkday.connector.testing.Journal;
+import io.github.flinkworkday.connector.testing.PollingJob;
+import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.simulator.ReportRow;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.connector.testing.Journal.day;
+import static io.github.flinkworkday.connector.testing.Journal.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class DeletesITCase {
+    @RegisterExtension
+    final Journal journal =
+            new Journal()
+                    .set(
+                            "scan.poll-interval",
+                            "10 ms",
+                            "deletes.sweep-interval",
+                            "10 ms",
+                            "deletes.sweep-range",
+                            "all");
+
+    @RegisterExtension final PollingJob job = new PollingJob();
+    @TempDir Path folder;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hashmap", "rocksdb"})
+    void aSweepDeletesWhatIsGoneAndFindsEditsBehindTheMark(String backend) throws Exception {
+        job.start(
+                journal.add("A", "03-02", 1)
+                        .add("B", "03-03", 2)
+                        .add("C", "03-09", 3)
+                        .add("undated", null, 4),
+                3,
+                "state.backend.type",
+                backend);
+        job.awaitTable(journal.expected());
+        job.takeChanges();
+
+        journal.report.delete("A").delete("undated").update("B", "Amount", 20);
+
+        job.awaitTable(journal.expected());
+        assertThat(job.takeChanges())
+                .containsExactlyInAnyOrder("-A 03-02 1", "-undated null 4", "+B 03-03 20");
+        job.awaitTable(journal.add("A", "03-02", 1).expected());
+    }
+
+    @Test
+    void aSweepLeavesAloneWhatItDoesNotCover() throws Exception {
+        job.start(
+                journal.add("purged", "03-02", 1)
+                        .add("undated", null, 2)
+                        .add("B", "03-07", 3)
+                        .add("C", "03-09", 4)
+                        .set("deletes.sweep-range", "4 d"),
+                2);
+        job.awaitTable(journal.expected());
+
+        journal.report.delete("purged").delete("undated").delete("B");
+
+        job.awaitTable(List.of("C 03-09 4", "purged 03-02 1", "undated null 2"));
+        job.awaitUpdates("sweep");
+        assertThat(job.table()).hasSize(3);
+    }
+
+    @Test
+    void aRowMovedPastTheLagIsAliveButWaits() throws Exception {
+        job.start(
+                journal.add("A", "03-02", 1)
+                        .add("B", "03-03", 2)
+                        .set("cursor.end", "date_sub(current_date(), 2)"),
+                2);
+        job.awaitTable(journal.expected());
+        job.takeChanges();
+
+        journal.report.put(row("A", "03-09", 10));
+        job.awaitUpdates("full sweep");
+        assertThat(job.takeChanges()).isEmpty();
+        DatedTableFactory.setToday(day("03-11"));
+
+        job.awaitTable(journal.expected());
+    }
+
+    @Test
+    void aPollingSnapshotIsAChangelog() throws Exception {
+        job.start(
+                journal.asSnapshot()
+                        .set("deletes.sweep-interval", null, "deletes.sweep-range", null)
+                        .add("A", "01-02", 1)
+                        .add("B", "01-03", 2),
+                2);
+        job.awaitTable(journal.expected());
+        job.takeChanges();
+
+        journal.report.delete("A").put(row("B", "01-01", 3));
+
+        job.awaitTable(journal.expected());
+        assertThat(job.takeChanges()).containsExactlyInAnyOrder("-A 01-02 1", "+B 01-01 3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100, 0})
+    void aLostPermissionDeletesNothingAndSaysWhy(int visible) throws Exception {
+        IntStream.range(0, 1000).forEach(i -> journal.add("R" + i, "03-0" + (1 + i % 9), i));
+        List<String> all = journal.expected();
+        job.start(journal.set("scan.window-size", "30 d"), 4, PollingITCase.RESTARTING);
+        job.awaitTable(all);
+
+        journal.report.hideRows(row -> row.get("Amount", BigDecimal.class).intValue() >= visible);
+
+        assertThat(job.awaitError())
+                .hasMessageContainingAll(
+                        (1000 - visible) + " of the 1000 rows",
+                        "nothing was deleted",
+                        "permission",
+                        "deletes.max-share");
+        assertThat(job.table()).isEqualTo(all);
+    }
+
+    @Test
+    void aRestoredJobCanDeleteEverythingOnceAllowedEvenAfterItsColumnsChanged() throws Exception {
+        job.start(journal.add("A", "03-02", 1).add("B", "03-09", 2), 2);
+        job.awaitUpdates("full sweep");
+        String savepoint = job.stopWithSavepoint(folder);
+        journal.report.clear();
+
+        job.start(
+                journal.set("deletes.max-share", "1").ddl("Memo STRING, " + Journal.KEYED),
+                "SELECT ID, Memo FROM journal",
+                2,
+                PollingITCase.RESTORE,
+                savepoint);
+
+        job.awaitTable(List.of());
+    }
+
+    @Test
+    void aSweepThatFailsPartWayDeletesNothing() throws Exception {
+        journal.add("A", "03-02", 1)
+                .add("B", "03-08", 2)
+                .add("C", "03-09", 3)
+                .set("http.max-retries", "1");
+        job.start(journal, 2);
+        job.awaitUpdates("full sweep");
+
+        journal.tenant
+                .faults()
+                .when(request -> request.date("To").equals(day("03-11")), Fault.dropConnection());
+        journal.tenant.beforeRequest(
+                request -> journal.report.deleteWhere(row -> row.get("ID").equals("A")));
+
+        assertThat(job.awaitError().getKind()).isEqualTo(WorkdayException.Kind.UNAVAILABLE);
+        assertThat(job.table()).hasSize(3);
+    }
+
+    /** Edits land between any two requests. Dates are moved back only while no sweep runs. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4})
+    void afterAnyHistoryAndALastSweepTheTableEqualsTheReport(long seed) throws Exception {
+        Random random = new Random(seed);
+        AtomicInteger ids = new AtomicInteger();
+        AtomicInteger edits = new AtomicInteger();
+        AtomicReference<LocalDate> today = new AtomicReference<>(day("03-10"));
+        Set<String> movedBack = ConcurrentHashMap.newKeySet();
+        Set<String> deleted = ConcurrentHashMap.newKeySet();
+        Function<Integer, LocalDate> upTo =
+                daysAhead ->
+                        day("03-01")
+                                .plusDays(
+                                        random.nextInt(
+                                                1
+                                                        + daysAhead
+                                                        + (int)
+                                                                ChronoUnit.DAYS.between(
+                                                                        day("03-01"),
+                                                                        today.get())));
+        Consumer<LocalDate> insert =
+                date ->
+                        journal.report.add(
+                                ReportRow.of(
+                                        "ID",
+                                        "R" + ids.incrementAndGet(),
+                                        "Posted",
+                                        date,
+                                        "Amount",
+                                        0));
+        IntStream.rangeClosed(1, 10)
+                .forEach(day -> journal.add("fixed" + day, "03-%02d".formatted(day), 0));
+        IntStream.range(0, 30).forEach(i -> insert.accept(upTo.apply(0)));
+        journal.tenant
+                .faults()
+                .share(
+                        0.15,
+                        seed,
+                        Fault.status(500),
+                        Fault.tooManyRequests(),
+                        Fault.cutMidRow(),
+                        Fault.maintenancePage(200),
+                        Fault.emptyBody());
+        journal.tenant.beforeRequest(
+                request -> {
+                    synchronized (random) {
+                        if (edits.get() >= 150) {
+                            return;
+                        }
+                        List<ReportRow> rows =
+                                journal.report.rows().stream()
+                                        .filter(
+                                                row ->
+                                                        !row.get("ID", String.class)
+                                                                .startsWith("fixed"))
+                                        .toList();
+                        String id = rows.get(random.nextInt(rows.size())).get("ID", String.class);
+                        switch (random.nextInt(8)) {
+                            case 0 -> insert.accept(today.get());
+                            case 1 -> insert.accept(upTo.apply(3));
+                            case 2 -> journal.report.update(id, "Amount", random.nextInt(100));
+                            case 3, 4 ->
+                                    journal.report.update(
+                                            id,
+                                            row ->
+                                                    row.with("Posted", today.get())
+                                                            .with("Amount", random.nextInt(100)));
+                            case 5 ->
+                                    journal.report.update(
+                                            id,
+                                            row ->
+                                                    movedBack.add(id)
+                                                            ? row.with("Posted", upTo.apply(0))
+                                                            : row);
+                            case 6 ->
+                                    journal.report.deleteWhere(
+                                            row -> row.get("ID").equals(id) && deleted.add(id));
+                            default ->
+                                    DatedTableFactory.setToday(
+                                            today.updateAndGet(
+                                                    date -> date.plusDays(random.nextInt(2))));
+                        }
+                        if (edits.incrementAndGet() % 50 == 0) {
+                            job.failOnce(change -> true);
+                        }
+                    }
+                });
+        journal.set(
+                "scan.window-size",
+                "4 d",
+                "cursor.lookback",
+                seed % 3 + " d",
+                "cursor.end",
+                "date_sub(current_date(), " + seed % 2 + ")",
+                "http.max-retries",
+                "50");
+        job.start(journal, 1 + (int) seed % 4, PollingITCase.RESTARTING);
+
+        job.awaitThat(() -> assertThat(edits).hasValue(150));
+        DatedTableFactory.setToday(today.get().plusDays(5));
+
+        job.awaitTable(journal.expected());
+        assertThat(
+                        job.takeChanges().stream()
+                                .filter(change -> change.startsWith("-"))
+                                .map(change -> change.substring(1, change.indexOf(' '))))
+                .isNotEmpty()
+                .allMatch(id -> deleted.contains(id) || movedBack.contains(id));
+    }
+}
