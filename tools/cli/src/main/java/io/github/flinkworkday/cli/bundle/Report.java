@@ -11,19 +11,26 @@ import java.util.Map;
  * One report of a pipeline file and the table it feeds, with every default filled in.
  *
  * @param warehouse the file's entry for the destination catalog, if it has one
- * @param connection the connection's name, empty if there is none
  * @param parameters prompts: literal text, or expressions in braces
- * @param options the connection's connector options, overridden by the report's
+ * @param connectionOptions the connector options of the connection
+ * @param options the report's own, which override them
  */
 public record Report(
         Place place,
         String url,
         Destination destination,
         @Nullable WarehouseAddress warehouse,
-        String connection,
         TableSettings table,
         Map<String, Setting> parameters,
-        Map<String, Setting> options) {
+        Map<String, Setting> connectionOptions,
+ Map<String, Setting> options) {
+
+    /** The whole report at a URL, as the table {@code workday.<its name>}. */
+    public static Report snapshotOf(String url) {
+        return new Report(new Place("The URL", 0), url, new Destination("", ReportNames.DEFAULT_SCHEMA, ReportNames.of(url)), null,
+                new TableSettings(List.of(), List.of(), List.of(), List.of(), null, false, null), Map.of(), Map.of(), Map.of());
+    }
+
 
     /** A table's name. The catalog only chooses the warehouse, and may be empty. */
     public record Destination(String catalog, String schema, String table) {

@@ -108,18 +108,13 @@ final class ReportReader {
                                 .optionalWord()
                                 .orElseGet(() -> ReportNames.of(url)));
         String connection = ingestion.get("connection_name").optionalWord().orElse("");
-        Map<String, Setting> options = new LinkedHashMap<>();
-        entry("connections", connection).ifPresent(entry -> options.putAll(entry.options()));
-        options.putAll(report.get("options").options());
+        
         return new Report(
                 report.place(),
                 url,
                 destination,
                 entry("warehouses", destination.catalog()).map(this::warehouse).orElse(null),
-                connection,
-                table(setting, prompts),
-                parameters(prompts),
-                options);
+                table(setting, prompts), parameters(prompts), entry("connections", connection).map(Section::options).orElse(Map.of()), report.get("options").options());
     }
 
     /** A near miss is refused: falling back would use another account or another warehouse. */

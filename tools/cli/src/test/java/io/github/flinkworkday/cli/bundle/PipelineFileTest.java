@@ -65,7 +65,7 @@ class PipelineFileTest {
     void readsTheDatabricksFormat() {
         assertThat(summary(only(CLEAN)))
                 .isEqualTo(
-                        "https://wd.example/acme/isu/Journal?format=json main fin.journal wd [Line_ID] [Posted] false"
+                        "https://wd.example/acme/isu/Journal?format=json main fin.journal [Line_ID] [Posted] false"
                                 + " {From={ coalesce(current_offset(), date(\"2024-07-01\")) }, To=2025-01-31}");
     }
 
@@ -275,12 +275,11 @@ class PipelineFileTest {
         Report workers = file.reports().get(1);
         assertThat(summary(workers))
                 .endsWith(
-                        "main hr.All Workers wd [Worker, Position] [] true {From={ date_sub(current_date(), 7) }, Country=NO}");
+                        "main hr.All Workers [Worker, Position] [] true {From={ date_sub(current_date(), 7) }, Country=NO}");
         assertThat(workers.place()).hasToString("resources/hr.yml, line 13");
         assertThat(workers.table().rowFilter().value()).isEqualTo("a > 2");
-        assertThat(values(workers.options()))
-                .containsOnly(
-                        entry("password", "${env:SECRET}"),
+        assertThat(values(workers.connectionOptions())).containsOnly(entry("password", "${env:SECRET}"), entry("http.max-retries", "9"));
+assertThat(values(workers.options())).containsOnly(
                         entry("http.max-retries", "1"),
                         entry("hash-columns", "a;b"));
         assertThat(workers.warehouse().file()).contains(folder.resolve("data/dw.duckdb"));
@@ -319,7 +318,7 @@ class PipelineFileTest {
                         report.url(),
                         report.destination().catalog(),
                         report.destination(),
-                        report.connection(),
+                        
                         report.table().primaryKeys(),
                         report.table().sequenceBy(),
                         report.table().history(),
