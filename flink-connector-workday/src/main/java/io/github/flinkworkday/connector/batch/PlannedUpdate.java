@@ -20,6 +20,8 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.InstantiationUtil;
 
+import javax.annotation.Nullable;
+
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -45,11 +47,23 @@ public final class PlannedUpdate {
             UpdatePlan plan,
             List<Metadata> metadata,
             TypeInformation<RowData> type) {
+        return rows(env, name, declared, plan, metadata, type, null);
+    }
+
+    /** The same for a slice of a long update, which goes on at the pace of the slice before. */
+    public static DataStream<RowData> rows(
+            StreamExecutionEnvironment env,
+            String name,
+            ReportTable declared,
+            UpdatePlan plan,
+            List<Metadata> metadata,
+            TypeInformation<RowData> type,
+            @Nullable UpdateStatus before) {
         List<String> columns = declared.layout.type.getFieldNames();
         ReportTable table =
                 declared.with(
                         declared.layout.reading(columns, metadata.contains(Metadata.RAW)),
-                        Schedule.of(plan));
+                        Schedule.of(plan, before == null ? 0 : before.windowWidth));
         Topology topology = new Topology(name, table, role -> Optional.empty());
         // It runs on from the plan's time, since a sweep's last request depends on the day it is
         // sent.

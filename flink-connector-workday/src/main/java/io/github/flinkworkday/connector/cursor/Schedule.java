@@ -25,13 +25,16 @@ public final class Schedule implements Serializable {
     final Range limits;
     @Nullable public final UpdatePlan givenPlan;
 
+    /** The width in ticks that the job before had reached, if this one goes on from it; else 0. */
+    public final long givenWidth;
+
     public Schedule(
             @Nullable Duration pollInterval,
             @Nullable Duration sweepInterval,
             @Nullable Duration sweepRange,
             @Nullable Point initialOffset,
             @Nullable Point rewindTo) {
-        this(pollInterval, sweepInterval, sweepRange, initialOffset, rewindTo, Range.ALL, null);
+        this(pollInterval, sweepInterval, sweepRange, initialOffset, rewindTo, Range.ALL, null, 0);
     }
 
     private Schedule(
@@ -41,7 +44,8 @@ public final class Schedule implements Serializable {
             @Nullable Point initialOffset,
             @Nullable Point rewindTo,
             Range limits,
-            @Nullable UpdatePlan givenPlan) {
+            @Nullable UpdatePlan givenPlan,
+            long givenWidth) {
         this.pollInterval = pollInterval;
         this.sweepInterval = sweepInterval;
         this.sweepRange = sweepRange;
@@ -49,16 +53,22 @@ public final class Schedule implements Serializable {
         this.rewindTo = rewindTo;
         this.limits = limits;
         this.givenPlan = givenPlan;
+        this.givenWidth = givenWidth;
     }
 
     /** One update, planned by a caller who keeps the progress elsewhere. */
     public static Schedule of(UpdatePlan plan) {
-        return new Schedule(null, null, null, null, null, Range.ALL, plan);
+        return of(plan, 0);
+    }
+
+    /** As {@link #of(UpdatePlan)}, with a {@link #givenWidth}. */
+    public static Schedule of(UpdatePlan plan, long width) {
+        return new Schedule(null, null, null, null, null, Range.ALL, plan, width);
     }
 
     /** One update that reads only these cursor values. */
     public Schedule limitedTo(Range values) {
-        return new Schedule(null, null, null, initialOffset, rewindTo, values, null);
+        return new Schedule(null, null, null, initialOffset, rewindTo, values, null, 0);
     }
 
     public boolean polls() {

@@ -158,6 +158,11 @@ public final class Update {
         return waiting.size();
     }
 
+    /** How many ticks wide the next windows would be. */
+    public long windowWidth() {
+        return sizer.width();
+    }
+
     public int windowsRead() {
         return read.size();
     }

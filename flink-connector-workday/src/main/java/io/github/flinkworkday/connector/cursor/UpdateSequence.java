@@ -49,6 +49,9 @@ public final class UpdateSequence {
         this.rules = rules;
         this.schedule = schedule;
         this.sizer = new WindowSizer(rules);
+        if (schedule.givenWidth > 0) {
+            sizer.continueAt(schedule.givenWidth);
+        }
         this.updates = state.updates;
         this.sweptAtMillis =
                 state.sweptAtMillis == CursorState.NEVER ? nowMillis : state.sweptAtMillis;

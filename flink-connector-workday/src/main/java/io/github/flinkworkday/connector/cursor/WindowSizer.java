@@ -40,6 +40,16 @@ public final class WindowSizer {
         this.width = rules.windowSize == null ? month : timeline.ticks(rules.windowSize);
     }
 
+    /** Goes on at the width that an earlier job had reached, without a small first window. */
+    void continueAt(long ticks) {
+        opened = true;
+        width = ticks;
+    }
+
+    long width() {
+        return width;
+    }
+
     /** Cuts the next few windows, none narrower than {@code least}, off the start of a range. */
     List<Range> cut(Range rest, long least, boolean resuming) {
         long size = Math.max(least, width);

@@ -7,7 +7,7 @@ final class Pacer {
     private final int maxConcurrent;
     private final long millisBetweenRequests;
     private double concurrent;
-    private boolean alone = true;
+    private boolean alone;
     private long notBeforeMillis = Long.MIN_VALUE;
 
     Pacer(int maxConcurrent, long millisBetweenRequests) {

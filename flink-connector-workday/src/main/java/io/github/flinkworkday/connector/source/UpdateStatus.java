@@ -19,6 +19,9 @@ public final class UpdateStatus implements SourceEvent {
     public final Progress progress;
     public final int windows;
 
+    /** In ticks, for a job that goes on from this one. */
+    public final long windowWidth;
+
     /** Retries and the proof of the prompts included. */
     public final long requests;
 
@@ -34,6 +37,7 @@ public final class UpdateStatus implements SourceEvent {
         this.complete = complete;
         this.progress = update.progress();
         this.windows = update.windowsRead();
+        this.windowWidth = update.windowWidth();
         this.requests = requests;
         this.rows = update.rowsRead();
         this.shareRead = update.shareRead();

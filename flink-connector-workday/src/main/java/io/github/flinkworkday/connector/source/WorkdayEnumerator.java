@@ -179,7 +179,10 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         if (update != null && update != begun) {
             begun = update;
             attempts.clear();
-            pacer.goAlone();
+            // A job that goes on from another knows that the credentials are good.
+            if (table.schedule.givenWidth == 0) {
+                pacer.goAlone();
+            }
             log.began(millis);
         }
         return update;

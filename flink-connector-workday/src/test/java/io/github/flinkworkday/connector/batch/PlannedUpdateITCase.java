@@ -79,7 +79,31 @@ class PlannedUpdateITCase {
         assertThat(status.progress).isEqualTo(before);
     }
 
+    @Test
+    void aLaterSliceGoesOnWithoutASmallFirstWindow() throws Exception {
+        ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
+        UpdateStatus first = run(table, slice(table, "01-01", "01-31"));
+        run(table, slice(table, "02-01", "02-28"), first);
+
+        assertThat(journal.windows())
+                .containsExactly("01-01..01-07", "01-08..01-31", "02-01..02-28");
+    }
+
+    private static UpdatePlan slice(ReportTable table, String from, String to) {
+        return UpdatePlan.over(
+                table.rules,
+                UpdatePlan.Kind.INCREMENT,
+                Progress.NONE,
+                DatedTableFactory.now,
+                new Range(day(from).toEpochDay(), day(to).toEpochDay()));
+    }
+
     private static UpdateStatus run(ReportTable table, UpdatePlan plan) throws Exception {
+        return run(table, plan, null);
+    }
+
+    private static UpdateStatus run(ReportTable table, UpdatePlan plan, UpdateStatus before)
+            throws Exception {
         ROWS.clear();
         StreamExecutionEnvironment env = Cluster.env(2).setRuntimeMode(RuntimeExecutionMode.BATCH);
         PlannedUpdate.rows(
@@ -89,7 +113,8 @@ class PlannedUpdateITCase {
                         plan,
                         List.of(Metadata.WAITING),
                         InternalTypeInfo.ofFields(
-                                VarCharType.STRING_TYPE, new DateType(), new BooleanType()))
+                                VarCharType.STRING_TYPE, new DateType(), new BooleanType()),
+                        before)
                 .map(
                         row ->
                                 ROWS.add(
