@@ -9,6 +9,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 
 import javax.annotation.Nullable;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,6 +38,7 @@ public final class Commit {
     boolean keepsShape;
     DeleteGuard guard = DeleteGuard.NONE;
     String origin = "load";
+    @Nullable Instant amendsSince;
     @Nullable Scope replaceable;
     @Nullable Scope complete;
     @Nullable String aliveOnlyFlag;
@@ -81,6 +83,15 @@ public final class Commit {
     /** Whatever else holds, a stored row outside this range is not replaced. For backfills. */
     public Commit replaceOnlyWithin(Scope range) {
         this.replaceable = range;
+        return this;
+    }
+
+    /**
+     * In a history, a version that began at this time or later is changed in place. For the later
+     * commits of one load, which together should leave what a single commit would.
+     */
+    public Commit amendVersionsSince(Instant time) {
+        this.amendsSince = time;
         return this;
     }
 

@@ -161,11 +161,21 @@ final class Merge {
         if (!target.keepsHistory()) {
             return updateFromScratch(assignments(), changed);
         }
+        long amended =
+                commit.amendsSince == null
+                        ? 0
+                        : updateFromScratch(
+                                assignments(),
+                                changed
+                                        + " AND t."
+                                        + quote(Tables.START_AT)
+                                        + " >= "
+                                        + literal(commit.amendsSince));
         long ended = updateFromScratch(List.of(END_AT + " = " + now), changed);
         if (ended > 0) {
             beginNextVersions();
         }
-        return ended;
+        return amended + ended;
     }
 
     /** The columns that the load lacks carry over from the version that has just ended. */

@@ -235,6 +235,20 @@ class MergeTest extends CommitTestBase {
     }
 
     @Test
+    void aLaterCommitOfOneLoadAmendsOnlyThatLoadsVersions() {
+        commit(history(), "a|1|1");
+        commit(history(), "b|1|1");
+
+        assertThat(
+                        commit(
+                                history().amendVersionsSince(CLOCK.instant().plusNanos(1000)),
+                                "a|2|2",
+                                "b|2|2"))
+                .isEqualTo(counts(2, 0, 2, 0, 0));
+        assertThat(versions()).containsExactly("a|1|false", "a|2|true", "b|2|true");
+    }
+
+    @Test
     void aFullRefreshKeepsTheHistoryAlsoWithANewTypeOrKey() {
         commit(history(), "a|1|1", "b|1|1", "c|1|1");
         commitAs("id STRING, d DATE, v STRING", history().fullRefresh(), "a|1|1", "b|1|x");
