@@ -23,6 +23,16 @@
   <dependencies>
     <dependency>
       <groupId>${project.groupId}</groupId>
+      <artifactId>flink-connector-workday</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>${project.groupId}</groupId>
+      <artifactId>flink-sql-incremental</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>${project.groupId}</groupId>
       <artifactId>flink-workday-simulator</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -152,6 +162,17 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The connector reads ${env:NAME} from the real environment. These are the simulator's defaults. -->
+          <environmentVariables>
+            <WORKDAY_USERNAME>isu</WORKDAY_USERNAME>
+            <WORKDAY_PASSWORD>simulated-password</WORKDAY_PASSWORD>
+            <WAREHOUSE_PASSWORD>postgres</WAREHOUSE_PASSWORD>
+          </environmentVariables>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

@@ -23,7 +23,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 public final class Cli {
     private final Path folder;
     private final Map<String, String> environment = new HashMap<>();
-    private final StringWriter liveOut = new StringWriter();
+    private volatile StringWriter liveOut = new StringWriter();
     private Clock clock = Clock.systemUTC();
     private int terminalWidth;
     private String input = "";
@@ -76,9 +76,10 @@ public final class Cli {
 
     public Result run(String... arguments) {
         StringWriter err = new StringWriter();
-        liveOut.getBuffer().setLength(0);
-        int status = FlinkWorkdayCommand.execute(invocation(liveOut, err), arguments);
-        return new Result(status, liveOut.toString(), err.toString());
+        StringWriter out = new StringWriter();
+        liveOut = out;
+        int status = FlinkWorkdayCommand.execute(invocation(out, err), arguments);
+        return new Result(status, out.toString(), err.toString());
     }
 
     /** What the running command has printed so far. */

@@ -23,14 +23,20 @@ public record Report(
         TableSettings table,
         Map<String, Setting> parameters,
         Map<String, Setting> connectionOptions,
- Map<String, Setting> options) {
+        Map<String, Setting> options) {
 
     /** The whole report at a URL, as the table {@code workday.<its name>}. */
     public static Report snapshotOf(String url) {
-        return new Report(new Place("The URL", 0), url, new Destination("", ReportNames.DEFAULT_SCHEMA, ReportNames.of(url)), null,
-                new TableSettings(List.of(), List.of(), List.of(), List.of(), null, false, null), Map.of(), Map.of(), Map.of());
+        return new Report(
+                new Place("The URL", 0),
+                url,
+                new Destination("", ReportNames.DEFAULT_SCHEMA, ReportNames.of(url)),
+                null,
+                new TableSettings(List.of(), List.of(), List.of(), List.of(), null, false, null),
+                Map.of(),
+                Map.of(),
+                Map.of());
     }
-
 
     /** A table's name. The catalog only chooses the warehouse, and may be empty. */
     public record Destination(String catalog, String schema, String table) {

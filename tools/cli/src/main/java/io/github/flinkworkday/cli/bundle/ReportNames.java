@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /** Names a table after its report. */
 public final class ReportNames {
     /** The schema of a table that is made from a URL alone. */
-public static final String DEFAULT_SCHEMA = "workday";
+    public static final String DEFAULT_SCHEMA = "workday";
 
-private ReportNames() {}
+    private ReportNames() {}
 
     /** The last part of the URL's path, which is the report's name in Workday. */
     public static String of(String url) {

@@ -108,13 +108,16 @@ final class ReportReader {
                                 .optionalWord()
                                 .orElseGet(() -> ReportNames.of(url)));
         String connection = ingestion.get("connection_name").optionalWord().orElse("");
-        
+
         return new Report(
                 report.place(),
                 url,
                 destination,
                 entry("warehouses", destination.catalog()).map(this::warehouse).orElse(null),
-                table(setting, prompts), parameters(prompts), entry("connections", connection).map(Section::options).orElse(Map.of()), report.get("options").options());
+                table(setting, prompts),
+                parameters(prompts),
+                entry("connections", connection).map(Section::options).orElse(Map.of()),
+                report.get("options").options());
     }
 
     /** A near miss is refused: falling back would use another account or another warehouse. */
@@ -211,7 +214,7 @@ final class ReportReader {
             // The older form writes expressions without braces.
             boolean bare =
                     value.matches(
-                            "(?is)\\s*(current_offset|current_date|date|date_sub|date_add|coalesce)\\s*\\(.*");
+                            "(?is)\\s*(current_offset|current_date|current_timestamp|timestamp|date|date_sub|coalesce)\\s*\\(.*");
             if (parameters.put(
                             prompt, new Setting(bare ? "{ " + value + " }" : value, pair.place()))
                     != null) {

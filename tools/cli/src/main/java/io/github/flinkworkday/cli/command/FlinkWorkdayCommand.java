@@ -31,6 +31,10 @@ import static java.util.Objects.requireNonNullElse;
         name = "flink-workday",
         description = "Loads Workday reports into tables and keeps them current.",
         subcommands = {
+            RunCommand.class,
+            CheckCommand.class,
+            VerifyCommand.class,
+            DescribeCommand.class,
             SqlCommand.class,
             SimulateCommand.class,
             CompletionCommand.class,
@@ -46,7 +50,13 @@ import static java.util.Objects.requireNonNullElse;
             " 3:verify found differences.",
             "75:Failed, but worth trying again later."
         },
-        footer = {"  flink-workday sql -e 'SELECT COUNT(*) FROM fin.journal'"})
+        footer = {
+            "  export WORKDAY_USERNAME=... WORKDAY_PASSWORD=...",
+            "  flink-workday describe 'REPORT_URL' --pipeline > pipeline.yml",
+            "  flink-workday check pipeline.yml",
+            "  flink-workday run pipeline.yml",
+            "  flink-workday sql -e 'SELECT COUNT(*) FROM workday.journal'"
+        })
 public final class FlinkWorkdayCommand {
     @Option(
             names = "--verbose",

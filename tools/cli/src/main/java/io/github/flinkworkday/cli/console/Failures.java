@@ -1,5 +1,8 @@
 package io.github.flinkworkday.cli.console;
 
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.ValidationException;
@@ -37,7 +40,7 @@ public final class Failures {
                 return explained;
             }
         }
-        if (has(chain, InterruptedException.class)) {
+        if (has(chain, InterruptedException.class) || Thread.currentThread().isInterrupted()) {
             return new CommandException(ExitStatus.INTERRUPTED, "Interrupted.", failure);
         }
         if (has(chain, JobCancellationException.class)) {
@@ -61,7 +64,21 @@ public final class Failures {
     }
 
     private static ExitStatus statusOf(List<Throwable> chain) {
-        if (has(chain, ValidationException.class) || has(chain, SqlParserException.class)) {
+        boolean rejected =
+                has(chain, ValidationException.class) || has(chain, SqlParserException.class);
+        for (Throwable link : chain) {
+            if (link instanceof WorkdayException workday) {
+                return switch (workday.getKind()) {
+                    case SETTINGS -> ExitStatus.WRONG_INPUT;
+                    case UNAVAILABLE -> ExitStatus.TRY_AGAIN;
+                    default -> ExitStatus.NEEDS_A_PERSON;
+                };
+            } else if (link instanceof IncrementalLoadException load
+                    && (load.kind().isTransient() || !rejected)) {
+                return load.kind().isTransient() ? ExitStatus.TRY_AGAIN : ExitStatus.NEEDS_A_PERSON;
+            }
+        }
+        if (rejected) {
             return ExitStatus.WRONG_INPUT;
         }
         return chain.stream().anyMatch(Failures::isPassing)

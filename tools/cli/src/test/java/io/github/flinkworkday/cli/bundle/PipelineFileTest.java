@@ -278,10 +278,10 @@ class PipelineFileTest {
                         "main hr.All Workers [Worker, Position] [] true {From={ date_sub(current_date(), 7) }, Country=NO}");
         assertThat(workers.place()).hasToString("resources/hr.yml, line 13");
         assertThat(workers.table().rowFilter().value()).isEqualTo("a > 2");
-        assertThat(values(workers.connectionOptions())).containsOnly(entry("password", "${env:SECRET}"), entry("http.max-retries", "9"));
-assertThat(values(workers.options())).containsOnly(
-                        entry("http.max-retries", "1"),
-                        entry("hash-columns", "a;b"));
+        assertThat(values(workers.connectionOptions()))
+                .containsOnly(entry("password", "${env:SECRET}"), entry("http.max-retries", "9"));
+        assertThat(values(workers.options()))
+                .containsOnly(entry("http.max-retries", "1"), entry("hash-columns", "a;b"));
         assertThat(workers.warehouse().file()).contains(folder.resolve("data/dw.duckdb"));
     }
 
@@ -318,7 +318,6 @@ assertThat(values(workers.options())).containsOnly(
                         report.url(),
                         report.destination().catalog(),
                         report.destination(),
-                        
                         report.table().primaryKeys(),
                         report.table().sequenceBy(),
                         report.table().history(),

@@ -1,0 +1,136 @@
+package io.github.flinkworkday.cli.command;
+
+import io.github.flinkworkday.cli.bundle.PipelineFile;
+import io.github.flinkworkday.cli.bundle.Report;
+import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.console.Spelling;
+import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.cli.pipeline.Feed;
+import io.github.flinkworkday.cli.pipeline.Period;
+
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+import javax.annotation.Nullable;
+
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The file and the options that {@code run}, {@code check} and {@code verify} share. */
+final class PipelineOptions {
+    @Parameters(
+            index = "0",
+            paramLabel = "FILE",
+            description =
+                    "A pipeline file, a folder with a databricks.yml, or the URL of a report to take whole.")
+    private String source;
+
+    @Option(names = "--var", paramLabel = "NAME=VALUE", description = "Set a variable of the file.")
+    private Map<String, String> variables = new LinkedHashMap<>();
+
+    @Option(
+            names = {"-t", "--target"},
+            paramLabel = "NAME",
+            description = "Choose one of the file's targets.")
+    @Nullable
+    private String target;
+
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only this table, as name or schema.name. May be repeated.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(
+            names = "--today",
+            paramLabel = "DATE",
+            description = "Take this day, as YYYY-MM-DD, for current_date().")
+    @Nullable
+    private String today;
+
+    @Mixin private WarehouseOption warehouse;
+
+    Period period(@Nullable String from, @Nullable String to) {
+        try {
+            return new Period(today == null ? null : LocalDate.parse(today.strip()), from, to);
+        } catch (DateTimeException e) {
+            throw CommandException.wrongInput(
+                    "--today takes a date as YYYY-MM-DD, not " + today + ".");
+        }
+    }
+
+    /**
+     * Reads and checks the whole file, before any report is asked. A bounded period concerns no
+     * snapshot.
+     */
+    List<Feed> feeds(Invocation invocation, FlinkTarget flink, Period period) {
+        PipelineFile file =
+                source.matches("(?is)https?://.*")
+                        ? new PipelineFile(
+                                invocation.workingDirectory(),
+                                List.of(Report.snapshotOf(source)),
+                                List.of())
+                        : PipelineFile.read(invocation, Path.of(source), target, variables);
+        List<Feed> all =
+                file.reports().stream()
+                        .map(
+                                report ->
+                                        new Feed(
+                                                report,
+                                                warehouse.resolve(
+                                                        invocation,
+                                                        file.folder(),
+                                                        report.warehouse()),
+                                                invocation))
+                        .toList();
+        Feed.checkTogether(all, flink);
+        if (!file.passedOver().isEmpty()) {
+            invocation
+                    .console()
+                    .say(
+                            "Passing over what only matters on Databricks: "
+                                    + String.join(", ", file.passedOver())
+                                    + ".");
+        }
+        List<Feed> chosen = chosenAmong(all);
+        if (!period.isBounded()) {
+            return chosen;
+        } else if (chosen.stream().noneMatch(Feed::isIncremental)) {
+            throw CommandException.wrongInput(
+                    "--from and --to are for incremental reports, and a snapshot is always read whole.");
+        }
+        chosen.stream()
+                .filter(feed -> !feed.isIncremental())
+                .forEach(
+                        feed ->
+                                invocation
+                                        .console()
+                                        .say(
+                                                feed.name()
+                                                        + ": Left out, since a snapshot has no range."));
+        return chosen.stream().filter(Feed::isIncremental).toList();
+    }
+
+    private List<Feed> chosenAmong(List<Feed> all) {
+        for (String table : tables) {
+            if (all.stream().noneMatch(feed -> feed.isNamed(table))) {
+                throw CommandException.wrongInput(
+                        "The file has no table "
+                                + table
+                                + "."
+                                + Spelling.hint(table, all.stream().map(Feed::name).toList()));
+            }
+        }
+        return all.stream()
+                .filter(feed -> tables.isEmpty() || tables.stream().anyMatch(feed::isNamed))
+                .toList();
+    }
+}

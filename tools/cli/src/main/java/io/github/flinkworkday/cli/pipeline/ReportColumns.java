@@ -1,0 +1,370 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.cli.bundle.Report;
+import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.cli.console.Spelling;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.incremental.warehouse.Widening;
+
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+
+import org.slf4j.LoggerFactory;
+
+import javax.annotation.Nullable;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Decides which columns a pipeline reads, and as which types. The XSD has the first word, then the
+ * table, then the rows. Names in the pipeline file may differ from the report's in letter case.
+ */
+final class ReportColumns {
+    /** Stands in until a first read has shown the fields of a report without XSD or key. */
+    private static final String NOTHING_YET = "_no_column_yet";
+
+    private final Feed feed;
+    private final Report.TableSettings settings;
+    @Nullable private final RowType listed;
+    private final Map<String, LogicalType> stored;
+
+    /** Every field known so far, before any is left out or hashed. */
+    private final Map<String, LogicalType> known = new LinkedHashMap<>();
+
+    private final List<String> key;
+    private final List<String> sequence;
+    @Nullable private final String cursor;
+
+    /** {@code listed} is what the XSD declares, or null if the report has none. */
+    ReportColumns(Feed feed, @Nullable RowType listed, StoredState state) {
+        this.feed = feed;
+        this.settings = feed.report.table();
+        this.listed = listed;
+        this.stored = state.loadedColumns();
+        if (listed != null) {
+            Types.fieldsOf(listed)
+                    .forEach((name, type) -> known.put(name, withStoredMembers(name, type)));
+        }
+        stored.forEach(
+                (name, type) -> {
+                    if ((listed == null || state.unlistedColumns().contains(name))
+                            && find(name, known.keySet()).isEmpty()) {
+                        known.put(name, type);
+                    }
+                });
+        cursor = feed.isIncremental() ? findCursor() : null;
+        key =
+                settings.primaryKeys().stream()
+                        .map(name -> require("primary_keys", name, Types.TEXT))
+                        .toList();
+        sequence =
+                key.isEmpty()
+                        ? List.of()
+                        : settings.sequenceBy().stream().map(this::requireOrdered).toList();
+        settings.includeColumns().forEach(this::checkIncluded);
+        hashedPaths(feed).forEach(this::declareHashed);
+        settings.excludeColumns().forEach(this::checkExcluded);
+    }
+
+    static List<String> hashedPaths(Feed feed) {
+        return feed.options.get("hash-columns").stream()
+                .flatMap(list -> Arrays.stream(list.split("[;,]")))
+                .map(String::strip)
+                .filter(path -> !path.isEmpty())
+                .toList();
+    }
+
+    /** Whether only a read can tell the columns. */
+    boolean areUnknown() {
+        return listed == null && stored.isEmpty();
+    }
+
+    boolean isEmpty() {
+        return selected().isEmpty();
+    }
+
+    /** The connector's view of the report, with the columns known so far. */
+    ReportTable table() {
+        Map<String, LogicalType> columns = selected();
+        Map<String, String> options = feed.options.values();
+        if (cursor != null) {
+            options.put("cursor.column", cursor);
+        }
+        if (!sequence.isEmpty()) {
+            options.put("sequence-by", String.join(";", sequence));
+        }
+        options.computeIfPresent(
+                "hash-columns",
+                (option, typed) ->
+                        Types.paths(columns).stream()
+                                .filter(path -> find(path, hashedPaths(feed)).isPresent())
+                                .collect(joining(";")));
+        boolean strayOwnSecret =
+                hashedPaths(feed).isEmpty() && feed.report.options().containsKey("hash-secret");
+        if (options.getOrDefault("hash-columns", "").isEmpty() && !strayOwnSecret) {
+            // A connection's secret serves those of its reports that hash something.
+            options.keySet().removeAll(Set.of("hash-columns", "hash-secret"));
+        }
+        try {
+            return new ReportTable(
+                    options,
+                    Types.rowOf(columns.isEmpty() ? Map.of(NOTHING_YET, Types.TEXT) : columns),
+                    key);
+        } catch (WorkdayException e) {
+            throw feed.report.place().error(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /**
+     * Takes in the fields that a read met. True if it must be repeated, because it missed wanted
+     * ones.
+     */
+    boolean learn(FieldTree seen) {
+        Map<String, LogicalType> before = selected();
+        seen.children()
+                .forEach(
+                        (name, field) -> {
+                            // A field whose name changed only in letter case takes the old one's
+                            // place.
+                            known.keySet()
+                                    .removeIf(
+                                            old ->
+                                                    old.equalsIgnoreCase(name)
+                                                            && !seen.children().containsKey(old)
+                                                            && !isListed(old));
+                            known.put(
+                                    name,
+                                    Types.including(
+                                            known.getOrDefault(
+                                                    name,
+                                                    stored.getOrDefault(name, field.asTextType())),
+                                            field));
+                        });
+        return !selected().equals(before);
+    }
+
+    /** The columns that only rows vouch for. */
+    Set<String> unlisted() {
+        Set<String> unlisted = new LinkedHashSet<>(selected().keySet());
+        unlisted.removeIf(this::isListed);
+        return unlisted;
+    }
+
+    /** Those of the table that no row of a whole report had. Of a part, they may just be empty. */
+    Set<String> vanished(FieldTree seenInWholeReport) {
+        Set<String> vanished = unlisted();
+        vanished.removeIf(
+                name ->
+                        seenInWholeReport.children().isEmpty()
+                                || seenInWholeReport.children().containsKey(name)
+                                || isNeeded(name)
+                                || !stored.containsKey(name));
+        return vanished;
+    }
+
+    boolean isWanted(String path) {
+        return isNeeded(path)
+                || (settings.includeColumns().isEmpty()
+                        ? find(path, settings.excludeColumns()).isEmpty()
+                        : settings.includeColumns().stream()
+                                .anyMatch(included -> overlap(path, included)));
+    }
+
+    /** Stops before any row is read, where the commit would stop after the last. */
+    void requireTypesFit() {
+        selected()
+                .forEach(
+                        (name, type) -> {
+                            LogicalType old = stored.get(name);
+                            if (old != null && Widening.common(old, type).isEmpty()) {
+                                throw CommandException.needsAPerson(
+                                        "The column "
+                                                + name
+                                                + " is "
+                                                + old.asSummaryString()
+                                                + " in the table, but is now "
+                                                + type.asSummaryString()
+                                                + ". Nothing was changed. "
+                                                + feed.fullRefreshAdvice());
+                            }
+                        });
+    }
+
+    private Map<String, LogicalType> selected() {
+        return Types.edit(
+                known,
+                (path, type) -> {
+                    boolean asText =
+                            find(path, hashedPaths(feed)).isPresent()
+                                    || (isNeeded(path) && Types.isInstance(type));
+                    return isWanted(path)
+                            ? Optional.of(asText ? Types.asText(type) : type)
+                            : Optional.empty();
+                });
+    }
+
+    private LogicalType withStoredMembers(String name, LogicalType type) {
+        return type.getChildren().isEmpty()
+                ? type
+                : Widening.common(type, stored.getOrDefault(name, type)).orElse(type);
+    }
+
+    private boolean isListed(String name) {
+        return listed != null && listed.getFieldIndex(name) >= 0;
+    }
+
+    private boolean isNeeded(String path) {
+        return key.contains(path) || sequence.contains(path) || path.equals(cursor);
+    }
+
+    private String findCursor() {
+        // Without an XSD, only the kind of prompt can tell a date from a time.
+        LogicalType assumed =
+                feed.options.get("cursor.prompt-type").isPresent()
+                        ? new LocalZonedTimestampType(3)
+                        : new DateType();
+        List<String> candidates =
+                feed.options.get("cursor.column").map(List::of).orElse(settings.sequenceBy());
+        for (String candidate : candidates) {
+            String name = require("sequence_by", candidate, assumed);
+            if (requireNonNull(known.get(name)).is(LogicalTypeFamily.DATETIME)) {
+                return name;
+            }
+        }
+        throw feed.report
+                .place()
+                .error(
+                        "The cursor must be a date or a date-time, which "
+                                + String.join(" or ", candidates)
+                                + " is not. Name the column that the prompts filter in sequence_by, or under options as cursor.column.");
+    }
+
+    private String requireOrdered(String name) {
+        if (listed == null
+                && cursor != null
+                && !cursor.equalsIgnoreCase(name)
+                && !stored.containsKey(name)) {
+            LoggerFactory.getLogger(ReportColumns.class)
+                    .warn(
+                            "{}: Without an XSD, {} is text, and orders versions as text does: 9 comes after 10.",
+                            feed.name(),
+                            name);
+        }
+        return require("sequence_by", name, Types.TEXT);
+    }
+
+    /** The report's spelling of a column. Without an XSD, the file's word is taken for it. */
+    private String require(String setting, String name, LogicalType assumed) {
+        Optional<String> found = find(name, known.keySet());
+        if (found.isEmpty() && listed != null) {
+            throw missing(setting, name);
+        }
+        known.putIfAbsent(found.orElse(name), assumed);
+        return found.orElse(name);
+    }
+
+    private void checkIncluded(String path) {
+        if (listed != null
+                && find(path, Types.paths(known)).isEmpty()
+                && find(path, Types.paths(stored)).isEmpty()) {
+            throw missing("include_columns", path);
+        }
+    }
+
+    private void declareHashed(String path) {
+        if (listed == null && !path.contains(".")) {
+            require("hash-columns", path, Types.TEXT);
+        } else if (listed != null
+                && find(path, Types.paths(known)).isEmpty()
+                && find(path, Types.paths(stored)).isEmpty()) {
+            throw missing("hash-columns", path);
+        }
+    }
+
+    private void checkExcluded(String path) {
+        if (find(path, known.keySet()).filter(this::isNeeded).isPresent()) {
+            throw feed.report
+                    .place()
+                    .error(
+                            "exclude_columns names "
+                                    + path
+                                    + ", which the key or sequence_by needs.");
+        }
+    }
+
+    /** A misspelt name would let the very values through that it is meant to keep out. */
+    void requirePrivateNamesFit(FieldTree seen) {
+        Set<String> real = new LinkedHashSet<>(Types.paths(Types.fieldsOf(seen.asTextRow())));
+        if (listed != null) {
+            real.addAll(Types.paths(Types.fieldsOf(listed)));
+        }
+        List<String> guarded =
+                Stream.concat(settings.excludeColumns().stream(), hashedPaths(feed).stream())
+                        .toList();
+        List<String> open =
+                real.stream()
+                        .filter(
+                                path ->
+                                        find(path, guarded).isEmpty()
+                                                && !Types.paths(stored).contains(path))
+                        .toList();
+        for (String name : guarded) {
+            if (find(name, real).isEmpty()) {
+                Spelling.nearest(name, open)
+                        .ifPresent(
+                                near -> {
+                                    throw feed.report
+                                            .place()
+                                            .error(
+                                                    "The report has no column "
+                                                            + name
+                                                            + " to exclude or hash. Did you mean "
+                                                            + near
+                                                            + "?");
+                                });
+            }
+        }
+    }
+
+    private CommandException missing(String setting, String name) {
+        String message =
+                setting
+                        + " names "
+                        + name
+                        + ", which the report does not have."
+                        + Spelling.hint(name, Types.paths(known));
+        return stored.containsKey(name)
+                ? CommandException.needsAPerson(
+                        message
+                                + " It had it when the table was loaded: have the report's change undone, or change the file and use --full-refresh.")
+                : feed.report.place().error(message);
+    }
+
+    /** Whether one path is the other, or lies within it. */
+    private static boolean overlap(String one, String other) {
+        return (one + ".")
+                .regionMatches(true, 0, other + ".", 0, Math.min(one.length(), other.length()) + 1);
+    }
+
+    private static Optional<String> find(String name, Collection<String> names) {
+        return names.contains(name)
+                ? Optional.of(name)
+                : names.stream().filter(name::equalsIgnoreCase).findFirst();
+    }
+}

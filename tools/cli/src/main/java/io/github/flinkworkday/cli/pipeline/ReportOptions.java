@@ -1,0 +1,241 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.cli.bundle.Report;
+import io.github.flinkworkday.cli.bundle.Setting;
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.console.Spelling;
+import io.github.flinkworkday.connector.config.EndpointOptions;
+import io.github.flinkworkday.connector.config.OptionValues;
+import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.cursor.Expression;
+import io.github.flinkworkday.connector.error.WorkdayException;
+
+import org.apache.flink.configuration.ConfigOption;
+
+import javax.annotation.Nullable;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Turns what a pipeline file says about a report into the connector's options. It asks nobody. */
+final class ReportOptions {
+    private static final String DELETES_MODE = "deletes.mode";
+    private static final String START_PROMPT = "cursor.start-prompt";
+    private static final String END_PROMPT = "cursor.end-prompt";
+    private static final String PROMPT = WorkdayOptions.PROMPT_PREFIX;
+    private static final Pattern FOR_CURSORS =
+            Pattern.compile("cursor\\..*|deletes\\.sweep-.*|scan\\.window-size");
+
+    /** Options that pipelines have another way to say. */
+    private static final Map<String, String> INSTEAD =
+            Map.of(
+                    "url",
+                    "source_url",
+                    "sequence-by",
+                    "sequence_by under table_configuration",
+                    "scan.poll-interval",
+                    "run --every",
+                    "cursor.rewind-to",
+                    "the rewind command");
+
+    private final Map<String, String> values = new LinkedHashMap<>();
+    private final boolean softDeletes;
+    @Nullable private final Duration sweepInterval;
+
+    ReportOptions(Report report, Invocation invocation) {
+        Map<String, Setting> own = known(report.options());
+        Map<String, Setting> settings = known(report.connectionOptions());
+        settings.putAll(own);
+        softDeletes = isSoft(settings.remove(DELETES_MODE));
+        settings.forEach((key, setting) -> values.put(key, setting.value()));
+        values.put("url", report.url());
+        SignInDefaults.addTo(values, invocation);
+        Map<String, Setting> prompts = promptsOf(report, settings);
+        prompts.forEach((prompt, setting) -> values.put(PROMPT + prompt, setting.value()));
+
+        boolean hasCursorColumn =
+                !report.table().sequenceBy().isEmpty() || values.containsKey("cursor.column");
+        Optional<CursorPrompts> bounds =
+                values.containsKey(START_PROMPT)
+                        ? Optional.of(
+                                new CursorPrompts(values.get(START_PROMPT), values.get(END_PROMPT)))
+                        : CursorPrompts.among(
+                                prompts, report, hasCursorColumn, invocation.clock().instant());
+        if (bounds.isPresent()) {
+            requireKeyAndCursor(report, hasCursorColumn);
+            bind("start", bounds.get().start(), prompts);
+            bind("end", bounds.get().end(), prompts);
+        } else {
+            dropCursorOptions(own);
+        }
+        if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
+            values.remove("on-duplicate-key");
+        }
+        sweepInterval = takeSweepInterval(settings.get("deletes.sweep-interval"));
+    }
+
+    /** All but the options that name columns, which wait for the report's schema. */
+    Map<String, String> values() {
+        return new LinkedHashMap<>(values);
+    }
+
+    Optional<String> get(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    boolean isIncremental() {
+        return values.containsKey(START_PROMPT);
+    }
+
+    boolean softDeletes() {
+        return softDeletes;
+    }
+
+    Optional<Duration> sweepInterval() {
+        return Optional.ofNullable(sweepInterval);
+    }
+
+    private static Map<String, Setting> known(Map<String, Setting> typed) {
+        Map<String, Setting> settings = new LinkedHashMap<>();
+        typed.forEach(
+                (name, setting) -> {
+                    String key =
+                            name.startsWith(PROMPT)
+                                    ? name
+                                    : name.toLowerCase(Locale.ROOT).replace('_', '-');
+                    if (INSTEAD.containsKey(key)) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " is no option of a pipeline. Use "
+                                                + INSTEAD.get(key)
+                                                + ".");
+                    } else if (!OptionValues.isKnown(key) && !key.equals(DELETES_MODE)) {
+                        List<String> keys =
+                                Stream.concat(
+                                                OptionValues.known().stream()
+                                                        .map(ConfigOption::key),
+                                                Stream.of(DELETES_MODE))
+                                        .toList();
+                        throw setting.place()
+                                .error("Unknown option " + name + "." + Spelling.hint(key, keys));
+                    } else if (settings.put(key, setting) != null) {
+                        throw setting.place().error(key + " is set twice.");
+                    }
+                });
+        return settings;
+    }
+
+    private static boolean isSoft(@Nullable Setting mode) {
+        if (mode != null && !mode.value().matches("(?i)soft|hard")) {
+            throw mode.place()
+                    .error(DELETES_MODE + " must be hard or soft, not " + mode.value() + ".");
+        }
+        return mode != null && mode.value().equalsIgnoreCase("soft");
+    }
+
+    private Map<String, Setting> promptsOf(Report report, Map<String, Setting> settings) {
+        Map<String, Setting> prompts = new LinkedHashMap<>();
+        try {
+            EndpointOptions.parse(values)
+                    .url
+                    .decodedParameters()
+                    .forEach(
+                            (prompt, value) -> {
+                                if (value.contains("{")) {
+                                    prompts.put(prompt, new Setting(value, report.place()));
+                                }
+                            });
+        } catch (WorkdayException e) {
+            throw report.place()
+                    .error(String.valueOf(e.getMessage()).replace("'url'", "source_url"));
+        }
+        settings.forEach(
+                (key, setting) -> {
+                    if (key.startsWith(PROMPT)) {
+                        prompts.put(key.substring(PROMPT.length()), setting);
+                    }
+                });
+        prompts.putAll(report.parameters());
+        return prompts;
+    }
+
+    private static void requireKeyAndCursor(Report report, boolean hasCursorColumn) {
+        if (!hasCursorColumn) {
+            throw report.place()
+                    .error(
+                            "An incremental report needs sequence_by: the date column that its prompts filter.");
+        } else if (report.table().primaryKeys().isEmpty()) {
+            throw report.place()
+                    .error(
+                            "An incremental report needs primary_keys, since each update reads the last day again.");
+        }
+    }
+
+    private void bind(String side, @Nullable String prompt, Map<String, Setting> prompts) {
+        if (prompt == null) {
+            return;
+        }
+        values.put("cursor." + side + "-prompt", prompt);
+        Setting setting = prompts.get(prompt);
+        if (setting != null) {
+            Expression value =
+                    CursorPrompts.expression(prompt, setting)
+                            .orElseThrow(
+                                    () ->
+                                            setting.place()
+                                                    .error(
+                                                            prompt
+                                                                    + " bounds the cursor, so it must be a date or an expression in braces."));
+            values.remove(PROMPT + prompt);
+            if (values.put("cursor." + side, value.toString()) != null) {
+                throw setting.place()
+                        .error(
+                                prompt
+                                        + " is set both here and by the option cursor."
+                                        + side
+                                        + ". Remove one of the two.");
+            }
+        }
+    }
+
+    /**
+     * A connection's defaults for cursors don't concern its snapshots; a report's own are a
+     * mistake.
+     */
+    private void dropCursorOptions(Map<String, Setting> own) {
+        own.forEach(
+                (key, setting) -> {
+                    if (FOR_CURSORS.matcher(key).matches()) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " is for incremental reports, and this one is a snapshot: none of its parameters uses current_offset().");
+                    }
+                });
+        values.keySet().removeIf(key -> FOR_CURSORS.matcher(key).matches());
+    }
+
+    /** The connector sweeps by itself only while it polls, so this schedule is ours to keep. */
+    @Nullable
+    private Duration takeSweepInterval(@Nullable Setting interval) {
+        if (interval == null || values.remove("deletes.sweep-interval") == null) {
+            return null;
+        } else if (!values.containsKey("deletes.sweep-range")) {
+            throw interval.place()
+                    .error(
+                            "deletes.sweep-interval needs deletes.sweep-range too: a duration, or all.");
+        }
+        return Durations.parse(interval.value())
+                .orElseThrow(
+                        () ->
+                                interval.place()
+                                        .error("deletes.sweep-interval " + Durations.EXPECTED));
+    }
+}

@@ -1,0 +1,246 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.cli.bundle.Setting;
+import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.cli.console.Console;
+import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.cli.console.Failures;
+import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
+import io.github.flinkworkday.connector.batch.ReportInspector;
+import io.github.flinkworkday.connector.config.EndpointOptions;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.ReportFormat;
+import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.upsert.Metadata;
+import io.github.flinkworkday.incremental.commit.Commit;
+import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Reads updates of one report into scratch tables, with every column that the rows turn out to
+ * have.
+ */
+final class ReportReader {
+    /** TRUE for a row that a sweep saw past its range: alive, but not to be loaded yet. */
+    static final String WAITING = "_workday_waiting";
+
+    /** TRUE for a row that {@code row_filter} rejects. */
+    private static final String REJECTED = "_workday_rejected";
+
+    private static final int MOST_READS = 5;
+
+    /** A whole update's rows, and a commit that knows their key and their helper columns. */
+    record Batch(ScratchTable scratch, UpdateStatus status, Commit commit, Set<String> vanished)
+            implements AutoCloseable {
+        @Override
+        public void close() {
+            scratch.close();
+        }
+    }
+
+    private final Feed feed;
+    private final ReportColumns columns;
+    private final FlinkTarget flink;
+    private final Console console;
+    private long requests;
+    @Nullable private UpdateStatus previous;
+
+    ReportReader(Feed feed, ReportColumns columns, FlinkTarget flink, Console console) {
+        this.feed = feed;
+        this.columns = columns;
+        this.flink = flink;
+        this.console = console;
+    }
+
+    /** Asks the report for its XSD. */
+    static Optional<ReportSchema> schemaOf(Feed feed) {
+        try (ReportInspector inspector =
+                new ReportInspector(EndpointOptions.parse(feed.options.values()))) {
+            return inspector.schema();
+        }
+    }
+
+    static ReportColumns columnsOf(Feed feed, Optional<ReportSchema> schema, StoredState state) {
+        ReportFormat format =
+                ReportFormat.named(EndpointOptions.parse(feed.options.values()).url.format());
+        ReportColumns columns =
+                new ReportColumns(feed, schema.map(xsd -> xsd.columns(format)).orElse(null), state);
+        columns.requirePrivateNamesFit(new FieldTree());
+        return columns;
+    }
+
+    /** The report requests of all reads so far, as far as they have been counted. */
+    long requests() {
+        return requests;
+    }
+
+    /** Reads an update only to learn its fields. */
+    void survey(UpdatePlan plan, Consumer<Optional<UpdateStatus>> listener) {
+        console.say(
+                feed.name()
+                        + ": The report has no XSD, so its columns come from its rows, as text"
+                        + (feed.isIncremental() ? " except for the cursor." : "."));
+        ReadJob job = new ReadJob(flink, feed.name() + " (columns)");
+        ReportTable table = columns.table();
+        PlannedUpdate.rows(
+                        job.env(),
+                        feed.name(),
+                        table,
+                        plan,
+                        List.of(),
+                        InternalTypeInfo.of(table.layout.type))
+                .sinkTo(new DiscardingSink<>());
+        learn(run(job, listener).fields);
+    }
+
+    /**
+     * @param removesRejected whether the rows that the filter rejects are to remove their keys, as
+     *     opposed to being left out
+     */
+    Batch read(
+            UpdatePlan plan,
+            Session session,
+            boolean removesRejected,
+            Consumer<Optional<UpdateStatus>> listener) {
+        for (int reads = 1; reads <= MOST_READS; reads++) {
+            Batch batch = readOnce(plan, session, removesRejected, listener);
+            boolean complete = false;
+            try {
+                complete = !learn(batch.status().fields);
+            } finally {
+                if (!complete) {
+                    batch.close();
+                }
+            }
+            if (complete) {
+                previous = batch.status();
+                return batch;
+            }
+            console.say(
+                    feed.name()
+                            + ": The rows have fields that no XSD lists. Reading again to load them, as text.");
+        }
+        throw new CommandException(
+                ExitStatus.TRY_AGAIN,
+                "The report had new fields in each of "
+                        + MOST_READS
+                        + " reads. Nothing was changed.",
+                null);
+    }
+
+    private boolean learn(FieldTree seen) {
+        columns.requirePrivateNamesFit(seen);
+        return columns.learn(seen);
+    }
+
+    private Batch readOnce(
+            UpdatePlan plan,
+            Session session,
+            boolean removesRejected,
+            Consumer<Optional<UpdateStatus>> listener) {
+        ReportTable table = columns.table();
+        boolean sweeps = plan.kind.findsDeletes() && table.rules.cursor != null;
+        Commit commit =
+                Commit.of(modeOf(table), table.layout.key).sequenceBy(table.layout.sequence);
+        RowType type = table.layout.type;
+        if (sweeps) {
+            type = withFlag(type, WAITING);
+            commit.aliveOnlyWhen(WAITING);
+        }
+        ReadJob job = new ReadJob(flink, feed.name());
+        DataStream<RowData> rows =
+                PlannedUpdate.rows(
+                        job.env(),
+                        feed.name(),
+                        table,
+                        plan,
+                        sweeps ? List.of(Metadata.WAITING) : List.of(),
+                        InternalTypeInfo.of(type),
+                        previous);
+        Setting filter = feed.report.table().rowFilter();
+        if (filter != null && removesRejected && !table.layout.key.isEmpty()) {
+            RowType flagged = withFlag(type, REJECTED);
+            rows = new RowFilter(filter, table).flagOthers(rows, type, flagged);
+            type = flagged;
+            commit.deleteWhen(REJECTED);
+        } else if (filter != null) {
+            rows = new RowFilter(filter, table).keepMatching(rows, type);
+        }
+        ScratchTable scratch = ScratchTable.create(session, feed.table().schema(), type);
+        try {
+            rows.sinkTo(scratch.sink())
+                    .name(feed.name() + ": scratch table")
+                    .setParallelism(rows.getParallelism());
+            UpdateStatus status = run(job, listener);
+            Set<String> vanished =
+                    plan.coversUndated() ? columns.vanished(status.fields) : Set.of();
+            vanished.forEach(commit::helperColumn);
+            return new Batch(scratch, status, commit, vanished);
+        } catch (RuntimeException e) {
+            scratch.close();
+            throw e;
+        }
+    }
+
+    private UpdateStatus run(ReadJob job, Consumer<Optional<UpdateStatus>> listener) {
+        long before = requests;
+        try {
+            UpdateStatus last =
+                    job.run(
+                            status -> {
+                                status.ifPresent(known -> requests = before + known.requests);
+                                listener.accept(status);
+                            });
+            requests = before + last.requests;
+            return last;
+        } catch (CommandException e) {
+            boolean badValue =
+                    Failures.find(e, WorkdayException.class)
+                            .filter(cause -> cause.getKind() == WorkdayException.Kind.DATA)
+                            .isPresent();
+            if (badValue && columns.areUnknown() && e.getMessage().contains("declared DATE")) {
+                throw new CommandException(
+                        e.status(),
+                        e.getMessage()
+                                + " If the cursor has a time of day, set cursor.prompt-type under options, to date or date-time.",
+                        e);
+            }
+            throw e;
+        }
+    }
+
+    private WriteMode modeOf(ReportTable table) {
+        if (table.layout.key.isEmpty()) {
+            return WriteMode.APPEND;
+        }
+        return feed.report.table().history() ? WriteMode.HISTORY : WriteMode.UPSERT;
+    }
+
+    private static RowType withFlag(RowType type, String flag) {
+        Map<String, LogicalType> fields = Types.fieldsOf(type);
+        fields.put(flag, new BooleanType());
+        return Types.rowOf(fields);
+    }
+}

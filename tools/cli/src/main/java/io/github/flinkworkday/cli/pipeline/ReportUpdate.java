@@ -1,0 +1,362 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.cli.console.Console;
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.console.ProgressDisplay;
+import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.incremental.commit.Commit;
+import io.github.flinkworkday.incremental.commit.CommitResult;
+import io.github.flinkworkday.incremental.commit.DeleteGuard;
+import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.warehouse.Session;
+
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * One update of one table, and the place where the two libraries meet: the mark comes from the
+ * table's log, the connector reads the range, and one commit takes rows and new mark together.
+ */
+final class ReportUpdate {
+    private static final String GUARD_ADVICE =
+            "A changed Workday permission or report filter looks just like this: check what the integration user may see."
+                    + " If the rows are really gone, run again with --allow-deletes.";
+
+    private final Feed feed;
+    private final RunSettings settings;
+    private final FlinkTarget flink;
+    private final Console console;
+    private final Clock clock;
+    private final List<Outcome> outcomes = new ArrayList<>();
+    private final Set<String> warnedOf = new HashSet<>();
+    private Outcome outcome;
+
+    ReportUpdate(Feed feed, RunSettings settings, FlinkTarget flink, Invocation invocation) {
+        this.feed = feed;
+        this.settings = settings;
+        this.flink = flink;
+        this.console = invocation.console();
+        this.clock = invocation.clock();
+        this.outcome = new Outcome(feed.name());
+        outcomes.add(outcome);
+    }
+
+    List<Outcome> outcomes() {
+        return outcomes;
+    }
+
+    void skip() {
+        outcome.result = "not tried";
+    }
+
+    void run() {
+        if (settings.dryRun()) {
+            rehearse();
+            return;
+        }
+        try (TableLoad load = TableLoad.begin(feed.warehouse(), feed.table(), clock)) {
+            StoredState stored = StoredState.read(load);
+            outcome.markBefore = stored.mark();
+            outcome.markAfter = stored.mark();
+            Optional<ReportSchema> schema = ReportReader.schemaOf(feed);
+            load(load, stored, prepare(schema, stored, settings.sweep()));
+            if (isSweepDue(stored)) {
+                outcome = new Outcome(feed.name());
+                outcomes.add(outcome);
+                StoredState updated = StoredState.read(load);
+                load(load, updated, prepare(schema, updated, true));
+            }
+        }
+    }
+
+    private void rehearse() {
+        StoredState stored = StoredState.NONE;
+        if (feed.warehouseExists()) {
+            try (Session session = feed.warehouse().connect()) {
+                stored = StoredState.read(session, feed.table());
+            }
+        }
+        prepare(ReportReader.schemaOf(feed), stored, settings.sweep());
+        outcome.result = "dry run";
+    }
+
+    private record Prepared(ReportColumns columns, UpdatePlan plan) {}
+
+    private Prepared prepare(Optional<ReportSchema> schema, StoredState stored, boolean sweep) {
+        outcome.markBefore = stored.mark();
+        outcome.markAfter = stored.mark();
+        StoredState kept = settings.fullRefresh() ? StoredState.NONE : stored;
+        ReportColumns columns = ReportReader.columnsOf(feed, schema, kept);
+        ReportTable table = columns.table();
+        kept.requireSameDefinition(feed, table);
+        columns.requireTypesFit();
+        UpdatePlan plan = plan(table, kept.progress(table), sweep);
+        outcome.update = nameOf(plan);
+        outcome.range =
+                table.rules.cursor == null
+                        ? "all"
+                        : plan.ticks.isEmpty() ? "none" : plan.describe(table.rules);
+        return new Prepared(columns, plan);
+    }
+
+    private UpdatePlan plan(ReportTable table, Progress progress, boolean sweep) {
+        Period period = settings.period();
+        Instant now = period.now(clock, table.rules.zone);
+        if (table.rules.cursor != null && period.isBounded()) {
+            return period.plan(
+                    sweep ? UpdatePlan.Kind.SWEEP : UpdatePlan.Kind.BACKFILL, table, progress, now);
+        } else if (table.rules.cursor == null || !sweep) {
+            return UpdatePlan.next(table.rules, progress, now, Range.ALL);
+        } else if (feed.options.get("deletes.sweep-range").isEmpty()) {
+            throw feed.report
+                    .place()
+                    .error(
+                            "--sweep needs a range: pass --from, or set deletes.sweep-range under options to a duration or to all."
+                                    + " There is no default, since Workday may have purged rows that you want to keep.");
+        }
+        return UpdatePlan.sweep(table.rules, progress, now, table.schedule.sweepRange);
+    }
+
+    private boolean isSweepDue(StoredState before) {
+        return !settings.sweep()
+                && !settings.fullRefresh()
+                && !settings.period().isBounded()
+                && before.table() != null
+                && feed.options
+                        .sweepInterval()
+                        .filter(
+                                interval ->
+                                        !before.time(StoredState.SWEPT_AT)
+                                                .orElse(Instant.EPOCH)
+                                                .plus(interval)
+                                                .isAfter(clock.instant()))
+                        .isPresent();
+    }
+
+    private void load(TableLoad load, StoredState stored, Prepared prepared) {
+        ReportColumns columns = prepared.columns();
+        UpdatePlan whole = prepared.plan();
+        console.say(feed.name() + ": Reading " + whole.describe(columns.table().rules) + ".");
+        ReportReader reader = new ReportReader(feed, columns, flink, console);
+        try {
+            if (columns.areUnknown() && !whole.ticks.isEmpty()) {
+                try (ProgressDisplay display =
+                        new ProgressDisplay(console, clock, feed.name() + " (columns)")) {
+                    reader.survey(
+                            whole,
+                            status ->
+                                    status.ifPresent(
+                                            known ->
+                                                    display.show(
+                                                            known.shareRead,
+                                                            known.windows,
+                                                            known.rows)));
+                }
+            }
+            if (columns.isEmpty()) {
+                console.warn(
+                        feed.name()
+                                + ": No row has a column to load, so the table stays as it is.");
+            } else {
+                loadSlices(load, stored, prepared, reader);
+            }
+        } finally {
+            outcome.requests = reader.requests();
+        }
+        outcome.result = "done";
+    }
+
+    private void loadSlices(
+            TableLoad load, StoredState stored, Prepared prepared, ReportReader reader) {
+        ReportColumns columns = prepared.columns();
+        Slices slices = slice(prepared.plan(), columns.table(), load.session(), stored);
+        Progress progress = prepared.plan().before;
+        Optional<Instant> unfinished = stored.time(StoredState.UNFINISHED_SINCE);
+        int windows = 0;
+        try (ProgressDisplay display = new ProgressDisplay(console, clock, feed.name())) {
+            while (slices.hasNext()) {
+                UpdatePlan plan = slices.next(progress);
+                int windowsBefore = windows;
+                Consumer<Optional<UpdateStatus>> listener =
+                        status ->
+                                display.show(
+                                        slices.share(
+                                                status.map(known -> known.shareRead).orElse(0.0)),
+                                        windowsBefore
+                                                + status.map(known -> known.windows).orElse(0),
+                                        outcome.rows.read()
+                                                + status.map(known -> known.rows).orElse(0L));
+                try (ReportReader.Batch batch = reader.read(plan, load.session(), true, listener)) {
+                    listener.accept(Optional.of(batch.status()));
+                    progress = batch.status().progress;
+                    windows += batch.status().windows;
+                    Commit commit =
+                            describe(batch.commit(), plan, columns.table(), progress, stored);
+                    StoredState.save(commit, feed, columns.table(), progress, columns.unlisted());
+                    if (plan.kind == UpdatePlan.Kind.INCREMENT && !settings.fullRefresh()) {
+                        // One commit would have made one version of a key that several slices hold.
+                        unfinished.ifPresent(commit::amendVersionsSince);
+                        unfinished = Optional.of(unfinished.orElseGet(() -> nextCommitTime(load)));
+                        commit.property(
+                                StoredState.UNFINISHED_SINCE,
+                                slices.hasNext() ? unfinished.get().toString() : null);
+                    }
+                    note(load.commit(batch.scratch(), commit), columns, stored);
+                    slices.read(batch.status().rows);
+                    if (slices.hasNext()) {
+                        console.say(
+                                feed.name()
+                                        + ": Committed "
+                                        + plan.describe(columns.table().rules)
+                                        + ".");
+                    }
+                }
+            }
+        }
+    }
+
+    private Instant nextCommitTime(TableLoad load) {
+        return load.session().tables().record(feed.table()).nextCommitTime(clock.instant());
+    }
+
+    private Slices slice(UpdatePlan whole, ReportTable table, Session session, StoredState stored) {
+        Cursor cursor = table.rules.cursor;
+        // A version that a later slice rejects would leave a trace, or be lost, where one commit
+        // has none.
+        boolean rejectionsShow =
+                feed.report.table().rowFilter() != null
+                        && (feed.report.table().history()
+                                || feed.options.softDeletes()
+                                || !table.layout.isOrderedByCursor());
+        if (whole.kind != UpdatePlan.Kind.INCREMENT
+                || settings.fullRefresh()
+                || cursor == null
+                || cursor.endPrompt == null
+                || rejectionsShow) {
+            return Slices.uncut(whole);
+        }
+        return Slices.yearly(
+                whole,
+                cursor.timeline,
+                () -> {
+                    Object greatest = stored.greatest(session, cursor.column);
+                    if (greatest == null) {
+                        return whole.ticks.first;
+                    }
+                    long value =
+                            cursor.timeline.earliest(
+                                    StoredState.pointOf(greatest, cursor.timeline.zone));
+                    return UpdatePlan.over(
+                                    table.rules,
+                                    whole.kind,
+                                    whole.before,
+                                    whole.began,
+                                    new Range(value, value))
+                            .ticks
+                            .last;
+                });
+    }
+
+    /** Tells the commit which version wins, which rows are gone, and how far the table now is. */
+    private Commit describe(
+            Commit commit,
+            UpdatePlan plan,
+            ReportTable table,
+            Progress progress,
+            StoredState stored) {
+        commit.origin(nameOf(plan));
+        if (feed.options.softDeletes()) {
+            commit.softDeletes();
+        }
+        if (settings.fullRefresh()) {
+            commit.fullRefresh();
+        }
+        if (plan.kind.findsDeletes() || settings.fullRefresh()) {
+            // Other rows are to be expected of a refresh under a new definition.
+            boolean guarded =
+                    !settings.allowDeletes()
+                            && !(settings.fullRefresh()
+                                    && stored.changedDefinition(feed, table).isPresent());
+            commit.deleteMissing(
+                    Scopes.coveredBy(plan, table),
+                    guarded
+                            ? DeleteGuard.of(table.maxDeleteShare, GUARD_ADVICE)
+                            : DeleteGuard.NONE);
+        }
+        Cursor cursor = table.rules.cursor;
+        if (cursor == null) {
+            return commit;
+        }
+        commit.keepNewerRows();
+        if (table.layout.isOrderedByCursor()) {
+            commit.correctWithin(Scopes.coveredBy(plan, table));
+        }
+        if (settings.period().isBounded()) {
+            commit.replaceOnlyWithin(Scopes.notAfter(plan, table));
+        } else if (plan.kind.findsDeletes() || settings.fullRefresh() || stored.table() == null) {
+            commit.property(StoredState.SWEPT_AT, plan.began.toString());
+        }
+        Range values = cursor.timeline.values(plan.ticks);
+        return commit.cursorType(
+                        table.layout.type.getTypeAt(table.layout.type.getFieldIndex(cursor.column)))
+                .progress(
+                        new io.github.flinkworkday.incremental.log.Progress(
+                                Dataflow.DEFAULT,
+                                Scopes.valueOf(cursor, values.first),
+                                Scopes.valueOf(cursor, values.last),
+                                StoredState.valueOf(progress.mark)));
+    }
+
+    private void note(CommitResult result, ReportColumns columns, StoredState stored) {
+        outcome.rows = outcome.rows.plus(result.rows());
+        outcome.markAfter = result.marksAfter().of(Dataflow.DEFAULT);
+        if (!result.addedColumns().isEmpty()) {
+            console.say(
+                    feed.name()
+                            + ": New in the table: "
+                            + String.join(", ", result.addedColumns())
+                            + (feed.isIncremental()
+                                    ? ". Rows loaded earlier have NULL there until a sweep or a backfill reads them again."
+                                    : "."));
+        }
+        for (String column : result.absentColumns()) {
+            if (stored.loadedColumns().containsKey(column) && warnedOf.add(column)) {
+                console.warn(
+                        feed.name()
+                                + ": The column "
+                                + column
+                                + (columns.isWanted(column)
+                                        ? " is no longer in the report."
+                                        : " is now left out.")
+                                + " The table keeps the values that it has"
+                                + (feed.report.table().history()
+                                        ? "."
+                                        : "; --full-refresh drops them."));
+            }
+        }
+    }
+
+    private String nameOf(UpdatePlan plan) {
+        if (settings.fullRefresh()) {
+            return "full refresh";
+        }
+        return plan.kind == UpdatePlan.Kind.FULL_SWEEP
+                ? "sweep"
+                : plan.kind.name().toLowerCase(Locale.ROOT);
+    }
+}

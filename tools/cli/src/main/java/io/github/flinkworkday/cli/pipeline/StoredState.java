@@ -1,0 +1,255 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.cli.bundle.Setting;
+import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.incremental.commit.Commit;
+import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+
+import org.apache.flink.table.types.logical.LogicalType;
+
+import javax.annotation.Nullable;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+import java.security.GeneralSecurityException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * What earlier runs left in the warehouse for one table: its columns, the mark in its log, and the
+ * properties that each commit stores beside them. The properties' names are a stored format.
+ */
+record StoredState(
+        @Nullable StoredTable table, @Nullable Object mark, Map<String, String> properties) {
+    static final StoredState NONE = new StoredState(null, null, Map.of());
+
+    private static final String VERSION = "workday.version";
+    private static final String CURRENT_VERSION = "1";
+    private static final String FIRST_START = "workday.first-start";
+    private static final String PROMPTS_PROVED = "workday.prompts-proved";
+    private static final String UNLISTED_COLUMNS = "workday.unlisted-columns";
+    static final String SWEPT_AT = "workday.swept-at";
+
+    /** Set while an update has committed some of its slices: the time of the first. */
+    static final String UNFINISHED_SINCE = "workday.unfinished-since";
+
+    /** The parts of a table's definition that its rows and its mark depend on. */
+    private enum Identity {
+        REPORT("workday.report", "URL, parameters or prompts"),
+        KEY("workday.key", "key or cursor"),
+        FILTER("workday.row-filter", "row_filter"),
+        HASHING("workday.hashing", "hash-columns or hash-secret");
+
+        final String property;
+        final String label;
+
+        Identity(String property, String label) {
+            this.property = property;
+            this.label = label;
+        }
+
+        String of(Feed feed, ReportTable table) {
+            Setting filter = feed.report.table().rowFilter();
+            return switch (this) {
+                case REPORT -> table.identity();
+                case KEY -> table.keyIdentity();
+                case FILTER -> filter == null ? "none" : filter.value();
+                case HASHING ->
+                        table.hashSecret == null
+                                ? "none"
+                                : new TreeSet<>(ReportColumns.hashedPaths(feed))
+                                                .toString()
+                                                .toLowerCase(Locale.ROOT)
+                                        + " with secret "
+                                        + fingerprint(table.hashSecret.resolve());
+            };
+        }
+    }
+
+    static StoredState read(Session session, TableName name) {
+        Optional<StoredTable> table = session.tables().find(name);
+        if (table.isEmpty()) {
+            return NONE;
+        }
+        return of(
+                table.get(),
+                IncrementLog.find(session, name)
+                        .map(log -> log.marks().of(Dataflow.DEFAULT))
+                        .orElse(null));
+    }
+
+    /** The state that the load's commits are checked against. */
+    static StoredState read(TableLoad load) {
+        return load.table().map(table -> of(table, load.marks().of(Dataflow.DEFAULT))).orElse(NONE);
+    }
+
+    private static StoredState of(StoredTable table, @Nullable Object mark) {
+        Map<String, String> properties = table.record().section(TableRecord.Section.PROPERTY);
+        String version = properties.getOrDefault(VERSION, CURRENT_VERSION);
+        if (!version.equals(CURRENT_VERSION)) {
+            throw CommandException.needsAPerson(
+                    table.name()
+                            + " was loaded by a newer flink-workday (pipeline format "
+                            + version
+                            + "). Upgrade this one.");
+        } else if (!table.record().section(TableRecord.Section.LOAD).isEmpty()) {
+            throw CommandException.needsAPerson(
+                    table.name()
+                            + " is the target of a load in Flink SQL. Choose another destination_table.");
+        }
+        return new StoredState(table, mark, properties);
+    }
+
+    Progress progress(ReportTable report) {
+        Point from =
+                mark == null ? report.schedule.initialOffset : pointOf(mark, report.rules.zone);
+        if (!report.identity().equals(properties.get(Identity.REPORT.property))) {
+            // After a reset, what was learnt about another report says nothing about this one.
+            return new Progress(from, null, false);
+        }
+        String firstStart = properties.get(FIRST_START);
+        return new Progress(
+                from,
+                firstStart == null ? null : Point.parse(firstStart, report.rules.zone),
+                Boolean.parseBoolean(properties.get(PROMPTS_PROVED)));
+    }
+
+    static Point pointOf(Object mark, ZoneId zone) {
+        try {
+            return Point.parse(mark.toString(), zone);
+        } catch (DateTimeException e) {
+            throw CommandException.needsAPerson(
+                    "The mark in the increment log, "
+                            + mark
+                            + ", is neither a date nor a time. Set it with rewind, or use reset.");
+        }
+    }
+
+    /** A point as the increment log holds it. */
+    @Nullable
+    static Object valueOf(@Nullable Point point) {
+        if (point == null) {
+            return null;
+        }
+        return point.isDate() ? point.toDate(ZoneOffset.UTC) : point.toInstant(ZoneOffset.UTC);
+    }
+
+    /** The greatest value of a column among the stored rows, if there is one. */
+    @Nullable
+    Object greatest(Session session, String columnName) {
+        Column column = table == null ? null : table.column(columnName).orElse(null);
+        if (table == null || column == null) {
+            return null;
+        }
+        String query =
+                "SELECT "
+                        + RowReader.asText("max(" + Sql.quote(column.name()) + ")")
+                        + " FROM "
+                        + session.sql(table.name());
+        return session.query(
+                        query, row -> Optional.ofNullable(RowReader.value(row, 1, column.type())))
+                .get(0)
+                .orElse(null);
+    }
+
+    Optional<Instant> time(String property) {
+        return Optional.ofNullable(properties.get(property)).map(Instant::parse);
+    }
+
+    /** The columns that loads made, as opposed to those that a person added. */
+    Map<String, LogicalType> loadedColumns() {
+        Map<String, LogicalType> columns = new LinkedHashMap<>();
+        if (table != null) {
+            Set<String> ours = table.record().section(TableRecord.Section.TYPE).keySet();
+            for (Column column : table.dataColumns()) {
+                if (ours.contains(column.name())) {
+                    columns.put(column.name(), column.type().copy(true));
+                }
+            }
+        }
+        return columns;
+    }
+
+    /** The columns that the report's rows had although its XSD did not list them. */
+    Set<String> unlistedColumns() {
+        return Set.copyOf(properties.getOrDefault(UNLISTED_COLUMNS, "").lines().toList());
+    }
+
+    /** Says what differs from the definition that the table was loaded under, if anything does. */
+    Optional<String> changedDefinition(Feed feed, ReportTable report) {
+        for (Identity part : Identity.values()) {
+            String before = properties.get(part.property);
+            String now = part.of(feed, report);
+            if (before != null && !before.equals(now)) {
+                return Optional.of(
+                        "The "
+                                + part.label
+                                + " changed since the table was loaded, from \""
+                                + before
+                                + "\" to \""
+                                + now
+                                + "\".");
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Going on from the mark under another definition would skip rows that were never read. */
+    void requireSameDefinition(Feed feed, ReportTable report) {
+        if (mark != null) {
+            changedDefinition(feed, report)
+                    .ifPresent(
+                            change -> {
+                                throw CommandException.needsAPerson(
+                                        change + " " + feed.fullRefreshAdvice());
+                            });
+        }
+    }
+
+    static void save(
+            Commit commit, Feed feed, ReportTable report, Progress progress, Set<String> unlisted) {
+        for (Identity part : Identity.values()) {
+            commit.property(part.property, part.of(feed, report));
+        }
+        commit.property(VERSION, CURRENT_VERSION)
+                .property(FIRST_START, Objects.toString(progress.firstStart, null))
+                .property(PROMPTS_PROVED, String.valueOf(progress.promptsProved))
+                .property(UNLISTED_COLUMNS, String.join("\n", unlisted));
+    }
+
+    /** Enough to notice another secret, and less than the hashed values themselves give away. */
+    private static String fingerprint(String secret) {
+        try {
+            Mac mac = Mac.getInstance("HmacSHA256");
+            mac.init(new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"));
+            return HexFormat.of()
+                    .formatHex(mac.doFinal("flink-workday fingerprint".getBytes(UTF_8)), 0, 3);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Every JVM has HMAC-SHA256.", e);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.simulator.Prompt;
+import io.github.flinkworkday.simulator.Quirk;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class CheckAndDescribeITCase extends PipelineTestBase {
+    @BeforeEach
+    void fill() {
+        put("A 03-02 1", "B 03-05 2", "C 03-09 2");
+        incremental();
+    }
+
+    @Test
+    void aSoundReportPassesWithWarningsAndNothingIsWritten() {
+        assertThat(findings(0))
+                .containsExactly(
+                        "warehouse ok",
+                        "sign-in ok",
+                        "columns ok",
+                        "prompts ok",
+                        "back-dating warning",
+                        "key ok",
+                        "rows warning");
+        assertThat(folder.resolve("warehouse.duckdb")).doesNotExist();
+
+        journal.update("A", "Memo", "x");
+        incremental("cursor.lookback: 3 d", "row_filter: Amount > 0");
+        assertThat(findings(0))
+                .contains("row_filter ok")
+                .allMatch(finding -> finding.endsWith(" ok"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"From", "To"})
+    void findsAnIgnoredOrExclusivePromptOnEitherSide(String prompt) {
+        journal.changePrompt(prompt, Prompt::exclusive);
+        assertThat(command("check").expect(1).out())
+                .contains("prompts,failed", "leave out a bound", "Ask the admin");
+
+        journal.changePrompt(prompt, Prompt::ignored);
+        assertThat(command("check").expect(1).out())
+                .contains("prompts,failed", "seems to ignore", "Ask the admin");
+    }
+
+    @Test
+    void findsAMisnamedPrompt() {
+        incrementalWith(List.of(FROM_MARCH.replace("From", "Form"), UP_TO_TODAY));
+        assertThat(command("check").expect(1).out()).contains("prompts,failed", "Form");
+    }
+
+    @Test
+    void findsAKeyThatIsNotUnique() {
+        incremental("primary_keys: Amount");
+        assertThat(findings(0)).contains("key warning");
+
+        put("D 03-09 2");
+        assertThat(findings(1)).contains("key failed");
+    }
+
+    @Test
+    void findsMissingRights() {
+        tenant.faults().always(Fault.notAuthorized());
+        assertThat(command("check", "--warehouse", "no/such/folder.duckdb").expect(1).out())
+                .contains("warehouse,failed", "not authorized", "shared with the integration user");
+
+        tenant.faults().clear();
+        tenant.signIn().changePassword("another");
+        assertThat(findings(1)).contains("sign-in failed");
+    }
+
+    @Test
+    void aStarterFileFromAPastedUrlRunsIncrementally() {
+        String file =
+                cli.ok(
+                                "describe",
+                                journal.url() + "&To=2026-03-06-08:00&From=2026-03-01-08:00",
+                                "--pipeline")
+                        .out();
+        cli.write("p.yml", file);
+        run();
+        run();
+
+        assertThat(file)
+                .contains(
+                        "primary_keys: [Line_ID]", "sequence_by: [Posted]", "cursor.lookback: 7 d");
+        assertThat(asked()).containsExactly("03-02..03-10");
+        assertThat(query("SELECT count(*) FROM workday.journal")).containsExactly("3");
+    }
+
+    @Test
+    void aStarterFileWithoutPromptsOrXsdIsASnapshot() {
+        journal.enable(Quirk.NO_SCHEMA);
+        cli.write("p.yml", cli.ok("describe", journal.url(), "--pipeline").out());
+
+        assertThat(summary(run(), "update", "inserted")).isEqualTo("snapshot 3");
+    }
+
+    @Test
+    void theCreateTableRunsAsPrintedAndHoldsNoSecret() {
+        String table =
+                cli.ok(
+                                "describe",
+                                journal.url(),
+                                "--key",
+                                "line_id",
+                                "--start-prompt",
+                                "From",
+                                "--end-prompt",
+                                "To",
+                                "--option",
+                                "username=isu",
+                                "--option",
+                                "password=simulated-password")
+                        .out();
+
+        assertThat(table)
+                .contains("`Amount` DECIMAL(38, 18)", "'cursor.column' = 'Posted'")
+                .doesNotContain("simulated-password");
+        assertThat(
+                        cli.ok(
+                                        "sql",
+                                        "--format",
+                                        "csv",
+                                        "-e",
+                                        table
+                                                + "SELECT Line_ID FROM Journal WHERE Posted = DATE '2026-03-05'")
+                                .lines())
+                .containsExactly("Line_ID", "B");
+    }
+
+    private List<String> findings(int status) {
+        return command("check").expect(status).lines().stream()
+                .skip(1)
+                .map(line -> line.split(","))
+                .map(fields -> fields[1] + " " + fields[2])
+                .toList();
+    }
+}

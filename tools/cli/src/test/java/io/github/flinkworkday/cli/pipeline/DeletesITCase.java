@@ -1,0 +1,71 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.simulator.Fault;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.time.Duration;
+import java.util.stream.IntStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class DeletesITCase extends PipelineTestBase {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void lostRightsDeleteNothing(boolean sweeping) {
+        if (sweeping) {
+            incremental("deletes.sweep-range: all");
+        } else {
+            snapshot("primary_keys: Line_ID");
+        }
+        IntStream.range(0, 1000).forEach(n -> put("L" + n + " 03-05 1"));
+        run();
+
+        journal.hideRows(row -> !row.get("Line_ID", String.class).endsWith("0"));
+        assertThat(command("run", "--sweep").expect(1).err())
+                .contains("900 of the 1,000 rows", "permission", "--allow-deletes");
+        journal.hideRows(row -> true);
+        assertThat(command("run", "--full-refresh").expect(1).err()).contains("all 1,000 rows");
+        assertThat(rows()).hasSize(1000);
+
+        run("--sweep", "--allow-deletes");
+        assertThat(rows()).isEmpty();
+    }
+
+    @Test
+    void aSweepDeletesOnlyWithinItsRangeAndOnlyWhenWhole() {
+        incremental("scd_type: 2");
+        put("before 03-01 1", "gone 03-03 1", "moved 03-03 1", "stays 03-04 1", "after 03-09 1");
+        run();
+        journal.delete("before").delete("gone").delete("after");
+        put("moved 03-10 2");
+        assertThat(command("run", "--sweep").expect(2).err()).contains("--sweep needs a range");
+
+        tenant.faults()
+                .when(
+                        request -> "2026-03-11".equals(request.parameter("To")),
+                        1,
+                        Fault.notAuthorized());
+        command("run", "--sweep", "--from", "2026-03-02", "--to", "2026-03-05").expect(1);
+        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).isEmpty();
+
+        run("--sweep", "--from", "2026-03-02", "--to", "2026-03-05");
+        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).containsExactly("gone 03-03 1");
+        assertThat(rows()).hasSize(5);
+    }
+
+    @Test
+    void aSweepFollowsAnUpdateWhenItIsDue() {
+        incremental("deletes.sweep-interval: 1 d", "deletes.sweep-range: 30 d");
+        put("gone 03-02 1", "stays 03-09 1");
+        run();
+        journal.delete("gone");
+        assertThat(run().out()).doesNotContain("sweep");
+
+        clock.advance(Duration.ofDays(1));
+        assertThat(run().out()).contains("fin.journal,sweep,done");
+        assertThat(rows()).containsExactly("stays 03-09 1");
+    }
+}

@@ -1,0 +1,251 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.cli.Cli;
+import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Prompt;
+import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
+import io.github.flinkworkday.simulator.Request;
+import io.github.flinkworkday.simulator.SettableClock;
+import io.github.flinkworkday.simulator.Tenant;
+import io.github.flinkworkday.testing.TestPostgres;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+
+/**
+ * A journal on a simulated tenant, a pipeline file for it, and a warehouse. Today is 2026-03-10.
+ */
+abstract class PipelineTestBase {
+    enum Destination {
+        DUCKDB,
+        POSTGRES
+    }
+
+    static final String FROM_MARCH = "From: '{ coalesce(current_offset(), date(\"2026-03-01\")) }'";
+    static final String UP_TO_TODAY = "To: '{ current_date() }'";
+
+    final SettableClock clock = SettableClock.at(day("03-10"));
+    @TempDir Path folder;
+    Tenant tenant;
+    Report journal;
+    Cli cli;
+    private TestPostgres postgres;
+
+    Destination destination() {
+        return Destination.DUCKDB;
+    }
+
+    @BeforeEach
+    void start() throws SQLException {
+        tenant = Tenant.builder().clock(clock).start();
+        journal = tenant.addReport(journalNamed("Journal"));
+        cli =
+                new Cli(folder)
+                        .clock(clock)
+                        .set("WORKDAY_USERNAME", "isu")
+                        .set("WORKDAY_PASSWORD", "set by Surefire");
+        if (destination() == Destination.POSTGRES) {
+            postgres = TestPostgres.createDatabase();
+            cli.set("FLINK_WORKDAY_WAREHOUSE", postgres.url())
+                    .set("WAREHOUSE_USERNAME", TestPostgres.USERNAME)
+                    .set("WAREHOUSE_PASSWORD", "set by Surefire");
+        }
+    }
+
+    @AfterEach
+    void stop() throws SQLException {
+        tenant.close();
+        if (postgres != null) {
+            postgres.close();
+        }
+    }
+
+    static Report journalNamed(String name) {
+        return Report.named(name)
+                .columns(
+                        Column.text("Line_ID"),
+                        Column.date("Posted"),
+                        Column.decimal("Amount"),
+                        Column.text("Memo"))
+                .key("Line_ID")
+                .prompts(Prompt.dateFrom("From", "Posted"), Prompt.dateTo("To", "Posted"))
+                .build();
+    }
+
+    /** A date, in 2026 unless it has a year. */
+    static LocalDate day(String text) {
+        return LocalDate.parse(text.length() == 5 ? "2026-" + text : text);
+    }
+
+    /** Adds or replaces rows, each written as id, date and amount. */
+    void put(String... rows) {
+        for (String row : rows) {
+            String[] fields = row.split(" ");
+            journal.put(
+                    ReportRow.of(
+                            "Line_ID",
+                            fields[0],
+                            "Posted",
+                            fields[1].equals("null") ? null : day(fields[1]),
+                            "Amount",
+                            new BigDecimal(fields[2])));
+        }
+    }
+
+    /**
+     * Writes the file of an incremental report. A line with a dot or a dash in its key is an
+     * option.
+     */
+    void incremental(String... lines) {
+        incrementalWith(List.of(FROM_MARCH, UP_TO_TODAY), lines);
+    }
+
+    void incrementalWith(List<String> parameters, String... lines) {
+        List<String> all = new ArrayList<>(List.of(lines));
+        Stream.of("primary_keys: [Line_ID]", "sequence_by: [Posted]")
+                .filter(
+                        line ->
+                                all.stream()
+                                        .noneMatch(given -> given.startsWith(line.split(":")[0])))
+                .forEach(all::add);
+        all.add(
+                "workday_report_parameters:\n  parameters:\n"
+                        + String.join("\n", parameters).indent(4));
+        snapshot(all.toArray(String[]::new));
+    }
+
+    void snapshot(String... lines) {
+        pipeline(report(journal.url(), "journal", lines));
+    }
+
+    static String report(String url, String table, String... lines) {
+        Map<Boolean, String> parts =
+                Stream.of(lines)
+                        .collect(
+                                Collectors.partitioningBy(
+                                        line -> line.matches("(?s)\\w+[.-].*"), joining("\n")));
+        return "- report:\n    source_url: '%s'\n    destination_table: %s\n    table_configuration:\n%s    options:\n%s"
+                .formatted(url, table, parts.get(false).indent(6), parts.get(true).indent(6));
+    }
+
+    void pipeline(String... reports) {
+        cli.write(
+                "p.yml",
+                """
+                connections:
+                  wd: {http.retry-backoff: 1 ms, http.max-retry-backoff: 2 ms}
+                resources:
+                  pipelines:
+                    finance:
+                      schema: fin
+                      ingestion_definition:
+                        connection_name: wd
+                        objects:
+                """
+                        + String.join("", reports).indent(10));
+    }
+
+    /** Runs a command on the file, with a fresh request log and results as CSV. */
+    Cli.Result command(String name, String... options) {
+        tenant.clearRequests();
+        return cli.run(
+                Stream.concat(Stream.of(name, "p.yml", "--format", "csv"), Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    Cli.Result run(String... options) {
+        return command("run", options).expect(0);
+    }
+
+    /** Some columns of the closing table's first line. */
+    static String summary(Cli.Result result, String... columns) {
+        List<String> values = List.of(result.lines().get(1).split(",", -1));
+        return Stream.of(columns)
+                .map(column -> values.get(Outcome.COLUMNS.indexOf(column)))
+                .collect(joining(" "));
+    }
+
+    List<Request> reportRequests() {
+        return tenant.requests().stream().filter(request -> !request.isSchema()).toList();
+    }
+
+    /** The ranges that the last command asked for. */
+    List<String> asked() {
+        return reportRequests().stream()
+                .map(
+                        request ->
+                                (request.parameter("From") + ".." + request.parameter("To"))
+                                        .replace("2026-", ""))
+                .toList();
+    }
+
+    /** The table's rows, as {@link #put} takes them. */
+    List<String> rows() {
+        return rowsWhere("TRUE");
+    }
+
+    List<String> rowsWhere(String condition) {
+        return query(
+                "SELECT \"Line_ID\", \"Posted\", CAST(\"Amount\" AS int) FROM fin.journal WHERE "
+                        + condition
+                        + " ORDER BY 1, _loaded_at, 3");
+    }
+
+    String mark() {
+        return query("SELECT increment_value FROM fin.journal_inc ORDER BY id DESC LIMIT 1").get(0);
+    }
+
+    List<String> query(String sql) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
+            List<String> rows = new ArrayList<>();
+            if (statement.execute(sql)) {
+                for (ResultSet result = statement.getResultSet(); result.next(); ) {
+                    StringJoiner row = new StringJoiner(" ");
+                    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                        row.add(String.valueOf(result.getString(i)).replaceFirst("^2026-", ""));
+                    }
+                    rows.add(row.toString());
+                }
+            }
+            return rows;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    List<String> columns() {
+        return query(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = 'fin' AND table_name = 'journal' ORDER BY ordinal_position");
+    }
+
+    List<String> scratchTables() {
+        return query(
+                "SELECT table_name FROM information_schema.tables WHERE table_name LIKE '%scratch%'");
+    }
+
+    private Connection connect() throws SQLException {
+        return postgres != null
+                ? postgres.connect()
+                : DriverManager.getConnection("jdbc:duckdb:" + folder.resolve("warehouse.duckdb"));
+    }
+}

@@ -1,0 +1,102 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ReportOptionsTest extends PipelineTestBase {
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+            From: 2026-03-02; To: { current_date() }                  | increment 2026-03-02 to 2026-03-10
+            To: 2026-03-04-08:00; From: 2026-03-02-08:00              | increment 2026-03-02 to 2026-03-04
+            From: { current_date() - INTERVAL 2 DAYS }; Company: 0100 | increment 2026-03-08 to 2026-03-10
+            From: { current_date() + INTERVAL 1 DAY }; To: { current_date() } | increment 2026-03-10 to 2026-03-11
+            As_Of: { current_date() }                                 | snapshot all
+            As_Of: 2026-01-01                                         | snapshot all
+            """)
+    void tellsTheModeFromTheParameters(String parameters, String expected) {
+        incrementalWith(List.of(parameters.split("; ")));
+        assertThat(summary(run("--dry-run"), "update", "range")).isEqualTo(expected);
+    }
+
+    @Test
+    void expressionsMayStandInTheUrl() {
+        pipeline(
+                report(
+                        journal.url()
+                                + "&From={coalesce(current_offset(),date(\"2026-03-03\"))}&To={current_date()}",
+                        "journal",
+                        "primary_keys: Line_ID",
+                        "sequence_by: Posted"));
+        assertThat(summary(run("--dry-run"), "range")).isEqualTo("2026-03-03 to 2026-03-10");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+            Other: { current_dat() }      | scd_type: 1            | line 21: 'Other' has a mistake at position
+            Other: current_date()         | scd_type: 1            | line 21: The value of Other would be sent as it stands
+            Other: 2026-01-01             | scd_type: 1            | Several parameters are dates
+            Other: x                      | cursor.lokback: 3 d    | Unknown option cursor.lokback. Did you mean cursor.lookback?
+            Other: x                      | cursor.lookback: 3     | duration with its unit
+            Other: x                      | deletes.mode: gentle   | must be hard or soft
+            Other: x                      | scan.poll-interval: 1m | Use run --every
+            Other: x                      | primary_keys: []       | needs primary_keys
+            Other: x                      | primary_keys: LineID   | Did you mean Line_ID?
+            Other: x                      | sequence_by: []        | needs sequence_by
+            Other: x                      | sequence_by: Amount    | The cursor must be a date
+            Other: x                      | exclude_columns: Posted | which the key or sequence_by needs
+            """)
+    void aMistakeIsNamedBeforeAnyReportRuns(String parameter, String line, String message) {
+        incrementalWith(List.of(FROM_MARCH, UP_TO_TODAY, parameter), line);
+
+        assertThat(command("run").expect(2).err()).contains("p.yml, line ", message);
+        assertThat(asked()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+            --table fin.jornal                | Did you mean fin.journal?
+            --to 2026-03-01                   | --to needs --from
+            --from 03/01/2026                 | YYYY-MM-DD
+            --from 2026-03-02 --to 2026-03-01 | is after
+            --every 15                        | with its unit
+            --every 15m --allow-deletes       | don't go with --every
+            --full-refresh --sweep            | goes with neither
+            --cluster localhost:1             | A cluster can't write to the DuckDB file
+            """)
+    void wrongArgumentsAskNothing(String arguments, String message) {
+        incremental();
+
+        assertThat(command("run", arguments.split(" ")).expect(2).err()).contains(message);
+        assertThat(tenant.requests()).isEmpty();
+    }
+
+    @Test
+    void twoReportsMayNotShareATable() {
+        pipeline(report(journal.url(), "journal"), report(journal.url(), "JOURNAL"));
+        assertThat(command("run").expect(2).err()).contains("also writes fin.JOURNAL");
+    }
+
+    @Test
+    void missingCredentialsAreNamed() {
+        snapshot();
+        cli.set("WORKDAY_PASSWORD", "");
+        assertThat(command("run").expect(2).err())
+                .contains("Set WORKDAY_USERNAME and WORKDAY_PASSWORD");
+    }
+}
