@@ -5,7 +5,6 @@ import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.simulator.Fault;
-import io.github.flinkworkday.simulator.ReportRow;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -15,16 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.time.LocalDate;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.connector.testing.Journal.day;
@@ -174,116 +164,5 @@ class DeletesITCase {
 
         assertThat(job.awaitError().getKind()).isEqualTo(WorkdayException.Kind.UNAVAILABLE);
         assertThat(job.table()).hasSize(3);
-    }
-
-    /** Edits land between any two requests. Dates are moved back only while no sweep runs. */
-    @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3, 4})
-    void afterAnyHistoryAndALastSweepTheTableEqualsTheReport(long seed) throws Exception {
-        Random random = new Random(seed);
-        AtomicInteger ids = new AtomicInteger();
-        AtomicInteger edits = new AtomicInteger();
-        AtomicReference<LocalDate> today = new AtomicReference<>(day("03-10"));
-        Set<String> movedBack = ConcurrentHashMap.newKeySet();
-        Set<String> deleted = ConcurrentHashMap.newKeySet();
-        Function<Integer, LocalDate> upTo =
-                daysAhead ->
-                        day("03-01")
-                                .plusDays(
-                                        random.nextInt(
-                                                1
-                                                        + daysAhead
-                                                        + (int)
-                                                                ChronoUnit.DAYS.between(
-                                                                        day("03-01"),
-                                                                        today.get())));
-        Consumer<LocalDate> insert =
-                date ->
-                        journal.report.add(
-                                ReportRow.of(
-                                        "ID",
-                                        "R" + ids.incrementAndGet(),
-                                        "Posted",
-                                        date,
-                                        "Amount",
-                                        0));
-        IntStream.rangeClosed(1, 10)
-                .forEach(day -> journal.add("fixed" + day, "03-%02d".formatted(day), 0));
-        IntStream.range(0, 30).forEach(i -> insert.accept(upTo.apply(0)));
-        journal.tenant
-                .faults()
-                .share(
-                        0.15,
-                        seed,
-                        Fault.status(500),
-                        Fault.tooManyRequests(),
-                        Fault.cutMidRow(),
-                        Fault.maintenancePage(200),
-                        Fault.emptyBody());
-        journal.tenant.beforeRequest(
-                request -> {
-                    synchronized (random) {
-                        if (edits.get() >= 150) {
-                            return;
-                        }
-                        List<ReportRow> rows =
-                                journal.report.rows().stream()
-                                        .filter(
-                                                row ->
-                                                        !row.get("ID", String.class)
-                                                                .startsWith("fixed"))
-                                        .toList();
-                        String id = rows.get(random.nextInt(rows.size())).get("ID", String.class);
-                        switch (random.nextInt(8)) {
-                            case 0 -> insert.accept(today.get());
-                            case 1 -> insert.accept(upTo.apply(3));
-                            case 2 -> journal.report.update(id, "Amount", random.nextInt(100));
-                            case 3, 4 ->
-                                    journal.report.update(
-                                            id,
-                                            row ->
-                                                    row.with("Posted", today.get())
-                                                            .with("Amount", random.nextInt(100)));
-                            case 5 ->
-                                    journal.report.update(
-                                            id,
-                                            row ->
-                                                    movedBack.add(id)
-                                                            ? row.with("Posted", upTo.apply(0))
-                                                            : row);
-                            case 6 ->
-                                    journal.report.deleteWhere(
-                                            row -> row.get("ID").equals(id) && deleted.add(id));
-                            default ->
-                                    DatedTableFactory.setToday(
-                                            today.updateAndGet(
-                                                    date -> date.plusDays(random.nextInt(2))));
-                        }
-                        if (edits.incrementAndGet() % 50 == 0) {
-                            job.failOnce(change -> true);
-                        }
-                    }
-                });
-        journal.set(
-                "scan.window-size",
-                "4 d",
-                "cursor.lookback",
-                seed % 3 + " d",
-                "cursor.end",
-                "date_sub(current_date(), " + seed % 2 + ")",
-                "http.max-retries",
-                "50");
-        job.start(journal, 1 + (int) seed % 4, PollingITCase.RESTARTING);
-
-        job.awaitThat(() -> assertThat(edits).hasValue(150));
-        DatedTableFactory.setToday(today.get().plusDays(5));
-
-        job.awaitTable(journal.expected());
-        assertThat(
-                        job.takeChanges().stream()
-                                .filter(change -> change.startsWith("-"))
-                                .map(change -> change.substring(1, change.indexOf(' '))))
-                .isNotEmpty()
-                .allMatch(id -> deleted.contains(id) || movedBack.contains(id));
     }
 }

@@ -7,6 +7,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.testutils.InMemoryReporter;
 import org.apache.flink.runtime.testutils.MiniClusterResource;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -27,6 +28,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 /** One MiniCluster for all tests of the module. */
 public final class Cluster {
+    public static final InMemoryReporter METRICS = InMemoryReporter.create();
+
     private static MiniCluster cluster;
 
     private Cluster() {}
@@ -37,6 +40,8 @@ public final class Cluster {
                 var resource =
                         new MiniClusterResource(
                                 new MiniClusterResourceConfiguration.Builder()
+                                        .setConfiguration(
+                                                METRICS.addToConfiguration(new Configuration()))
                                         .setNumberTaskManagers(1)
                                         .setNumberSlotsPerTaskManager(8)
                                         .build());

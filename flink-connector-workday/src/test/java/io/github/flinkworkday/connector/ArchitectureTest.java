@@ -1,0 +1,136 @@
+package io.github.flinkworkday.connector;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.PublicEvolving;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+import java.io.Serializable;
+import java.util.List;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ArchitectureTest {
+    private static final String ROOT = "io.github.flinkworkday.connector";
+    private static final JavaClasses CODE =
+            new ClassFileImporter()
+                    .withImportOption(new ImportOption.DoNotIncludeTests())
+                    .importPackages(ROOT);
+
+    @Test
+    void dependenciesPointOneWay() {
+        var layers =
+                layeredArchitecture()
+                        .consideringOnlyDependenciesInLayers()
+                        .ensureAllClassesAreContainedInArchitecture()
+                        .layer("entry")
+                        .definedBy(ROOT, ROOT + ".table", ROOT + ".batch");
+        for (String name :
+                List.of("error", "cursor", "report", "format", "config", "source", "upsert")) {
+            layers = layers.layer(name).definedBy(ROOT + "." + name);
+        }
+        layers.whereLayer("error")
+                .mayNotAccessAnyLayer()
+                .whereLayer("cursor")
+                .mayOnlyAccessLayers("error")
+                .whereLayer("report")
+                .mayOnlyAccessLayers("error")
+                .whereLayer("format")
+                .mayOnlyAccessLayers("error")
+                .whereLayer("config")
+                .mayOnlyAccessLayers("error", "cursor", "report", "format")
+                .whereLayer("source")
+                .mayOnlyBeAccessedByLayers("upsert", "entry")
+                .whereLayer("upsert")
+                .mayOnlyBeAccessedByLayers("entry")
+                .whereLayer("entry")
+                .mayNotBeAccessedByAnyLayer()
+                .check(CODE);
+    }
+
+    @Test
+    void theRulesOfTheCursorKnowNeitherFlinkNorInputAndOutput() {
+        classes()
+                .that()
+                .resideInAPackage(ROOT + ".cursor")
+                .should()
+                .onlyDependOnClassesThat(
+                        JavaClass.Predicates.resideInAnyPackage(
+                                        ROOT + "..",
+                                        "java.lang..",
+                                        "java.util..",
+                                        "java.time..",
+                                        "javax.annotation",
+                                        "org.apache.flink.annotation")
+                                .or(JavaClass.Predicates.type(Serializable.class)))
+                .check(CODE);
+    }
+
+    @Test
+    void theConnectorKnowsNoOtherModule() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.github.flinkworkday.incremental..",
+                        "io.github.flinkworkday.simulator..",
+                        "io.github.flinkworkday.cli..")
+                .check(CODE);
+    }
+
+    @Test
+    void everyPublicClassSaysWhetherItIsApi() {
+        classes()
+                .that()
+                .arePublic()
+                .and()
+                .areTopLevelClasses()
+                .should()
+                .beAnnotatedWith(Internal.class)
+                .orShould()
+                .beAnnotatedWith(PublicEvolving.class)
+                .check(CODE);
+        assertThat(
+                        CODE.stream()
+                                .filter(
+                                        type ->
+                                                type.isTopLevelClass()
+                                                        && type.isAnnotatedWith(
+                                                                PublicEvolving.class))
+                                .map(JavaClass::getSimpleName))
+                .containsExactlyInAnyOrder(
+                        "WorkdaySource",
+                        "WorkdaySourceBuilder",
+                        "WorkdayOptions",
+                        "WorkdayException",
+                        "Change");
+    }
+
+    /** Flink has no public way to visit all keys, nor to stop a job without restarts. */
+    @Test
+    void flinksRuntimeIsUsedInTwoPlacesOnly() {
+        noClasses()
+                .that(
+                        DescribedPredicate.not(
+                                JavaClass.Predicates.belongToAnyOf(Errors.class)
+                                        .or(JavaClass.Predicates.simpleName("UpsertOperator"))))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.flink.runtime..",
+                        "org.apache.flink.streaming.runtime..",
+                        "org.apache.flink.table.runtime..",
+                        "org.apache.flink.table.planner..")
+                .check(CODE);
+    }
+}
