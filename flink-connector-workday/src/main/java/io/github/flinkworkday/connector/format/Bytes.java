@@ -15,8 +15,13 @@ public final class Bytes {
     private static final int MAX_LENGTH = 32 << 20;
     private static final VarHandle LONGS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    private byte[] array = new byte[32];
+    /** Most values are no longer, and copying this much is quicker than copying just enough. */
+    private static final int BLOCK = 3 * Long.BYTES;
+
+    private byte[] array = new byte[2 * BLOCK];
     private int length;
 
     public byte[] array() {
@@ -36,9 +41,17 @@ public final class Bytes {
     }
 
     void add(byte[] source, int offset, int count) {
-        reserve(count);
-        System.arraycopy(source, offset, array, length, count);
+        if (count <= BLOCK && offset <= source.length - BLOCK && length <= array.length - BLOCK) {
+            copyBlock(source, offset, length);
+        } else {
+            reserve(count);
+            System.arraycopy(source, offset, array, length, count);
+        }
         length += count;
+    }
+
+    void removeLast() {
+        length--;
     }
 
     void addByte(int value) {
@@ -57,6 +70,11 @@ public final class Bytes {
         return (long) LONGS.get(source, offset) ^ Long.MIN_VALUE;
     }
 
+    /** Eight bytes, with the first as the lowest. */
+    static long word(byte[] source, int offset) {
+        return (long) WORDS.get(source, offset);
+    }
+
     /** Appends a cell in the form that {@link Cells} reads. No bytes at all are NULL. */
     void addCell(byte[] source, int offset, int count) {
         reserve(count + 5);
@@ -73,7 +91,20 @@ public final class Bytes {
     }
 
     void addCell(Bytes value) {
-        addCell(value.array, 0, value.length);
+        if (value.length <= BLOCK && length < array.length - BLOCK) {
+            array[length] = (byte) value.length;
+            copyBlock(value.array, 0, length + 1);
+            length += 1 + value.length;
+        } else {
+            addCell(value.array, 0, value.length);
+        }
+    }
+
+    private void copyBlock(byte[] source, int from, int to) {
+        byte[] target = array;
+        WORDS.set(target, to, word(source, from));
+        WORDS.set(target, to + Long.BYTES, word(source, from + Long.BYTES));
+        WORDS.set(target, to + 2 * Long.BYTES, word(source, from + 2 * Long.BYTES));
     }
 
     private void reserve(int count) {

@@ -12,7 +12,7 @@ import java.util.Arrays;
  */
 @Internal
 public final class Cells {
-    final byte[] bytes;
+    private final byte[] bytes;
     private final int end;
     int offset;
     int length;
@@ -64,8 +64,13 @@ public final class Cells {
         return true;
     }
 
-    /** The cells within the current one. */
-    Cells inner() {
-        return new Cells(bytes, offset, length);
+    /** Passes up to eight NULLs that come next, without a branch for each. Returns how many. */
+    int skipNulls() {
+        int at = offset + length;
+        int nulls =
+                at > end - Long.BYTES ? 0 : Long.numberOfTrailingZeros(Bytes.word(bytes, at)) >>> 3;
+        offset = at + nulls;
+        length = 0;
+        return nulls;
     }
 }

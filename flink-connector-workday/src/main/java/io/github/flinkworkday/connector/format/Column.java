@@ -11,7 +11,7 @@ import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Collects one declared field of the current row into a cell. */
-abstract class Column implements Entries.Value {
+abstract class Column extends Entries.Value {
     static final byte[] SEPARATOR = "; ".getBytes(UTF_8);
 
     final String path;
@@ -28,11 +28,25 @@ abstract class Column implements Entries.Value {
     /** What the report calls this field, once it has shown it. */
     void shownAs(FieldSurvey survey) {}
 
-    /** Appends the finished cell, and starts afresh. */
-    void flushTo(Bytes out) {
+    /** Whether {@link #finish} has anything to do. */
+    boolean needsFinishing() {
+        return !type.isNullable();
+    }
+
+    /** Checks and completes the cell, once all its values are in. */
+    void finish() {
         if (cell.length() == 0 && !type.isNullable()) {
             refuse("has no value");
         }
+    }
+
+    final void flushTo(Bytes out) {
+        finish();
+        moveTo(out);
+    }
+
+    /** Appends the finished cell, and starts afresh. */
+    final void moveTo(Bytes out) {
         out.addCell(cell);
         cell.clear();
     }
@@ -105,14 +119,19 @@ abstract class Column implements Entries.Value {
         }
 
         @Override
-        void flushTo(Bytes out) {
+        boolean needsFinishing() {
+            return hash != null || text.isLimited() || super.needsFinishing();
+        }
+
+        @Override
+        void finish() {
             if (hash != null && cell.length() > 0) {
                 hash.replace(cell);
             }
             if (!text.fits(cell.array(), 0, cell.length())) {
                 refuse("has a longer value");
             }
-            super.flushTo(out);
+            super.finish();
         }
     }
 

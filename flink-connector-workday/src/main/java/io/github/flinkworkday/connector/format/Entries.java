@@ -23,28 +23,28 @@ public interface Entries {
 
     /** The fields of a row or of a group's member. */
     interface Fields {
-        /** Where the field's values go, or null to skip them. */
+        /** Where the field's values go, or null to skip them. Callers may remember it. */
         @Nullable
         Value field(String name);
     }
 
     /** Takes one field's value, or several in turn. */
-    interface Value {
+    abstract class Value {
         /**
          * Text in UTF-8, never empty.
          *
          * @param joined whether the format puts all instances of a field into one text
          */
-        void text(byte[] utf8, int offset, int length, boolean joined);
+        abstract void text(byte[] utf8, int offset, int length, boolean joined);
 
         /** An instance with its ids by type, which only XML has. */
-        void instance(String descriptor, Map<String, String> ids);
+        abstract void instance(String descriptor, Map<String, String> ids);
 
-        Fields beginGroup();
+        abstract Fields beginGroup();
 
-        void endGroup();
+        abstract void endGroup();
 
-        default void text(String text, boolean joined) {
+        public final void text(String text, boolean joined) {
             if (!text.isEmpty()) {
                 byte[] utf8 = text.getBytes(UTF_8);
                 text(utf8, 0, utf8.length, joined);

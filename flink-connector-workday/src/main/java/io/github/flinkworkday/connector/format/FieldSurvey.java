@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Notes the shape of fields, and keeps none of their values. */
 @Internal
-public final class FieldSurvey implements Entries, Entries.Fields, Entries.Value {
+public final class FieldSurvey extends Entries.Value implements Entries, Entries.Fields {
     private final FieldTree tree;
     private final AtomicInteger total;
     private final Map<String, FieldSurvey> members = new HashMap<>();

@@ -5,6 +5,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ final class GroupColumn extends Column implements Entries.Fields {
 
     private final List<String> names;
     private final Column[] members;
+    private final Column[] unfinished;
     private final Set<String> skipped;
     private final boolean instance;
 
@@ -32,6 +34,8 @@ final class GroupColumn extends Column implements Entries.Fields {
         super(path, type, packing);
         this.names = type.getFieldNames();
         this.members = members;
+        this.unfinished =
+                Arrays.stream(members).filter(Column::needsFinishing).toArray(Column[]::new);
         this.skipped = skipped;
         this.instance = !path.isEmpty() && List.of(DESCRIPTOR, IDS).containsAll(names);
     }
@@ -72,8 +76,11 @@ final class GroupColumn extends Column implements Entries.Fields {
 
     @Override
     public void endGroup() {
+        for (Column member : unfinished) {
+            member.finish();
+        }
         for (Column member : members) {
-            member.flushTo(cell);
+            member.moveTo(cell);
         }
     }
 

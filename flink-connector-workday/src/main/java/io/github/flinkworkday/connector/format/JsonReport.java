@@ -2,45 +2,31 @@ package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
 
-import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.util.Arrays;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Reads {@code format=json}. */
 final class JsonReport {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+    private static final Entries.Fields SKIPPED = name -> null;
+    private static final int ENTRY_DEPTH = 3;
 
-    private final SlicingJsonParser parser;
+    private final JsonInput json;
+    private final FieldCache names = new FieldCache();
     private boolean sawEntries;
 
-    private JsonReport(SlicingJsonParser parser) {
-        this.parser = parser;
+    private JsonReport(JsonInput json) {
+        this.json = json;
     }
 
     static void read(InputStream body, Entries entries) throws IOException {
-        EndAwareStream in = new EndAwareStream(withoutByteOrderMark(body));
-        try (SlicingJsonParser parser = SlicingJsonParser.over(in)) {
-            JsonReport report = new JsonReport(parser);
-            try {
-                report.document(entries);
-            } catch (StreamConstraintsException e) {
-                throw Limits.exceeded();
-            } catch (JsonProcessingException e) {
-                if (!report.sawEntries) {
-                    throw foreign();
-                }
-                JsonLocation at = parser.currentLocation();
-                throw in.ended()
-                        ? BadDocumentException.cut()
-                        : BadDocumentException.malformed("JSON", at.getLineNr(), at.getColumnNr());
-            }
-        }
+        new JsonReport(new JsonInput(withoutByteOrderMark(body))).document(entries);
     }
 
     static InputStream withoutByteOrderMark(InputStream body) throws IOException {
@@ -53,72 +39,109 @@ final class JsonReport {
     }
 
     private void document(Entries entries) throws IOException {
-        if (parser.nextToken() != JsonToken.START_OBJECT) {
-            throw foreign();
-        }
-        boolean sawOther = false;
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            JsonToken value = parser.nextToken();
-            if (name.equals("Report_Entry") && value == JsonToken.START_ARRAY) {
-                sawEntries = true;
-                entries(entries);
-            } else {
-                sawOther = true;
-                parser.skipChildren();
+        try {
+            json.expect('{');
+            if (!json.take('}')) {
+                do {
+                    member(entries);
+                } while (json.take(','));
+                json.expect('}');
+                if (!sawEntries) {
+                    throw foreign();
+                }
             }
+            if (json.peek() != JsonInput.END) {
+                throw json.unexpected("report JSON");
+            }
+        } catch (BadDocumentException e) {
+            throw sawEntries ? e : foreign();
         }
-        if (sawOther && !sawEntries) {
-            throw foreign();
-        }
-        if (parser.nextToken() != null) {
-            throw misplaced();
+    }
+
+    private void member(Entries entries) throws IOException {
+        json.expect('"');
+        json.readString();
+        String name = new String(json.text(), json.textOffset(), json.textLength(), UTF_8);
+        json.expect(':');
+        if (name.equals("Report_Entry") && json.take('[')) {
+            sawEntries = true;
+            entries(entries);
+        } else {
+            value(null, false, 1);
         }
     }
 
     private void entries(Entries entries) throws IOException {
-        for (JsonToken token = parser.nextToken();
-                token != JsonToken.END_ARRAY;
-                token = parser.nextToken()) {
-            if (token != JsonToken.START_OBJECT) {
-                throw misplaced();
+        if (json.take(']')) {
+            return;
+        }
+        do {
+            if (!json.take('{')) {
+                throw json.unexpected("report JSON");
             }
-            fields(entries.beginEntry());
+            fields(entries.beginEntry(), ENTRY_DEPTH);
             entries.endEntry();
-        }
+        } while (json.take(','));
+        json.expect(']');
     }
 
-    private void fields(Entries.Fields fields) throws IOException {
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            Entries.Value value = fields.field(name);
-            JsonToken token = parser.nextToken();
-            if (value == null) {
-                parser.skipChildren();
-            } else if (token == JsonToken.VALUE_STRING) {
-                parser.sendText(value, true);
-            } else {
-                value(token, value, true);
+    private void fields(Entries.Fields fields, int depth) throws IOException {
+        if (json.take('}')) {
+            return;
+        }
+        do {
+            json.expect('"');
+            if (json.sendPlainMembers(names, fields)) {
+                return;
             }
-        }
+            json.readString();
+            Entries.Value value =
+                    names.field(fields, json.text(), json.textOffset(), json.textLength());
+            json.expect(':');
+            value(value, true, depth);
+        } while (json.take(','));
+        json.expect('}');
     }
 
-    private void value(JsonToken token, Entries.Value value, boolean joined) throws IOException {
-        if (token == JsonToken.START_ARRAY) {
-            for (JsonToken next = parser.nextToken();
-                    next != JsonToken.END_ARRAY;
-                    next = parser.nextToken()) {
-                value(next, value, false);
+    private void value(@Nullable Entries.Value value, boolean joined, int depth)
+            throws IOException {
+        if (json.take('{')) {
+            fields(value == null ? SKIPPED : value.beginGroup(), below(depth));
+            if (value != null) {
+                value.endGroup();
             }
-        } else if (token == JsonToken.START_OBJECT) {
-            fields(value.beginGroup());
-            value.endGroup();
-        } else if (token != JsonToken.VALUE_NULL) {
-            parser.sendText(value, joined);
+        } else if (json.take('[')) {
+            elements(value, below(depth));
+        } else if (json.take('"')) {
+            json.readString();
+            sendText(value, joined);
+        } else {
+            json.readLiteral();
+            sendText(value, joined);
         }
     }
 
-    private BadDocumentException misplaced() {
-        JsonLocation at = parser.currentTokenLocation();
-        return BadDocumentException.malformed("report JSON", at.getLineNr(), at.getColumnNr());
+    private void elements(@Nullable Entries.Value value, int depth) throws IOException {
+        if (json.take(']')) {
+            return;
+        }
+        do {
+            value(value, false, depth);
+        } while (json.take(','));
+        json.expect(']');
+    }
+
+    private void sendText(@Nullable Entries.Value value, boolean joined) {
+        if (value != null && json.textLength() > 0) {
+            value.text(json.text(), json.textOffset(), json.textLength(), joined);
+        }
+    }
+
+    private static int below(int depth) {
+        if (depth == Limits.DEPTH) {
+            throw Limits.exceeded();
+        }
+        return depth + 1;
     }
 
     private static BadDocumentException foreign() {

@@ -26,6 +26,10 @@ final class Numbers {
 
     private Numbers() {}
 
+    static long powerOfTen(int exponent) {
+        return POWERS_OF_TEN[exponent];
+    }
+
     @Nullable
     private static BigDecimal parse(byte[] text, int offset, int length) {
         String number = length > MAX_LENGTH ? "" : new String(text, offset, length, US_ASCII);
@@ -33,7 +37,7 @@ final class Numbers {
     }
 
     /** One long up to 18 digits; above that, the high and the low half of 128 bits. */
-    static final class Decimal implements Scalar {
+    static final class Decimal extends Scalar {
         private final int precision;
         private final int scale;
 
@@ -43,7 +47,7 @@ final class Numbers {
         }
 
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             int end = offset + length;
             int start = text[offset] == '-' ? offset + 1 : offset;
             int point = -1;
@@ -98,18 +102,31 @@ final class Numbers {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             if (precision <= LONG_DIGITS) {
                 return DecimalData.fromUnscaledLong(Bytes.ordered(cell, offset), precision, scale);
             }
-            byte[] twosComplement = Arrays.copyOfRange(cell, offset, offset + length);
+            return requireNonNull(DecimalData.fromBigDecimal(wide(cell, offset), precision, scale));
+        }
+
+        private BigDecimal wide(byte[] cell, int offset) {
+            long high = Bytes.ordered(cell, offset);
+            long low = Bytes.ordered(cell, offset + Long.BYTES) ^ Long.MIN_VALUE;
+            if (high == low >> (Long.SIZE - 1)) {
+                return BigDecimal.valueOf(low, scale);
+            }
+            if (high == (int) high) {
+                // Twelve bytes hold most amounts, and leave out the flipped sign bit.
+                return new BigDecimal(new BigInteger(cell, offset + Integer.BYTES, 12), scale);
+            }
+            byte[] twosComplement = Arrays.copyOfRange(cell, offset, offset + 2 * Long.BYTES);
             twosComplement[0] ^= Byte.MIN_VALUE;
-            return requireNonNull(DecimalData.fromUnscaledBytes(twosComplement, precision, scale));
+            return new BigDecimal(new BigInteger(twosComplement), scale);
         }
     }
 
     /** TINYINT to BIGINT. A fraction must be zero. */
-    static final class Whole implements Scalar {
+    static final class Whole extends Scalar {
         private final LogicalTypeRoot type;
         private final int bits;
 
@@ -126,7 +143,7 @@ final class Numbers {
         }
 
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             long value = length > LONG_DIGITS ? -1 : digits(text, offset, length);
             if (value < 0) {
                 BigDecimal number = parse(text, offset, length);
@@ -145,7 +162,7 @@ final class Numbers {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             long value = Bytes.ordered(cell, offset);
             switch (type) {
                 case TINYINT:
@@ -161,7 +178,7 @@ final class Numbers {
     }
 
     /** FLOAT and DOUBLE, for users who ask for the nearest binary value. */
-    static final class Floating implements Scalar {
+    static final class Floating extends Scalar {
         private final boolean single;
 
         Floating(boolean single) {
@@ -169,7 +186,7 @@ final class Numbers {
         }
 
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             BigDecimal number = parse(text, offset, length);
             if (number == null) {
                 return false;
@@ -183,7 +200,7 @@ final class Numbers {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             double value = Double.longBitsToDouble(flipNegative(Bytes.ordered(cell, offset)));
             if (single) {
                 return (float) value;

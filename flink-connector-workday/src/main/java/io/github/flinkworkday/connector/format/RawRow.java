@@ -80,7 +80,7 @@ final class RawRow implements Entries.Fields {
         }
     }
 
-    private final class Copy implements Entries.Value {
+    private final class Copy extends Entries.Value {
         private final List<Object> values;
         @Nullable private final Entries.Value column;
 

@@ -1,13 +1,18 @@
 package io.github.flinkworkday.connector.format;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
+
+import javax.annotation.Nullable;
 
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -19,11 +24,6 @@ import java.util.Map;
 /** Turns a packed row into Flink's internal form. Text is not copied. */
 @Internal
 public final class RowUnpacker {
-    /** Unpacks the current cell, which is not NULL. */
-    private interface CellReader {
-        Object read(Cells cells);
-    }
-
     private final CellReader[] readers;
     private final int[] targets;
     private final int arity;
@@ -35,7 +35,7 @@ public final class RowUnpacker {
     public RowUnpacker(RowLayout layout, int[] output) {
         List<LogicalType> types = new ArrayList<>(layout.type.getChildren());
         types.add(VarCharType.STRING_TYPE);
-        this.readers = types.stream().map(RowUnpacker::reader).toArray(CellReader[]::new);
+        this.readers = types.stream().map(CellReader::new).toArray(CellReader[]::new);
         this.arity = output.length;
         this.targets = new int[types.size()];
         Arrays.fill(targets, -1);
@@ -49,53 +49,83 @@ public final class RowUnpacker {
     /** The row keeps hold of the bytes. */
     public GenericRowData unpack(byte[] packed, int offset) {
         GenericRowData row = new GenericRowData(arity);
+        MemorySegment[] memory = {MemorySegmentFactory.wrap(packed)};
         Cells cells = new Cells(packed, offset, packed.length - offset);
-        for (int i = 0; cells.next(); i++) {
+        for (int i = cells.skipNulls(); cells.next(); i += 1 + cells.skipNulls()) {
             if (cells.length > 0 && targets[i] >= 0) {
-                row.setField(targets[i], readers[i].read(cells));
+                row.setField(
+                        targets[i], readers[i].read(packed, cells.offset, cells.length, memory));
             }
         }
         return row;
     }
 
-    private static CellReader reader(LogicalType type) {
-        Scalar scalar = Scalar.of(type, ZoneOffset.UTC);
-        if (scalar != null) {
-            return cells -> scalar.unpack(cells.bytes, cells.offset, cells.length);
+    /** Unpacks the cells of one type that are not NULL. */
+    private static final class CellReader {
+        private final LogicalType type;
+        @Nullable private final Scalar scalar;
+        private final CellReader[] parts;
+
+        CellReader(LogicalType type) {
+            this.type = type;
+            this.scalar = Scalar.of(type, ZoneOffset.UTC);
+            this.parts =
+                    type.getChildren().stream().map(CellReader::new).toArray(CellReader[]::new);
         }
-        CellReader[] parts =
-                type.getChildren().stream().map(RowUnpacker::reader).toArray(CellReader[]::new);
-        if (type instanceof RowType) {
-            return cells -> GenericRowData.of(readAll(cells, parts));
+
+        /**
+         * @param memory the packed row again, in the form that all its strings can share
+         */
+        Object read(byte[] packed, int offset, int length, MemorySegment[] memory) {
+            if (scalar instanceof Scalar.Text) {
+                return BinaryStringData.fromAddress(memory, offset, length);
+            }
+            if (scalar != null) {
+                return scalar.unpack(packed, offset, length);
+            }
+            if (type instanceof RowType) {
+                return readRow(packed, offset, length, memory);
+            }
+            Object[] values = readList(packed, offset, length, memory);
+            return type instanceof ArrayType ? new GenericArrayData(values) : mapOf(values);
         }
-        if (type instanceof ArrayType) {
-            return cells -> new GenericArrayData(readAll(cells, parts));
+
+        private GenericRowData readRow(
+                byte[] packed, int offset, int length, MemorySegment[] memory) {
+            GenericRowData row = new GenericRowData(parts.length);
+            Cells cells = new Cells(packed, offset, length);
+            for (int i = 0; cells.next(); i++) {
+                if (cells.length > 0) {
+                    row.setField(i, parts[i].read(packed, cells.offset, cells.length, memory));
+                }
+            }
+            return row;
         }
-        return cells -> {
-            Object[] pairs = readAll(cells, parts);
+
+        /** An array's elements, or a map's keys and values in turn. */
+        private Object[] readList(byte[] packed, int offset, int length, MemorySegment[] memory) {
+            int count = 0;
+            for (Cells cells = new Cells(packed, offset, length); cells.next(); ) {
+                count++;
+            }
+            Object[] values = new Object[count];
+            Cells cells = new Cells(packed, offset, length);
+            for (int i = 0; cells.next(); i++) {
+                if (cells.length > 0) {
+                    values[i] =
+                            parts[i % parts.length].read(
+                                    packed, cells.offset, cells.length, memory);
+                }
+            }
+            return values;
+        }
+
+        private static GenericMapData mapOf(Object[] pairs) {
             Map<Object, Object> map = new LinkedHashMap<>();
             for (int i = 0; i < pairs.length; i += 2) {
                 map.put(pairs[i], pairs[i + 1]);
             }
             return new GenericMapData(map);
-        };
-    }
-
-    /** Reads the cells within the current one, with the readers taking turns. */
-    private static Object[] readAll(Cells outer, CellReader[] parts) {
-        int count = 0;
-        for (Cells cells = outer.inner(); cells.next(); ) {
-            count++;
         }
-        Object[] values = new Object[count];
-        Cells cells = outer.inner();
-        for (int i = 0, part = 0;
-                cells.next();
-                i++, part = part + 1 == parts.length ? 0 : part + 1) {
-            if (cells.length > 0) {
-                values[i] = parts[part].read(cells);
-            }
-        }
-        return values;
     }
 }

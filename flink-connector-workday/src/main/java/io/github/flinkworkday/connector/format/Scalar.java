@@ -15,11 +15,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * Turns a value's text into a cell of one type, exactly or not at all, and a cell into Flink's
  * form.
  */
-interface Scalar {
+abstract class Scalar {
     /** Appends the cell's bytes. Returns false, and appends nothing, if the text does not fit. */
-    boolean pack(byte[] text, int offset, int length, Bytes out);
+    abstract boolean pack(byte[] text, int offset, int length, Bytes out);
 
-    Object unpack(byte[] cell, int offset, int length);
+    abstract Object unpack(byte[] cell, int offset, int length);
 
     /** Null for a type that is not a scalar, or that no report has. */
     @Nullable
@@ -55,7 +55,7 @@ interface Scalar {
     }
 
     /** Text as it was sent. */
-    final class Text implements Scalar {
+    static final class Text extends Scalar {
         private final int maxLength;
 
         Text(int maxLength) {
@@ -63,12 +63,16 @@ interface Scalar {
         }
 
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             if (!fits(text, offset, length)) {
                 return false;
             }
             out.add(text, offset, length);
             return true;
+        }
+
+        boolean isLimited() {
+            return maxLength < Integer.MAX_VALUE;
         }
 
         boolean fits(byte[] text, int offset, int length) {
@@ -77,15 +81,15 @@ interface Scalar {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             return StringData.fromBytes(cell, offset, length);
         }
     }
 
     /** Workday's 0 and 1, and the words. */
-    final class Flag implements Scalar {
+    static final class Flag extends Scalar {
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             if (length == 1 && (text[offset] == '0' || text[offset] == '1')) {
                 out.addByte(text[offset] - '0');
                 return true;
@@ -99,7 +103,7 @@ interface Scalar {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             return cell[offset] == 1;
         }
     }

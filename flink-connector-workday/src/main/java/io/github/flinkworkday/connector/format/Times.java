@@ -4,7 +4,6 @@ import org.apache.flink.table.data.TimestampData;
 
 import javax.annotation.Nullable;
 
-import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -24,9 +23,9 @@ final class Times {
     private Times() {}
 
     /** The date as written. An offset after it is Workday's own zone, and means nothing. */
-    static final class Day implements Scalar {
+    static final class Day extends Scalar {
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             long day = length < DATE_LENGTH ? INVALID : epochDay(text, offset);
             if (day == INVALID
                     || (length > DATE_LENGTH
@@ -39,13 +38,13 @@ final class Times {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             return (int) Bytes.ordered(cell, offset);
         }
     }
 
     /** A time of day as written. Flink keeps milliseconds at most. */
-    static final class TimeOfDay implements Scalar {
+    static final class TimeOfDay extends Scalar {
         private final long step;
 
         TimeOfDay(int precision) {
@@ -53,7 +52,7 @@ final class Times {
         }
 
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             int end = offset + length;
             int timeEnd = endOfTime(text, offset, end);
             long nanos = nanoOfDay(text, offset, timeEnd);
@@ -67,13 +66,13 @@ final class Times {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             return (int) Bytes.ordered(cell, offset);
         }
     }
 
     /** An instant or, without a zone, the clock time as written. */
-    static final class Moment implements Scalar {
+    static final class Moment extends Scalar {
         private final long step;
         @Nullable private final ZoneId zone;
 
@@ -83,7 +82,7 @@ final class Times {
         }
 
         @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+        boolean pack(byte[] text, int offset, int length, Bytes out) {
             int end = offset + length;
             int at = offset + DATE_LENGTH;
             long day = at > end ? INVALID : epochDay(text, offset);
@@ -117,23 +116,25 @@ final class Times {
         }
 
         @Override
-        public Object unpack(byte[] cell, int offset, int length) {
+        Object unpack(byte[] cell, int offset, int length) {
             int nanos = length > Long.BYTES ? (int) Bytes.ordered(cell, offset + Long.BYTES) : 0;
             return TimestampData.fromEpochMillis(Bytes.ordered(cell, offset), nanos);
         }
     }
 
     private static long nanosPerStep(int precision) {
-        return BigInteger.TEN.pow(9 - precision).longValue();
+        return Numbers.powerOfTen(9 - precision);
     }
 
     private static long epochDay(byte[] text, int at) {
-        int year = (int) Numbers.digits(text, at, 4);
-        int month = (int) Numbers.digits(text, at + 5, 2);
-        int day = (int) Numbers.digits(text, at + 8, 2);
+        int century = twoDigits(text, at);
+        int yearOfCentury = twoDigits(text, at + 2);
+        int year = 100 * century + yearOfCentury;
+        int month = twoDigits(text, at + 5);
+        int day = twoDigits(text, at + 8);
         if (text[at + 4] != '-'
                 || text[at + 7] != '-'
-                || year < 0
+                || (century | yearOfCentury) < 0
                 || month < 1
                 || month > 12
                 || day < 1
@@ -141,6 +142,13 @@ final class Times {
             return INVALID;
         }
         return LocalDate.of(year, month, day).toEpochDay();
+    }
+
+    /** Their value, or -1. */
+    private static int twoDigits(byte[] text, int at) {
+        int tens = text[at] - '0';
+        int ones = text[at + 1] - '0';
+        return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1 : 10 * tens + ones;
     }
 
     private static int endOfTime(byte[] text, int start, int end) {
@@ -160,18 +168,16 @@ final class Times {
                 || text[at + 5] != ':') {
             return INVALID;
         }
-        long hour = Numbers.digits(text, at, 2);
-        long minute = Numbers.digits(text, at + 3, 2);
-        long second = Numbers.digits(text, at + 6, 2);
+        long hour = twoDigits(text, at);
+        long minute = twoDigits(text, at + 3);
+        long second = twoDigits(text, at + 6);
         long fraction = 0;
         if (fractionDigits > 0) {
             fraction =
                     text[at + TIME_LENGTH] == '.'
                             ? Numbers.digits(text, at + TIME_LENGTH + 1, fractionDigits)
                             : -1;
-            for (int i = fractionDigits; i < 9; i++) {
-                fraction *= 10;
-            }
+            fraction *= Numbers.powerOfTen(9 - fractionDigits);
         }
         if ((hour | minute | second | fraction) < 0 || hour > 23 || minute > 59 || second > 59) {
             return INVALID;
@@ -188,8 +194,8 @@ final class Times {
                 || text[at + 3] != ':') {
             return INVALID;
         }
-        long hours = Numbers.digits(text, at + 1, 2);
-        long minutes = Numbers.digits(text, at + 4, 2);
+        long hours = twoDigits(text, at + 1);
+        long minutes = twoDigits(text, at + 4);
         if ((hours | minutes) < 0 || hours > 18 || minutes > 59) {
             return INVALID;
         }
