@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
@@ -177,7 +178,31 @@ public final class IncrementLog {
 
     /** The newest rows, oldest first. */
     public List<LogEntry> entries(int limit) {
-        List<LogEntry> entries = select(" ORDER BY l." + ID + " DESC LIMIT " + limit);
+        return entries(null, limit);
+    }
+
+    /**
+     * Of those, only the rows that hold for a dataflow, given as {@code name} or {@code name.set}.
+     */
+    public List<LogEntry> entries(@Nullable String dataflow, int limit) {
+        String where = "";
+        if (dataflow != null) {
+            Map<String, Object> named = rowFor(dataflow, null, "");
+            where =
+                    Stream.of(DATAFLOW, DATAFLOW_SET)
+                            .filter(column -> named.get(column) != null)
+                            .map(
+                                    column ->
+                                            "(l."
+                                                    + column
+                                                    + " IS NULL OR l."
+                                                    + column
+                                                    + " = "
+                                                    + Sql.literal(named.get(column))
+                                                    + ")")
+                            .collect(joining(" AND ", " WHERE ", ""));
+        }
+        List<LogEntry> entries = select(where + " ORDER BY l." + ID + " DESC LIMIT " + limit);
         Collections.reverse(entries);
         return entries;
     }

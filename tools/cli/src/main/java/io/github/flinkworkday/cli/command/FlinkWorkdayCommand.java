@@ -31,11 +31,15 @@ import static java.util.Objects.requireNonNullElse;
         name = "flink-workday",
         description = "Loads Workday reports into tables and keeps them current.",
         subcommands = {
+            DemoCommand.class,
             RunCommand.class,
             CheckCommand.class,
             VerifyCommand.class,
             DescribeCommand.class,
             SqlCommand.class,
+            LogCommand.class,
+            RewindCommand.class,
+            ResetCommand.class,
             SimulateCommand.class,
             CompletionCommand.class,
             CommandLine.HelpCommand.class

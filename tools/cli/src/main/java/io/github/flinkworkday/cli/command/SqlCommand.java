@@ -4,6 +4,7 @@ import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.console.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.file.TextFiles;
+import io.github.flinkworkday.cli.file.WarehouseAddress;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.SqlSession;
 
@@ -61,10 +62,11 @@ final class SqlCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Script script = script();
-        warehouse.resolve(invocation, script.folder());
+        WarehouseAddress address = warehouse.resolve(invocation, script.folder());
         FlinkTarget flink = flinkOptions.target();
         flink.warmUp();
         try (SqlSession session = new SqlSession(flink, invocation.console(), format.get())) {
+            session.use(address);
             session.run(script.name(), script.text());
         }
         return ExitStatus.DONE.code();

@@ -6,9 +6,12 @@ import io.github.flinkworkday.cli.console.ExitStatus;
 import io.github.flinkworkday.cli.console.Failures;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.cli.console.OutputFormat;
+import io.github.flinkworkday.cli.file.WarehouseAddress;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.flink.RunningJobs;
 import io.github.flinkworkday.cli.sql.SqlScript.SqlStatement;
+import io.github.flinkworkday.incremental.catalog.IncrementalCatalogFactory;
+import io.github.flinkworkday.incremental.catalog.IncrementalCatalogOptions;
 
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -19,6 +22,8 @@ import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.catalog.CatalogDescriptor;
+import org.apache.flink.table.catalog.CommonCatalogOptions;
 import org.apache.flink.table.operations.BeginStatementSetOperation;
 import org.apache.flink.table.operations.EndStatementSetOperation;
 import org.apache.flink.table.operations.ModifyOperation;
@@ -32,6 +37,7 @@ import javax.annotation.Nullable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -43,6 +49,9 @@ import java.util.regex.Pattern;
  */
 public final class SqlSession implements AutoCloseable {
     private static final Pattern POSITION = Pattern.compile("\\bline (\\d+), column (\\d+)");
+
+    /** Part of a polling table's uids, so savepoints depend on it. */
+    private static final String CATALOG = "warehouse";
 
     private final SessionEnvironment environment;
     private final Console console;
@@ -60,6 +69,22 @@ public final class SqlSession implements AutoCloseable {
     /** The current environment, for registering catalogs. What is registered outlasts a SET. */
     public TableEnvironment tables() {
         return environment.tables();
+    }
+
+    /** Makes a warehouse the current catalog. */
+    public void use(WarehouseAddress warehouse) {
+        Configuration options =
+                new Configuration()
+                        .set(
+                                CommonCatalogOptions.CATALOG_TYPE,
+                                IncrementalCatalogFactory.IDENTIFIER)
+                        .set(IncrementalCatalogOptions.URL, warehouse.url());
+        Optional.ofNullable(warehouse.username())
+                .ifPresent(name -> options.set(IncrementalCatalogOptions.USERNAME, name));
+        Optional.ofNullable(warehouse.password())
+                .ifPresent(reference -> options.set(IncrementalCatalogOptions.PASSWORD, reference));
+        tables().createCatalog(CATALOG, CatalogDescriptor.of(CATALOG, options));
+        tables().useCatalog(CATALOG);
     }
 
     /** Runs a script. Its name stands in error messages. */
