@@ -1,24 +1,49 @@
 package io.github.flinkworkday.cli;
 
-import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
+import java.time.Clock;
 import io.github.flinkworkday.cli.console.Console;
-import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.EmbeddedFlink;
-
 import org.apache.flink.util.FileUtils;
-
+import java.nio.file.Files;
+import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Clock;
+import io.github.flinkworkday.cli.console.Invocation;
 import java.util.Map;
+import java.nio.file.Path;
+import io.github.flinkworkday.simulator.SampleReport;
+import java.util.stream.Stream;
+import io.github.flinkworkday.simulator.Tenant;
+import io.github.flinkworkday.simulator.Report;
 
 /**
  * Does a little of everything that a typical command does, so that {@code bin/flink-workday} can
- * record the classes it loads. It touches only a temporary folder and the loopback address.
+ * record the classes it loads. It touches only a temporary folder and a simulated tenant.
  */
 public final class Rehearsal {
+    private static final String PIPELINE = """
+            connections:
+              wd: {username: '%s', password: '%s'}
+            resources:
+              pipelines:
+                rehearsal:
+                  schema: rehearsal
+                  ingestion_definition:
+                    connection_name: wd
+                    objects:
+                      - report:
+                          source_url: %s
+                          table_configuration:
+                            primary_keys: [Journal_ID]
+                            sequence_by: [Journal_Date]
+                            workday_report_parameters:
+                              parameters:
+                                Date_Start: '{ coalesce(current_offset(), date("2025-01-01")) }'
+                                Date_End: 2025-02-12
+                      - report:
+                          source_url: %s
+            """;
+
     private Rehearsal() {}
 
     public static void main(String[] arguments) throws IOException {
@@ -33,18 +58,21 @@ public final class Rehearsal {
         System.exit(status);
     }
 
-    static int rehearse(Path folder, Console console) {
-        Invocation invocation =
-                new Invocation(
-                        console,
-                        InputStream.nullInputStream(),
-                        Map.of(),
-                        folder,
-                        Clock.systemUTC());
-        return FlinkWorkdayCommand.execute(
-                invocation,
-                "sql",
-                "-e",
-                "SELECT n, COUNT(*) FROM (VALUES (1), (2)) AS t (n) GROUP BY n ORDER BY n");
+    /** Returns the greatest exit status among its commands. */
+    static int rehearse(Path folder, Console console) throws IOException {
+        Invocation invocation = new Invocation(console, InputStream.nullInputStream(), Map.of(), folder, Clock.systemUTC());
+        try (Tenant tenant = Tenant.start()) {
+            Report journal = tenant.addReport(SampleReport.payrollJournal().rows(50).generated());
+            Report workers = tenant.addReport(SampleReport.workers().rows(10).generated());
+            Files.writeString(folder.resolve("pipeline.yml"),
+                    PIPELINE.formatted(tenant.signIn().username(), tenant.signIn().password(), journal.url(), workers.url()));
+            return Stream.of(
+                            new String[] {"run", "pipeline.yml"},
+                            new String[] {"run", "pipeline.yml", "--table", journal.name()},
+                            new String[] {"sql", "-e", "SELECT n, COUNT(*) FROM (VALUES (1), (2)) AS t (n) GROUP BY n ORDER BY n"})
+                    .mapToInt(command -> FlinkWorkdayCommand.execute(invocation, command))
+                    .max()
+                    .orElseThrow();
+        }
     }
 }

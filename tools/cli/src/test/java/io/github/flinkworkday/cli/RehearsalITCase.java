@@ -1,0 +1,18 @@
+package io.github.flinkworkday.cli;
+
+import io.github.flinkworkday.cli.console.Console;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.io.StringWriter;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+class RehearsalITCase {
+    /** The launcher ignores its failure, which would only show as a slower start. */
+    @Test
+    void succeeds(@TempDir Path folder) throws IOException {
+        StringWriter said = new StringWriter();
+
+        assertThat(Rehearsal.rehearse(folder, new Console(said, said, 0))).as("%s", said).isZero();
+    }
+}
