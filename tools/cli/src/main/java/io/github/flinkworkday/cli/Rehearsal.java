@@ -1,27 +1,30 @@
 package io.github.flinkworkday.cli;
 
-import java.time.Clock;
-import io.github.flinkworkday.cli.console.Console;
-import io.github.flinkworkday.cli.flink.EmbeddedFlink;
-import org.apache.flink.util.FileUtils;
-import java.nio.file.Files;
 import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
+import io.github.flinkworkday.cli.console.Console;
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.flink.EmbeddedFlink;
+import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.SampleReport;
+import io.github.flinkworkday.simulator.Tenant;
+
+import org.apache.flink.util.FileUtils;
+
 import java.io.IOException;
 import java.io.InputStream;
-import io.github.flinkworkday.cli.console.Invocation;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import io.github.flinkworkday.simulator.SampleReport;
+import java.time.Clock;
+import java.util.Map;
 import java.util.stream.Stream;
-import io.github.flinkworkday.simulator.Tenant;
-import io.github.flinkworkday.simulator.Report;
 
 /**
  * Does a little of everything that a typical command does, so that {@code bin/flink-workday} can
  * record the classes it loads. It touches only a temporary folder and a simulated tenant.
  */
 public final class Rehearsal {
-    private static final String PIPELINE = """
+    private static final String PIPELINE =
+            """
             connections:
               wd: {username: '%s', password: '%s'}
             resources:
@@ -60,16 +63,31 @@ public final class Rehearsal {
 
     /** Returns the greatest exit status among its commands. */
     static int rehearse(Path folder, Console console) throws IOException {
-        Invocation invocation = new Invocation(console, InputStream.nullInputStream(), Map.of(), folder, Clock.systemUTC());
+        Invocation invocation =
+                new Invocation(
+                        console,
+                        InputStream.nullInputStream(),
+                        Map.of(),
+                        folder,
+                        Clock.systemUTC());
         try (Tenant tenant = Tenant.start()) {
             Report journal = tenant.addReport(SampleReport.payrollJournal().rows(50).generated());
             Report workers = tenant.addReport(SampleReport.workers().rows(10).generated());
-            Files.writeString(folder.resolve("pipeline.yml"),
-                    PIPELINE.formatted(tenant.signIn().username(), tenant.signIn().password(), journal.url(), workers.url()));
+            Files.writeString(
+                    folder.resolve("pipeline.yml"),
+                    PIPELINE.formatted(
+                            tenant.signIn().username(),
+                            tenant.signIn().password(),
+                            journal.url(),
+                            workers.url()));
             return Stream.of(
                             new String[] {"run", "pipeline.yml"},
                             new String[] {"run", "pipeline.yml", "--table", journal.name()},
-                            new String[] {"sql", "-e", "SELECT n, COUNT(*) FROM (VALUES (1), (2)) AS t (n) GROUP BY n ORDER BY n"})
+                            new String[] {
+                                "sql",
+                                "-e",
+                                "SELECT n, COUNT(*) FROM (VALUES (1), (2)) AS t (n) GROUP BY n ORDER BY n"
+                            })
                     .mapToInt(command -> FlinkWorkdayCommand.execute(invocation, command))
                     .max()
                     .orElseThrow();

@@ -1,12 +1,16 @@
 package io.github.flinkworkday.cli;
 
 import io.github.flinkworkday.cli.console.Console;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
+
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Path;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
 class RehearsalITCase {
     /** The launcher ignores its failure, which would only show as a slower start. */
     @Test

@@ -2,6 +2,7 @@ package io.github.flinkworkday.cli.flink;
 
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.runtime.dispatcher.DispatcherGateway;
+import org.apache.flink.runtime.dispatcher.MemoryExecutionGraphInfoStore;
 import org.apache.flink.runtime.dispatcher.SessionDispatcherFactory;
 import org.apache.flink.runtime.dispatcher.runner.DefaultDispatcherRunnerFactory;
 import org.apache.flink.runtime.entrypoint.component.DefaultDispatcherResourceManagerComponentFactory;
@@ -14,6 +15,7 @@ import org.apache.flink.runtime.rest.handler.RestHandlerConfiguration;
 import org.apache.flink.runtime.rest.handler.RestHandlerSpecification;
 import org.apache.flink.runtime.webmonitor.WebMonitorEndpoint;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +25,8 @@ import java.util.concurrent.CompletableFuture;
  * machine submit code to a process that holds passwords, and its handlers are slow to set up.
  */
 final class ClosedMiniCluster extends MiniCluster {
+    private static final int FINISHED_JOBS_KEPT = 100;
+
     ClosedMiniCluster(MiniClusterConfiguration configuration) {
         super(configuration);
     }
@@ -30,11 +34,41 @@ final class ClosedMiniCluster extends MiniCluster {
     @Override
     protected DispatcherResourceManagerComponentFactory
             createDispatcherResourceManagerComponentFactory() {
-        return new DefaultDispatcherResourceManagerComponentFactory(
-                DefaultDispatcherRunnerFactory.createSessionRunner(
-                        SessionDispatcherFactory.INSTANCE),
-                StandaloneResourceManagerFactory.getInstance(),
-                endpointWithoutHandlers());
+        DispatcherResourceManagerComponentFactory factory =
+                new DefaultDispatcherResourceManagerComponentFactory(
+                        DefaultDispatcherRunnerFactory.createSessionRunner(
+                                SessionDispatcherFactory.INSTANCE),
+                        StandaloneResourceManagerFactory.getInstance(),
+                        endpointWithoutHandlers());
+        // The usual store keeps every finished job, which run --every would fill the heap with.
+        return (config,
+                id,
+                io,
+                rpc,
+                ha,
+                blobs,
+                heartbeats,
+                tokens,
+                metrics,
+                unbounded,
+                queries,
+                enrichers,
+                onFatal) ->
+                factory.create(
+                        config,
+                        id,
+                        io,
+                        rpc,
+                        ha,
+                        blobs,
+                        heartbeats,
+                        tokens,
+                        metrics,
+                        new MemoryExecutionGraphInfoStore(
+                                Duration.ZERO, FINISHED_JOBS_KEPT, null, null),
+                        queries,
+                        enrichers,
+                        onFatal);
     }
 
     private static RestEndpointFactory<DispatcherGateway> endpointWithoutHandlers() {

@@ -106,9 +106,7 @@ public final class Checkup {
         try (ReportInspector inspector =
                 new ReportInspector(EndpointOptions.parse(feed.options.values()))) {
             Optional<ReportSchema> schema = inspector.schema();
-            if (schema.isPresent()) {
-                ok("sign-in", "Workday accepts the credentials.");
-            }
+            int afterWarehouse = findings.size();
             current = "columns";
             ReportColumns columns = ReportReader.columnsOf(feed, schema, stored);
             ReportTable table = columns.table();
@@ -129,9 +127,11 @@ public final class Checkup {
             current = "prompts";
             Instant now = period.now(clock, table.rules.zone);
             Sample sample = sample(inspector, table, now);
-            if (schema.isEmpty()) {
-                ok("sign-in", "Workday accepts the credentials.");
-            }
+            // Only a report proves this: a tenant may hand its XSD to anyone.
+            findings.add(
+                    afterWarehouse,
+                    new Finding(
+                            "sign-in", "ok", "Workday accepts the credentials.", ExitStatus.DONE));
             if (table.rules.cursor != null) {
                 checkBounds(inspector, table, sample, now);
                 checkBackDating(table, now);

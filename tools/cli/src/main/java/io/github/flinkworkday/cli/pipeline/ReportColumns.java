@@ -14,6 +14,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
@@ -36,6 +37,8 @@ import static java.util.stream.Collectors.joining;
  * table, then the rows. Names in the pipeline file may differ from the report's in letter case.
  */
 final class ReportColumns {
+    private static final Logger LOG = LoggerFactory.getLogger(ReportColumns.class);
+
     /** Stands in until a first read has shown the fields of a report without XSD or key. */
     private static final String NOTHING_YET = "_no_column_yet";
 
@@ -79,6 +82,9 @@ final class ReportColumns {
                         : settings.sequenceBy().stream().map(this::requireOrdered).toList();
         settings.includeColumns().forEach(this::checkIncluded);
         hashedPaths(feed).forEach(this::declareHashed);
+        if (listed != null) {
+            refuseNearMisses(Types.paths(known), Types.paths(known));
+        }
         settings.excludeColumns().forEach(this::checkExcluded);
     }
 
@@ -136,6 +142,24 @@ final class ReportColumns {
      * ones.
      */
     boolean learn(FieldTree seen) {
+        List<String> met = Types.paths(Types.fieldsOf(seen.asTextRow()));
+        List<String> familiar = Types.paths(known);
+        refuseNearMisses(
+                Stream.concat(
+                                met.stream(),
+                                familiar.stream()
+                                        .filter(
+                                                path ->
+                                                        isListed(path)
+                                                                || stored.containsKey(path)
+                                                                || path.contains(".")))
+                        .toList(),
+                met.stream()
+                        .filter(
+                                path ->
+                                        !familiar.contains(path)
+                                                && settings.includeColumns().isEmpty())
+                        .toList());
         Map<String, LogicalType> before = selected();
         seen.children()
                 .forEach(
@@ -260,11 +284,10 @@ final class ReportColumns {
                 && cursor != null
                 && !cursor.equalsIgnoreCase(name)
                 && !stored.containsKey(name)) {
-            LoggerFactory.getLogger(ReportColumns.class)
-                    .warn(
-                            "{}: Without an XSD, {} is text, and orders versions as text does: 9 comes after 10.",
-                            feed.name(),
-                            name);
+            LOG.warn(
+                    "{}: Without an XSD, {} is text, and orders versions as text does: 9 comes after 10.",
+                    feed.name(),
+                    name);
         }
         return require("sequence_by", name, Types.TEXT);
     }
@@ -305,39 +328,33 @@ final class ReportColumns {
                             "exclude_columns names "
                                     + path
                                     + ", which the key or sequence_by needs.");
+        } else if (listed != null && find(path, Types.paths(known)).isEmpty()) {
+            LOG.warn(
+                    "{}: exclude_columns names {}, which the report's XSD does not list.",
+                    feed.name(),
+                    path);
         }
     }
 
     /** A misspelt name would let the very values through that it is meant to keep out. */
-    void requirePrivateNamesFit(FieldTree seen) {
-        Set<String> real = new LinkedHashSet<>(Types.paths(Types.fieldsOf(seen.asTextRow())));
-        if (listed != null) {
-            real.addAll(Types.paths(Types.fieldsOf(listed)));
-        }
+    private void refuseNearMisses(Collection<String> real, Collection<String> suspects) {
         List<String> guarded =
                 Stream.concat(settings.excludeColumns().stream(), hashedPaths(feed).stream())
                         .toList();
         List<String> open =
-                real.stream()
-                        .filter(
-                                path ->
-                                        find(path, guarded).isEmpty()
-                                                && !Types.paths(stored).contains(path))
-                        .toList();
+                suspects.stream().filter(path -> find(path, guarded).isEmpty()).toList();
         for (String name : guarded) {
-            if (find(name, real).isEmpty()) {
-                Spelling.nearest(name, open)
-                        .ifPresent(
-                                near -> {
-                                    throw feed.report
-                                            .place()
-                                            .error(
-                                                    "The report has no column "
-                                                            + name
-                                                            + " to exclude or hash. Did you mean "
-                                                            + near
-                                                            + "?");
-                                });
+            Optional<String> near =
+                    find(name, real).isPresent() ? Optional.empty() : Spelling.nearest(name, open);
+            if (near.isPresent()) {
+                throw feed.report
+                        .place()
+                        .error(
+                                "The report has no column "
+                                        + name
+                                        + " to exclude or hash. Did you mean "
+                                        + near.get()
+                                        + "? If not, list the columns to load in include_columns.");
             }
         }
     }

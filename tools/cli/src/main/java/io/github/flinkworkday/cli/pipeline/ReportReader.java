@@ -12,7 +12,6 @@ import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.source.UpdateStatus;
@@ -85,10 +84,7 @@ final class ReportReader {
     static ReportColumns columnsOf(Feed feed, Optional<ReportSchema> schema, StoredState state) {
         ReportFormat format =
                 ReportFormat.named(EndpointOptions.parse(feed.options.values()).url.format());
-        ReportColumns columns =
-                new ReportColumns(feed, schema.map(xsd -> xsd.columns(format)).orElse(null), state);
-        columns.requirePrivateNamesFit(new FieldTree());
-        return columns;
+        return new ReportColumns(feed, schema.map(xsd -> xsd.columns(format)).orElse(null), state);
     }
 
     /** The report requests of all reads so far, as far as they have been counted. */
@@ -112,7 +108,7 @@ final class ReportReader {
                         List.of(),
                         InternalTypeInfo.of(table.layout.type))
                 .sinkTo(new DiscardingSink<>());
-        learn(run(job, listener).fields);
+        columns.learn(run(job, listener).fields);
     }
 
     /**
@@ -128,7 +124,7 @@ final class ReportReader {
             Batch batch = readOnce(plan, session, removesRejected, listener);
             boolean complete = false;
             try {
-                complete = !learn(batch.status().fields);
+                complete = !columns.learn(batch.status().fields);
             } finally {
                 if (!complete) {
                     batch.close();
@@ -148,11 +144,6 @@ final class ReportReader {
                         + MOST_READS
                         + " reads. Nothing was changed.",
                 null);
-    }
-
-    private boolean learn(FieldTree seen) {
-        columns.requirePrivateNamesFit(seen);
-        return columns.learn(seen);
     }
 
     private Batch readOnce(

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.Cli;
+import io.github.flinkworkday.testing.Docs;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,6 +120,40 @@ class SqlCommandITCase {
                 .contains(message)
                 .hasLineCount(1);
         assertThat(result.out()).isEmpty();
+    }
+
+    @Test
+    void theManualsScriptRuns() {
+        assertThat(
+                        cli.ok(
+                                        "sql",
+                                        "--format",
+                                        "csv",
+                                        "-e",
+                                        Docs.example("docs/command-line.md", "sql"))
+                                .lines())
+                .containsExactly("total", "3", "", "op,greatest", "+I,1", "-U,1", "+U,2");
+    }
+
+    @Test
+    void saysWhyAStreamingJobRestarts() {
+        Cli.Result result =
+                cli.run(
+                                "sql",
+                                "-e",
+                                """
+                SET 'execution.runtime-mode' = 'streaming';
+                SET 'restart-strategy.type' = 'fixed-delay';
+                SET 'restart-strategy.fixed-delay.delay' = '1 ms';
+                CREATE TEMPORARY TABLE nowhere (n INT) WITH ('connector' = 'blackhole');
+                EXECUTE STATEMENT SET BEGIN
+                  INSERT INTO nowhere SELECT CAST(s AS INT) FROM (VALUES ('1'), ('x')) AS t (s);
+                END;
+                """)
+                        .expect(1);
+
+        assertThat(result.err())
+                .contains("Warning: A task failed: For input string: 'x'", "Error: -e, line 5: ");
     }
 
     @Test

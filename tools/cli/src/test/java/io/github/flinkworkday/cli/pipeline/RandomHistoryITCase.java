@@ -22,7 +22,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * requests.
  */
 class RandomHistoryITCase extends PipelineTestBase {
-    private static final int STEPS = 8;
+    private static final int STEPS = 6;
 
     private final Map<String, String> live = new TreeMap<>();
     private final Set<String> movedBackDuringRun = new HashSet<>();

@@ -8,6 +8,8 @@ import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Quirk;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
+import io.github.flinkworkday.simulator.SampleReport;
+import io.github.flinkworkday.testing.Docs;
 
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +26,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class RunITCase extends PipelineTestBase {
+    @Test
+    void theManualsFileRuns() {
+        tenant.addReport(SampleReport.payrollJournal().rows(20).editable());
+        tenant.addReport(SampleReport.workers().rows(5).editable());
+        cli.write(
+                "p.yml",
+                Docs.example("docs/pipelines.md", "file")
+                        .replace("https://wd.example", tenant.baseUrl()));
+
+        assertThat(run("--today", "2025-02-12").out())
+                .contains(
+                        "hr.journal,increment,done",
+                        ",20,20,0,0,,2025-02-10",
+                        "hr.workers,snapshot,done,all,1,5,5");
+        assertThat(folder.resolve("payroll.duckdb")).exists();
+    }
+
     @Test
     void aLookbackCatchesBackDatedAndCorrectedRows() {
         incremental("cursor.lookback: 3 d");
@@ -305,8 +324,10 @@ class RunITCase extends PipelineTestBase {
                 .contains("hash-secret changed")
                 .doesNotContain("CANARY");
         incremental("exclude_columns: [Mem0]");
-        assertThat(command("run", "--full-refresh").expect(2).err())
+        assertThat(command("run").expect(2).err())
                 .contains("no column Mem0 to exclude or hash. Did you mean Memo?");
+        journal.enable(Quirk.NO_SCHEMA);
+        assertThat(command("run", "--full-refresh").expect(2).err()).contains("Did you mean Memo?");
     }
 
     @Test

@@ -1,0 +1,159 @@
+package io.github.flinkworkday.cli;
+
+import io.github.flinkworkday.testing.Docs;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Runs the real script in a small checkout, with scripts in place of Maven and Java that note their
+ * calls.
+ */
+class LauncherTest {
+    @TempDir Path folder;
+    private Path home;
+    private Path source;
+
+    @BeforeEach
+    void makeCheckout() throws IOException {
+        folder = folder.toRealPath();
+        home = folder.resolve("a checkout");
+        script(home.resolve("bin/flink-workday"), Docs.page("bin/flink-workday"));
+        write(home.resolve("tools/cli/pom.xml"), "");
+        source = write(home.resolve("tools/cli/src/main/Main.java"), "");
+        write(folder.resolve("jdk/release"), "JAVA_VERSION=\"17.0.1\"\n");
+        script(
+                folder.resolve("jdk/bin/java"),
+                """
+                #!/bin/sh
+                for argument; do
+                  case $argument in -XX:ArchiveClassesAtExit=*) echo classes >"${argument#*=}"; echo archive >>"$CALLS" ;; esac
+                done
+                printf '%s\\n' "pid $$" "$@"
+                """);
+        script(
+                folder.resolve("jdk/bin/mvn"),
+                """
+                #!/bin/sh
+                echo noise
+                echo build >>"$CALLS"
+                grep -q broken tools/cli/src/main/Main.java && exit 1
+                mkdir -p tools/cli/target/flink-workday-1/flink-workday-1/lib
+                touch tools/cli/target/flink-workday-1/flink-workday-1/lib/cli.jar
+                """);
+        Files.createSymbolicLink(folder.resolve("link"), Path.of("a checkout/bin/flink-workday"));
+    }
+
+    @Test
+    void twoStartsAtOnceBuildOnceAndBecomeTheJvm() throws Exception {
+        Process first = start(Map.of(), "run", "a b", "*");
+        Process second = start(Map.of(), "sql");
+
+        assertThat(output(first, 0))
+                .startsWith("pid " + first.pid() + "\n")
+                .endsWith("Main\nrun\na b\n*\n")
+                .contains("-XX:SharedArchiveFile=");
+        assertThat(output(second, 0)).doesNotContain("noise");
+        assertThat(calls()).containsExactly("build", "archive");
+    }
+
+    @Test
+    void rebuildsOnlyAfterAChangeAndShowsTheBuildOnlyIfItFails() throws Exception {
+        output(start(Map.of(), "--help"), 0);
+        output(start(Map.of(), "--help"), 0);
+        assertThat(calls()).containsExactly("build");
+
+        Files.setLastModifiedTime(
+                write(source, "broken"), FileTime.from(Instant.now().plusSeconds(5)));
+        Process broken = start(Map.of(), "--help");
+        assertThat(output(broken, 1)).isEmpty();
+        assertThat(new String(broken.getErrorStream().readAllBytes(), UTF_8))
+                .contains("noise", "The build failed.");
+    }
+
+    @Test
+    void aDeadBuildsLockIsTakenOver() throws Exception {
+        Process dead = new ProcessBuilder("true").start();
+        dead.waitFor();
+        Files.createSymbolicLink(
+                Files.createDirectories(home.resolve("target/launcher")).resolve("lock"),
+                Path.of("" + dead.pid()));
+
+        assertThat(output(start(Map.of(), "--help"), 0)).contains("cli.jar");
+    }
+
+    @Test
+    void anArchiveNeedsNoBuildAndTuningCanBeSwitchedOff() throws Exception {
+        Files.delete(home.resolve("tools/cli/pom.xml"));
+        write(home.resolve("lib/packed.jar"), "");
+
+        assertThat(output(start(Map.of("FLINK_WORKDAY_TUNING", "off"), "run"), 0))
+                .contains(home + "/lib/packed.jar")
+                .doesNotContain("Archive", "GC");
+        assertThat(folder.resolve("calls")).doesNotExist();
+    }
+
+    @Test
+    void refusesAnOldJava() throws Exception {
+        write(folder.resolve("jdk/release"), "JAVA_VERSION=\"11.0.2\"\n");
+        Process old = start(Map.of(), "run");
+
+        output(old, 1);
+        assertThat(new String(old.getErrorStream().readAllBytes(), UTF_8))
+                .contains("is Java 11.0.2. Install Java 17");
+    }
+
+    private Process start(Map<String, String> variables, String... arguments) throws IOException {
+        ProcessBuilder builder =
+                new ProcessBuilder(
+                                Stream.concat(Stream.of(folder + "/link"), Stream.of(arguments))
+                                        .toList())
+                        .directory(folder.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("FLINK_WORKDAY_"));
+        builder.environment()
+                .putAll(
+                        Map.of(
+                                "JAVA_HOME",
+                                folder + "/jdk",
+                                "PATH",
+                                folder + "/jdk/bin:" + System.getenv("PATH"),
+                                "CALLS",
+                                folder + "/calls"));
+        builder.environment().putAll(variables);
+        return builder.start();
+    }
+
+    private static String output(Process process, int status) throws Exception {
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).isEqualTo(status);
+        return output;
+    }
+
+    private List<String> calls() throws IOException {
+        return Files.readAllLines(folder.resolve("calls"));
+    }
+
+    private static void script(Path file, String text) throws IOException {
+        Files.setPosixFilePermissions(
+                write(file, text), PosixFilePermissions.fromString("rwx------"));
+    }
+
+    private static Path write(Path file, String text) throws IOException {
+        Files.createDirectories(file.getParent());
+        return Files.writeString(file, text);
+    }
+}
