@@ -35,12 +35,17 @@
     <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
 
     <flink.version>2.2.1</flink.version>
+    <flink-1.20.version>1.20.3</flink-1.20.version>
+    <flink-1.20.jdbc.version>3.3.0-1.20</flink-1.20.jdbc.version>
+    <flink-2.3.version>2.3.0</flink-2.3.version>
     <flink.test-suite.version>2.2.0</flink.test-suite.version>
     <flink.jdbc.version>4.1.0-2.2</flink.jdbc.version>
     <archunit.version>1.5.0</archunit.version>
     <duckdb.version>1.5.6.0</duckdb.version>
+    <hadoop.version>3.4.1</hadoop.version>
     <jackson.version>2.23.0</jackson.version>
     <log4j.version>2.25.5</log4j.version>
+    <paimon.version>2.1.0</paimon.version>
     <picocli.version>4.7.7</picocli.version>
     <postgresql.version>42.7.15</postgresql.version>
     <slf4j.version>1.7.36</slf4j.version>
@@ -158,12 +163,44 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+          <configuration>
+            <!-- Broken links and markup fail the build; a missing comment does not. -->
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <notimestamp>true</notimestamp>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+          </configuration>
+          <executions>
+            <execution>
+              <id>javadoc-jar</id>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.3.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <id>sources-jar</id>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -185,6 +222,23 @@
   </build>
 
   <profiles>
+    <!-- Other versions of Flink: mvn -Pflink-1.20 -pl flink-connector-workday -am clean test -->
+    <profile>
+      <id>flink-1.20</id>
+      <properties>
+        <flink.version>${flink-1.20.version}</flink.version>
+        <flink.test-suite.version>${flink-1.20.version}</flink.test-suite.version>
+        <flink.jdbc.version>${flink-1.20.jdbc.version}</flink.jdbc.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>flink-2.3</id>
+      <properties>
+        <flink.version>${flink-2.3.version}</flink.version>
+        <flink.test-suite.version>${flink-2.3.version}</flink.test-suite.version>
+      </properties>
+    </profile>
+
     <!-- Formatter, linter and type checker. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

@@ -154,4 +154,131 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The jar for Flink's lib/, sources and Javadoc. -Dquick leaves them out. -->
+    <profile>
+      <id>packaging</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <shaded>io.github.flinkworkday.connector.shaded</shaded>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <shadedArtifactAttached>true</shadedArtifactAttached>
+                  <shadedClassifierName>sql</shadedClassifierName>
+                  <createDependencyReducedPom>false</createDependencyReducedPom>
+                  <artifactSet>
+                    <excludes>
+                      <exclude>org.jetbrains:annotations</exclude>
+                    </excludes>
+                  </artifactSet>
+                  <filters>
+                    <filter>
+                      <artifact>*:*</artifact>
+                      <excludes>
+                        <exclude>module-info.class</exclude>
+                        <exclude>META-INF/MANIFEST.MF</exclude>
+                        <exclude>META-INF/LICENSE</exclude>
+                        <exclude>META-INF/NOTICE</exclude>
+                        <exclude>META-INF/*.kotlin_module</exclude>
+                        <exclude>META-INF/native-image/**</exclude>
+                        <exclude>**/*.kotlin_builtins</exclude>
+                        <!-- Shading can't relocate these, and every class has a plain version. -->
+                        <exclude>META-INF/versions/**</exclude>
+                        <!-- In lib/, Woodstox's would become the XML parser of every job. -->
+                        <exclude>%regex[META-INF/services/(?!org.apache.flink).+]</exclude>
+                        <!-- Schema validation and cookies are unused, and under other licences. -->
+                        <exclude>com/ctc/wstx/msv/**</exclude>
+                        <exclude>com/ctc/wstx/shaded/**</exclude>
+                        <exclude>META-INF/maven/net.java.dev.msv/**</exclude>
+                        <exclude>META-INF/maven/com.sun.xml.bind.jaxb/**</exclude>
+                        <exclude>okhttp3/internal/publicsuffix/*.list</exclude>
+                      </excludes>
+                    </filter>
+                  </filters>
+                  <relocations>
+                    <relocation>
+                      <pattern>com.ctc.wstx.</pattern>
+                      <shadedPattern>${shaded}.com.ctc.wstx.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.dynatrace.hash4j.</pattern>
+                      <shadedPattern>${shaded}.com.dynatrace.hash4j.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.fasterxml.jackson.</pattern>
+                      <shadedPattern>${shaded}.com.fasterxml.jackson.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>de.siegmar.fastcsv.</pattern>
+                      <shadedPattern>${shaded}.de.siegmar.fastcsv.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>kotlin.</pattern>
+                      <shadedPattern>${shaded}.kotlin.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>okhttp3.</pattern>
+                      <shadedPattern>${shaded}.okhttp3.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>okio.</pattern>
+                      <shadedPattern>${shaded}.okio.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.codehaus.stax2.</pattern>
+                      <shadedPattern>${shaded}.org.codehaus.stax2.</shadedPattern>
+                    </relocation>
+                  </relocations>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                      <manifestEntries>
+                        <Implementation-Title>${project.artifactId}</Implementation-Title>
+                        <Implementation-Version>${project.version}</Implementation-Version>
+                      </manifestEntries>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                      <resource>META-INF/LICENSE</resource>
+                      <file>${project.basedir}/../LICENSE</file>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                      <resource>META-INF/NOTICE</resource>
+                      <file>${project.basedir}/src/sql-jar/NOTICE</file>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                      <resource>META-INF/licenses/LICENSE.fastcsv</resource>
+                      <file>${project.basedir}/src/sql-jar/LICENSE.fastcsv</file>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                      <resource>META-INF/licenses/LICENSE.stax2</resource>
+                      <file>${project.basedir}/src/sql-jar/LICENSE.stax2</file>
+                    </transformer>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
 
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.functions.MapFunction;

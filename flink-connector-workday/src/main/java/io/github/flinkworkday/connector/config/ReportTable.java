@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.Schedule;
 import io.github.flinkworkday.connector.cursor.UpdateSequence;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.report.Endpoint;

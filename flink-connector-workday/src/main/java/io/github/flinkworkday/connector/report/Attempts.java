@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.error.WorkdayException.Kind;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
 
