@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.warehouse.Values;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.VarCharType;
 
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -60,12 +61,11 @@ public final class FlinkSql {
         } else if (value instanceof Number) {
             return text;
         }
-        return (value instanceof LocalDate
-                        ? "DATE "
-                        : value instanceof LocalDateTime ? "TIMESTAMP " : "")
-                + "'"
-                + text.replace("'", "''")
-                + "'";
+        String quoted = "'" + text.replace("'", "''") + "'";
+        // As a CHAR, which a bare literal is, a bound would lose its trailing spaces.
+        return value instanceof String
+                ? cast(quoted, VarCharType.STRING_TYPE)
+                : (value instanceof LocalDate ? "DATE " : "TIMESTAMP ") + quoted;
     }
 
     static String cast(String expression, LogicalType type) {

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -58,11 +59,17 @@ final class Increment {
 
     /** The rows after the mark, and those without a cursor value unless they are to be skipped. */
     String waiting() {
+        return waiting(C, C, FlinkSql::constant);
+    }
+
+    /** {@link #waiting()} in another SQL, where the cursor is {@code ordered} to be compared. */
+    String waiting(String cursor, String ordered, Function<Object, String> literal) {
         boolean skipsNulls = onNull == LoadDefinition.OnNull.SKIP;
         if (low == null) {
-            return skipsNulls ? C + " IS NOT NULL" : "TRUE";
+            return skipsNulls ? cursor + " IS NOT NULL" : "TRUE";
         }
-        return skipsNulls ? afterLow(low) : "(" + afterLow(low) + " OR " + C + " IS NULL)";
+        String after = ordered + after() + literal.apply(low);
+        return skipsNulls ? after : "(" + after + " OR " + cursor + " IS NULL)";
     }
 
     /** The rows to load once the high bound is fixed; null if no waiting row had a cursor value. */
@@ -75,7 +82,7 @@ final class Increment {
         if (loadsNulls) {
             return waiting() + " AND (" + belowHigh + " OR " + C + " IS NULL)";
         }
-        return low == null ? belowHigh : afterLow(low) + " AND " + belowHigh;
+        return low == null ? belowHigh : C + after() + FlinkSql.constant(low) + " AND " + belowHigh;
     }
 
     /** Refuses a lookback that does not suit the cursor, before there is a mark to try it on. */
@@ -90,8 +97,8 @@ final class Increment {
         }
     }
 
-    private String afterLow(Object bound) {
-        return C + (inclusive ? " >= " : " > ") + FlinkSql.constant(bound);
+    private String after() {
+        return inclusive ? " >= " : " > ";
     }
 
     private static Object minus(Object mark, String lookback, TableName table) {

@@ -11,7 +11,6 @@ import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.VarCharType;
 
 import java.util.List;
 import java.util.Map;
@@ -83,13 +82,9 @@ public final class IncrementSource {
                 .map(
                         increment ->
                                 "SELECT "
-                                        + FlinkSql.cast(
-                                                FlinkSql.constant(increment.feed.dataflow.name()),
-                                                VarCharType.STRING_TYPE)
+                                        + FlinkSql.constant(increment.feed.dataflow.name())
                                         + " AS dataflow, "
-                                        + FlinkSql.cast(
-                                                FlinkSql.constant(increment.feed.dataflow.set()),
-                                                VarCharType.STRING_TYPE)
+                                        + FlinkSql.constant(increment.feed.dataflow.set())
                                         + " AS dataflow_set, "
                                         + FlinkSql.cast(
                                                 increment.low == null

@@ -5,12 +5,14 @@ import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.commit.WriteMode;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 import io.github.flinkworkday.incremental.warehouse.Tables;
+import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
@@ -81,7 +83,7 @@ public final class LoadTables {
                 () -> {
                     first.run();
                     if (existing != null) {
-                        addMissingColumns(session, load, columns);
+                        fitColumns(session, load, columns);
                     }
                     Commit commit =
                             Commit.of(load.write, load.key)
@@ -138,29 +140,42 @@ public final class LoadTables {
             fields.addAll(RowLoad.inferColumns(load, types).getFields());
         }
         if (load.kind == LoadDefinition.Kind.STAGE
-                && fields.stream().noneMatch(field -> field.getName().equals(IncrementLog.VALUE))) {
+                && fields.stream()
+                        .noneMatch(
+                                field ->
+                                        field.getName().equals(IncrementLog.VALUE)
+                                                && Widening.holds(
+                                                        field.getType(), types.cursorType()))) {
+            fields.removeIf(field -> field.getName().equals(IncrementLog.VALUE));
             fields.add(new RowType.RowField(IncrementLog.VALUE, types.cursorType()));
         }
         return new RowType(fields);
     }
 
-    private static void addMissingColumns(Session session, LoadDefinition load, RowType columns) {
-        StoredTable table = session.tables().require(load.table);
+    /** Adds the columns that the load needs, and lets a stage's cursor column follow its cursor. */
+    private static void fitColumns(Session session, LoadDefinition load, RowType columns) {
+        Tables tables = session.tables();
+        StoredTable table = tables.require(load.table);
         for (RowType.RowField column : columns.getFields()) {
-            if (table.column(column.getName()).isEmpty()) {
-                session.tables()
-                        .addColumn(
-                                load.table,
-                                column.getName(),
-                                column.getType(),
-                                load.isPit() ? PitLoad.noVersion(column.getType()) : null);
-                session.tables()
-                        .save(
-                                load.table,
-                                session.tables()
-                                        .record(load.table)
-                                        .withTypes(new RowType(List.of(column))));
+            Column stored = table.column(column.getName()).orElse(null);
+            if (stored == null) {
+                tables.addColumn(
+                        load.table,
+                        column.getName(),
+                        column.getType(),
+                        load.isPit() ? PitLoad.noVersion(column.getType()) : null);
+            } else if (column.getName().equals(IncrementLog.VALUE)
+                    && !Widening.holds(stored.type(), column.getType())) {
+                tables.changeType(
+                        load.table,
+                        stored,
+                        column.getType(),
+                        Widening.holds(column.getType(), stored.type()));
+            } else {
+                continue;
             }
+            tables.save(
+                    load.table, tables.record(load.table).withTypes(new RowType(List.of(column))));
         }
     }
 

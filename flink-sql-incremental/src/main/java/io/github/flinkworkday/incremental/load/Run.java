@@ -6,8 +6,12 @@ import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.log.Progress;
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.Identifiers;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.types.Row;
@@ -15,11 +19,14 @@ import org.apache.flink.types.Row;
 import javax.annotation.Nullable;
 
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 
 /** One run of one load: what all kinds have in common. */
 final class Run {
@@ -52,17 +59,64 @@ final class Run {
     /** Fixes each feed's high bound through the increment source; false if no row is waiting. */
     boolean fixHighs() {
         long waiting = 0;
-        for (Row row :
-                jobs.collect(
-                        IncrementSource.query(increments, types.cursorType(), sources),
-                        load.table)) {
-            found(
-                    new Dataflow(row.getFieldAs("dataflow"), row.getFieldAs("dataflow_set")),
-                    row.getField("high"),
-                    row.<Long>getFieldAs("rows_without_cursor"));
-            waiting += row.<Long>getFieldAs("rows_waiting");
+        List<Increment> forFlink = new ArrayList<>();
+        for (Increment increment : increments) {
+            Optional<Column> cursor = storedCursor(increment.feed);
+            if (cursor.isPresent()) {
+                waiting += askWarehouse(increment, cursor.get());
+            } else {
+                forFlink.add(increment);
+            }
+        }
+        if (!forFlink.isEmpty()) {
+            for (Row row :
+                    jobs.collect(
+                            IncrementSource.query(forFlink, types.cursorType(), sources),
+                            load.table)) {
+                found(
+                        new Dataflow(row.getFieldAs("dataflow"), row.getFieldAs("dataflow_set")),
+                        row.getField("high"),
+                        row.<Long>getFieldAs("rows_without_cursor"));
+                waiting += row.<Long>getFieldAs("rows_waiting");
+            }
         }
         return waiting > 0;
+    }
+
+    /** The cursor, if it is a column of one of the warehouse's own tables. */
+    private Optional<Column> storedCursor(Feed feed) {
+        return FlinkSql.findColumn(
+                        Identifiers.unquote(feed.cursor), types.columnsOf(feed).getFieldNames())
+                .filter(name -> feed.isIn(sources.catalogName))
+                .flatMap(
+                        name ->
+                                session.tables()
+                                        .find(feed.source)
+                                        .flatMap(table -> table.column(name)))
+                .filter(column -> !column.isOpaque());
+    }
+
+    /** The increment source's answer, without the cost of a job. */
+    private long askWarehouse(Increment increment, Column cursor) {
+        String name = quote(cursor.name());
+        String ordered = session.dialect().ordered(name, cursor.type());
+        return session.query(
+                        "SELECT "
+                                + RowReader.asText("max(" + ordered + ")")
+                                + ", count(*), count("
+                                + name
+                                + ") FROM "
+                                + session.sql(increment.feed.source)
+                                + " WHERE "
+                                + increment.waiting(name, ordered, Sql::literal),
+                        row -> {
+                            found(
+                                    increment.feed.dataflow,
+                                    RowReader.value(row, 1, types.cursorType()),
+                                    row.getLong(2) - row.getLong(3));
+                            return row.getLong(2);
+                        })
+                .get(0);
     }
 
     /** Notes the greatest cursor value that a feed has, and how many of its rows have none. */

@@ -324,12 +324,41 @@ public final class IncrementLog {
         if (!startingOver) {
             checkCursorType(cursorType);
         }
+        if (!session.dialect().altersTablesWithDefaults()) {
+            return recreated(type, keepValues);
+        }
         OF_CURSOR_TYPE.forEach(
                 column ->
                         session.tables()
                                 .changeType(
                                         log.name(), log.requireColumn(column), type, keepValues));
         return new IncrementLog(session, table, session.tables().require(log.name()));
+    }
+
+    private IncrementLog recreated(LogicalType cursorType, boolean keepValues) {
+        String copy = Tables.OWN_PREFIX + "old_log";
+        session.execute(
+                "CREATE TEMPORARY TABLE " + copy + " AS SELECT * FROM " + session.sql(log.name()));
+        session.dialect().dropWithSerial(session, log.name());
+        IncrementLog fresh = create(session, table, cursorType);
+        String kept =
+                quoteAll(
+                        fresh.columns().stream()
+                                .map(Column::name)
+                                .filter(name -> keepValues || !OF_CURSOR_TYPE.contains(name))
+                                .collect(Collectors.toList()));
+        session.execute(
+                "INSERT INTO "
+                        + session.sql(log.name())
+                        + " ("
+                        + kept
+                        + ") SELECT "
+                        + kept
+                        + " FROM "
+                        + copy);
+        session.execute("DROP TABLE " + copy);
+        session.dialect().nextSerial(session, log.name(), ID);
+        return fresh;
     }
 
     private static boolean sameKind(LogicalType a, LogicalType b) {

@@ -59,6 +59,9 @@ public abstract class Dialect {
     /** Makes the key the table's primary key, where merges need one and it has none. */
     public abstract void enforceKey(Session session, TableName table, List<String> key);
 
+    /** Whether a table with a default such as {@code now()} can safely be altered. */
+    public abstract boolean altersTablesWithDefaults();
+
     /** Lets a table have several rows of one key. */
     public abstract void dropPrimaryKey(Session session, TableName table);
 
@@ -120,7 +123,9 @@ public abstract class Dialect {
     /** Makes the running transaction fail where it would wait for a lock. */
     abstract void waitForNoLocks(Session session);
 
+    abstract void beforeAltering(Session session, TableName table);
+
     abstract void beforeTransaction();
 
-    abstract void afterTransaction();
+    abstract void afterTransaction(Session session);
 }

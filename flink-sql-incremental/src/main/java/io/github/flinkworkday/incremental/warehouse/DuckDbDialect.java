@@ -1,7 +1,12 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
@@ -34,6 +39,7 @@ import static java.util.Objects.requireNonNull;
  * least and greatest values anyway.
  */
 final class DuckDbDialect extends Dialect {
+    private static final Logger LOG = LoggerFactory.getLogger(DuckDbDialect.class);
     private static final Set<String> LOCKS = ConcurrentHashMap.newKeySet();
 
     /** By file. DuckDB fails the later of two conflicting transactions, so ours take turns. */
@@ -46,6 +52,7 @@ final class DuckDbDialect extends Dialect {
     private final String file;
     private final Lock writer;
     private final Set<String> held = new HashSet<>();
+    private boolean needsCheckpoint;
 
     private DuckDbDialect(String database, String file) {
         this.database = database;
@@ -310,7 +317,31 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    void afterTransaction() {
-        writer.unlock();
+    void afterTransaction(Session session) {
+        try {
+            if (needsCheckpoint) {
+                needsCheckpoint = false;
+                session.execute("CHECKPOINT");
+            }
+        } catch (IncrementalLoadException e) {
+            LOG.debug("The checkpoint is left for when {} is closed.", file, e);
+        } finally {
+            writer.unlock();
+        }
+    }
+
+    /** DuckDB cannot replay such a change from its WAL, and so would not open after a crash. */
+    @Override
+    public boolean altersTablesWithDefaults() {
+        return false;
+    }
+
+    /** Our own tables avoid the danger. With a person's, the change leaves the WAL at once. */
+    @Override
+    void beforeAltering(Session session, TableName table) {
+        needsCheckpoint |=
+                session.exists(
+                        "duckdb_columns() WHERE column_default IS NOT NULL AND "
+                                + names(table.schema(), "table_name", table.name()));
     }
 }

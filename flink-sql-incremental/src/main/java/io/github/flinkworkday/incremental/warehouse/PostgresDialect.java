@@ -356,5 +356,13 @@ final class PostgresDialect extends Dialect {
     void beforeTransaction() {}
 
     @Override
-    void afterTransaction() {}
+    void afterTransaction(Session session) {}
+
+    @Override
+    void beforeAltering(Session session, TableName table) {}
+
+    @Override
+    public boolean altersTablesWithDefaults() {
+        return true;
+    }
 }

@@ -131,7 +131,7 @@ public final class Session implements AutoCloseable {
         } finally {
             inTransaction = false;
             endTransaction();
-            dialect.afterTransaction();
+            dialect.afterTransaction(this);
         }
     }
 

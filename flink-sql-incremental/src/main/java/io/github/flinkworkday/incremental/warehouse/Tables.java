@@ -255,19 +255,21 @@ public final class Tables {
 
     /** Adds a nullable column, with this value in the rows that are there. */
     public void addColumn(TableName name, String column, LogicalType type, @Nullable Object value) {
-        String alter = "ALTER TABLE " + session.sql(name);
+        // With any default but a bare string, DuckDB updates the rows, and then allows no more
+        // ALTER.
+        String alter = alter(name);
         session.execute(
                 alter
                         + " ADD COLUMN "
                         + definition(column, type)
-                        + (value == null ? "" : " DEFAULT " + literal(value)));
+                        + (value == null ? "" : " DEFAULT " + literal(Values.format(value))));
         if (value != null) {
             session.execute(alter + " ALTER COLUMN " + quote(column) + " DROP DEFAULT");
         }
     }
 
     public void dropColumn(TableName name, String column) {
-        session.execute("ALTER TABLE " + session.sql(name) + " DROP COLUMN " + quote(column));
+        session.execute(alter(name) + " DROP COLUMN " + quote(column));
     }
 
     /** Gives a table its first key, if the rows that it has keep to it. */
@@ -302,8 +304,10 @@ public final class Tables {
                             .forEach(
                                     (found, view) ->
                                             session.execute(
-                                                    (view ? "ALTER VIEW " : "ALTER TABLE ")
-                                                            + session.sql(name)
+                                                    (view
+                                                                    ? "ALTER VIEW "
+                                                                            + session.sql(name)
+                                                                    : alter(name))
                                                             + " RENAME TO "
                                                             + quote(renamed.name())));
                     save(renamed, record);
@@ -315,8 +319,7 @@ public final class Tables {
         String nativeType = dialect.nativeType(column.name(), type);
         if (!keepValues || !nativeType.equals(column.nativeType())) {
             session.execute(
-                    "ALTER TABLE "
-                            + session.sql(name)
+                    alter(name)
                             + " ALTER COLUMN "
                             + quote(column.name())
                             + " TYPE "
@@ -329,16 +332,13 @@ public final class Tables {
         }
     }
 
-    /**
-     * Marks the table's {@link #LOADED_AT} as this library's, and fills it in rows added by hand.
-     */
+    /** Marks the table's {@link #LOADED_AT} as this library's, with a default where it is safe. */
     public void stamp(TableName name) {
-        session.execute(
-                "ALTER TABLE "
-                        + session.sql(name)
-                        + " ALTER COLUMN "
-                        + quote(LOADED_AT)
-                        + " SET DEFAULT now()");
+        dialect.beforeAltering(session, name);
+        if (dialect.altersTablesWithDefaults()) {
+            session.execute(
+                    alter(name) + " ALTER COLUMN " + quote(LOADED_AT) + " SET DEFAULT now()");
+        }
         session.execute(
                 "COMMENT ON COLUMN "
                         + session.sql(name)
@@ -346,6 +346,11 @@ public final class Tables {
                         + quote(LOADED_AT)
                         + " IS "
                         + literal(LOADED_AT_COMMENT));
+    }
+
+    private String alter(TableName name) {
+        dialect.beforeAltering(session, name);
+        return "ALTER TABLE " + session.sql(name);
     }
 
     /** Drops a table or a kept definition, with its log and its record. */

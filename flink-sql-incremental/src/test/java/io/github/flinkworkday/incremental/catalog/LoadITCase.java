@@ -69,6 +69,8 @@ class LoadITCase extends SqlTestBase {
         define("fact", "(id INT)", "");
         load("t");
         db.execute("INSERT INTO src VALUES (2, " + second + ")");
+        sql(
+                "CREATE VIEW through_flink AS SELECT * FROM src;\nALTER TABLE t SET ('load.from' = 'through_flink')");
 
         assertThat(load("t").rowsRead()).isOne();
         assertThat(ids()).containsExactly("1", "2");
@@ -115,41 +117,36 @@ class LoadITCase extends SqlTestBase {
     @Test
     void dataflowsHaveTheirOwnMarksAndTheIncrementSourceShowsThem() {
         db.execute(
-                "CREATE TABLE web (id int, n int); CREATE TABLE shop (id bigint, r bigint); INSERT INTO web VALUES (1, 100); INSERT INTO shop VALUES (2, 5)");
-        sql(
-                """
-            CREATE TABLE t (id INT) WITH ('load.kind' = 'fact',
-              'dataflow.sales.web.from' = 'web', 'dataflow.sales.web.cursor' = 'n',
-              'dataflow.sales.shop.from' = 'shop', 'dataflow.sales.shop.cursor' = 'r + 0')""");
-        assertThat(db.rows("SELECT dataflow, dataflow_set, increment_value FROM t_inc"))
+                "CREATE TABLE web_sales (id int, amount int, order_no int); CREATE TABLE shop_sales (id bigint, amount decimal(20, 2), receipt_no bigint);"
+                        + "INSERT INTO web_sales VALUES (1, 1, 100); INSERT INTO shop_sales VALUES (2, 1, 5)");
+        sql(example("dataflows"));
+        assertThat(db.rows("SELECT dataflow, dataflow_set, increment_value FROM fact_sales_inc"))
                 .containsExactlyInAnyOrder("sales|web|null", "sales|shop|null");
-        load("t");
-        db.execute("INSERT INTO shop VALUES (3, 6), (4, 7)");
+        load("fact_sales");
+        db.execute("INSERT INTO shop_sales VALUES (3, 1, 6), (4, 1, 7)");
 
-        assertThat(sql("SELECT * FROM t_increment_source"))
+        assertThat(sql("SELECT * FROM fact_sales_increment_source"))
                 .containsExactlyInAnyOrder("sales|web|100|null|0|0", "sales|shop|5|7|2|0");
-        assertThat(load("t").marksAfter()).isEqualTo(Map.of("sales.web", 100L, "sales.shop", 7L));
-        assertThat(ids()).containsExactly("1", "2", "3", "4");
+        assertThat(load("fact_sales").marksAfter())
+                .isEqualTo(Map.of("sales.web", 100L, "sales.shop", 7L));
+        assertThat(db.rows("SELECT id FROM fact_sales ORDER BY id"))
+                .containsExactly("1", "2", "3", "4");
 
-        db.execute("INSERT INTO shop VALUES (9000000000, 8)");
-        assertRefused(Kind.FAILED, () -> load("t"), "out of range");
+        db.execute("INSERT INTO shop_sales VALUES (5, 100000000000000000, 8)");
+        assertRefused(Kind.FAILED, () -> load("fact_sales"), "refused");
     }
 
     @Test
     void aChangeOnEitherSideOfAJoinRevisesTheFact() {
         db.execute(
                 "CREATE TABLE orders (id int, customer int, ts int); CREATE TABLE customers (id int, name text, ts int); INSERT INTO orders VALUES (1, 7, 1)");
-        sql(
-                """
-            CREATE VIEW sales AS SELECT o.id, c.name, o.ts AS order_ts, c.ts AS customer_ts FROM orders o LEFT JOIN customers c ON o.customer = c.id;
-            CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, name STRING) WITH ('load.kind' = 'fact', 'load.from' = 'sales', 'load.on-null' = 'skip',
-              'dataflow.sales.orders.cursor' = 'order_ts', 'dataflow.sales.customers.cursor' = 'customer_ts');""");
-        load("t");
-        assertThat(db.rows("SELECT id, name FROM t")).containsExactly("1|null");
+        sql(example("join"));
+        load("fact_sales");
+        assertThat(db.rows("SELECT id, name FROM fact_sales")).containsExactly("1|null");
 
         db.execute("INSERT INTO customers VALUES (7, 'Customer 7', 1)");
-        assertThat(load("t").rowsUpdated()).isOne();
-        assertThat(db.rows("SELECT id, name FROM t")).containsExactly("1|Customer 7");
+        assertThat(load("fact_sales").rowsUpdated()).isOne();
+        assertThat(db.rows("SELECT id, name FROM fact_sales")).containsExactly("1|Customer 7");
     }
 
     @Test
@@ -180,21 +177,13 @@ class LoadITCase extends SqlTestBase {
     @Test
     void aVaultCarriesACorrectionAndADeleteToTheFact() {
         db.execute(
-                "CREATE TABLE src (id int, pay int, gone boolean, c int); INSERT INTO src VALUES (1, 10, false, 1), (2, 20, false, 2)");
-        sql(
-                """
-            CREATE TABLE stage (id INT PRIMARY KEY NOT ENFORCED, pay INT, gone BOOLEAN) WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c');
-            CREATE TABLE hub (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.from' = 'stage', 'load.cursor' = '_loaded_at', 'load.write' = 'insert-new');
-            CREATE TABLE sat (id INT PRIMARY KEY NOT ENFORCED, pay INT, gone BOOLEAN) WITH ('load.kind' = 'fact', 'load.from' = 'stage', 'load.cursor' = '_loaded_at', 'load.write' = 'history');
-            CREATE TABLE pit WITH ('load.kind' = 'pit', 'pit.hub' = 'hub', 'pit.key' = 'id', 'pit.satellites' = 'sat', 'pit.time' = '__START_AT', 'load.cursor' = '_loaded_at');
-            CREATE VIEW joined AS SELECT p.id, p.pit_time, s.pay, s.gone, p._loaded_at FROM pit p JOIN sat s ON s.id = p.id AND s.__START_AT = p.sat_time;
-            CREATE TABLE fact (id INT PRIMARY KEY NOT ENFORCED, pay INT, pit_time TIMESTAMP_LTZ(6))
-              WITH ('load.kind' = 'fact', 'load.from' = 'joined', 'load.cursor' = '_loaded_at', 'load.sequence-by' = 'pit_time', 'load.delete-when' = 'gone');""");
+                "CREATE TABLE workers (id int, pay int, gone boolean, change_no int); INSERT INTO workers VALUES (1, 10, false, 1), (2, 20, false, 2)");
+        sql(example("vault"));
         assertThat(IncrementalLoads.of(flink).runAll())
                 .extracting(result -> result.table().split("\\.")[1])
                 .containsExactly("stage", "hub", "sat", "pit", "fact");
         db.execute(
-                "UPDATE src SET pay = 11, c = 3 WHERE id = 1; UPDATE src SET gone = true, c = 4 WHERE id = 2");
+                "UPDATE workers SET pay = 11, change_no = 3 WHERE id = 1; UPDATE workers SET gone = true, change_no = 4 WHERE id = 2");
         flink = environment("under_another_name");
         IncrementalLoads.of(flink).runAll();
 

@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.catalog;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.testing.Cluster;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
+import io.github.flinkworkday.testing.Docs;
 import io.github.flinkworkday.testing.TestPostgres;
 
 import org.apache.flink.configuration.Configuration;
@@ -87,5 +88,9 @@ abstract class SqlTestBase extends OnEachWarehouse {
     String mark(String table) {
         return db.rows("SELECT increment_value FROM " + table + "_inc ORDER BY id DESC LIMIT 1")
                 .get(0);
+    }
+
+    static String example(String name) {
+        return Docs.example("docs/incremental-loads.md", name);
     }
 }

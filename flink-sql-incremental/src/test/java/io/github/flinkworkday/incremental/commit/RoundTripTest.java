@@ -27,6 +27,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -166,7 +167,8 @@ class RoundTripTest extends CommitTestBase {
             elements[0] = nest(array.getElementType(), value);
             return elements;
         } else if (type instanceof MapType map) {
-            return Map.of(10, nest(map.getValueType(), value), 9, nest(map.getValueType(), null));
+            return new HashMap<>(
+                    Map.of(10, nest(map.getValueType(), value), 9, nest(map.getValueType(), null)));
         }
         return type instanceof RowType row ? Row.of(nest(row.getTypeAt(0), value)) : value;
     }

@@ -1,47 +1,77 @@
 package io.github.flinkworkday.incremental.testing;
 
+import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.PipelineExecutor;
+import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
 
-/** One Flink cluster for all tests of this JVM, which jobs reach over REST as a client's do. */
-public final class Cluster {
-    private static int port;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 
-    private Cluster() {}
+/** One Flink cluster for all tests of this JVM, as an execution target of its own. */
+public final class Cluster implements PipelineExecutorFactory {
+    /** The configuration of each job so far. */
+    public static final List<Configuration> JOBS = Collections.synchronizedList(new ArrayList<>());
 
-    public static synchronized Configuration clientConfiguration() {
-        if (port == 0) {
-            port = start();
-        }
-        Configuration config = new Configuration();
-        config.set(DeploymentOptions.TARGET, "remote");
-        config.set(RestOptions.ADDRESS, "127.0.0.1");
-        config.set(RestOptions.PORT, port);
-        config.set(CoreOptions.DEFAULT_PARALLELISM, 2);
-        return config;
+    private static final String TARGET = "test-cluster";
+    private static MiniCluster cluster;
+
+    public static Configuration clientConfiguration() {
+        return new Configuration()
+                .set(DeploymentOptions.TARGET, TARGET)
+                .set(CoreOptions.DEFAULT_PARALLELISM, 2);
     }
 
-    private static int start() {
-        Configuration config = new Configuration();
-        config.set(RestOptions.BIND_ADDRESS, "127.0.0.1");
-        config.set(RestOptions.BIND_PORT, "0");
-        config.setString("taskmanager.memory.managed.size", "512m");
-        MiniCluster cluster =
-                new MiniCluster(
-                        new MiniClusterConfiguration.Builder()
-                                .setConfiguration(config)
-                                .setNumSlotsPerTaskManager(4)
-                                .build());
-        try {
+    @Override
+    public String getName() {
+        return TARGET;
+    }
+
+    @Override
+    public boolean isCompatibleWith(Configuration config) {
+        return TARGET.equals(config.get(DeploymentOptions.TARGET));
+    }
+
+    @Override
+    public PipelineExecutor getExecutor(Configuration unused) {
+        return (pipeline, config, classLoader) -> {
+            JOBS.add(config);
+            return running()
+                    .submitJob(PipelineExecutorUtils.getStreamGraph(pipeline, config))
+                    .<JobClient>thenApply(
+                            job ->
+                                    new MiniClusterJobClient(
+                                            job.getJobID(),
+                                            cluster,
+                                            classLoader,
+                                            MiniClusterJobClient.JobFinalizationBehavior.NOTHING));
+        };
+    }
+
+    private static synchronized MiniCluster running() throws Exception {
+        if (cluster == null) {
+            Configuration config =
+                    new Configuration()
+                            .set(RestOptions.BIND_ADDRESS, "127.0.0.1")
+                            .set(RestOptions.BIND_PORT, "0");
+            config.setString("taskmanager.memory.managed.size", "256m");
+            cluster =
+                    new MiniCluster(
+                            new MiniClusterConfiguration.Builder()
+                                    .setConfiguration(config)
+                                    .setNumSlotsPerTaskManager(4)
+                                    .build());
             cluster.start();
             Runtime.getRuntime().addShutdownHook(new Thread(() -> cluster.closeAsync().join()));
-            return cluster.getRestAddress().get().getPort();
-        } catch (Exception e) {
-            throw new IllegalStateException(e);
         }
+        return cluster;
     }
 }

@@ -3,6 +3,9 @@ package io.github.flinkworkday.incremental.testing;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.testing.TestPostgres;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -23,12 +26,14 @@ public final class TestWarehouse implements AutoCloseable {
     }
 
     private final TestPostgres postgres;
+    private final Path folder;
     private final String url;
     private final Connection client;
 
     public TestWarehouse(Engine engine, Path folder) throws SQLException {
         postgres = engine == Engine.POSTGRES ? TestPostgres.createDatabase() : null;
         url = postgres != null ? postgres.url() : "jdbc:duckdb:" + folder.resolve("dw.duckdb");
+        this.folder = folder;
         client = connect();
         execute("SET TIME ZONE 'UTC'");
     }
@@ -45,6 +50,14 @@ public final class TestWarehouse implements AutoCloseable {
         return isPostgres()
                 ? Warehouse.of(url, TestPostgres.USERNAME, TestPostgres.PASSWORD)
                 : Warehouse.of(url, null, null);
+    }
+
+    public Path passwordFile() {
+        try {
+            return Files.writeString(folder.resolve("password"), TestPostgres.PASSWORD + "\n");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public Connection connect() throws SQLException {

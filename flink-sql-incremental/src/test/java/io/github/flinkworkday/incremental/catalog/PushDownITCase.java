@@ -1,0 +1,117 @@
+package io.github.flinkworkday.incremental.catalog;
+
+import io.github.flinkworkday.incremental.load.LoadResult;
+import io.github.flinkworkday.incremental.testing.CountingConnector;
+import io.github.flinkworkday.testing.TestPostgres;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.Map;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class PushDownITCase extends SqlTestBase {
+    /** A source of which an old row can be made to fail whoever reads it. */
+    private static final String POISONABLE =
+            """
+        CREATE TABLE stored (id int, v text, c timestamp); INSERT INTO stored VALUES (1, '1', '2026-03-01 00:00:00.000001');
+        CREATE VIEW src AS SELECT id, CAST(v AS int) AS v, c FROM stored""";
+
+    private static final String POISON =
+            "UPDATE stored SET v = 'poison'; INSERT INTO stored VALUES (2, '2', '2026-03-02')";
+
+    @ParameterizedTest
+    @ValueSource(strings = {"stage", "fact"})
+    void aStageScansItsSourceOnceAndEveryScanGetsTheBounds(String kind) {
+        sql(
+                "CREATE TABLE src (id INT) WITH ('connector' = 'counting');\nCREATE TABLE t WITH ('load.kind' = '"
+                        + kind
+                        + "', 'load.from' = 'src', 'load.cursor' = 'id')");
+        db.execute("INSERT INTO t_inc (increment_value) VALUES (2)");
+        CountingConnector.rows = 5;
+        CountingConnector.SCANS.clear();
+
+        assertThat(load("t").rowsInserted()).isEqualTo(3);
+        assertThat(CountingConnector.SCANS).hasSize(kind.equals("stage") ? 1 : 2);
+        assertThat(CountingConnector.SCANS.get(0))
+                .isIn(
+                        "[or(greaterThan(id, 2), isNull(id))]",
+                        "[or(isNull(id), greaterThan(id, 2))]");
+        assertThat(CountingConnector.SCANS.subList(1, CountingConnector.SCANS.size()))
+                .allSatisfy(
+                        filters ->
+                                assertThat(filters)
+                                        .contains("greaterThan(id, 2)", "lessThanOrEqual(id, 5)"));
+    }
+
+    @Test
+    void aWarehouseOrJdbcSourceIsAskedOnlyForNewRows() {
+        db.execute(POISONABLE);
+        sql(
+                "CREATE TABLE t WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c')");
+        if (db.isPostgres()) {
+            sql(
+                    """
+                CREATE TABLE remote (id INT, v INT, c TIMESTAMP(6))
+                  WITH ('connector' = 'jdbc', 'url' = '%s', 'table-name' = '%s.src', 'username' = '%s', 'password' = '${file:%s}');
+                CREATE TABLE u WITH ('load.kind' = 'stage', 'load.from' = 'remote', 'load.cursor' = 'c');"""
+                            .formatted(db.url(), schema, TestPostgres.USERNAME, db.passwordFile()));
+        }
+        sql("CALL sys.run_all()");
+        db.execute(POISON);
+
+        assertThat(IncrementalLoads.of(flink).runAll())
+                .extracting(LoadResult::rowsRead)
+                .containsOnly(1L);
+        assertThatThrownBy(() -> sql("SELECT * FROM src")).hasStackTraceContaining("poison");
+    }
+
+    @Test
+    void aPitLoadFetchesOnlyTheVersionsOfChangedKeys() {
+        db.execute(
+                """
+            CREATE TABLE stored (id int PRIMARY KEY, v text, c int); INSERT INTO stored VALUES (1, '2026-03-01', 1);
+            INSERT INTO stored SELECT n, '2026-03-01', 1 FROM generate_series(2, 5000) AS g (n)""");
+        sql(
+                """
+            CREATE VIEW sat AS SELECT id, CAST(v AS DATE) AS valid_from, c FROM stored;
+            CREATE TABLE t WITH ('load.kind' = 'business-pit', 'pit.hub' = 'stored', 'pit.key' = 'id', 'pit.satellites' = 'sat', 'pit.time' = 'valid_from', 'load.cursor' = 'c');""");
+        load("t");
+        db.execute(
+                "UPDATE stored SET v = 'poison' WHERE id = 2; UPDATE stored SET v = '2026-02-01', c = 2 WHERE id IN (1, 3)");
+
+        assertThat(load("t"))
+                .hasToString(schema + ".t: read 2, inserted 2, updated 0, unchanged 0, deleted 2");
+    }
+
+    @Test
+    void filtersMeanTheSameInTheWarehouseAsInFlink() {
+        db.execute(
+                "CREATE TABLE src (id int, s text, u uuid, moment timestamptz);"
+                        + "INSERT INTO src VALUES (1, 'a', NULL, '2026-03-01 07:00:00+00'), (2, 'B', '00000000-0000-0000-0000-00000000000a', '2026-03-01 09:00:00+00'), (3, NULL, NULL, NULL)");
+        Map<String, String> expected =
+                Map.of(
+                        "s > 'Z'", "1",
+                        "NOT (s = 'a' OR id > 2.5)", "2",
+                        "u = '00000000-0000-0000-0000-00000000000a'", "2",
+                        "moment < TIMESTAMP '2026-03-01 00:00:00'", "1",
+                        "s IS NULL OR s IN ('b', 'it''s')", "3");
+
+        assertThat(
+                        sql(
+                                expected.keySet().stream()
+                                        .map(
+                                                filter ->
+                                                        "SELECT id, '"
+                                                                + expected.get(filter)
+                                                                + "' FROM src WHERE "
+                                                                + filter)
+                                        .collect(joining(" UNION ALL "))))
+                .containsExactlyInAnyOrderElementsOf(
+                        expected.values().stream().map(id -> id + "|" + id).toList());
+    }
+}
