@@ -25,6 +25,7 @@
     <module>flink-connector-workday</module>
     <module>flink-sql-incremental</module>
     <module>tools/cli</module>
+    <module>tools/benchmarks</module>
     <module>e2e-tests</module>
   </modules>
 

@@ -1,0 +1,185 @@
+package io.github.flinkworkday.benchmarks;
+
+import io.github.flinkworkday.benchmarks.decoding.Decoding;
+import io.github.flinkworkday.benchmarks.result.Chart;
+import io.github.flinkworkday.benchmarks.result.Figure;
+import io.github.flinkworkday.benchmarks.result.Table;
+import io.github.flinkworkday.benchmarks.source.Memory;
+import io.github.flinkworkday.benchmarks.source.Windows;
+import io.github.flinkworkday.benchmarks.warehouse.Engine;
+import io.github.flinkworkday.benchmarks.warehouse.Loads;
+import io.github.flinkworkday.benchmarks.warehouse.Runs;
+
+import org.apache.flink.util.FileUtils;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** The command behind {@code tools/benchmarks/run}. */
+@Command(
+        name = "tools/benchmarks/run",
+        description = "Measures, checks the results, prints a table and draws a chart.",
+        sortOptions = false)
+public final class Main implements Callable<Integer> {
+    private static final Map<String, Benchmark> BENCHMARKS = new LinkedHashMap<>();
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    static {
+        BENCHMARKS.put("decoding", Decoding::measure);
+        BENCHMARKS.put("parallel-windows", Windows::inParallel);
+        BENCHMARKS.put("empty-years", Windows::overEmptyYears);
+        for (Engine engine : Engine.values()) {
+            String on = "-" + engine.name().toLowerCase(Locale.ROOT);
+            BENCHMARKS.put("run" + on, setting -> Runs.againstJdbcSink(setting, engine));
+            BENCHMARKS.put("growth" + on, setting -> Runs.asTableGrows(setting, engine));
+            BENCHMARKS.put("loads" + on, setting -> Loads.measure(setting, engine));
+        }
+        BENCHMARKS.put("start-up", Runs::startUp);
+        BENCHMARKS.put("large-response", Memory::ofLargeResponse);
+        BENCHMARKS.put("many-keys", Memory::ofManyKeys);
+    }
+
+    private final Path home = Path.of(System.getProperty("benchmarks.home", "")).toAbsolutePath();
+    private final Path results = home.resolve("tools/benchmarks/target/results");
+
+    @Spec private CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "NAME",
+            completionCandidates = Names.class,
+            description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(
+            names = "--postgres",
+            paramLabel = "HOST:PORT",
+            description =
+                    "A server on which PGUSER, with PGPASSWORD, may create databases. Default: start one.")
+    @Nullable
+    private String postgres;
+
+    @Option(
+            names = "--scale",
+            paramLabel = "FACTOR",
+            description = "Multiplies the numbers of rows, for a quick trial. Default 1.")
+    private double scale = 1;
+
+    @Option(
+            names = "--update-docs",
+            description =
+                    "Writes the latest full-scale figures of every benchmark to docs/performance.md and its chart.")
+    private boolean updateDocs;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Main()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        checkArguments();
+        Files.createDirectories(results);
+        List<Figure> figures = new ArrayList<>();
+        List<String> failed = new ArrayList<>();
+        for (Map.Entry<String, Benchmark> benchmark : BENCHMARKS.entrySet()) {
+            String name = benchmark.getKey();
+            if (names.isEmpty() || names.contains(name)) {
+                try {
+                    figures.addAll(measure(name, benchmark.getValue()));
+                } catch (Exception e) {
+                    e.printStackTrace();
+                    failed.add(name);
+                }
+            }
+        }
+        System.out.print(Table.of(figures));
+        Path chart = Files.writeString(results.resolve("chart.svg"), Chart.of(figures));
+        System.err.println("The chart is " + chart);
+        if (!failed.isEmpty()) {
+            System.err.println("Failed: " + String.join(", ", failed));
+            return 1;
+        }
+        return updateDocs ? updateDocs() : 0;
+    }
+
+    private void checkArguments() {
+        for (String name : names) {
+            if (!BENCHMARKS.containsKey(name)) {
+                throw new ParameterException(spec.commandLine(), "No benchmark is named " + name);
+            }
+        }
+        if (!(scale > 0 && scale <= 1)) {
+            throw new ParameterException(spec.commandLine(), "--scale must be over 0, up to 1.");
+        }
+        if (updateDocs && scale != 1) {
+            throw new ParameterException(spec.commandLine(), "--update-docs takes no --scale.");
+        }
+    }
+
+    private List<Figure> measure(String name, Benchmark benchmark) throws Exception {
+        System.err.println("Measuring " + name);
+        if (scale == 1) {
+            Files.deleteIfExists(latest(name));
+        }
+        Path scratch = Files.createTempDirectory("flink-workday-benchmark-");
+        try {
+            List<Figure> figures = benchmark.measure(new Setting(home, scratch, scale, postgres));
+            if (scale == 1) {
+                JSON.writeValue(latest(name).toFile(), figures);
+            }
+            return figures;
+        } finally {
+            FileUtils.deleteDirectoryQuietly(scratch.toFile());
+        }
+    }
+
+    private int updateDocs() throws IOException {
+        List<Figure> figures = new ArrayList<>();
+        for (String name : BENCHMARKS.keySet()) {
+            if (!Files.exists(latest(name))) {
+                System.err.println("The docs are unchanged: " + name + " has not been run.");
+                return 1;
+            }
+            figures.addAll(List.of(JSON.readValue(latest(name).toFile(), Figure[].class)));
+        }
+        Path page = home.resolve("docs/performance.md");
+        Files.writeString(page, Table.replaceIn(Files.readString(page), figures));
+        Files.writeString(page.resolveSibling("performance.svg"), Chart.of(figures));
+        return 0;
+    }
+
+    private Path latest(String name) {
+        return results.resolve(name + ".json");
+    }
+
+    static final class Names implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return BENCHMARKS.keySet().iterator();
+        }
+    }
+}

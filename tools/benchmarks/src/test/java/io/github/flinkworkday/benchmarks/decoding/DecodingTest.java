@@ -1,0 +1,14 @@
+package io.github.flinkworkday.benchmarks.decoding;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import static org.assertj.core.api.Assertions.assertThatNoException;
+
+class DecodingTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"payroll", "workers"})
+    void theConnectorAndFlinkJsonGiveTheSameRows(String report) {
+        assertThatNoException().isThrownBy(() -> Decoding.requireSameRows(report, 200));
+    }
+}
