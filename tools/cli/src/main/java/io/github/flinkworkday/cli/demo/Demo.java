@@ -3,6 +3,7 @@ package io.github.flinkworkday.cli.demo;
 import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.OutputFormat;
+import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.file.WarehouseAddress;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.SqlSession;
@@ -11,6 +12,7 @@ import io.github.flinkworkday.simulator.SampleReport;
 import io.github.flinkworkday.simulator.Tenant;
 
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.TableResult;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -117,6 +119,24 @@ public final class Demo {
 
     void show(String query) {
         sql.run("The demo", query);
+    }
+
+    /** For a procedure, whose result no query can narrow. */
+    void showColumns(String call, List<String> columns) {
+        TableResult result = sql.tables().executeSql(call);
+        List<String> all = result.getResolvedSchema().getColumnNames();
+        try (ResultWriter out = OutputFormat.TABLE.open(console, columns)) {
+            result.collect()
+                    .forEachRemaining(
+                            row ->
+                                    out.write(
+                                            columns.stream()
+                                                    .map(
+                                                            column ->
+                                                                    row.getField(
+                                                                            all.indexOf(column)))
+                                                    .toList()));
+        }
     }
 
     /** Lists what was asked since the last call. A polling job repeats its last request. */

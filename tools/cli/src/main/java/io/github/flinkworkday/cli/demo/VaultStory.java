@@ -63,7 +63,14 @@ final class VaultStory {
     }
 
     private void load() throws SQLException {
-        demo.show("CALL sys.run_all()");
+        demo.showColumns(
+                "CALL sys.run_all()",
+                List.of(
+                        "table_name",
+                        "rows_read",
+                        "rows_inserted",
+                        "rows_updated",
+                        "rows_unchanged"));
         demo.showRequests();
         demo.check(FACT);
     }
