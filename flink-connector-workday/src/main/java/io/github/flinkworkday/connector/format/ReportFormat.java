@@ -17,7 +17,7 @@ public enum ReportFormat {
 
     public static ReportFormat named(String name) {
         for (ReportFormat format : values()) {
-            if (format.name().equalsIgnoreCase(name.isEmpty() ? "xml" : name)) {
+            if (format.name().equalsIgnoreCase(name)) {
                 return format;
             }
         }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -29,6 +30,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class ReportClient implements Closeable {
     private static final Pattern REFUSED_IN_500 =
             Pattern.compile("(?i)not authorized|validation error");
+
+    private static final Pattern REPORT_START =
+            Pattern.compile("(\"Report_Entry\")|<(\\w+:)?Report_Data");
 
     /** Reads a body to its end. */
     public interface BodyReader<T> {
@@ -97,7 +101,10 @@ public final class ReportClient implements Closeable {
                 throw exchange.broken(lost != null ? lost : e, endpoint.url.host(), began);
             }
             Flaw flaw = ((BadDocumentException) e).flaw;
-            // A report in another format is foreign too, but its rows must not be quoted.
+            if (flaw == Flaw.FOREIGN) {
+                refuseOtherFormat(start);
+            }
+            // Rows must not be quoted, whatever is wrong around them.
             boolean quotable =
                     flaw == Flaw.FOREIGN
                             && !start.contains("Report_")
@@ -107,6 +114,18 @@ public final class ReportClient implements Closeable {
                     exchange.describe(response, quotable ? start : "")
                             + ", which "
                             + e.getMessage());
+        }
+    }
+
+    private void refuseOtherFormat(String start) {
+        Matcher report = REPORT_START.matcher(start);
+        if (report.find()) {
+            String sent = report.group(1) != null ? "json" : "xml";
+            if (!endpoint.url.format().endsWith(sent)) {
+                throw Errors.report(
+                        "%s was asked for %s, but sent %s. Put format=%s in 'url'.",
+                        endpoint.url, endpoint.url.format(), sent, sent);
+            }
         }
     }
 

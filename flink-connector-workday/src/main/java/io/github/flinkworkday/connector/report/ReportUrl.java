@@ -74,7 +74,8 @@ public final class ReportUrl implements Serializable {
 
     /** The value of {@code format}, in lower case. */
     public String format() {
-        return decodedParameters().getOrDefault("format", "json").toLowerCase(Locale.ROOT);
+        String format = decodedParameters().getOrDefault("format", "json");
+        return format.isEmpty() ? "xml" : format.toLowerCase(Locale.ROOT);
     }
 
     /** The pasted parameters, decoded. Of a repeated one, the last. */
@@ -131,7 +132,7 @@ public final class ReportUrl implements Serializable {
 
     /** The schema that describes this format: only XML has instances and true lists. */
     HttpUrl schema() {
-        return withQuery(List.of(format().equals("xml") || format().isEmpty() ? "xsd" : "xsds"));
+        return withQuery(List.of(format().equals("xml") ? "xsd" : "xsds"));
     }
 
     private HttpUrl withQuery(List<String> query) {

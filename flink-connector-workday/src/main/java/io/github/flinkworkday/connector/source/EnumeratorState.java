@@ -11,6 +11,8 @@ import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import javax.annotation.Nullable;
+
 /** The cursor, and the report and key that it belongs to. */
 @Internal
 public final class EnumeratorState {
@@ -20,7 +22,20 @@ public final class EnumeratorState {
     final String keyIdentity;
     final CursorState cursor;
 
+    /** Why the stored bytes could not be read, which {@link RefusingEnumerator} must report. */
+    @Nullable private final String flaw;
+
     EnumeratorState(String identity, String keyIdentity, CursorState cursor) {
+        this(identity, keyIdentity, cursor, null);
+    }
+
+    static EnumeratorState unreadable(String flaw) {
+        return new EnumeratorState("", "", CursorState.FRESH, flaw);
+    }
+
+    private EnumeratorState(
+            String identity, String keyIdentity, CursorState cursor, @Nullable String flaw) {
+        this.flaw = flaw;
         this.identity = identity;
         this.keyIdentity = keyIdentity;
         this.cursor = cursor;
@@ -28,6 +43,9 @@ public final class EnumeratorState {
 
     /** The cursor to go on from, if the table of today can take it over. */
     CursorState resumeFor(ReportTable table, String name) {
+        if (flaw != null) {
+            throw Errors.settings("Cannot restore %s. %s", name, flaw);
+        }
         if (!keyIdentity.equals(table.keyIdentity())) {
             throw Errors.settings(
                     "The state of %s was written with %s, but the table now has %s. Change it back, or start without state: 'cursor.initial-offset' keeps the mark, which is %s.",

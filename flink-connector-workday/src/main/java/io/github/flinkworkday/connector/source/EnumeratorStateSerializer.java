@@ -52,9 +52,17 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
     }
 
     @Override
-    public EnumeratorState deserialize(int version, byte[] bytes) throws IOException {
-        return StateFormat.read(
-                "source's state", version, VERSION, bytes, EnumeratorStateSerializer::readVersion1);
+    public EnumeratorState deserialize(int version, byte[] bytes) {
+        try {
+            return StateFormat.read(
+                    "source's state",
+                    version,
+                    VERSION,
+                    bytes,
+                    EnumeratorStateSerializer::readVersion1);
+        } catch (IOException | RuntimeException e) {
+            return EnumeratorState.unreadable(String.valueOf(e.getMessage()));
+        }
     }
 
     private static EnumeratorState readVersion1(DataInputDeserializer in) throws IOException {

@@ -85,7 +85,7 @@ public class ReportSource<T>
                     new Timekeeper.Real(calendar, context),
                     new Random());
         } catch (WorkdayException e) {
-            throw Errors.failingJob(e);
+            return new RefusingEnumerator(Errors.failingJob(e));
         }
     }
 

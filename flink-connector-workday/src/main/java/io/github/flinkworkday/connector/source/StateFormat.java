@@ -34,7 +34,12 @@ final class StateFormat {
                             supported));
         }
         DataInputDeserializer in = new DataInputDeserializer(bytes);
-        T value = reader.read(in);
+        T value;
+        try {
+            value = reader.read(in);
+        } catch (EOFException e) {
+            throw new IOException("The Workday " + what + " is cut short.", e);
+        }
         if (in.available() > 0) {
             throw new IOException(
                     "The Workday "
@@ -56,7 +61,7 @@ final class StateFormat {
     static String readText(DataInputDeserializer in) throws IOException {
         int length = in.readInt();
         if (length < 0 || length > in.available()) {
-            throw new EOFException("The Workday source's state is cut short.");
+            throw new EOFException();
         }
         byte[] utf8 = new byte[length];
         in.readFully(utf8);

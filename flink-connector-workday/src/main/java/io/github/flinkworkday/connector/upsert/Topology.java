@@ -22,6 +22,9 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.InstantiationUtil;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import java.io.IOException;
 import java.time.Clock;
 import java.util.Optional;
@@ -30,6 +33,7 @@ import java.util.function.Function;
 /** Puts a table's operators together: the source, the keyed step, and the making of records. */
 @Internal
 public final class Topology {
+    private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
     private static final TypeInformation<byte[]> BYTES =
             PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
 
@@ -53,6 +57,11 @@ public final class Topology {
 
     /** Every row that is read, as the bytes of a {@link ReportRow}. */
     public SingleOutputStreamOperator<byte[]> rows(StreamExecutionEnvironment env, Clock calendar) {
+        if (table.schedule.polls() && !env.getCheckpointConfig().isCheckpointingEnabled()) {
+            LOG.warn(
+                    "{} polls without checkpoints, so after any failure it reads everything again, and forgets which rows to delete. Set 'execution.checkpointing.interval'.",
+                    name);
+        }
         return finish(
                 "source",
                 env.fromSource(

@@ -185,6 +185,22 @@ class ReportClientTest {
     }
 
     @Test
+    void aReportInAnotherFormatIsRefusedAtOnce() {
+        journal.set(
+                "url",
+                tenant.addSavedReport(
+                        "Saved",
+                        Format.XML,
+                        "<Report_Data><Report_Entry><ID>CANARY</ID></Report_Entry></Report_Data>"
+                                .getBytes(UTF_8)));
+
+        assertThat(errorOf(this::read))
+                .hasMessageContaining("Put format=xml in 'url'")
+                .hasMessageNotContaining("CANARY");
+        assertThat(tenant.requests()).hasSize(1);
+    }
+
+    @Test
     void maintenanceIsWaitedOutWithoutUsingUpRetries() {
         journal.set("http.max-retries", "0");
         tenant.faults()

@@ -10,18 +10,22 @@ import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.UpdateState;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Golden;
 import io.github.flinkworkday.connector.testing.Tables;
 
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 import static io.github.flinkworkday.connector.testing.Journal.day;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -69,12 +73,17 @@ class SerializersTest {
 
     @Test
     void version1OfTheStateReadsAndIsStillWhatIsWritten() throws IOException {
-        check(new EnumeratorStateSerializer(), Golden.bytes("enumerator-v1"), STATE);
+        EnumeratorStateSerializer serializer = new EnumeratorStateSerializer();
+        check(
+                serializer,
+                Golden.bytes("enumerator-v1"),
+                STATE,
+                state -> state.resumeFor(Tables.journal(), "journal"));
     }
 
     @Test
     void version1OfASplitReadsAndIsStillWhatIsWritten() throws IOException {
-        check(new WindowSplitSerializer(), Golden.bytes("split-v1"), SPLIT);
+        check(new WindowSplitSerializer(), Golden.bytes("split-v1"), SPLIT, split -> {});
     }
 
     @Test
@@ -85,6 +94,22 @@ class SerializersTest {
         assertThat(serializer.deserialize(1, serializer.serialize(state)))
                 .usingRecursiveComparison()
                 .isEqualTo(state);
+    }
+
+    @Test
+    void stateIsRefusedWhenTheEnumeratorStartsSinceFlinkCanLoseAnEarlierError() {
+        ReportSource<String> source =
+                new ReportSource<>(
+                        "journal",
+                        Tables.journal(),
+                        Clock.systemUTC(),
+                        (row, output) -> {},
+                        Types.STRING);
+        EnumeratorState newer = new EnumeratorStateSerializer().deserialize(2, new byte[0]);
+
+        var enumerator = source.restoreEnumerator(null, newer);
+
+        assertThat(Cluster.errorOf(enumerator::start)).hasMessageContaining("format version 2");
     }
 
     /** A restore compares these with the stored text, so their wording is a format too. */
@@ -117,17 +142,24 @@ class SerializersTest {
                         "key (ID STRING hashed), sequence (Amount DECIMAL(18, 2)), cursor (Changed TIMESTAMP_LTZ(3))");
     }
 
-    private static <T> void check(SimpleVersionedSerializer<T> serializer, byte[] golden, T value)
+    private static <T> void check(
+            SimpleVersionedSerializer<T> serializer, byte[] golden, T value, Consumer<T> use)
             throws IOException {
         assertThat(serializer.deserialize(1, golden)).usingRecursiveComparison().isEqualTo(value);
         assertThat(serializer.serialize(value)).isEqualTo(golden);
-        assertThatThrownBy(() -> serializer.deserialize(2, golden))
+        assertThatThrownBy(() -> use.accept(serializer.deserialize(2, golden)))
                 .hasMessageContaining("format version 2");
         assertThatThrownBy(
-                        () -> serializer.deserialize(1, Arrays.copyOf(golden, golden.length + 1)))
+                        () ->
+                                use.accept(
+                                        serializer.deserialize(
+                                                1, Arrays.copyOf(golden, golden.length + 1))))
                 .hasMessageContaining("left over");
         assertThatThrownBy(
-                        () -> serializer.deserialize(1, Arrays.copyOf(golden, golden.length - 3)))
-                .isInstanceOf(IOException.class);
+                        () ->
+                                use.accept(
+                                        serializer.deserialize(
+                                                1, Arrays.copyOf(golden, golden.length - 3))))
+                .hasMessageContaining("cut short");
     }
 }

@@ -1,16 +1,18 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Quirk;
 import io.github.flinkworkday.simulator.ReportRow;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -99,6 +101,52 @@ class PollingITCase {
         job.awaitTable(List.of("A 03-09 1", "C 03-07 3"));
         job.awaitUpdates("increment");
         assertThat(journal.windows()).endsWith("03-06..03-10");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"date-time, json", "date, xml"})
+    void aTimestampCursorLosesNothingOverTheNightThatTheClocksGoBack(
+            String promptType, String format) throws Exception {
+        boolean moments = promptType.equals("date-time");
+        journal.report
+                .putPrompt(
+                        moments
+                                ? Prompt.momentFrom("From", "Changed").exclusive()
+                                : Prompt.dateFrom("From", "Changed"))
+                .putPrompt(
+                        moments
+                                ? Prompt.momentTo("To", "Changed").exclusive()
+                                : Prompt.dateTo("To", "Changed"));
+        journal.report.add(
+                row("A", null, 1).with("Changed", "2026-11-01T01:30:00-07:00"),
+                row("B", null, 1).with("Changed", "2026-11-01T00:00:00-07:00"));
+        DatedTableFactory.setToday(day("11-01"));
+        journal.set(
+                "url",
+                journal.report.baseUrl() + "?format=" + format,
+                "cursor.column",
+                "Changed",
+                "cursor.prompt-type",
+                promptType,
+                "cursor.initial-offset",
+                "2026-10-29",
+                "cursor.start",
+                null,
+                "scan.window-size",
+                "12 h");
+        job.start(
+                journal.ddl("Changed TIMESTAMP_LTZ(3), " + Journal.KEYED),
+                "SELECT ID, Posted, Amount FROM journal",
+                2);
+        job.awaitTable(journal.expected());
+        job.awaitUpdates("increment");
+
+        journal.report.put(row("A", null, 2).with("Changed", "2026-11-01T01:10:00.120-08:00"));
+
+        job.awaitTable(journal.expected());
+        job.awaitThat(() -> assertThat(job.log.lines("-> 2026-11-01T09:10:00.120Z")).isNotEmpty());
+        assertThat(job.takeChanges())
+                .containsExactlyInAnyOrder("+A null 1", "+B null 1", "+A null 2");
     }
 
     @Test
@@ -241,12 +289,13 @@ class PollingITCase {
         job.start(journal, 2, RESTARTING);
 
         journal.tenant.faults().awaitStalled(1);
-        Cluster.get().triggerCheckpoint(job.client().getJobID()).get();
+        job.checkpoint();
         journal.tenant.faults().release();
 
         job.awaitTable(journal.expected());
         assertThat(journal.windows())
                 .containsExactly("03-01..03-07", "03-08..03-10", "03-08..03-10");
+        assertThat(job.log.lines("polls without checkpoints")).isEmpty();
     }
 
     @Test
@@ -264,6 +313,7 @@ class PollingITCase {
         job.awaitTable(journal.expected());
         job.awaitUpdates("increment");
         assertThat(job.takeChanges()).contains("+A 03-02 1", "+C 03-09 3");
+        assertThat(job.log.lines("polls without checkpoints")).hasSize(1);
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
@@ -12,6 +13,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.FileUtils;
 
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -19,6 +21,7 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -98,10 +101,20 @@ public final class PollingJob implements AfterEachCallback {
         awaitThat(() -> assertThat(table()).isEqualTo(expected));
     }
 
-    /** Waits until an update that begins after this call has ended, and the one after it too. */
-    public void awaitUpdates(String kind) {
+    /**
+     * Waits until an update that begins after this call has ended, and its rows are in the sink.
+     */
+    public void awaitUpdates(String kind) throws Exception {
         int ended = log.lines("(" + kind + ")").size();
-        awaitThat(() -> assertThat(log.lines("(" + kind + ")")).hasSizeGreaterThan(ended + 2));
+        awaitThat(() -> assertThat(log.lines("(" + kind + ")")).hasSizeGreaterThan(ended + 1));
+        // A barrier follows the rows, however far the sink lags behind the source.
+        Path savepoint = Files.createTempDirectory("barrier");
+        try {
+            CommonTestUtils.waitForAllTaskRunning(Cluster.get(), job.getJobID(), false);
+            job.triggerSavepoint(savepoint.toUri().toString(), SavepointFormatType.CANONICAL).get();
+        } finally {
+            FileUtils.deleteDirectory(savepoint.toFile());
+        }
     }
 
     public void awaitThat(ThrowingRunnable assertion) {
@@ -109,7 +122,13 @@ public final class PollingJob implements AfterEachCallback {
                 .untilAsserted(assertion);
     }
 
+    public void checkpoint() throws Exception {
+        CommonTestUtils.waitForAllTaskRunning(Cluster.get(), job.getJobID(), false);
+        Cluster.get().triggerCheckpoint(job.getJobID()).get();
+    }
+
     public String stopWithSavepoint(Path folder) throws Exception {
+        CommonTestUtils.waitForAllTaskRunning(Cluster.get(), job.getJobID(), false);
         return job.stopWithSavepoint(
                         false, folder.toUri().toString(), SavepointFormatType.CANONICAL)
                 .get();
