@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.load.LoadResult;
+import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
@@ -14,6 +15,8 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.procedure.ProcedureContext;
+
+import javax.annotation.Nullable;
 
 import java.time.ZoneId;
 import java.util.List;
@@ -29,13 +32,15 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 public final class IncrementalLoads {
     private final IncrementalCatalog catalog;
     private final Configuration config;
-    private final String defaultSchema;
+
+    /** Null in a procedure, which cannot see it. */
+    private final @Nullable String currentSchema;
 
     private IncrementalLoads(
-            IncrementalCatalog catalog, Configuration config, String defaultSchema) {
+            IncrementalCatalog catalog, Configuration config, @Nullable String currentSchema) {
         this.catalog = catalog;
         this.config = config;
-        this.defaultSchema = defaultSchema;
+        this.currentSchema = currentSchema;
     }
 
     /**
@@ -64,19 +69,17 @@ public final class IncrementalLoads {
                     .getOptional(DeploymentOptions.TARGET)
                     .ifPresent(target -> config.set(DeploymentOptions.TARGET, target));
         }
-        return new IncrementalLoads(catalog, config, catalog.getDefaultDatabase());
+        return new IncrementalLoads(catalog, config, null);
     }
 
     /** Loads what is new in the table's sources. */
     public LoadResult run(String table) {
-        return catalog.withLoads(
-                config, loads -> loads.run(loads.resolve(table, defaultSchema), false));
+        return catalog.withLoads(config, loads -> loads.run(resolve(loads, table), false));
     }
 
     /** Reads the sources from the start, and makes that the table's contents in one commit. */
     public LoadResult fullRefresh(String table) {
-        return catalog.withLoads(
-                config, loads -> loads.run(loads.resolve(table, defaultSchema), true));
+        return catalog.withLoads(config, loads -> loads.run(resolve(loads, table), true));
     }
 
     /**
@@ -110,6 +113,14 @@ public final class IncrementalLoads {
     }
 
     private IncrementLog log(Session session, String table) {
-        return IncrementLog.require(session, TableName.parse(table, defaultSchema));
+        return IncrementLog.require(
+                session,
+                TableName.parse(
+                        table,
+                        currentSchema == null ? catalog.getDefaultDatabase() : currentSchema));
+    }
+
+    private TableName resolve(Loads loads, String table) {
+        return loads.resolve(table, currentSchema, catalog.getDefaultDatabase());
     }
 }

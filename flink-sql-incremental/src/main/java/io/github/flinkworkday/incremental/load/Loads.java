@@ -18,6 +18,8 @@ import org.apache.flink.table.catalog.CatalogView;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import javax.annotation.Nullable;
+
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -101,17 +103,27 @@ public final class Loads {
         return results;
     }
 
-    /** The table that a person means: without a schema, the only load of that name if need be. */
-    public TableName resolve(String text, String defaultSchema) {
-        TableName table = TableName.parse(text, defaultSchema);
-        if (Identifiers.split(text, '.').size() > 1 || sources.find(table).isPresent()) {
+    /**
+     * The table that a person means. A name without a schema is in the current one if that is known
+     * and has it, and else must be that of exactly one load.
+     */
+    public TableName resolve(String text, @Nullable String currentSchema, String defaultSchema) {
+        TableName table =
+                TableName.parse(text, currentSchema == null ? defaultSchema : currentSchema);
+        if (Identifiers.split(text, '.').size() > 1
+                || (currentSchema != null && sources.find(table).isPresent())) {
             return table;
         }
         List<TableName> alike =
                 all().keySet().stream()
-                        .filter(load -> load.name().equals(table.name()))
+                        .filter(load -> identity(load).equals(identity(load.sibling(table.name()))))
                         .collect(Collectors.toList());
-        return alike.size() == 1 ? alike.get(0) : table;
+        if (alike.size() > 1) {
+            throw invalid(
+                    "'%s' could be %s. Name it with its schema.",
+                    text, alike.stream().map(TableName::toString).collect(joining(" or ")));
+        }
+        return alike.isEmpty() ? table : alike.get(0);
     }
 
     /** Creates and alters the tables of loads. */

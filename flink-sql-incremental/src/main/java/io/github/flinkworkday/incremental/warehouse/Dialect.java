@@ -79,6 +79,9 @@ public abstract class Dialect {
     /** Drops a table that has a {@link #serialColumn}, if it exists. */
     public abstract void dropWithSerial(Session session, TableName table);
 
+    /** Whether the table exists, and this user may read it. */
+    abstract boolean mayRead(Session session, TableName table);
+
     abstract String schema(String schema);
 
     abstract Optional<String> nativeType(LogicalType type);

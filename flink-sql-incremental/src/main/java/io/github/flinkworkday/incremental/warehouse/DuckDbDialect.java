@@ -202,6 +202,11 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
+    boolean mayRead(Session session, TableName table) {
+        return session.tables().exists(table);
+    }
+
+    @Override
     String schema(String schema) {
         return quote(database) + "." + quote(schema);
     }

@@ -232,6 +232,16 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    boolean mayRead(Session session, TableName table) {
+        return session.exists(
+                "pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = "
+                        + literal(table.schema())
+                        + "::text AND relname = "
+                        + literal(table.name())
+                        + "::text AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')");
+    }
+
+    @Override
     String schema(String schema) {
         return quote(schema);
     }

@@ -84,7 +84,8 @@ final class RecordStore {
 
     private Map<TableName, TableRecord> select(String schema, String clause) {
         Map<TableName, TableRecord> found = new LinkedHashMap<>();
-        if (exists(schema)) {
+        // The loads of other users are none of ours, though their tables may be our sources.
+        if (session.dialect().mayRead(session, TableName.of(schema, TABLE))) {
             session.query(
                     "SELECT * FROM " + store(schema) + clause,
                     row -> {

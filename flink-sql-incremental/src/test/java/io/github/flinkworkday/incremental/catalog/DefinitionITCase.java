@@ -199,6 +199,11 @@ class DefinitionITCase extends SqlTestBase {
                                         + schema
                                         + " My Mart\".\"Select.All\""))
                 .containsExactly("1|a'b");
+        sql("CREATE TABLE `Select.All` WITH (" + STAGE + ")");
+        assertRefused(
+                Kind.INVALID,
+                () -> sql("CALL sys.run_load('`Select.All`')"),
+                "Name it with its schema");
         sql("DROP DATABASE `" + schema + " My Mart` CASCADE");
     }
 

@@ -4,9 +4,11 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.CommitResult;
+import io.github.flinkworkday.incremental.commit.RightsCheck;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.commit.WriteMode;
 import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Progress;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.testing.TestPostgres;
@@ -20,20 +22,26 @@ import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 class WarehouseTest {
@@ -192,10 +200,9 @@ class WarehouseTest {
                 .isEqualTo(2L);
     }
 
-    private CommitResult commit(String file, TableName table, Object mark, RowType columns) {
-        try (TableLoad load =
-                        TableLoad.begin(
-                                Warehouse.duckDb(folder.resolve(file)), table, Clock.systemUTC());
+    private CommitResult commit(
+            Warehouse warehouse, TableName table, Object mark, RowType columns) {
+        try (TableLoad load = TableLoad.begin(warehouse, table, Clock.systemUTC());
                 ScratchTable scratch = load.createScratch(columns)) {
             return load.commit(
                     scratch,
@@ -203,5 +210,50 @@ class WarehouseTest {
                             .cursorType(columns.getTypeAt(0))
                             .progress(new Progress(Dataflow.DEFAULT, null, mark, mark)));
         }
+    }
+
+    @Test
+    void anotherUsersLoadsAreOutOfSightAndTheirTablesCanStillBeRead() throws SQLException {
+        TableName table = TableName.of("public", "t");
+        try (TestWarehouse db = new TestWarehouse(TestWarehouse.Engine.POSTGRES, folder)) {
+            commit(db.warehouse(), table, 1, RowType.of(new IntType()));
+            db.execute("GRANT SELECT ON t TO pg_monitor");
+            Warehouse reader =
+                    Warehouse.of(
+                            db.url() + "?options=-c%20role=pg_monitor",
+                            TestPostgres.USERNAME,
+                            TestPostgres.PASSWORD);
+
+            try (Session session = reader.connect()) {
+                assertThat(IncrementLog.tables(session)).isEmpty();
+                assertThat(session.tables().require(table).key()).containsExactly("f0");
+            }
+            assertThat(failureOf(() -> RightsCheck.run(reader, table)))
+                    .hasMessageContaining("permission denied");
+        }
+    }
+
+    @Test
+    void aDuckDbFileIsRefusedToAJobThatRunsElsewhere() throws Exception {
+        List<URL> classPath = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
+            classPath.add(Path.of(entry).toUri().toURL());
+        }
+        try (URLClassLoader elsewhere =
+                new URLClassLoader(
+                        classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+            Object shipped =
+                    InstantiationUtil.clone(
+                            Warehouse.duckDb(folder.resolve("dw.duckdb")), elsewhere);
+
+            assertThatThrownBy(() -> shipped.getClass().getMethod("connect").invoke(shipped))
+                    .rootCause()
+                    .hasMessageContaining("only with embedded Flink");
+        }
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    private CommitResult commit(String file, TableName table, Object mark, RowType columns) {
+        return commit(Warehouse.duckDb(folder.resolve(file)), table, mark, columns);
     }
 }
