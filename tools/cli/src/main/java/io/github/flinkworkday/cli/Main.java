@@ -5,8 +5,10 @@ import io.github.flinkworkday.cli.console.Failures;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.EmbeddedFlink;
 import io.github.flinkworkday.cli.flink.RunningJobs;
+import io.github.flinkworkday.cli.flink.WorkDirectory;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -18,10 +20,18 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        Optional<WorkDirectory> temporary = WorkDirectory.ofLauncher();
         Thread command = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(() -> stop(command, ended), "stop-command"));
+        Runnable atExit =
+                () -> {
+                    try {
+                        stop(command, ended);
+                    } finally {
+                        temporary.ifPresent(WorkDirectory::delete);
+                    }
+                };
+        Runtime.getRuntime().addShutdownHook(new Thread(atExit, "stop-command"));
         int status;
         try {
             status = FlinkWorkdayCommand.execute(Invocation.ofProcess(), arguments);

@@ -6,7 +6,9 @@ import org.junit.jupiter.api.io.TempDir;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,5 +24,16 @@ class WorkDirectoryTest {
         assertThat(parent.toFile().listFiles()).containsExactly(inUse.path().toFile());
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(inUse.path())))
                 .isEqualTo("rwx------");
+    }
+
+    @Test
+    void givesAStartingProcessTimeToLockItsFolder(@TempDir Path parent) throws IOException {
+        Path starting = Files.createDirectory(parent.resolve("flink-workday-work-1"));
+        Path killed = Files.createDirectory(parent.resolve("flink-workday-work-2"));
+        Files.setLastModifiedTime(killed, FileTime.from(Instant.now().minusSeconds(7200)));
+
+        WorkDirectory.createIn(parent).delete();
+
+        assertThat(parent.toFile().listFiles()).containsExactly(starting.toFile());
     }
 }
