@@ -13,6 +13,7 @@ class PacerTest {
 
     @Test
     void theFirstRequestGoesAloneAndSoDoesOneDuringMaintenance() {
+        pacer.goAlone();
         assertThat(room()).isEqualTo(1);
         pacer.succeeded();
         assertThat(room()).isEqualTo(8);
