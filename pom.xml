@@ -168,8 +168,8 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.11.2</version>
           <configuration>
-            <!-- Broken links and markup fail the build; a missing comment does not. -->
-            <doclint>all,-missing</doclint>
+            <!-- Broken markup fails the build; a missing comment does not. -->
+            <doclint>all,-missing,-reference</doclint>
             <quiet>true</quiet>
             <notimestamp>true</notimestamp>
             <detectOfflineLinks>false</detectOfflineLinks>

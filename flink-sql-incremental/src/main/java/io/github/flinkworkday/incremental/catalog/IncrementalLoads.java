@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.log.IncrementLog;

@@ -38,7 +38,7 @@ public final class Scope {
         this.byGroup = byGroup;
     }
 
-    /** {@code from <= column <= to}; a null bound is none. Values as in {@link Values}. */
+    /** {@code from <= column <= to}; a null bound is none. Values as in {@code Values}. */
     public static Scope between(String column, @Nullable Object from, @Nullable Object to) {
         return new Scope(column, from, to, false, false, false);
     }

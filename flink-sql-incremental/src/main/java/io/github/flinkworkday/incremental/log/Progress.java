@@ -4,7 +4,7 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-/** How far a load has read one dataflow. Values are of the classes that {@link Values} names. */
+/** How far a load has read one dataflow. Values are of the classes that {@code Values} names. */
 @Internal
 public final class Progress {
     private final Dataflow dataflow;
