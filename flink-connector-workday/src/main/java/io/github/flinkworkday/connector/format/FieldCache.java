@@ -41,6 +41,7 @@ final class FieldCache {
         final long head;
         final long tail;
         private final byte[] bytes;
+        private final int byteCount;
         private final String text;
         @Nullable private Entries.Fields owner;
         @Nullable private Entries.Value value;
@@ -49,6 +50,7 @@ final class FieldCache {
             this.head = head;
             this.tail = tail;
             this.bytes = bytes;
+            this.byteCount = bytes.length;
             this.text = new String(bytes, UTF_8);
             if (text.length() > Limits.NAME_LENGTH) {
                 throw Limits.exceeded();
@@ -57,7 +59,7 @@ final class FieldCache {
 
         /** Whether a name with the same head and tail is this one. */
         boolean isRest(byte[] utf8, int offset, int length) {
-            if (length != bytes.length) {
+            if (length != byteCount) {
                 return false;
             }
             for (int at = Long.BYTES; at < length - Long.BYTES; at += Long.BYTES) {

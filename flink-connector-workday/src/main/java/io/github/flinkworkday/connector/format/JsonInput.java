@@ -16,7 +16,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 final class JsonInput {
     static final int END = -1;
 
-    private static final int BUFFER_BYTES = 1 << 16;
+    private static final int BUFFER_BYTES = 1 << 13;
     private static final int MAX_LITERAL_LENGTH = 1000;
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;

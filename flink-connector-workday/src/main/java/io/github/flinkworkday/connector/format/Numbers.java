@@ -38,12 +38,26 @@ final class Numbers {
 
     /** One long up to 18 digits; above that, the high and the low half of 128 bits. */
     static final class Decimal extends Scalar {
+        private static final int USUAL_SCALE = 4;
+
         private final int precision;
         private final int scale;
+
+        /** How many zeros end a value that has no more than the usual places. */
+        private final int zeros;
+
+        /** Multiplying by this divides a multiple of five to the power of {@link #zeros}. */
+        private final long inverseOfFives;
 
         Decimal(int precision, int scale) {
             this.precision = precision;
             this.scale = scale;
+            this.zeros = Math.max(0, Math.min(LONG_DIGITS, scale - USUAL_SCALE));
+            this.inverseOfFives =
+                    BigInteger.valueOf(5)
+                            .pow(zeros)
+                            .modInverse(BigInteger.TWO.pow(Long.SIZE))
+                            .longValue();
         }
 
         @Override
@@ -115,9 +129,11 @@ final class Numbers {
             if (high == low >> (Long.SIZE - 1)) {
                 return BigDecimal.valueOf(low, scale);
             }
-            if (high == (int) high) {
-                // Twelve bytes hold most amounts, and leave out the flipped sign bit.
-                return new BigDecimal(new BigInteger(cell, offset + Integer.BYTES, 12), scale);
+            // Most amounts fit a long without their trailing zeros, and BigInteger is slow to read.
+            long brief = (high << 1 << (Long.SIZE - 1 - zeros) | low >>> zeros) * inverseOfFives;
+            if (brief * POWERS_OF_TEN[zeros] == low
+                    && Math.multiplyHigh(brief, POWERS_OF_TEN[zeros]) == high) {
+                return BigDecimal.valueOf(brief, scale - zeros);
             }
             byte[] twosComplement = Arrays.copyOfRange(cell, offset, offset + 2 * Long.BYTES);
             twosComplement[0] ^= Byte.MIN_VALUE;
