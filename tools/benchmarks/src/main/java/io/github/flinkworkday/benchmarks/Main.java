@@ -86,7 +86,7 @@ public final class Main implements Callable<Integer> {
     @Option(
             names = "--update-docs",
             description =
-                    "Writes the latest full-scale figures of every benchmark to docs/performance.md and its chart.")
+                    "Writes the latest figures of every benchmark to docs/performance.md and its chart.")
     private boolean updateDocs;
 
     @Option(
@@ -135,22 +135,18 @@ public final class Main implements Callable<Integer> {
         if (!(scale > 0 && scale <= 1)) {
             throw new ParameterException(spec.commandLine(), "--scale must be over 0, up to 1.");
         }
-        if (updateDocs && scale != 1) {
-            throw new ParameterException(spec.commandLine(), "--update-docs takes no --scale.");
-        }
     }
 
     private List<Figure> measure(String name, Benchmark benchmark) throws Exception {
         System.err.println("Measuring " + name);
-        if (scale == 1) {
-            Files.deleteIfExists(latest(name));
-        }
-        Path scratch = Files.createTempDirectory("flink-workday-benchmark-");
+        Files.deleteIfExists(latest(name));
+        // Always the same folder, so that what an interrupted run has left does not pile up.
+        Path scratch = results.resolveSibling("scratch");
+        FileUtils.deleteDirectory(scratch.toFile());
+        Files.createDirectory(scratch);
         try {
             List<Figure> figures = benchmark.measure(new Setting(home, scratch, scale, postgres));
-            if (scale == 1) {
-                JSON.writeValue(latest(name).toFile(), figures);
-            }
+            JSON.writeValue(latest(name).toFile(), figures);
             return figures;
         } finally {
             FileUtils.deleteDirectoryQuietly(scratch.toFile());

@@ -10,6 +10,7 @@ import io.github.flinkworkday.benchmarks.result.Target;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.Tenant;
 
+import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 
 import java.time.Duration;
@@ -70,15 +71,14 @@ public final class Windows {
     }
 
     private static Cost load(Report journal, Map<String, String> options) throws Exception {
-        long start = System.nanoTime();
-        JournalJob.start(
-                        LocalFlink.settings(RuntimeExecutionMode.BATCH),
-                        options,
-                        JournalJob.ALL_COLUMNS.getFieldNames())
-                .getJobExecutionResult()
-                .get();
-        Cost elapsed = Cost.seconds((System.nanoTime() - start) / 1e9);
+        JobExecutionResult result =
+                JournalJob.start(
+                                LocalFlink.settings(RuntimeExecutionMode.BATCH),
+                                options,
+                                JournalJob.ALL_COLUMNS.getFieldNames())
+                        .getJobExecutionResult()
+                        .get();
         requireEqual("Rows read", JournalJob.totals(), Totals.ofJournal(journal.rowCount()));
-        return elapsed;
+        return Cost.seconds(result.getNetRuntime() / 1e3);
     }
 }
