@@ -60,7 +60,10 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
         assertThat(asked()).containsExactly("03-04..03-10");
         assertThat(rows()).containsExactly("A 03-02 1", "B 03-09 2", "C 03-05 2");
 
-        query("INSERT INTO fin.journal_inc (increment_value) VALUES (NULL)");
+        cli.ok("rewind", "fin.journal", "2026-03-07");
+assertThat(summary(run("--dry-run"), "range")).isEqualTo("2026-03-07 to 2026-03-10");
+
+cli.ok("reset", "fin.journal");
         run();
         assertThat(rows()).containsExactly("A 03-02 2", "B 03-09 2", "C 03-05 2");
 
