@@ -39,6 +39,7 @@ public final class Commit {
     DeleteGuard guard = DeleteGuard.NONE;
     String origin = "load";
     @Nullable Instant amendsSince;
+    @Nullable String tieBreaker;
     @Nullable Scope replaceable;
     @Nullable Scope complete;
     @Nullable String aliveOnlyFlag;
@@ -66,6 +67,15 @@ public final class Commit {
     public Commit sequenceBy(List<String> columns) {
         this.sequence = List.copyOf(columns);
         return this;
+    }
+
+    /**
+     * Of loaded rows that tie in their sequence, one with the greatest value of this helper column
+     * wins, and none stops the commit.
+     */
+    public Commit breakTiesBy(String column) {
+        this.tieBreaker = column;
+        return helperColumn(column);
     }
 
     /** A stored row is replaced only by one whose {@link #sequenceBy} values are not less. */

@@ -50,6 +50,15 @@ public final class Comparison {
             Consumer<Difference> differences) {
         StoredTable target = session.tables().require(table);
         long read = new Winners(session, table, scratch, rows).choose();
+        if (rows.deleteFlag != null) {
+            // The table should not have such a key, so it is extra if it does.
+            read -=
+                    session.execute(
+                            "DELETE FROM "
+                                    + session.sql(scratch.name())
+                                    + " s WHERE "
+                                    + MergeSql.flagged(rows.deleteFlag));
+        }
         List<String> shared = new ArrayList<>();
         List<String> lacking = new ArrayList<>();
         for (Column column : rows.loadedColumns(scratch)) {

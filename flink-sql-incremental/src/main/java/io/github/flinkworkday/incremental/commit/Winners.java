@@ -43,7 +43,7 @@ final class Winners {
         if (read > 1
                 && !commit.key.isEmpty()
                 && session.exists("(" + repeatedKeys() + ") AS repeated")) {
-            if (commit.mode != WriteMode.INSERT_NEW) {
+            if (commit.mode != WriteMode.INSERT_NEW && commit.tieBreaker == null) {
                 refuseTies();
             }
             deleteLosers();
@@ -136,6 +136,9 @@ final class Winners {
 
     private void deleteLosers() {
         List<String> columns = new ArrayList<>(commit.sequence);
+        if (commit.tieBreaker != null) {
+            columns.add(commit.tieBreaker);
+        }
         boolean first = commit.mode == WriteMode.INSERT_NEW;
         if (first) {
             // Among rows that tie, every run then picks the same.

@@ -235,6 +235,19 @@ class MergeTest extends CommitTestBase {
     }
 
     @Test
+    void aHelperColumnBreaksTiesButNeverOutranksTheSequence() {
+        commitAs(
+                COLUMNS + ", fetched INT",
+                upsert().sequenceBy(List.of("d")).keepNewerRows().breakTiesBy("fetched"),
+                "a|1|2|9",
+                "a|1|1|8",
+                "b|2|2|8",
+                "b|1|1|9");
+
+        assertThat(stored()).containsExactly("a|1|2", "b|2|2");
+    }
+
+    @Test
     void aLaterCommitOfOneLoadAmendsOnlyThatLoadsVersions() {
         commit(history(), "a|1|1");
         commit(history(), "b|1|1");
