@@ -39,18 +39,13 @@ public final class PlannedUpdate {
 
     private PlannedUpdate() {}
 
-    /** The table's columns and then the metadata, with one row for each key if there is a key. */
-    public static DataStream<RowData> rows(
-            StreamExecutionEnvironment env,
-            String name,
-            ReportTable declared,
-            UpdatePlan plan,
-            List<Metadata> metadata,
-            TypeInformation<RowData> type) {
-        return rows(env, name, declared, plan, metadata, type, null);
-    }
-
-    /** The same for a slice of a long update, which goes on at the pace of the slice before. */
+    /**
+     * The table's columns and then the metadata, of every row that is read. A key may come in
+     * several responses: the caller keeps its greatest sequence, and on a tie the latest {@link
+     * Metadata#FETCHED_AT}. A database does that far faster than a shuffle and a sort would.
+     *
+     * @param before the slice of a long update that this one follows, at the same pace
+     */
     public static DataStream<RowData> rows(
             StreamExecutionEnvironment env,
             String name,
@@ -74,9 +69,7 @@ public final class PlannedUpdate {
                 topology.finish(
                         "status", read.filter(new StatusRecorder()).name(name + ": status"));
         return topology.records(
-                topology.winners(rows, true),
-                new OutputRows(table, columns, metadata, RowKind.INSERT)::convert,
-                type);
+                rows, new OutputRows(table, columns, metadata, RowKind.INSERT)::convert, type);
     }
 
     /** The latest status among a job's accumulators. That of a finished job is complete. */

@@ -52,7 +52,7 @@ class PlannedUpdateITCase {
                         UpdatePlan.next(
                                 table.rules, Progress.NONE, DatedTableFactory.now, Range.ALL));
 
-        assertThat(ROWS).containsExactly("A 2026-03-09");
+        assertThat(ROWS).containsExactlyInAnyOrder("A 2026-03-02", "A 2026-03-09");
         assertThat(status.complete).isTrue();
         assertThat(status.progress)
                 .isEqualTo(new Progress(Point.of(day("03-09")), Point.of(day("03-01")), true));

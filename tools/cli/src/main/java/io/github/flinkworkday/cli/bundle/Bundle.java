@@ -60,7 +60,10 @@ final class Bundle {
                 chooseTarget(whole.get("targets").or(whole.get("environments")), wantedTarget);
         Map<String, Yaml> variables = variables(whole.get("variables"), target, given, environment);
         for (String key : List.of("resources", "bundle", "connections", "warehouses")) {
-            Section override = target.get(key); if (!override.isPresent()) { continue; }
+            Section override = target.get(key);
+            if (!override.isPresent()) {
+                continue;
+            }
             merged =
                     Yaml.merge(
                             merged,

@@ -112,7 +112,10 @@ final class YamlReader {
         if (problem.contains("TAB") || source.matches(" *\t.*")) {
             problem = "it has a tab";
             advice = "Indent with spaces.";
-        } else if (source.startsWith("```")) { problem = "it has a Markdown fence"; advice = "Remove the lines that start with ```."; } else if (problem.contains("end of stream")
+        } else if (source.startsWith("```")) {
+            problem = "it has a Markdown fence";
+            advice = "Remove the lines that start with ```.";
+        } else if (problem.contains("end of stream")
                 || problem.contains("<stream end>")
                 || problem.contains("expected ':'")) {
             line = context;

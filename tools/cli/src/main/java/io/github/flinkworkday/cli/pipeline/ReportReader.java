@@ -31,6 +31,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +45,9 @@ import java.util.function.Consumer;
 final class ReportReader {
     /** TRUE for a row that a sweep saw past its range: alive, but not to be loaded yet. */
     static final String WAITING = "_workday_waiting";
+
+    /** Of two versions with one sequence value, the one fetched later wins. */
+    private static final String FETCHED_AT = "_workday_fetched_at";
 
     /** TRUE for a row that {@code row_filter} rejects. */
     private static final String REJECTED = "_workday_rejected";
@@ -106,22 +110,16 @@ final class ReportReader {
                         table,
                         plan,
                         List.of(),
-                        InternalTypeInfo.of(table.layout.type))
+                        InternalTypeInfo.of(table.layout.type),
+                        null)
                 .sinkTo(new DiscardingSink<>());
         columns.learn(run(job, listener).fields);
     }
 
-    /**
-     * @param removesRejected whether the rows that the filter rejects are to remove their keys, as
-     *     opposed to being left out
-     */
-    Batch read(
-            UpdatePlan plan,
-            Session session,
-            boolean removesRejected,
-            Consumer<Optional<UpdateStatus>> listener) {
+    Batch read(UpdatePlan plan, Session session, Consumer<Optional<UpdateStatus>> listener) {
+
         for (int reads = 1; reads <= MOST_READS; reads++) {
-            Batch batch = readOnce(plan, session, removesRejected, listener);
+            Batch batch = readOnce(plan, session, listener);
             boolean complete = false;
             try {
                 complete = !columns.learn(batch.status().fields);
@@ -147,17 +145,22 @@ final class ReportReader {
     }
 
     private Batch readOnce(
-            UpdatePlan plan,
-            Session session,
-            boolean removesRejected,
-            Consumer<Optional<UpdateStatus>> listener) {
+            UpdatePlan plan, Session session, Consumer<Optional<UpdateStatus>> listener) {
+
         ReportTable table = columns.table();
-        boolean sweeps = plan.kind.findsDeletes() && table.rules.cursor != null;
+
         Commit commit =
                 Commit.of(modeOf(table), table.layout.key).sequenceBy(table.layout.sequence);
         RowType type = table.layout.type;
-        if (sweeps) {
-            type = withFlag(type, WAITING);
+        List<Metadata> metadata = new ArrayList<>();
+        if (!table.layout.key.isEmpty()) {
+            metadata.add(Metadata.FETCHED_AT);
+            type = with(type, FETCHED_AT, Metadata.FETCHED_AT.type(table).getLogicalType());
+            commit.breakTiesBy(FETCHED_AT);
+        }
+        if (plan.kind.findsDeletes() && table.rules.cursor != null) {
+            metadata.add(Metadata.WAITING);
+            type = with(type, WAITING, new BooleanType());
             commit.aliveOnlyWhen(WAITING);
         }
         ReadJob job = new ReadJob(flink, feed.name());
@@ -167,12 +170,12 @@ final class ReportReader {
                         feed.name(),
                         table,
                         plan,
-                        sweeps ? List.of(Metadata.WAITING) : List.of(),
+                        metadata,
                         InternalTypeInfo.of(type),
                         previous);
         Setting filter = feed.report.table().rowFilter();
-        if (filter != null && removesRejected && !table.layout.key.isEmpty()) {
-            RowType flagged = withFlag(type, REJECTED);
+        if (filter != null && !table.layout.key.isEmpty()) {
+            RowType flagged = with(type, REJECTED, new BooleanType());
             rows = new RowFilter(filter, table).flagOthers(rows, type, flagged);
             type = flagged;
             commit.deleteWhen(REJECTED);
@@ -229,9 +232,9 @@ final class ReportReader {
         return feed.report.table().history() ? WriteMode.HISTORY : WriteMode.UPSERT;
     }
 
-    private static RowType withFlag(RowType type, String flag) {
+    private static RowType with(RowType type, String helper, LogicalType helperType) {
         Map<String, LogicalType> fields = Types.fieldsOf(type);
-        fields.put(flag, new BooleanType());
+        fields.put(helper, helperType);
         return Types.rowOf(fields);
     }
 }

@@ -201,7 +201,7 @@ final class ReportUpdate {
                                                 + status.map(known -> known.windows).orElse(0),
                                         outcome.rows.read()
                                                 + status.map(known -> known.rows).orElse(0L));
-                try (ReportReader.Batch batch = reader.read(plan, load.session(), true, listener)) {
+                try (ReportReader.Batch batch = reader.read(plan, load.session(), listener)) {
                     listener.accept(Optional.of(batch.status()));
                     progress = batch.status().progress;
                     windows += batch.status().windows;

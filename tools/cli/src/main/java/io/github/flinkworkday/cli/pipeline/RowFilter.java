@@ -41,7 +41,7 @@ final class RowFilter {
         this.report = report;
     }
 
-    /** The rows that match, and those that only say that their key is alive. */
+    /** The rows that match, for a table without a key. */
     DataStream<RowData> keepMatching(DataStream<RowData> rows, RowType type) {
         return apply(rows, type, table -> table.where(isWanted(type)));
     }
@@ -58,7 +58,7 @@ final class RowFilter {
             boolean kept =
                     report.layout.key.contains(name)
                             || report.layout.sequence.contains(name)
-                            || name.equals(ReportReader.WAITING);
+                            || !report.layout.type.getFieldNames().contains(name);
             columns.add(
                     kept
                             ? Expressions.$(name)

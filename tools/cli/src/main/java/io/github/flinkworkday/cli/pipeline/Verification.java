@@ -111,7 +111,6 @@ public final class Verification {
                                 .read(
                                         plan,
                                         session,
-                                        false,
                                         status ->
                                                 status.ifPresent(
                                                         known ->
@@ -145,7 +144,9 @@ public final class Verification {
             }
         }
         String compared =
-                ProgressDisplay.count(rows, "row") + " in " + plan.describe(columns.table().rules);
+                ProgressDisplay.count(rows, "row")
+                        + " read, for "
+                        + plan.describe(columns.table().rules);
         console.say(
                 feed.name()
                         + (counts.isEmpty()

@@ -164,7 +164,10 @@ class PipelineFileTest {
                         "line 13: source_url is missing."),
                 Arguments.of(
                         CLEAN + "connections:\n  wb: {username: isu}\n",
-                        "line 23: connections has no entry for the connection_name wd. Did you mean wb?"), Arguments.of("```yaml\n" + CLEAN + "```\n", "line 1: This is not valid YAML (it has a Markdown fence)"),
+                        "line 23: connections has no entry for the connection_name wd. Did you mean wb?"),
+                Arguments.of(
+                        "```yaml\n" + CLEAN + "```\n",
+                        "line 1: This is not valid YAML (it has a Markdown fence)"),
                 Arguments.of(
                         CLEAN + "warehouses:\n  main: jdbc:mysql://db/x\n",
                         "line 24: A warehouse is a DuckDB file or"),

@@ -209,11 +209,11 @@ class RunITCase extends PipelineTestBase {
         put("A 03-09 1", "B 03-09 1", "C 03-09 1", "D 03-01 1");
         run();
         put("B 03-09 0");
+        assertThat(command("verify").expect(3).out()).contains("extra,B").hasLineCount(2);
 
         run();
 
         assertThat(rows()).containsExactly("A 03-09 1");
-        command("verify").expect(0);
         incremental("row_filter: Amont > 1");
         assertThat(command("run", "--full-refresh").expect(2).err())
                 .contains("p.yml, line 14: row_filter must be a condition", "Amont");

@@ -61,9 +61,9 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
         assertThat(rows()).containsExactly("A 03-02 1", "B 03-09 2", "C 03-05 2");
 
         cli.ok("rewind", "fin.journal", "2026-03-07");
-assertThat(summary(run("--dry-run"), "range")).isEqualTo("2026-03-07 to 2026-03-10");
+        assertThat(summary(run("--dry-run"), "range")).isEqualTo("2026-03-07 to 2026-03-10");
 
-cli.ok("reset", "fin.journal");
+        cli.ok("reset", "fin.journal");
         run();
         assertThat(rows()).containsExactly("A 03-02 2", "B 03-09 2", "C 03-05 2");
 
