@@ -50,10 +50,6 @@ public final class Bytes {
         length += count;
     }
 
-    void removeLast() {
-        length--;
-    }
-
     void addByte(int value) {
         reserve(1);
         array[length++] = (byte) value;

@@ -2,6 +2,11 @@ package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
 
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+
 import javax.annotation.Nullable;
 
 import java.io.IOException;
@@ -9,24 +14,35 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.util.Arrays;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 /** Reads {@code format=json}. */
 final class JsonReport {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
-    private static final Entries.Fields SKIPPED = name -> null;
-    private static final int ENTRY_DEPTH = 3;
 
-    private final JsonInput json;
-    private final FieldCache names = new FieldCache();
+    private final SlicingJsonParser parser;
     private boolean sawEntries;
 
-    private JsonReport(JsonInput json) {
-        this.json = json;
+    private JsonReport(SlicingJsonParser parser) {
+        this.parser = parser;
     }
 
     static void read(InputStream body, Entries entries) throws IOException {
-        new JsonReport(new JsonInput(withoutByteOrderMark(body))).document(entries);
+        EndAwareStream in = new EndAwareStream(withoutByteOrderMark(body));
+        try (SlicingJsonParser parser = SlicingJsonParser.over(in)) {
+            JsonReport report = new JsonReport(parser);
+            try {
+                report.document(entries);
+            } catch (StreamConstraintsException e) {
+                throw Limits.exceeded();
+            } catch (JsonProcessingException e) {
+                if (!report.sawEntries) {
+                    throw foreign();
+                }
+                JsonLocation at = parser.currentLocation();
+                throw in.ended()
+                        ? BadDocumentException.cut()
+                        : BadDocumentException.malformed("JSON", at.getLineNr(), at.getColumnNr());
+            }
+        }
     }
 
     static InputStream withoutByteOrderMark(InputStream body) throws IOException {
@@ -39,109 +55,76 @@ final class JsonReport {
     }
 
     private void document(Entries entries) throws IOException {
-        try {
-            json.expect('{');
-            if (!json.take('}')) {
-                do {
-                    member(entries);
-                } while (json.take(','));
-                json.expect('}');
-                if (!sawEntries) {
-                    throw foreign();
-                }
-            }
-            if (json.peek() != JsonInput.END) {
-                throw json.unexpected("report JSON");
-            }
-        } catch (BadDocumentException e) {
-            throw sawEntries ? e : foreign();
+        if (parser.nextToken() != JsonToken.START_OBJECT) {
+            throw foreign();
         }
-    }
-
-    private void member(Entries entries) throws IOException {
-        json.expect('"');
-        json.readString();
-        String name = new String(json.text(), json.textOffset(), json.textLength(), UTF_8);
-        json.expect(':');
-        if (name.equals("Report_Entry") && json.take('[')) {
-            sawEntries = true;
-            entries(entries);
-        } else {
-            value(null, false, 1);
+        boolean sawOther = false;
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken value = parser.nextToken();
+            if (name.equals("Report_Entry") && value == JsonToken.START_ARRAY) {
+                sawEntries = true;
+                entries(entries);
+            } else {
+                sawOther = true;
+                parser.skipChildren();
+            }
+        }
+        if (sawOther && !sawEntries) {
+            throw foreign();
+        }
+        if (parser.nextToken() != null) {
+            throw misplaced();
         }
     }
 
     private void entries(Entries entries) throws IOException {
-        if (json.take(']')) {
-            return;
-        }
-        do {
-            if (!json.take('{')) {
-                throw json.unexpected("report JSON");
+        for (JsonToken token = parser.nextToken();
+                token != JsonToken.END_ARRAY;
+                token = parser.nextToken()) {
+            if (token != JsonToken.START_OBJECT) {
+                throw misplaced();
             }
-            fields(entries.beginEntry(), ENTRY_DEPTH);
+            fields(entries.beginEntry());
             entries.endEntry();
-        } while (json.take(','));
-        json.expect(']');
+        }
     }
 
-    private void fields(Entries.Fields fields, int depth) throws IOException {
-        if (json.take('}')) {
-            return;
-        }
-        do {
-            json.expect('"');
-            if (json.sendPlainMembers(names, fields)) {
-                return;
+    private void fields(Entries.Fields fields) throws IOException {
+        for (String name = nextOtherMember(fields); name != null; name = nextOtherMember(fields)) {
+            Entries.Value value = fields.field(name);
+            JsonToken token = parser.nextToken();
+            if (value == null) {
+                parser.skipChildren();
+            } else {
+                value(token, value, true);
             }
-            json.readString();
-            Entries.Value value =
-                    names.field(fields, json.text(), json.textOffset(), json.textLength());
-            json.expect(':');
-            value(value, true, depth);
-        } while (json.take(','));
-        json.expect('}');
+        }
     }
 
-    private void value(@Nullable Entries.Value value, boolean joined, int depth)
-            throws IOException {
-        if (json.take('{')) {
-            fields(value == null ? SKIPPED : value.beginGroup(), below(depth));
-            if (value != null) {
-                value.endGroup();
+    @Nullable
+    private String nextOtherMember(Entries.Fields fields) throws IOException {
+        parser.sendPlainMembers(fields);
+        return parser.nextFieldName();
+    }
+
+    private void value(JsonToken token, Entries.Value value, boolean joined) throws IOException {
+        if (token == JsonToken.START_ARRAY) {
+            for (JsonToken next = parser.nextToken();
+                    next != JsonToken.END_ARRAY;
+                    next = parser.nextToken()) {
+                value(next, value, false);
             }
-        } else if (json.take('[')) {
-            elements(value, below(depth));
-        } else if (json.take('"')) {
-            json.readString();
-            sendText(value, joined);
-        } else {
-            json.readLiteral();
-            sendText(value, joined);
+        } else if (token == JsonToken.START_OBJECT) {
+            fields(value.beginGroup());
+            value.endGroup();
+        } else if (token != JsonToken.VALUE_NULL) {
+            value.text(parser.getText(), joined);
         }
     }
 
-    private void elements(@Nullable Entries.Value value, int depth) throws IOException {
-        if (json.take(']')) {
-            return;
-        }
-        do {
-            value(value, false, depth);
-        } while (json.take(','));
-        json.expect(']');
-    }
-
-    private void sendText(@Nullable Entries.Value value, boolean joined) {
-        if (value != null && json.textLength() > 0) {
-            value.text(json.text(), json.textOffset(), json.textLength(), joined);
-        }
-    }
-
-    private static int below(int depth) {
-        if (depth == Limits.DEPTH) {
-            throw Limits.exceeded();
-        }
-        return depth + 1;
+    private BadDocumentException misplaced() {
+        JsonLocation at = parser.currentTokenLocation();
+        return BadDocumentException.malformed("report JSON", at.getLineNr(), at.getColumnNr());
     }
 
     private static BadDocumentException foreign() {

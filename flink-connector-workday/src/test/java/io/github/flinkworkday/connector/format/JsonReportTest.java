@@ -90,8 +90,8 @@ class JsonReportTest {
             Optional<List<String>> expected = withJackson(report);
 
             assertThat(expected).isPresent();
-            assertThat(withScanner(new ByteArrayInputStream(report))).isEqualTo(expected);
-            assertThat(withScanner(inPieces(report))).isEqualTo(expected);
+            assertThat(withShortCut(new ByteArrayInputStream(report))).isEqualTo(expected);
+            assertThat(withShortCut(inPieces(report))).isEqualTo(expected);
         }
     }
 
@@ -104,7 +104,7 @@ class JsonReportTest {
                     DAMAGE[random.nextInt(DAMAGE.length)];
             Optional<List<String>> expected = withJackson(report);
 
-            assertThat(withScanner(new ByteArrayInputStream(report)))
+            assertThat(withShortCut(new ByteArrayInputStream(report)))
                     .as(new String(report, UTF_8))
                     .isEqualTo(expected);
             refused += expected.isEmpty() ? 1 : 0;
@@ -141,7 +141,7 @@ class JsonReportTest {
                         .collect(Collectors.joining(",", "{", "}"));
         byte[] report = (START + entry + "," + entry + "]}").getBytes(UTF_8);
 
-        assertThat(withScanner(new ByteArrayInputStream(report)))
+        assertThat(withShortCut(new ByteArrayInputStream(report)))
                 .isPresent()
                 .isEqualTo(withJackson(report));
     }
@@ -194,7 +194,7 @@ class JsonReportTest {
         };
     }
 
-    private static Optional<List<String>> withScanner(InputStream report) throws IOException {
+    private static Optional<List<String>> withShortCut(InputStream report) throws IOException {
         Recorder recorder = new Recorder();
         try {
             JsonReport.read(report, recorder);
