@@ -20,6 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * A private folder for temporary files, which include report rows. Its process holds a lock on it,
  * so the next one can tell what a crash left behind, and delete it.
@@ -58,7 +60,7 @@ public final class WorkDirectory {
 
     private static WorkDirectory takeOver(Path path) throws IOException {
         OWN_NAMES.add(path.getFileName());
-        deleteAbandoned(path.toAbsolutePath().getParent());
+        deleteAbandoned(requireNonNull(path.toAbsolutePath().getParent()));
         // The file gets its name once it is locked, or another process could find it free.
         Path unnamed = path.resolve(LOCK + ".new");
         FileChannel lock =
