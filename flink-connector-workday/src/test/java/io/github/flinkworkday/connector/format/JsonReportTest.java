@@ -29,7 +29,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-/** Holds the scanner to what Jackson and the JDK's UTF-8 decoder make of the same bytes. */
+/** Holds the short cut to what plain Jackson and the JDK's UTF-8 decoder make of the same bytes. */
 class JsonReportTest {
     private static final String START = "{\"Report_Entry\":[";
     private static final String SKIPPED = "Skipped";
