@@ -141,7 +141,7 @@ public final class Main implements Callable<Integer> {
         System.err.println("Measuring " + name);
         Files.deleteIfExists(latest(name));
         // Always the same folder, so that what an interrupted run has left does not pile up.
-        Path scratch = results.resolveSibling("scratch");
+        Path scratch = results.resolveSibling("scratch-" + name);
         FileUtils.deleteDirectory(scratch.toFile());
         Files.createDirectory(scratch);
         try {

@@ -9,11 +9,11 @@ import io.github.flinkworkday.connector.format.RowLayout;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
+import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 import java.util.ArrayList;
@@ -24,6 +24,8 @@ import static java.util.Objects.requireNonNull;
 
 /** From the bytes of a JSON report to {@code RowData}, on one thread. */
 public final class Decoding {
+    private static final int RESPONSES_PER_ITERATION = 20;
+
     private Decoding() {}
 
     public static List<Figure> measure(Setting setting) throws Exception {
@@ -89,10 +91,13 @@ public final class Decoding {
                                         .param("report", report)
                                         .forks(1)
                                         .jvmArgs("-Xms512m", "-Xmx512m", "-XX:+UseSerialGC")
+                                        // Work rather than time, so that a busy machine warms up as
+                                        // far.
+                                        .mode(Mode.SingleShotTime)
                                         .warmupIterations(3)
-                                        .warmupTime(TimeValue.seconds(1))
+                                        .warmupBatchSize(RESPONSES_PER_ITERATION)
                                         .measurementIterations(4)
-                                        .measurementTime(TimeValue.seconds(1))
+                                        .measurementBatchSize(RESPONSES_PER_ITERATION)
                                         .addProfiler(ProcessorTime.class)
                                         .shouldFailOnError(true)
                                         .verbosity(VerboseMode.SILENT)

@@ -75,8 +75,7 @@ final class JournalJob {
                 TableDescriptor.forConnector("workday").schema(schema.build());
         options.forEach(descriptor::option);
 
-        StreamExecutionEnvironment env =
-                StreamExecutionEnvironment.createLocalEnvironment(1, settings);
+        StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         Table journal = tables.from(descriptor.build());
         tables.toChangelogStream(

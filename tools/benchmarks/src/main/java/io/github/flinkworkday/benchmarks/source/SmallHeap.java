@@ -15,6 +15,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -83,11 +84,7 @@ public final class SmallHeap {
         long live = 0;
         while (!end.isDone() && JournalJob.totals().rows() < task.rows()) {
             TimeUnit.MILLISECONDS.sleep(SAMPLE_MILLIS);
-            System.gc();
-            live =
-                    Math.max(
-                            live,
-                            ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+            live = Math.max(live, liveBytes());
         }
         if (!polls || end.isDone()) {
             end.get();
@@ -97,6 +94,15 @@ public final class SmallHeap {
         job.stopWithSavepoint(false, savepoint.toUri().toString(), SavepointFormatType.NATIVE)
                 .get();
         return new Outcome(JournalJob.totals(), live, sizeOf(savepoint));
+    }
+
+    private static long liveBytes() {
+        System.gc();
+        // The current usage would count what the job has allocated since.
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
     }
 
     private static Configuration onRocksDb(Path checkpoints) {
