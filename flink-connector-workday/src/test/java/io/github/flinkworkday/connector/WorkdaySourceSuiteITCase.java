@@ -42,7 +42,7 @@ class WorkdaySourceSuiteITCase extends SourceTestSuiteBase<String> {
     ExternalContextFactory<Days> days =
             name ->
                     new Days(
-                            name.contains("Metrics")
+                            name.matches("(?i).*metrics.*")
                                     ? Duration.ofHours(1)
                                     : Duration.ofMillis(100));
 

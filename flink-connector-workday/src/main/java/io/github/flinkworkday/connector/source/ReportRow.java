@@ -47,7 +47,11 @@ public final class ReportRow {
         /** No row: all rows of a sweep or snapshot have been emitted. */
         SWEEP_END,
         /** No row: a serialized {@link UpdateStatus}. */
-        STATUS
+        STATUS,
+        /** In a changelog with retractions: a new key's row. */
+        INSERTED,
+        /** In a changelog with retractions: what the next row replaces. */
+        RETRACTED
     }
 
     public final byte[] bytes;
@@ -109,8 +113,12 @@ public final class ReportRow {
     }
 
     public ReportRow asDeleted() {
+        return as(Kind.DELETED);
+    }
+
+    public ReportRow as(Kind kind) {
         byte[] copy = bytes.clone();
-        copy[KIND] = (byte) Kind.DELETED.ordinal();
+        copy[KIND] = (byte) kind.ordinal();
         return new ReportRow(copy);
     }
 

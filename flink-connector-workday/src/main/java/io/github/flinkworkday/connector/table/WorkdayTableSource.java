@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 import io.github.flinkworkday.connector.upsert.Topology;
 
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -53,6 +54,9 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
 
     @Override
     public ChangelogMode getChangelogMode() {
+        if (retracts()) {
+            return ChangelogMode.all();
+        }
         return upserts()
                 ? ChangelogMode.newBuilder()
                         .addContainedKind(RowKind.UPDATE_AFTER)
@@ -96,7 +100,10 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
                                         ? Topology.uidsFrom(name)
                                         : provider::generateUid);
                 return topology.records(
-                        topology.winners(topology.rows(env, definition.calendar), definition.batch),
+                        topology.winners(
+                                topology.rows(env, definition.calendar),
+                                definition.batch,
+                                retracts()),
                         rows::convert,
                         type);
             }
@@ -181,6 +188,18 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
 
     private boolean upserts() {
         return !definition.batch && !definition.table.layout.key.isEmpty();
+    }
+
+    /**
+     * Before 2.2, Flink follows every upsert source with a ChangelogNormalize, which has no stable
+     * uid and drops the rows that a restore must repeat. A full changelog needs none. But state
+     * cannot retract the metadata that a row was emitted with, since it keeps the latest.
+     */
+    private boolean retracts() {
+        return upserts()
+                && definition.table.schedule.polls()
+                && metadata.stream().allMatch(Metadata.RAW::equals)
+                && FlinkVersion.current().toString().matches("1\\..*|2\\.[01]");
     }
 
     /** The table as it was declared. */

@@ -33,7 +33,7 @@ public final class OutputRows implements Serializable {
     @Nullable private transient RowUnpacker unpacker;
 
     /**
-     * @param kind of the rows that are no deletes
+     * @param kind of the rows that have no kind of their own
      */
     public OutputRows(
             ReportTable table, List<String> columns, List<Metadata> metadata, RowKind kind) {
@@ -71,7 +71,20 @@ public final class OutputRows implements Serializable {
                         cells.length - metadata.length + i, metadata[i].read(row, timestampCursor));
             }
         }
-        result.setRowKind(row.kind() == ReportRow.Kind.DELETED ? RowKind.DELETE : kind);
+        result.setRowKind(kindOf(row));
         return result;
+    }
+
+    private RowKind kindOf(ReportRow row) {
+        switch (row.kind()) {
+            case DELETED:
+                return RowKind.DELETE;
+            case INSERTED:
+                return RowKind.INSERT;
+            case RETRACTED:
+                return RowKind.UPDATE_BEFORE;
+            default:
+                return kind;
+        }
     }
 }

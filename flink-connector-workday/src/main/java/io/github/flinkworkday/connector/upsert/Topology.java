@@ -73,6 +73,13 @@ public final class Topology {
 
     /** One row for each key in batch mode; upserts and deletes in streaming mode. */
     public DataStream<byte[]> winners(DataStream<byte[]> rows, boolean batch) {
+        return winners(rows, batch, false);
+    }
+
+    /**
+     * @param retracts whether an upsert is preceded by the row that it replaces
+     */
+    public DataStream<byte[]> winners(DataStream<byte[]> rows, boolean batch, boolean retracts) {
         if (table.layout.key.isEmpty()) {
             return rows;
         }
@@ -90,7 +97,7 @@ public final class Topology {
                                 .transform(
                                         name + ": upserts",
                                         BYTES,
-                                        new UpsertOperator(name, table)));
+                                        new UpsertOperator(name, table, retracts)));
         // Only an operator that sees all keys can judge a mass delete. What follows is parallel
         // again.
         return table.deletes() ? byKey(changes.setParallelism(1)) : changes;

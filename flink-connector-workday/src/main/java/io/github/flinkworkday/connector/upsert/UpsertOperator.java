@@ -23,6 +23,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import javax.annotation.Nullable;
+
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.Map;
@@ -44,6 +46,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final String table;
     private final boolean correctable;
     private final boolean deletes;
+    private final boolean retracts;
     private final double maxDeleteShare;
     private final ValueStateDescriptor<byte[]> descriptor =
             new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
@@ -56,7 +59,8 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     /** Not in state: after a failure the enumerator repeats a sweep rather than trust it. */
     private transient NavigableMap<Long, ReportRow> sweepEnds;
 
-    UpsertOperator(String name, ReportTable table) {
+    UpsertOperator(String name, ReportTable table, boolean retracts) {
+        this.retracts = retracts;
         this.table = name;
         this.correctable = table.layout.cursor == null || table.layout.isOrderedByCursor();
         this.deletes = table.deletes();
@@ -89,13 +93,14 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         byte[] stored = state.value();
         if (stored != null) {
             KeyState key = KeyState.fromBytes(stored);
-            store(key, key.offer(row, correctable, run));
+            ReportRow before = key.winner();
+            store(key, before, key.offer(row, correctable, run));
             key.awaitedUpdate()
                     .ifPresent(
                             update ->
                                     timers.registerEventTimeTimer(VoidNamespace.INSTANCE, update));
         } else if (row.kind() == ReportRow.Kind.ROW) {
-            store(new KeyState(row, run), true);
+            store(new KeyState(row, run), null, true);
         }
     }
 
@@ -119,8 +124,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         byte[] stored = state.value();
         if (stored != null) {
             KeyState key = KeyState.fromBytes(stored);
+            ReportRow before = key.winner();
             if (key.settle(timer.getTimestamp(), run)) {
-                store(key, true);
+                store(key, before, true);
             }
         }
     }
@@ -130,11 +136,19 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         throw new IllegalStateException("No such timer is ever set");
     }
 
-    private void store(KeyState key, boolean emit) throws IOException {
+    private void store(KeyState key, @Nullable ReportRow before, boolean emit) throws IOException {
         state.update(key.toBytes());
-        if (emit) {
-            output.collect(new StreamRecord<>(key.winner().bytes));
+        if (!emit) {
+            return;
         }
+        if (retracts && before != null) {
+            output.collect(new StreamRecord<>(before.as(ReportRow.Kind.RETRACTED).bytes));
+        }
+        ReportRow after =
+                retracts && before == null
+                        ? key.winner().as(ReportRow.Kind.INSERTED)
+                        : key.winner();
+        output.collect(new StreamRecord<>(after.bytes));
     }
 
     private void deleteMissing(ReportRow sweepEnd) throws Exception {

@@ -73,6 +73,8 @@ class PollingITCase {
                 .enable(Quirk.SHUFFLED_ROWS, Quirk.SHUFFLED_KEYS);
         job.start(journal, 3);
         job.awaitTable(journal.expected());
+        // The proof of the prompts asks for M's day, so M must stay there until it is given.
+        job.awaitUpdates("increment");
         job.takeChanges();
 
         journal.report
@@ -273,6 +275,21 @@ class PollingITCase {
         journal.report.add(row("X", "03-02", 2).with("Company", "X"));
         job.start(journal.set("sequence-by", null), 1, RESTORE, savepoint);
         job.awaitTable(journal.expected());
+    }
+
+    @Test
+    void anAggregateFollowsEditsAndMoves() throws Exception {
+        journal.add("A", "03-09", 10).add("B", "03-09", 5);
+        String day = "COALESCE(CAST(Posted AS STRING), '')";
+        job.start(
+                journal.ddl(Journal.KEYED),
+                "SELECT %s AS ID, SUM(Amount) FROM journal GROUP BY %<s".formatted(day),
+                2);
+        job.awaitTable(List.of("03-09 15"));
+
+        journal.report.update("A", "Amount", 12).update("B", "Posted", "2026-03-10");
+
+        job.awaitTable(List.of("03-09 12", "03-10 5"));
     }
 
     @Test
