@@ -18,7 +18,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- A JUnit tag expression. -->
-    <e2e.tags>!thorough &amp; !manual</e2e.tags>
+    <e2e.tags>!thorough &amp; !manual &amp; !release</e2e.tags>
   </properties>
 
   <dependencies>
@@ -184,7 +184,7 @@
     <profile>
       <id>thorough</id>
       <properties>
-        <e2e.tags>!manual</e2e.tags>
+        <e2e.tags>!manual &amp; !release</e2e.tags>
       </properties>
     </profile>
     <!-- Runs the tests that CI leaves out, and only those. See run-manual. -->

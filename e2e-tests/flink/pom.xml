@@ -126,7 +126,7 @@
   </dependencies>
 
   <build>
-    <defaultGoal>dependency:copy-dependencies</defaultGoal>
+    <defaultGoal>dependency:build-classpath</defaultGoal>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -46,7 +46,11 @@ public final class Cluster implements AutoCloseable {
         for (Path jar :
                 Stream.concat(settings.flink.jars().stream(), settings.lib.stream()).toList()) {
             Path link = home.resolve("lib").resolve(jar.getFileName());
-            links.add(Files.createSymbolicLink(link, jar).toString());
+            // A build may write our jars anew while the cluster runs.
+            boolean ours = !jar.startsWith(Build.REPOSITORY);
+            links.add(
+                    (ours ? Files.copy(jar, link) : Files.createSymbolicLink(link, jar))
+                            .toString());
         }
         this.classPath = String.join(File.pathSeparator, links);
     }
@@ -259,7 +263,10 @@ public final class Cluster implements AutoCloseable {
         }
 
         public Builder withSqlJars() {
-            return with(List.of(Build.jar(Build.CONNECTOR, "sql")));
+            return with(
+                    List.of(
+                            Build.jar(Build.CONNECTOR, "sql"),
+                            Build.jar(Build.INCREMENTAL, "sql")));
         }
 
         public Builder with(List<Path> jars) {

@@ -2,6 +2,7 @@ package io.github.flinkworkday.e2e.support;
 
 import io.github.flinkworkday.testing.Docs;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,17 +28,17 @@ public enum Flink {
     /** Flink's own jars, its JDBC connector, and a Jackson that is not ours. */
     public synchronized List<Path> jars() throws IOException {
         if (jars == null) {
-            Path folder = Docs.root().resolve("e2e-tests/target/flink-" + version);
-            Folders.delete(folder);
+            Path list = Build.newFolder("flink").resolve("classpath");
             List<String> arguments = new ArrayList<>(profile);
-            arguments.add("-DoutputDirectory=" + folder);
+            arguments.add("-Dmdep.outputFile=" + list);
             Build.maven(
                     Docs.root().resolve("e2e-tests/flink/pom.xml"),
                     Build.REPOSITORY,
                     arguments.toArray(String[]::new));
-            try (Stream<Path> files = Files.list(folder)) {
-                jars = files.sorted().toList();
-            }
+            jars =
+                    Stream.of(Files.readString(list).split(File.pathSeparator))
+                            .map(Path::of)
+                            .toList();
         }
         return jars;
     }

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.e2e.support;
 
+import io.github.flinkworkday.testing.Docs;
+
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogFactory;
@@ -36,11 +38,13 @@ public final class PaimonSink implements Sink {
     public String declaration() {
         return """
                 CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = '%s');
-                CREATE TABLE IF NOT EXISTS %s (%s) WITH (
-                  'bucket' = '2', 'write-buffer-size' = '8 mb', 'sink.operator-uid.suffix' = 'journal',
-                  'sink.committer-operator-chaining' = 'false');
+                CREATE TABLE IF NOT EXISTS %s (%s) WITH ('bucket' = '2', 'write-buffer-size' = '8 mb', %s);
                 """
-                .formatted(warehouse, name(), Payroll.SCHEMA_WITH_MEMO);
+                .formatted(
+                        warehouse,
+                        name(),
+                        Payroll.SCHEMA_WITH_MEMO,
+                        Docs.example("docs/operations.md", "paimon").strip());
     }
 
     @Override

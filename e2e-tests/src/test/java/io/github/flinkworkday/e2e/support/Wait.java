@@ -7,7 +7,7 @@ import java.time.Duration;
 
 /** Waiting for conditions, long enough for a small machine that is busy with other things. */
 public final class Wait {
-    public static final Duration DEADLINE = Duration.ofMinutes(4);
+    public static final Duration DEADLINE = Duration.ofMinutes(8);
 
     private Wait() {}
 

@@ -1,0 +1,45 @@
+package io.github.flinkworkday.e2e.fuzz;
+
+import io.github.flinkworkday.connector.cursor.Expression;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.Scope;
+import io.github.flinkworkday.connector.cursor.Template;
+import io.github.flinkworkday.connector.error.WorkdayException;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Any text is an expression with a value, or is refused in the connector's own words. */
+public final class ExpressionTarget {
+    private static final Instant NOW = Instant.parse("2026-03-08T10:30:00Z");
+    private static final ZoneId ZONE = ZoneId.of("America/Los_Angeles");
+    private static final List<Scope> SCOPES =
+            List.of(
+                    new Scope(NOW, ZONE, null),
+                    new Scope(NOW, ZONE, Point.of(NOW)),
+                    new Scope(NOW, ZONE, Point.of(LocalDate.of(9999, 12, 31))));
+
+    private ExpressionTarget() {}
+
+    public static void fuzzerTestOneInput(byte[] input) {
+        String text = new String(input, UTF_8);
+        for (Scope scope : SCOPES) {
+            allowingRefusal(() -> Expression.parse("cursor.start", text).evaluate(scope));
+            allowingRefusal(() -> new Template("prompt.Day", text).render(scope));
+        }
+    }
+
+    private static void allowingRefusal(Runnable step) {
+        try {
+            step.run();
+        } catch (WorkdayException refusal) {
+            if (refusal.getKind() != WorkdayException.Kind.SETTINGS) {
+                throw refusal;
+            }
+        }
+    }
+}

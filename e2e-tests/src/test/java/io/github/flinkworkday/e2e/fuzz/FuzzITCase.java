@@ -1,0 +1,158 @@
+package io.github.flinkworkday.e2e.fuzz;
+
+import io.github.flinkworkday.e2e.support.Build;
+import io.github.flinkworkday.e2e.support.Child;
+import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Format;
+import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
+import io.github.flinkworkday.simulator.Tenant;
+
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Runs Jazzer on each parser, in a small heap. It leaves a failing input beside its log. */
+@Tag("manual")
+@Timeout(value = 1, unit = TimeUnit.DAYS)
+class FuzzITCase {
+    private static final int SECONDS = Integer.getInteger("e2e.seconds", 60);
+
+    @Test
+    void expressions() throws IOException {
+        List<byte[]> seeds =
+                Stream.of(
+                                "coalesce(current_offset(), date(\"2025-01-01\"))",
+                                "{ current_date() - INTERVAL 1 DAY + INTERVAL '2' HOURS }",
+                                "a{{b}} { date_sub(current_date(), 7) }",
+                                "coalesce(current_timestamp(), timestamp('2025-01-01T09:30:00.5-08:00'))")
+                        .map(seed -> seed.getBytes(UTF_8))
+                        .toList();
+        fuzz(ExpressionTarget.class, "expression", seeds);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"JSON", "XML", "SIMPLEXML", "CSV", "XSD"})
+    void decoders(String format) throws IOException {
+        byte[] seed = response(format);
+        assertThat(DecoderTarget.decode(format, seed)).as("the seed is understood").isPositive();
+        fuzz(DecoderTarget.class, format, List.of(seed));
+    }
+
+    private static void fuzz(Class<?> target, String name, List<byte[]> seeds) throws IOException {
+        Path folder = Build.newFolder("fuzz-" + name);
+        Path corpus = Files.createDirectory(folder.resolve("corpus"));
+        for (int i = 0; i < seeds.size(); i++) {
+            Files.write(corpus.resolve("seed-" + i), seeds.get(i));
+        }
+        ProcessBuilder jazzer =
+                new ProcessBuilder(
+                                Child.jdkTool("java"),
+                                "-Xmx256m",
+                                "-XX:+UseSerialGC",
+                                "-XX:-OmitStackTraceInFastThrow",
+                                "-Dformat=" + name,
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                "com.code_intelligence.jazzer.Jazzer",
+                                "--target_class=" + target.getName(),
+                                "--instrumentation_includes=io.github.flinkworkday.connector.**:com.ctc.wstx.**:de.siegmar.**:com.fasterxml.jackson.core.**",
+                                "-max_total_time=" + SECONDS,
+                                "-timeout=60",
+                                corpus.toString())
+                        .directory(folder.toFile());
+        try (Child child = Child.start(jazzer, folder, "jazzer")) {
+            child.endsWithin(Duration.ofSeconds(SECONDS));
+            String done =
+                    child.awaitSuccess()
+                            .err()
+                            .lines()
+                            .filter(line -> line.startsWith("Done "))
+                            .findFirst()
+                            .orElseThrow();
+            System.out.println(">> " + name + ": " + done);
+        }
+    }
+
+    /** A report with a field for each of {@link DecoderTarget}'s columns, and one more. */
+    private static byte[] response(String format) throws IOException {
+        try (Tenant tenant = Tenant.start()) {
+            tenant.signIn().required(false);
+            Report report =
+                    tenant.addReport(
+                            Report.named("R")
+                                    .columns(
+                                            Column.text("id"),
+                                            Column.date("d"),
+                                            Column.money("n"),
+                                            Column.decimal("w"),
+                                            Column.decimal("i"),
+                                            Column.decimal("l"),
+                                            Column.decimal("f"),
+                                            Column.bool("b"),
+                                            Column.dateTime("t"),
+                                            Column.text("s"),
+                                            Column.instance("h"),
+                                            Column.multiInstance("m"),
+                                            Column.group(
+                                                    "g", Column.text("x"), Column.decimal("y")),
+                                            Column.text("other"))
+                                    .key("id")
+                                    .build());
+            report.add(
+                    ReportRow.of(
+                            "id",
+                            "A",
+                            "d",
+                            "2025-01-15",
+                            "n",
+                            "12.50",
+                            "w",
+                            "-0.000001",
+                            "i",
+                            7,
+                            "l",
+                            1L << 60,
+                            "f",
+                            "1.5",
+                            "b",
+                            true,
+                            "t",
+                            "2025-01-15T09:30:00-08:00",
+                            "s",
+                            "é\"&\n",
+                            "h",
+                            "Audit",
+                            "m",
+                            List.of("North", "South"),
+                            "g",
+                            List.of(Map.of("x", "a", "y", 1), Map.of("x", "b")),
+                            "other",
+                            "o"),
+                    ReportRow.of("id", "B"));
+            String url =
+                    format.equals("XSD")
+                            ? report.baseUrl() + "?xsd"
+                            : report.url(Format.valueOf(format.replace("SIMPLE", "SIMPLE_")));
+            try (InputStream in = URI.create(url).toURL().openStream()) {
+                return in.readAllBytes();
+            }
+        }
+    }
+}
