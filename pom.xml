@@ -34,7 +34,7 @@
     <!-- The libraries run wherever Flink 1.20 does. Tools raise this to 17. -->
     <maven.compiler.release>11</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
-    <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.jvm.args>
+    <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
 
     <flink.version>2.2.1</flink.version>
     <flink-1.20.version>1.20.3</flink-1.20.version>
