@@ -31,7 +31,7 @@ public final class Runs {
         Pipeline.prepareLauncher(setting);
         long rows = setting.rows(1_000_000);
         try (Databases databases = new Databases(setting, engine);
-                Pipeline pipeline = oneYear(setting, rows)) {
+                Pipeline pipeline = pipeline(setting, rows, 1)) {
             // The JDBC sink cannot write a list of rows.
             pipeline.journal.dropColumn("Lines_group");
             Database warehouse = databases.create();
@@ -70,8 +70,8 @@ public final class Runs {
         long many = setting.rows(5_000_000);
         long few = setting.rows(500_000);
         try (Databases databases = new Databases(setting, engine);
-                Pipeline large = oneYear(setting, many);
-                Pipeline small = oneYear(setting, few)) {
+                Pipeline large = pipeline(setting, many, 10);
+                Pipeline small = pipeline(setting, few, 1)) {
             Database largeTable = databases.create();
             Database smallTable = databases.create();
             Cost smallLoad = Cost.seconds(small.firstLoad(smallTable));
@@ -124,8 +124,8 @@ public final class Runs {
         return result.rows() < rows ? ", stopped after " + count(result.rows()) + " rows" : "";
     }
 
-    private static Pipeline oneYear(Setting setting, long rows) throws IOException {
-        return new Pipeline(setting, Samples.journal(rows, 1), Samples.firstDay(1));
+    private static Pipeline pipeline(Setting setting, long rows, int years) throws IOException {
+        return new Pipeline(setting, Samples.journal(rows, years), Samples.firstDay(years));
     }
 
     private static double nothingNew(Pipeline pipeline, Database warehouse) throws Exception {
