@@ -62,7 +62,7 @@ class FlinkVersionsITCase {
     private void pollAcrossASavepoint(Format format) throws Exception {
         Sink sink = new PostgresSink(postgres, "journal");
         Map<String, String> options = payroll.pollingOptions();
-        options.put("url", payroll.report.url(format));
+        options.put("url", payroll.report.baseUrl() + "?format=" + format);
         String script =
                 Payroll.createTable("report", Payroll.SCHEMA_WITH_MEMO, options)
                         + sink.declaration()

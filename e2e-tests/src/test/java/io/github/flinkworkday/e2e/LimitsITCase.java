@@ -137,7 +137,7 @@ class LimitsITCase {
                 .when(request -> name.equals(request.report()) && !request.isSchema(), answer);
         reports.append(
                 "{report: {source_url: '%s', destination_table: %s}},\n"
-                        .formatted(report.url(format), name));
+                        .formatted(report.baseUrl() + "?format=" + format, name));
         refusals.put(name, refusal);
     }
 

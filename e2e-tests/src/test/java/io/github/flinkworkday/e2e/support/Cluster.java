@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** A standalone Flink cluster, as processes on loopback, with Flink's own SQL client. */
@@ -85,6 +86,7 @@ public final class Cluster implements AutoCloseable {
         }
         Wait.forIt("the TaskManagers of " + home)
                 .ignoreException(IOException.class)
+                .failFast(() -> taskManagers.stream().anyMatch(each -> each.endsWithin(ZERO)))
                 .until(
                         () ->
                                 rest.get("/overview").path("taskmanagers").asInt()
@@ -236,6 +238,7 @@ public final class Cluster implements AutoCloseable {
                 heartbeat.interval: 1 s
                 heartbeat.timeout: 3 min
                 pekko.ask.timeout: 2 min
+                pekko.startup-timeout: 2 min
                 metrics.fetcher.update-interval: 200 ms
                 rest.cache.checkpoint-statistics.timeout: 100 ms
                 web.refresh-interval: 100 ms
