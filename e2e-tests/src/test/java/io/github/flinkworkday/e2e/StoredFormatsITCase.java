@@ -1,0 +1,196 @@
+package io.github.flinkworkday.e2e;
+
+import io.github.flinkworkday.e2e.support.Build;
+import io.github.flinkworkday.e2e.support.Child;
+import io.github.flinkworkday.e2e.support.Cluster;
+import io.github.flinkworkday.e2e.support.Flink;
+import io.github.flinkworkday.e2e.support.Folders;
+import io.github.flinkworkday.e2e.support.Job;
+import io.github.flinkworkday.e2e.support.Payroll;
+import io.github.flinkworkday.e2e.support.Pipeline;
+import io.github.flinkworkday.e2e.support.Rows;
+import io.github.flinkworkday.e2e.support.Warehouse;
+import io.github.flinkworkday.testing.Docs;
+import io.github.flinkworkday.testing.TestPostgres;
+
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Opens what each release has stored, in releases/VERSION, and goes on from there. The methods
+ * tagged "release" add this version's, from the same report, which therefore must not change.
+ */
+class StoredFormatsITCase {
+    private static final Path RELEASES = Docs.root().resolve("e2e-tests/releases");
+    private static final Path THIS_RELEASE = RELEASES.resolve(Build.VERSION);
+    private static final String DUCKDB = "warehouse.duckdb.gz";
+    private static final String POSTGRESQL = "warehouse.postgresql.sql";
+    private static final String LOADS =
+            """
+            CREATE VIEW fin.debits AS SELECT id, posted, amount, _loaded_at AS arrived FROM fin.journal;
+            CREATE TABLE fin.fact (id STRING, posted DATE, amount DECIMAL(38, 18), PRIMARY KEY (id) NOT ENFORCED)
+            WITH ('load.kind' = 'fact', 'load.from' = 'debits', 'load.cursor' = 'arrived');
+            CREATE TABLE fin.versions (id STRING, posted DATE, amount DECIMAL(38, 18), PRIMARY KEY (id) NOT ENFORCED)
+            WITH ('load.kind' = 'stage', 'load.from' = 'debits', 'load.cursor' = 'arrived', 'load.write' = 'history');
+            CALL sys.run_all();
+            """;
+
+    @AutoClose private final Payroll payroll = new Payroll(1, LocalDate.of(2025, 4, 30));
+    @AutoClose private Pipeline pipeline;
+    @AutoClose private Cluster cluster;
+
+    static List<Path> releases() throws IOException {
+        try (Stream<Path> folders = Files.list(RELEASES)) {
+            return folders.sorted().toList();
+        }
+    }
+
+    @Tag("thorough")
+    @ParameterizedTest
+    @MethodSource("releases")
+    void restoresTheSavepoint(Path release) throws IOException {
+        payroll.report.delete("J000007");
+        payroll.report.update("J000120", "amount", "7.25");
+
+        Job job =
+                poll(
+                        "SET 'execution.state-recovery.path' = '%s';\n"
+                                .formatted(release.resolve("savepoint").toUri()));
+
+        Child taskManager = cluster.taskManagers().get(0);
+        job.await(
+                "a key that only the state knows", () -> taskManager.out().contains("-D[J000007"));
+        assertThat(taskManager.out())
+                .contains("[J000120, 2025-04-30, 7.25]")
+                .containsOnlyOnce("-D[");
+        assertThat(payroll.tenant.requests().get(0).date("From")).isEqualTo(payroll.lastDay);
+    }
+
+    @Tag("thorough")
+    @ParameterizedTest
+    @MethodSource("releases")
+    void loadsIntoTheDuckDbWarehouse(Path release) throws Exception {
+        pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(release.resolve(DUCKDB)))) {
+            Files.copy(in, Path.of(pipeline.warehouse.location));
+        }
+        assertLoadsGoOn();
+    }
+
+    @Tag("thorough")
+    @ParameterizedTest
+    @MethodSource("releases")
+    void loadsIntoThePostgresWarehouse(Path release) throws Exception {
+        pipeline = new Pipeline(payroll, Warehouse.Kind.POSTGRESQL);
+        pipeline.warehouse.execute(Files.readString(release.resolve(POSTGRESQL)));
+        assertLoadsGoOn();
+    }
+
+    /** A savepoint names the folder that it was written to, so that is not in the checkout. */
+    @Tag("release")
+    @Test
+    void recordSavepoint(@TempDir Path folder) throws IOException {
+        Job job = poll("");
+        job.await("a sweep", () -> job.tableMetric("updates") > 10);
+        Path savepoint = Path.of(URI.create(job.stopWithSavepoint(folder)));
+        Folders.copy(savepoint, THIS_RELEASE.resolve("savepoint"));
+    }
+
+    @Tag("release")
+    @ParameterizedTest
+    @EnumSource
+    void recordWarehouse(Warehouse.Kind kind) throws Exception {
+        pipeline = new Pipeline(payroll, kind);
+        pipeline.runAndCompare();
+        pipeline.launch("sql", "-e", LOADS).awaitSuccess();
+
+        Files.createDirectories(THIS_RELEASE);
+        String location = pipeline.warehouse.location;
+        if (kind == Warehouse.Kind.DUCKDB) {
+            try (OutputStream out =
+                    new GZIPOutputStream(Files.newOutputStream(THIS_RELEASE.resolve(DUCKDB)))) {
+                Files.copy(Path.of(location), out);
+            }
+        } else {
+            String dump =
+                    Child.run(
+                            "pg_dump",
+                            "--no-owner",
+                            "--rows-per-insert=1000",
+                            "--username=" + TestPostgres.USERNAME,
+                            location.replace("jdbc:", ""));
+            // Without comments, and without the commands that only psql knows.
+            Files.write(
+                    THIS_RELEASE.resolve(POSTGRESQL),
+                    dump.lines().filter(line -> !line.matches("|--.*|\\\\.*")).toList());
+        }
+    }
+
+    private Job poll(String settings) throws IOException {
+        cluster =
+                Cluster.of(Flink.V2_2)
+                        .withSqlJars()
+                        .oneTaskManager()
+                        .environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password())
+                        .start();
+        Map<String, String> options = payroll.pollingOptions();
+        options.put("cursor.end", "date(\"" + payroll.lastDay + "\")");
+        options.put("deletes.sweep-range", "all");
+        return cluster.submit(
+                        settings
+                                + Payroll.createTable("report", Payroll.SCHEMA, options)
+                                + Payroll.createTable(
+                                        "printed", Payroll.SCHEMA, Map.of("connector", "print"))
+                                + """
+                                SET 'execution.checkpointing.interval' = '1 s';
+                                SET 'execution.checkpointing.data-inline-threshold' = '1 mb';
+                                INSERT INTO printed SELECT * FROM report;
+                                """)
+                .get(0);
+    }
+
+    private void assertLoadsGoOn() throws Exception {
+        Rows.assertEqual(pipeline.rows(), payroll.expected(Payroll.COLUMNS));
+        assertThat(pipeline.mark()).isEqualTo(payroll.lastDay.toString());
+        LocalDate newDay = payroll.addDay(2);
+
+        pipeline.runAndCompare();
+        pipeline.launch("sql", "-e", "CALL sys.run_all()").awaitSuccess();
+
+        assertThat(pipeline.mark()).isEqualTo(newDay.toString());
+        assertThat(payroll.tenant.requests())
+                .filteredOn(request -> !request.isSchema())
+                .allMatch(request -> !request.date("From").isBefore(payroll.lastDay));
+        Warehouse warehouse = pipeline.warehouse;
+        List<String> report = payroll.expected(Payroll.COLUMNS);
+        Rows.assertEqual(warehouse.query("SELECT id, posted, amount FROM fin.fact"), report);
+        Rows.assertEqual(
+                warehouse.query(
+                        "SELECT id, posted, amount FROM fin.versions WHERE \"__END_AT\" IS NULL"),
+                report);
+        assertThat(warehouse.query("SELECT id FROM fin.versions WHERE \"__END_AT\" IS NOT NULL"))
+                .containsExactly("J000120");
+        assertThat(warehouse.query("SELECT rows_read FROM fin.fact_inc ORDER BY id DESC LIMIT 1"))
+                .containsExactly("3");
+    }
+}
