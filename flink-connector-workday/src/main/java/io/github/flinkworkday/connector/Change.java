@@ -11,7 +11,10 @@ import java.util.Objects;
 
 import static java.util.Objects.requireNonNull;
 
-/** An upsert or a delete of one record. A delete carries the record's last values. */
+/**
+ * An upsert or a delete of one record. A delete carries the record's last values or, if the columns
+ * have changed since, its key alone.
+ */
 @PublicEvolving
 public final class Change<T> {
     @Nullable private T record;

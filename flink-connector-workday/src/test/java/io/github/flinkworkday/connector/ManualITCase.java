@@ -94,6 +94,7 @@ class ManualITCase {
             String script =
                     Docs.example(PAGE, "sql")
                             .replace("https://tenant.example.com", tenant.baseUrl())
+                            .replace("s3://bucket/checkpoints", folder.toUri().toString())
                             .replace(
                                     "jdbc:postgresql://db.example.com/finance",
                                     postgres.url() + "?user=postgres")

@@ -155,6 +155,12 @@ public final class ReportTable implements Serializable {
                 + layout.describe(layout.cursor == null ? List.of() : List.of(layout.cursor));
     }
 
+    /** As {@link #keyIdentity}, for state, which must not keep in clear what is hashed now. */
+    public String stateIdentity() {
+        return keyIdentity()
+                + (layout.hashed.isEmpty() ? "" : ", hashing " + new TreeSet<>(layout.hashed));
+    }
+
     private static boolean isGroup(LogicalType type) {
         return type instanceof ArrayType
                 ? isGroup(((ArrayType) type).getElementType())

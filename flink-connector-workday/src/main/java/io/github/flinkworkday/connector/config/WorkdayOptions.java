@@ -182,7 +182,7 @@ public final class WorkdayOptions {
             duration(
                     "http.max-retry-after",
                     Duration.ofMinutes(15),
-                    "The longest `Retry-After` to wait for. A longer one stops the run.");
+                    "The longest `Retry-After` to wait for. A longer one fails the job, as when retries run out.");
     public static final ConfigOption<Duration> HTTP_MAINTENANCE_TIMEOUT =
             duration(
                     "http.maintenance-timeout",

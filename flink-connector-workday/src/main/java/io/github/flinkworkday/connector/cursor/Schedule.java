@@ -57,11 +57,6 @@ public final class Schedule implements Serializable {
     }
 
     /** One update, planned by a caller who keeps the progress elsewhere. */
-    public static Schedule of(UpdatePlan plan) {
-        return of(plan, 0);
-    }
-
-    /** As {@link #of(UpdatePlan)}, with a {@link #givenWidth}. */
     public static Schedule of(UpdatePlan plan, long width) {
         return new Schedule(null, null, null, null, null, Range.ALL, plan, width);
     }

@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static java.util.Objects.requireNonNull;
+
 /** One pass over a range: which windows are still to be read, and how far that moves the mark. */
 @Internal
 public final class Update {
@@ -150,6 +152,11 @@ public final class Update {
         return new Progress(mark, plan.before.firstStart, proof.isGiven());
     }
 
+    /** Until the proof is in, the windows read so far may lack their first and last days. */
+    boolean owesProof() {
+        return proof.isOwed();
+    }
+
     public UpdateState state() {
         return new UpdateState(plan, frontier, unread(), read);
     }
@@ -232,14 +239,19 @@ public final class Update {
                     if (other.purpose != Purpose.ROWS) {
                         return;
                     }
+                    boolean onlyUndated = earlier.values.isEmpty() && result.values.isEmpty();
                     if (other.part.equals(window.part)
-                            && earlier.undatedRows != result.undatedRows) {
+                            && (earlier.undatedRows != result.undatedRows
+                                    || (onlyUndated && earlier.checksum != result.checksum))) {
                         throw Errors.data(
-                                "Windows returned different numbers of rows without a cursor value (%d and %d), so it is unclear which are repeats. Declare a primary key.",
-                                earlier.undatedRows, result.undatedRows);
+                                "Windows returned different rows without a cursor value (%d and %d), so it is unclear which are repeats. Check that the report has the field %s, or declare a primary key.",
+                                earlier.undatedRows,
+                                result.undatedRows,
+                                requireNonNull(rules.cursor).column);
                     }
                     if (other.ticks.equals(window.ticks)
-                            && result.rows > result.undatedRows
+                            && result.rows > 0
+                            && (rules.cursor == null || !onlyUndated)
                             && earlier.checksum == result.checksum) {
                         throw Errors.report(
                                 "The report returned the same rows for %s=%s and for %s, so it seems to ignore that prompt. Check 'split.prompt' and the report's filter, or declare a primary key.",

@@ -73,9 +73,11 @@ public final class UpdateSequence {
         }
     }
 
-    /** Whether {@code cursor.rewind-to} holds a value that this state has not seen. */
+    /** Whether {@code cursor.rewind-to} holds a value that restored state has not seen. */
     public static boolean rewinds(Schedule schedule, CursorState state) {
-        return schedule.rewindTo != null && !schedule.rewindTo.equals(state.rewoundTo);
+        return state != CursorState.FRESH
+                && schedule.rewindTo != null
+                && !schedule.rewindTo.equals(state.rewoundTo);
     }
 
     /** The update under way, which is begun now if one is due. */
@@ -155,7 +157,7 @@ public final class UpdateSequence {
                 sweptAtMillis,
                 schedule.rewindTo,
                 finished,
-                open != null && isResumable(open) ? open.state() : null);
+                open != null && isResumable(open) && !open.owesProof() ? open.state() : null);
     }
 
     /** Covers all earlier checkpoints too, as their notifications may have been skipped. */

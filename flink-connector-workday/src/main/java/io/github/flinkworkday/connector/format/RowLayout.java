@@ -32,7 +32,7 @@ public final class RowLayout implements Serializable {
     public final boolean withRawRow;
 
     final ZoneId zone;
-    final Set<String> hashed;
+    public final Set<String> hashed;
 
     /** Declared, but of no use to the query. */
     final Set<String> skipped;

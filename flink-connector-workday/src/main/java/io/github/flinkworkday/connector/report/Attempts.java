@@ -36,7 +36,12 @@ public final class Attempts {
 
     /** Whether asking for less is the better answer to this failure. */
     public boolean callsForHalving(RequestFailure failure) {
+        if (failure.retryAfter != null && failure.reason == Reason.SERVER_ERROR) {
+            // A server that names a time is busy, whatever the window's size.
+            return false;
+        }
         return failure.reason == Reason.TOO_LARGE
+                || failure.reason == Reason.TOO_SLOW
                 || (failure.reason == Reason.SERVER_ERROR
                         && serverErrors + 1
                                 >= Math.min(SERVER_ERRORS_BEFORE_HALVING, policy.maxRetries + 1));

@@ -76,7 +76,7 @@ final class Exchange implements Closeable {
     RequestFailure broken(IOException e, String host, long beganNanos) {
         if (System.nanoTime() - beganNanos >= transport.requestTimeout.toNanos()) {
             return new RequestFailure(
-                    Reason.TOO_LARGE,
+                    Reason.TOO_SLOW,
                     "it took longer than 'http.request-timeout' ("
                             + TimeUtils.formatWithHighestUnit(transport.requestTimeout)
                             + ")");

@@ -1,14 +1,16 @@
 package io.github.flinkworkday.connector.report;
 
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
-import java.net.URLEncoder;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Turns what a server said into a short excerpt, without the secrets that it may echo. */
 final class Redactor {
     private static final String MASK = "******";
@@ -16,7 +18,8 @@ final class Redactor {
     private static final int MAX_REMEMBERED = 256;
     private static final int LEAST_TELLING_LENGTH = 6;
     private static final Pattern RUN = Pattern.compile("([A-Za-z0-9]+)|[^A-Za-z0-9]+");
-    private static final Pattern FAULT_TEXT = Pattern.compile("(?is)<(?:\\w+:)?faultstring>([^<]*)<");
+    private static final Pattern FAULT_TEXT =
+            Pattern.compile("(?is)<(?:\\w+:)?faultstring>([^<]*)<");
 
     private final Set<String> secrets = new LinkedHashSet<>();
 
@@ -40,11 +43,12 @@ final class Redactor {
             }
         }
         Matcher fault = FAULT_TEXT.matcher(text);
-        text = (fault.find() ? fault.group(1) : text)
-                .replaceAll("(?is)<(script|style)\\b.*?(</\\1>|\\z)", " ")
-                .replaceAll("<[A-Za-z/!?][^<>]*>", " ")
-                .replaceAll("[\\s\\p{Cntrl}]+", " ")
-                .strip();
+        text =
+                (fault.find() ? fault.group(1) : text)
+                        .replaceAll("(?is)<(script|style)\\b.*?(</\\1>|\\z)", " ")
+                        .replaceAll("<[A-Za-z/!?][^<>]*>", " ")
+                        .replaceAll("[\\s\\p{Cntrl}]+", " ")
+                        .strip();
         return text.length() > MAX_EXCERPT ? text.substring(0, MAX_EXCERPT) + "..." : text;
     }
 

@@ -85,7 +85,9 @@ public final class ReportClient implements Closeable {
         try (body) {
             start = body.start();
             if (Exchange.looksLikePage(start)
-                    || (exchange.isPage(response) && !start.contains("Report_"))) {
+                    || (exchange.isPage(response)
+                            && start.strip().startsWith("<")
+                            && !start.contains("Report_"))) {
                 throw exchange.passingFailure(
                         response, new String(body.readNBytes(Exchange.MAX_PEEK), UTF_8));
             }
@@ -132,7 +134,8 @@ public final class ReportClient implements Closeable {
     /** Returns a failure that may pass, and throws one that will not. */
     private RequestFailure failure(Response response) {
         int status = response.code();
-        String body = exchange.peek(response);
+        // The body of a success may be rows, which must not be quoted.
+        String body = response.isSuccessful() ? "" : exchange.peek(response);
         String answer = exchange.describe(response, body);
         if (status == 401) {
             throw Errors.of(

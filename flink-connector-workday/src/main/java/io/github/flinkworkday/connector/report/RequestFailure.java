@@ -20,6 +20,8 @@ public final class RequestFailure extends Exception {
         /** Overload, or a report that is too heavy: Workday does not say which. */
         SERVER_ERROR,
         TOO_LARGE,
+        /** Past the time-out: too heavy, or merely hung. */
+        TOO_SLOW,
         THROTTLED,
         MAINTENANCE
     }

@@ -46,10 +46,10 @@ public final class EnumeratorState {
         if (flaw != null) {
             throw Errors.settings("Cannot restore %s. %s", name, flaw);
         }
-        if (!keyIdentity.equals(table.keyIdentity())) {
+        if (!keyIdentity.equals(table.stateIdentity())) {
             throw Errors.settings(
                     "The state of %s was written with %s, but the table now has %s. Change it back, or start without state: 'cursor.initial-offset' keeps the mark, which is %s.",
-                    name, keyIdentity, table.keyIdentity(), String.valueOf(cursor.progress.mark));
+                    name, keyIdentity, table.stateIdentity(), String.valueOf(cursor.progress.mark));
         }
         boolean rewinds = UpdateSequence.rewinds(table.schedule, cursor);
         if (rewinds) {
@@ -58,6 +58,8 @@ public final class EnumeratorState {
                     name,
                     cursor.progress.mark,
                     table.schedule.rewindTo);
+        } else if (table.schedule.rewindTo != null && cursor == CursorState.FRESH) {
+            LOG.info("{}: 'cursor.rewind-to' does nothing, as there is no state to rewind.", name);
         } else if (table.schedule.rewindTo != null) {
             LOG.info(
                     "{}: 'cursor.rewind-to' {} was applied before, so the mark stays {}.",

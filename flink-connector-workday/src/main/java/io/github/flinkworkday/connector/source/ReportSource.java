@@ -70,7 +70,7 @@ public class ReportSource<T>
             SplitEnumeratorContext<WindowSplit> context) {
         return restoreEnumerator(
                 context,
-                new EnumeratorState(table.identity(), table.keyIdentity(), CursorState.FRESH));
+                new EnumeratorState(table.identity(), table.stateIdentity(), CursorState.FRESH));
     }
 
     @Override

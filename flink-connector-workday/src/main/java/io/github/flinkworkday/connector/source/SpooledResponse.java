@@ -120,6 +120,8 @@ public final class SpooledResponse implements AutoCloseable {
         } else if (table.rules.cursor != null) {
             undatedRows++;
         }
+        long rowHash = Hashing.xxh3_64().hashBytesToLong(row.bytes(), 0, row.length());
+        checksum += rowHash;
         if (!dated && !request.keepsUndated) {
             return;
         }
@@ -127,6 +129,7 @@ public final class SpooledResponse implements AutoCloseable {
         if (request.emitsRows) {
             write(
                     row,
+                    rowHash,
                     cursor,
                     !dated || request.covered.contains(cursor)
                             ? ReportRow.Kind.ROW
@@ -134,9 +137,7 @@ public final class SpooledResponse implements AutoCloseable {
         }
     }
 
-    private void write(PackedRow row, long cursor, ReportRow.Kind kind) {
-        long rowHash = Hashing.xxh3_64().hashBytesToLong(row.bytes(), 0, row.length());
-        checksum += rowHash;
+    private void write(PackedRow row, long rowHash, long cursor, ReportRow.Kind kind) {
         identity.clear();
         row.appendKey(identity);
         int keyLength = identity.length();

@@ -122,7 +122,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     @Override
     public EnumeratorState snapshotState(long checkpointId) {
         return new EnumeratorState(
-                table.identity(), table.keyIdentity(), updates.snapshot(checkpointId));
+                table.identity(), table.stateIdentity(), updates.snapshot(checkpointId));
     }
 
     @Override
@@ -232,7 +232,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         String label = flight.split.request.label;
         if (tried.callsForHalving(failure)
                 && flight.update.halve(
-                        flight.window, failure.reason == RequestFailure.Reason.TOO_LARGE)) {
+                        flight.window, failure.reason != RequestFailure.Reason.SERVER_ERROR)) {
             attempts.remove(flight.window);
             log.retrying(label, failure, "Asking for each half.");
             return;

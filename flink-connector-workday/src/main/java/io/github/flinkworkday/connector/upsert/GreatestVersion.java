@@ -18,8 +18,7 @@ import java.util.Comparator;
 final class GreatestVersion extends KeyedProcessFunction<String, byte[], byte[]> {
     private static final long serialVersionUID = 1L;
     private static final Comparator<ReportRow> ORDER =
-            Comparator.<ReportRow, Boolean>comparing(row -> row.kind() == ReportRow.Kind.ROW)
-                    .thenComparing(ReportRow::compareSequence)
+            ((Comparator<ReportRow>) ReportRow::compareSequence)
                     .thenComparingLong(ReportRow::fetchedAtMillis);
 
     private transient ValueState<byte[]> greatest;

@@ -7,6 +7,7 @@ import javax.annotation.Nullable;
 
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 
 /** What is known of one key, and the rules for which of its versions wins. */
 final class KeyState {
@@ -55,7 +56,11 @@ final class KeyState {
             return false;
         }
         int order = row.compareSequence(winner);
-        boolean stale = row.update() < winner.update();
+        boolean stale =
+                row.update() < winner.update()
+                        || (order == 0
+                                && row.update() == winner.update()
+                                && row.fetchedAtMillis() < winner.fetchedAtMillis());
         boolean changed = false;
         if (order > 0 ? !(stale && correctable && speaksFor(winner, row)) : order == 0 && !stale) {
             changed = !row.hasSameValues(winner);
@@ -76,7 +81,13 @@ final class KeyState {
             }
         }
         // While a correction is pending, repeating the old winner would only make the sink flap.
-        return emits(changed || (emittedBy != run && correction == null), run);
+        // One that was stored under other columns cannot be repeated at all.
+        return emits(
+                changed
+                        || (emittedBy != run
+                                && correction == null
+                                && winner.layout() == row.layout()),
+                run);
     }
 
     /** The update at whose end {@link #settle} must be called, if any. */
@@ -92,6 +103,13 @@ final class KeyState {
         winner = correction;
         correction = null;
         return emits(true, run);
+    }
+
+    /** Gives up a pending correction that meets the condition. */
+    void dropCorrectionIf(Predicate<ReportRow> condition) {
+        if (correction != null && condition.test(correction)) {
+            correction = null;
+        }
     }
 
     ReportRow winner() {

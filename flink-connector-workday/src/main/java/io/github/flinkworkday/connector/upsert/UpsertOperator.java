@@ -48,6 +48,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final boolean deletes;
     private final boolean retracts;
     private final double maxDeleteShare;
+    private final long layout;
     private final ValueStateDescriptor<byte[]> descriptor =
             new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
 
@@ -65,6 +66,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         this.correctable = table.layout.cursor == null || table.layout.isOrderedByCursor();
         this.deletes = table.deletes();
         this.maxDeleteShare = table.maxDeleteShare;
+        this.layout = table.layout.fingerprint();
     }
 
     @Override
@@ -125,9 +127,12 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         if (stored != null) {
             KeyState key = KeyState.fromBytes(stored);
             ReportRow before = key.winner();
-            if (key.settle(timer.getTimestamp(), run)) {
-                store(key, before, true);
-            }
+            // A sweep whose own watermark never came was cut short, and is made again.
+            key.dropCorrectionIf(
+                    row ->
+                            row.layout() != layout
+                                    || (deletes && row.update() < timers.currentWatermark()));
+            store(key, before, key.settle(timer.getTimestamp(), run));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.cursor;
 
+import io.github.flinkworkday.connector.config.ReportTable;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -117,6 +119,30 @@ class UpdateTest {
         update.finish(second, new WindowResult(0, 0, new Range(1, 0), 0));
         assertThat(update.progress().mark).hasToString("2026-03-08");
         assertThat(update.isComplete(NOON)).isTrue();
+    }
+
+    @Test
+    void windowsReadBeforeTheProofAreNotResumed() {
+        ReportTable table = journal();
+        UpdateSequence updates =
+                new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0);
+        Update update = updates.running(NOON, 0);
+
+        updates.windowRead(0, take(update), rowsOn("03-03"));
+        assertThat(updates.snapshot(1).unfinished).isNull();
+        updates.windowRead(0, take(update), rowsOn("03-03"));
+        assertThat(updates.snapshot(2).unfinished.read).hasSize(2);
+    }
+
+    @Test
+    void aLeftoverRewindDoesNotCutAFreshLoadShort() {
+        ReportTable table = journal("cursor.rewind-to", "2026-03-08");
+        UpdateSequence updates =
+                new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0);
+
+        assertThat(updates.running(NOON, 0).plan.describe(table.rules))
+                .isEqualTo("2026-03-01 to 2026-03-10");
+        assertThat(UpdateSequence.rewinds(table.schedule, updates.snapshot(1))).isFalse();
     }
 
     @Test

@@ -201,6 +201,35 @@ class ReportClientTest {
     }
 
     @Test
+    void rowsAreNotQuotedWhateverTheirStatusOrLabel() {
+        journal.set("url", journal.report.url(Format.CSV), "http.max-retries", "0");
+        tenant.faults()
+                .next(
+                        Fault.status(206).body("text/csv", "ID\nCANARY\n"),
+                        Fault.status(200).body("text/html", "ID\nA\n"));
+
+        assertThat(errorOf(this::read))
+                .hasMessageContaining("206")
+                .hasMessageNotContaining("CANARY");
+        assertThat(read()).containsExactly("A");
+    }
+
+    @Test
+    void aServerErrorThatNamesATimeIsWaitedForAndNotHalved() {
+        Attempts attempts =
+                new Attempts(
+                        Tables.journal("http.max-retries", "0").endpoint.retries, new Random(1));
+
+        assertThat(attempts.callsForHalving(new RequestFailure(Reason.SERVER_ERROR, "503")))
+                .isTrue();
+        assertThat(
+                        attempts.callsForHalving(
+                                new RequestFailure(
+                                        Reason.SERVER_ERROR, "503", Duration.ofSeconds(5))))
+                .isFalse();
+    }
+
+    @Test
     void maintenanceIsWaitedOutWithoutUsingUpRetries() {
         journal.set("http.max-retries", "0");
         tenant.faults()

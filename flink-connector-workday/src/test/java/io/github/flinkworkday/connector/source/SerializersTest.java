@@ -137,9 +137,9 @@ class SerializersTest {
         assertThat(table.identity())
                 .isEqualTo(
                         "tenant.example/ccx/service/customreport2/acme/isu/Journal {A=1, B={current_date()}, C=[x, y]} through the prompts From and To (date-time)");
-        assertThat(table.keyIdentity())
+        assertThat(table.stateIdentity())
                 .isEqualTo(
-                        "key (ID STRING hashed), sequence (Amount DECIMAL(18, 2)), cursor (Changed TIMESTAMP_LTZ(3))");
+                        "key (ID STRING hashed), sequence (Amount DECIMAL(18, 2)), cursor (Changed TIMESTAMP_LTZ(3)), hashing [ID]");
     }
 
     private static <T> void check(

@@ -148,6 +148,30 @@ class DeletesITCase {
     }
 
     @Test
+    void aSweepThatIsCutShortCorrectsNothing() throws Exception {
+        journal.add("A", "03-02", 1)
+                .add("A", "03-06", 2)
+                .add("B", "03-09", 3)
+                .set("scan.window-size", "3 d", "http.max-concurrent-requests", "1");
+        job.start(journal, 1);
+        job.awaitUpdates("full sweep");
+        journal.tenant
+                .faults()
+                .when(
+                        request -> request.date("From").equals(day("03-04")),
+                        Fault.stallBeforeHeaders())
+                .awaitStalled(1);
+        String midSweep = job.stopWithSavepoint(folder);
+        job.takeChanges();
+
+        job.start(journal, 1, PollingITCase.RESTORE, midSweep);
+        journal.tenant.faults().clear().release();
+        job.awaitUpdates("full sweep");
+
+        assertThat(job.takeChanges()).containsOnly("+A 03-06 2", "+B 03-09 3");
+    }
+
+    @Test
     void aSweepThatFailsPartWayDeletesNothing() throws Exception {
         journal.add("A", "03-02", 1)
                 .add("B", "03-08", 2)

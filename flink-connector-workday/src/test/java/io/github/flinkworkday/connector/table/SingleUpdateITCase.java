@@ -99,6 +99,22 @@ class SingleUpdateITCase {
     }
 
     @Test
+    void withoutAKeyAMissingCursorFieldCannotPassForRepeatedRows() {
+        journal.add("A", "03-02", 1).add("B", "03-09", 2).report.hideColumn("Posted");
+
+        assertThat(errorOf(() -> journal.select(Journal.COLUMNS, ALL)))
+                .hasMessageContaining("Check that the report has the field Posted");
+    }
+
+    @Test
+    void aHungRequestThatCannotBeHalvedIsMadeAgain() {
+        journal.asSnapshot().add("A", "03-01", 1).set("http.request-timeout", "2 s");
+        journal.tenant.faults().next(Fault.stallBeforeHeaders());
+
+        assertThat(journal.selectAll()).isEqualTo(journal.expected());
+    }
+
+    @Test
     void stopsWhenThePromptsAreIgnored() {
         journal.add("A", "01-02", 1)
                 .add("B", "03-09", 2)

@@ -60,6 +60,27 @@ class KeyStateTest {
     }
 
     @Test
+    void aWinnerStoredUnderOtherColumnsIsNotRepeated() throws IOException {
+        ReportTable narrower =
+                new ReportTable(
+                        Tables.options(), Tables.columns("ID STRING, Posted DATE"), List.of("ID"));
+        KeyState key = new KeyState(row(TABLE, 1, "{'ID':'A','Posted':'2026-03-09'}"), 1);
+
+        assertThat(key.offer(row(narrower, 1, "{'ID':'A','Posted':'2026-03-02'}"), true, 2))
+                .isFalse();
+        assertThat(key.offer(row(narrower, 2, "{'ID':'A','Posted':'2026-03-09'}"), true, 2))
+                .isTrue();
+    }
+
+    @Test
+    void onATieWithinAnUpdateTheLaterRequestWins() throws IOException {
+        KeyState key = new KeyState(row(TABLE, 1, 2000, "{'ID':'A','Amount':'2'}"), 1);
+
+        assertThat(key.offer(row(TABLE, 1, 1000, "{'ID':'A','Amount':'1'}"), true, 1)).isFalse();
+        assertThat(key.offer(row(TABLE, 1, 3000, "{'ID':'A','Amount':'3'}"), true, 1)).isTrue();
+    }
+
+    @Test
     void version1ReadsAndIsStillWhatIsWritten() throws IOException {
         RowType columns =
                 Tables.columns(
@@ -110,6 +131,11 @@ class KeyStateTest {
     }
 
     private static ReportRow row(ReportTable table, long update, String entry) throws IOException {
+        return row(table, update, 1000, entry);
+    }
+
+    private static ReportRow row(ReportTable table, long update, long fetchedAt, String entry)
+            throws IOException {
         Range march =
                 new Range(Journal.day("03-01").toEpochDay(), Journal.day("03-31").toEpochDay());
         try (SpooledResponse response =
@@ -117,7 +143,7 @@ class KeyStateTest {
                         table,
                         new Request("March", Map.of(), march, march, march, true, true),
                         update,
-                        1000)) {
+                        fetchedAt)) {
             response.fill(
                     new ByteArrayInputStream(
                             ("{'Report_Entry':[" + entry + "]}")
