@@ -36,6 +36,9 @@
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
 
+    <!-- Whose public API must still hold. See e2e-tests/record-release. -->
+    <last.release>0.1.0</last.release>
+
     <flink.version>2.2.1</flink.version>
     <flink-1.20.version>1.20.3</flink-1.20.version>
     <flink-1.20.jdbc.version>3.3.0-1.20</flink-1.20.jdbc.version>
@@ -140,6 +143,44 @@
   <build>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${project.basedir}/../e2e-tests/releases/${last.release}/${project.artifactId}-api.jar</path>
+              </file>
+            </oldVersion>
+            <newVersion>
+              <file>
+                <path>${project.build.directory}/${project.build.finalName}.jar</path>
+              </file>
+            </newVersion>
+            <parameter>
+              <includes>
+                <include>@org.apache.flink.annotation.PublicEvolving</include>
+              </includes>
+              <excludes>
+                <exclude>@org.apache.flink.annotation.Internal</exclude>
+              </excludes>
+              <onlyModified>true</onlyModified>
+              <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+            </parameter>
+          </configuration>
+          <executions>
+            <execution>
+              <id>public-api</id>
+              <phase>verify</phase>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-assembly-plugin</artifactId>
           <version>3.7.1</version>

@@ -149,7 +149,7 @@
   </dependencies>
 
   <profiles>
-    <!-- The jar for Flink's lib/, sources and Javadoc. -Dquick leaves them out. -->
+    <!-- The jar for Flink's lib/, sources, Javadoc and the API check. -Dquick leaves them out. -->
     <profile>
       <id>packaging</id>
       <activation>
@@ -159,6 +159,10 @@
       </activation>
       <build>
         <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+          </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
           </plugin>
