@@ -35,6 +35,7 @@ public final class Commit {
     boolean comparesSequence;
     boolean softDeletes;
     boolean fullRefresh;
+    boolean rebuilds;
     boolean keepsShape;
     DeleteGuard guard = DeleteGuard.NONE;
     String origin = "load";
@@ -108,6 +109,14 @@ public final class Commit {
     /** The load has every row of this scope, so the stored ones that it lacks are deleted. */
     public Commit deleteMissing(Scope scope, DeleteGuard deleteGuard) {
         this.complete = scope;
+        return guardDeletes(deleteGuard);
+    }
+
+    /**
+     * Limits the deletes of missing and of flagged rows together. Without {@link #deleteMissing},
+     * their share is that of the whole table.
+     */
+    public Commit guardDeletes(DeleteGuard deleteGuard) {
         this.guard = deleteGuard;
         return this;
     }
@@ -150,6 +159,15 @@ public final class Commit {
     public Commit fullRefresh() {
         this.fullRefresh = true;
         return this;
+    }
+
+    /**
+     * A {@link #fullRefresh} that keeps no stored row, not even a soft-deleted one. A history
+     * stays.
+     */
+    public Commit rebuild() {
+        this.rebuilds = true;
+        return fullRefresh();
     }
 
     /** The table was declared by a person: its columns and key stay as they are. */

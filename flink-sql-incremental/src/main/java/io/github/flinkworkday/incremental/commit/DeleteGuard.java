@@ -33,14 +33,20 @@ public final class DeleteGuard {
         return new DeleteGuard(maxShare, advice);
     }
 
-    boolean isOn() {
+    /** Refuses only a full refresh that would leave no row, for one that is to bring other rows. */
+    public static DeleteGuard againstEmptying(String advice) {
+        return new DeleteGuard(Double.NaN, advice);
+    }
+
+    boolean limitsShare() {
         return !Double.isNaN(maxShare);
     }
 
     void check(TableName table, long gone, long covered, boolean wholeTable) {
-        if (isOn()
+        if (!equals(NONE)
                 && gone > 0
-                && (wholeTable || (gone > ALWAYS_ALLOWED && gone > maxShare * covered))) {
+                && (wholeTable
+                        || (limitsShare() && gone > ALWAYS_ALLOWED && gone > maxShare * covered))) {
             String what =
                     wholeTable
                             ? String.format(Locale.ROOT, "all %,d rows of %s", gone, table)

@@ -63,52 +63,72 @@ final class Merge {
         } else if (commit.key.isEmpty()) {
             return replaceMultiset(read, complete.get());
         }
-        long missing = complete.map(this::deleteMissing).orElse(0L);
+        Optional<String> missingRows = complete.map(this::missingRows);
+        Optional<String> flaggedRows =
+                read == 0 || commit.deleteFlag == null
+                        ? Optional.empty()
+                        : Optional.of(flaggedRows());
+        if (commit.guard.limitsShare()) {
+            long missingCount = missingRows.map(this::count).orElse(0L);
+            long flaggedCount = flaggedRows.map(this::count).orElse(0L);
+            Scope scope = complete.orElse(Scope.ALL);
+            String outside = " AND NOT " + scope.sql(sql, "t");
+            guard(
+                    missingCount + flaggedCount,
+                    covered(scope),
+                    flaggedRows
+                            .filter(rows -> flaggedCount > 0)
+                            .map(rows -> count(rows + outside))
+                            .orElse(0L));
+            missingRows = missingRows.filter(rows -> missingCount > 0);
+            flaggedRows = flaggedRows.filter(rows -> flaggedCount > 0);
+        }
+        long missing = missingRows.map(this::remove).orElse(0L);
         if (read == 0) {
             return new RowCounts(0, 0, 0, 0, missing);
         }
-        long flagged =
-                commit.deleteFlag == null
-                        ? 0
-                        : remove(
-                                sql.live()
-                                        + near()
-                                        + " AND EXISTS (SELECT 1 FROM "
-                                        + sql.scratch()
-                                        + " s WHERE "
-                                        + sql.sameKey(commit.key)
-                                        + " AND "
-                                        + MergeSql.flagged(commit.deleteFlag)
-                                        + " AND "
-                                        + wins()
-                                        + ")");
+        long flagged = flaggedRows.map(this::remove).orElse(0L);
         long updated = update();
         long inserted = revive() + insertNewKeys();
         return new RowCounts(
                 read, inserted, updated, read - inserted - updated - flagged, missing + flagged);
     }
 
-    private long deleteMissing(Scope scope) {
-        String covered = sql.live() + " AND " + scope.sql(sql, "t");
-
-        String missing =
-                covered
-                        + " AND NOT EXISTS (SELECT 1 FROM "
-                        + sql.scratch()
-                        + " s WHERE "
-                        + sql.sameKey(commit.key)
-                        + ")";
-        if (!commit.guard.isOn()) {
-            return remove(missing);
-        }
-        long gone = count(missing);
-        guard(gone, covered);
-        return gone == 0 ? 0 : remove(missing);
+    boolean hasLiveRows() {
+        return session.exists(sql.target() + " t WHERE " + sql.live());
     }
 
-    private void guard(long gone, String covered) {
-        if (gone > 0 && commit.guard.isOn()) {
-            long coveredRows = count(covered);
+    private String covered(Scope scope) {
+        return sql.live() + " AND " + scope.sql(sql, "t");
+    }
+
+    private String missingRows(Scope scope) {
+        return covered(scope)
+                + " AND NOT EXISTS (SELECT 1 FROM "
+                + sql.scratch()
+                + " s WHERE "
+                + sql.sameKey(commit.key)
+                + ")";
+    }
+
+    private String flaggedRows() {
+        return sql.live()
+                + near()
+                + " AND EXISTS (SELECT 1 FROM "
+                + sql.scratch()
+                + " s WHERE "
+                + sql.sameKey(commit.key)
+                + " AND "
+                + MergeSql.flagged(commit.deleteFlag)
+                + " AND "
+                + wins()
+                + ")";
+    }
+
+    /** A flag can delete a row outside the covered ones, which then counts among them. */
+    private void guard(long gone, String covered, long goneOutside) {
+        if (gone > 0 && commit.guard.limitsShare()) {
+            long coveredRows = count(covered) + goneOutside;
             boolean wholeTable =
                     gone == coveredRows
                             && session.number(
@@ -125,7 +145,7 @@ final class Merge {
     }
 
     private RowCounts replaceMultiset(long read, Scope scope) {
-        String covered = sql.live() + " AND " + scope.sql(sql, "t");
+        String covered = covered(scope);
         String rowId = session.dialect().rowId();
         session.execute(
                 "CREATE TEMPORARY TABLE "
@@ -136,7 +156,7 @@ final class Merge {
         long stale = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE is_stored");
         long fresh = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE NOT is_stored");
         // Without a key, an edit looks like a delete and an insert, so only the net loss counts.
-        guard(stale - fresh, covered);
+        guard(stale - fresh, covered, 0);
         long deleted =
                 remove("t." + rowId + " IN (SELECT row_id FROM " + UNMATCHED + " WHERE is_stored)");
         long inserted =

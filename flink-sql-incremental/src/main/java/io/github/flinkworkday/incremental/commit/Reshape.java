@@ -57,11 +57,16 @@ final class Reshape {
         refuseBookkeepingNames(existing);
         TableRecord record = existing == null ? TableRecord.EMPTY : existing.record();
         boolean history = commit.mode == WriteMode.HISTORY;
+        if (existing != null && existing.keepsHistory() && !history) {
+            throw invalid(
+                    "%s keeps a history, and the load does not. Nothing was changed. Load it as a history again, or drop the table to give the history up.",
+                    name);
+        }
         if (existing == null
                 || (commit.fullRefresh
                         && !commit.keepsShape
-                        && !(history && existing.keepsHistory())
-                        && !hasSameShape(existing))) {
+                        && !existing.keepsHistory()
+                        && (commit.rebuilds || !hasSameShape(existing)))) {
             startAnew(existing);
             record = record.with(TableRecord.Section.TYPE, Map.of()).with(Flag.SOFT_DELETES, false);
         } else {
@@ -88,7 +93,7 @@ final class Reshape {
         return added;
     }
 
-    /** The rows that went with the old shape or the old key. */
+    /** The live rows that went with the old shape or the old key. */
     long droppedRows() {
         return dropped;
     }
@@ -127,7 +132,13 @@ final class Reshape {
         if (existing == null) {
             tables.create(name, new RowType(newTypes), List.of());
         } else {
-            dropped = session.number("SELECT count(*) FROM " + session.sql(name));
+            dropped =
+                    session.number(
+                            "SELECT count(*) FROM "
+                                    + session.sql(name)
+                                    + (existing.marksDeletes()
+                                            ? " WHERE " + quote(Tables.DELETED_AT) + " IS NULL"
+                                            : ""));
             session.dialect().rebuild(session, existing, new RowType(newTypes));
         }
         tables.stamp(name);
@@ -151,12 +162,8 @@ final class Reshape {
 
     private void alter(StoredTable existing) {
         boolean history = commit.mode == WriteMode.HISTORY;
-        if (existing.keepsHistory() != history && (existing.keepsHistory() || !commit.keepsShape)) {
-            throw changed(
-                    name
-                            + (history
-                                    ? " keeps no history, and the load asks for one."
-                                    : " keeps a history, and the load does not."));
+        if (history && !existing.keepsHistory() && !commit.keepsShape) {
+            throw changed(name + " keeps no history, and the load asks for one.");
         }
         boolean newKey = !hasSameKey(existing);
         if (newKey && !commit.fullRefresh) {

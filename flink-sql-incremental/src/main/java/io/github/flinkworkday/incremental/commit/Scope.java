@@ -14,12 +14,11 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 @Internal
 public final class Scope {
     /** The whole table. */
-    public static final Scope ALL = new Scope(null, null, null, false, false, false);
+    public static final Scope ALL = new Scope(null, null, null, false, false);
 
     private final @Nullable String column;
     private final @Nullable Object from;
     private final @Nullable Object to;
-    private final boolean excludesTo;
     private final boolean includesNulls;
     private final boolean byGroup;
 
@@ -27,35 +26,28 @@ public final class Scope {
             @Nullable String column,
             @Nullable Object from,
             @Nullable Object to,
-            boolean excludesTo,
             boolean includesNulls,
             boolean byGroup) {
         this.column = column;
         this.from = from;
         this.to = to;
-        this.excludesTo = excludesTo;
         this.includesNulls = includesNulls;
         this.byGroup = byGroup;
     }
 
     /** {@code from <= column <= to}; a null bound is none. Values as in {@code Values}. */
     public static Scope between(String column, @Nullable Object from, @Nullable Object to) {
-        return new Scope(column, from, to, false, false, false);
-    }
-
-    /** {@code from <= column < to}; a null bound is none. */
-    public static Scope until(String column, @Nullable Object from, @Nullable Object to) {
-        return new Scope(column, from, to, true, false, false);
+        return new Scope(column, from, to, false, false);
     }
 
     /** The rows that have a value in this column which some row of the load has too. */
     public static Scope sharing(String column) {
-        return new Scope(column, null, null, false, false, true);
+        return new Scope(column, null, null, false, true);
     }
 
     /** This range, and the rows whose column is NULL. */
     public Scope withNulls() {
-        return new Scope(column, from, to, excludesTo, true, byGroup);
+        return new Scope(column, from, to, true, byGroup);
     }
 
     /** The column whose range is meant, if one is. */
@@ -85,9 +77,7 @@ public final class Scope {
                 plain
                         + " IS NOT NULL"
                         + (from == null ? "" : " AND " + value + " >= " + literal(from))
-                        + (to == null
-                                ? ""
-                                : " AND " + value + (excludesTo ? " < " : " <= ") + literal(to));
+                        + (to == null ? "" : " AND " + value + " <= " + literal(to));
         return "(" + range + (includesNulls ? " OR " + plain + " IS NULL" : "") + ")";
     }
 }

@@ -208,14 +208,16 @@ public final class TableLoad implements AutoCloseable {
         List<Column> loaded = commit.loadedColumns(scratch);
         Reshape reshape = new Reshape(session, name, commit, loaded, time);
         StoredTable table = reshape.apply(existing);
-        if (commit.fullRefresh && read == 0) {
-            commit.guard.check(name, reshape.droppedRows(), reshape.droppedRows(), true);
-        }
         boolean wasEmpty = !session.exists(session.sql(name));
-        RowCounts rows =
-                new Merge(session, table, scratch, commit, time)
-                        .run(read, wasEmpty)
-                        .plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
+        Merge merge = new Merge(session, table, scratch, commit, time);
+        long dropped = reshape.droppedRows();
+        RowCounts rows = merge.run(read, wasEmpty).plus(new RowCounts(0, 0, 0, 0, dropped));
+        if (commit.fullRefresh && rows.deleted() > 0) {
+            // Rows that went with the old shape cannot be matched, so only the net loss counts.
+            boolean emptied = !merge.hasLiveRows();
+            commit.guard.check(
+                    name, emptied ? rows.deleted() : dropped - rows.inserted(), dropped, emptied);
+        }
         // Building an index after a first load is far faster than filling it row by row.
         List<String> indexed = index(table, commit);
         if (wasEmpty && rows.inserted() >= ROWS_WORTH_STATISTICS) {

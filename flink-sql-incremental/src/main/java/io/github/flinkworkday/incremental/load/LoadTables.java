@@ -5,6 +5,7 @@ import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.commit.WriteMode;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
@@ -98,8 +99,9 @@ public final class LoadTables {
                                                     .with(Section.LOAD, options)
                                                     .withKey(load.key),
                                             load.dataflows()));
-                    if (load.kind != LoadDefinition.Kind.STAGE) {
-                        IncrementLog log = IncrementLog.require(session, table);
+                    IncrementLog log = IncrementLog.require(session, table);
+                    // A new dataflow must not inherit an earlier row that holds for all.
+                    if (load.kind != LoadDefinition.Kind.STAGE || !log.marks().equals(Marks.NONE)) {
                         Set<Dataflow> known = new HashSet<>(IncrementLog.declaredDataflows(before));
                         known.addAll(log.marks().dataflows());
                         load.dataflows().stream()

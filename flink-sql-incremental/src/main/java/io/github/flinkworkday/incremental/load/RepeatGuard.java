@@ -2,6 +2,8 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.LogEntry;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import javax.annotation.Nullable;
@@ -40,7 +42,7 @@ final class RepeatGuard {
         for (Increment increment : run.increments) {
             Object through = through(increment);
             if (increment.low == null
-                    ? through != null || filledByHand
+                    ? through != null || filledByHand || wasLoaded(increment)
                     : through != null && Values.compare(increment.low, through) < 0) {
                 throw invalid(
                         "%s has rows and no primary key, and loading %s %s would double them. Nothing was changed. Insert the right mark into %s, run a full refresh,"
@@ -53,6 +55,17 @@ final class RepeatGuard {
                         run.load.table.log());
             }
         }
+    }
+
+    /**
+     * How far a dataflow was loaded is forgotten when its cursor is altered; the log still tells
+     * that it was.
+     */
+    private boolean wasLoaded(Increment increment) {
+        return IncrementLog.find(run.session, run.load.table)
+                .flatMap(log -> log.lastLoad(increment.feed.dataflow))
+                .map(LogEntry::value)
+                .isPresent();
     }
 
     Commit remember(Commit commit) {

@@ -35,6 +35,9 @@ final class RowLoad {
     private static final String FEED = "_incremental_feed";
     private static final String DELETES = "_incremental_deletes";
 
+    /** A DOUBLE holds every whole number of this many digits. */
+    private static final int DIGITS_OF_DOUBLE = 15;
+
     private RowLoad() {}
 
     /** The columns of a table that declares none: the first source's, less a load's own. */
@@ -102,7 +105,7 @@ final class RowLoad {
                                     <= LogicalTypeChecks.getScale(wanted);
             if (!Widening.holds(wanted, type)
                     && !mayOverflow
-                    && !(wanted.is(LogicalTypeRoot.DOUBLE) && type.is(LogicalTypeFamily.NUMERIC))) {
+                    && !(wanted.is(LogicalTypeRoot.DOUBLE) && isExactAsDouble(type))) {
                 throw invalid(
                         "Column '%s' of %s has type %s, which cannot hold every value of type %s from %s. Change the column, or cast the value in a view.",
                         column.getName(), load.table, wanted, type, feed.source);
@@ -110,6 +113,12 @@ final class RowLoad {
             given.add(mayOverflow ? type : wanted);
         }
         return SourceTypes.common(load.table, "sources' columns '" + column.getName() + "'", given);
+    }
+
+    private static boolean isExactAsDouble(LogicalType type) {
+        return type.is(LogicalTypeFamily.EXACT_NUMERIC)
+                && LogicalTypeChecks.getScale(type) == 0
+                && LogicalTypeChecks.getPrecision(type) <= DIGITS_OF_DOUBLE;
     }
 
     private static boolean isCursorColumn(LoadDefinition load, String column) {

@@ -7,7 +7,6 @@ import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
 
 import java.io.Serializable;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Properties;
@@ -49,10 +48,6 @@ public final class Warehouse implements Serializable {
                     warehouse);
         }
         return warehouse;
-    }
-
-    public static Warehouse duckDb(Path file) {
-        return new Warehouse(DUCKDB + file.toAbsolutePath(), null, null);
     }
 
     /** Whether this is a DuckDB file, which only jobs in this JVM can reach. */

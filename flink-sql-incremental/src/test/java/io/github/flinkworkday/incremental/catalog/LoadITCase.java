@@ -246,4 +246,65 @@ class LoadITCase extends SqlTestBase {
                 schema + ".behind");
         assertThat(db.rows("SELECT count(*) FROM unaffected")).containsExactly("2");
     }
+
+    @Test
+    void aDataflowAddedToAStageIgnoresEarlierOverrides() {
+        db.execute(
+                "CREATE TABLE src (id int, c int); CREATE TABLE shop (id int, c int); INSERT INTO src VALUES (1, 1), (9, 9); INSERT INTO shop VALUES (2, 2)");
+        define("stage", "(id INT)", ", 'dataflow.web.from' = 'src'");
+        db.execute("INSERT INTO t_inc (increment_value) VALUES (5)");
+        sql("ALTER TABLE t SET ('dataflow.shop.from' = 'shop')");
+
+        load("t");
+
+        assertThat(ids()).containsExactly("2", "9");
+    }
+
+    @Test
+    void aDoubleColumnTakesOnlyWhatItHoldsExactly() {
+        db.execute(
+                "CREATE TABLE src (c int, big bigint, cents decimal(4, 2), wide decimal(16, 0), id decimal(15, 0)); INSERT INTO src (c, id) VALUES (1, 999999999999999)");
+        for (String column : List.of("big", "cents", "wide")) {
+            assertRefused(
+                    Kind.INVALID,
+                    () -> define("fact", "(" + column + " DOUBLE)", ""),
+                    "cannot hold every value");
+        }
+
+        define("fact", "(c DOUBLE, id DOUBLE)", "");
+        load("t");
+
+        assertThat(db.rows("SELECT CAST(c AS int), CAST(id AS bigint) FROM t"))
+                .containsExactly("1|999999999999999");
+    }
+
+    @Test
+    void aDataflowWithAnAlteredCursorStillRefusesToStartOver() {
+        db.execute(
+                "CREATE TABLE src (id int, c int); CREATE TABLE shop (id int, c int); INSERT INTO src VALUES (1, 10); INSERT INTO shop VALUES (2, 20)");
+        define("fact", "(id INT)", ", 'dataflow.web.from' = 'src', 'dataflow.shop.from' = 'shop'");
+        load("t");
+        sql("ALTER TABLE t SET ('dataflow.web.cursor' = 'id')");
+
+        db.execute("INSERT INTO t_inc (dataflow) VALUES ('web')");
+        assertRefused(Kind.INVALID, () -> load("t"), "from the start");
+
+        db.execute(
+                "INSERT INTO t_inc (dataflow, increment_value) VALUES ('web', 1); INSERT INTO src VALUES (3, 0)");
+        load("t");
+        assertThat(ids()).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void theGreatestSequenceWinsWithinALoadAndAcrossLoads() {
+        db.execute(
+                "CREATE TABLE src (id int, v int, c int); INSERT INTO src VALUES (1, 7, 1), (1, 5, 2), (2, 1, 3)");
+        define("fact", "(id INT PRIMARY KEY NOT ENFORCED, v INT)", ", 'load.sequence-by' = 'v'");
+        load("t");
+        db.execute("INSERT INTO src VALUES (1, 6, 4), (2, 2, 5)");
+
+        load("t");
+
+        assertThat(db.rows("SELECT id, v FROM t ORDER BY id")).containsExactly("1|7", "2|2");
+    }
 }

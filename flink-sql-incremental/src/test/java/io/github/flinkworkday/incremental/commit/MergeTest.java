@@ -93,7 +93,7 @@ class MergeTest extends CommitTestBase {
     void aBackfillKeepsVersionsAfterItsRange() {
         commit(upsert(), "a|3|1", "b|9|1", "c|null|1");
         commit(
-                upsert().replaceOnlyWithin(Scope.until("d", null, day(9)).withNulls()),
+                upsert().replaceOnlyWithin(Scope.between("d", null, day(8)).withNulls()),
                 "a|2|2",
                 "b|2|2",
                 "c|2|2");
@@ -385,5 +385,52 @@ class MergeTest extends CommitTestBase {
                     difference -> found.add(difference.toString()));
         }
         return found;
+    }
+
+    @Test
+    void theGuardCountsMissingAndFlaggedRowsTogether() {
+        commit(upsert(), keys(30));
+        String[] rows = keys(22);
+        IntStream.range(0, rows.length).forEach(i -> rows[i] += "|" + (i < 8));
+        Commit snapshot = upsert().deleteWhen("flag").deleteMissing(Scope.ALL, HALF);
+
+        assertRefused(
+                Kind.TOO_MANY_DELETES, () -> commitAs(FLAGGED, snapshot, rows), "16 of the 30");
+        assertThat(stored()).hasSize(30);
+        assertThat(
+                        commitAs(FLAGGED, upsert().deleteWhen("flag").guardDeletes(HALF), rows)
+                                .rows()
+                                .deleted())
+                .isEqualTo(8);
+    }
+
+    @Test
+    void aFullRefreshToAnotherShapeIsGuardedByItsNetLoss() {
+        commit(upsert(), keys(30));
+        String columns = "id STRING, d DATE, v STRING";
+        Commit guarded = upsert().fullRefresh().guardDeletes(HALF);
+        Commit redefined = upsert().fullRefresh().guardDeletes(DeleteGuard.againstEmptying(""));
+
+        assertRefused(
+                Kind.TOO_MANY_DELETES, () -> commitAs(columns, guarded, keys(14)), "16 of the 30");
+        assertRefused(Kind.TOO_MANY_DELETES, () -> commitAs(columns, redefined), "all 30 rows");
+        assertRefused(Kind.TOO_MANY_DELETES, () -> commit(redefined), "all 30 rows");
+        assertThat(stored()).hasSize(30);
+
+        assertThat(commitAs(columns, guarded, keys(15)).rows()).isEqualTo(counts(15, 15, 0, 0, 30));
+        commitAs(columns, redefined, "other|1|x");
+        assertThat(stored()).containsExactly("other|1|x");
+    }
+
+    @Test
+    void notEvenAFullRefreshDiscardsAHistory() {
+        commit(history(), "a|1|1");
+        commit(history(), "a|1|2");
+
+        assertRefused(Kind.INVALID, () -> commit(upsert(), "a|1|3"), "drop the table");
+        assertRefused(
+                Kind.INVALID, () -> commit(upsert().fullRefresh(), "a|1|3"), "drop the table");
+        commit(history().rebuild(), "a|1|2");
+        assertThat(versions()).containsExactly("a|1|false", "a|2|true");
     }
 }

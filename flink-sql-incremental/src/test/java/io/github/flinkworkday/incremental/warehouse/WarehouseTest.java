@@ -101,14 +101,14 @@ class WarehouseTest {
         try {
             assertThat(holder.inputReader().readLine()).isEqualTo("open");
 
-            IncrementalLoadException failure = failureOf(Warehouse.duckDb(file)::connect);
+            IncrementalLoadException failure = failureOf(duckDb(file)::connect);
             assertThat(failure.kind()).isEqualTo(Kind.BUSY);
             assertThat(failure).hasMessageContaining("another process has the file open");
         } finally {
             holder.getOutputStream().close();
             holder.waitFor();
         }
-        Warehouse.duckDb(file).connect().close();
+        duckDb(file).connect().close();
     }
 
     @Test
@@ -184,7 +184,7 @@ class WarehouseTest {
     @Test
     void aDuckDbFileThatWasNotClosedRecoversUnderAnyName() throws IOException {
         TableName table = TableName.of("hr", "t");
-        try (Session open = Warehouse.duckDb(folder.resolve("a.duckdb")).connect()) {
+        try (Session open = duckDb(folder.resolve("a.duckdb")).connect()) {
             open.execute("CREATE SCHEMA hr; CREATE TABLE hr.t AS SELECT 1 AS f0");
             open.tables().addKey(open.tables().require(table), List.of("f0"));
             commit("a.duckdb", table, 1, RowType.of(new IntType()));
@@ -243,8 +243,7 @@ class WarehouseTest {
                 new URLClassLoader(
                         classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             Object shipped =
-                    InstantiationUtil.clone(
-                            Warehouse.duckDb(folder.resolve("dw.duckdb")), elsewhere);
+                    InstantiationUtil.clone(duckDb(folder.resolve("dw.duckdb")), elsewhere);
 
             assertThatThrownBy(() -> shipped.getClass().getMethod("connect").invoke(shipped))
                     .rootCause()
@@ -254,6 +253,10 @@ class WarehouseTest {
     }
 
     private CommitResult commit(String file, TableName table, Object mark, RowType columns) {
-        return commit(Warehouse.duckDb(folder.resolve(file)), table, mark, columns);
+        return commit(duckDb(folder.resolve(file)), table, mark, columns);
+    }
+
+    private static Warehouse duckDb(Path file) {
+        return Warehouse.of("jdbc:duckdb:" + file.toAbsolutePath(), null, null);
     }
 }
