@@ -14,12 +14,12 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Reads the reports out of an assembled bundle. */
-final class ReportReader {
+final class BundleReports {
     private final Section bundle;
     private final Path folder;
     private final Set<String> passedOver;
 
-    ReportReader(Section bundle, Path folder, Set<String> passedOver) {
+    BundleReports(Section bundle, Path folder, Set<String> passedOver) {
         this.bundle = bundle;
         this.folder = folder;
         this.passedOver = passedOver;

@@ -39,7 +39,7 @@ public record PipelineFile(Path folder, List<Report> reports, List<String> passe
         Section bundle =
                 new Bundle(file, named.toString(), passedOver)
                         .assemble(target, variables, invocation.environment());
-        List<Report> reports = new ReportReader(bundle, folder, passedOver).reports();
+        List<Report> reports = new BundleReports(bundle, folder, passedOver).reports();
         return new PipelineFile(folder, reports, List.copyOf(passedOver));
     }
 }

@@ -53,7 +53,8 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--from",
             paramLabel = "DATE",
-            description = "Backfill from this day or time. The mark stays, and nothing is deleted.")
+            description =
+                    "Backfill from this day or time. The mark stays, and no row is deleted for being absent.")
     @Nullable
     private String from;
 

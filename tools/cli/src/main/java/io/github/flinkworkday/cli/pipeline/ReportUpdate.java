@@ -17,8 +17,10 @@ import io.github.flinkworkday.incremental.commit.DeleteGuard;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -36,6 +38,9 @@ final class ReportUpdate {
     private static final String GUARD_ADVICE =
             "A changed Workday permission or report filter looks just like this: check what the integration user may see."
                     + " If the rows are really gone, run again with --allow-deletes.";
+
+    /** Long enough to move any start that follows today. */
+    private static final Duration OVER_A_YEAR = Duration.ofDays(400);
 
     private final Feed feed;
     private final RunSettings settings;
@@ -66,7 +71,7 @@ final class ReportUpdate {
 
     void run() {
         if (settings.dryRun()) {
-            rehearse();
+            dryRun();
             return;
         }
         try (TableLoad load = TableLoad.begin(feed.warehouse(), feed.table(), clock)) {
@@ -84,7 +89,7 @@ final class ReportUpdate {
         }
     }
 
-    private void rehearse() {
+    private void dryRun() {
         StoredState stored = StoredState.NONE;
         if (feed.warehouseExists()) {
             try (Session session = feed.warehouse().connect()) {
@@ -100,18 +105,35 @@ final class ReportUpdate {
     private Prepared prepare(Optional<ReportSchema> schema, StoredState stored, boolean sweep) {
         outcome.markBefore = stored.mark();
         outcome.markAfter = stored.mark();
+        stored.requireHistoryKept(feed);
         StoredState kept = settings.fullRefresh() ? StoredState.NONE : stored;
         ReportColumns columns = ReportReader.columnsOf(feed, schema, kept);
         ReportTable table = columns.table();
         kept.requireSameDefinition(feed, table);
         columns.requireTypesFit();
-        UpdatePlan plan = plan(table, kept.progress(table), sweep);
+        Progress progress =
+                settings.fullRefresh() ? startOfRefresh(table, stored) : stored.progress(table);
+        UpdatePlan plan = plan(table, progress, sweep);
         outcome.update = nameOf(plan);
         outcome.range =
                 table.rules.cursor == null
                         ? "all"
                         : plan.ticks.isEmpty() ? "none" : plan.describe(table.rules);
         return new Prepared(columns, plan);
+    }
+
+    /**
+     * A rolling start has moved on since the first load, and would drop all the rows in between.
+     */
+    private Progress startOfRefresh(ReportTable table, StoredState stored) {
+        Progress fresh = StoredState.NONE.progress(table);
+        Cursor cursor = table.rules.cursor;
+        Instant now = settings.period().now(clock, table.rules.zone);
+        boolean rolls =
+                cursor != null
+                        && cursor.nextRange(fresh, now).first
+                                != cursor.nextRange(fresh, now.plus(OVER_A_YEAR)).first;
+        return rolls ? new Progress(fresh.mark, stored.firstStart(table), false) : fresh;
     }
 
     private UpdatePlan plan(ReportTable table, Progress progress, boolean sweep) {
@@ -216,6 +238,7 @@ final class ReportUpdate {
                                 StoredState.UNFINISHED_SINCE,
                                 slices.hasNext() ? unfinished.get().toString() : null);
                     }
+                    warnOfEmptied(load.session(), stored, columns.table(), batch);
                     note(load.commit(batch.scratch(), commit), columns, stored);
                     slices.read(batch.status().rows);
                     if (slices.hasNext()) {
@@ -283,20 +306,16 @@ final class ReportUpdate {
         if (feed.options.softDeletes()) {
             commit.softDeletes();
         }
-        if (settings.fullRefresh()) {
+        if (settings.fullRefresh() && stored.hashingChanged(feed, table)) {
+            // Merging would leave the old values in soft-deleted rows.
+            commit.rebuild();
+        } else if (settings.fullRefresh()) {
             commit.fullRefresh();
         }
         if (plan.kind.findsDeletes() || settings.fullRefresh()) {
-            // Other rows are to be expected of a refresh under a new definition.
-            boolean guarded =
-                    !settings.allowDeletes()
-                            && !(settings.fullRefresh()
-                                    && stored.changedDefinition(feed, table).isPresent());
-            commit.deleteMissing(
-                    Scopes.coveredBy(plan, table),
-                    guarded
-                            ? DeleteGuard.of(table.maxDeleteShare, GUARD_ADVICE)
-                            : DeleteGuard.NONE);
+            commit.deleteMissing(Scopes.coveredBy(plan, table), guard(table, stored));
+        } else {
+            commit.guardDeletes(guard(table, stored));
         }
         Cursor cursor = table.rules.cursor;
         if (cursor == null) {
@@ -320,6 +339,34 @@ final class ReportUpdate {
                                 Scopes.valueOf(cursor, values.first),
                                 Scopes.valueOf(cursor, values.last),
                                 StoredState.valueOf(progress.mark)));
+    }
+
+    private DeleteGuard guard(ReportTable table, StoredState stored) {
+        if (settings.allowDeletes()) {
+            return DeleteGuard.NONE;
+        }
+        // Other rows are to be expected of a refresh under a new definition, but not none at all.
+        return settings.fullRefresh() && stored.changedDefinition(feed, table).isPresent()
+                ? DeleteGuard.againstEmptying(GUARD_ADVICE)
+                : DeleteGuard.of(table.maxDeleteShare, GUARD_ADVICE);
+    }
+
+    private void warnOfEmptied(
+            Session session, StoredState stored, ReportTable report, ReportReader.Batch batch) {
+        StoredTable table = stored.table();
+        if (table == null) {
+            return;
+        }
+        boolean replacesAll = settings.fullRefresh() || !feed.isIncremental();
+        for (String column : EmptiedColumns.of(session, table, report, batch, replacesAll)) {
+            if (warnedOf.add(column)) {
+                console.warn(
+                        feed.name()
+                                + ": No row of this update has the column "
+                                + column
+                                + ", so NULL replaces stored values. The field is empty now, or hidden from this user.");
+            }
+        }
     }
 
     private void note(CommitResult result, ReportColumns columns, StoredState stored) {

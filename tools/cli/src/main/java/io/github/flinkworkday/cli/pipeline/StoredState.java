@@ -131,11 +131,15 @@ record StoredState(
             // After a reset, what was learnt about another report says nothing about this one.
             return new Progress(from, null, false);
         }
-        String firstStart = properties.get(FIRST_START);
         return new Progress(
-                from,
-                firstStart == null ? null : Point.parse(firstStart, report.rules.zone),
-                Boolean.parseBoolean(properties.get(PROMPTS_PROVED)));
+                from, firstStart(report), Boolean.parseBoolean(properties.get(PROMPTS_PROVED)));
+    }
+
+    /** The earliest start of any update so far. */
+    @Nullable
+    Point firstStart(ReportTable report) {
+        String firstStart = properties.get(FIRST_START);
+        return firstStart == null ? null : Point.parse(firstStart, report.rules.zone);
     }
 
     static Point pointOf(Object mark, ZoneId zone) {
@@ -201,7 +205,15 @@ record StoredState(
 
     /** Says what differs from the definition that the table was loaded under, if anything does. */
     Optional<String> changedDefinition(Feed feed, ReportTable report) {
-        for (Identity part : Identity.values()) {
+        return firstChange(feed, report, Identity.values());
+    }
+
+    boolean hashingChanged(Feed feed, ReportTable report) {
+        return firstChange(feed, report, Identity.HASHING).isPresent();
+    }
+
+    private Optional<String> firstChange(Feed feed, ReportTable report, Identity... parts) {
+        for (Identity part : parts) {
             String before = properties.get(part.property);
             String now = part.of(feed, report);
             if (before != null && !before.equals(now)) {
@@ -218,15 +230,31 @@ record StoredState(
         return Optional.empty();
     }
 
-    /** Going on from the mark under another definition would skip rows that were never read. */
+    /**
+     * Going on from the mark under another definition would skip rows that were never read. Without
+     * a mark, the rows that a run leaves standing still have the old key and the old hashes.
+     */
     void requireSameDefinition(Feed feed, ReportTable report) {
+        requireHistoryKept(feed);
+        Optional<String> change = Optional.empty();
         if (mark != null) {
-            changedDefinition(feed, report)
-                    .ifPresent(
-                            change -> {
-                                throw CommandException.needsAPerson(
-                                        change + " " + feed.fullRefreshAdvice());
-                            });
+            change = changedDefinition(feed, report);
+        } else if (feed.isIncremental()) {
+            change = firstChange(feed, report, Identity.KEY, Identity.HASHING);
+        } else if (table != null && table.marksDeletes()) {
+            change = firstChange(feed, report, Identity.HASHING);
+        }
+        if (change.isPresent()) {
+            throw CommandException.needsAPerson(change.get() + " " + feed.fullRefreshAdvice());
+        }
+    }
+
+    /** Workday cannot give old versions again, so no run may discard them. */
+    void requireHistoryKept(Feed feed) {
+        if (table != null && table.keepsHistory() && !feed.report.table().history()) {
+            throw CommandException.needsAPerson(
+                    "The table keeps a history, and the file no longer asks for one."
+                            + " Restore scd_type: SCD_TYPE_2, or drop the table to give the history up.");
         }
     }
 

@@ -68,4 +68,43 @@ class DeletesITCase extends PipelineTestBase {
         assertThat(run().out()).contains("fin.journal,sweep,done");
         assertThat(rows()).containsExactly("stays 03-09 1");
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFilterThatSuddenlyRejectsEveryRowDeletesNothing(boolean incremental) {
+        if (incremental) {
+            incremental("row_filter: Amount > 0");
+        } else {
+            snapshot("primary_keys: Line_ID", "row_filter: Amount > 0");
+        }
+        put("A 03-09 1", "B 03-09 1");
+        run();
+        journal.update("A", "Amount", null).update("B", "Amount", null);
+
+        assertThat(command("run").expect(1).err()).contains("all 2 rows", "--allow-deletes");
+        assertThat(rows()).containsExactly("A 03-09 1", "B 03-09 1");
+    }
+
+    @Test
+    void aSoftDeleteReachesAFact() {
+        snapshot("primary_keys: Line_ID", "deletes.mode: soft");
+        put("gone 03-09 1", "stays 03-09 1");
+        run();
+        cli.ok(
+                "sql",
+                "-e",
+                """
+                CREATE TABLE fin.fact (Line_ID STRING PRIMARY KEY NOT ENFORCED)
+                WITH ('load.kind' = 'fact', 'load.from' = 'journal', 'load.cursor' = '_loaded_at',
+                  'load.delete-when' = '_deleted_at IS NOT NULL');
+                CALL sys.run_load('fin.fact');""");
+        assertThat(query("SELECT \"Line_ID\" FROM fin.fact ORDER BY 1"))
+                .containsExactly("gone", "stays");
+        journal.delete("gone");
+        run();
+
+        cli.ok("sql", "-e", "CALL sys.run_load('fin.fact')");
+
+        assertThat(query("SELECT \"Line_ID\" FROM fin.fact")).containsExactly("stays");
+    }
 }
