@@ -4,6 +4,12 @@ import io.github.flinkworkday.connector.error.Errors;
 
 import javax.annotation.Nullable;
 
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import static java.util.Objects.requireNonNull;
+
 /**
  * Evidence that the prompts include both of their bounds. Were they exclusive, each window would
  * lose its first and last day in silence.
@@ -28,26 +34,35 @@ final class PromptProof {
     }
 
     void observe(Window window, WindowResult result) {
-        if (cursor == null || !isOwed() || window.purpose == Window.Purpose.SECOND_LOOK) {
+        if (cursor == null || !isOwed() || result.values.isEmpty()) {
             return;
         }
-        if (!result.values.isEmpty()) {
+        if (window.purpose == Window.Purpose.RECHECK) {
+            throw Errors.report(
+                    "The report has rows dated %s, but returns none when asked for just that day, so %s must leave out a bound. Set 'cursor.prompts' to 'exclusive', or have the report's filter changed to 'greater than or equal to' and 'less than or equal to'.",
+                    cursor.timeline.describe(window.ticks), cursor.describePrompts());
+        }
+        if (!window.purpose.asksWider()) {
             startIncluded |= cursor.timeline.tick(result.values.first) == window.ticks.first;
             endIncluded |= cursor.timeline.tick(result.values.last) == window.ticks.last;
-        } else if (window.purpose == Window.Purpose.PROOF) {
-            throw Errors.report(
-                    "The report has rows dated %s, but returns none when asked for just that day, so %s must leave out a bound. Set 'cursor.prompts' to 'exclusive', or have the report's filter changed to 'greater than or equal to' and 'less than or equal to'. If that day's rows were removed just now, run again.",
-                    cursor.timeline.describe(window.ticks), cursor.describePrompts());
         }
     }
 
-    /** The one request that settles the matter, if it is open and this window had a dated row. */
-    @Nullable
-    Window probeAfter(Window window, WindowResult result) {
-        if (cursor == null || !isOwed() || result.values.isEmpty()) {
-            return null;
+    /** The request that can settle the matter, given the windows read so far. */
+    Optional<Window> nextProbe(Map<Window, WindowResult> read) {
+        for (Map.Entry<Window, WindowResult> done : read.entrySet()) {
+            Window window = done.getKey();
+            if (!window.purpose.isProbe() && !done.getValue().values.isEmpty()) {
+                long day = requireNonNull(cursor).timeline.tick(done.getValue().values.last);
+                for (Window.Purpose purpose :
+                        List.of(Window.Purpose.PROOF, Window.Purpose.RECHECK)) {
+                    Window probe = new Window(purpose, new Range(day, day), window.part);
+                    if (!read.containsKey(probe)) {
+                        return Optional.of(probe);
+                    }
+                }
+            }
         }
-        long day = cursor.timeline.tick(result.values.last);
-        return new Window(Window.Purpose.PROOF, new Range(day, day), window.part);
+        return Optional.empty();
     }
 }

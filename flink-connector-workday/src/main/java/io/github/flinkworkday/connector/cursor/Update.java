@@ -81,9 +81,8 @@ public final class Update {
         if (window.purpose == Purpose.ROWS) {
             sizer.read(window.ticks, result.rows);
         }
-        Window probe = proof.probeAfter(window, result);
-        if (probe != null && !has(Purpose.PROOF)) {
-            waiting.addFirst(probe);
+        if (proof.isOwed() && unread().stream().noneMatch(other -> other.purpose.isProbe())) {
+            proof.nextProbe(read).ifPresent(waiting::addFirst);
         }
     }
 
@@ -103,7 +102,7 @@ public final class Update {
         Cursor cursor = rules.cursor;
         if (cursor == null
                 || cursor.endPrompt == null
-                || window.purpose == Purpose.SECOND_LOOK
+                || window.purpose.asksWider()
                 || window.ticks.length()
                         <= (certain ? 1 : cursor.timeline.ticks(LEAST_GUESSED_SPLIT))) {
             return false;
@@ -176,7 +175,7 @@ public final class Update {
 
     public long rowsRead() {
         return read.entrySet().stream()
-                .filter(done -> done.getKey().purpose != Purpose.PROOF)
+                .filter(done -> !done.getKey().purpose.isProbe())
                 .mapToLong(done -> done.getValue().rows)
                 .sum();
     }

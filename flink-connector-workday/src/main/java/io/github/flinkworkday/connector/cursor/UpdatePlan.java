@@ -138,12 +138,12 @@ public final class UpdatePlan implements Serializable {
                     describe(rules) + part, sent, Range.ALL, Range.ALL, Range.ALL, true, true);
         }
         Timeline timeline = cursor.timeline;
-        int margin = cursor.asksWider() || window.purpose == Window.Purpose.SECOND_LOOK ? 1 : 0;
+        int margin = cursor.asksWider() || window.purpose.asksWider() ? 1 : 0;
         Range askedTicks = new Range(window.ticks.first - margin, window.ticks.last + margin);
         Range asked = timeline.values(askedTicks);
         Range kept = timeline.values(window.ticks);
         Range covered = covered(rules);
-        boolean proof = window.purpose == Window.Purpose.PROOF;
+        boolean proof = window.purpose.isProbe();
         sent.put(cursor.startPrompt, timeline.prompt(askedTicks.first));
         if (cursor.endPrompt != null) {
             sent.put(cursor.endPrompt, timeline.prompt(askedTicks.last));

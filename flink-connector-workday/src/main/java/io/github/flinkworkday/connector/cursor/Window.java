@@ -18,7 +18,18 @@ public final class Window {
         /** Narrow and empty ticks asked again a day wider, where exclusive prompts would show. */
         SECOND_LOOK,
         /** The end of a sweep, which finds the rows that were edited while it ran. */
-        CLOSING
+        CLOSING,
+        /** A day whose proof came back empty, asked wider: are its rows left out, or just gone? */
+        RECHECK;
+
+        /** Whether its rows serve only as evidence about the prompts. */
+        boolean isProbe() {
+            return this == PROOF || this == RECHECK;
+        }
+
+        boolean asksWider() {
+            return this == SECOND_LOOK || this == RECHECK;
+        }
     }
 
     public final Purpose purpose;

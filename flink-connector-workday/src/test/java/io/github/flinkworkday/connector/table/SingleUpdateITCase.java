@@ -146,6 +146,23 @@ class SingleUpdateITCase {
     }
 
     @Test
+    void aRowThatMovesAwayFromTheDayOfTheProofIsNoSignOfExclusivePrompts() {
+        journal.add("A", "03-03", 1)
+                .tenant
+                .afterRequest(request -> journal.report.update("A", "Posted", day("03-09")));
+        journal.set("http.max-concurrent-requests", "1");
+
+        assertThat(journal.selectAll()).containsExactly("A 03-09 1");
+        assertThat(journal.windows())
+                .containsExactly(
+                        "03-01..03-07",
+                        "03-03..03-03",
+                        "03-02..03-04",
+                        "03-08..03-10",
+                        "03-09..03-09");
+    }
+
+    @Test
     void exclusivePromptsCannotHideInARangeOfOneDay() {
         journal.add("A", "03-10", 1).set("cursor.initial-offset", "2026-03-10");
         journal.report.changePrompt("From", Prompt::exclusive);
