@@ -86,7 +86,7 @@ class WorkdaySourceSuiteITCase extends SourceTestSuiteBase<String> {
                     "2020-01-12",
                     "scan.window-size",
                     "1 d");
-            // A savepoint can fall within an update, and the suite then writes to days already read.
+            // After a savepoint within an update, the suite writes to days already read.
             journal.set("cursor.lookback", "12 d");
             WorkdaySourceBuilder<String> builder =
                     WorkdaySource.<String>builder()
