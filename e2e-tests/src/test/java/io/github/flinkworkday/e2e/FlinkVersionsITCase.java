@@ -7,7 +7,6 @@ import io.github.flinkworkday.e2e.support.Payroll;
 import io.github.flinkworkday.e2e.support.PostgresSink;
 import io.github.flinkworkday.e2e.support.Rows;
 import io.github.flinkworkday.e2e.support.Sink;
-import io.github.flinkworkday.simulator.Format;
 import io.github.flinkworkday.testing.TestPostgres;
 
 import org.junit.jupiter.api.AutoClose;
@@ -29,7 +28,7 @@ class FlinkVersionsITCase {
     @Test
     void flink120Polls() throws Exception {
         start(Flink.V1_20);
-        pollAcrossASavepoint(Format.XML);
+        pollAcrossASavepoint("xml");
     }
 
     /** Polling on this version has a test of its own. */
@@ -42,7 +41,7 @@ class FlinkVersionsITCase {
     @Test
     void flink23PollsAndLoads() throws Exception {
         start(Flink.V2_3);
-        pollAcrossASavepoint(Format.CSV);
+        pollAcrossASavepoint("csv");
         loadAStageAndAFactTwice();
     }
 
@@ -59,7 +58,7 @@ class FlinkVersionsITCase {
                 .startsWith(flink.version);
     }
 
-    private void pollAcrossASavepoint(Format format) throws Exception {
+    private void pollAcrossASavepoint(String format) throws Exception {
         Sink sink = new PostgresSink(postgres, "journal");
         Map<String, String> options = payroll.pollingOptions();
         options.put("url", payroll.report.baseUrl() + "?format=" + format);
