@@ -26,8 +26,13 @@ final class Values {
     static ReportRow typed(List<Column> columns, List<String> names, ReportRow row) {
         Object[] values = new Object[columns.size()];
         for (int i = 0; i < row.values.length; i++) {
-            Column column = Column.find(columns, row.names.get(i));
-            values[columns.indexOf(column)] = typed(column, row.values[i]);
+            String name = row.names.get(i);
+            // Most rows come in the report's order, which spares a search for each field.
+            int at =
+                    i < names.size() && names.get(i).equals(name)
+                            ? i
+                            : columns.indexOf(Column.find(columns, name));
+            values[at] = typed(columns.get(at), row.values[i]);
         }
         return new ReportRow(names, values);
     }
