@@ -26,7 +26,7 @@ public final class Request {
     private final Incoming masked;
     private final int status;
     private final long rows;
-    private final String fault;
+    @Nullable private final String fault;
     private final boolean finished;
 
     private Request(
@@ -35,7 +35,7 @@ public final class Request {
             Incoming masked,
             int status,
             long rows,
-            String fault,
+            @Nullable String fault,
             boolean finished) {
         this.number = number;
         this.time = time;
@@ -78,7 +78,7 @@ public final class Request {
                         Collections.unmodifiableMap(shown),
                         Collections.unmodifiableMap(headers),
                         new byte[0]);
-        return new Request(number, time, masked, 0, 0, "", false);
+        return new Request(number, time, masked, 0, 0, null, false);
     }
 
     private static boolean isSecret(String name) {
@@ -93,7 +93,7 @@ public final class Request {
                 masked,
                 silent ? 0 : reply.status(),
                 silent ? 0 : reply.rows(),
-                met.toString(),
+                met.toString().isEmpty() ? null : met.toString(),
                 false);
     }
 
@@ -176,7 +176,8 @@ public final class Request {
         return rows;
     }
 
-    /** The name of the scripted fault that it met, or empty text. */
+    /** The name of the scripted fault that it met, or null. */
+    @Nullable
     public String fault() {
         return fault;
     }
@@ -198,6 +199,6 @@ public final class Request {
                 + " -> "
                 + (status == 0 ? "no answer" : status)
                 + (rows > 0 ? ", " + rows + (rows == 1 ? " row" : " rows") : "")
-                + (fault.isEmpty() ? "" : " (fault: " + fault + ")");
+                + (fault == null ? "" : " (fault: " + fault + ")");
     }
 }

@@ -41,6 +41,15 @@ class FaultTest extends TenantFixture {
     }
 
     @Test
+    void theLogNamesAFaultOnlyWhereThereWasOne() {
+        tenant.faults().next(Fault.status(503), Fault.none());
+        assertThat(List.of(status(""), status(""), status(""))).containsExactly(503, 200, 200);
+        assertThat(tenant.requests())
+                .extracting(Request::fault)
+                .containsExactly("status 503", null, null);
+    }
+
+    @Test
     void aShareIsTheSameForTheSameSeed() {
         List<List<Integer>> runs = new ArrayList<>();
         for (long seed : new long[] {7, 7, 8}) {
