@@ -53,7 +53,10 @@ final class FaultScript {
         }
         FaultScript script = new FaultScript(fields);
         Optional<Number> share = script.field("share", Number.class, "a number from 0 to 1");
-        if (share.isEmpty()) {
+        if (share.isEmpty() && fields.containsKey("seed")) {
+            throw new IllegalArgumentException(
+                    "A seed needs a share. Give one, or leave out the seed.");
+        } else if (share.isEmpty()) {
             faults.next(script.whole("times").orElse(1), script.fault());
         } else if (fields.containsKey("times")) {
             throw new IllegalArgumentException("Give times or share, not both.");

@@ -115,6 +115,27 @@ public final class Prompt {
         };
     }
 
+    /** On a column of another type, the prompt would pass all rows or none, and say nothing. */
+    void requireFit(Column target) {
+        List<Column.Type> fitting =
+                switch (kind) {
+                    case DATE_FROM, DATE_TO, MOMENT_FROM, MOMENT_TO ->
+                            List.of(Column.Type.DATE, Column.Type.DATE_TIME);
+                    case INSTANCE -> List.of(Column.Type.INSTANCE, Column.Type.MULTI_INSTANCE);
+                    case VALUE -> List.of(Column.Type.values());
+                };
+        if (!fitting.contains(target.type())) {
+            throw new IllegalArgumentException(
+                    "Prompt "
+                            + name
+                            + " can't filter column "
+                            + target
+                            + ". Give it a column of a type in "
+                            + fitting
+                            + ", or use Prompt.value.");
+        }
+    }
+
     private Prompt with(Flag flag) {
         Set<Flag> more = EnumSet.of(flag);
         more.addAll(flags);

@@ -264,7 +264,7 @@ public final class Report {
 
     /** Adds a prompt, in place of one with the same name. */
     public synchronized Report putPrompt(Prompt prompt) {
-        column(prompt.column());
+        prompt.requireFit(column(prompt.column()));
         prompts.put(prompt.name(), prompt);
         return this;
     }

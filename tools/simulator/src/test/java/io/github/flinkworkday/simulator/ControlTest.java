@@ -107,6 +107,7 @@ class ControlTest extends TenantFixture {
                 "/faults|{\"status\": 503, \"time\": 2}|no field time",
                 "/faults|{\"status\": \"x\"}|a whole number",
                 "/faults|{\"share\": 30}|between 0 and 1",
+                "/faults|{\"status\": 503, \"seed\": 2}|needs a share",
                 "/faults|{\"status\": 500, \"headers\": {\"A\": \"b\\nc\"}}|one line",
                 "/faults|{\"status\": 500, \"cleanly\": true}|Only a cut"
             })

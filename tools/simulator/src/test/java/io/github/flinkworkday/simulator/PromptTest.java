@@ -9,6 +9,7 @@ import java.time.LocalDate;
 import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class PromptTest extends TenantFixture {
     @Test
@@ -33,6 +34,15 @@ class PromptTest extends TenantFixture {
         assertThat(ids("&From=2025-03-10")).isEqualTo("BC");
         journal.changePrompt("From", Prompt::ignored).removePrompt("To");
         assertThat(ids("&From=2025-03-10&To=2025-01-01")).isEqualTo("ABC");
+    }
+
+    @Test
+    void aPromptThatCouldNotFilterItsColumnIsRefused() {
+        assertThatThrownBy(() -> journal.changePrompt("From", prompt -> prompt.wiredTo("ID")))
+                .hasMessageContainingAll("From can't filter column ID TEXT", "[DATE, DATE_TIME]");
+        assertThatThrownBy(() -> journal.putPrompt(Prompt.instance("Org", "ID")))
+                .hasMessageContaining("[INSTANCE, MULTI_INSTANCE]");
+        assertThat(ids("&From=2025-03-10")).isEqualTo("C");
     }
 
     @Test
