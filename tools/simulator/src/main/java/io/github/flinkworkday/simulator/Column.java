@@ -131,6 +131,11 @@ public final class Column {
         return new Column(newName, type, members, inSchema);
     }
 
+    Column retyped(Type newType) {
+        Column retyped = of(name, newType);
+        return inSchema ? retyped : retyped.notInSchema();
+    }
+
     static Column find(List<Column> columns, String name) {
         for (Column column : columns) {
             if (column.name.equals(name)) {

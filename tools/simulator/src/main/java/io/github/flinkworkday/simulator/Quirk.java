@@ -26,6 +26,8 @@ public enum Quirk {
     CSV_LINE_FEEDS,
     /** CSV without rows has no header either. */
     CSV_EMPTY_WITHOUT_HEADER,
+    /** The schema lists no prompts, like every published one. */
+    SCHEMA_WITHOUT_PROMPTS,
     /** {@code ?xsd} and {@code ?xsds} answer 404. */
     NO_SCHEMA,
     /** A row whose date is empty matches no window. Otherwise it matches every window. */

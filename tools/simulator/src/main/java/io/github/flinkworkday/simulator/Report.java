@@ -88,16 +88,11 @@ public final class Report {
 
     /** The rows that the integration user sees, without the hidden columns. */
     public synchronized List<ReportRow> rows() {
+        // A generated row still has the columns that were dropped.
+        Set<String> shown = new HashSet<>(columnNames);
+        shown.removeAll(hiddenColumns);
         List<ReportRow> rows = new ArrayList<>();
-        select(Format.JSON, List.of())
-                .<RuntimeException>forEach(
-                        row -> {
-                            ReportRow shown = row;
-                            for (String hidden : hiddenColumns) {
-                                shown = shown.with(hidden, null);
-                            }
-                            return rows.add(shown);
-                        });
+        select(Format.JSON, List.of()).<RuntimeException>forEach(row -> rows.add(row.only(shown)));
         return rows;
     }
 
@@ -255,7 +250,7 @@ public final class Report {
     /** Changes a column's type. Values that don't fit the new type become empty. */
     public synchronized Report retypeColumn(String column, Column.Type type) {
         Stream<ReportRow> rows = editableRows();
-        Column retyped = Column.of(column, type);
+        Column retyped = column(column).retyped(type);
         replaceColumn(column, retyped);
         return replaceRows(
                 rows.map(row -> typed(row.with(column, ifItFits(retyped, row.get(column)))))
@@ -322,7 +317,9 @@ public final class Report {
         if (quirks.contains(Quirk.NO_SCHEMA)) {
             throw new Refusal(404, "No schema is available for this report.");
         }
-        return SchemaWriter.write(name, columns, prompts.values(), simple);
+        Collection<Prompt> listed =
+                quirks.contains(Quirk.SCHEMA_WITHOUT_PROMPTS) ? List.of() : prompts.values();
+        return SchemaWriter.write(name, columns, listed, simple);
     }
 
     private synchronized Snapshot select(Format format, List<RowFilter> filters) {

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * One row of a report, or one member of a group. Immutable.
@@ -61,6 +62,16 @@ public final class ReportRow {
             fields.put(column, value);
         }
         return from(fields);
+    }
+
+    ReportRow only(Set<String> columns) {
+        Object[] kept = new Object[values.length];
+        for (int i = 0; i < values.length; i++) {
+            if (columns.contains(names.get(i))) {
+                kept[i] = values[i];
+            }
+        }
+        return new ReportRow(names, kept);
     }
 
     /** The fields that are not empty. */

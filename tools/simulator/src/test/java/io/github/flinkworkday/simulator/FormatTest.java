@@ -113,12 +113,17 @@ class FormatTest extends TenantFixture {
     }
 
     @Test
-    void schemaCanLackAColumnOrBeOff() {
-        journal.addColumn(Column.text("Extra").notInSchema()).update("A", "Extra", "x");
+    void schemaCanLackAColumnOrThePromptsOrBeOff() {
+        journal.addColumn(Column.decimal("Extra").notInSchema())
+                .retypeColumn("Extra", Column.Type.TEXT)
+                .update("A", "Extra", "x");
         assertThat(get(journal.baseUrl() + "?xsds").body())
                 .contains("\"Amount\"", "\"From\"")
                 .doesNotContain("Extra");
         assertThat(entries(journal.url()).get(0)).containsEntry("Extra", "x");
+        assertThat(get(journal.enable(Quirk.SCHEMA_WITHOUT_PROMPTS).baseUrl() + "?xsd").body())
+                .contains("Report_ParametersType", "\"Amount\"")
+                .doesNotContain("\"From\"");
         assertThat(get(journal.enable(Quirk.NO_SCHEMA).baseUrl() + "?xsd").statusCode())
                 .isEqualTo(404);
     }

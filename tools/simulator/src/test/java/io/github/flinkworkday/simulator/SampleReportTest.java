@@ -139,6 +139,18 @@ class SampleReportTest extends TenantFixture {
     }
 
     @Test
+    void aColumnDroppedFromGeneratedRowsIsNeitherSentNorListed() {
+        Report report =
+                tenant.addReport(SampleReport.payrollJournal().rows(1).generated())
+                        .dropColumn("Amount");
+        assertThat(entries(report.url()).get(0))
+                .containsKey("Journal_ID")
+                .doesNotContainKey("Amount");
+        assertThat(report.rows().get(0).toMap().keySet())
+                .isEqualTo(entries(report.url()).get(0).keySet());
+    }
+
+    @Test
     void shuffledRowsAreTheSameRowsInAnotherOrder() {
         SampleReport sample = SampleReport.payrollJournal().rows(60);
         for (Report report : List.of(sample.editable(), sample.generated())) {
