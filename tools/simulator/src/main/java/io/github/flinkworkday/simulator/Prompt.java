@@ -99,11 +99,11 @@ public final class Prompt {
         return new Prompt(name, otherColumn, kind, flags);
     }
 
-    public String name() {
+    String name() {
         return name;
     }
 
-    public String column() {
+    String column() {
         return column;
     }
 

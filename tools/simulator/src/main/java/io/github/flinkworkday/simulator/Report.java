@@ -63,7 +63,7 @@ public final class Report {
         return name;
     }
 
-    public String owner() {
+    String owner() {
         return owner;
     }
 

@@ -148,10 +148,6 @@ public final class SimulateCommand implements Callable<Integer> {
             description = "Show this help.")
     private boolean help;
 
-    public static void main(String[] args) {
-        System.exit(new CommandLine(new SimulateCommand()).execute(args));
-    }
-
     @Override
     public Integer call() {
         require(

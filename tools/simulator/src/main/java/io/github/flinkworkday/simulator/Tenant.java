@@ -106,7 +106,7 @@ public final class Tenant implements AutoCloseable {
     }
 
     /** The reports by name, without saved responses. */
-    public List<Report> reports() {
+    List<Report> reports() {
         return List.copyOf(new TreeMap<>(reports).values());
     }
 
