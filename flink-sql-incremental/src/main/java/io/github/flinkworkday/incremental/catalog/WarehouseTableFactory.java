@@ -107,7 +107,7 @@ final class WarehouseTableFactory implements DynamicTableSourceFactory, DynamicT
         Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
         options.keySet().removeIf(LoadDefinition::isLoadOption);
         if (!factory.getClass().getName().startsWith(OWN_PACKAGES)) {
-            options.replaceAll((key, value) -> Secrets.resolve(value));
+            options.replaceAll((key, value) -> Secrets.resolveWithin(value));
         }
         return new FactoryUtil.DefaultDynamicTableContext(
                 context.getObjectIdentifier(),

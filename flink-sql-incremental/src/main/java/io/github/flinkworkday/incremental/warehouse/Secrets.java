@@ -3,11 +3,14 @@ package io.github.flinkworkday.incremental.warehouse;
 import org.apache.flink.annotation.Internal;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,6 +20,9 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 @Internal
 public final class Secrets {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{(env|file):([^}]+)}");
+    private static final Pattern WHOLE_REFERENCE =
+            Pattern.compile("\\s*\\$\\{(env|file):(.+)}\\s*");
+    private static final int MAX_FILE_BYTES = 1 << 20;
     private static final Pattern IN_URL =
             Pattern.compile("(?i)(?:password|pwd|secret|token)=([^&;]+)|//[^/:@]*:([^/?]+)@");
 
@@ -37,35 +43,50 @@ public final class Secrets {
         return literals;
     }
 
-    /** The value with every reference in it replaced. */
-    public static String resolve(String value) {
-        return REFERENCE
-                .matcher(value)
-                .replaceAll(
-                        found ->
-                                Matcher.quoteReplacement(
-                                        found.group(1).equals("env")
-                                                ? variable(found.group(2).strip())
-                                                : file(found.group(2).strip())));
+    /** A user name or password: what it refers to if all of it is a reference, else itself. */
+    static String resolve(String value) {
+        Matcher reference = WHOLE_REFERENCE.matcher(value);
+        return reference.matches() ? lookUp(reference) : value;
     }
 
-    private static String variable(String name) {
-        String value = System.getenv(name);
-        if (value == null) {
+    /** A URL or another connector's option, with every reference in it replaced. */
+    public static String resolveWithin(String text) {
+        return isReference(text)
+                ? resolve(text)
+                : REFERENCE
+                        .matcher(text)
+                        .replaceAll(found -> Matcher.quoteReplacement(lookUp(found)));
+    }
+
+    private static String lookUp(MatchResult reference) {
+        String name = reference.group(2);
+        boolean variable = reference.group(1).equals("env");
+        String value = variable ? System.getenv(name) : readFile(name);
+        if (value == null || value.isEmpty()) {
             throw invalid(
-                    "The environment variable %s is not set. It is needed in the client and on every TaskManager.",
-                    name);
+                    "The %s %s is %s. It is needed in the client and on every TaskManager.",
+                    variable ? "environment variable" : "file",
+                    name,
+                    value == null ? "not set" : "empty");
         }
         return value;
     }
 
-    private static String file(String path) {
-        try {
-            return Files.readString(Path.of(path)).replaceAll("^\uFEFF|[\r\n]+$", "");
+    private static String readFile(String path) {
+        try (InputStream in = Files.newInputStream(Path.of(path))) {
+            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+            if (bytes.length > MAX_FILE_BYTES) {
+                throw invalid("The file %s is over 1 MiB. It must hold the secret alone.", path);
+            }
+            // Editors add a byte-order mark and a line break, and PowerShell writes UTF-16.
+            boolean utf16 =
+                    bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
+            return new String(bytes, utf16 ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
+                    .replaceAll("\\A\uFEFF|[\\r\\n]+\\z", "");
         } catch (IOException | InvalidPathException e) {
             throw invalid(
-                    "Cannot read %s as UTF-8 text. It is needed in the client and on every TaskManager.",
-                    path);
+                    "The file %s cannot be read (%s). It is needed in the client and on every TaskManager.",
+                    path, e.getClass().getSimpleName());
         }
     }
 }

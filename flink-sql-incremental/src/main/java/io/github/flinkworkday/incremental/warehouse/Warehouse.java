@@ -38,10 +38,10 @@ public final class Warehouse implements Serializable {
         this.password = password;
     }
 
-    /** Any part may be, or contain, {@code ${env:NAME}} or {@code ${file:PATH}}. */
+    /** Each may be {@code ${env:NAME}} or {@code ${file:PATH}}, and the URL may contain them. */
     public static Warehouse of(String url, @Nullable String username, @Nullable String password) {
         Warehouse warehouse = new Warehouse(url.strip(), username, password);
-        String resolved = Secrets.resolve(warehouse.url);
+        String resolved = Secrets.resolveWithin(warehouse.url);
         if (!resolved.startsWith(DUCKDB) && !resolved.startsWith(POSTGRES)) {
             throw invalid(
                     "'%s' is not a warehouse URL. Write jdbc:duckdb:FILE or jdbc:postgresql://HOST/DATABASE.",
@@ -52,7 +52,7 @@ public final class Warehouse implements Serializable {
 
     /** Whether this is a DuckDB file, which only jobs in this JVM can reach. */
     public boolean isEmbedded() {
-        return Secrets.resolve(url).startsWith(DUCKDB);
+        return Secrets.resolveWithin(url).startsWith(DUCKDB);
     }
 
     /** The schema that every warehouse of this kind starts with. */
@@ -68,7 +68,7 @@ public final class Warehouse implements Serializable {
                     "The DuckDB warehouse %s works only with embedded Flink, and this job runs elsewhere. Use PostgreSQL with a cluster.",
                     this);
         }
-        String address = Secrets.resolve(url);
+        String address = Secrets.resolveWithin(url);
         Properties signIn = new Properties();
         if (username != null) {
             signIn.setProperty("user", Secrets.resolve(username));
