@@ -117,7 +117,7 @@ final class DuckDbAppendWriter implements BulkWriter {
             case TIMESTAMP_WITHOUT_TIME_ZONE:
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
                 TimestampData time = row.getTimestamp(i, LogicalTypeChecks.getPrecision(fieldType));
-                if (DuckDbTypes.needsNanoseconds(fieldType)) {
+                if (ScalarType.needsNanoseconds(fieldType)) {
                     appender.appendEpochNanos(epochNanos(time));
                 } else {
                     appender.appendEpochMicros(Values.epochMicros(time));
@@ -164,15 +164,15 @@ final class DuckDbAppendWriter implements BulkWriter {
         } else if (valueType instanceof MapType) {
             return map((MapType) valueType, (MapData) value);
         } else if (valueType instanceof RowType) {
-            List<Object> fields = new ArrayList<>();
-            for (LogicalType fieldType : valueType.getChildren()) {
-                Object field =
-                        RowData.createFieldGetter(fieldType.copy(true), fields.size())
-                                .getFieldOrNull((RowData) value);
-                fields.add(field == null ? null : object(fieldType, field));
+            RowType rowType = (RowType) valueType;
+            List<Object> fields = new ArrayList<>(rowType.getFieldCount());
+            for (int i = 0; i < rowType.getFieldCount(); i++) {
+                Object field = NestedValues.field(rowType, (RowData) value, i);
+                fields.add(field == null ? null : object(rowType.getTypeAt(i), field));
             }
+
             return fields;
-        } else if (value instanceof TimestampData && DuckDbTypes.needsNanoseconds(valueType)) {
+        } else if (value instanceof TimestampData && ScalarType.needsNanoseconds(valueType)) {
             // The appender would let it overflow.
             epochNanos((TimestampData) value);
         }

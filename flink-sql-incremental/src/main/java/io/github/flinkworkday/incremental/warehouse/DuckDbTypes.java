@@ -2,23 +2,13 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
-import org.apache.flink.table.types.logical.BooleanType;
-import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.DecimalType;
-import org.apache.flink.table.types.logical.DoubleType;
-import org.apache.flink.table.types.logical.FloatType;
 import org.apache.flink.table.types.logical.IntType;
-import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.SmallIntType;
-import org.apache.flink.table.types.logical.TimeType;
 import org.apache.flink.table.types.logical.TimestampType;
-import org.apache.flink.table.types.logical.TinyIntType;
-import org.apache.flink.table.types.logical.VarBinaryType;
-import org.apache.flink.table.types.logical.VarCharType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -35,40 +25,22 @@ import static java.util.stream.Collectors.joining;
 /** Flink's types in DuckDB, which has lists, structs and maps of its own. */
 final class DuckDbTypes {
     private static final Pattern LIST = Pattern.compile("(?s)(.*)\\[\\d*]");
-    private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
     private static final Pattern FIELD = Pattern.compile("(?s)(\"(?:[^\"]|\"\")*\"|\\S+) (.*)");
-    private static final int MICROSECONDS = 6;
+    private static final String NANOSECONDS = "TIMESTAMP_NS";
 
-    private static final Map<String, LogicalType> SCALARS =
+    /** Those beyond {@link ScalarType}. */
+    private static final Map<String, LogicalType> OWN_SCALARS =
             Map.ofEntries(
-                    Map.entry("BOOLEAN", new BooleanType()),
-                    Map.entry("TINYINT", new TinyIntType()),
-                    Map.entry("SMALLINT", new SmallIntType()),
-                    Map.entry("INTEGER", new IntType()),
-                    Map.entry("BIGINT", new BigIntType()),
                     Map.entry("HUGEINT", new DecimalType(38, 0)),
                     Map.entry("UTINYINT", new SmallIntType()),
                     Map.entry("USMALLINT", new IntType()),
                     Map.entry("UINTEGER", new BigIntType()),
                     Map.entry("UBIGINT", new DecimalType(20, 0)),
-                    Map.entry("FLOAT", new FloatType()),
-                    Map.entry("DOUBLE", new DoubleType()),
-                    Map.entry("VARCHAR", VarCharType.STRING_TYPE),
-                    Map.entry("BLOB", new VarBinaryType(VarBinaryType.MAX_LENGTH)),
-                    Map.entry("DATE", new DateType()),
-                    Map.entry("TIME", new TimeType(3)),
                     Map.entry("TIMESTAMP_S", new TimestampType(0)),
                     Map.entry("TIMESTAMP_MS", new TimestampType(3)),
-                    Map.entry("TIMESTAMP", new TimestampType(MICROSECONDS)),
-                    Map.entry("TIMESTAMP_NS", new TimestampType(9)),
-                    Map.entry(
-                            "TIMESTAMP WITH TIME ZONE", new LocalZonedTimestampType(MICROSECONDS)));
+                    Map.entry(NANOSECONDS, new TimestampType(9)));
 
     private DuckDbTypes() {}
-
-    static boolean needsNanoseconds(LogicalType timestamp) {
-        return LogicalTypeChecks.getPrecision(timestamp) > MICROSECONDS;
-    }
 
     static Optional<String> nativeType(LogicalType type) {
         return spell(type, DuckDbTypes::scalar);
@@ -104,52 +76,16 @@ final class DuckDbTypes {
     }
 
     private static Optional<String> scalar(LogicalType type) {
-        switch (type.getTypeRoot()) {
-            case BOOLEAN:
-            case TINYINT:
-            case SMALLINT:
-            case INTEGER:
-            case BIGINT:
-            case FLOAT:
-            case DOUBLE:
-            case DATE:
-                return Optional.of(type.getTypeRoot().name());
-            case DECIMAL:
-                return Optional.of(
-                        "DECIMAL("
-                                + ((DecimalType) type).getPrecision()
-                                + ","
-                                + ((DecimalType) type).getScale()
-                                + ")");
-            case CHAR:
-            case VARCHAR:
-                return Optional.of("VARCHAR");
-            case BINARY:
-            case VARBINARY:
-                return Optional.of("BLOB");
-            case TIME_WITHOUT_TIME_ZONE:
-                return Optional.of("TIME");
-            case TIMESTAMP_WITHOUT_TIME_ZONE:
-                return Optional.of(needsNanoseconds(type) ? "TIMESTAMP_NS" : "TIMESTAMP");
-            case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
-                return needsNanoseconds(type)
-                        ? Optional.empty()
-                        : Optional.of("TIMESTAMP WITH TIME ZONE");
-            default:
-                return Optional.empty();
-        }
+        return type instanceof TimestampType && ScalarType.needsNanoseconds(type)
+                ? Optional.of(NANOSECONDS)
+                : ScalarType.spell(type, scalar -> scalar.duckDb);
     }
 
     static Optional<LogicalType> flinkType(String nativeType) {
         Matcher list = LIST.matcher(nativeType);
-        Matcher decimal = DECIMAL.matcher(nativeType);
         if (list.matches()) {
             return flinkType(list.group(1)).map(ArrayType::new);
-        } else if (decimal.matches()) {
-            return Optional.of(
-                    new DecimalType(
-                            Integer.parseInt(decimal.group(1)),
-                            Integer.parseInt(decimal.group(2))));
+
         } else if (nativeType.startsWith("MAP(")) {
             List<String> parts = arguments(nativeType);
             return flinkType(parts.get(0))
@@ -158,7 +94,8 @@ final class DuckDbTypes {
         } else if (nativeType.startsWith("STRUCT(")) {
             return struct(arguments(nativeType));
         }
-        return Optional.ofNullable(SCALARS.get(nativeType));
+        return Optional.ofNullable(OWN_SCALARS.get(nativeType))
+                .or(() -> ScalarType.parse(nativeType, scalar -> scalar.duckDb));
     }
 
     private static Optional<LogicalType> struct(List<String> definitions) {

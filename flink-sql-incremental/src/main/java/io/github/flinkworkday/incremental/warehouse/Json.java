@@ -1,14 +1,10 @@
 package io.github.flinkworkday.incremental.warehouse;
 
-import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.MapData;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -32,7 +28,7 @@ import java.util.function.BiFunction;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
-/** Nested values, and the maps that this library stores, as JSON text. */
+/** Reads nested values from JSON text, and keeps maps of strings in it. */
 final class Json {
     private static final JsonFactory FACTORY =
             JsonFactory.builder()
@@ -43,70 +39,6 @@ final class Json {
                     .build();
 
     private Json() {}
-
-    static String write(LogicalType type, Object value) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = FACTORY.createGenerator(text)) {
-            write(json, type, value);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return text.toString();
-    }
-
-    private static void write(JsonGenerator json, LogicalType type, @Nullable Object value)
-            throws IOException {
-        if (value == null) {
-            json.writeNull();
-        } else if (type instanceof ArrayType) {
-            LogicalType elementType = ((ArrayType) type).getElementType();
-            json.writeStartArray();
-            for (Object element : NestedValues.elements(elementType, (ArrayData) value)) {
-                write(json, elementType, element);
-            }
-            json.writeEndArray();
-        } else if (type instanceof MapType) {
-            json.writeStartObject();
-            for (Map.Entry<Object, Object> entry :
-                    NestedValues.entries((MapType) type, (MapData) value).entrySet()) {
-                json.writeFieldName(
-                        Values.format(
-                                Values.toExternal(((MapType) type).getKeyType(), entry.getKey())));
-                write(json, ((MapType) type).getValueType(), entry.getValue());
-            }
-            json.writeEndObject();
-        } else if (type instanceof RowType) {
-            writeRow(json, (RowType) type, (RowData) value);
-        } else if (value instanceof Boolean) {
-            json.writeBoolean((Boolean) value);
-        } else {
-            String text = Values.format(Values.toExternal(type, value));
-            if (type.is(LogicalTypeFamily.NUMERIC) && isJsonNumber(text)) {
-                json.writeNumber(text);
-            } else {
-                json.writeString(text);
-            }
-        }
-    }
-
-    /** NULL fields are left out, so that a value stays equal to itself when its type gains one. */
-    private static void writeRow(JsonGenerator json, RowType type, RowData row) throws IOException {
-        json.writeStartObject();
-        for (int i = 0; i < type.getFieldCount(); i++) {
-            if (!row.isNullAt(i)) {
-                json.writeFieldName(type.getFields().get(i).getName());
-                write(
-                        json,
-                        type.getTypeAt(i),
-                        RowData.createFieldGetter(type.getTypeAt(i), i).getFieldOrNull(row));
-            }
-        }
-        json.writeEndObject();
-    }
-
-    private static boolean isJsonNumber(String text) {
-        return Character.isDigit(text.charAt(text.length() - 1)) && !text.equals("-0.0");
-    }
 
     /** Reads a nested value; {@code scalars} gives the internal form of each leaf's text. */
     static @Nullable Object read(

@@ -2,8 +2,13 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,15 +18,27 @@ import java.util.TreeMap;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
-/** Opens Flink's arrays and maps. The parts stay in Flink's internal form, and may be null. */
+/**
+ * Opens Flink's rows, arrays and maps. The parts stay in Flink's internal form, and may be null.
+ */
 final class NestedValues {
     private NestedValues() {}
 
+    static boolean isNested(LogicalType type) {
+        return type instanceof RowType || type instanceof ArrayType || type instanceof MapType;
+    }
+
+    static @Nullable Object field(RowType type, RowData row, int index) {
+        return row.isNullAt(index)
+                ? null
+                : RowData.createFieldGetter(type.getTypeAt(index), index).getFieldOrNull(row);
+    }
+
     static List<Object> elements(LogicalType elementType, ArrayData array) {
-        ArrayData.ElementGetter getter = ArrayData.createElementGetter(elementType.copy(true));
+        ArrayData.ElementGetter getter = ArrayData.createElementGetter(elementType);
         List<Object> elements = new ArrayList<>(array.size());
         for (int i = 0; i < array.size(); i++) {
-            elements.add(getter.getElementOrNull(array, i));
+            elements.add(array.isNullAt(i) ? null : getter.getElementOrNull(array, i));
         }
         return elements;
     }

@@ -8,7 +8,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -17,16 +16,15 @@ import org.postgresql.copy.CopyIn;
 
 import javax.annotation.Nullable;
 
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static java.util.Objects.requireNonNull;
 
 /** Writes rows in the binary format of {@code COPY}, which the server need not parse. */
 final class PostgresCopyWriter implements BulkWriter {
@@ -37,30 +35,15 @@ final class PostgresCopyWriter implements BulkWriter {
     private static final long MICROS_TO_2000 = DAYS_TO_2000 * 86_400_000_000L;
     private static final int NULL_LENGTH = -1;
     private static final byte JSONB_VERSION = 1;
-    private static final short NUMERIC_NEGATIVE = 0x4000;
 
     /** More than any value of fixed size needs, with its length. */
     private static final int SCALAR_BYTES = 64;
 
-    private static final Map<String, Integer> TYPE_OIDS =
-            Map.ofEntries(
-                    Map.entry("boolean", 16),
-                    Map.entry("bytea", 17),
-                    Map.entry("bigint", 20),
-                    Map.entry("smallint", 21),
-                    Map.entry("integer", 23),
-                    Map.entry("text", 25),
-                    Map.entry("real", 700),
-                    Map.entry("double precision", 701),
-                    Map.entry("date", 1082),
-                    Map.entry("time without time zone", 1083),
-                    Map.entry("timestamp without time zone", 1114),
-                    Map.entry("timestamp with time zone", 1184),
-                    Map.entry("numeric", 1700));
-
     private final CopyIn copy;
     private final RowType type;
     private final RowData.FieldGetter[] getters;
+    private final PostgresNumeric numerics = new PostgresNumeric();
+    private final OutputStream bufferStream = new BufferStream();
     private ByteBuffer buffer = ByteBuffer.allocate(2 * BATCH_BYTES);
 
     PostgresCopyWriter(Connection connection, String table, RowType type) throws SQLException {
@@ -120,7 +103,7 @@ final class PostgresCopyWriter implements BulkWriter {
         switch (valueType.getTypeRoot()) {
             case CHAR:
             case VARCHAR:
-                putText(((StringData) value).toBytes());
+                putBytes(textBytes((StringData) value));
                 break;
             case BOOLEAN:
                 buffer.put((byte) ((Boolean) value ? 1 : 0));
@@ -142,7 +125,7 @@ final class PostgresCopyWriter implements BulkWriter {
                 buffer.putDouble((Double) value);
                 break;
             case DECIMAL:
-                putNumeric((DecimalData) value);
+                numerics.write((DecimalData) value, buffer);
                 break;
             case BINARY:
             case VARBINARY:
@@ -163,19 +146,20 @@ final class PostgresCopyWriter implements BulkWriter {
                     putArray(((ArrayType) valueType).getElementType(), (ArrayData) value);
                 } else {
                     buffer.put(JSONB_VERSION);
-                    putBytes(Json.write(valueType, value).getBytes(StandardCharsets.UTF_8));
+                    PostgresJson.write(valueType, value, bufferStream);
                 }
         }
     }
 
-    private void putText(byte[] utf8) {
+    static byte[] textBytes(StringData text) {
+        byte[] utf8 = text.toBytes();
         for (byte b : utf8) {
             if (b == 0) {
                 throw invalid(
                         "A value has a NUL character, which PostgreSQL's text cannot hold. Replace it, or leave the column out.");
             }
         }
-        putBytes(utf8);
+        return utf8;
     }
 
     private void putBytes(byte[] bytes) {
@@ -183,42 +167,14 @@ final class PostgresCopyWriter implements BulkWriter {
         buffer.put(bytes);
     }
 
-    /** Digits in base 10,000, aligned at the decimal point, after their count and weight. */
-    private void putNumeric(DecimalData value) {
-        String unscaled =
-                value.isCompact()
-                        ? Long.toString(value.toUnscaledLong())
-                        : value.toBigDecimal().unscaledValue().toString();
-        int first = unscaled.charAt(0) == '-' ? 1 : 0;
-        int fractionGroups = (value.scale() + 3) / 4;
-        int end = unscaled.length() + fractionGroups * 4 - value.scale();
-        int groups = (end - first + 3) / 4;
-        buffer.putShort((short) groups).putShort((short) (groups - fractionGroups - 1));
-        buffer.putShort(first == 1 ? NUMERIC_NEGATIVE : 0).putShort((short) value.scale());
-        for (int at = end - groups * 4; at < end; at += 4) {
-            int group = 0;
-            for (int i = at; i < at + 4; i++) {
-                group =
-                        group * 10
-                                + (i >= first && i < unscaled.length()
-                                        ? unscaled.charAt(i) - '0'
-                                        : 0);
-            }
-            buffer.putShort((short) group);
-        }
-    }
-
     private void putArray(LogicalType elementType, ArrayData array) {
         List<Object> elements = NestedValues.elements(elementType, array);
-        String name =
-                elementType instanceof DecimalType
-                        ? "numeric"
-                        : PostgresTypes.nativeType(elementType).orElseThrow();
+
         int dimensions = 1;
         int lowerBound = 1;
         buffer.putInt(dimensions)
                 .putInt(elements.contains(null) ? 1 : 0)
-                .putInt(requireNonNull(TYPE_OIDS.get(name)));
+                .putInt(ScalarType.of(elementType).orElseThrow().postgresOid);
         buffer.putInt(elements.size()).putInt(lowerBound);
         for (Object element : elements) {
             putValue(elementType, element);
@@ -230,6 +186,19 @@ final class PostgresCopyWriter implements BulkWriter {
             buffer =
                     ByteBuffer.allocate(Math.max(2 * buffer.capacity(), buffer.position() + bytes))
                             .put(buffer.flip());
+        }
+    }
+
+    private final class BufferStream extends OutputStream {
+        @Override
+        public void write(int b) {
+            putBytes(new byte[] {(byte) b});
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            reserve(length + SCALAR_BYTES);
+            buffer.put(bytes, offset, length);
         }
     }
 }

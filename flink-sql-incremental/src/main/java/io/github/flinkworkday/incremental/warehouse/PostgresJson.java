@@ -1,0 +1,93 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Map;
+
+/** Writes a nested value as the UTF-8 text of a {@code jsonb} column. */
+final class PostgresJson {
+    private static final JsonFactory FACTORY = new JsonFactory();
+
+    private PostgresJson() {}
+
+    static void write(LogicalType type, Object value, OutputStream out) {
+        try (JsonGenerator json = FACTORY.createGenerator(out)) {
+            write(json, type, value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void write(JsonGenerator json, LogicalType type, @Nullable Object value)
+            throws IOException {
+        if (value == null) {
+            json.writeNull();
+        } else if (value instanceof StringData) {
+            byte[] utf8 = PostgresCopyWriter.textBytes((StringData) value);
+            json.writeUTF8String(utf8, 0, utf8.length);
+        } else if (type instanceof ArrayType) {
+            LogicalType elementType = ((ArrayType) type).getElementType();
+            json.writeStartArray();
+            for (Object element : NestedValues.elements(elementType, (ArrayData) value)) {
+                write(json, elementType, element);
+            }
+            json.writeEndArray();
+        } else if (type instanceof MapType) {
+            writeMap(json, (MapType) type, (MapData) value);
+        } else if (type instanceof RowType) {
+            writeRow(json, (RowType) type, (RowData) value);
+        } else if (value instanceof Boolean) {
+            json.writeBoolean((Boolean) value);
+        } else {
+            Object external = Values.toExternal(type, value);
+            String text = Values.format(external);
+            if (external instanceof Number && isJsonNumber(text)) {
+                json.writeNumber(text);
+            } else {
+                json.writeString(text);
+            }
+        }
+    }
+
+    private static void writeMap(JsonGenerator json, MapType type, MapData map) throws IOException {
+        json.writeStartObject();
+        for (Map.Entry<Object, Object> entry : NestedValues.entries(type, map).entrySet()) {
+            json.writeFieldName(
+                    Values.format(Values.toExternal(type.getKeyType(), entry.getKey())));
+            write(json, type.getValueType(), entry.getValue());
+        }
+        json.writeEndObject();
+    }
+
+    /** NULL fields are left out, so that a value stays equal to itself when its type gains one. */
+    private static void writeRow(JsonGenerator json, RowType type, RowData row) throws IOException {
+        json.writeStartObject();
+        for (int i = 0; i < type.getFieldCount(); i++) {
+            Object field = NestedValues.field(type, row, i);
+            if (field != null) {
+                json.writeFieldName(type.getFields().get(i).getName());
+                write(json, type.getTypeAt(i), field);
+            }
+        }
+        json.writeEndObject();
+    }
+
+    private static boolean isJsonNumber(String text) {
+        return Character.isDigit(text.charAt(text.length() - 1)) && !text.equals("-0.0");
+    }
+}
