@@ -25,6 +25,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
@@ -49,11 +50,52 @@ final class Conditions {
     private final Warehouse warehouse;
     private final Dialect dialect;
     private final StoredTable table;
+    private final String tableSql;
 
     Conditions(Session session, StoredTable table) {
         this.warehouse = session.warehouse();
         this.dialect = session.dialect();
         this.table = table;
+        this.tableSql = session.sql(table.name());
+    }
+
+    /** What follows FROM in a query for the rows that meet all these, each of which translates. */
+    String rowsWhere(List<? extends Expression> filters) {
+        Optional<String> narrowed = Optional.empty();
+        StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+        for (Expression filter : filters) {
+            Optional<String> rows = narrowed.isEmpty() ? rowsWhereOrNull(filter) : Optional.empty();
+            if (rows.isPresent()) {
+                narrowed = rows;
+            } else {
+                where.add(translate(filter).orElseThrow());
+            }
+        }
+        return narrowed.orElse(tableSql) + where;
+    }
+
+    /** For a filter such as a load's {@code c > 1 OR c IS NULL}. */
+    private Optional<String> rowsWhereOrNull(Expression filter) {
+        List<Expression> sides = filter.getChildren();
+        if (!isCall(filter, BuiltInFunctionDefinitions.OR) || sides.size() != 2) {
+            return Optional.empty();
+        }
+        for (int i = 0; i < 2; i++) {
+            if (isCall(sides.get(i), BuiltInFunctionDefinitions.IS_NULL)) {
+                String other = translate(sides.get(1 - i)).orElseThrow();
+                return column(sides.get(i).getChildren().get(0))
+                        .map(
+                                column ->
+                                        dialect.rowsWhereOrNull(
+                                                tableSql, other, quote(column.name())));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isCall(Expression expression, FunctionDefinition function) {
+        return expression instanceof CallExpression
+                && ((CallExpression) expression).getFunctionDefinition() == function;
     }
 
     Optional<String> translate(Expression condition) {
@@ -104,37 +146,24 @@ final class Conditions {
         boolean ordering =
                 function != BuiltInFunctionDefinitions.EQUALS
                         && function != BuiltInFunctionDefinitions.NOT_EQUALS;
-        return column(operands.get(0))
-                .flatMap(
-                        column ->
-                                constant(operands.get(1), column)
-                                        .map(
-                                                constant ->
-                                                        compared(column, ordering)
-                                                                + operator
-                                                                + constant))
-                .or(
-                        () ->
-                                column(operands.get(1))
-                                        .flatMap(
-                                                column ->
-                                                        constant(operands.get(0), column)
-                                                                .map(
-                                                                        constant ->
-                                                                                constant
-                                                                                        + operator
-                                                                                        + compared(
-                                                                                                column,
-                                                                                                ordering))));
+        for (int side = 0; side < 2; side++) {
+            Column column = column(operands.get(side)).orElse(null);
+            String constant =
+                    column == null ? null : constant(operands.get(1 - side), column).orElse(null);
+            if (column != null && constant != null) {
+                String value = compared(column, ordering);
+                return Optional.of(
+                        side == 0 ? value + operator + constant : constant + operator + value);
+            }
+        }
+        return Optional.empty();
     }
 
     /** A column, also under a cast that changes no value. */
     private Optional<Column> column(Expression expression) {
         if (expression instanceof FieldReferenceExpression) {
             return table.column(((FieldReferenceExpression) expression).getName());
-        } else if (expression instanceof CallExpression
-                && ((CallExpression) expression).getFunctionDefinition()
-                        == BuiltInFunctionDefinitions.CAST) {
+        } else if (isCall(expression, BuiltInFunctionDefinitions.CAST)) {
             LogicalType type = ((CallExpression) expression).getOutputDataType().getLogicalType();
             return column(expression.getChildren().get(0))
                     .filter(

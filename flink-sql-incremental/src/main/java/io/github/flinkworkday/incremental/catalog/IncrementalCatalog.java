@@ -5,7 +5,6 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.catalog.CatalogBaseTable;
@@ -39,8 +38,7 @@ import java.util.function.Function;
  * A warehouse as a Flink catalog. It connects for each call and holds nothing open in between, so a
  * DuckDB file is free for other programs whenever no statement runs.
  */
-@Internal
-public final class IncrementalCatalog extends TablesOnlyCatalog {
+final class IncrementalCatalog extends TablesOnlyCatalog {
     private static final String PROCEDURES = "sys";
 
     private final String defaultDatabase;
@@ -79,11 +77,7 @@ public final class IncrementalCatalog extends TablesOnlyCatalog {
     @Override
     public void open() {
         if (lookups == null) {
-            withSession(
-                    session -> {
-                        session.tables().createSchemaIfMissing(defaultDatabase);
-                        return true;
-                    });
+            change(session -> session.tables().createSchemaIfMissing(defaultDatabase));
         }
     }
 
@@ -134,7 +128,7 @@ public final class IncrementalCatalog extends TablesOnlyCatalog {
         if (!(listTables(database).isEmpty() && listFunctions(database).isEmpty()) && !cascade) {
             throw new DatabaseNotEmptyException(name(), database);
         }
-        change(session -> session.tables().dropSchema(database));
+        change(session -> session.tables().dropSchema(database, cascade));
     }
 
     @Override
@@ -214,7 +208,8 @@ public final class IncrementalCatalog extends TablesOnlyCatalog {
     }
 
     @Override
-    public List<String> listFunctions(String database) {
+    public List<String> listFunctions(String database) throws DatabaseNotExistException {
+        requireDatabase(database);
         return withSession(session -> KeptFunctions.list(session, database));
     }
 

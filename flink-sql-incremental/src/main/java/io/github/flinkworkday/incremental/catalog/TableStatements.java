@@ -45,7 +45,7 @@ final class TableStatements {
     }
 
     void create(ResolvedCatalogBaseTable<?> table) {
-        checkName(name);
+        session.tables().checkName(name);
         if (isKept(table)) {
             Map<String, String> definition = KeptDefinitions.write(name, table, catalogName);
             apply(
@@ -102,7 +102,7 @@ final class TableStatements {
     void rename(String newName) {
         refuseDerived("renamed");
         TableName renamed = name.sibling(newName);
-        checkName(renamed);
+        session.tables().checkName(renamed);
         if (session.tables().record(name).has(TableRecord.Flag.LOGGED)) {
             throw invalid(
                     "%s has an increment log, and loads find it by name, so it cannot be renamed. Create a view with the new name.",
@@ -158,15 +158,6 @@ final class TableStatements {
         } else if (!session.tables().exists(name) && !session.tables().record(name).isExternal()) {
             throw invalid(
                     "%s belongs to a load, and cannot be %s apart from its table.", name, done);
-        }
-    }
-
-    private void checkName(TableName table) {
-        session.dialect().checkName(table.name());
-        if (table.name().startsWith(Tables.OWN_PREFIX)) {
-            throw invalid(
-                    "Names that start with %s are kept for the warehouse's own tables. Choose another for %s.",
-                    Tables.OWN_PREFIX, table);
         }
     }
 

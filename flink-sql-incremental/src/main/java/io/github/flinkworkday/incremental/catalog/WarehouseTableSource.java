@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.catalog;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.table.connector.ChangelogMode;
@@ -15,10 +16,12 @@ import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushD
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.DataType;
 
+import javax.annotation.Nullable;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A bounded scan of a warehouse table, which asks only for the rows and columns needed. */
 final class WarehouseTableSource
@@ -31,7 +34,7 @@ final class WarehouseTableSource
     private final List<Column> all;
     private final Conditions conditions;
     private List<Column> selected;
-    private List<String> where = List.of();
+    private List<ResolvedExpression> where = List.of();
     private String limit = "";
 
     WarehouseTableSource(
@@ -45,25 +48,18 @@ final class WarehouseTableSource
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        return InputFormatProvider.of(
-                new QueryInputFormat(
-                        warehouse,
-                        table,
-                        selected,
-                        (where.isEmpty() ? "" : " WHERE " + String.join(" AND ", where)) + limit));
+        return InputFormatProvider.of(new QueryInputFormat(warehouse, selected, from()));
     }
 
     @Override
     public Result applyFilters(List<ResolvedExpression> filters) {
-        List<String> translated = new ArrayList<>(where);
         List<ResolvedExpression> accepted = new ArrayList<>();
         List<ResolvedExpression> remaining = new ArrayList<>();
         for (ResolvedExpression filter : filters) {
-            Optional<String> sql = conditions.translate(filter);
-            sql.ifPresent(translated::add);
-            (sql.isPresent() ? accepted : remaining).add(filter);
+            (conditions.translate(filter).isPresent() ? accepted : remaining).add(filter);
         }
-        where = translated;
+        where = Stream.concat(where.stream(), accepted.stream()).collect(Collectors.toList());
+
         return Result.of(accepted, remaining);
     }
 
@@ -103,5 +99,24 @@ final class WarehouseTableSource
     @Override
     public String asSummaryString() {
         return "warehouse table " + table;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof WarehouseTableSource
+                && identity().equals(((WarehouseTableSource) other).identity());
+    }
+
+    @Override
+    public int hashCode() {
+        return identity().hashCode();
+    }
+
+    private List<Object> identity() {
+        return List.of(warehouse, Tables.rowType(selected), from());
+    }
+
+    private String from() {
+        return conditions.rowsWhere(where) + limit;
     }
 }

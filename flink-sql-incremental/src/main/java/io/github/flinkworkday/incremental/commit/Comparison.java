@@ -93,13 +93,13 @@ public final class Comparison {
                             + sql.unmatchedRows(shared, covered, isLoaded)
                             + ") AS unmatched",
                     row ->
-                            differences.accept(
-                                    new Difference(
-                                            row.getBoolean(shared.size() + 1)
-                                                    ? Difference.Kind.EXTRA
-                                                    : Difference.Kind.MISSING,
-                                            texts(row, shared.size()),
-                                            List.of())));
+                            new Difference(
+                                    row.getBoolean(shared.size() + 1)
+                                            ? Difference.Kind.EXTRA
+                                            : Difference.Kind.MISSING,
+                                    texts(row, shared.size()),
+                                    List.of()),
+                    differences);
         } else {
             compareKeys(session, sql, rows, covered, differences);
             compareValues(session, sql, rows, shared, lacking, differences);
@@ -130,11 +130,9 @@ public final class Comparison {
                         + ")"
                         + byKey("s.", rows.key),
                 row ->
-                        differences.accept(
-                                new Difference(
-                                        Difference.Kind.MISSING,
-                                        texts(row, rows.key.size()),
-                                        List.of())));
+                        new Difference(
+                                Difference.Kind.MISSING, texts(row, rows.key.size()), List.of()),
+                differences);
         session.stream(
                 keys("t.", rows.key)
                         + " FROM "
@@ -148,11 +146,9 @@ public final class Comparison {
                         + ")"
                         + byKey("t.", rows.key),
                 row ->
-                        differences.accept(
-                                new Difference(
-                                        Difference.Kind.EXTRA,
-                                        texts(row, rows.key.size()),
-                                        List.of())));
+                        new Difference(
+                                Difference.Kind.EXTRA, texts(row, rows.key.size()), List.of()),
+                differences);
     }
 
     private static void compareValues(
@@ -185,7 +181,8 @@ public final class Comparison {
                         + String.join(" OR ", tests.values())
                         + ")"
                         + byKey("s.", rows.key),
-                row -> differences.accept(different(row, rows.key.size(), tests.keySet())));
+                row -> different(row, rows.key.size(), tests.keySet()),
+                differences);
     }
 
     private static Difference different(ResultSet row, int keySize, Set<String> tested)

@@ -114,8 +114,8 @@ final class MergeSql {
                             boolean spellable =
                                     least != null && (least + " " + greatest).indexOf('\0') < 0;
                             return spellable
-                                    ? " AND t."
-                                            + quote(name)
+                                    ? " AND "
+                                            + ordered("t." + quote(name), name)
                                             + " BETWEEN "
                                             + literal(least)
                                             + " AND "

@@ -89,14 +89,9 @@ public final class TableLoad implements AutoCloseable {
     }
 
     static void checkTarget(Session session, TableName name) {
-        session.dialect().checkName(name.schema());
-        session.dialect().checkName(name.name());
+        session.tables().checkName(name);
         session.dialect().checkName(name.log().name());
-        if (name.name().startsWith(Tables.OWN_PREFIX)) {
-            throw invalid(
-                    "Names that start with %s are kept for the warehouse's own tables. Choose another for %s.",
-                    Tables.OWN_PREFIX, name);
-        }
+
         if (session.tables().find(name).filter(StoredTable::isView).isPresent()) {
             throw invalid(
                     "%s is a view, and a view cannot be a load's target. Load a table, and let the view read it.",

@@ -59,17 +59,18 @@ final class Increment {
 
     /** The rows after the mark, and those without a cursor value unless they are to be skipped. */
     String waiting() {
-        return waiting(C, C, FlinkSql::constant);
+        String after = afterLow(C, FlinkSql::constant);
+        if (onNull == LoadDefinition.OnNull.SKIP) {
+            return after;
+        }
+        return low == null ? "TRUE" : "(" + after + " OR " + C + " IS NULL)";
     }
 
-    /** {@link #waiting()} in another SQL, where the cursor is {@code ordered} to be compared. */
-    String waiting(String cursor, String ordered, Function<Object, String> literal) {
-        boolean skipsNulls = onNull == LoadDefinition.OnNull.SKIP;
-        if (low == null) {
-            return skipsNulls ? cursor + " IS NOT NULL" : "TRUE";
-        }
-        String after = ordered + after() + literal.apply(low);
-        return skipsNulls ? after : "(" + after + " OR " + cursor + " IS NULL)";
+    /** The rows with a cursor value after the mark, in the SQL that {@code literal} speaks. */
+    String afterLow(String cursor, Function<Object, String> literal) {
+        return low == null
+                ? cursor + " IS NOT NULL"
+                : cursor + (inclusive ? " >= " : " > ") + literal.apply(low);
     }
 
     /** The rows to load once the high bound is fixed; null if no waiting row had a cursor value. */
@@ -82,7 +83,7 @@ final class Increment {
         if (loadsNulls) {
             return waiting() + " AND (" + belowHigh + " OR " + C + " IS NULL)";
         }
-        return low == null ? belowHigh : C + after() + FlinkSql.constant(low) + " AND " + belowHigh;
+        return low == null ? belowHigh : afterLow(C, FlinkSql::constant) + " AND " + belowHigh;
     }
 
     /** Refuses a lookback that does not suit the cursor, before there is a mark to try it on. */
@@ -95,10 +96,6 @@ final class Increment {
                     load.lookback,
                     load.table);
         }
-    }
-
-    private String after() {
-        return inclusive ? " >= " : " > ";
     }
 
     private static Object minus(Object mark, String lookback, TableName table) {

@@ -29,50 +29,29 @@ public final class IncrementSource {
     public static Optional<CatalogView> of(
             Session session, TableName table, String catalogName, Catalog catalog) {
         TableRecord record = session.tables().record(table);
-        return LoadDefinition.of(table, record)
-                .flatMap(
-                        load ->
-                                IncrementLog.find(session, table, record)
-                                        .map(
-                                                log -> {
-                                                    LogicalType type = log.valueType();
-                                                    String query =
-                                                            query(
-                                                                    Increment.of(load, log.marks()),
-                                                                    type,
-                                                                    new Sources(
-                                                                            catalogName, catalog));
-                                                    Schema schema =
-                                                            Schema.newBuilder()
-                                                                    .column(
-                                                                            IncrementLog.DATAFLOW,
-                                                                            DataTypes.STRING())
-                                                                    .column(
-                                                                            IncrementLog
-                                                                                    .DATAFLOW_SET,
-                                                                            DataTypes.STRING())
-                                                                    .column(
-                                                                            "low",
-                                                                            DataTypes.of(type))
-                                                                    .column(
-                                                                            "high",
-                                                                            DataTypes.of(type))
-                                                                    .column(
-                                                                            "rows_waiting",
-                                                                            DataTypes.BIGINT())
-                                                                    .column(
-                                                                            "rows_without_cursor",
-                                                                            DataTypes.BIGINT())
-                                                                    .build();
-                                                    return CatalogView.of(
-                                                            schema,
-                                                            "What the next load of "
-                                                                    + table
-                                                                    + " would take.",
-                                                            query,
-                                                            query,
-                                                            Map.of());
-                                                }));
+        Optional<LoadDefinition> load = LoadDefinition.of(table, record);
+        Optional<IncrementLog> log = IncrementLog.find(session, table, record);
+        if (load.isEmpty() || log.isEmpty()) {
+            return Optional.empty();
+        }
+
+        LogicalType type = log.get().valueType();
+        String query =
+                query(
+                        Increment.of(load.get(), log.get().marks()),
+                        type,
+                        new Sources(catalogName, catalog));
+        Schema schema =
+                Schema.newBuilder()
+                        .column(IncrementLog.DATAFLOW, DataTypes.STRING())
+                        .column(IncrementLog.DATAFLOW_SET, DataTypes.STRING())
+                        .column("low", DataTypes.of(type))
+                        .column("high", DataTypes.of(type))
+                        .column("rows_waiting", DataTypes.BIGINT())
+                        .column("rows_without_cursor", DataTypes.BIGINT())
+                        .build();
+        String comment = "What the next load of " + table + " would take.";
+        return Optional.of(CatalogView.of(schema, comment, query, query, Map.of()));
     }
 
     /** The marks stand in it as literals, so that the sources read only what lies after them. */

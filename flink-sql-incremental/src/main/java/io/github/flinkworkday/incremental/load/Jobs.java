@@ -5,7 +5,6 @@ import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Tables;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -119,8 +118,8 @@ final class Jobs {
     }
 
     /** The name under which queries can read and write a scratch table. */
-    String nameOf(ScratchTable scratch, Warehouse warehouse) {
-        return scratchCatalog.expose(scratch, warehouse);
+    String nameOf(ScratchTable scratch) {
+        return scratchCatalog.expose(scratch);
     }
 
     /** Runs an INSERT, and returns once it has succeeded. */

@@ -18,9 +18,11 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -162,7 +164,7 @@ final class RowLoad {
                                         + " SELECT "
                                         + values
                                         + " FROM "
-                                        + run.jobs.nameOf(scratch, run.session.warehouse()),
+                                        + run.jobs.nameOf(scratch),
                                 run.load.table);
                     });
         }
@@ -177,27 +179,23 @@ final class RowLoad {
 
     private static void refuseOverflow(Run run, ScratchTable scratch, RowType columns) {
         for (RowType.RowField column : columns.getFields()) {
-            if (!Widening.holds(column.getType(), scratch.column(column.getName()).type())) {
-                String name = quote(column.getName());
-                if (run.session
-                        .query(
-                                "SELECT min("
-                                        + name
-                                        + "), max("
-                                        + name
-                                        + ") FROM "
-                                        + run.session.sql(scratch.name()),
-                                row ->
-                                        row.getBigDecimal(1) != null
-                                                && !(Values.fits(
-                                                                column.getType(),
-                                                                row.getBigDecimal(1))
-                                                        && Values.fits(
-                                                                column.getType(),
-                                                                row.getBigDecimal(2))))
-                        .get(0)) {
+            if (Widening.holds(column.getType(), scratch.column(column.getName()).type())) {
+                continue;
+            }
+            for (String extreme : List.of("min(", "max(")) {
+                String query =
+                        "SELECT "
+                                + extreme
+                                + quote(column.getName())
+                                + ") FROM "
+                                + run.session.sql(scratch.name());
+                Optional<BigDecimal> value =
+                        run.session
+                                .query(query, row -> Optional.ofNullable(row.getBigDecimal(1)))
+                                .get(0);
+                if (value.isPresent() && !Values.fits(column.getType(), value.get())) {
                     throw invalid(
-                            "A value for column '%s' of %s is too large for its type %s.",
+                            "A value for column '%s' of %s is too large for its type %s. Nothing was changed. Widen the column, or correct the source.",
                             column.getName(), run.load.table, column.getType());
                 }
             }
@@ -269,7 +267,7 @@ final class RowLoad {
     private static void takeHighsFrom(ScratchTable scratch, Run run) {
         LogicalType type = run.types.cursorType();
         String cursor = quote(Increment.CURSOR);
-        run.session.stream(
+        run.session.query(
                 "SELECT "
                         + FEED
                         + ", "
@@ -281,11 +279,13 @@ final class RowLoad {
                         + run.session.sql(scratch.name())
                         + " GROUP BY "
                         + FEED,
-                row ->
-                        run.found(
-                                run.load.feeds.get(row.getInt(1)).dataflow,
-                                RowReader.value(row, 2, type),
-                                row.getLong(3)));
+                row -> {
+                    run.found(
+                            run.load.feeds.get(row.getInt(1)).dataflow,
+                            RowReader.value(row, 2, type),
+                            row.getLong(3));
+                    return true;
+                });
     }
 
     private static Commit commit(Run run) {

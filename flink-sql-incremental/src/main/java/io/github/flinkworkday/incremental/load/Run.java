@@ -100,15 +100,19 @@ final class Run {
     private long askWarehouse(Increment increment, Column cursor) {
         String name = quote(cursor.name());
         String ordered = session.dialect().ordered(name, cursor.type());
+        String source = session.sql(increment.feed.source);
+        String after = increment.afterLow(ordered, Sql::literal);
+        String waiting =
+                load.onNull == LoadDefinition.OnNull.SKIP
+                        ? source + " WHERE " + after
+                        : session.dialect().rowsWhereOrNull(source, after, name);
         return session.query(
                         "SELECT "
                                 + RowReader.asText("max(" + ordered + ")")
                                 + ", count(*), count("
                                 + name
                                 + ") FROM "
-                                + session.sql(increment.feed.source)
-                                + " WHERE "
-                                + increment.waiting(name, ordered, Sql::literal),
+                                + waiting,
                         row -> {
                             found(
                                     increment.feed.dataflow,
@@ -137,10 +141,7 @@ final class Run {
 
     void fill(ScratchTable scratch, List<String> queries) {
         jobs.run(
-                "INSERT INTO "
-                        + jobs.nameOf(scratch, session.warehouse())
-                        + " "
-                        + String.join(" UNION ALL ", queries),
+                "INSERT INTO " + jobs.nameOf(scratch) + " " + String.join(" UNION ALL ", queries),
                 load.table);
     }
 

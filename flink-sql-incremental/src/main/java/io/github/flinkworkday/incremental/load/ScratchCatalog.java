@@ -1,10 +1,8 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Tables;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.DataTypes;
@@ -40,9 +38,9 @@ final class ScratchCatalog extends GenericInMemoryCatalog {
         super(NAME);
     }
 
-    String expose(ScratchTable scratch, Warehouse warehouse) {
+    String expose(ScratchTable scratch) {
         String name = scratch.name().name();
-        connectors.put(name, new Connector(scratch, warehouse));
+        connectors.put(name, new Connector(scratch));
         Schema schema = Schema.newBuilder().fromRowDataType(DataTypes.of(scratch.type())).build();
         try {
             createTable(
@@ -90,17 +88,14 @@ final class ScratchCatalog extends GenericInMemoryCatalog {
 
     private static final class Connector implements ScanTableSource, DynamicTableSink {
         private final ScratchTable scratch;
-        private final Warehouse warehouse;
 
-        Connector(ScratchTable scratch, Warehouse warehouse) {
+        Connector(ScratchTable scratch) {
             this.scratch = scratch;
-            this.warehouse = warehouse;
         }
 
         @Override
         public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-            return InputFormatProvider.of(
-                    new QueryInputFormat(warehouse, scratch.name(), scratch.columns(), ""));
+            return InputFormatProvider.of(scratch.scan());
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
@@ -35,8 +36,18 @@ public abstract class Dialect {
                                         column, type.copy(true)));
     }
 
-    /** The expression, made to sort as it does in Flink. */
-    public abstract String ordered(String expression, LogicalType type);
+    /** The expression, made to sort as it does in Flink, whatever its column's collation. */
+    public final String ordered(String expression, LogicalType type) {
+        return type.is(LogicalTypeFamily.CHARACTER_STRING)
+                ? "(" + expression + " COLLATE \"C\")"
+                : expression;
+    }
+
+    /**
+     * A subquery for the rows of a table that meet a condition or have NULL in a column, in the
+     * form that lets the warehouse pass over the others.
+     */
+    public abstract String rowsWhereOrNull(String table, String condition, String column);
 
     /** The pseudo-column that identifies a row within a transaction. */
     public abstract String rowId();
@@ -120,8 +131,8 @@ public abstract class Dialect {
 
     abstract void unlockAll(Connection connection) throws SQLException;
 
-    /** Waits for other transactions that are creating the schema or its bookkeeping. */
-    abstract void lockSchema(Session session, String schema);
+    /** Waits for the other transactions that hold this name, and holds it until this one ends. */
+    abstract void lockUntilCommit(Session session, String name);
 
     /** Makes the running transaction fail where it would wait for a lock. */
     abstract void waitForNoLocks(Session session);
@@ -131,4 +142,10 @@ public abstract class Dialect {
     abstract void beforeTransaction();
 
     abstract void afterTransaction(Session session);
+
+    /** Makes the session's queries give their rows before they have found all, or no longer. */
+    abstract void streamResults(Session session, boolean on);
+
+    /** After a stream's last row, throws the failure that ended it, if the driver hides one. */
+    abstract void throwStreamFailure(Session session, String query);
 }

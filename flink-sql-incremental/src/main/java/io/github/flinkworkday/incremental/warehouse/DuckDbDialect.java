@@ -61,31 +61,30 @@ final class DuckDbDialect extends Dialect {
     }
 
     static Session connect(Warehouse warehouse, String address) throws SQLException {
-        if (address.isBlank()
-                || address.startsWith(":memory:")
-                || address.startsWith("memory:")
-                || address.startsWith(";")) {
-            throw invalid("A DuckDB warehouse needs a file, as in jdbc:duckdb:warehouse.duckdb.");
-        }
 
         Connection connection =
                 requireNonNull(
                         new org.duckdb.DuckDBDriver()
                                 .connect("jdbc:duckdb:" + address, new Properties()));
         try (Statement statement = connection.createStatement()) {
-            // Not as a property, which every other connection of this JVM would have to repeat.
-            statement.execute("SET SESSION jdbc_stream_results = true");
+
             statement.execute("SET SESSION TimeZone = 'UTC'");
             try (ResultSet row =
                     statement.executeQuery(
                             "SELECT database_name, path FROM duckdb_databases() WHERE database_name = current_database()")) {
                 row.next();
+                // An empty address, :memory: and a CSV or Parquet file all open a database in
+                // memory.
+                if (row.getString(2) == null) {
+                    throw invalid(
+                            "A DuckDB warehouse needs a file of its own, as in jdbc:duckdb:warehouse.duckdb.");
+                }
                 return new Session(
                         warehouse,
                         connection,
                         new DuckDbDialect(row.getString(1), row.getString(2)));
             }
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
             connection.close();
             throw e;
         }
@@ -104,9 +103,17 @@ final class DuckDbDialect extends Dialect {
     @Override
     public void checkName(String name) {}
 
+    /** DuckDB skips blocks for each of the two conditions, but none for their OR. */
     @Override
-    public String ordered(String expression, LogicalType type) {
-        return expression;
+    public String rowsWhereOrNull(String table, String condition, String column) {
+        String rows = "SELECT * FROM " + table + " WHERE " + column;
+        return "("
+                + rows
+                + " IS NULL UNION ALL "
+                + rows
+                + " IS NOT NULL AND ("
+                + condition
+                + ")) AS t";
     }
 
     @Override
@@ -253,12 +260,12 @@ final class DuckDbDialect extends Dialect {
     private String names(String schema, String nameColumn, @Nullable String name) {
         return "database_name = "
                 + literal(database)
-                + " AND lower(schema_name) = lower("
-                + literal(schema)
-                + ")"
-                + (name == null
-                        ? ""
-                        : " AND lower(" + nameColumn + ") = lower(" + literal(name) + ")");
+                + isNamed("schema_name", schema)
+                + (name == null ? "" : isNamed(nameColumn, name));
+    }
+
+    private String isNamed(String column, String name) {
+        return " AND " + foldInSql(column) + " = " + literal(fold(name));
     }
 
     @Override
@@ -311,7 +318,7 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    void lockSchema(Session session, String schema) {}
+    void lockUntilCommit(Session session, String name) {}
 
     @Override
     void waitForNoLocks(Session session) {}
@@ -348,5 +355,32 @@ final class DuckDbDialect extends Dialect {
                 session.exists(
                         "duckdb_columns() WHERE column_default IS NOT NULL AND "
                                 + names(table.schema(), "table_name", table.name()));
+    }
+
+    @Override
+    void streamResults(Session session, boolean on) {
+        // Not as a property, which every other connection of this JVM would have to repeat.
+        session.execute("SET SESSION jdbc_stream_results = " + on);
+    }
+
+    /**
+     * The driver ends a stream that fails midway as if it were whole, or without saying why. Only
+     * the aborted transaction shows it, and only another run of the query tells the cause.
+     */
+    @Override
+    void throwStreamFailure(Session session, String query) {
+        try {
+            session.execute("SELECT 1");
+        } catch (IncrementalLoadException aborted) {
+            session.endTransaction();
+            streamResults(session, false);
+            session.execute("EXPLAIN ANALYZE " + query);
+            throw new IncrementalLoadException(
+                    IncrementalLoadException.Kind.FAILED,
+                    "A query broke off in the warehouse "
+                            + session.warehouse()
+                            + ", which may have run out of memory or disk space. Try again.",
+                    aborted);
+        }
     }
 }

@@ -74,10 +74,14 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public String ordered(String expression, LogicalType type) {
-        return type.is(LogicalTypeFamily.CHARACTER_STRING)
-                ? "(" + expression + " COLLATE \"C\")"
-                : expression;
+    public String rowsWhereOrNull(String table, String condition, String column) {
+        return "(SELECT * FROM "
+                + table
+                + " WHERE ("
+                + condition
+                + ") OR "
+                + column
+                + " IS NULL) AS t";
     }
 
     @Override
@@ -346,8 +350,8 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    void lockSchema(Session session, String schema) {
-        session.execute("SELECT pg_advisory_xact_lock(" + lockId(quote(schema)) + ")");
+    void lockUntilCommit(Session session, String name) {
+        session.execute("SELECT pg_advisory_xact_lock(" + lockId(quote(name)) + ")");
     }
 
     /** Loads of different versions exclude each other only while this stays as it is. */
@@ -375,4 +379,10 @@ final class PostgresDialect extends Dialect {
     public boolean altersTablesWithDefaults() {
         return true;
     }
+
+    @Override
+    void streamResults(Session session, boolean on) {}
+
+    @Override
+    void throwStreamFailure(Session session, String query) {}
 }

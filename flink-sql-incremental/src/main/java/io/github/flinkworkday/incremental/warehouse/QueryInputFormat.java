@@ -8,8 +8,6 @@ import org.apache.flink.table.data.RowData;
 
 import javax.annotation.Nullable;
 
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,39 +20,26 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
     private static final long serialVersionUID = 1L;
 
     private final Warehouse warehouse;
-    private final TableName table;
     private final ArrayList<Column> columns;
-    private final String clauses;
+    private final String from;
     private transient @Nullable Session session;
-    private transient @Nullable ResultSet rows;
+    private transient @Nullable RowStream rows;
     private transient @Nullable RowReader reader;
     private transient boolean hasRow;
 
-    /** {@code clauses} is what follows the table's name in the query. */
-    public QueryInputFormat(
-            Warehouse warehouse, TableName table, List<Column> columns, String clauses) {
+    /** {@code from} is all that follows FROM in the query. */
+    public QueryInputFormat(Warehouse warehouse, List<Column> columns, String from) {
         this.warehouse = warehouse;
-        this.table = table;
         this.columns = new ArrayList<>(columns);
-        this.clauses = clauses;
+        this.from = from;
     }
 
     @Override
     public void open(GenericInputSplit split) {
         session = warehouse.connect();
         reader = new RowReader(session.dialect(), columns);
-        try {
-            rows =
-                    session.open(
-                            "SELECT "
-                                    + reader.selectList("")
-                                    + " FROM "
-                                    + session.sql(table)
-                                    + clauses);
-            hasRow = rows.next();
-        } catch (SQLException e) {
-            throw SqlErrors.wrap(warehouse, e);
-        }
+        rows = new RowStream(session, "SELECT " + reader.selectList() + " FROM " + from);
+        hasRow = rows.next();
     }
 
     @Override
@@ -64,14 +49,10 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
 
     @Override
     public RowData nextRecord(RowData reuse) {
-        try {
-            ResultSet current = requireNonNull(rows);
-            RowData row = requireNonNull(reader).read(current);
-            hasRow = current.next();
-            return row;
-        } catch (SQLException e) {
-            throw SqlErrors.wrap(warehouse, e);
-        }
+        RowStream stream = requireNonNull(rows);
+        RowData row = stream.read(requireNonNull(reader)::read);
+        hasRow = stream.next();
+        return row;
     }
 
     @Override

@@ -27,7 +27,7 @@ final class RecordStore {
         if (!exists(schema)) {
             session.inTransaction(
                     () -> {
-                        session.dialect().lockSchema(session, schema);
+                        session.dialect().lockUntilCommit(session, schema);
                         session.execute(
                                 "CREATE TABLE IF NOT EXISTS "
                                         + store(schema)
@@ -36,6 +36,10 @@ final class RecordStore {
                                         + ", format_version integer NOT NULL, record text NOT NULL)");
                     });
         }
+    }
+
+    void dropIfPresent(String schema) {
+        session.execute("DROP TABLE IF EXISTS " + store(schema));
     }
 
     TableRecord read(TableName name) {

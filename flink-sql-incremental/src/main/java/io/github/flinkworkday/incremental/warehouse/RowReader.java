@@ -30,12 +30,11 @@ public final class RowReader {
         this.columns = columns;
     }
 
-    /** The select list for the columns, each after {@code prefix}. */
-    public String selectList(String prefix) {
+    public String selectList() {
         return columns.isEmpty()
                 ? "1"
                 : columns.stream()
-                        .map(column -> select(prefix + quote(column.name()), column))
+                        .map(column -> select(quote(column.name()), column))
                         .collect(joining(", "));
     }
 

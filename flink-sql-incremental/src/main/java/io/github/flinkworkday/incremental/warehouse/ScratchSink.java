@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.warehouse;
 
-import io.github.flinkworkday.incremental.IncrementalLoadException;
-
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -31,11 +29,14 @@ final class ScratchSink implements Sink<RowData> {
 
     @Override
     public SinkWriter<RowData> createWriter(WriterInitContext context) {
-        if (context.getTaskInfo().getAttemptNumber() > 0) {
-            throw new IncrementalLoadException(
-                    IncrementalLoadException.Kind.FAILED,
-                    "A load's job was restarted, which could write rows twice. Set restart-strategy.type to none, and run the load again.");
+        try (Session session = warehouse.connect()) {
+            WriterRoll.enter(
+                    session,
+                    table,
+                    context.getTaskInfo().getIndexOfThisSubtask(),
+                    context.getTaskInfo().getNumberOfParallelSubtasks());
         }
+
         return new Writer(warehouse, table, type);
     }
 

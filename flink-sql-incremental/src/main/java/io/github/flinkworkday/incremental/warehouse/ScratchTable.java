@@ -25,6 +25,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 public final class ScratchTable implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ScratchTable.class);
     private static final String PREFIX = Tables.OWN_PREFIX + "scratch_";
+    private static final String ROLL_PREFIX = Tables.OWN_PREFIX + "writers_";
 
     private final Session session;
     private final TableName name;
@@ -59,11 +60,21 @@ public final class ScratchTable implements AutoCloseable {
 
     /** Drops the scratch tables that dead loads left in a schema. The session must own none. */
     public static void dropAbandoned(Session session, String schema) {
-        for (String name : session.tables().physical(schema, null).keySet()) {
-            if (name.startsWith(PREFIX) && session.dialect().tryLock(session, name)) {
-                drop(session, TableName.of(schema, name));
-            }
-        }
+        session.tables().physical(schema, null).keySet().stream()
+                // A job that outlives its load can leave a roll without a scratch table.
+                .map(
+                        name ->
+                                name.startsWith(ROLL_PREFIX)
+                                        ? PREFIX + name.substring(ROLL_PREFIX.length())
+                                        : name)
+                .distinct()
+                .filter(name -> name.startsWith(PREFIX) && session.dialect().tryLock(session, name))
+                .forEach(name -> drop(session, TableName.of(schema, name)));
+    }
+
+    /** The table of a scratch table's {@link WriterRoll}. */
+    static TableName rollOf(TableName scratch) {
+        return scratch.sibling(ROLL_PREFIX + scratch.name().substring(PREFIX.length()));
     }
 
     public TableName name() {
@@ -90,8 +101,8 @@ public final class ScratchTable implements AutoCloseable {
     }
 
     /**
-     * Bulk-writes rows of {@link #type()}, at any parallelism. The job must be bounded and run
-     * without restarts, and must have succeeded before the rows are committed.
+     * Bulk-writes rows of {@link #type()}, at any parallelism, for one bounded job. That job fails
+     * if it is restarted, and must have succeeded before the rows are committed.
      */
     public Sink<RowData> sink() {
         return new ScratchSink(session.warehouse(), name, type);
@@ -100,6 +111,11 @@ public final class ScratchTable implements AutoCloseable {
     /** Bulk-writes rows from this thread, on a connection of its own. */
     public SinkWriter<RowData> writer() {
         return new ScratchSink.Writer(session.warehouse(), name, type);
+    }
+
+    /** Reads the rows in a job. */
+    public QueryInputFormat scan() {
+        return new QueryInputFormat(session.warehouse(), columns(), session.sql(name));
     }
 
     @Override
@@ -114,6 +130,7 @@ public final class ScratchTable implements AutoCloseable {
                         // A dead load's job may still be writing.
                         session.dialect().waitForNoLocks(session);
                         session.execute("DROP TABLE IF EXISTS " + session.sql(name));
+                        session.execute("DROP TABLE IF EXISTS " + session.sql(rollOf(name)));
                     });
         } catch (IncrementalLoadException e) {
             LOG.info(

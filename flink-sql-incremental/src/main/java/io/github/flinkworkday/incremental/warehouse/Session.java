@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
@@ -21,20 +22,12 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 @Internal
 public final class Session implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-    private static final int FETCH_SIZE = 4096;
 
     /** Reads the current row of a result. */
     @Internal
     @FunctionalInterface
     public interface RowMapper<T> {
         T map(ResultSet row) throws SQLException;
-    }
-
-    /** Consumes the current row of a result. */
-    @Internal
-    @FunctionalInterface
-    public interface RowHandler {
-        void accept(ResultSet row) throws SQLException;
     }
 
     private final Warehouse warehouse;
@@ -76,9 +69,16 @@ public final class Session implements AutoCloseable {
     }
 
     public <T> List<T> query(String sql, RowMapper<T> mapper) {
-        List<T> rows = new ArrayList<>();
-        read(sql, row -> rows.add(mapper.map(row)));
-        return rows;
+        try (Statement statement = statement(sql);
+                ResultSet rows = statement.executeQuery(sql)) {
+            List<T> mapped = new ArrayList<>();
+            while (rows.next()) {
+                mapped.add(mapper.map(rows));
+            }
+            return mapped;
+        } catch (SQLException e) {
+            throw failure(e);
+        }
     }
 
     /** The number that a query of one row and column gives; NULL counts as zero. */
@@ -91,26 +91,12 @@ public final class Session implements AutoCloseable {
     }
 
     /** Hands over the rows of a query one by one, without holding them in memory. */
-    public void stream(String sql, RowHandler handler) {
-        try (ResultSet rows = open(sql)) {
+    public <T> void stream(String sql, RowMapper<T> mapper, Consumer<T> consumer) {
+        try (RowStream rows = new RowStream(this, sql)) {
             while (rows.next()) {
-                handler.accept(rows);
+                consumer.accept(rows.read(mapper));
             }
-        } catch (SQLException e) {
-            throw failure(e);
-        } finally {
-            endTransaction();
         }
-    }
-
-    /** Starts a query whose rows are fetched as they are read. The session serves no other. */
-    ResultSet open(String sql) throws SQLException {
-        // PostgreSQL's driver fetches in batches only inside a transaction.
-        connection.setAutoCommit(false);
-        Statement statement = statement(sql);
-        statement.setFetchSize(FETCH_SIZE);
-        statement.closeOnCompletion();
-        return statement.executeQuery(sql);
     }
 
     /** Does all of the work or none of it. A nested call joins the outer transaction. */
@@ -185,24 +171,13 @@ public final class Session implements AutoCloseable {
         return SqlErrors.wrap(warehouse, cause);
     }
 
-    private void read(String sql, RowHandler handler) {
-        try (Statement statement = statement(sql);
-                ResultSet rows = statement.executeQuery(sql)) {
-            while (rows.next()) {
-                handler.accept(rows);
-            }
-        } catch (SQLException e) {
-            throw failure(e);
-        }
-    }
-
-    private Statement statement(String sql) throws SQLException {
+    Statement statement(String sql) throws SQLException {
         LOG.trace("{}", sql);
         return connection.createStatement();
     }
 
     /** Rolls back whatever is open and belongs to no running {@link #transaction}. */
-    private void endTransaction() {
+    void endTransaction() {
         try {
             if (!inTransaction && !connection.getAutoCommit()) {
                 try {

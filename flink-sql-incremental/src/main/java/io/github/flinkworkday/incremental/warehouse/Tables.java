@@ -87,17 +87,24 @@ public final class Tables {
         if (!schemaExists(schema)) {
             session.inTransaction(
                     () -> {
-                        dialect.lockSchema(session, schema);
+                        dialect.lockUntilCommit(session, schema);
                         session.execute("CREATE SCHEMA IF NOT EXISTS " + dialect.schema(schema));
                     });
         }
     }
 
-    public void dropSchema(String schema) {
+    /**
+     * Without {@code cascade}, the warehouse refuses if the schema holds anything of a person's.
+     */
+    public void dropSchema(String schema, boolean cascade) {
+        records.all(schema).keySet().forEach(session::lock);
+        ScratchTable.dropAbandoned(session, schema);
         session.inTransaction(
                 () -> {
                     records.all(schema).keySet().forEach(this::forget);
-                    session.execute("DROP SCHEMA " + dialect.schema(schema) + " CASCADE");
+                    records.dropIfPresent(schema);
+                    session.execute(
+                            "DROP SCHEMA " + dialect.schema(schema) + (cascade ? " CASCADE" : ""));
                 });
     }
 
@@ -188,28 +195,35 @@ public final class Tables {
     }
 
     private Column column(String name, String nativeType, boolean nullable, TableRecord record) {
-        Optional<LogicalType> inferred = dialect.flinkType(nativeType);
         // The remembered type holds only while no one has altered the column.
         Optional<LogicalType> type =
                 record.type(name)
-                        .filter(
-                                remembered ->
-                                        dialect.nativeType(remembered)
-                                                .filter(
-                                                        expected ->
-                                                                expected.equals(nativeType)
-                                                                        || (inferred.isPresent()
-                                                                                && dialect.flinkType(
-                                                                                                expected)
-                                                                                        .equals(
-                                                                                                inferred)))
-                                                .isPresent())
-                        .or(() -> inferred);
+                        .filter(remembered -> isStoredAs(remembered, nativeType))
+                        .or(() -> dialect.flinkType(nativeType));
+
         return new Column(
                 name,
                 type.orElse(VarCharType.STRING_TYPE).copy(nullable),
                 nativeType,
                 type.isEmpty());
+    }
+
+    private boolean isStoredAs(LogicalType type, String nativeType) {
+        Optional<String> expected = dialect.nativeType(type);
+        Optional<LogicalType> inferred = dialect.flinkType(nativeType);
+        return expected.equals(Optional.of(nativeType))
+                || (inferred.isPresent() && expected.flatMap(dialect::flinkType).equals(inferred));
+    }
+
+    /** Refuses a name that a person's table cannot have. */
+    public void checkName(TableName table) {
+        dialect.checkName(table.schema());
+        dialect.checkName(table.name());
+        if (dialect.fold(table.name()).startsWith(OWN_PREFIX)) {
+            throw invalid(
+                    "Names that start with %s are kept for the warehouse's own tables. Choose another for %s.",
+                    OWN_PREFIX, table);
+        }
     }
 
     /** Creates an empty table. The caller saves its record. */

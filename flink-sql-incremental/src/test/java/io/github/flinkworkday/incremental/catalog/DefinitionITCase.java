@@ -74,6 +74,8 @@ class DefinitionITCase extends SqlTestBase {
                 "(amount DECIMAL(18, 2)) WITH (" + STAGE + ")", "DECIMAL(18, 2)", "DECIMAL(10, 4)");
         assertNotCreated("(id INT) WITH ('url' = 'x')", "no 'connector'");
         assertNotCreated("(id INT, twice AS id * 2)", "computed");
+        assertRefused(
+                Kind.INVALID, () -> sql("CREATE TABLE _incremental_t (id INT)"), "are kept for");
         assertNotCreated(
                 "(id INT) WITH ('connector' = 'blackhole', " + STAGE + ")", "needs a primary key");
         assertNotCreated(
@@ -205,6 +207,21 @@ class DefinitionITCase extends SqlTestBase {
                 () -> sql("CALL sys.run_load('`Select.All`')"),
                 "Name it with its schema");
         sql("DROP DATABASE `" + schema + " My Mart` CASCADE");
+    }
+
+    @Test
+    void aSchemaWithObjectsThatFlinkCannotSeeIsDroppedOnlyWithCascade() {
+        String other = schema + "_other";
+        sql(
+                "CREATE DATABASE %1$s;\nCREATE TABLE %1$s.t (id INT);\nDROP TABLE %1$s.t"
+                        .formatted(other));
+        db.execute("CREATE SEQUENCE " + other + ".mine");
+
+        assertRefused(Kind.FAILED, () -> sql("DROP DATABASE " + other), "depend");
+        db.execute("DROP SEQUENCE " + other + ".mine");
+        sql("DROP DATABASE " + other);
+
+        assertThat(sql("SHOW DATABASES")).contains(schema).doesNotContain(other);
     }
 
     @Test

@@ -2,16 +2,27 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.testing.Cluster;
 import io.github.flinkworkday.incremental.testing.CountingConnector;
 import io.github.flinkworkday.incremental.testing.KillSwitch;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.RowType;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.time.Clock;
 import java.util.ArrayList;
@@ -86,6 +97,40 @@ class FailureITCase extends SqlTestBase {
                 .containsExactly("20000|20000");
     }
 
+    /** After a failover, a JobManager runs the same sink again, as its first attempt. */
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void aJobThatRunsAgainIsRefusedBeforeItDoublesARow(int secondParallelism) throws Exception {
+        RowType type = RowType.of(new BigIntType());
+        try (Session session = db.warehouse().connect();
+                ScratchTable scratch = ScratchTable.create(session, schema, type)) {
+            Sink<RowData> sink = scratch.sink();
+            writeTenRows(sink, type, 2);
+            // Another load's cleaning must spare what the first run left.
+            TableLoad.begin(db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC()).close();
+
+            assertRefused(
+                    Kind.FAILED,
+                    () -> writeTenRows(sink, type, secondParallelism),
+                    "restarted",
+                    "run the load again");
+            assertThat(session.number("SELECT count(*) FROM " + session.sql(scratch.name())))
+                    .isEqualTo(10);
+        }
+        assertThat(db.tables(schema)).isEmpty();
+    }
+
+    private static void writeTenRows(Sink<RowData> sink, RowType type, int parallelism)
+            throws Exception {
+        StreamExecutionEnvironment job =
+                new StreamExecutionEnvironment(Cluster.clientConfiguration());
+        job.setParallelism(parallelism)
+                .fromSequence(1, 10)
+                .<RowData>map(n -> GenericRowData.of(n), InternalTypeInfo.of(type))
+                .sinkTo(sink);
+        job.executeAsync().getJobExecutionResult().get();
+    }
+
     @Test
     void whileALoadRunsAnotherAndADropAreRefused() {
         db.execute("CREATE TABLE src (c int)");
@@ -95,6 +140,10 @@ class FailureITCase extends SqlTestBase {
                 TableLoad.begin(db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC())) {
             assertRefused(Kind.BUSY, () -> sql("CALL sys.run_all()"), "Another load");
             assertRefused(Kind.BUSY, () -> sql("DROP TABLE t"), "Another load");
+            assertRefused(
+                    Kind.BUSY,
+                    () -> flink.getCatalog("dw").orElseThrow().dropDatabase(schema, false, true),
+                    "Another load");
         }
         assertThat(load("t").rowsRead()).isZero();
     }

@@ -35,6 +35,8 @@ class PaimonITCase extends SqlTestBase {
 
         db.execute("INSERT INTO orders VALUES (3, 100000000000000000, 5)");
         assertRefused(Kind.INVALID, () -> load("lake_orders"), "'amount'", "too large");
+        assertThat(mark("lake_orders")).isEqualTo("4");
+
         db.execute("DELETE FROM orders WHERE id > 1");
         IncrementalLoads.of(flink).fullRefresh("lake_orders");
         assertThat(sql("SELECT * FROM lake_orders")).containsExactly("1|11.00");

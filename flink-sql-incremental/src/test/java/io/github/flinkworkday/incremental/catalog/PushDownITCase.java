@@ -2,12 +2,23 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.testing.CountingConnector;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.testing.TestPostgres;
+
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
+import org.apache.flink.table.functions.BuiltInFunctionDefinition;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.util.List;
 import java.util.Map;
 
 import static java.util.stream.Collectors.joining;
@@ -71,6 +82,34 @@ class PushDownITCase extends SqlTestBase {
     }
 
     @Test
+    void duckDbIsAskedForNewRowsAndNullCursorsApartSoThatItSkipsBlocks() {
+        db.execute("CREATE TABLE src (c int); INSERT INTO src VALUES (1), (2), (NULL)");
+        ResolvedExpression c = new FieldReferenceExpression("c", DataTypes.INT(), 0, 0);
+        ResolvedExpression waiting =
+                condition(
+                        BuiltInFunctionDefinitions.OR,
+                        condition(BuiltInFunctionDefinitions.IS_NULL, c),
+                        condition(
+                                BuiltInFunctionDefinitions.GREATER_THAN,
+                                c,
+                                new ValueLiteralExpression(1)));
+
+        try (Session session = db.warehouse().connect()) {
+            String rows =
+                    new Conditions(session, session.tables().require(TableName.of(schema, "src")))
+                            .rowsWhere(List.of(waiting));
+
+            assertThat(rows.contains(" OR ")).isEqualTo(db.isPostgres());
+            assertThat(db.rows("SELECT c FROM " + rows)).containsExactlyInAnyOrder("2", "null");
+        }
+    }
+
+    private static ResolvedExpression condition(
+            BuiltInFunctionDefinition function, ResolvedExpression... operands) {
+        return CallExpression.permanent(function, List.of(operands), DataTypes.BOOLEAN());
+    }
+
+    @Test
     void aPitLoadFetchesOnlyTheVersionsOfChangedKeys() {
         db.execute(
                 """
@@ -99,7 +138,8 @@ class PushDownITCase extends SqlTestBase {
                         "NOT (s = 'a' OR id > 2.5)", "2",
                         "u = '00000000-0000-0000-0000-00000000000a'", "2",
                         "moment < TIMESTAMP '2026-03-01 00:00:00'", "1",
-                        "s IS NULL OR s IN ('b', 'it''s')", "3");
+                        "s IS NULL OR s IN ('b', 'it''s')", "3",
+                        "(id > 2 OR s IS NULL) AND id < 4 AND (u IS NULL OR id = 1)", "3");
 
         assertThat(
                         sql(

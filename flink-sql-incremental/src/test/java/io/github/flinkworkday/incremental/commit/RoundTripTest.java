@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -121,6 +122,54 @@ class RoundTripTest extends CommitTestBase {
     }
 
     @Test
+    void decimalsKeepTheirDigitsAtEveryScaleAndSize() {
+        RowType type =
+                rowType(
+                        "id INT, "
+                                + IntStream.rangeClosed(0, 38)
+                                        .mapToObj(
+                                                scale -> "c%1$d DECIMAL(38, %1$d)".formatted(scale))
+                                        .collect(joining(", ")));
+        List<BigInteger> magnitudes = new ArrayList<>();
+        IntStream.range(0, 127).forEach(bits -> magnitudes.add(BigInteger.TWO.pow(bits)));
+        IntStream.range(0, 38).forEach(digits -> magnitudes.add(BigInteger.TEN.pow(digits)));
+        IntStream.rangeClosed(0, 38)
+                .forEach(
+                        digits ->
+                                magnitudes.add(
+                                        BigInteger.TEN.pow(digits).subtract(BigInteger.ONE)));
+        List<Row> rows = new ArrayList<>();
+        for (BigInteger magnitude : magnitudes) {
+            Row row = new Row(type.getFieldCount());
+            row.setField(0, rows.size());
+            for (int scale = 0; scale <= 38; scale++) {
+                row.setField(
+                        scale + 1,
+                        new BigDecimal(
+                                (rows.size() + scale) % 2 == 0 ? magnitude : magnitude.negate(),
+                                scale));
+            }
+            rows.add(row);
+        }
+
+        load(type, rows);
+
+        assertThat(readBack(type)).isEqualTo(rows);
+    }
+
+    @Test
+    void aNulInsideANestedValueIsKeptOrRefusedByColumn() {
+        RowType type = rowType("id INT, g ROW<a STRING>");
+        List<Row> rows = List.of(Row.of(1, Row.of("a\0b")));
+        if (db.isPostgres()) {
+            assertRefused(Kind.INVALID, () -> load(type, rows), "'g'", "NUL");
+        } else {
+            load(type, rows);
+            assertThat(readBack(type)).isEqualTo(rows);
+        }
+    }
+
+    @Test
     void aNestedRowMayGainAField() {
         load(
                 rowType("id INT, g ARRAY<ROW<a INT>>"),
@@ -199,7 +248,7 @@ class RoundTripTest extends CommitTestBase {
             RowReader reader = new RowReader(session.dialect(), table.dataColumns());
             return session.query(
                     "SELECT "
-                            + reader.selectList("")
+                            + reader.selectList()
                             + " FROM "
                             + session.sql(table())
                             + " ORDER BY id",

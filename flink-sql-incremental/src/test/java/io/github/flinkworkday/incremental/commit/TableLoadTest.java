@@ -98,6 +98,7 @@ class TableLoadTest extends CommitTestBase {
 
         assertThat(mark()).isEqualTo(day(9));
         assertThat(stored()).containsExactly("a|9|1");
+        assertThat(db.rows("SELECT increment_value FROM other_inc")).containsExactly("2026-03-20");
     }
 
     @Test
@@ -108,6 +109,10 @@ class TableLoadTest extends CommitTestBase {
         assertRefused(Kind.FAILED, () -> commit(upTo(9), "a|5|1", "b|9|9"), "constraint");
         assertThat(mark()).isEqualTo(day(1));
         assertThat(stored()).isEmpty();
+
+        commit(upTo(9), "a|5|1", "b|9|2");
+        assertThat(stored()).containsExactly("a|5|1", "b|9|2");
+        assertThat(mark()).isEqualTo(day(9));
     }
 
     @Test
@@ -115,7 +120,8 @@ class TableLoadTest extends CommitTestBase {
         try (TableLoad dead = begin()) {
             fill(dead.session(), COLUMNS, "a|1|1");
         }
-        assertThat(db.tables(schema)).hasSize(1);
+        db.execute("CREATE TABLE _incremental_writers_of_a_job_that_outlived_its_load (n int)");
+        assertThat(db.tables(schema)).hasSize(2);
 
         begin().close();
         assertThat(db.tables(schema)).isEmpty();

@@ -144,6 +144,8 @@ class WarehouseTest {
                         "not a warehouse URL",
                         "jdbc:duckdb:",
                         "needs a file",
+                        "jdbc:duckdb:" + Files.writeString(folder.resolve("rows.csv"), "a\n1\n"),
+                        "needs a file",
                         "jdbc:duckdb:" + text,
                         "not a valid DuckDB database",
                         "jdbc:duckdb:" + folder.resolve("no/such/dw.duckdb"),

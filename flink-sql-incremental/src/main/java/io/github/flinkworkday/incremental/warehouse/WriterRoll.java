@@ -1,0 +1,44 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
+/**
+ * The subtasks that have begun to fill a scratch table, kept in a table beside it, so that none
+ * does so twice. Flink's attempt number cannot tell: it is zero again after a JobManager failover.
+ */
+final class WriterRoll {
+    private WriterRoll() {}
+
+    /** Refuses a subtask of a job that has run before, also at another parallelism. */
+    static void enter(Session session, TableName scratch, int subtask, int parallelism) {
+        TableName roll = ScratchTable.rollOf(scratch);
+        String name = session.sql(roll);
+        session.inTransaction(
+                () -> {
+                    session.dialect().lockUntilCommit(session, roll.name());
+                    if (!session.tables().exists(roll)) {
+                        session.execute(
+                                session.dialect()
+                                        .createScratchTable(
+                                                name, "subtask integer, parallelism integer"));
+                    } else if (session.exists(
+                            name
+                                    + " WHERE subtask = "
+                                    + subtask
+                                    + " OR parallelism <> "
+                                    + parallelism)) {
+                        throw new IncrementalLoadException(
+                                IncrementalLoadException.Kind.FAILED,
+                                "A load's job was restarted, as after a JobManager failover, and would write its rows twice. Nothing was changed; run the load again.");
+                    }
+                    session.execute(
+                            "INSERT INTO "
+                                    + name
+                                    + " VALUES ("
+                                    + subtask
+                                    + ", "
+                                    + parallelism
+                                    + ")");
+                });
+    }
+}
