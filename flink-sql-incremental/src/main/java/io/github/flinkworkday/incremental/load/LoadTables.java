@@ -78,6 +78,7 @@ public final class LoadTables {
         TableRecord before = session.tables().record(table);
         Optional<LoadDefinition> old = LoadDefinition.of(table, before);
         old.ifPresent(previous -> checkChange(previous, load));
+        List<Feed> oldFeeds = old.map(previous -> previous.feeds).orElse(List.of());
 
         session.tables().prepare(table.schema());
         session.inTransaction(
@@ -95,7 +96,7 @@ public final class LoadTables {
                             commit,
                             record ->
                                     IncrementLog.declare(
-                                            forgetChangedFeeds(record, old, load)
+                                            RepeatGuard.followRenames(record, oldFeeds, load.feeds)
                                                     .with(Section.LOAD, options)
                                                     .withKey(load.key),
                                             load.dataflows()));
@@ -179,23 +180,6 @@ public final class LoadTables {
             tables.save(
                     load.table, tables.record(load.table).withTypes(new RowType(List.of(column))));
         }
-    }
-
-    /** How far a feed was loaded says nothing once it has another cursor. */
-    private static TableRecord forgetChangedFeeds(
-            TableRecord record, Optional<LoadDefinition> old, LoadDefinition load) {
-        Map<String, String> properties = record.section(Section.PROPERTY);
-        for (Feed feed : old.map(previous -> previous.feeds).orElse(List.of())) {
-            if (load.feeds.stream()
-                    .noneMatch(
-                            now ->
-                                    now.dataflow.equals(feed.dataflow)
-                                            && now.cursor.equals(feed.cursor))) {
-                properties.computeIfPresent(
-                        RepeatGuard.PREFIX + feed.dataflow, (name, through) -> null);
-            }
-        }
-        return record.with(Section.PROPERTY, properties);
     }
 
     private static void checkForConnector(LoadDefinition load) {

@@ -1,24 +1,24 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.WriteMode;
-import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.log.LogEntry;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
-import javax.annotation.Nullable;
-
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
 /**
  * Keeps a table without a key from loading the same rows twice. How far each dataflow was loaded is
- * kept with the table, since the log can be rewritten.
+ * kept with the table and outlasts changes of its load, since the log can be rewritten.
  */
 final class RepeatGuard {
-    static final String PREFIX = "loaded-through.";
+    private static final String PREFIX = "loaded-through.";
 
     private final Run run;
     private final boolean applies;
@@ -33,58 +33,71 @@ final class RepeatGuard {
         this.loaded = hasRows ? run.target.properties() : Map.of();
     }
 
+    /** A dataflow that takes over the source of a dropped one has been loaded as far as that. */
+    static TableRecord followRenames(TableRecord record, List<Feed> before, List<Feed> now) {
+        Map<String, String> properties = record.section(Section.PROPERTY);
+        for (Feed old : before) {
+            String through = properties.get(property(old));
+            if (through != null
+                    && now.stream().noneMatch(feed -> feed.dataflow.equals(old.dataflow))) {
+                now.stream()
+                        .filter(feed -> feed.source.equals(old.source))
+                        .forEach(feed -> properties.putIfAbsent(property(feed), through));
+            }
+        }
+        return record.with(Section.PROPERTY, properties);
+    }
+
     void check() {
         if (!hasRows || run.load.allowRepeats) {
             return;
         }
-        // Rows that no load brought: only a person can say which of the source's they are.
-        boolean filledByHand = loaded.keySet().stream().noneMatch(name -> name.startsWith(PREFIX));
+        // Rows that none of these feeds brought: only a person can say which of the source's they
+        // are.
+        boolean filledOtherwise =
+                run.load.feeds.stream().map(RepeatGuard::property).noneMatch(loaded::containsKey);
         for (Increment increment : run.increments) {
-            Object through = through(increment);
+            String through = loaded.get(property(increment.feed));
             if (increment.low == null
-                    ? through != null || filledByHand || wasLoaded(increment)
-                    : through != null && Values.compare(increment.low, through) < 0) {
+                    ? through != null || filledOtherwise
+                    : through != null && isBefore(increment.low, through)) {
                 throw invalid(
-                        "%s has rows and no primary key, and loading %s %s would double them. Nothing was changed. Insert the right mark into %s, run a full refresh,"
-                                + " or delete those rows and set 'load.allow-repeats' to 'true'.",
+                        "%s has rows and no primary key, and loading %s %s would double them. Nothing was changed. Insert the right mark%s into %s, run a full refresh,"
+                                + " or make sure that the table lacks those rows and set 'load.allow-repeats' to 'true' for one load.",
                         run.load.table,
                         increment.feed.source,
                         increment.low == null
                                 ? "from the start"
                                 : "again from " + Values.format(increment.low),
+                        through == null ? "" : " (the last load ended at " + through + ")",
                         run.load.table.log());
             }
         }
     }
 
-    /**
-     * How far a dataflow was loaded is forgotten when its cursor is altered; the log still tells
-     * that it was.
-     */
-    private boolean wasLoaded(Increment increment) {
-        return IncrementLog.find(run.session, run.load.table)
-                .flatMap(log -> log.lastLoad(increment.feed.dataflow))
-                .map(LogEntry::value)
-                .isPresent();
-    }
-
     Commit remember(Commit commit) {
         if (applies) {
             for (Increment increment : run.increments) {
-                Object before = through(increment);
-                Object through =
-                        Values.greatest(
-                                before != null ? before : increment.low, run.high(increment));
-                commit.property(
-                        PREFIX + increment.feed.dataflow,
-                        through == null ? null : Values.format(through));
+                String name = property(increment.feed);
+                Object mark = Values.greatest(increment.low, run.high(increment));
+                commit.property(name, mark == null ? loaded.get(name) : Values.format(mark));
             }
         }
         return commit;
     }
 
-    private @Nullable Object through(Increment increment) {
-        String text = loaded.get(PREFIX + increment.feed.dataflow);
-        return text == null ? null : Values.parse(run.types.cursorType(), text, ZoneOffset.UTC);
+    private boolean isBefore(Object low, String through) {
+        try {
+            return Values.compare(
+                            low, Values.parse(run.types.cursorType(), through, ZoneOffset.UTC))
+                    < 0;
+        } catch (IncrementalLoadException e) {
+            // The cursor has changed its type, which reset the log. So this mark is a person's.
+            return false;
+        }
+    }
+
+    private static String property(Feed feed) {
+        return PREFIX + feed.dataflow;
     }
 }

@@ -225,28 +225,6 @@ public final class IncrementLog {
                                 + " DESC"));
     }
 
-    /**
-     * The newest row that a load in Flink SQL wrote for a dataflow, whatever overrides followed.
-     */
-    public Optional<LogEntry> lastLoad(Dataflow flow) {
-        return select(
-                        " WHERE l."
-                                + DATAFLOW
-                                + " = "
-                                + Sql.literal(flow.name())
-                                + " AND l."
-                                + DATAFLOW_SET
-                                + " = "
-                                + Sql.literal(flow.set())
-                                + " AND l."
-                                + ORIGIN
-                                + " IN ('load', 'full-refresh') ORDER BY l."
-                                + ID
-                                + " DESC LIMIT 1")
-                .stream()
-                .findFirst();
-    }
-
     /** Keeps others from writing the log until the running transaction ends. */
     public void lock() {
         session.dialect().lockForWriting(session, log.name());

@@ -29,7 +29,7 @@ public final class RowCounts {
     }
 
     /** Whether it is known what became of the rows. */
-    public boolean isItemized() {
+    boolean isItemized() {
         return read == 0 || inserted + updated + unchanged + deleted > 0;
     }
 

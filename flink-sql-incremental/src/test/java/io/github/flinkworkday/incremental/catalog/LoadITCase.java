@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.load.LoadResult;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -147,6 +148,17 @@ class LoadITCase extends SqlTestBase {
         db.execute("INSERT INTO customers VALUES (7, 'Customer 7', 1)");
         assertThat(load("fact_sales").rowsUpdated()).isOne();
         assertThat(db.rows("SELECT id, name FROM fact_sales")).containsExactly("1|Customer 7");
+
+        db.execute("UPDATE customers SET name = 'Corrected', ts = 2");
+        load("fact_sales");
+        assertThat(db.rows("SELECT id, name FROM fact_sales")).containsExactly("1|Corrected");
+        assertAFullRefreshChangesNothing("fact_sales");
+    }
+
+    private void assertAFullRefreshChangesNothing(String table) {
+        LoadResult full = IncrementalLoads.of(flink).fullRefresh(table);
+        assertThat(List.of(full.rowsInserted(), full.rowsUpdated(), full.rowsDeleted()))
+                .containsOnly(0L);
     }
 
     @Test
@@ -172,6 +184,7 @@ class LoadITCase extends SqlTestBase {
                         "K|2026-03-07|2026-03-01|2026-03-07|1900-01-01",
                         "K|2026-03-10|2026-03-10|2026-03-07|1900-01-01",
                         "L|2026-03-02|2026-03-02|1900-01-01|1900-01-01");
+        assertAFullRefreshChangesNothing("t");
     }
 
     @Test
@@ -213,11 +226,15 @@ class LoadITCase extends SqlTestBase {
         db.execute(
                 "CREATE TABLE src (id int, c date); INSERT INTO src VALUES (1, '2026-03-01'), (2, '2026-03-05'), (3, '2026-03-10')");
         define("stage", "(id INT PRIMARY KEY NOT ENFORCED)", ", 'load.inclusive' = 'false'");
-        load("t");
+        sql(
+                "CREATE TABLE other WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c')");
+        sql("CALL sys.run_all()");
 
         sql("INSERT INTO t_inc (increment_value) VALUES (DATE '2026-03-01')");
         assertThat(load("t"))
                 .hasToString(schema + ".t: read 2, inserted 0, updated 0, unchanged 2, deleted 0");
+        assertThat(ids()).containsExactly("1", "2", "3");
+        assertThat(db.rows("SELECT increment_value FROM other_inc")).containsExactly("2026-03-10");
         sql(
                 """
             DELETE FROM t_inc WHERE id = 3;
@@ -279,20 +296,57 @@ class LoadITCase extends SqlTestBase {
     }
 
     @Test
-    void aDataflowWithAnAlteredCursorStillRefusesToStartOver() {
+    void neitherAnAlteredLoadNorDeletedLogRowsLetATableWithoutAKeyDouble() {
         db.execute(
                 "CREATE TABLE src (id int, c int); CREATE TABLE shop (id int, c int); INSERT INTO src VALUES (1, 10); INSERT INTO shop VALUES (2, 20)");
         define("fact", "(id INT)", ", 'dataflow.web.from' = 'src', 'dataflow.shop.from' = 'shop'");
         load("t");
-        sql("ALTER TABLE t SET ('dataflow.web.cursor' = 'id')");
+        db.execute("INSERT INTO src VALUES (3, 30)");
+        load("t");
 
-        db.execute("INSERT INTO t_inc (dataflow) VALUES ('web')");
-        assertRefused(Kind.INVALID, () -> load("t"), "from the start");
+        sql("ALTER TABLE t SET ('dataflow.web.cursor' = 'c + 0')");
+        db.execute("DELETE FROM t_inc WHERE increment_value = 30");
+        assertRefused(Kind.INVALID, () -> load("t"), "again from 10", "ended at 30");
+        db.execute("DELETE FROM t_inc WHERE dataflow = 'web'");
+        assertRefused(Kind.INVALID, () -> load("t"), "src from the start");
+
+        sql(
+                "ALTER TABLE t SET ('dataflow.online.from' = 'src');\nALTER TABLE t RESET ('dataflow.web.from', 'dataflow.web.cursor')");
+        assertRefused(Kind.INVALID, () -> load("t"), "src from the start");
+        assertThat(ids()).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void aTableWithoutAKeyGoesOnFromAMarkThatWasAllowedBack() {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1), (2, 9999)");
+        define("fact", "(id INT)", "");
+        load("t");
 
         db.execute(
-                "INSERT INTO t_inc (dataflow, increment_value) VALUES ('web', 1); INSERT INTO src VALUES (3, 0)");
+                "UPDATE src SET c = 2 WHERE id = 2; INSERT INTO t_inc (increment_value) VALUES (2)");
+        sql("ALTER TABLE t SET ('load.allow-repeats' = 'true')");
         load("t");
+        sql("ALTER TABLE t RESET ('load.allow-repeats')");
+        db.execute("INSERT INTO src VALUES (3, 3)");
+        load("t");
+
         assertThat(ids()).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void aTextCursorAndKeyIgnoreTheirColumnsCollation() {
+        String text = db.isPostgres() ? "text COLLATE \"und-x-icu\"" : "text COLLATE NOCASE";
+        db.execute(
+                "CREATE TABLE src (id %1$s, c %1$s); CREATE TABLE t (id %1$s); INSERT INTO src VALUES ('B', 'A'), ('a', 'B')"
+                        .formatted(text));
+        sql(
+                "ALTER TABLE t ADD PRIMARY KEY (id) NOT ENFORCED;\nALTER TABLE t SET ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c')");
+        load("t");
+
+        db.execute("UPDATE src SET c = 'a'");
+
+        assertThat(load("t").rowsUpdated()).isEqualTo(2);
+        assertThat(ids()).containsExactlyInAnyOrder("a", "B");
     }
 
     @Test
