@@ -209,8 +209,8 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.11.2</version>
           <configuration>
-            <!-- Broken markup fails the build; a missing comment does not. -->
-            <doclint>all,-missing,-reference</doclint>
+            <!-- Broken markup or a broken link fails the build; a missing comment does not. -->
+            <doclint>all,-missing</doclint>
             <quiet>true</quiet>
             <notimestamp>true</notimestamp>
             <detectOfflineLinks>false</detectOfflineLinks>
