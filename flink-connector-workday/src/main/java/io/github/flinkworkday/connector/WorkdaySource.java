@@ -2,15 +2,28 @@ package io.github.flinkworkday.connector;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.source.EnumeratorState;
 import io.github.flinkworkday.connector.source.ReportSource;
+import io.github.flinkworkday.connector.source.WindowSplit;
 import io.github.flinkworkday.connector.upsert.Topology;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.java.typeutils.ResultTypeQueryable;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 
 import java.time.Clock;
 
@@ -24,21 +37,21 @@ import java.time.Clock;
  * @param <T> the type of the records
  */
 @PublicEvolving
-public final class WorkdaySource<T> extends ReportSource<T> {
+public final class WorkdaySource<T>
+        implements Source<T, WindowSplit, EnumeratorState>,
+                ResultTypeQueryable<T>,
+                LineageVertexProvider {
     private static final long serialVersionUID = 1L;
 
     private final ReportTable table;
     private final RecordMaker<T> records;
+    private final ReportSource<T> source;
 
     WorkdaySource(ReportTable table, RecordMaker<T> records, TypeInformation<T> type) {
-        super(
-                table.endpoint.url.path().replaceFirst(".*/", ""),
-                table,
-                Clock.systemUTC(),
-                records,
-                type);
+        String name = table.endpoint.url.path().replaceFirst(".*/", "");
         this.table = table;
         this.records = records;
+        this.source = new ReportSource<>(name, table, Clock.systemUTC(), records, type);
     }
 
     public static <T> WorkdaySourceBuilder<T> builder() {
@@ -65,5 +78,52 @@ public final class WorkdaySource<T> extends ReportSource<T> {
                 topology.winners(topology.rows(env, Clock.systemUTC()), batch),
                 records::makeChange,
                 Change.typeOf(getProducedType()));
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return source.getBoundedness();
+    }
+
+    @Override
+    public TypeInformation<T> getProducedType() {
+        return source.getProducedType();
+    }
+
+    @Override
+    public LineageVertex getLineageVertex() {
+        return source.getLineageVertex();
+    }
+
+    @Internal
+    @Override
+    public SourceReader<T, WindowSplit> createReader(SourceReaderContext context) {
+        return source.createReader(context);
+    }
+
+    @Internal
+    @Override
+    public SplitEnumerator<WindowSplit, EnumeratorState> createEnumerator(
+            SplitEnumeratorContext<WindowSplit> context) {
+        return source.createEnumerator(context);
+    }
+
+    @Internal
+    @Override
+    public SplitEnumerator<WindowSplit, EnumeratorState> restoreEnumerator(
+            SplitEnumeratorContext<WindowSplit> context, EnumeratorState state) {
+        return source.restoreEnumerator(context, state);
+    }
+
+    @Internal
+    @Override
+    public SimpleVersionedSerializer<WindowSplit> getSplitSerializer() {
+        return source.getSplitSerializer();
+    }
+
+    @Internal
+    @Override
+    public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
+        return source.getEnumeratorCheckpointSerializer();
     }
 }

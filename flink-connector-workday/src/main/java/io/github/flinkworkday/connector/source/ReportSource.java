@@ -23,7 +23,7 @@ import java.util.Random;
 
 /** Every row that the updates of a table read, at least once and in no order. */
 @Internal
-public class ReportSource<T>
+public final class ReportSource<T>
         implements Source<T, WindowSplit, EnumeratorState>,
                 ResultTypeQueryable<T>,
                 LineageVertexProvider {
