@@ -26,7 +26,7 @@ public final class Schedule implements Serializable {
     @Nullable public final UpdatePlan givenPlan;
 
     /** The width in ticks that the job before had reached, if this one goes on from it; else 0. */
-    public final long givenWidth;
+    final long givenWidth;
 
     public Schedule(
             @Nullable Duration pollInterval,
@@ -64,6 +64,11 @@ public final class Schedule implements Serializable {
     /** One update that reads only these cursor values. */
     public Schedule limitedTo(Range values) {
         return new Schedule(null, null, null, initialOffset, rewindTo, values, null, 0);
+    }
+
+    /** Whether a job of the same run has just been answered, which proves the credentials. */
+    public boolean followsAnotherJob() {
+        return givenWidth > 0;
     }
 
     public boolean polls() {

@@ -49,7 +49,7 @@ public final class UpdateSequence {
         this.rules = rules;
         this.schedule = schedule;
         this.sizer = new WindowSizer(rules);
-        if (schedule.givenWidth > 0) {
+        if (schedule.followsAnotherJob()) {
             sizer.continueAt(schedule.givenWidth);
         }
         this.updates = state.updates;

@@ -179,8 +179,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         if (update != null && update != begun) {
             begun = update;
             attempts.clear();
-            // A job that goes on from another knows that the credentials are good.
-            if (table.schedule.givenWidth == 0) {
+            if (!table.schedule.followsAnotherJob()) {
                 pacer.goAlone();
             }
             log.began(millis);
