@@ -57,7 +57,7 @@ public final class DecoderTarget {
     public static void fuzzerTestOneInput(byte[] body) throws IOException {
         for (RowLayout layout : LAYOUTS) {
             try {
-                decode(FORMAT, body, layout);
+                decode(FORMAT, body, layout, layout == LAYOUT || body.length % 2 == 0);
             } catch (WorkdayException | BadDocumentException refusal) {
                 if (refusal.getMessage().isBlank()) {
                     throw refusal;
@@ -68,10 +68,11 @@ public final class DecoderTarget {
 
     /** Gives the number of rows, or of a schema's columns. */
     static int decode(String format, byte[] body) throws IOException {
-        return decode(format, body, LAYOUT);
+        return decode(format, body, LAYOUT, true);
     }
 
-    private static int decode(String format, byte[] body, RowLayout layout) throws IOException {
+    private static int decode(String format, byte[] body, RowLayout layout, boolean markedEnd)
+            throws IOException {
         if (format.equals("XSD")) {
             ReportSchema schema = ReportSchema.read(new ByteArrayInputStream(body));
             schema.prompts();
@@ -92,8 +93,7 @@ public final class DecoderTarget {
                             unpacker.unpack(Arrays.copyOf(row.bytes(), row.length()), 0);
                             rows[0]++;
                         });
-        ReportFormat.valueOf(format)
-                .read(new ByteArrayInputStream(body), body.length % 2 == 0, packer);
+        ReportFormat.valueOf(format).read(new ByteArrayInputStream(body), markedEnd, packer);
         return rows[0];
     }
 }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -23,6 +24,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -33,6 +37,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 @Timeout(value = 1, unit = TimeUnit.DAYS)
 class FuzzITCase {
     private static final int SECONDS = Integer.getInteger("e2e.seconds", 60);
+    private static final Pattern NEEDED =
+            Pattern.compile(
+                    "(test-classes|(jazzer|flink-(connector-workday|core|runtime|table-common)|jackson-core|woodstox|stax2|fastcsv|hash4j|slf4j-api)[^/]*jar)$");
 
     @Test
     void expressions() throws IOException {
@@ -50,9 +57,10 @@ class FuzzITCase {
     @ParameterizedTest
     @ValueSource(strings = {"JSON", "XML", "SIMPLEXML", "CSV", "XSD"})
     void decoders(String format) throws IOException {
-        byte[] seed = response(format);
+        byte[] seed = response(format, 0);
         assertThat(DecoderTarget.decode(format, seed)).as("the seed is understood").isPositive();
-        fuzz(DecoderTarget.class, format, List.of(seed));
+        // Parsers refill their buffers within a long report, and that is where they go wrong.
+        fuzz(DecoderTarget.class, format, List.of(seed, response(format, 1200)));
     }
 
     private static void fuzz(Class<?> target, String name, List<byte[]> seeds) throws IOException {
@@ -69,12 +77,13 @@ class FuzzITCase {
                                 "-XX:-OmitStackTraceInFastThrow",
                                 "-Dformat=" + name,
                                 "-cp",
-                                System.getProperty("java.class.path"),
+                                classPath(),
                                 "com.code_intelligence.jazzer.Jazzer",
                                 "--target_class=" + target.getName(),
                                 "--instrumentation_includes=io.github.flinkworkday.connector.**:com.ctc.wstx.**:de.siegmar.**:com.fasterxml.jackson.core.**",
                                 "-max_total_time=" + SECONDS,
                                 "-timeout=60",
+                                "-max_len=65536",
                                 corpus.toString())
                         .directory(folder.toFile());
         try (Child child = Child.start(jazzer, folder, "jazzer")) {
@@ -90,8 +99,15 @@ class FuzzITCase {
         }
     }
 
+    /** Jazzer reads every class that it is given, and all of ours would not fit the heap. */
+    private static String classPath() {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> NEEDED.matcher(entry).find())
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
     /** A report with a field for each of {@link DecoderTarget}'s columns, and one more. */
-    private static byte[] response(String format) throws IOException {
+    private static byte[] response(String format, int moreRows) throws IOException {
         try (Tenant tenant = Tenant.start()) {
             tenant.signIn().required(false);
             Report report =
@@ -146,6 +162,7 @@ class FuzzITCase {
                             "other",
                             "o"),
                     ReportRow.of("id", "B"));
+            IntStream.range(0, moreRows).forEach(i -> report.add(ReportRow.of("id", "R" + i)));
             String url =
                     format.equals("XSD")
                             ? report.baseUrl() + "?xsd"
