@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -45,6 +47,9 @@ public final class UpdateSequence {
     /** A sweep counts only when one more update has ended, by when its deletes have gone out. */
     private long unsettledSweepMillis = CursorState.NEVER;
 
+    /** By checkpoint, from the last completed one on: a sweep since then can be rolled back. */
+    private final NavigableMap<Long, Long> checkpointedSweeps = new TreeMap<>();
+
     public UpdateSequence(ReadRules rules, Schedule schedule, CursorState state, long nowMillis) {
         this.rules = rules;
         this.schedule = schedule;
@@ -55,6 +60,7 @@ public final class UpdateSequence {
         this.updates = state.updates;
         this.sweptAtMillis =
                 state.sweptAtMillis == CursorState.NEVER ? nowMillis : state.sweptAtMillis;
+        checkpointedSweeps.put(Long.MIN_VALUE, sweptAtMillis);
         this.progress = state.progress;
         if (rewinds(schedule, state)) {
             progress = new Progress(schedule.rewindTo, progress.firstStart, progress.promptsProved);
@@ -129,6 +135,7 @@ public final class UpdateSequence {
     /** The reader is back at the last completed checkpoint, and what it emitted since is void. */
     public void readerLost(int reader) {
         unsettledSweepMillis = CursorState.NEVER;
+        sweptAtMillis = checkpointedSweeps.firstEntry().getValue();
         if (!fallbacks.isEmpty()) {
             startOver(fallbacks.getFirst().progress);
         } else if (latest != null && !isResumable(latest)) {
@@ -150,6 +157,9 @@ public final class UpdateSequence {
         unconfirmed.forEach(read -> read.checkpoint = Math.min(read.checkpoint, checkpointId));
         fallbacks.forEach(
                 fallback -> fallback.checkpoint = Math.min(fallback.checkpoint, checkpointId));
+        if (checkpointedSweeps.lastEntry().getValue() != sweptAtMillis) {
+            checkpointedSweeps.put(checkpointId, sweptAtMillis);
+        }
         Update open = running ? latest : null;
         return new CursorState(
                 open == null ? progress : open.plan.before,
@@ -164,6 +174,10 @@ public final class UpdateSequence {
     public void confirm(long checkpointId) {
         unconfirmed.removeIf(read -> read.checkpoint <= checkpointId);
         fallbacks.removeIf(fallback -> fallback.checkpoint <= checkpointId);
+        Long confirmed = checkpointedSweeps.floorKey(checkpointId);
+        if (confirmed != null) {
+            checkpointedSweeps.headMap(confirmed).clear();
+        }
     }
 
     private UpdatePlan nextPlan(Instant now, long nowMillis) {
