@@ -150,10 +150,11 @@ public final class OAuthSignIn extends SignIn {
         }
         String access = reply.get("access_token");
         if (access == null || !access.matches("[!-~]+")) {
-            throw Errors.of(
-                    WorkdayException.Kind.SIGN_IN,
-                    "Cannot sign in at %s: its answer holds no usable access_token. Check 'oauth.token-url'.",
-                    tokenUrl);
+            throw new RequestFailure(
+                    RequestFailure.Reason.BROKEN,
+                    "cannot sign in at "
+                            + tokenUrl
+                            + " ('oauth.token-url'): its answer holds no usable access_token");
         }
         String expiresIn = reply.getOrDefault("expires_in", "");
         long life =

@@ -368,7 +368,11 @@ class ReportClientTest {
     void anOutageOfTheTokenEndpointPasses() {
         useRefreshToken();
         tenant.tokenFaults()
-                .next(Fault.status(503), Fault.tooManyRequests(), Fault.dropConnection());
+                .next(
+                        Fault.status(503),
+                        Fault.tooManyRequests(),
+                        Fault.dropConnection(),
+                        Fault.emptyBody());
 
         assertThat(read()).isEqualTo(ALL);
     }
