@@ -113,7 +113,7 @@ public final class Update {
                 new Window(window.purpose, new Range(middle, window.ticks.last), window.part));
         waiting.addFirst(
                 new Window(window.purpose, new Range(window.ticks.first, middle - 1), window.part));
-        sizer.refused(window.ticks);
+        sizer.refused(window.ticks, certain);
         return true;
     }
 

@@ -16,7 +16,7 @@ import static java.util.Objects.requireNonNull;
 @Internal
 public final class UpdatePlan implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final Range NO_TICKS = new Range(0, 0);
+    private static final Range SNAPSHOT_TICK = new Range(0, 0);
 
     /** What an update is for. State stores the position of each constant. */
     public enum Kind {
@@ -57,7 +57,11 @@ public final class UpdatePlan implements Serializable {
         Cursor cursor = rules.cursor;
         if (cursor == null) {
             return new UpdatePlan(
-                    Kind.SNAPSHOT, now, progress, NO_TICKS, rules.sharedPrompts(progress, now));
+                    Kind.SNAPSHOT,
+                    now,
+                    progress,
+                    SNAPSHOT_TICK,
+                    rules.sharedPrompts(progress, now));
         }
         Range values = cursor.nextRange(progress, now);
         boolean earliestYet =
@@ -70,11 +74,12 @@ public final class UpdatePlan implements Serializable {
                                 cursor.timeline.point(values.first),
                                 progress.promptsProved)
                         : progress;
-        // An open end also brings rows dated after today, so a later limit must not empty the
-        // range.
-        long from = cursor.isOpenEnded() ? Math.min(limits.first, values.last) : limits.first;
-        return over(
-                rules, Kind.INCREMENT, before, now, values.intersect(new Range(from, limits.last)));
+        Range limited = values.intersect(limits);
+        // Even so, one request is needed: for rows without a cursor value, or past an open end.
+        if (limited.isEmpty() && !values.isEmpty()) {
+            limited = new Range(values.last, values.last);
+        }
+        return over(rules, Kind.INCREMENT, before, now, limited);
     }
 
     /** A sweep that looks back by a duration or, with null, over all. */
@@ -93,7 +98,9 @@ public final class UpdatePlan implements Serializable {
                 values.isEmpty()
                         ? new Range(1, 0)
                         : new Range(timeline.tick(values.first), timeline.tick(values.last));
-        return new UpdatePlan(kind, now, progress, ticks, rules.sharedPrompts(progress, now));
+        // A prompt that held the mark would hide from a sweep or backfill the rows before it.
+        Progress offset = kind == Kind.INCREMENT ? progress : Progress.NONE;
+        return new UpdatePlan(kind, now, progress, ticks, rules.sharedPrompts(offset, now));
     }
 
     /** The cursor values for which this update speaks once it is complete. */

@@ -17,6 +17,9 @@ public final class WindowSizer {
     private static final long TARGET_ROWS = 100_000;
     private static final int GROWTH = 4;
 
+    /** A server error may have been an outage, which must not keep windows narrow for good. */
+    private static final int CAREFUL_WINDOWS_AFTER_GUESS = 16;
+
     private final boolean automatic;
     private final int concurrency;
     private final long opening;
@@ -24,7 +27,7 @@ public final class WindowSizer {
     private final long year;
     private long width;
     private boolean opened;
-    private boolean limitMet;
+    private long carefulWindows;
     private long mostRows;
 
     public WindowSizer(ReadRules rules) {
@@ -78,15 +81,19 @@ public final class WindowSizer {
         }
         mostRows = Math.max(mostRows, rows);
         // Once the tenant has refused a window, aim no higher than what it has served.
-        long target = limitMet ? Math.min(TARGET_ROWS, Math.max(1, mostRows)) : TARGET_ROWS;
+        long target =
+                carefulWindows-- > 0 ? Math.min(TARGET_ROWS, Math.max(1, mostRows)) : TARGET_ROWS;
         long fitting = rows == 0 ? year : ticks.length() * target / rows;
         long grown = Math.max(width, GROWTH * ticks.length());
         width = Math.max(1, Math.min(year, Math.min(fitting, grown)));
     }
 
-    void refused(Range ticks) {
+    void refused(Range ticks, boolean certain) {
         if (automatic) {
-            limitMet = true;
+            carefulWindows =
+                    certain
+                            ? Long.MAX_VALUE
+                            : Math.max(carefulWindows, CAREFUL_WINDOWS_AFTER_GUESS);
             width = Math.max(1, Math.min(width, ticks.length() / 2));
         }
     }

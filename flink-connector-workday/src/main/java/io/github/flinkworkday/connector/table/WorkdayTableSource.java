@@ -30,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -106,6 +107,11 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
                                 retracts()),
                         rows::convert,
                         type);
+            }
+
+            @Override
+            public Optional<Integer> getParallelism() {
+                return Optional.ofNullable(table.parallelism);
             }
 
             @Override

@@ -231,6 +231,35 @@ class UpdateTest {
         assertThat(kept).hasSize(1);
     }
 
+    @Test
+    void onlyAnIncrementSendsTheMarkInAnotherPrompt() {
+        ReadRules rules =
+                journal("prompt.Since", "{coalesce(current_offset(), date('2026-01-01'))}").rules;
+        Progress progress = at("03-09");
+        Range march = new Range(day("03-01").toEpochDay(), day("03-09").toEpochDay());
+
+        assertThat(
+                        List.of(
+                                UpdatePlan.next(rules, progress, NOON, Range.ALL),
+                                UpdatePlan.sweep(rules, progress, NOON, null),
+                                UpdatePlan.over(
+                                        rules, UpdatePlan.Kind.BACKFILL, progress, NOON, march)))
+                .extracting(plan -> plan.prompts.get("Since"))
+                .containsExactly("2026-03-09", "2026-01-01", "2026-01-01");
+    }
+
+    @Test
+    void windowsWidenAgainAfterAnOutageButNotAfterARefusalForSize() {
+        for (boolean certain : List.of(false, true)) {
+            WindowSizer sizer = new WindowSizer(journal().rules);
+            sizer.refused(new Range(1, 7), certain);
+            for (int i = 0; i < 20; i++) {
+                sizer.read(new Range(1, sizer.width()), 1000 * sizer.width());
+            }
+            assertThat(sizer.width()).isEqualTo(certain ? 3 : 100);
+        }
+    }
+
     private static Progress at(String mark) {
         return new Progress(Point.of(day(mark)), Point.of(day("03-01")), true);
     }

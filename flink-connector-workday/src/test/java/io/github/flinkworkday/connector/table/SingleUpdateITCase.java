@@ -11,6 +11,7 @@ import io.github.flinkworkday.simulator.Raw;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 
+import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 
@@ -255,6 +256,29 @@ class SingleUpdateITCase {
                 .containsExactly("R10", "R2", "R5", "R9");
         assertThat(journal.windows())
                 .containsExactlyInAnyOrder("03-09..03-10", "03-01..03-02", "03-05..03-05");
+    }
+
+    @Test
+    void aFilterBeyondTheRangeStillFindsRowsWithoutACursorValue() {
+        journal.add("dated", "03-10", 1).add("undated", null, 2);
+
+        assertThat(
+                        journal.select(
+                                Journal.KEYED,
+                                "SELECT ID FROM journal WHERE Posted IS NULL OR Posted > DATE '2026-06-01'"))
+                .containsExactly("undated");
+    }
+
+    @Test
+    void scanParallelismDoesNotReachWhatFollowsTheTable() {
+        TableEnvironment tables = Cluster.batch(3);
+        tables.executeSql(journal.set("scan.parallelism", "1").ddl(Journal.KEYED));
+
+        assertThat(
+                        tables.explainSql(
+                                "SELECT UPPER(ID) FROM journal", ExplainDetail.JSON_EXECUTION_PLAN))
+                .containsPattern(
+                        "(?s)one row per key.*\"parallelism\" : 1.*Calc.*\"parallelism\" : 3");
     }
 
     @Test
