@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -12,8 +13,8 @@ import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 /**
- * An upsert or a delete of one record. A delete carries the record's last values or, if the columns
- * have changed since, its key alone.
+ * An upsert or a delete of one record. A delete carries the record's last values; a column that has
+ * been added or retyped since is null.
  */
 @PublicEvolving
 public final class Change<T> {
@@ -21,6 +22,7 @@ public final class Change<T> {
     private boolean delete;
 
     /** For Flink's serializer. */
+    @Internal
     public Change() {}
 
     public Change(T record, boolean delete) {

@@ -82,10 +82,10 @@ public final class EndpointOptions {
         options.onlyWith(
                 WorkdayOptions.OAUTH_CLIENT_ID,
                 WorkdayOptions.OAUTH_REFRESH_TOKEN,
-                WorkdayOptions.OAUTH_PRIVATE_KEY,
+                WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET,
                 WorkdayOptions.OAUTH_CLIENT_SECRET,
                 WorkdayOptions.OAUTH_TOKEN_URL);
-        options.onlyWith(WorkdayOptions.OAUTH_PRIVATE_KEY, WorkdayOptions.OAUTH_AUDIENCE);
+        options.onlyWith(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET, WorkdayOptions.OAUTH_AUDIENCE);
         options.onlyWith(
                 WorkdayOptions.OAUTH_REFRESH_TOKEN, WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION);
         if (!options.has(WorkdayOptions.OAUTH_CLIENT_ID)) {
@@ -99,7 +99,7 @@ public final class EndpointOptions {
         if (Stream.of(
                                         WorkdayOptions.PASSWORD,
                                         WorkdayOptions.OAUTH_REFRESH_TOKEN,
-                                        WorkdayOptions.OAUTH_PRIVATE_KEY)
+                                        WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET)
                                 .filter(options::has)
                                 .count()
                         != 1
@@ -117,13 +117,13 @@ public final class EndpointOptions {
                     "The tenant cannot be told from the path of 'url'. Set 'oauth.token-url' to the API client's token endpoint.");
         }
         Secret clientId = options.secret(WorkdayOptions.OAUTH_CLIENT_ID);
-        if (options.has(WorkdayOptions.OAUTH_PRIVATE_KEY)) {
-            options.onlyWith(WorkdayOptions.USERNAME, WorkdayOptions.OAUTH_PRIVATE_KEY);
+        if (options.has(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET)) {
+            options.onlyWith(WorkdayOptions.USERNAME, WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET);
             return OAuthSignIn.byAssertion(
                     tokenUrl,
                     clientId,
                     options.secret(WorkdayOptions.USERNAME),
-                    options.secret(WorkdayOptions.OAUTH_PRIVATE_KEY),
+                    options.secret(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET),
                     options.required(WorkdayOptions.OAUTH_AUDIENCE));
         }
         options.onlyWith(WorkdayOptions.OAUTH_CLIENT_SECRET, WorkdayOptions.OAUTH_REFRESH_TOKEN);

@@ -129,6 +129,7 @@ public final class ReportTable implements Serializable {
         Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
         filters.keySet().removeAll(endpoint.ownPrompts);
         filters.remove("format");
+        filters.replaceAll((name, value) -> endpoint.url.fingerprintOf(name));
         filters.putAll(rules.prompts);
         if (rules.splitPrompt != null) {
             filters.put(rules.splitPrompt, new TreeSet<>(rules.parts));

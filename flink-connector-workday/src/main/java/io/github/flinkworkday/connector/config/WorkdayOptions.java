@@ -28,7 +28,7 @@ public final class WorkdayOptions {
             text("oauth.client-secret", "The API client's secret, for a refresh token.");
     public static final ConfigOption<String> OAUTH_REFRESH_TOKEN =
             text("oauth.refresh-token", "The integration user's refresh token.");
-    public static final ConfigOption<String> OAUTH_PRIVATE_KEY =
+    public static final ConfigOption<String> OAUTH_PRIVATE_KEY_SECRET =
             text(
                     "oauth.private-key-secret",
                     "An RSA key in PKCS#8 PEM form, for JWT bearer sign-in.");
@@ -65,7 +65,8 @@ public final class WorkdayOptions {
             key("cursor.end")
                     .stringType()
                     .defaultValue("current_date()")
-                    .withDescription("An expression for the end of an update.");
+                    .withDescription(
+                            "An expression for the end of an update. With neither it nor an end prompt, later rows are loaded too.");
     public static final ConfigOption<String> CURSOR_INITIAL_OFFSET =
             text("cursor.initial-offset", "The mark while state has none: a date or a timestamp.");
     public static final ConfigOption<Duration> CURSOR_LOOKBACK =
@@ -75,7 +76,7 @@ public final class WorkdayOptions {
     public static final ConfigOption<String> CURSOR_REWIND_TO =
             text(
                     "cursor.rewind-to",
-                    "Sets the mark on restore and drops unfinished windows. Each value is applied once.");
+                    "Sets the mark on restore and drops unfinished windows. It is applied once: state remembers the last value.");
     public static final ConfigOption<PromptBounds> CURSOR_PROMPTS =
             choice(
                     "cursor.prompts",

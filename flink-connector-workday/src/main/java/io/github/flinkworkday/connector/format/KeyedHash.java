@@ -1,14 +1,18 @@
 package io.github.flinkworkday.connector.format;
 
+import org.apache.flink.annotation.Internal;
+
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 import java.security.GeneralSecurityException;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** HMAC-SHA256 in lower-case hexadecimal: equal values still join, and nobody can try guesses. */
-final class KeyedHash {
+@Internal
+public final class KeyedHash {
     private static final String ALGORITHM = "HmacSHA256";
 
     private final Mac mac;
@@ -20,6 +24,15 @@ final class KeyedHash {
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java platform has " + ALGORITHM, e);
         }
+    }
+
+    /** Tells one secret from another. It is stored, and too short to confirm a guess. */
+    public static String fingerprint(String secret) {
+        byte[] constant = "flink-workday fingerprint".getBytes(US_ASCII);
+        Bytes value = new Bytes();
+        value.add(constant, 0, constant.length);
+        new KeyedHash(secret).replace(value);
+        return new String(value.array(), 0, 6, US_ASCII);
     }
 
     void replace(Bytes value) {

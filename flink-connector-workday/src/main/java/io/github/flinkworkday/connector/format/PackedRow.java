@@ -72,17 +72,17 @@ public final class PackedRow {
         append(sequence, out);
     }
 
-    /** A row that has the given key and nothing else. */
-    public static byte[] ofKey(RowLayout layout, byte[] keyCells) {
-        Bytes row = new Bytes();
-        for (String name : layout.type.getFieldNames()) {
-            Cells cells = new Cells(keyCells, 0, keyCells.length);
-            for (int i = 0; i <= layout.key.indexOf(name); i++) {
+    /** A row made of the cells of another, by their positions. For -1 it has NULL. */
+    public static byte[] pick(byte[] row, int[] positions) {
+        Bytes picked = new Bytes();
+        for (int position : positions) {
+            Cells cells = new Cells(row, 0, row.length);
+            for (int i = 0; i <= position; i++) {
                 cells.next();
             }
-            row.addCell(keyCells, cells.offset, cells.length);
+            picked.addCell(row, cells.offset, cells.length);
         }
-        return row.copy();
+        return picked.copy();
     }
 
     /** The name of a key column that has no value. */

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Which fields are read, as which types, and which of them identify and order a row. */
 @Internal
@@ -98,6 +99,22 @@ public final class RowLayout implements Serializable {
     /** Tells rows that were stored under other columns from those of today. */
     public long fingerprint() {
         return Hashing.xxh3_64().hashCharsToLong(type.asSerializableString() + withRawRow);
+    }
+
+    /** Tells each cell of a row from those of another name or type. State holds these. */
+    public List<Long> cellIds() {
+        return Stream.concat(
+                        type.getFields().stream()
+                                .map(
+                                        field ->
+                                                field.getName()
+                                                        + " "
+                                                        + field.getType()
+                                                                .copy(true)
+                                                                .asSerializableString()),
+                        withRawRow ? Stream.of("raw") : Stream.empty())
+                .map(Hashing.xxh3_64()::hashCharsToLong)
+                .collect(Collectors.toList());
     }
 
     /** Names and types of the columns, for telling whether stored keys can still be compared. */

@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.error.Errors;
 
 import org.apache.flink.annotation.Internal;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import okhttp3.HttpUrl;
 
 import javax.annotation.Nullable;
@@ -87,6 +88,12 @@ public final class ReportUrl implements Serializable {
                     url.queryParameterName(i), Objects.toString(url.queryParameterValue(i), ""));
         }
         return decoded;
+    }
+
+    /** Tells a pasted parameter's values from others without showing them: they may be secret. */
+    public String fingerprintOf(String parameter) {
+        String values = withQuery(parameters).queryParameterValues(parameter).toString();
+        return String.format("#%08x", Hashing.xxh3_64().hashCharsToInt(values));
     }
 
     /** Scheme, host and port. */

@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.source;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.ReportClient;
 import io.github.flinkworkday.connector.report.RequestFailure;
@@ -93,6 +94,11 @@ final class Downloads implements AutoCloseable {
                             table, split.request, split.update, System.currentTimeMillis());
             response = filling;
             open.add(filling);
+            if (!split.secretFingerprint.isEmpty()
+                    && !split.secretFingerprint.equals(filling.secretFingerprint)) {
+                throw Errors.settings(
+                        "'hash-secret' is not the one that earlier rows were hashed with, so equal values would no longer match. Put the old secret back on every TaskManager, or empty the sink and start without state.");
+            }
             WindowResult result =
                     client.readReport(
                             split.request.prompts,
@@ -104,7 +110,8 @@ final class Downloads implements AutoCloseable {
                                 }
                             });
             rowsSpooled.addAndGet(filling.rowsLeft());
-            download.outcome = WindowOutcome.read(split, result, filling.fields());
+            download.outcome =
+                    WindowOutcome.read(split, result, filling.fields(), filling.secretFingerprint);
             download.response = filling;
         } catch (RequestFailure | WorkdayException e) {
             download.outcome = WindowOutcome.failed(split, e);

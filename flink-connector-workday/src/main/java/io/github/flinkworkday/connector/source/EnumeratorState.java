@@ -19,26 +19,40 @@ public final class EnumeratorState {
     private static final Logger LOG = LoggerFactory.getLogger(EnumeratorState.class);
 
     final String identity;
-    final String keyIdentity;
+    final String stateIdentity;
     final CursorState cursor;
+
+    /** Of the secret that rows have been hashed with, or empty. */
+    final String secretFingerprint;
 
     /** Why the stored bytes could not be read, which {@link RefusingEnumerator} must report. */
     @Nullable private final String flaw;
 
-    EnumeratorState(String identity, String keyIdentity, CursorState cursor) {
-        this(identity, keyIdentity, cursor, null);
+    EnumeratorState(
+            String identity, String stateIdentity, CursorState cursor, String secretFingerprint) {
+        this(identity, stateIdentity, cursor, secretFingerprint, null);
+    }
+
+    static EnumeratorState of(ReportTable table, CursorState cursor, String secretFingerprint) {
+        return new EnumeratorState(
+                table.identity(), table.stateIdentity(), cursor, secretFingerprint);
     }
 
     static EnumeratorState unreadable(String flaw) {
-        return new EnumeratorState("", "", CursorState.FRESH, flaw);
+        return new EnumeratorState("", "", CursorState.FRESH, "", flaw);
     }
 
     private EnumeratorState(
-            String identity, String keyIdentity, CursorState cursor, @Nullable String flaw) {
-        this.flaw = flaw;
+            String identity,
+            String stateIdentity,
+            CursorState cursor,
+            String secretFingerprint,
+            @Nullable String flaw) {
         this.identity = identity;
-        this.keyIdentity = keyIdentity;
+        this.stateIdentity = stateIdentity;
         this.cursor = cursor;
+        this.secretFingerprint = secretFingerprint;
+        this.flaw = flaw;
     }
 
     /** The cursor to go on from, if the table of today can take it over. */
@@ -46,10 +60,13 @@ public final class EnumeratorState {
         if (flaw != null) {
             throw Errors.settings("Cannot restore %s. %s", name, flaw);
         }
-        if (!keyIdentity.equals(table.stateIdentity())) {
+        if (!stateIdentity.equals(table.stateIdentity())) {
             throw Errors.settings(
                     "The state of %s was written with %s, but the table now has %s. Change it back, or start without state: 'cursor.initial-offset' keeps the mark, which is %s.",
-                    name, keyIdentity, table.stateIdentity(), String.valueOf(cursor.progress.mark));
+                    name,
+                    stateIdentity,
+                    table.stateIdentity(),
+                    String.valueOf(cursor.progress.mark));
         }
         boolean rewinds = UpdateSequence.rewinds(table.schedule, cursor);
         if (rewinds) {

@@ -36,7 +36,7 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
         DataOutputSerializer out = new DataOutputSerializer(512);
         CursorState cursor = state.cursor;
         StateFormat.writeText(state.identity, out);
-        StateFormat.writeText(state.keyIdentity, out);
+        StateFormat.writeText(state.stateIdentity, out);
         writePoint(cursor.progress.mark, out);
         writePoint(cursor.progress.firstStart, out);
         out.writeBoolean(cursor.progress.promptsProved);
@@ -48,6 +48,7 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
         if (cursor.unfinished != null) {
             writeUpdate(cursor.unfinished, out);
         }
+        StateFormat.writeText(state.secretFingerprint, out);
         return out.getCopyOfBuffer();
     }
 
@@ -67,18 +68,19 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
 
     private static EnumeratorState readVersion1(DataInputDeserializer in) throws IOException {
         String identity = StateFormat.readText(in);
-        String keyIdentity = StateFormat.readText(in);
+        String stateIdentity = StateFormat.readText(in);
         Progress progress = new Progress(readPoint(in), readPoint(in), in.readBoolean());
         return new EnumeratorState(
                 identity,
-                keyIdentity,
+                stateIdentity,
                 new CursorState(
                         progress,
                         in.readLong(),
                         in.readLong(),
                         readPoint(in),
                         in.readBoolean(),
-                        in.readBoolean() ? readUpdate(progress, in) : null));
+                        in.readBoolean() ? readUpdate(progress, in) : null),
+                StateFormat.readText(in));
     }
 
     private static void writeUpdate(UpdateState update, DataOutputSerializer out)

@@ -112,8 +112,12 @@ public final class ReportRow {
                 .with(Kind.STATUS, 0, new Bytes(), 0, serialized, serialized.length);
     }
 
-    public ReportRow asDeleted() {
-        return as(Kind.DELETED);
+    /** The same version of the same key, packed for other columns. */
+    public ReportRow withValues(byte[] row, long layout) {
+        byte[] copy = Arrays.copyOf(bytes, rowOffset() + row.length);
+        LONGS.set(copy, LAYOUT, layout);
+        System.arraycopy(row, 0, copy, rowOffset(), row.length);
+        return new ReportRow(copy);
     }
 
     public ReportRow as(Kind kind) {
@@ -171,6 +175,11 @@ public final class ReportRow {
                 other.bytes,
                 other.sequenceOffset(),
                 other.intAt(SEQUENCE_LENGTH));
+    }
+
+    /** Whether the first column of the sequence is NULL. */
+    public boolean lacksSequence() {
+        return intAt(SEQUENCE_LENGTH) > 0 && bytes[sequenceOffset()] == 0;
     }
 
     public boolean hasSameValues(ReportRow other) {

@@ -68,9 +68,7 @@ public final class ReportSource<T>
     @Override
     public SplitEnumerator<WindowSplit, EnumeratorState> createEnumerator(
             SplitEnumeratorContext<WindowSplit> context) {
-        return restoreEnumerator(
-                context,
-                new EnumeratorState(table.identity(), table.stateIdentity(), CursorState.FRESH));
+        return restoreEnumerator(context, EnumeratorState.of(table, CursorState.FRESH, ""));
     }
 
     @Override
@@ -80,7 +78,7 @@ public final class ReportSource<T>
             return new WorkdayEnumerator(
                     name,
                     table,
-                    state.resumeFor(table, name),
+                    state,
                     context,
                     new Timekeeper.Real(calendar, context),
                     new Random());

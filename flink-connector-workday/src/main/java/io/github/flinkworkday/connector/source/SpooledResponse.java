@@ -9,6 +9,7 @@ import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.Bytes;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.KeyedHash;
 import io.github.flinkworkday.connector.format.PackedRow;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.format.RowPacker;
@@ -32,6 +33,9 @@ import static java.util.Objects.requireNonNull;
  */
 @Internal
 public final class SpooledResponse implements AutoCloseable {
+    /** Of the secret that the rows are hashed with, or empty. */
+    final String secretFingerprint;
+
     private final ReportTable table;
     private final Request request;
     private final ReportRow origin;
@@ -60,11 +64,9 @@ public final class SpooledResponse implements AutoCloseable {
                         table.layout.fingerprint());
         this.spool = new Spool(table.spoolDirectory);
         this.duplicates = new DuplicateFinder(table.spoolDirectory);
-        this.packer =
-                new RowPacker(
-                        table.layout,
-                        table.hashSecret == null ? null : table.hashSecret.resolve(),
-                        this::add);
+        String secret = table.hashSecret == null ? null : table.hashSecret.resolve();
+        this.secretFingerprint = secret == null ? "" : KeyedHash.fingerprint(secret);
+        this.packer = new RowPacker(table.layout, secret, this::add);
     }
 
     public WindowResult fill(InputStream body, boolean markedEnd) throws IOException {

@@ -14,6 +14,7 @@ final class WindowOutcome implements SourceEvent {
     final long ticket;
     @Nullable final WindowResult result;
     final FieldTree fields;
+    final String secretFingerprint;
 
     /** A {@link RequestFailure} or a {@link WorkdayException}, if there is no result. */
     @Nullable final Exception failure;
@@ -22,18 +23,21 @@ final class WindowOutcome implements SourceEvent {
             long ticket,
             @Nullable WindowResult result,
             FieldTree fields,
+            String secretFingerprint,
             @Nullable Exception failure) {
         this.ticket = ticket;
         this.result = result;
         this.fields = fields;
+        this.secretFingerprint = secretFingerprint;
         this.failure = failure;
     }
 
-    static WindowOutcome read(WindowSplit split, WindowResult result, FieldTree fields) {
-        return new WindowOutcome(split.ticket, result, fields, null);
+    static WindowOutcome read(
+            WindowSplit split, WindowResult result, FieldTree fields, String secretFingerprint) {
+        return new WindowOutcome(split.ticket, result, fields, secretFingerprint, null);
     }
 
     static WindowOutcome failed(WindowSplit split, Exception failure) {
-        return new WindowOutcome(split.ticket, null, new FieldTree(), failure);
+        return new WindowOutcome(split.ticket, null, new FieldTree(), "", failure);
     }
 }

@@ -18,7 +18,11 @@ public final class WindowSplit implements SourceSplit {
     final long update;
     final Request request;
 
-    WindowSplit(int slot, long ticket, long update, Request request) {
+    /** Of the secret that earlier rows were hashed with, or empty if there were none. */
+    final String secretFingerprint;
+
+    WindowSplit(int slot, long ticket, long update, Request request, String secretFingerprint) {
+        this.secretFingerprint = secretFingerprint;
         this.slot = slot;
         this.ticket = ticket;
         this.update = update;
@@ -30,7 +34,7 @@ public final class WindowSplit implements SourceSplit {
         return "request-" + slot;
     }
 
-    /** Without the prompts, whose values may be personal. */
+    /** Without the prompts, whose values may be personal, but for the one that splits. */
     @Override
     public String toString() {
         return request.label + " (update " + update + ")";

@@ -33,6 +33,7 @@ final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSpl
         }
         out.writeBoolean(request.keepsUndated);
         out.writeBoolean(request.emitsRows);
+        StateFormat.writeText(split.secretFingerprint, out);
         return out.getCopyOfBuffer();
     }
 
@@ -43,7 +44,13 @@ final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSpl
                 version,
                 VERSION,
                 bytes,
-                in -> new WindowSplit(in.readInt(), in.readLong(), in.readLong(), readRequest(in)));
+                in ->
+                        new WindowSplit(
+                                in.readInt(),
+                                in.readLong(),
+                                in.readLong(),
+                                readRequest(in),
+                                StateFormat.readText(in)));
     }
 
     private static Request readRequest(DataInputDeserializer in) throws IOException {

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.connector.source;
 
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.CursorState;
 import io.github.flinkworkday.connector.cursor.Update;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.UpdateSequence;
@@ -56,6 +55,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     private List<SourceEvent> ending = List.of();
 
     @Nullable private Update begun;
+    private String secretFingerprint;
     private long nextTicket;
     private int lastReader = -1;
     private boolean stopped;
@@ -63,7 +63,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     WorkdayEnumerator(
             String name,
             ReportTable table,
-            CursorState state,
+            EnumeratorState state,
             SplitEnumeratorContext<WindowSplit> context,
             Timekeeper time,
             Random random) {
@@ -72,7 +72,10 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         this.context = context;
         this.time = time;
         this.random = random;
-        this.updates = new UpdateSequence(table.rules, table.schedule, state, time.millis());
+        this.updates =
+                new UpdateSequence(
+                        table.rules, table.schedule, state.resumeFor(table, name), time.millis());
+        this.secretFingerprint = state.secretFingerprint;
         this.pacer = new Pacer(table.rules.concurrency, table.millisBetweenRequests);
         this.log = new UpdateLog(name, table, EnumeratorMetrics.in(context.metricGroup()));
         // No report to an earlier enumerator may pass for one to this.
@@ -121,8 +124,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
 
     @Override
     public EnumeratorState snapshotState(long checkpointId) {
-        return new EnumeratorState(
-                table.identity(), table.stateIdentity(), updates.snapshot(checkpointId));
+        return EnumeratorState.of(table, updates.snapshot(checkpointId), secretFingerprint);
     }
 
     @Override
@@ -199,7 +201,8 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
                             freeSlot(),
                             nextTicket++,
                             update.number,
-                            update.plan.request(table.rules, window));
+                            update.plan.request(table.rules, window),
+                            secretFingerprint);
             lastReader = leastBusy(readers);
             flights.put(split.ticket, new Flight(lastReader, update, window, split));
             pacer.sent(millis);
@@ -212,6 +215,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         if (outcome.result != null) {
             attempts.remove(flight.window);
             pacer.succeeded();
+            secretFingerprint = outcome.secretFingerprint;
             updates.windowRead(flight.reader, flight.window, outcome.result);
             log.read(outcome.result, outcome.fields);
             if (table.schedule.givenPlan != null) {

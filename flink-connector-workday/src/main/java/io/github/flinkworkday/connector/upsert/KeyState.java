@@ -70,9 +70,8 @@ final class KeyState {
                 correction = null;
             }
         } else if (order < 0
-                && correctable
                 && row.update() > winner.update()
-                && speaksFor(row, winner)) {
+                && (correctable ? speaksFor(row, winner) : lostSequence(row))) {
             if (correction == null
                     || row.update() > correction.update()
                     || (row.update() == correction.update()
@@ -163,6 +162,13 @@ final class KeyState {
             emittedBy = run;
         }
         return emit;
+    }
+
+    /** Such a row awaits its update's end like a correction, but then it stops the job. */
+    private boolean lostSequence(ReportRow row) {
+        return row.lacksSequence()
+                && !winner.lacksSequence()
+                && (speaksFor(row, winner) || row.cursor() >= winner.cursor());
     }
 
     /** Whether the update that read one row would have shown the other, had it still been there. */

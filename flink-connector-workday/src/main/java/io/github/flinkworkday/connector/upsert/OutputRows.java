@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.format.PackedRow;
+import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.format.RowUnpacker;
 import io.github.flinkworkday.connector.source.ReportRow;
@@ -16,8 +16,6 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
-
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Makes the rows that a query sees: the chosen columns, then the chosen metadata. */
 @Internal
@@ -59,12 +57,12 @@ public final class OutputRows implements Serializable {
         if (unpacker == null) {
             unpacker = new RowUnpacker(layout, cells);
         }
-        // A row stored before the columns were changed can still be deleted by its key.
-        GenericRowData result =
-                row.layout() == fingerprint
-                        ? unpacker.unpack(row.bytes, row.rowOffset())
-                        : unpacker.unpack(
-                                PackedRow.ofKey(layout, row.key().getBytes(ISO_8859_1)), 0);
+        if (row.layout() != fingerprint) {
+            throw Errors.failingJob(
+                    Errors.settings(
+                            "The restored checkpoint holds rows in flight, which have other columns than the table has now. Change the columns across a savepoint, not an unaligned checkpoint."));
+        }
+        GenericRowData result = unpacker.unpack(row.bytes, row.rowOffset());
         for (int i = 0; i < metadata.length; i++) {
             if (metadata[i] != Metadata.RAW) {
                 result.setField(

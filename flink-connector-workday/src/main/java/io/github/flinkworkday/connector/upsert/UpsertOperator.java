@@ -3,8 +3,12 @@ package io.github.flinkworkday.connector.upsert;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.PackedRow;
+import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.source.ReportRow;
 
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -48,12 +52,14 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final boolean deletes;
     private final boolean retracts;
     private final double maxDeleteShare;
-    private final long layout;
+    private final RowLayout layout;
+    private final long fingerprint;
     private final ValueStateDescriptor<byte[]> descriptor =
             new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
 
     private transient ValueState<byte[]> state;
     private transient InternalTimerService<VoidNamespace> timers;
+    private transient StoredLayouts layouts;
     private transient Counter deleted;
     private transient long run;
 
@@ -66,7 +72,8 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         this.correctable = table.layout.cursor == null || table.layout.isOrderedByCursor();
         this.deletes = table.deletes();
         this.maxDeleteShare = table.maxDeleteShare;
-        this.layout = table.layout.fingerprint();
+        this.layout = table.layout;
+        this.fingerprint = layout.fingerprint();
     }
 
     @Override
@@ -79,6 +86,13 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                             table));
         }
         state = getPartitionedState(descriptor);
+        ListState<byte[]> storedLayouts =
+                getOperatorStateBackend()
+                        .getUnionListState(
+                                new ListStateDescriptor<>(
+                                        "layouts", BytePrimitiveArraySerializer.INSTANCE));
+        layouts = new StoredLayouts(layout, storedLayouts.get());
+        storedLayouts.update(layouts.toBytes());
         timers = getInternalTimerService("corrections", VoidNamespaceSerializer.INSTANCE, this);
         deleted = getMetricGroup().addGroup("workday").counter("deletedRows");
         run = new SecureRandom().nextLong();
@@ -130,10 +144,23 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             // A sweep whose own watermark never came was cut short, and is made again.
             key.dropCorrectionIf(
                     row ->
-                            row.layout() != layout
+                            row.layout() != fingerprint
                                     || (deletes && row.update() < timers.currentWatermark()));
-            store(key, before, key.settle(timer.getTimestamp(), run));
+            boolean corrected = key.settle(timer.getTimestamp(), run);
+            if (corrected && !correctable) {
+                throw Errors.failingJob(lostSequence(key.winner()));
+            }
+            store(key, before, corrected);
         }
+    }
+
+    private WorkdayException lostSequence(ReportRow row) {
+        byte[] values = row.copyOfRow();
+        return Errors.data(
+                "The row of %s with %s no longer has a value for %s, which 'sequence-by' names, so none of its edits would be loaded. Check that the report has that field and that the user may see it, or start without state.",
+                table,
+                new PackedRow(layout).pointTo(values, values.length).describeKey(),
+                layout.sequence.get(0));
     }
 
     @Override
@@ -147,13 +174,13 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             return;
         }
         if (retracts && before != null) {
-            output.collect(new StreamRecord<>(before.as(ReportRow.Kind.RETRACTED).bytes));
+            emit(before.as(ReportRow.Kind.RETRACTED));
         }
-        ReportRow after =
-                retracts && before == null
-                        ? key.winner().as(ReportRow.Kind.INSERTED)
-                        : key.winner();
-        output.collect(new StreamRecord<>(after.bytes));
+        emit(retracts && before == null ? key.winner().as(ReportRow.Kind.INSERTED) : key.winner());
+    }
+
+    private void emit(ReportRow row) {
+        output.collect(new StreamRecord<>(layouts.upToDate(row).bytes));
     }
 
     private void deleteMissing(ReportRow sweepEnd) throws Exception {
@@ -173,7 +200,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                     KeyState key = KeyState.fromBytes(value.value());
                     if (key.isMissingFrom(sweepEnd)) {
                         value.clear();
-                        output.collect(new StreamRecord<>(key.winner().asDeleted().bytes));
+                        emit(key.winner().as(ReportRow.Kind.DELETED));
                     }
                 });
         deleted.inc(missing);

@@ -142,10 +142,14 @@ class ReportTableTest {
                         Stream.of(
                                         Tables.journal("url", Tables.URL + "2"),
                                         Tables.journal("url", Tables.URL + "?Company=A"),
+                                        Tables.journal("url", Tables.URL + "?Company=B&Company=A"),
                                         Tables.journal("prompt.Company", "B"),
                                         Tables.journal("cursor.end-prompt", "Until"))
                                 .map(ReportTable::identity))
                 .doesNotContain(identity)
                 .doesNotHaveDuplicates();
+        assertThat(Tables.journal("url", Tables.URL + "?apikey=hunter2").identity())
+                .contains("apikey")
+                .doesNotContain("hunter2");
     }
 }

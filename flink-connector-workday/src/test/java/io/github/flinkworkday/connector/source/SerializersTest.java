@@ -56,7 +56,8 @@ class SerializersTest {
             new EnumeratorState(
                     "report",
                     "key",
-                    new CursorState(PROGRESS, 3, 1234, Point.of(day("02-01")), false, UPDATE));
+                    new CursorState(PROGRESS, 3, 1234, Point.of(day("02-01")), false, UPDATE),
+                    "c0ffee");
     private static final WindowSplit SPLIT =
             new WindowSplit(
                     2,
@@ -69,7 +70,8 @@ class SerializersTest {
                             new Range(2, 8),
                             Range.ALL,
                             true,
-                            false));
+                            false),
+                    "c0ffee");
 
     @Test
     void version1OfTheStateReadsAndIsStillWhatIsWritten() throws IOException {
@@ -89,7 +91,8 @@ class SerializersTest {
     @Test
     void textMayBeLongerThan64Kilobytes() throws IOException {
         EnumeratorStateSerializer serializer = new EnumeratorStateSerializer();
-        EnumeratorState state = new EnumeratorState("x".repeat(100_000), "key", CursorState.FRESH);
+        EnumeratorState state =
+                new EnumeratorState("x".repeat(100_000), "key", CursorState.FRESH, "");
 
         assertThat(serializer.deserialize(1, serializer.serialize(state)))
                 .usingRecursiveComparison()
@@ -136,7 +139,7 @@ class SerializersTest {
 
         assertThat(table.identity())
                 .isEqualTo(
-                        "tenant.example/ccx/service/customreport2/acme/isu/Journal {A=1, B={current_date()}, C=[x, y]} through the prompts From and To (date-time)");
+                        "tenant.example/ccx/service/customreport2/acme/isu/Journal {A=#78197497, B={current_date()}, C=[x, y]} through the prompts From and To (date-time)");
         assertThat(table.stateIdentity())
                 .isEqualTo(
                         "key (ID STRING hashed), sequence (Amount DECIMAL(18, 2)), cursor (Changed TIMESTAMP_LTZ(3)), hashing [ID]");

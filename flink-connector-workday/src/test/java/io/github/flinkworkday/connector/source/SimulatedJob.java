@@ -191,7 +191,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
                             .reduce(new Range(1, 0), Range::span);
             reader.outbox.add(
                     WindowOutcome.read(
-                            split, new WindowResult(rows.size(), 0, days, 0), new FieldTree()));
+                            split, new WindowResult(rows.size(), 0, days, 0), new FieldTree(), ""));
         }
     }
 
@@ -247,14 +247,13 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
         registered.clear();
         readers.clear();
         IntStream.rangeClosed(0, random.nextInt(4)).forEach(index -> readers.add(new Reader()));
-        CursorState state =
+        EnumeratorState state =
                 completed.enumerator == null
-                        ? CursorState.FRESH
+                        ? EnumeratorState.of(table, CursorState.FRESH, "")
                         : unchecked(
-                                        () ->
-                                                new EnumeratorStateSerializer()
-                                                        .deserialize(1, completed.enumerator))
-                                .resumeFor(table, "journal");
+                                () ->
+                                        new EnumeratorStateSerializer()
+                                                .deserialize(1, completed.enumerator));
         enumerator = new WorkdayEnumerator("journal", table, state, this, this, random);
     }
 

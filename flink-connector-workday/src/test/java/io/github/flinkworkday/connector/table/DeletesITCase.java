@@ -136,15 +136,17 @@ class DeletesITCase {
         job.awaitUpdates("full sweep");
         String savepoint = job.stopWithSavepoint(folder);
         journal.report.clear();
+        job.takeChanges();
 
         job.start(
                 journal.set("deletes.max-share", "1").ddl("Memo STRING, " + Journal.KEYED),
-                "SELECT ID, Memo FROM journal",
+                "SELECT ID, Memo, Amount FROM journal",
                 2,
                 PollingITCase.RESTORE,
                 savepoint);
 
         job.awaitTable(List.of());
+        assertThat(job.takeChanges()).containsExactlyInAnyOrder("-A null 1", "-B null 2");
     }
 
     @Test

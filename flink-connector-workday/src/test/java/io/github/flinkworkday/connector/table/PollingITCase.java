@@ -92,7 +92,7 @@ class PollingITCase {
     @Test
     void aLookbackFindsBackDatedRowsAndAnEmptyReportChangesNothing() throws Exception {
         job.start(journal.add("A", "03-09", 1).set("cursor.lookback", "3 d"), 1);
-        job.awaitTable(journal.expected());
+        job.awaitUpdates("increment");
 
         journal.report.clear();
         job.awaitUpdates("increment");
@@ -166,6 +166,42 @@ class PollingITCase {
 
         job.awaitTable(List.of("A 80"));
         assertThat(job.takeChanges()).containsExactly("+A 70", "+A 80");
+    }
+
+    @Test
+    void aRowThatLosesItsSequenceValueStopsTheJob() throws Exception {
+        journal.report.add(
+                row("A", "03-09", 70).with("Version", 7),
+                row("A", "03-09", 1),
+                row("B", "03-09", 2));
+        job.start(
+                journal.set("sequence-by", "Version").ddl("Version INT, " + Journal.KEYED),
+                "SELECT ID, Amount FROM journal",
+                2);
+        job.awaitUpdates("increment");
+        job.awaitUpdates("increment");
+        assertThat(job.table()).containsExactly("A 70", "B 2");
+
+        journal.report.put(row("A", "03-10", 80));
+
+        assertThat(job.awaitError())
+                .hasMessageContainingAll("ID='A'", "no longer has a value for Version");
+    }
+
+    @Test
+    void anotherHashSecretStopsTheJobBeforeAnyRowIsEmitted() throws Exception {
+        journal.add("A", "03-09", 1).set("hash-columns", "ID", "hash-secret", "one");
+        job.start(journal, 2);
+        job.awaitUpdates("increment");
+        String savepoint = job.stopWithSavepoint(savepoints);
+
+        assertThat(errorOf(() -> runToEnd(journal.set("hash-secret", "two"), savepoint)))
+                .hasMessageContaining("'hash-secret' is not the one");
+        assertThat(job.takeChanges()).hasSize(1);
+
+        job.start(journal.set("hash-secret", "one"), 1, RESTORE, savepoint);
+        job.awaitUpdates("increment");
+        assertThat(job.table()).hasSize(1);
     }
 
     @Test

@@ -130,7 +130,7 @@ class KeyStateTest {
         return sink;
     }
 
-    private static ReportRow row(ReportTable table, long update, String entry) throws IOException {
+    static ReportRow row(ReportTable table, long update, String entry) throws IOException {
         return row(table, update, 1000, entry);
     }
 
