@@ -216,6 +216,27 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
     }
 
     @Test
+    void rowsDoNotStayWhenTheirMarkCannotBeStoredAndAreNotDoubledWhenItIsLost() {
+        incremental("scd_type: SCD_TYPE_2");
+        put("first 03-01 1");
+        run();
+        put("A 03-05 1", "B 03-09 1");
+
+        // The append to the log is the commit's last step, after the rows are merged.
+        query("CREATE UNIQUE INDEX one_of_each ON fin.journal_inc (origin)");
+        command("run").expect(1);
+        assertThat(rows()).containsExactly("first 03-01 1");
+        assertThat(mark()).isEqualTo("03-01");
+
+        query("DROP INDEX fin.one_of_each");
+        run();
+        query("DELETE FROM fin.journal_inc WHERE increment_value = DATE '2026-03-09'");
+        assertThat(summary(run(), "inserted", "mark_before", "mark_after"))
+                .isEqualTo("0 2026-03-01 2026-03-09");
+        assertThat(rows()).containsExactly("A 03-05 1", "B 03-09 1", "first 03-01 1");
+    }
+
+    @Test
     void ofTwoRunsAtOnceTheSecondIsRefusedAndOtherTablesGoOn() throws Exception {
         Report other = tenant.addReport(journalNamed("Other"));
         cli.write(
