@@ -1,6 +1,7 @@
 package io.github.flinkworkday.cli;
 
 import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
+import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Failures;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.EmbeddedFlink;
@@ -14,19 +15,20 @@ import java.util.concurrent.TimeUnit;
 
 /** The process around one command: its streams, its signals and its exit status. */
 public final class Main {
-    /** How long a signal waits for the command to roll back and report. */
-    private static final Duration GRACE = Duration.ofSeconds(15);
+    /** How long a signal waits for the command to report. Supervisors often kill after 10 s. */
+    private static final Duration GRACE = Duration.ofSeconds(8);
 
     private Main() {}
 
     public static void main(String[] arguments) {
         Optional<WorkDirectory> temporary = WorkDirectory.ofLauncher();
+        Invocation invocation = Invocation.ofProcess();
         Thread command = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);
         Runnable atExit =
                 () -> {
                     try {
-                        stop(command, ended);
+                        stop(command, ended, invocation.console());
                     } finally {
                         temporary.ifPresent(WorkDirectory::delete);
                     }
@@ -34,7 +36,7 @@ public final class Main {
         Runtime.getRuntime().addShutdownHook(new Thread(atExit, "stop-command"));
         int status;
         try {
-            status = FlinkWorkdayCommand.execute(Invocation.ofProcess(), arguments);
+            status = FlinkWorkdayCommand.execute(invocation, arguments);
         } finally {
             ended.countDown();
         }
@@ -42,14 +44,20 @@ public final class Main {
     }
 
     /** Runs on every exit. After Ctrl-C or SIGTERM the command is still at work. */
-    private static void stop(Thread command, CountDownLatch ended) {
+    private static void stop(Thread command, CountDownLatch ended, Console console) {
         try {
             if (ended.getCount() > 0) {
                 Failures.expectInterruption();
                 command.interrupt();
             }
+            long deadline = System.nanoTime() + GRACE.toNanos();
             RunningJobs.cancelAll();
-            ended.await(GRACE.toMillis(), TimeUnit.MILLISECONDS);
+            // A statement in the warehouse ignores interrupts, and ends with its connection.
+            if (!ended.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+                console.status("");
+                console.error(
+                        "Interrupted. The work under way was cut off; a commit is either whole or absent.");
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {

@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
@@ -30,6 +31,7 @@ final class Bundle {
     private final String name;
     private final Path folder;
     private final Set<String> passedOver;
+    private final Map<String, Place> pipelines = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     Bundle(Path file, String name, Set<String> passedOver) {
         this.file = file;
@@ -38,12 +40,16 @@ final class Bundle {
         this.passedOver = passedOver;
     }
 
-    Section assemble(
+    /** {@code target} is the chosen one as it was written, which {@code whole} has taken in. */
+    record Assembled(Section whole, Section target) {}
+
+    Assembled assemble(
             @Nullable String wantedTarget,
             Map<String, String> given,
             Map<String, String> environment) {
         Section top = readFile(file, name);
         Yaml merged = top.yaml();
+        notePipelines(top);
         for (Path included : includedFiles(top.get("include"))) {
             String includedName =
                     Path.of(name).resolveSibling(folder.relativize(included)).toString();
@@ -53,6 +59,7 @@ final class Bundle {
                         .place()
                         .error("Only the bundle's main file may include others.");
             }
+            notePipelines(part);
             merged = Yaml.merge(merged, part.yaml());
         }
         Section whole = literal(merged);
@@ -72,11 +79,9 @@ final class Bundle {
                                     Map.of(key, new Yaml.Field(override.place(), override.yaml())),
                                     null));
         }
-        return new Section(
-                "the file",
-                top.place(),
-                merged,
-                new Substitutions(merged, variables, target.name())::apply);
+        Substitutions substitutions = new Substitutions(merged, variables, target.name());
+        return new Assembled(
+                new Section("the file", top.place(), merged, substitutions::apply), target);
     }
 
     private Section readFile(Path path, String pathName) {
@@ -87,6 +92,28 @@ final class Bundle {
                             "This is not a pipeline file: it should have a top-level key resources.");
         }
         return literal(yaml).expect(Keys.FILE, passedOver);
+    }
+
+    /**
+     * Merging two of one name would give the first one's reports the other's schema and account.
+     */
+    private void notePipelines(Section part) {
+        Section defined = part.get("resources").get("pipelines");
+        if (!defined.isMapping()) {
+            return;
+        }
+        for (Section pipeline : defined.members()) {
+            Place earlier = pipelines.put(pipeline.name(), pipeline.place());
+            if (earlier != null) {
+                throw pipeline.place()
+                        .error(
+                                "The pipeline "
+                                        + pipeline.name()
+                                        + " is already defined in "
+                                        + earlier
+                                        + ". Rename one of the two.");
+            }
+        }
     }
 
     private static Section literal(Yaml yaml) {
@@ -105,8 +132,15 @@ final class Bundle {
                                 .flatMap(parent -> children(parent, step, item.place()))
                                 .toList();
             }
-            if (matches.isEmpty() && !isGlob(pattern)) {
-                throw item.place().error("There is no file " + pattern + " to include.");
+            if (!isGlob(pattern) && matches.stream().noneMatch(Files::isRegularFile)) {
+                throw item.place()
+                        .error(
+                                "There is no file "
+                                        + pattern
+                                        + " to include."
+                                        + (matches.isEmpty()
+                                                ? ""
+                                                : " For those in a folder, add /*.yml."));
             }
             matches.stream().map(Path::normalize).filter(Files::isRegularFile).forEach(files::add);
             if (files.size() > MOST_FILES) {

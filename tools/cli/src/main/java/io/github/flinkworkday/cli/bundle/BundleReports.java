@@ -11,16 +11,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /** Reads the reports out of an assembled bundle. */
 final class BundleReports {
     private final Section bundle;
+    private final Section target;
     private final Path folder;
     private final Set<String> passedOver;
 
-    BundleReports(Section bundle, Path folder, Set<String> passedOver) {
-        this.bundle = bundle;
+    /** The entries that a report has chosen, such as {@code warehouses.main}. */
+    private final Set<String> chosen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    BundleReports(Bundle.Assembled assembled, Path folder, Set<String> passedOver) {
+        this.bundle = assembled.whole();
+        this.target = assembled.target();
         this.folder = folder;
         this.passedOver = passedOver;
     }
@@ -62,6 +68,8 @@ final class BundleReports {
                             "There is no Workday report under resources.pipelines."
                                     + " 'flink-workday describe URL --pipeline' writes a file to start from.");
         }
+        refuseUnused(target.get("connections"));
+        refuseUnused(target.get("warehouses"));
         return reports;
     }
 
@@ -147,14 +155,38 @@ final class BundleReports {
                                             + "."
                                             + Spelling.hint(name, names));
         }
+        found.ifPresent(entry -> chosen.add(table + "." + entry.name()));
         return found;
+    }
+
+    /** Under a misspelt name a target overrides nothing, and would run on another's warehouse. */
+    private void refuseUnused(Section overrides) {
+        if (!overrides.isMapping()) {
+            return;
+        }
+        for (Section entry : overrides.members()) {
+            String path = overrides.name() + "." + entry.name();
+            if (!chosen.contains(path)) {
+                throw entry.place()
+                        .error(
+                                "No report uses "
+                                        + path
+                                        + " of the target "
+                                        + target.name()
+                                        + "."
+                                        + Spelling.hint(path, chosen));
+            }
+        }
     }
 
     private WarehouseAddress warehouse(Section entry) {
         boolean spelledOut = entry.isMapping();
         String location =
                 (spelledOut ? entry.expect(Keys.WAREHOUSE, passedOver).get("url") : entry).word();
-        String username = spelledOut ? entry.get("username").optionalWord().orElse(null) : null;
+        String username =
+                spelledOut
+                        ? entry.get("username").optionalText().map(String::strip).orElse(null)
+                        : null;
         String password = spelledOut ? entry.get("password").optionalText().orElse(null) : null;
         try {
             return WarehouseAddress.of(location, folder, username, password);
@@ -225,16 +257,8 @@ final class BundleReports {
     }
 
     private static String valueOf(Section value, String prompt) {
-        String text =
-                value.optionalText()
-                        .orElseThrow(
-                                () ->
-                                        value.place()
-                                                .error("The prompt " + prompt + " has no value."));
-        if (text.matches("(?s)[\u2018\u201C].*")) {
-            throw value.place()
-                    .error("The value of " + prompt + " is in curly quotes. Use straight ones.");
-        }
-        return text.strip();
+        return value.optionalText()
+                .orElseThrow(() -> value.place().error("The prompt " + prompt + " has no value."))
+                .strip();
     }
 }

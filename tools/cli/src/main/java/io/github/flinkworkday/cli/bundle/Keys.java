@@ -91,7 +91,7 @@ enum Keys {
             }
         }
         List<String> all = Stream.concat(read.stream(), passedOver.stream()).toList();
-        return unknown + Spelling.hint(key, Spelling.nearest(key, all).isPresent() ? all : read);
+        return unknown + Spelling.hint(key, all, read);
     }
 
     private String home() {

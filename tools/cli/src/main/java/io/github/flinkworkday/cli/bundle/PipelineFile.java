@@ -36,7 +36,7 @@ public record PipelineFile(Path folder, List<Report> reports, List<String> passe
         Path file = invocation.resolve(named);
         Path folder = requireNonNullElse(file.getParent(), file);
         Set<String> passedOver = new LinkedHashSet<>();
-        Section bundle =
+        Bundle.Assembled bundle =
                 new Bundle(file, named.toString(), passedOver)
                         .assemble(target, variables, invocation.environment());
         List<Report> reports = new BundleReports(bundle, folder, passedOver).reports();

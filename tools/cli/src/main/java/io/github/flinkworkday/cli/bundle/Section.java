@@ -9,12 +9,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 import static java.util.stream.Collectors.joining;
 
 /** A value of the bundle, read as the kind of thing that its key calls for. */
 final class Section {
     private static final int DEEPEST_OPTION = 4;
+    private static final Pattern SECRET_REFERENCE = Pattern.compile("\\$\\{(env|file):");
 
     private final String name;
     private final Place place;
@@ -115,6 +117,14 @@ final class Section {
     }
 
     Optional<String> optionalText() {
+        Optional<String> text = textAsTyped();
+        if (text.filter(typed -> typed.matches("(?s)\\h*[\u2018\u201C].*")).isPresent()) {
+            throw place.error(name + " is in curly quotes. Use straight ones.");
+        }
+        return text;
+    }
+
+    private Optional<String> textAsTyped() {
         Yaml value = yaml();
         if (value instanceof Yaml.Empty) {
             return Optional.empty();
@@ -134,8 +144,10 @@ final class Section {
         Optional<String> word =
                 optionalText()
                         .map(text -> text.replaceAll("^[\\h\\s\u200B]+|[\\h\\s\u200B]+$", ""));
-        if (word.filter(text -> text.matches("(?s)[\u2018\u201C].*")).isPresent()) {
-            throw place.error(name + " is in curly quotes. Use straight ones.");
+        if (word.filter(SECRET_REFERENCE.asPredicate()).isPresent()) {
+            throw place.error(
+                    name
+                            + " can't refer to the environment or a file, as credentials can. Write ${var.NAME}, and set it with --var or BUNDLE_VAR_NAME.");
         }
         return word.filter(text -> !text.isEmpty());
     }

@@ -32,7 +32,10 @@ final class PipelineOptions {
                     "A pipeline file, a folder with a databricks.yml, or the URL of a report to take whole.")
     private String source;
 
-    @Option(names = "--var", paramLabel = "NAME=VALUE", description = "Set a variable of the file.")
+    @Option(
+            names = "--var",
+            paramLabel = "NAME=VALUE",
+            description = "Set a variable of the file, or several as a=1,b=2. May be repeated.")
     private Map<String, String> variables = new LinkedHashMap<>();
 
     @Option(
@@ -78,7 +81,7 @@ final class PipelineOptions {
                                 invocation.workingDirectory(),
                                 List.of(Report.snapshotOf(source)),
                                 List.of())
-                        : PipelineFile.read(invocation, Path.of(source), target, variables);
+                        : PipelineFile.read(invocation, Path.of(source), target, variables());
         List<Feed> all =
                 file.reports().stream()
                         .map(
@@ -89,7 +92,8 @@ final class PipelineOptions {
                                                         invocation,
                                                         file.folder(),
                                                         report.warehouse()),
-                                                invocation))
+                                                invocation,
+                                                period))
                         .toList();
         Feed.checkTogether(all, flink);
         if (!file.passedOver().isEmpty()) {
@@ -117,6 +121,19 @@ final class PipelineOptions {
                                                 feed.name()
                                                         + ": Left out, since a snapshot has no range."));
         return chosen.stream().filter(Feed::isIncremental).toList();
+    }
+
+    /** A comma belongs to the value unless another assignment follows it. */
+    private Map<String, String> variables() {
+        Map<String, String> all = new LinkedHashMap<>();
+        variables.forEach(
+                (name, value) -> {
+                    for (String assignment : (name + "=" + value).split(",(?=[A-Za-z_][\\w-]*=)")) {
+                        String[] sides = assignment.split("=", 2);
+                        all.put(sides[0], sides[1]);
+                    }
+                });
+        return all;
     }
 
     private List<Feed> chosenAmong(List<Feed> all) {

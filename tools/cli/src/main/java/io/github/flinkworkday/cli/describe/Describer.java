@@ -3,17 +3,19 @@ package io.github.flinkworkday.cli.describe;
 import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.Spelling;
+import io.github.flinkworkday.cli.pipeline.InterruptibleInspector;
 import io.github.flinkworkday.cli.pipeline.SignInDefaults;
-import io.github.flinkworkday.connector.batch.ReportInspector;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.Request;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
 
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.RowType;
@@ -36,7 +38,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
@@ -93,11 +94,11 @@ public final class Describer {
     public Description describe() {
         ReportTable bare = textTable(List.of("_"));
         UpdatePlan plan = UpdatePlan.next(bare.rules, Progress.NONE, now, Range.ALL);
-        io.github.flinkworkday.connector.cursor.Request request =
+        Request request =
                 plan.request(
                         bare.rules,
                         new Window(Window.Purpose.ROWS, plan.ticks, bare.rules.parts.get(0)));
-        try (ReportInspector inspector = new ReportInspector(bare.endpoint)) {
+        try (InterruptibleInspector inspector = new InterruptibleInspector(bare.endpoint)) {
             Optional<ReportSchema> schema = inspector.schema();
             RowType columns =
                     schema.map(xsd -> xsd.columns(bare.format))
@@ -117,20 +118,7 @@ public final class Describer {
                     scalars.stream().map(name -> new ColumnProfile(name, bare.rules.zone)).toList();
             try {
                 if (!scalars.isEmpty()) {
-                    inspector.read(
-                            textTable(scalars),
-                            request,
-                            row ->
-                                    IntStream.range(0, profiles.size())
-                                            .forEach(
-                                                    i ->
-                                                            profiles.get(i)
-                                                                    .add(
-                                                                            row.isNullAt(i)
-                                                                                    ? null
-                                                                                    : row.getString(
-                                                                                                    i)
-                                                                                            .toString())));
+                    inspector.read(textTable(scalars), request, row -> profile(row, profiles));
                 }
             } catch (WorkdayException e) {
                 if (e.getKind() != WorkdayException.Kind.REPORT) {
@@ -154,6 +142,12 @@ public final class Describer {
                     increments,
                     printed,
                     notes);
+        }
+    }
+
+    private static void profile(RowData row, List<ColumnProfile> profiles) {
+        for (int i = 0; i < profiles.size(); i++) {
+            profiles.get(i).add(row.isNullAt(i) ? null : row.getString(i).toString());
         }
     }
 

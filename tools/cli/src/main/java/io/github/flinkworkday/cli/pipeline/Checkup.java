@@ -7,17 +7,10 @@ import io.github.flinkworkday.cli.console.Failures;
 import io.github.flinkworkday.cli.console.ProgressDisplay;
 import io.github.flinkworkday.cli.console.Spelling;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.connector.batch.ReportInspector;
-import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
-import io.github.flinkworkday.connector.cursor.Timeline;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.commit.RightsCheck;
@@ -30,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,8 +35,6 @@ import static java.util.Objects.requireNonNull;
  * Tries one report and its table without writing anything, and says what to mend or whom to ask.
  */
 public final class Checkup {
-    private static final int FIRST_SAMPLE_DAYS = 31;
-    private static final int WIDENING = 12;
 
     /** The result of one check. A failure has the status that the command ends with. */
     public record Finding(String check, String result, String detail, ExitStatus status) {}
@@ -103,12 +93,12 @@ public final class Checkup {
     }
 
     private void checkReport() {
-        try (ReportInspector inspector =
-                new ReportInspector(EndpointOptions.parse(feed.options.values()))) {
+        try (InterruptibleInspector inspector =
+                new InterruptibleInspector(feed.options.endpoint())) {
             Optional<ReportSchema> schema = inspector.schema();
             int afterWarehouse = findings.size();
             current = "columns";
-            ReportColumns columns = ReportReader.columnsOf(feed, schema, stored);
+            ReportColumns columns = ReportColumns.of(feed, schema, stored);
             ReportTable table = columns.table();
             stored.requireSameDefinition(feed, table);
             columns.requireTypesFit();
@@ -126,14 +116,15 @@ public final class Checkup {
             checkFilter(table, columns);
             current = "prompts";
             Instant now = period.now(clock, table.rules.zone);
-            Sample sample = sample(inspector, table, now);
+            Sampler sampler = new Sampler(inspector, table, stored.progress(table), now);
+            Sample sample = sampler.recent();
             // Only a report proves this: a tenant may hand its XSD to anyone.
             findings.add(
                     afterWarehouse,
                     new Finding(
                             "sign-in", "ok", "Workday accepts the credentials.", ExitStatus.DONE));
             if (table.rules.cursor != null) {
-                checkBounds(inspector, table, sample, now);
+                checkBounds(table, sampler, sample);
                 checkBackDating(table, now);
             }
             checkRows(table, sample, schema.isPresent());
@@ -175,33 +166,10 @@ public final class Checkup {
         }
     }
 
-    /** The last month, or as much more as it takes to find a row; of a snapshot, everything. */
-    private Sample sample(ReportInspector inspector, ReportTable table, Instant now) {
-        Cursor cursor = table.rules.cursor;
-        Progress progress = stored.progress(table);
-        if (cursor == null) {
-            return Sample.take(
-                    inspector,
-                    table,
-                    requests(table, UpdatePlan.next(table.rules, progress, now, Range.ALL)));
-        }
-        Timeline timeline = cursor.timeline;
-        Range all = cursor.sweepRange(progress, now, null);
-        LocalDate end = timeline.point(all.last).toDate(timeline.zone);
-        for (long days = FIRST_SAMPLE_DAYS; ; days *= WIDENING) {
-            long first = Math.max(all.first, timeline.earliest(Point.of(end.minusDays(days))));
-            Sample sample = read(inspector, table, now, new Range(first, all.last));
-            if (!sample.values().isEmpty() || first == all.first) {
-                return sample;
-            }
-        }
-    }
-
     /**
      * Asks for one day at a time: an ignored prompt brings other days, and an exclusive one none.
      */
-    private void checkBounds(
-            ReportInspector inspector, ReportTable table, Sample sample, Instant now) {
+    private void checkBounds(ReportTable table, Sampler sampler, Sample sample) {
         Cursor cursor = requireNonNull(table.rules.cursor);
         if (sample.values().isEmpty()) {
             warning(
@@ -215,7 +183,7 @@ public final class Checkup {
         }
         for (long value :
                 new LinkedHashSet<>(List.of(sample.values().first, sample.values().last))) {
-            if (read(inspector, table, now, new Range(value, value)).values().isEmpty()) {
+            if (sampler.at(value).values().isEmpty()) {
                 findings.add(
                         new Finding(
                                 "prompts",
@@ -274,17 +242,8 @@ public final class Checkup {
             return;
         }
         String among = ProgressDisplay.count(sample.rows(), "row");
-        if (!table.layout.key.isEmpty() && sample.repeats() == 0) {
-            ok("key", String.join(", ", table.layout.key) + " is unique among " + among + ".");
-        } else if (!table.layout.key.isEmpty()) {
-            warning(
-                    "key",
-                    String.join(", ", table.layout.key)
-                            + " is not unique: "
-                            + sample.repeats()
-                            + " of "
-                            + among
-                            + " repeat a key, and only one row of each key is kept. Unless they are versions of one another, add a column to primary_keys.");
+        if (!table.layout.key.isEmpty()) {
+            checkKey(String.join(", ", table.layout.key), sample);
         }
         if (!typed || sample.emptyColumns().isEmpty()) {
             ok("rows", "Read " + among + ".");
@@ -299,30 +258,20 @@ public final class Checkup {
         }
     }
 
-    private Sample read(ReportInspector inspector, ReportTable table, Instant now, Range values) {
-        return Sample.take(
-                inspector,
-                table,
-                requests(
-                        table,
-                        UpdatePlan.over(
-                                table.rules,
-                                UpdatePlan.Kind.BACKFILL,
-                                stored.progress(table),
-                                now,
-                                values)));
-    }
-
-    private static List<Request> requests(ReportTable table, UpdatePlan plan) {
-        return plan.ticks.isEmpty()
-                ? List.of()
-                : table.rules.parts.stream()
-                        .map(
-                                part ->
-                                        plan.request(
-                                                table.rules,
-                                                new Window(Window.Purpose.ROWS, plan.ticks, part)))
-                        .toList();
+    private void checkKey(String key, Sample sample) {
+        String among = ProgressDisplay.count(sample.rowsWithKeysCompared(), "row");
+        if (sample.repeats() == 0) {
+            ok("key", key + " is unique among " + among + ".");
+        } else {
+            warning(
+                    "key",
+                    key
+                            + " is not unique: "
+                            + sample.repeats()
+                            + " of "
+                            + among
+                            + " repeat a key, and a table holds one row of each. Unless they are versions of one another, add a column to primary_keys.");
+        }
     }
 
     private void failed(CommandException failure) {

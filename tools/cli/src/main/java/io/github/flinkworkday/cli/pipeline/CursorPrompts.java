@@ -11,11 +11,9 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import javax.annotation.Nullable;
 
 import java.time.DateTimeException;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,27 +33,31 @@ record CursorPrompts(String start, @Nullable String end) {
     /** A lone expression, perhaps with the offset that Workday's own URLs put after a date. */
     private static final Pattern BRACED = Pattern.compile("\\{([^{}]*)}(?:[+-]\\d\\d:\\d\\d)?");
 
-    private static final ZoneId ZONE = ZoneOffset.UTC;
-
-    private record Dated(String prompt, Expression value, Instant trial) {}
+    private record Dated(String prompt, Expression value) {
+        ZonedDateTime at(ZonedDateTime now) {
+            ZoneId zone = now.getZone();
+            Point point =
+                    value.evaluate(new Scope(now.toInstant(), zone, Point.of(now.toLocalDate())));
+            return point == null ? now : point.toInstant(zone).atZone(zone);
+        }
+    }
 
     /** Empty for a snapshot. */
     static Optional<CursorPrompts> among(
-            Map<String, Setting> prompts, Report report, boolean hasCursorColumn, Instant now) {
+            Map<String, Setting> prompts,
+            Report report,
+            boolean hasCursorColumn,
+            ZonedDateTime now) {
         List<Dated> dated = new ArrayList<>();
         prompts.forEach(
                 (prompt, setting) ->
                         expression(prompt, setting)
-                                .ifPresent(
-                                        value ->
-                                                dated.add(
-                                                        new Dated(
-                                                                prompt,
-                                                                value,
-                                                                valueAt(value, now)))));
+                                .ifPresent(value -> dated.add(new Dated(prompt, value))));
+        // Of two on one day, the start is the one that will be earlier from now on.
         dated.sort(
                 Comparator.comparing((Dated each) -> !each.value().usesOffset())
-                        .thenComparing(Dated::trial));
+                        .thenComparing(each -> each.at(now).toLocalDate())
+                        .thenComparing(each -> each.at(now.plusYears(1))));
         boolean followsMark = !dated.isEmpty() && dated.get(0).value().usesOffset();
         Boolean declared = report.table().incremental();
         if (Boolean.FALSE.equals(declared)) {
@@ -91,13 +93,15 @@ record CursorPrompts(String start, @Nullable String end) {
      * A lone date that trails today is the start of a rolling window. Taken for a snapshot, it
      * would delete each row as it ages; a lone fixed date, or today, is an "as of".
      */
-    private static boolean formsRange(List<Dated> dated, Instant now) {
+    private static boolean formsRange(List<Dated> dated, ZonedDateTime now) {
         if (dated.size() != 1) {
             return dated.size() > 1;
         }
         Dated only = dated.get(0);
-        return only.trial().isBefore(now.truncatedTo(ChronoUnit.DAYS))
-                && !only.trial().equals(valueAt(only.value(), now.plus(Duration.ofDays(1))));
+        // Judged at midnight, so that the answer is the same at every hour.
+        ZonedDateTime midnight = now.truncatedTo(ChronoUnit.DAYS);
+        return only.at(midnight).isBefore(midnight)
+                && !only.at(midnight).equals(only.at(midnight.plusYears(1)));
     }
 
     /** A prompt's value as an expression, if it is a date or a time. */
@@ -113,7 +117,7 @@ record CursorPrompts(String start, @Nullable String end) {
                                 prompt
                                         + " has text around current_offset(). Leave only the expression; for a prompt"
                                         + " that takes a time, set cursor.prompt-type: date-time under options.");
-            } else if (setting.value().matches("(?is).*\\bcurrent_(offset|date)\\s*\\(.*")
+            } else if (setting.value().matches("(?is).*\\bcurrent_(offset|date|timestamp)\\s*\\(.*")
                     && !setting.value().contains("{")) {
                 throw setting.place()
                         .error(
@@ -121,7 +125,8 @@ record CursorPrompts(String start, @Nullable String end) {
                                         + prompt
                                         + " would be sent as it stands. Put an expression in braces: '{ ... }'.");
             }
-            String function = Point.parse(setting.value(), ZONE).isDate() ? "date" : "timestamp";
+            String function =
+                    Point.parse(setting.value(), ZoneOffset.UTC).isDate() ? "date" : "timestamp";
             return Optional.of(
                     Expression.parse(prompt, function + "(\"" + setting.value() + "\")"));
         } catch (WorkdayException e) {
@@ -129,11 +134,5 @@ record CursorPrompts(String start, @Nullable String end) {
         } catch (DateTimeException notADate) {
             return Optional.empty();
         }
-    }
-
-    private static Instant valueAt(Expression value, Instant now) {
-        Point point =
-                value.evaluate(new Scope(now, ZONE, Point.of(LocalDate.ofInstant(now, ZONE))));
-        return point == null ? now : point.toInstant(ZONE);
     }
 }

@@ -5,7 +5,6 @@ import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.file.WarehouseAddress;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
@@ -21,9 +20,9 @@ public final class Feed {
     final ReportOptions options;
     final WarehouseAddress address;
 
-    public Feed(Report report, WarehouseAddress address, Invocation invocation) {
+    public Feed(Report report, WarehouseAddress address, Invocation invocation, Period period) {
         this.report = report;
-        this.options = new ReportOptions(report, invocation);
+        this.options = new ReportOptions(report, invocation, period);
         this.address = address;
     }
 
@@ -93,7 +92,7 @@ public final class Feed {
     /** Equal for reports that sign in alike. It holds secrets, so it is for comparing only. */
     Object account() {
         Map<String, String> account = options.values();
-        String host = EndpointOptions.parse(account).url.origin();
+        String host = options.endpoint().url.origin();
         account.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
         return List.of(host, account);
     }

@@ -37,7 +37,7 @@ public final class PipelineRun {
             }
             if (status != ExitStatus.INTERRUPTED) {
                 Optional<CommandException> failure = accounts.attempt(feed, update::run);
-                failure.ifPresent(cause -> console.error(feed.name() + ": " + cause.getMessage()));
+                failure.ifPresent(cause -> console.error(feed.name() + ": " + explain(cause)));
                 status = status.and(failure.map(CommandException::status).orElse(ExitStatus.DONE));
             }
             outcomes.addAll(update.outcomes());
@@ -51,5 +51,12 @@ public final class PipelineRun {
     /** Whether another round could load anything. */
     public boolean canGoOn(List<Feed> feeds) {
         return !feeds.stream().allMatch(accounts::isRefused);
+    }
+
+    private static String explain(CommandException failure) {
+        return failure.status() == ExitStatus.INTERRUPTED
+                ? failure.getMessage()
+                        + " Table and mark are as of the last commit, and the next run goes on from there."
+                : failure.getMessage();
     }
 }

@@ -4,8 +4,11 @@ import io.github.flinkworkday.cli.bundle.Report;
 import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.console.Spelling;
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.ReportFormat;
+import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.table.types.logical.DateType;
@@ -55,7 +58,7 @@ final class ReportColumns {
     @Nullable private final String cursor;
 
     /** {@code listed} is what the XSD declares, or null if the report has none. */
-    ReportColumns(Feed feed, @Nullable RowType listed, StoredState state) {
+    private ReportColumns(Feed feed, @Nullable RowType listed, StoredState state) {
         this.feed = feed;
         this.settings = feed.report.table();
         this.listed = listed;
@@ -86,6 +89,11 @@ final class ReportColumns {
             refuseNearMisses(Types.paths(known), Types.paths(known));
         }
         settings.excludeColumns().forEach(this::checkExcluded);
+    }
+
+    static ReportColumns of(Feed feed, Optional<ReportSchema> schema, StoredState state) {
+        ReportFormat format = ReportFormat.named(feed.options.endpoint().url.format());
+        return new ReportColumns(feed, schema.map(xsd -> xsd.columns(format)).orElse(null), state);
     }
 
     static List<String> hashedPaths(Feed feed) {
@@ -344,17 +352,16 @@ final class ReportColumns {
         List<String> open =
                 suspects.stream().filter(path -> find(path, guarded).isEmpty()).toList();
         for (String name : guarded) {
-            Optional<String> near =
-                    find(name, real).isPresent() ? Optional.empty() : Spelling.nearest(name, open);
-            if (near.isPresent()) {
+            String guess = find(name, real).isPresent() ? "" : Errors.didYouMean(name, open);
+            if (!guess.isEmpty()) {
                 throw feed.report
                         .place()
                         .error(
                                 "The report has no column "
                                         + name
-                                        + " to exclude or hash. Did you mean "
-                                        + near.get()
-                                        + "? If not, list the columns to load in include_columns.");
+                                        + " to exclude or hash."
+                                        + guess
+                                        + " If not, remove that name, or list the columns to load in include_columns.");
             }
         }
     }

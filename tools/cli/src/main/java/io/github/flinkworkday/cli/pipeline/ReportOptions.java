@@ -9,12 +9,16 @@ import io.github.flinkworkday.connector.config.OptionValues;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.report.Endpoint;
 
 import org.apache.flink.configuration.ConfigOption;
 
 import javax.annotation.Nullable;
 
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -48,7 +52,7 @@ final class ReportOptions {
     private final boolean softDeletes;
     @Nullable private final Duration sweepInterval;
 
-    ReportOptions(Report report, Invocation invocation) {
+    ReportOptions(Report report, Invocation invocation, Period period) {
         Map<String, Setting> own = known(report.options());
         Map<String, Setting> settings = known(report.connectionOptions());
         settings.putAll(own);
@@ -61,12 +65,13 @@ final class ReportOptions {
 
         boolean hasCursorColumn =
                 !report.table().sequenceBy().isEmpty() || values.containsKey("cursor.column");
+        ZoneId zone = zoneOf(settings.get(WorkdayOptions.TIME_ZONE.key()));
+        ZonedDateTime now = period.now(invocation.clock(), zone).atZone(zone);
         Optional<CursorPrompts> bounds =
                 values.containsKey(START_PROMPT)
                         ? Optional.of(
                                 new CursorPrompts(values.get(START_PROMPT), values.get(END_PROMPT)))
-                        : CursorPrompts.among(
-                                prompts, report, hasCursorColumn, invocation.clock().instant());
+                        : CursorPrompts.among(prompts, report, hasCursorColumn, now);
         if (bounds.isPresent()) {
             requireKeyAndCursor(report, hasCursorColumn);
             bind("start", bounds.get().start(), prompts);
@@ -83,6 +88,10 @@ final class ReportOptions {
     /** All but the options that name columns, which wait for the report's schema. */
     Map<String, String> values() {
         return new LinkedHashMap<>(values);
+    }
+
+    Endpoint endpoint() {
+        return EndpointOptions.parse(values);
     }
 
     Optional<String> get(String key) {
@@ -132,6 +141,21 @@ final class ReportOptions {
         return settings;
     }
 
+    private static ZoneId zoneOf(@Nullable Setting zone) {
+        if (zone == null) {
+            return ZoneId.of(WorkdayOptions.TIME_ZONE.defaultValue());
+        }
+        try {
+            return ZoneId.of(zone.value().strip());
+        } catch (DateTimeException e) {
+            throw zone.place()
+                    .error(
+                            "time-zone must be a zone such as Europe/London, not "
+                                    + zone.value()
+                                    + ".");
+        }
+    }
+
     private static boolean isSoft(@Nullable Setting mode) {
         if (mode != null && !mode.value().matches("(?i)soft|hard")) {
             throw mode.place()
@@ -143,7 +167,7 @@ final class ReportOptions {
     private Map<String, Setting> promptsOf(Report report, Map<String, Setting> settings) {
         Map<String, Setting> prompts = new LinkedHashMap<>();
         try {
-            EndpointOptions.parse(values)
+            endpoint()
                     .url
                     .decodedParameters()
                     .forEach(

@@ -5,14 +5,12 @@ import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.ExitStatus;
 import io.github.flinkworkday.cli.console.Failures;
+import io.github.flinkworkday.cli.console.ProgressDisplay;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
-import io.github.flinkworkday.connector.batch.ReportInspector;
-import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.connector.upsert.Metadata;
@@ -79,16 +77,16 @@ final class ReportReader {
 
     /** Asks the report for its XSD. */
     static Optional<ReportSchema> schemaOf(Feed feed) {
-        try (ReportInspector inspector =
-                new ReportInspector(EndpointOptions.parse(feed.options.values()))) {
+        try (InterruptibleInspector inspector =
+                new InterruptibleInspector(feed.options.endpoint())) {
             return inspector.schema();
         }
     }
 
-    static ReportColumns columnsOf(Feed feed, Optional<ReportSchema> schema, StoredState state) {
-        ReportFormat format =
-                ReportFormat.named(EndpointOptions.parse(feed.options.values()).url.format());
-        return new ReportColumns(feed, schema.map(xsd -> xsd.columns(format)).orElse(null), state);
+    /** A listener for an update that is read in one piece. */
+    static Consumer<Optional<UpdateStatus>> showingOn(ProgressDisplay display) {
+        return status ->
+                status.ifPresent(known -> display.show(known.shareRead, known.windows, known.rows));
     }
 
     /** The report requests of all reads so far, as far as they have been counted. */
@@ -117,30 +115,33 @@ final class ReportReader {
     }
 
     Batch read(UpdatePlan plan, Session session, Consumer<Optional<UpdateStatus>> listener) {
-
+        AmbiguousKeys ambiguous = new AmbiguousKeys();
         for (int reads = 1; reads <= MOST_READS; reads++) {
             Batch batch = readOnce(plan, session, listener);
-            boolean complete = false;
             try {
-                complete = !columns.learn(batch.status().fields);
-            } finally {
-                if (!complete) {
-                    batch.close();
+                if (columns.learn(batch.status().fields)) {
+                    console.say(
+                            feed.name()
+                                    + ": The rows have fields that no XSD lists. Reading again to load them, as text.");
+                } else if (ambiguous.foundIn(session, batch.scratch(), columns.table())) {
+                    console.say(
+                            feed.name()
+                                    + ": Two responses have different rows with one key. Reading again to tell an edit from a wrong key.");
+                } else {
+                    previous = batch.status();
+                    return batch;
                 }
+            } catch (RuntimeException e) {
+                batch.close();
+                throw e;
             }
-            if (complete) {
-                previous = batch.status();
-                return batch;
-            }
-            console.say(
-                    feed.name()
-                            + ": The rows have fields that no XSD lists. Reading again to load them, as text.");
+            batch.close();
         }
         throw new CommandException(
                 ExitStatus.TRY_AGAIN,
-                "The report had new fields in each of "
+                "The report changed during each of "
                         + MOST_READS
-                        + " reads. Nothing was changed.",
+                        + " reads. Try again when it is quieter.",
                 null);
     }
 

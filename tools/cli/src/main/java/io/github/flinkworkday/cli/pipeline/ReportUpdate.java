@@ -13,21 +13,16 @@ import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.CommitResult;
-import io.github.flinkworkday.incremental.commit.DeleteGuard;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -35,10 +30,6 @@ import java.util.function.Consumer;
  * table's log, the connector reads the range, and one commit takes rows and new mark together.
  */
 final class ReportUpdate {
-    private static final String GUARD_ADVICE =
-            "A changed Workday permission or report filter looks just like this: check what the integration user may see."
-                    + " If the rows are really gone, run again with --allow-deletes.";
-
     /** Long enough to move any start that follows today. */
     private static final Duration OVER_A_YEAR = Duration.ofDays(400);
 
@@ -48,7 +39,7 @@ final class ReportUpdate {
     private final Console console;
     private final Clock clock;
     private final List<Outcome> outcomes = new ArrayList<>();
-    private final Set<String> warnedOf = new HashSet<>();
+    private final ColumnNotices notices;
     private Outcome outcome;
 
     ReportUpdate(Feed feed, RunSettings settings, FlinkTarget flink, Invocation invocation) {
@@ -57,6 +48,7 @@ final class ReportUpdate {
         this.flink = flink;
         this.console = invocation.console();
         this.clock = invocation.clock();
+        this.notices = new ColumnNotices(feed, console);
         this.outcome = new Outcome(feed.name());
         outcomes.add(outcome);
     }
@@ -107,14 +99,14 @@ final class ReportUpdate {
         outcome.markAfter = stored.mark();
         stored.requireHistoryKept(feed);
         StoredState kept = settings.fullRefresh() ? StoredState.NONE : stored;
-        ReportColumns columns = ReportReader.columnsOf(feed, schema, kept);
+        ReportColumns columns = ReportColumns.of(feed, schema, kept);
         ReportTable table = columns.table();
         kept.requireSameDefinition(feed, table);
         columns.requireTypesFit();
         Progress progress =
                 settings.fullRefresh() ? startOfRefresh(table, stored) : stored.progress(table);
         UpdatePlan plan = plan(table, progress, sweep);
-        outcome.update = nameOf(plan);
+        outcome.update = settings.nameOf(plan);
         outcome.range =
                 table.rules.cursor == null
                         ? "all"
@@ -179,15 +171,7 @@ final class ReportUpdate {
             if (columns.areUnknown() && !whole.ticks.isEmpty()) {
                 try (ProgressDisplay display =
                         new ProgressDisplay(console, clock, feed.name() + " (columns)")) {
-                    reader.survey(
-                            whole,
-                            status ->
-                                    status.ifPresent(
-                                            known ->
-                                                    display.show(
-                                                            known.shareRead,
-                                                            known.windows,
-                                                            known.rows)));
+                    reader.survey(whole, ReportReader.showingOn(display));
                 }
             }
             if (columns.isEmpty()) {
@@ -228,7 +212,8 @@ final class ReportUpdate {
                     progress = batch.status().progress;
                     windows += batch.status().windows;
                     Commit commit =
-                            describe(batch.commit(), plan, columns.table(), progress, stored);
+                            new CommitRules(feed, settings, stored, columns.table())
+                                    .applyTo(batch.commit(), plan, progress);
                     StoredState.save(commit, feed, columns.table(), progress, columns.unlisted());
                     if (plan.kind == UpdatePlan.Kind.INCREMENT && !settings.fullRefresh()) {
                         // One commit would have made one version of a key that several slices hold.
@@ -238,8 +223,12 @@ final class ReportUpdate {
                                 StoredState.UNFINISHED_SINCE,
                                 slices.hasNext() ? unfinished.get().toString() : null);
                     }
-                    warnOfEmptied(load.session(), stored, columns.table(), batch);
-                    note(load.commit(batch.scratch(), commit), columns, stored);
+                    notices.beforeCommit(
+                            load.session(), stored, columns.table(), batch, settings.fullRefresh());
+                    CommitResult result = load.commit(batch.scratch(), commit);
+                    outcome.rows = outcome.rows.plus(result.rows());
+                    outcome.markAfter = result.marksAfter().of(Dataflow.DEFAULT);
+                    notices.afterCommit(result, columns, stored);
                     slices.read(batch.status().rows);
                     if (slices.hasNext()) {
                         console.say(
@@ -293,117 +282,5 @@ final class ReportUpdate {
                             .ticks
                             .last;
                 });
-    }
-
-    /** Tells the commit which version wins, which rows are gone, and how far the table now is. */
-    private Commit describe(
-            Commit commit,
-            UpdatePlan plan,
-            ReportTable table,
-            Progress progress,
-            StoredState stored) {
-        commit.origin(nameOf(plan));
-        if (feed.options.softDeletes()) {
-            commit.softDeletes();
-        }
-        if (settings.fullRefresh() && stored.hashingChanged(feed, table)) {
-            // Merging would leave the old values in soft-deleted rows.
-            commit.rebuild();
-        } else if (settings.fullRefresh()) {
-            commit.fullRefresh();
-        }
-        if (plan.kind.findsDeletes() || settings.fullRefresh()) {
-            commit.deleteMissing(Scopes.coveredBy(plan, table), guard(table, stored));
-        } else {
-            commit.guardDeletes(guard(table, stored));
-        }
-        Cursor cursor = table.rules.cursor;
-        if (cursor == null) {
-            return commit;
-        }
-        commit.keepNewerRows();
-        if (table.layout.isOrderedByCursor()) {
-            commit.correctWithin(Scopes.coveredBy(plan, table));
-        }
-        if (settings.period().isBounded()) {
-            commit.replaceOnlyWithin(Scopes.notAfter(plan, table));
-        } else if (plan.kind.findsDeletes() || settings.fullRefresh() || stored.table() == null) {
-            commit.property(StoredState.SWEPT_AT, plan.began.toString());
-        }
-        Range values = cursor.timeline.values(plan.ticks);
-        return commit.cursorType(
-                        table.layout.type.getTypeAt(table.layout.type.getFieldIndex(cursor.column)))
-                .progress(
-                        new io.github.flinkworkday.incremental.log.Progress(
-                                Dataflow.DEFAULT,
-                                Scopes.valueOf(cursor, values.first),
-                                Scopes.valueOf(cursor, values.last),
-                                StoredState.valueOf(progress.mark)));
-    }
-
-    private DeleteGuard guard(ReportTable table, StoredState stored) {
-        if (settings.allowDeletes()) {
-            return DeleteGuard.NONE;
-        }
-        // Other rows are to be expected of a refresh under a new definition, but not none at all.
-        return settings.fullRefresh() && stored.changedDefinition(feed, table).isPresent()
-                ? DeleteGuard.againstEmptying(GUARD_ADVICE)
-                : DeleteGuard.of(table.maxDeleteShare, GUARD_ADVICE);
-    }
-
-    private void warnOfEmptied(
-            Session session, StoredState stored, ReportTable report, ReportReader.Batch batch) {
-        StoredTable table = stored.table();
-        if (table == null) {
-            return;
-        }
-        boolean replacesAll = settings.fullRefresh() || !feed.isIncremental();
-        for (String column : EmptiedColumns.of(session, table, report, batch, replacesAll)) {
-            if (warnedOf.add(column)) {
-                console.warn(
-                        feed.name()
-                                + ": No row of this update has the column "
-                                + column
-                                + ", so NULL replaces stored values. The field is empty now, or hidden from this user.");
-            }
-        }
-    }
-
-    private void note(CommitResult result, ReportColumns columns, StoredState stored) {
-        outcome.rows = outcome.rows.plus(result.rows());
-        outcome.markAfter = result.marksAfter().of(Dataflow.DEFAULT);
-        if (!result.addedColumns().isEmpty()) {
-            console.say(
-                    feed.name()
-                            + ": New in the table: "
-                            + String.join(", ", result.addedColumns())
-                            + (feed.isIncremental()
-                                    ? ". Rows loaded earlier have NULL there until a sweep or a backfill reads them again."
-                                    : "."));
-        }
-        for (String column : result.absentColumns()) {
-            if (stored.loadedColumns().containsKey(column) && warnedOf.add(column)) {
-                console.warn(
-                        feed.name()
-                                + ": The column "
-                                + column
-                                + (columns.isWanted(column)
-                                        ? " is no longer in the report."
-                                        : " is now left out.")
-                                + " The table keeps the values that it has"
-                                + (feed.report.table().history()
-                                        ? "."
-                                        : "; --full-refresh drops them."));
-            }
-        }
-    }
-
-    private String nameOf(UpdatePlan plan) {
-        if (settings.fullRefresh()) {
-            return "full refresh";
-        }
-        return plan.kind == UpdatePlan.Kind.FULL_SWEEP
-                ? "sweep"
-                : plan.kind.name().toLowerCase(Locale.ROOT);
     }
 }

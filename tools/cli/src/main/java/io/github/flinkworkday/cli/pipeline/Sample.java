@@ -1,66 +1,59 @@
 package io.github.flinkworkday.cli.pipeline;
 
-import io.github.flinkworkday.connector.batch.ReportInspector;
-import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
-import io.github.flinkworkday.connector.cursor.WindowResult;
 
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** What one response says about a report's key and columns. It keeps no value but the keys. */
+/** What some rows say about a report's key and columns. It keeps no value but the keys. */
 final class Sample {
-    private final Set<String> empty;
-    private final Set<List<Object>> keys = new HashSet<>();
+    /** A snapshot can have more keys than the heap holds. */
+    static final int MOST_KEYS = 200_000;
+
+    private final List<RowData.FieldGetter> key;
+    private final Map<String, Integer> emptyPositions = new LinkedHashMap<>();
+    private final Set<List<String>> keys = new HashSet<>();
     private long rows;
     private Range values = new Range(1, 0);
 
-    private Sample(ReportTable table) {
-        this.empty = new LinkedHashSet<>(table.layout.type.getFieldNames());
+    Sample(RowType type, List<String> key) {
+        this.key =
+                key.stream()
+                        .map(type::getFieldIndex)
+                        .map(at -> RowData.createFieldGetter(type.getTypeAt(at), at))
+                        .toList();
+        type.getFieldNames().forEach(name -> emptyPositions.put(name, type.getFieldIndex(name)));
     }
 
-    /** Makes the requests, with all checks of an update. */
-    static Sample take(ReportInspector inspector, ReportTable table, List<Request> requests) {
-        Sample sample = new Sample(table);
-        List<String> names = table.layout.type.getFieldNames();
-        for (Request request : requests) {
-            WindowResult result =
-                    inspector.read(
-                            table,
-                            request,
-                            row -> {
-                                sample.rows++;
-                                sample.empty.removeIf(name -> !row.isNullAt(names.indexOf(name)));
-                                sample.keys.add(
-                                        table.layout.key.stream()
-                                                .map(names::indexOf)
-                                                .<Object>map(
-                                                        at ->
-                                                                RowData.createFieldGetter(
-                                                                                table.layout.type
-                                                                                        .getTypeAt(
-                                                                                                at),
-                                                                                at)
-                                                                        .getFieldOrNull(row))
-                                                .toList());
-                            });
-            sample.values = sample.values.span(result.values);
+    void add(RowData row) {
+        emptyPositions.values().removeIf(at -> !row.isNullAt(at));
+        if (++rows <= MOST_KEYS) {
+            // As text, since a field may hold on to the bytes of its whole row.
+            keys.add(key.stream().map(field -> String.valueOf(field.getFieldOrNull(row))).toList());
         }
-        return sample;
+    }
+
+    void cover(Range cursorValues) {
+        values = values.span(cursorValues);
     }
 
     long rows() {
         return rows;
     }
 
-    /** The rows beyond the first of each key. */
+    long rowsWithKeysCompared() {
+        return Math.min(rows, MOST_KEYS);
+    }
+
+    /** Among those, the rows beyond the first of each key. */
     long repeats() {
-        return rows - keys.size();
+        return rowsWithKeysCompared() - keys.size();
     }
 
     /** From the least to the greatest cursor value; empty if no row has one. */
@@ -69,6 +62,6 @@ final class Sample {
     }
 
     Set<String> emptyColumns() {
-        return empty;
+        return emptyPositions.keySet();
     }
 }

@@ -10,6 +10,7 @@ import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.incremental.commit.Comparison;
 import io.github.flinkworkday.incremental.commit.Difference;
@@ -73,8 +74,7 @@ public final class Verification {
             if (stored.table() == null) {
                 throw notLoaded;
             }
-            ReportColumns columns =
-                    ReportReader.columnsOf(feed, ReportReader.schemaOf(feed), stored);
+            ReportColumns columns = ReportColumns.of(feed, ReportReader.schemaOf(feed), stored);
             stored.requireSameDefinition(feed, columns.table());
             columns.requireTypesFit();
             UpdatePlan plan = plan(columns.table(), stored.progress(columns.table()));
@@ -92,8 +92,7 @@ public final class Verification {
     private UpdatePlan plan(ReportTable table, Progress progress) {
         Instant now = period.now(invocation.clock(), table.rules.zone);
         if (table.rules.cursor == null) {
-            return UpdatePlan.next(
-                    table.rules, progress, now, io.github.flinkworkday.connector.cursor.Range.ALL);
+            return UpdatePlan.next(table.rules, progress, now, Range.ALL);
         }
         return period.isBounded()
                 ? period.plan(UpdatePlan.Kind.SWEEP, table, progress, now)
@@ -108,16 +107,7 @@ public final class Verification {
                         new ProgressDisplay(console, invocation.clock(), feed.name());
                 ReportReader.Batch batch =
                         new ReportReader(feed, columns, flink, console)
-                                .read(
-                                        plan,
-                                        session,
-                                        status ->
-                                                status.ifPresent(
-                                                        known ->
-                                                                display.show(
-                                                                        known.shareRead,
-                                                                        known.windows,
-                                                                        known.rows)))) {
+                                .read(plan, session, ReportReader.showingOn(display))) {
             console.status("");
             batch.vanished()
                     .forEach(
@@ -162,7 +152,7 @@ public final class Verification {
                                                                         + nameOf(count.getKey()))
                                                 .collect(joining(", "))
                                         + (feed.isIncremental()
-                                                ? ". A run with --sweep mends that."
+                                                ? ". A run with --sweep over the same range mends that."
                                                 : ". A run mends that.")));
     }
 

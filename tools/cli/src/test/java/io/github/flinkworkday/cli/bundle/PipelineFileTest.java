@@ -3,6 +3,7 @@ package io.github.flinkworkday.cli.bundle;
 import io.github.flinkworkday.cli.Cli;
 import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.file.TextFiles;
+import io.github.flinkworkday.cli.file.WarehouseAddress;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,16 +109,16 @@ class PipelineFileTest {
         return Stream.of(
                 Arguments.of(
                         CLEAN.replace("primary_keys", "primary_key"),
-                        "p.yml, line 17: Unknown key primary_key in table_configuration. Did you mean primary_keys?"),
+                        "p.yml, line 17: Unknown key primary_key in table_configuration. Did you mean 'primary_keys'?"),
                 Arguments.of(
                         CLEAN.replace("ingestion_definition", "ingestion_defintion"),
-                        "line 10: Unknown key ingestion_defintion in finance. Did you mean ingestion_definition?"),
+                        "line 10: Unknown key ingestion_defintion in finance. Did you mean 'ingestion_definition'?"),
                 Arguments.of(
                         CLEAN.replace("destination_table: journal", "scd_type: SCD_TYPE_2"),
                         "line 15: Unknown key scd_type in report. It belongs under table_configuration"),
                 Arguments.of(
                         CLEAN.replace("var.area", "var.aera"),
-                        "line 9: The variable aera is not declared. Did you mean area?"),
+                        "line 9: The variable aera is not declared. Did you mean 'area'?"),
                 Arguments.of(
                         CLEAN.replace("default: fin", "description: none"),
                         "line 9: The variable area has no value. Pass --var area=VALUE."),
@@ -155,7 +156,21 @@ class PipelineFileTest {
                 Arguments.of(CLEAN.replace("-31'", "-31"), "line 22: This is not valid YAML"),
                 Arguments.of(
                         CLEAN.replace("'2025-01-31'", "\u20182025-01-31\u2019"),
-                        "line 22: The value of To is in curly quotes"),
+                        "line 22: To is in curly quotes"),
+                Arguments.of(
+                        CLEAN + "connections:\n  wd:\n    username: \u201Cisu\u201D\n",
+                        "line 25: username is in curly quotes"),
+                Arguments.of(
+                        CLEAN + "warehouses:\n  main: ${env:URL}\n",
+                        "line 24: main can't refer to the environment"),
+                Arguments.of(
+                        CLEAN.replace("${var.area}", "hr_${env:STAGE}"),
+                        "line 9: schema can't refer to the environment"),
+                Arguments.of(
+                        CLEAN
+                                + "warehouses: {main: dev.duckdb}\ntargets: {prod: {warehouses: {mian: prod.duckdb}}}",
+                        "line 24: No report uses warehouses.mian of the target prod. Did you mean 'warehouses.main'?"),
+                Arguments.of(CLEAN + "include: [.]\n", "For those in a folder, add /*.yml."),
                 Arguments.of(
                         CLEAN.replace("[Line_ID]", "[${var.area}]"),
                         "line 17: This is not valid YAML"),
@@ -164,7 +179,7 @@ class PipelineFileTest {
                         "line 13: source_url is missing."),
                 Arguments.of(
                         CLEAN + "connections:\n  wb: {username: isu}\n",
-                        "line 23: connections has no entry for the connection_name wd. Did you mean wb?"),
+                        "line 23: connections has no entry for the connection_name wd. Did you mean 'wb'?"),
                 Arguments.of(
                         "```yaml\n" + CLEAN + "```\n",
                         "line 1: This is not valid YAML (it has a Markdown fence)"),
@@ -227,9 +242,36 @@ class PipelineFileTest {
         cli.set("BUNDLE_VAR_area", "env");
         assertThat(destination("prod", Map.of())).isEqualTo("live env.journal");
         assertThat(destination("prod", Map.of("area", "option"))).isEqualTo("live option.journal");
-        assertThatThrownBy(() -> read("prd", Map.of())).hasMessageEndingWith("Did you mean prod?");
+        assertThatThrownBy(() -> read("prd", Map.of()))
+                .hasMessageEndingWith("Did you mean 'prod'?");
         assertThatThrownBy(() -> read(null, Map.of("aria", "x")))
-                .hasMessageEndingWith("Did you mean area?");
+                .hasMessageEndingWith("Did you mean 'area'?");
+    }
+
+    @Test
+    void twoFilesMayNotDefineOnePipeline() {
+        cli.write("hr.yml", CLEAN.replace("${var.area}", "hr"));
+
+        assertThatThrownBy(() -> only(CLEAN + "include: [hr.yml]\n"))
+                .hasMessageStartingWith(
+                        "hr.yml, line 6: The pipeline finance is already defined in p.yml, line 6.");
+    }
+
+    @Test
+    void aTargetMayBringItsOwnWarehouseWhoseUserIsInTheEnvironment() {
+        Report report =
+                only(
+                        CLEAN
+                                + """
+                                warehouses: {main: dev.duckdb}
+                                targets:
+                                  prod:
+                                    warehouses:
+                                      MAIN: {url: 'jdbc:postgresql://db/dw', username: '${env:USER}'}
+                                """);
+
+        assertThat(report.warehouse())
+                .isEqualTo(new WarehouseAddress("jdbc:postgresql://db/dw", "${env:USER}", null));
     }
 
     @Test

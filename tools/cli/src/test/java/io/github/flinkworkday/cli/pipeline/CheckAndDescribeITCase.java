@@ -53,6 +53,15 @@ class CheckAndDescribeITCase extends PipelineTestBase {
     }
 
     @Test
+    void aMonthThatIsTooLargeIsNoFaultButADayIs() {
+        tenant.limits().maxRows(1, 406);
+        assertThat(findings(0)).contains("prompts ok", "key ok");
+
+        put("D 03-09 1");
+        assertThat(command("check").expect(1).out()).contains("2026-03-09", "split.prompt");
+    }
+
+    @Test
     void findsAMisnamedPrompt() {
         incrementalWith(List.of(FROM_MARCH.replace("From", "Form"), UP_TO_TODAY));
         assertThat(command("check").expect(1).out()).contains("prompts,failed", "Form");

@@ -19,12 +19,33 @@ class ReportOptionsTest extends PipelineTestBase {
             To: 2026-03-04-08:00; From: 2026-03-02-08:00              | increment 2026-03-02 to 2026-03-04
             From: { current_date() - INTERVAL 2 DAYS }; Company: 0100 | increment 2026-03-08 to 2026-03-10
             From: { current_date() + INTERVAL 1 DAY }; To: { current_date() } | increment 2026-03-10 to 2026-03-11
+            From: { current_timestamp() - INTERVAL 1 HOUR }           | increment 2026-03-10
+            As_Of: { current_timestamp() }                            | snapshot all
             As_Of: { current_date() }                                 | snapshot all
             As_Of: 2026-01-01                                         | snapshot all
             """)
     void tellsTheModeFromTheParameters(String parameters, String expected) {
         incrementalWith(List.of(parameters.split("; ")));
         assertThat(summary(run("--dry-run"), "update", "range")).isEqualTo(expected);
+    }
+
+    @Test
+    void theEarlierDateIsTheStartOnTheDayThatIsGivenAndOnATieFromThenOn() {
+        incrementalWith(List.of(UP_TO_TODAY, "From: 2026-03-20"));
+        put("A 03-20 1", "B 03-22 1");
+
+        run("--today", "2026-03-20");
+        run("--today", "2026-03-25");
+
+        assertThat(asked()).containsExactly("03-20..03-25");
+        assertThat(rows()).containsExactly("A 03-20 1", "B 03-22 1");
+    }
+
+    @Test
+    void oneOptionMaySetSeveralVariables() {
+        pipeline(report(journal.url(), "${var.a}_${var.b}"));
+
+        assertThat(run("--dry-run", "--var", "a=x,y,b=z").out()).contains("fin.x,y_z");
     }
 
     @Test
@@ -48,12 +69,14 @@ class ReportOptionsTest extends PipelineTestBase {
             Other: { current_dat() }      | scd_type: 1            | line 21: 'Other' has a mistake at position
             Other: current_date()         | scd_type: 1            | line 21: The value of Other would be sent as it stands
             Other: 2026-01-01             | scd_type: 1            | Several parameters are dates
-            Other: x                      | cursor.lokback: 3 d    | Unknown option cursor.lokback. Did you mean cursor.lookback?
+            Other: x                      | cursor.lokback: 3 d    | Unknown option cursor.lokback. Did you mean 'cursor.lookback'?
             Other: x                      | cursor.lookback: 3     | duration with its unit
+            Other: current_timestamp()    | scd_type: 1            | line 21: The value of Other would be sent as it stands
+            Other: x                      | time-zone: Pacific     | must be a zone such as
             Other: x                      | deletes.mode: gentle   | must be hard or soft
             Other: x                      | scan.poll-interval: 1m | Use run --every
             Other: x                      | primary_keys: []       | needs primary_keys
-            Other: x                      | primary_keys: LineID   | Did you mean Line_ID?
+            Other: x                      | primary_keys: LineID   | Did you mean 'Line_ID'?
             Other: x                      | sequence_by: []        | needs sequence_by
             Other: x                      | sequence_by: Amount    | The cursor must be a date
             Other: x                      | exclude_columns: Posted | which the key or sequence_by needs
@@ -70,7 +93,7 @@ class ReportOptionsTest extends PipelineTestBase {
             delimiter = '|',
             textBlock =
                     """
-            --table fin.jornal                | Did you mean fin.journal?
+            --table fin.jornal                | Did you mean 'fin.journal'?
             --to 2026-03-01                   | --to needs --from
             --from 03/01/2026                 | YYYY-MM-DD
             --from 2026-03-02 --to 2026-03-01 | is after

@@ -44,6 +44,18 @@ class RunITCase extends PipelineTestBase {
     }
 
     @Test
+    void theManualsCrontabUpdatesAndSweeps() {
+        incremental("deletes.sweep-range: all");
+        put("A 03-09 1");
+
+        assertThat(Docs.example("docs/scheduling.md", "cron").lines().skip(1))
+                .map(line -> line.replaceAll(".*bin/flink-workday | >>.*", ""))
+                .map(line -> cli.ok(line.replace("/etc/workday/pipeline.yml", "p.yml").split(" ")))
+                .map(result -> result.lines().get(2).split(" +")[1])
+                .containsExactly("increment", "sweep");
+    }
+
+    @Test
     void aLookbackCatchesBackDatedAndCorrectedRows() {
         incremental("cursor.lookback: 3 d");
         put("A 03-09 1", "B 03-09 1");
@@ -235,7 +247,7 @@ class RunITCase extends PipelineTestBase {
         journal.update("B", "Memo", null)
                 .addColumn(Column.text("Region"))
                 .update("B", "Region", "North");
-        run();
+        assertThat(run().err()).contains("No row of this update has the column Memo");
         assertThat(query("SELECT \"Memo\", \"Region\" FROM fin.journal WHERE \"Line_ID\" = 'B'"))
                 .containsExactly("null North");
     }
@@ -325,9 +337,10 @@ class RunITCase extends PipelineTestBase {
                 .doesNotContain("CANARY");
         incremental("exclude_columns: [Mem0]");
         assertThat(command("run").expect(2).err())
-                .contains("no column Mem0 to exclude or hash. Did you mean Memo?");
+                .contains("no column Mem0 to exclude or hash. Did you mean 'Memo'?");
         journal.enable(Quirk.NO_SCHEMA);
-        assertThat(command("run", "--full-refresh").expect(2).err()).contains("Did you mean Memo?");
+        assertThat(command("run", "--full-refresh").expect(2).err())
+                .contains("Did you mean 'Memo'?");
     }
 
     @Test
@@ -365,6 +378,28 @@ class RunITCase extends PipelineTestBase {
         incremental("cursor.prompts: exclusive");
         run();
         assertThat(rows()).hasSize(10);
+    }
+
+    @Test
+    void promptsReachWorkdayAsTypedAndReplaceThoseOfTheUrl() {
+        pipeline(
+                report(
+                        journal.url(Format.CSV) + "&From=2026-01-01&Type!WID=a1!b2",
+                        "journal",
+                        "primary_keys: Line_ID",
+                        "sequence_by: Posted",
+                        "workday_report_parameters: {parameters: {%s, %s, Org: R&D + Ops}}"
+                                .formatted(FROM_MARCH, UP_TO_TODAY)));
+        put("A 03-09 1");
+
+        run();
+
+        assertThat(reportRequests().get(0).parameters())
+                .containsEntry("From", List.of("2026-03-01"))
+                .containsEntry("Org", List.of("R&D + Ops"))
+                .containsEntry("Type!WID", List.of("a1!b2"))
+                .containsEntry("format", List.of("csv"));
+        assertThat(rows()).containsExactly("A 03-09 1");
     }
 
     @Test
