@@ -7,7 +7,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "completion",
-        header = "Print a script that makes bash and zsh complete commands and options.",
+        header = "Print a script that makes bash complete commands and options.",
         footer = "  source <(flink-workday completion)")
 final class CompletionCommand implements Runnable {
     @Spec private CommandSpec spec;

@@ -49,7 +49,7 @@ class ReadmeITCase {
                         line.replace("bin/flink-workday ", "")
                                 .replace("\"$URL\"", url)
                                 .split(" > ");
-                String out = cli.ok(redirected[0].split(" ")).out();
+                String out = cli.ok(words(redirected[0])).out();
                 if (redirected.length > 1) {
                     cli.write(redirected[1], out);
                 }
@@ -99,5 +99,14 @@ class ReadmeITCase {
                 }
             }
         }
+    }
+
+    /** Splits a command as a shell would, as far as single quotes go. */
+    private static String[] words(String command) {
+        return Pattern.compile("'([^']*)'|\\S+")
+                .matcher(command)
+                .results()
+                .map(word -> word.group(1) != null ? word.group(1) : word.group())
+                .toArray(String[]::new);
     }
 }
