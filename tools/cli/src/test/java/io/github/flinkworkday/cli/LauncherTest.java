@@ -43,7 +43,7 @@ class LauncherTest {
                 for argument; do
                   case $argument in -XX:ArchiveClassesAtExit=*) echo classes >"${argument#*=}"; echo archive >>"$CALLS" ;; esac
                 done
-                printf '%s\\n' "pid $$" "$@"
+                printf '%s\\n' "pid $$" "LC_ALL=$LC_ALL" "$@"
                 """);
         script(
                 folder.resolve("jdk/bin/mvn"),
@@ -105,6 +105,14 @@ class LauncherTest {
                 .contains(home + "/lib/packed.jar")
                 .doesNotContain("Archive", "GC");
         assertThat(folder.resolve("calls")).doesNotExist();
+    }
+
+    @Test
+    void withoutALocaleJavaGetsUtf8AndAChosenOneStays() throws Exception {
+        assertThat(output(start(Map.of("LC_ALL", "", "LC_CTYPE", "", "LANG", ""), "--help"), 0))
+                .contains("LC_ALL=C.UTF-8\n");
+        assertThat(output(start(Map.of("LC_ALL", "", "LC_CTYPE", "de_DE"), "--help"), 0))
+                .contains("LC_ALL=\n");
     }
 
     @Test
