@@ -12,8 +12,6 @@ import io.github.flinkworkday.testing.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 import java.io.IOException;
 import java.sql.Connection;
@@ -36,26 +34,15 @@ class SignalsITCase {
 
     private final List<String> firstLoad = payroll.expected(Payroll.COLUMNS);
 
-    @ParameterizedTest
-    @CsvSource({"INT, 130", "TERM, 143"})
-    void inTheMiddleOfAResponse(String signal, int status) throws Exception {
+    @Test
+    void inTheMiddleOfAResponse() throws Exception {
         pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);
         pipeline.runAndCompare();
         payroll.addDay(500);
-        payroll.tenant.faults().when(request -> !request.isSchema(), Fault.stallMidBody());
-        Child run = pipeline.startUnder(WITH_CTRL_C, "run");
-        Wait.forIt("a stalled response")
-                .until(
-                        () ->
-                                payroll.tenant.requests().stream()
-                                        .anyMatch(each -> each.fault() != null));
 
-        stop(run, signal, status);
+        stopMidResponse("INT", 130);
+        stopMidResponse("TERM", 143);
 
-        assertThat(run.err()).contains("Error: fin.journal: Interrupted.", "the next run goes on");
-        assertThat(run.out()).containsPattern("fin.journal +increment +failed");
-        assertThat(pipeline.warehouse.tables("fin")).noneMatch(name -> name.contains("scratch"));
-        payroll.tenant.faults().clear().release();
         assertNothingIsLost();
     }
 
@@ -81,6 +68,26 @@ class SignalsITCase {
         }
         Wait.forIt("the run's session to end").until(() -> !hasSession("pid <> pg_backend_pid()"));
         assertNothingIsLost();
+    }
+
+    private void stopMidResponse(String signal, int status) throws IOException, SQLException {
+        payroll.tenant
+                .clearRequests()
+                .faults()
+                .when(request -> !request.isSchema(), Fault.stallMidBody());
+        Child run = pipeline.startUnder(WITH_CTRL_C, "run");
+        Wait.forIt("a stalled response")
+                .until(
+                        () ->
+                                payroll.tenant.requests().stream()
+                                        .anyMatch(each -> each.fault() != null));
+
+        stop(run, signal, status);
+
+        assertThat(run.err()).contains("Error: fin.journal: Interrupted.", "the next run goes on");
+        assertThat(run.out()).containsPattern("fin.journal +increment +failed");
+        assertThat(pipeline.warehouse.tables("fin")).noneMatch(name -> name.contains("scratch"));
+        payroll.tenant.faults().clear().release();
     }
 
     private void stop(Child run, String signal, int status) throws IOException {
