@@ -75,13 +75,7 @@ final class PipelineOptions {
      * snapshot.
      */
     List<Feed> feeds(Invocation invocation, FlinkTarget flink, Period period) {
-        PipelineFile file =
-                source.matches("(?is)https?://.*")
-                        ? new PipelineFile(
-                                invocation.workingDirectory(),
-                                List.of(Report.snapshotOf(source)),
-                                List.of())
-                        : PipelineFile.read(invocation, Path.of(source), target, variables());
+        PipelineFile file = read(invocation);
         List<Feed> all =
                 file.reports().stream()
                         .map(
@@ -121,6 +115,17 @@ final class PipelineOptions {
                                                 feed.name()
                                                         + ": Left out, since a snapshot has no range."));
         return chosen.stream().filter(Feed::isIncremental).toList();
+    }
+
+    private PipelineFile read(Invocation invocation) {
+        if (!source.matches("(?is)https?://.*")) {
+            return PipelineFile.read(invocation, Path.of(source), target, variables());
+        } else if (target != null || !variables.isEmpty()) {
+            throw CommandException.wrongInput(
+                    "--target and --var are for a pipeline file, not for a URL.");
+        }
+        return new PipelineFile(
+                invocation.workingDirectory(), List.of(Report.snapshotOf(source)), List.of());
     }
 
     /** A comma belongs to the value unless another assignment follows it. */

@@ -120,9 +120,13 @@ final class RunCommand implements Callable<Integer> {
     private Optional<Duration> interval(Period period) {
         if (every == null) {
             return Optional.empty();
-        } else if (fullRefresh || allowDeletes || dryRun || period.isBounded()) {
+        } else if (fullRefresh
+                || allowDeletes
+                || dryRun
+                || period.isBounded()
+                || period.today() != null) {
             throw CommandException.wrongInput(
-                    "--full-refresh, --allow-deletes, --dry-run and --from are for one run, and don't go with --every.");
+                    "--full-refresh, --allow-deletes, --dry-run, --from and --today are for one run, and don't go with --every.");
         }
         return Optional.of(
                 Durations.parse(every)

@@ -55,7 +55,18 @@ public final class Failures {
                             + "). Give Java more, as in FLINK_WORKDAY_JAVA_OPTS=-Xmx4g.",
                     failure);
         }
-        return new CommandException(statusOf(chain), messageOf(mostTelling(chain)), failure);
+        Throwable telling = mostTelling(chain);
+        for (Throwable link : chain) {
+            // Only this link names the Flink setting whose value is wrong.
+            if (telling instanceof IllegalArgumentException
+                    && messageOf(link).matches("(?s)Could not parse value.* for key .*")) {
+                return new CommandException(
+                        ExitStatus.WRONG_INPUT,
+                        messageOf(link) + (link == telling ? "" : " " + messageOf(telling)),
+                        failure);
+            }
+        }
+        return new CommandException(statusOf(chain), messageOf(telling), failure);
     }
 
     /** The outermost exception of a type in a failure's chain. */

@@ -34,11 +34,8 @@ class ReadmeITCase {
                                     .editable());
             String url =
                     report.url()
-                            + "&Date_Start="
-                            + last.minusDays(40)
-                            + "-08:00&Date_End="
-                            + last
-                            + "-08:00";
+                            + Docs.page("README.md")
+                                    .replaceFirst("(?s).*`(&Date_Start=.*?)`.*", "$1");
             Cli cli =
                     new Cli(folder)
                             .set("WORKDAY_USERNAME", tenant.signIn().username())

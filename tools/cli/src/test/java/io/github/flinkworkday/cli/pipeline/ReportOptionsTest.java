@@ -99,6 +99,7 @@ class ReportOptionsTest extends PipelineTestBase {
             --from 2026-03-02 --to 2026-03-01 | is after
             --every 15                        | with its unit
             --every 15m --allow-deletes       | don't go with --every
+            --every 15m --today 2026-03-01    | don't go with --every
             --full-refresh --sweep            | goes with neither
             --cluster localhost:1             | A cluster can't write to the DuckDB file
             """)
@@ -107,6 +108,20 @@ class ReportOptionsTest extends PipelineTestBase {
 
         assertThat(command("run", arguments.split(" ")).expect(2).err()).contains(message);
         assertThat(tenant.requests()).isEmpty();
+    }
+
+    @Test
+    void aWrongFlinkSettingIsNamed() {
+        incremental();
+
+        assertThat(command("run", "-D", "parallelism.default=x").expect(2).err())
+                .contains("'x' for key 'parallelism.default'");
+    }
+
+    @Test
+    void aUrlHasNoTargets() {
+        assertThat(cli.run("run", journal.url(), "--target", "prod").expect(2).err())
+                .contains("for a pipeline file, not for a URL");
     }
 
     @Test
