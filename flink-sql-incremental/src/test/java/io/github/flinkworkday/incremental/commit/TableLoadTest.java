@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -112,6 +114,31 @@ class TableLoadTest extends CommitTestBase {
 
         commit(upTo(9), "a|5|1", "b|9|2");
         assertThat(stored()).containsExactly("a|5|1", "b|9|2");
+        assertThat(mark()).isEqualTo(day(9));
+    }
+
+    @Test
+    void theMarkOfATableElsewhereMovesOnlyAfterItsWriteHasSucceeded() {
+        commit(upTo(1));
+        try (TableLoad load = begin();
+                ScratchTable scratch = fill(load.session(), COLUMNS, "a|5|1", "b|9|1")) {
+            Runnable failing =
+                    () -> {
+                        throw IncrementalLoadException.invalid("The lake refused b.");
+                    };
+            assertRefused(
+                    Kind.INVALID,
+                    () -> load.commitElsewhere(scratch, upTo(9), failing),
+                    "refused b");
+
+            // What a process that died after the write would leave.
+            List<String> marksAtWrite = new ArrayList<>();
+            load.commitElsewhere(
+                    scratch,
+                    upTo(9),
+                    () -> marksAtWrite.addAll(db.rows("SELECT increment_value FROM t_inc")));
+            assertThat(marksAtWrite).containsExactly("2026-03-01");
+        }
         assertThat(mark()).isEqualTo(day(9));
     }
 
