@@ -37,10 +37,12 @@ public final class IncrementalLoadException extends RuntimeException {
 
     private final Kind kind;
 
+    @Internal
     public IncrementalLoadException(Kind kind, String message) {
         this(kind, message, null);
     }
 
+    @Internal
     public IncrementalLoadException(Kind kind, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.kind = kind;
