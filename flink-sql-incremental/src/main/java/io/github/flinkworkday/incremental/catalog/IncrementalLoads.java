@@ -4,7 +4,6 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.annotation.PublicEvolving;
@@ -105,20 +104,19 @@ public final class IncrementalLoads {
                 zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
                         ? ZoneId.systemDefault()
                         : ZoneId.of(zone);
-        catalog.withSession(session -> log(session, table).rewind(null, value, zoneId));
+        TableName name = resolve(table);
+        catalog.withSession(
+                session -> IncrementLog.require(session, name).rewind(null, value, zoneId));
     }
 
     /** Makes the table's next load start over. */
     public void reset(String table) {
-        catalog.withSession(session -> log(session, table).reset(null));
+        TableName name = resolve(table);
+        catalog.withSession(session -> IncrementLog.require(session, name).reset(null));
     }
 
-    private IncrementLog log(Session session, String table) {
-        return IncrementLog.require(
-                session,
-                TableName.parse(
-                        table,
-                        currentSchema == null ? catalog.getDefaultDatabase() : currentSchema));
+    private TableName resolve(String table) {
+        return catalog.withLoads(config, loads -> resolve(loads, table));
     }
 
     private TableName resolve(Loads loads, String table) {

@@ -201,6 +201,11 @@ class DefinitionITCase extends SqlTestBase {
                                         + schema
                                         + " My Mart\".\"Select.All\""))
                 .containsExactly("1|a'b");
+        IncrementalLoads.of(flink).rewind("`Select.All`", "2026-02-01");
+        assertThat(sql("CALL sys.run_load('`Select.All`')"))
+                .singleElement()
+                .asString()
+                .contains("|2026-02-01|");
         sql("CREATE TABLE `Select.All` WITH (" + STAGE + ")");
         assertRefused(
                 Kind.INVALID,
