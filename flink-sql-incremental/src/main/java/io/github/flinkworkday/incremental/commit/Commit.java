@@ -33,6 +33,7 @@ public final class Commit {
     List<String> sequence = List.of();
     @Nullable Scope correctable;
     boolean comparesSequence;
+    boolean refusesLostSequence;
     boolean softDeletes;
     boolean fullRefresh;
     boolean rebuilds;
@@ -82,6 +83,12 @@ public final class Commit {
     /** A stored row is replaced only by one whose {@link #sequenceBy} values are not less. */
     public Commit keepNewerRows() {
         this.comparesSequence = true;
+        return this;
+    }
+
+    /** Fails if a stored row's first sequence column has turned NULL: its edits would all lose. */
+    public Commit refuseLostSequence() {
+        this.refusesLostSequence = true;
         return this;
     }
 

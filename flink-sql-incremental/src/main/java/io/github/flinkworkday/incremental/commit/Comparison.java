@@ -34,7 +34,7 @@ public final class Comparison {
 
     /**
      * Streams the differences, by key, and writes nothing but the scratch table. A column that the
-     * table lacks differs wherever it has a value.
+     * table lacks differs wherever it has a value; without a key, it is refused.
      *
      * @param rows gives the key, the winner among rows of one key, and the helper columns; a row
      *     that is alive only is neither missing nor different, and keeps its key from being extra

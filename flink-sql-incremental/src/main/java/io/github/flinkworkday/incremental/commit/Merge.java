@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
@@ -63,6 +64,9 @@ final class Merge {
         } else if (commit.key.isEmpty()) {
             return replaceMultiset(read, complete.get());
         }
+        if (commit.refusesLostSequence && !commit.fullRefresh && read > 0) {
+            refuseLostSequence(commit.sequence.get(0));
+        }
         Optional<String> missingRows = complete.map(this::missingRows);
         Optional<String> flaggedRows =
                 read == 0 || commit.deleteFlag == null
@@ -96,6 +100,24 @@ final class Merge {
 
     boolean hasLiveRows() {
         return session.exists(sql.target() + " t WHERE " + sql.live());
+    }
+
+    private void refuseLostSequence(String column) {
+        String lost =
+                String.format(
+                        "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%4$s IS NOT NULL AND %5$s AND %6$s",
+                        sql.target(),
+                        sql.scratch(),
+                        sql.sameKey(commit.key),
+                        quote(column),
+                        covered(commit.replaceable == null ? Scope.ALL : commit.replaceable)
+                                + near(),
+                        "NOT " + MergeSql.flagged(commit.aliveOnlyFlag));
+        if (session.exists(lost)) {
+            throw IncrementalLoadException.invalid(
+                    "A row of %s no longer has a value for %s, which orders its versions, so none of its edits would be loaded. Check that the report has that field and that the user may see it, or make a full refresh.",
+                    target.name(), column);
+        }
     }
 
     private String covered(Scope scope) {

@@ -39,6 +39,8 @@ record CommitRules(Feed feed, RunSettings settings, StoredState stored, ReportTa
         commit.keepNewerRows();
         if (table.layout.isOrderedByCursor()) {
             commit.correctWithin(Scopes.coveredBy(plan, table));
+        } else if (!table.layout.key.isEmpty()) {
+            commit.refuseLostSequence();
         }
         if (settings.period().isBounded()) {
             commit.replaceOnlyWithin(Scopes.notAfter(plan, table));

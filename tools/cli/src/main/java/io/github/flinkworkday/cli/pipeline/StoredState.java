@@ -5,6 +5,7 @@ import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.format.KeyedHash;
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.log.Dataflow;
@@ -20,15 +21,11 @@ import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import org.apache.flink.table.types.logical.LogicalType;
 
 import javax.annotation.Nullable;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
-import java.security.GeneralSecurityException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -36,8 +33,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * What earlier runs left in the warehouse for one table: its columns, the mark in its log, and the
@@ -85,7 +80,7 @@ record StoredState(
                                                 .toString()
                                                 .toLowerCase(Locale.ROOT)
                                         + " with secret "
-                                        + fingerprint(table.hashSecret.resolve());
+                                        + KeyedHash.fingerprint(table.hashSecret.resolve());
             };
         }
     }
@@ -267,17 +262,5 @@ record StoredState(
                 .property(FIRST_START, Objects.toString(progress.firstStart, null))
                 .property(PROMPTS_PROVED, String.valueOf(progress.promptsProved))
                 .property(UNLISTED_COLUMNS, String.join("\n", unlisted));
-    }
-
-    /** Enough to notice another secret, and less than the hashed values themselves give away. */
-    private static String fingerprint(String secret) {
-        try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"));
-            return HexFormat.of()
-                    .formatHex(mac.doFinal("flink-workday fingerprint".getBytes(UTF_8)), 0, 3);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("Every JVM has HMAC-SHA256.", e);
-        }
     }
 }

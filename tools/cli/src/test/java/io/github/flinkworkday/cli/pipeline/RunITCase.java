@@ -89,6 +89,12 @@ class RunITCase extends PipelineTestBase {
         put("A 03-10 5");
         run();
         assertThat(rows()).containsExactly("A 03-09 7");
+
+        journal.hideColumn("Amount");
+        assertThat(command("run").expect(1).err()).contains("no longer has a value for Amount");
+        assertThat(rows()).containsExactly("A 03-09 7");
+        run("--full-refresh");
+        assertThat(rows()).containsExactly("A 03-10 null");
     }
 
     @Test
