@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.report;
 import io.github.flinkworkday.connector.error.Errors;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.VisibleForTesting;
 
 import okhttp3.Response;
 import okio.Timeout;
@@ -29,14 +30,22 @@ public final class Body extends InputStream {
 
     private final Response response;
     private final Duration stallTimeout;
+    private final long maxBytes;
     private final Wire wire;
     @Nullable private InputStream content;
     private byte[] start = new byte[0];
     private long position;
 
     Body(Response response, Duration stallTimeout) {
+        this(response, stallTimeout, MAX_BYTES);
+    }
+
+    /** With a limit that a test can reach. */
+    @VisibleForTesting
+    Body(Response response, Duration stallTimeout, long maxBytes) {
         this.response = response;
         this.stallTimeout = stallTimeout;
+        this.maxBytes = maxBytes;
         this.wire = new Wire(response.body().byteStream());
     }
 
@@ -84,7 +93,7 @@ public final class Body extends InputStream {
             count = rest.read(buffer, offset, length);
         }
         position += Math.max(0, count);
-        if (position > MAX_BYTES) {
+        if (position > maxBytes) {
             throw Errors.report(
                     "The response is over the limit of 16 GiB, far more than Workday sends. Check 'url'.");
         }
