@@ -1,0 +1,170 @@
+package io.github.flinkworkday.connector.source;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.CursorState;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.UpdateSequence;
+import io.github.flinkworkday.connector.format.RowUnpacker;
+import io.github.flinkworkday.connector.testing.DatedTableFactory;
+import io.github.flinkworkday.connector.testing.Journal;
+import io.github.flinkworkday.connector.testing.Tables;
+
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.connector.testutils.source.reader.TestingReaderContext;
+import org.apache.flink.connector.testutils.source.reader.TestingReaderOutput;
+import org.apache.flink.connector.testutils.source.reader.TestingSplitEnumeratorContext;
+import org.apache.flink.util.IOUtils;
+
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * The real enumerator and one real reader against a tenant, in the test's thread and with the
+ * test's time. Unlike a job, it shows exactly what was emitted and stored when it failed.
+ */
+final class SteppedSource implements AfterEachCallback {
+    private static final Duration POLL_INTERVAL = Duration.ofHours(1);
+
+    private final TestingReaderContext readerContext = new TestingReaderContext();
+    private final TestingReaderOutput<ReportRow> output = new TestingReaderOutput<>();
+    private TestingSplitEnumeratorContext<WindowSplit> context;
+    private ReportTable table;
+    private WorkdayEnumerator enumerator;
+    private WorkdaySourceReader<ReportRow> reader;
+    private int answered;
+    private long checkpoints;
+    private long millis;
+    private long alarmMillis;
+    private Runnable alarm;
+
+    /** Starts to poll a table keyed by ID, and goes as far as it can without waiting. */
+    void start(Journal journal) throws Exception {
+        start(journal, Journal.COLUMNS, List.of("ID"));
+    }
+
+    /** The first column must be text. */
+    void start(Journal journal, String columns, List<String> key) throws Exception {
+        journal.set("scan.poll-interval", POLL_INTERVAL.toMinutes() + " min");
+        table = ReportTable.standalone(journal.options, Tables.columns(columns), key);
+        startFrom(EnumeratorState.of(table, CursorState.FRESH, ""));
+    }
+
+    /** Starts anew from a checkpoint taken now. */
+    void restore() throws Exception {
+        EnumeratorState state = checkpoint();
+        IOUtils.closeAll(enumerator, reader);
+        startFrom(state);
+    }
+
+    void poll() throws Exception {
+        pass(POLL_INTERVAL.toMillis());
+    }
+
+    /** Moves time on, and goes as far as the source then can without waiting. */
+    void pass(long passingMillis) throws Exception {
+        millis += passingMillis;
+        if (alarm != null && alarmMillis <= millis) {
+            Runnable due = alarm;
+            alarm = null;
+            due.run();
+        }
+        answerAll();
+    }
+
+    /** The first column of the rows emitted since the last call. */
+    List<String> takeRows() {
+        RowUnpacker unpacker = new RowUnpacker(table.layout, new int[] {0});
+        List<String> rows =
+                output.getEmittedRecords().stream()
+                        .map(row -> unpacker.unpack(row.copyOfRow(), 0).getString(0).toString())
+                        .toList();
+        output.clearEmittedRecords();
+        return rows;
+    }
+
+    /** The mark in a checkpoint taken now, counting the windows of an unfinished update. */
+    Point mark() {
+        return new UpdateSequence(table.rules, table.schedule, checkpoint().cursor, millis)
+                .progress()
+                .mark;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext ignored) throws Exception {
+        IOUtils.closeAll(enumerator, reader);
+    }
+
+    private EnumeratorState checkpoint() {
+        return enumerator.snapshotState(++checkpoints);
+    }
+
+    private void startFrom(EnumeratorState state) throws Exception {
+        answered = 0;
+        context = new TestingSplitEnumeratorContext<>(1);
+        reader = new WorkdaySourceReader<>(new Downloads(table), new RowsOnly(), readerContext);
+        enumerator =
+                new WorkdayEnumerator("journal", table, state, context, new Time(), new Random(1));
+        context.registerReader(0, "localhost");
+        enumerator.addReader(0);
+        answerAll();
+    }
+
+    /** One window at a time, so that the tenant sees them in the order of their assignment. */
+    private void answerAll() throws Exception {
+        while (answered < assigned().size()) {
+            readerContext.clearSentEvents();
+            reader.addSplits(List.of(assigned().get(answered++)));
+            while (readerContext.getSentEvents().isEmpty()) {
+                reader.isAvailable().get();
+                reader.pollNext(output);
+            }
+            enumerator.handleSourceEvent(0, readerContext.getSentEvents().get(0));
+        }
+    }
+
+    private List<WindowSplit> assigned() {
+        var assignment = context.getSplitAssignments().get(0);
+        return assignment == null ? List.of() : assignment.getAssignedSplits();
+    }
+
+    private final class Time implements Timekeeper {
+        @Override
+        public Instant now() {
+            return DatedTableFactory.now;
+        }
+
+        @Override
+        public long millis() {
+            return millis;
+        }
+
+        @Override
+        public void wakeAt(long when, Runnable action) {
+            alarmMillis = when;
+            alarm = action;
+        }
+
+        @Override
+        public void close() {
+            alarm = null;
+        }
+    }
+
+    private static final class RowsOnly implements RowEmitter<ReportRow> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public void emit(ReportRow row, SourceOutput<ReportRow> out) {
+            out.collect(row);
+        }
+
+        @Override
+        public void announce(SourceEvent event, SourceOutput<ReportRow> out) {}
+    }
+}
