@@ -4,19 +4,17 @@ import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.simulator.Fault;
-import io.github.flinkworkday.simulator.Report;
-import io.github.flinkworkday.simulator.SampleReport;
 
 import org.apache.flink.runtime.testutils.CommonTestUtils;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -49,28 +47,22 @@ class CheckpointsITCase {
     }
 
     @Test
-    void completeWhileALargeReportIsEmitted() throws Exception {
-        int rows = 200_000;
-        Report large =
-                journal.tenant
-                        .gzip(false)
-                        .addReport(SampleReport.payrollJournal().rows(rows).generated());
-        // A sink that never fails, but is slow enough to hold the source back.
-        job.failOnce(
-                change -> {
-                    LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(50));
-                    return false;
-                });
-        String ddl =
-                journal.set("url", large.url())
-                        .ddl("Journal_ID STRING PRIMARY KEY NOT ENFORCED, Memo STRING");
-        job.start(ddl, "SELECT Journal_ID AS ID, Memo FROM journal", 1, ON_DEMAND);
-        job.awaitThat(() -> assertThat(job.table()).isNotEmpty());
+    void completeWhileALargeReportIsEmitted(@TempDir Path folder) throws Exception {
+        int rows = 4 * GatedSink.ROWS_IN_FLIGHT;
+        GatedSink.addWideRows(journal, rows, "03-09");
+        GatedSink sink = new GatedSink(job);
+        sink.start(journal, folder);
+        sink.admit(1);
 
-        takeThreeCheckpoints();
+        for (int i = 0; i < 3; i++) {
+            sink.checkpoint();
+        }
 
         // A barrier never overtakes rows, so these checkpoints were taken within the response.
-        assertThat(job.table()).hasSizeLessThan(rows);
+        assertThat(job.table().size()).isLessThan(rows);
+        sink.open();
+        job.awaitThat(() -> assertThat(job.table().size()).isEqualTo(rows));
+        assertThat(journal.tenant.requests()).hasSize(1);
     }
 
     private void takeThreeCheckpoints() throws Exception {
