@@ -20,7 +20,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** Neither waiting for a response nor emitting one holds up Flink's checkpoints. */
 class CheckpointsITCase {
-    private static final String[] ON_DEMAND = {"execution.checkpointing.interval", "1 h"};
+    private static final String[] ON_DEMAND = {"execution.checkpointing.interval", "365 d"};
 
     @RegisterExtension
     final Journal journal = new Journal().asSnapshot().set("scan.poll-interval", "1 h");
