@@ -5,6 +5,7 @@ import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -32,6 +33,11 @@ public final class LocalFlink implements PipelineExecutorFactory {
                                 "pipeline.object-reuse", "true"))
                 .set(DeploymentOptions.TARGET, NAME)
                 .set(ExecutionOptions.RUNTIME_MODE, mode);
+    }
+
+    /** Takes a checkpoint, and waits until it is complete. */
+    public static void checkpoint(JobClient job) throws Exception {
+        cluster().triggerCheckpoint(job.getJobID()).get();
     }
 
     @Override
@@ -63,11 +69,18 @@ public final class LocalFlink implements PipelineExecutorFactory {
         if (cluster == null) {
             Map<String, String> settings =
                     Map.of(
-                            "rest.bind-address", "127.0.0.1",
-                            "rest.bind-port", "0",
-                            "jobmanager.bind-host", "127.0.0.1",
-                            "taskmanager.bind-host", "127.0.0.1",
-                            "taskmanager.memory.managed.size", "256 mb");
+                            "rest.bind-address",
+                            "127.0.0.1",
+                            "rest.bind-port",
+                            "0",
+                            "jobmanager.bind-host",
+                            "127.0.0.1",
+                            "taskmanager.bind-host",
+                            "127.0.0.1",
+                            "metrics.reporter.updates.factory.class",
+                            UpdateCount.class.getName(),
+                            "taskmanager.memory.managed.size",
+                            "256 mb");
             cluster =
                     new MiniCluster(
                             new MiniClusterConfiguration.Builder()

@@ -80,7 +80,8 @@ public final class Main implements Callable<Integer> {
     @Option(
             names = "--scale",
             paramLabel = "FACTOR",
-            description = "Multiplies the numbers of rows, for a quick trial. Default 1.")
+            description =
+                    "Multiplies the numbers of rows, and the time spent decoding, for a quick trial. Default 1.")
     private double scale = 1;
 
     @Option(
@@ -94,6 +95,9 @@ public final class Main implements Callable<Integer> {
             usageHelp = true,
             description = "Shows this help.")
     boolean help;
+
+    /** What a benchmark last gave, as it is kept for {@code --update-docs}. */
+    record Latest(double scale, List<Figure> figures) {}
 
     public static void main(String[] args) {
         System.exit(new CommandLine(new Main()).execute(args));
@@ -135,6 +139,10 @@ public final class Main implements Callable<Integer> {
         if (!(scale > 0 && scale <= 1)) {
             throw new ParameterException(spec.commandLine(), "--scale must be over 0, up to 1.");
         }
+        if (updateDocs && scale != 1) {
+            throw new ParameterException(
+                    spec.commandLine(), "The docs take only full-size figures: drop --scale.");
+        }
     }
 
     private List<Figure> measure(String name, Benchmark benchmark) throws Exception {
@@ -146,7 +154,7 @@ public final class Main implements Callable<Integer> {
         Files.createDirectory(scratch);
         try {
             List<Figure> figures = benchmark.measure(new Setting(home, scratch, scale, postgres));
-            JSON.writeValue(latest(name).toFile(), figures);
+            JSON.writeValue(latest(name).toFile(), new Latest(scale, figures));
             return figures;
         } finally {
             FileUtils.deleteDirectoryQuietly(scratch.toFile());
@@ -160,7 +168,17 @@ public final class Main implements Callable<Integer> {
                 System.err.println("The docs are unchanged: " + name + " has not been run.");
                 return 1;
             }
-            figures.addAll(List.of(JSON.readValue(latest(name).toFile(), Figure[].class)));
+            Latest latest = JSON.readValue(latest(name).toFile(), Latest.class);
+            if (latest.scale() != 1) {
+                System.err.println(
+                        "The docs are unchanged: "
+                                + name
+                                + " was last run with --scale "
+                                + latest.scale()
+                                + ".");
+                return 1;
+            }
+            figures.addAll(latest.figures());
         }
         Path page = home.resolve("docs/performance.md");
         Files.writeString(page, Table.replaceIn(Files.readString(page), figures));

@@ -1,6 +1,5 @@
 package io.github.flinkworkday.benchmarks.decoding;
 
-import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.SampleReport;
 
@@ -13,8 +12,6 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.infra.Blackhole;
 
 import java.io.IOException;
-import java.util.List;
-import java.util.Set;
 
 /** What JMH times. An operation is one row. */
 @State(Scope.Benchmark)
@@ -23,15 +20,10 @@ public class Decoders {
     /** Too many for the processor to learn their branches by heart. */
     static final int ROWS = 20_000;
 
-    static final List<String> THREE_COLUMNS = List.of("Employee_ID", "Effective_Date", "Base_Pay");
-
     @Param({"payroll", "workers"})
     public String report = "";
 
     private Response response;
-    private RowLayout all;
-    private RowLayout three;
-    private RowLayout likeFlinkJson;
 
     static Report sample(String name, int rows) {
         return (name.equals("payroll") ? SampleReport.payrollJournal() : SampleReport.workers())
@@ -42,24 +34,21 @@ public class Decoders {
     @Setup
     public void prepare() throws Exception {
         response = new Response(sample(report, ROWS));
-        all = response.layout(Set.of());
-        likeFlinkJson = response.layout(Response.TEXT_FOR_FLINK_JSON);
-        three = all.reading(THREE_COLUMNS, false);
     }
 
     @Benchmark
     public void connector(Blackhole rows) throws IOException {
-        response.decode(all, rows::consume);
+        response.decode(response.all, rows::consume);
     }
 
     @Benchmark
     public void threeColumns(Blackhole rows) throws IOException {
-        response.decode(three, rows::consume);
+        response.decode(response.three, rows::consume);
     }
 
     @Benchmark
     public void connectorWithTypesOfFlinkJson(Blackhole rows) throws IOException {
-        response.decode(likeFlinkJson, rows::consume);
+        response.decode(response.likeFlinkJson, rows::consume);
     }
 
     @Benchmark

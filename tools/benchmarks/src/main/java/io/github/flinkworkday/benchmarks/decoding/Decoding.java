@@ -5,8 +5,8 @@ import io.github.flinkworkday.benchmarks.result.Cost;
 import io.github.flinkworkday.benchmarks.result.Figure;
 import io.github.flinkworkday.benchmarks.result.Target;
 import io.github.flinkworkday.connector.format.RowLayout;
+import io.github.flinkworkday.simulator.Report;
 
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
 import org.openjdk.jmh.annotations.Mode;
@@ -14,8 +14,10 @@ import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,19 +26,27 @@ import static java.util.Objects.requireNonNull;
 
 /** From the bytes of a JSON report to {@code RowData}, on one thread. */
 public final class Decoding {
-    private static final int RESPONSES_PER_ITERATION = 20;
+    /** Processor time is counted in ticks of 10 ms, so this makes a step half a percent. */
+    private static final long ITERATION_MILLIS = 2000;
+
+    private static final long SHORTEST_ITERATION_MILLIS = 100;
 
     private Decoding() {}
 
     public static List<Figure> measure(Setting setting) throws Exception {
+        TimeValue iteration =
+                TimeValue.milliseconds(
+                        Math.max(
+                                SHORTEST_ITERATION_MILLIS,
+                                Math.round(ITERATION_MILLIS * setting.scale())));
         List<Figure> figures = new ArrayList<>();
         for (String report : List.of("payroll", "workers")) {
-            requireSameRows(report, Decoders.ROWS);
+            requireRightRows(report, Decoders.ROWS);
             String work = "Decoding JSON, " + report;
-            Cost tokens = time("jackson", report);
-            Cost ours = time("connector", report);
-            Cost sameTypes = time("connectorWithTypesOfFlinkJson", report);
-            Cost flinkJson = time("flinkJson", report);
+            Cost tokens = time("jackson", report, iteration);
+            Cost ours = time("connector", report, iteration);
+            Cost sameTypes = time("connectorWithTypesOfFlinkJson", report, iteration);
+            Cost flinkJson = time("flinkJson", report, iteration);
             figures.add(
                     Figure.of(
                             work,
@@ -48,7 +58,7 @@ public final class Decoding {
                     Figure.of(
                             work, sameTypes, "`flink-json`", flinkJson, Target.speedAtLeast(1.5)));
             if (report.equals("workers")) {
-                Cost three = time("threeColumns", report);
+                Cost three = time("threeColumns", report, iteration);
                 figures.add(
                         Figure.of(
                                 work + ", 3 columns",
@@ -61,43 +71,44 @@ public final class Decoding {
         return figures;
     }
 
-    static void requireSameRows(String report, int rows) throws Exception {
-        Response response = new Response(Decoders.sample(report, rows));
+    /** Checks every layout that is timed. */
+    static void requireRightRows(String name, int rows) throws Exception {
+        Report report = Decoders.sample(name, rows);
+        Response response = new Response(report);
+        for (RowLayout layout : List.of(response.all, response.three)) {
+            requireRows(response, layout, ExpectedRows.of(report, layout.type));
+        }
         List<RowData> theirs = new ArrayList<>();
         response.decodeWithFlinkJson(theirs::add);
-        RowLayout all = response.layout(Response.TEXT_FOR_FLINK_JSON);
         requireEqual("Rows from flink-json", theirs.size(), rows);
-        for (RowLayout layout : List.of(all, all.reading(Decoders.THREE_COLUMNS, false))) {
-            List<RowData> ours = new ArrayList<>();
-            response.decode(layout, ours::add);
-            requireEqual("Rows", ours.size(), rows);
-            for (int row = 0; row < rows; row++) {
-                GenericRowData whole = (GenericRowData) theirs.get(row);
-                Object[] expected =
-                        layout.type.getFieldNames().stream()
-                                .map(name -> whole.getField(all.type.getFieldIndex(name)))
-                                .toArray();
-                requireEqual("Row " + row, ours.get(row), GenericRowData.of(expected));
-            }
+        requireRows(response, response.likeFlinkJson, theirs);
+    }
+
+    private static void requireRows(Response response, RowLayout layout, List<RowData> expected)
+            throws IOException {
+        List<RowData> ours = new ArrayList<>();
+        response.decode(layout, ours::add);
+        requireEqual("Rows", ours.size(), expected.size());
+        for (int row = 0; row < ours.size(); row++) {
+            requireEqual("Row " + row, ours.get(row), expected.get(row));
         }
     }
 
-    /** The best iteration, since noise only ever adds time. */
-    private static Cost time(String decoder, String report) throws RunnerException {
+    /** The best iteration of either fork, since noise only ever adds time. */
+    private static Cost time(String decoder, String report, TimeValue iteration)
+            throws RunnerException {
         RunResult result =
                 new Runner(
                                 new OptionsBuilder()
                                         .include(Decoders.class.getName() + "." + decoder + "$")
                                         .param("report", report)
-                                        .forks(1)
+                                        .forks(2)
                                         .jvmArgs("-Xms512m", "-Xmx512m", "-XX:+UseSerialGC")
-                                        // Work rather than time, so that a busy machine warms up as
-                                        // far.
-                                        .mode(Mode.SingleShotTime)
+                                        .mode(Mode.AverageTime)
                                         .warmupIterations(3)
-                                        .warmupBatchSize(RESPONSES_PER_ITERATION)
+                                        .warmupTime(iteration)
                                         .measurementIterations(4)
-                                        .measurementBatchSize(RESPONSES_PER_ITERATION)
+                                        .measurementTime(iteration)
                                         .addProfiler(ProcessorTime.class)
                                         .shouldFailOnError(true)
                                         .verbosity(VerboseMode.SILENT)

@@ -31,10 +31,7 @@ public final class ProcessorTime implements InternalProfiler {
     @Override
     public List<ScalarResult> afterIteration(
             BenchmarkParams benchmark, IterationParams iteration, IterationResult result) {
-        double each =
-                (double) (nanos() - start)
-                        / iteration.getBatchSize()
-                        / benchmark.getOpsPerInvocation();
+        double each = (double) (nanos() - start) / result.getMetadata().getAllOps();
         return List.of(new ScalarResult(LABEL, each, "ns/op", AggregationPolicy.AVG));
     }
 

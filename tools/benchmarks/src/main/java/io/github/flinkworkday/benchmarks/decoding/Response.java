@@ -34,13 +34,18 @@ final class Response {
     /**
      * flink-json reads "1" as false and refuses an offset, so it is compared with these as text.
      */
-    static final Set<Column.Type> TEXT_FOR_FLINK_JSON =
+    private static final Set<Column.Type> TEXT_FOR_FLINK_JSON =
             Set.of(Column.Type.BOOLEAN, Column.Type.DATE_TIME);
 
+    private static final List<String> THREE_COLUMNS =
+            List.of("Employee_ID", "Effective_Date", "Base_Pay");
     private static final JsonFactory JACKSON = new JsonFactory();
     private static final String ENVELOPE = "{\"Report_Entry\":";
 
-    final List<Column> columns;
+    final RowLayout all;
+    final RowLayout three;
+    final RowLayout likeFlinkJson;
+
     private final byte[] json;
     private final byte[] entries;
     private final JsonParserRowDataDeserializationSchema flinkJson;
@@ -48,12 +53,14 @@ final class Response {
     Response(Report report) throws Exception {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         report.writeTo(out, Format.JSON);
-        this.columns = report.columns();
+        this.all = layout(report, Set.of());
+        this.three = all.reading(THREE_COLUMNS, false);
+        this.likeFlinkJson = layout(report, TEXT_FOR_FLINK_JSON);
         this.json = out.toByteArray();
         this.entries = Arrays.copyOfRange(json, ENVELOPE.length(), json.length - 1);
         this.flinkJson =
                 new JsonParserRowDataDeserializationSchema(
-                        Samples.typeOf(columns, TEXT_FOR_FLINK_JSON),
+                        likeFlinkJson.type,
                         TypeInformation.of(RowData.class),
                         false,
                         false,
@@ -61,8 +68,8 @@ final class Response {
         flinkJson.open(null);
     }
 
-    RowLayout layout(Set<Column.Type> asText) {
-        RowType type = Samples.typeOf(columns, asText);
+    private static RowLayout layout(Report report, Set<Column.Type> asText) {
+        RowType type = Samples.typeOf(report.columns(), asText);
         List<String> key = type.getFieldNames().subList(0, 1);
         return new RowLayout(type, key, List.of(), null, ZoneOffset.UTC, Set.of());
     }

@@ -3,8 +3,16 @@ package io.github.flinkworkday.benchmarks.result;
 import java.math.BigDecimal;
 import java.math.MathContext;
 
-/** What some work took: time, requests or memory. Less is better. */
-public record Cost(double amount, String unit) {
+/**
+ * What some work took: time, requests or memory. Less is better.
+ *
+ * @param stopped whether the work was cut short, so that the whole would have taken more
+ */
+public record Cost(double amount, String unit, boolean stopped) {
+    public Cost(double amount, String unit) {
+        this(amount, unit, false);
+    }
+
     public static Cost seconds(double seconds) {
         return new Cost(seconds, "s");
     }
@@ -15,6 +23,6 @@ public record Cost(double amount, String unit) {
 
     @Override
     public String toString() {
-        return rounded(amount) + " " + unit;
+        return (stopped ? "≥ " : "") + rounded(amount) + " " + unit;
     }
 }

@@ -31,8 +31,9 @@ public record Figure(
     }
 
     String ratio() {
+        String bound = !baselineCost.stopped() ? "" : target.speed() ? "≥ " : "≤ ";
         return target.speed()
-                ? Cost.rounded(baselineCost.amount() / cost.amount()) + " × as fast"
-                : Cost.rounded(cost.amount() / baselineCost.amount()) + " × as much";
+                ? bound + Cost.rounded(baselineCost.amount() / cost.amount()) + " × as fast"
+                : bound + Cost.rounded(cost.amount() / baselineCost.amount()) + " × as much";
     }
 }

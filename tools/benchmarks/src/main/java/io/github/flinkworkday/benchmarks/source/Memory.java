@@ -77,7 +77,7 @@ public final class Memory {
         try (Tenant tenant = Samples.tenant()) {
             Report journal = tenant.addReport(Samples.journal(keys, 2));
             Map<String, String> options = JournalJob.since(Samples.firstDay(2), tenant, journal);
-            options.put("scan.poll-interval", "1 min");
+            options.put("scan.poll-interval", "10 s");
             return run(setting, options, FOUR_COLUMNS, keys);
         }
     }
@@ -86,7 +86,7 @@ public final class Memory {
             Setting setting, Map<String, String> options, List<String> columns, long rows)
             throws Exception {
         SmallHeap.Outcome outcome =
-                SmallHeap.run(setting.scratch(), new SmallHeap.Task(options, columns, rows));
+                SmallHeap.run(setting.scratch(), new SmallHeap.Task(options, columns));
         requireEqual("Rows read", outcome.totals(), Totals.ofJournal(rows));
         return outcome;
     }

@@ -3,6 +3,7 @@ package io.github.flinkworkday.benchmarks.source;
 import io.github.flinkworkday.benchmarks.LocalFlink;
 import io.github.flinkworkday.benchmarks.Subprocess;
 import io.github.flinkworkday.benchmarks.Totals;
+import io.github.flinkworkday.benchmarks.UpdateCount;
 
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -33,8 +34,8 @@ public final class SmallHeap {
 
     private SmallHeap() {}
 
-    /** A job that polls is stopped with a savepoint once it has emitted so many rows. */
-    record Task(Map<String, String> options, List<String> columns, long rows) {}
+    /** A job that polls is stopped with a savepoint after its second update and a checkpoint. */
+    record Task(Map<String, String> options, List<String> columns) {}
 
     /**
      * @param liveBytes the most that the heap held after any of the full collections forced on it
@@ -82,7 +83,7 @@ public final class SmallHeap {
                         task.columns());
         CompletableFuture<JobExecutionResult> end = job.getJobExecutionResult();
         long live = 0;
-        while (!end.isDone() && JournalJob.totals().rows() < task.rows()) {
+        while (!end.isDone() && UpdateCount.finished() < 2) {
             TimeUnit.MILLISECONDS.sleep(SAMPLE_MILLIS);
             live = Math.max(live, liveBytes());
         }
@@ -90,6 +91,8 @@ public final class SmallHeap {
             end.get();
             return new Outcome(JournalJob.totals(), live, 0);
         }
+        LocalFlink.checkpoint(job);
+        live = Math.max(live, liveBytes());
         Path savepoint = Path.of("savepoint").toAbsolutePath();
         job.stopWithSavepoint(false, savepoint.toUri().toString(), SavepointFormatType.NATIVE)
                 .get();

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 
 import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
+import static io.github.flinkworkday.benchmarks.Samples.count;
 
 /** How well a first load is cut into requests. */
 public final class Windows {
@@ -35,13 +36,16 @@ public final class Windows {
             // Otherwise whichever went first would pay for loading and compiling Flink.
             load(journal, windows);
 
+            tenant.clearRequests();
             tenant.limits().latency(FIXED_COST, COST_PER_ROW);
             Cost parallel = load(journal, windows);
             requireEqual("Requests at once", tenant.peakConcurrency(), 8);
             Cost single = load(journal, JournalJob.snapshot(tenant, journal));
             return List.of(
                     Figure.of(
-                            "First load of two years, 8 requests at once",
+                            "First load, "
+                                    + count(journal.rowCount())
+                                    + " rows in two years, 8 requests at once",
                             parallel,
                             "One request",
                             single,
@@ -62,7 +66,9 @@ public final class Windows {
             Cost monthly = new Cost(tenant.requests().size(), "requests");
             return List.of(
                     Figure.of(
-                            "First load of ten years, nine of them empty",
+                            "First load, "
+                                    + count(journal.rowCount())
+                                    + " rows in the last of ten years",
                             automatic,
                             "Monthly windows",
                             monthly,

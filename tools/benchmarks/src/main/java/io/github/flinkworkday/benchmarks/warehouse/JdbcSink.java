@@ -2,6 +2,7 @@ package io.github.flinkworkday.benchmarks.warehouse;
 
 import io.github.flinkworkday.benchmarks.Samples;
 import io.github.flinkworkday.benchmarks.Subprocess;
+import io.github.flinkworkday.benchmarks.result.Cost;
 
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -38,7 +39,7 @@ final class JdbcSink {
     private final List<RowType.RowField> columns;
 
     /** A sink that was stopped at its time limit has only some of the rows. */
-    record Result(double seconds, long rows) {}
+    record Result(Cost time, long rows) {}
 
     JdbcSink(Pipeline pipeline) {
         this.pipeline = pipeline;
@@ -85,13 +86,18 @@ final class JdbcSink {
         long rows = warehouse.numbers("SELECT count(*) FROM upserted").get(0);
         if (process.finished()) {
             requireEqual("Rows upserted", rows, pipeline.journal.rowCount());
+        } else if (rows == 0) {
+            throw new IllegalStateException(
+                    "The JDBC sink wrote no row in "
+                            + limit.toSeconds()
+                            + " s, and may have hung.");
         }
         String differing =
                 "SELECT count(*) FROM (SELECT %s FROM upserted EXCEPT SELECT %s FROM %s) AS differing"
                         .formatted(comparable(""), comparable("\""), Pipeline.TABLE);
         requireEqual("Rows that differ", warehouse.numbers(differing), List.of(0L));
         warehouse.execute("DROP TABLE upserted");
-        return new Result(process.seconds(), rows);
+        return new Result(new Cost(process.seconds(), "s", !process.finished()), rows);
     }
 
     private String list(Function<RowType.RowField, String> text) {

@@ -93,8 +93,7 @@ public final class Loads {
                     ) WITH ('load.kind' = 'stage', 'load.from' = 'orders', 'load.cursor' = 'change_number')
                     """);
             load(firstRows);
-            // What the server would otherwise do by itself, in the middle of the measurement.
-            warehouse.execute(engine == Engine.POSTGRESQL ? "VACUUM ANALYZE" : "CHECKPOINT");
+            warehouse.execute(engine.settle);
         }
 
         /** Adds rows to the source, and returns how many seconds loading them took. */

@@ -8,6 +8,7 @@ import io.github.flinkworkday.benchmarks.result.Target;
 import io.github.flinkworkday.simulator.SampleReport;
 
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ public final class Runs {
                             work,
                             ours,
                             "JDBC upsert sink" + shortfall(plain, rows),
-                            Cost.seconds(plain.seconds()),
+                            plain.time(),
                             Target.speedAtLeast(3)));
             if (engine == Engine.POSTGRESQL) {
                 JdbcSink.Result tuned =
@@ -58,7 +59,7 @@ public final class Runs {
                                 work,
                                 ours,
                                 "JDBC upsert sink, tuned" + shortfall(tuned, rows),
-                                Cost.seconds(tuned.seconds()),
+                                tuned.time(),
                                 Target.ANY_SPEED));
             }
             return figures;
@@ -74,8 +75,10 @@ public final class Runs {
                 Pipeline small = pipeline(setting, few, 1)) {
             Database largeTable = databases.create();
             Database smallTable = databases.create();
-            Cost smallLoad = Cost.seconds(small.firstLoad(smallTable));
-            Cost largeLoad = Cost.seconds(large.firstLoad(largeTable));
+            // A cold simulator would slow whichever went first.
+            loadAndSettle(small, databases.create(), engine);
+            Cost smallLoad = loadAndSettle(small, smallTable, engine);
+            Cost largeLoad = loadAndSettle(large, largeTable, engine);
             Figure firstLoad =
                     Figure.of(
                             "`run`, " + count(many) + " rows into " + engine,
@@ -84,11 +87,15 @@ public final class Runs {
                             smallLoad,
                             Target.costAtMost(11));
 
+            List<Long> largeBefore = traceOfWrites(largeTable, engine);
+            List<Long> smallBefore = traceOfWrites(smallTable, engine);
             BestTimes updates =
                     BestTimes.of(
                             ROUNDS,
                             () -> nothingNew(large, largeTable),
                             () -> nothingNew(small, smallTable));
+            requireEqual("The large table", traceOfWrites(largeTable, engine), largeBefore);
+            requireEqual("The small table", traceOfWrites(smallTable, engine), smallBefore);
             return List.of(
                     firstLoad,
                     updates.figure(
@@ -126,6 +133,20 @@ public final class Runs {
 
     private static Pipeline pipeline(Setting setting, long rows, int years) throws IOException {
         return new Pipeline(setting, Samples.journal(rows, years), Samples.firstDay(years));
+    }
+
+    private static Cost loadAndSettle(Pipeline pipeline, Database warehouse, Engine engine)
+            throws Exception {
+        Cost time = Cost.seconds(pipeline.firstLoad(warehouse));
+        warehouse.execute(engine.settle);
+        return time;
+    }
+
+    /** Numbers that change when a row is added, removed, edited or written again. */
+    private static List<Long> traceOfWrites(Database warehouse, Engine engine) throws SQLException {
+        return warehouse.numbers(
+                "SELECT count(*), sum(%s), CAST(extract(epoch FROM max(_loaded_at)) * 1000 AS BIGINT) FROM %s"
+                        .formatted(engine.rowVersion, Pipeline.TABLE));
     }
 
     private static double nothingNew(Pipeline pipeline, Database warehouse) throws Exception {

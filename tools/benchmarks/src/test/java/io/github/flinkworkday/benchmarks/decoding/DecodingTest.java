@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 class DecodingTest {
     @ParameterizedTest
     @ValueSource(strings = {"payroll", "workers"})
-    void theConnectorAndFlinkJsonGiveTheSameRows(String report) {
-        assertThatNoException().isThrownBy(() -> Decoding.requireSameRows(report, 200));
+    void everyTimedLayoutGivesTheRightRows(String report) {
+        assertThatNoException().isThrownBy(() -> Decoding.requireRightRows(report, 200));
     }
 }

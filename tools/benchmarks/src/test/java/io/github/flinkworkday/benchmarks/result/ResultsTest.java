@@ -40,6 +40,20 @@ class ResultsTest {
     }
 
     @Test
+    void aStoppedBaselineGivesOnlyABound() {
+        Figure figure =
+                new Figure(
+                        "ours",
+                        Cost.seconds(10),
+                        "plain",
+                        new Cost(50, "s", true),
+                        Target.speedAtLeast(3),
+                        0.5);
+
+        assertThat(Table.of(List.of(figure))).contains("| ≥ 50 s | ≥ 5 × as fast | ≥ 3, met |");
+    }
+
+    @Test
     void onlyThePagesTableIsReplaced() {
         List<Figure> old = List.of(figure(1, 2, Target.ANY_SPEED), figure(3, 4, Target.ANY_SPEED));
         List<Figure> fresh = List.of(figure(5, 6, Target.ANY_SPEED));
