@@ -198,6 +198,8 @@
                       <artifact>com.fasterxml.jackson.core:*</artifact>
                       <excludes>
                         <exclude>META-INF/MANIFEST.MF</exclude>
+                        <exclude>META-INF/LICENSE</exclude>
+                        <exclude>META-INF/NOTICE</exclude>
                         <exclude>META-INF/maven/**</exclude>
                         <exclude>META-INF/services/**</exclude>
                         <exclude>META-INF/versions/**</exclude>
@@ -206,29 +208,15 @@
                     </filter>
                   </filters>
                   <transformers>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                      <resource>META-INF/LICENSE</resource>
+                      <file>${project.basedir}/../LICENSE</file>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
                       <resource>META-INF/NOTICE</resource>
+                      <file>${project.basedir}/src/sql-jar/NOTICE</file>
                     </transformer>
                   </transformers>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-                <configuration>
-                  <includes>
-                    <include>**/*IT.java</include>
-                  </includes>
-                  <systemPropertyVariables>
-                    <sql.jar>${project.build.directory}/${project.build.finalName}-sql.jar</sql.jar>
-                  </systemPropertyVariables>
                 </configuration>
               </execution>
             </executions>

@@ -23,7 +23,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** What is in each library's jars. Every test on a cluster runs them beside an older Jackson. */
 @ParameterizedClass
-@CsvSource({Build.CONNECTOR + ", connector"})
+@CsvSource({Build.CONNECTOR + ", connector", Build.INCREMENTAL + ", incremental"})
 class PackagingITCase {
     private static final String FACTORIES =
             "META-INF/services/org.apache.flink.table.factories.Factory";
@@ -54,6 +54,26 @@ class PackagingITCase {
                 .filteredOn(name -> name.endsWith(".class") && !name.contains("/shaded/"))
                 .isNotEmpty()
                 .noneMatch(name -> original.matcher(sqlJar.get(name)).find());
+    }
+
+    @Test
+    void sqlJarHoldsTheRelocatedClassesThatItRefersTo() {
+        assertThat(
+                        sqlJar.keySet().stream()
+                                .filter(
+                                        name ->
+                                                name.endsWith(".class")
+                                                        && !name.contains("/shaded/"))
+                                .flatMap(
+                                        name ->
+                                                all(
+                                                        ownPackage
+                                                                + "shaded/[\\w/]*/[A-Z]\\w*(?=;)",
+                                                        sqlJar.get(name))
+                                                        .stream())
+                                .distinct())
+                .isNotEmpty()
+                .allMatch(used -> sqlJar.containsKey(used + ".class"));
     }
 
     @Test
