@@ -15,6 +15,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -40,6 +42,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 class CrashITCase {
     private static final int KILLS_PER_WAREHOUSE = Integer.getInteger("e2e.kills", 8) / 2;
     private static final int KILLS_IN_A_ROW = 10;
+    private static final int MOST_EXTRA_KILLS = 50;
+    private static final String BEFORE_THE_COMMIT = "before the commit";
+    private static final int TOO_MANY_FOR_THE_SPOOL_BUFFER = 20_000;
     private static final int SIGKILL_STATUS = 128 + 9;
     private static final int TRY_AGAIN = 75;
 
@@ -61,10 +66,17 @@ class CrashITCase {
             work = timeFromFirstRequest(rehearsal.start("run"));
         }
         pipeline = new Pipeline(payroll, kind);
-        Random random = new Random(Long.getLong("e2e.seed", 1) + kind.ordinal());
+        long seed = Long.getLong("e2e.seed", 1);
+        System.out.println(">> " + kind + ": -De2e.seed=" + seed);
+        Random random = new Random(seed + kind.ordinal());
         Map<String, Integer> moments = new TreeMap<>();
 
-        for (int kills = 0; kills < KILLS_PER_WAREHOUSE; ) {
+        // Kills before the first request or after the commit prove little, so go on if need be.
+        boolean enough = false;
+        for (int kills = 0; !enough; ) {
+            assertThat(kills)
+                    .as("kills: %s", moments)
+                    .isLessThan(KILLS_PER_WAREHOUSE + MOST_EXTRA_KILLS);
             String newMark = addADay();
             payroll.tenant.clearRequests();
             Child run = pipeline.start("run");
@@ -82,7 +94,8 @@ class CrashITCase {
             assertThat(run.awaitExit()).as("%s", run).isIn(0, SIGKILL_STATUS);
             if (run.awaitExit() == SIGKILL_STATUS) {
                 moments.merge(momentOfDeath(newMark), 1, Integer::sum);
-                if (++kills % KILLS_IN_A_ROW == 0 || kills == KILLS_PER_WAREHOUSE) {
+                enough = ++kills >= KILLS_PER_WAREHOUSE && moments.containsKey(BEFORE_THE_COMMIT);
+                if (kills % KILLS_IN_A_ROW == 0 || enough) {
                     payroll.tenant.clearRequests();
                     work = timeFromFirstRequest(pipeline.start("run"));
                     assertFinishedAndClearedUp();
@@ -92,22 +105,27 @@ class CrashITCase {
         }
     }
 
+    /** A spool file has no name, so only Linux's list of open files shows it. */
     @Test
-    void killedMidResponseLeavesOnlyPrivateFilesWhichTheNextRunDeletes() throws Exception {
+    @EnabledOnOs(OS.LINUX)
+    void killedMidResponseLeavesNoSpoolAndOnlyPrivateFilesWhichTheNextRunDeletes()
+            throws Exception {
         pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);
-        addADay();
+        LocalDate large = addADay(TOO_MANY_FOR_THE_SPOOL_BUFFER);
+        Path spool = useASpoolDirectory();
         payroll.tenant
                 .faults()
                 .when(
-                        request -> request.rawQuery().contains("From") && request.number() > 3,
+                        request ->
+                                !request.isSchema()
+                                        && !request.date("From").isAfter(large)
+                                        && !request.date("To").isBefore(large),
                         Fault.stallMidBody());
         Child run = pipeline.start("run");
-        Wait.forIt("a stalled response")
-                .until(
-                        () ->
-                                payroll.tenant.requests().stream()
-                                        .anyMatch(each -> each.fault() != null));
+
+        assertPrivate(run.awaitWrittenFileIn(spool));
         run.kill();
+        assertThat(spool).isEmptyDirectory();
         payroll.tenant.faults().clear().release();
 
         assertTableIsTheReportAsOfTheMark();
@@ -152,10 +170,10 @@ class CrashITCase {
         pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);
         String mark = addADay();
         pipeline.runAndCompare();
-        reportByMark.put(payroll.addDay(20_000).toString(), payroll.expected(Payroll.COLUMNS));
-        Path spool = Files.createDirectory(pipeline.folder.resolve("spool"));
-        pipeline.connection.put("scan.spool-directory", spool.toString());
+        addADay(TOO_MANY_FOR_THE_SPOOL_BUFFER);
+        Path spool = useASpoolDirectory();
 
+        // The disk goes with the namespace, so what is left on it is listed from within.
         List<String> onASmallDisk =
                 List.of(
                         "unshare",
@@ -164,18 +182,19 @@ class CrashITCase {
                         "--mount",
                         "sh",
                         "-c",
-                        "mount -t tmpfs -o size=512k tmpfs \"$0\" && exec \"$@\"",
+                        "mount -t tmpfs -o size=512k tmpfs \"$0\" || exit;"
+                                + " \"$@\"; status=$?; ls -A \"$0\" >\"$0.left\"; exit $status",
                         spool.toString());
         Child run = pipeline.startUnder(onASmallDisk, "run").awaitStatus(TRY_AGAIN);
 
         assertThat(run.err())
                 .contains("Cannot spool a response in " + spool, "No space left on device")
                 .doesNotContain("\tat ");
+        assertThat(Path.of(spool + ".left")).isEmptyFile();
         assertThat(pipeline.mark()).isEqualTo(mark);
         assertTableIsTheReportAsOfTheMark();
         pipeline.start("run").awaitSuccess();
         assertFinishedAndClearedUp();
-        assertThat(spool).isEmptyDirectory();
     }
 
     private void assertRunLoses(Relay relay) throws IOException, SQLException {
@@ -187,9 +206,19 @@ class CrashITCase {
         awaitNoOtherSession();
     }
 
+    private Path useASpoolDirectory() throws IOException {
+        Path spool = Files.createDirectory(pipeline.folder.resolve("spool"));
+        pipeline.connection.put("scan.spool-directory", spool.toString());
+        return spool;
+    }
+
     private String addADay() {
-        String day = payroll.addDay(500).toString();
-        reportByMark.put(day, payroll.expected(Payroll.COLUMNS));
+        return addADay(500).toString();
+    }
+
+    private LocalDate addADay(int rows) {
+        LocalDate day = payroll.addDay(rows);
+        reportByMark.put(day.toString(), payroll.expected(Payroll.COLUMNS));
         return day;
     }
 
@@ -202,7 +231,7 @@ class CrashITCase {
         if (payroll.tenant.requests().isEmpty()) {
             return "while starting";
         }
-        return pipeline.mark().equals(newMark) ? "after the commit" : "before the commit";
+        return pipeline.mark().equals(newMark) ? "after the commit" : BEFORE_THE_COMMIT;
     }
 
     private void assertTableIsTheReportAsOfTheMark() throws SQLException {

@@ -6,9 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -101,6 +103,29 @@ public final class Child implements AutoCloseable {
                 .until(() -> !process.isAlive() || match.reset(out()).find());
         assertThat(match.reset(out()).find()).as("%s. %s", regex, this).isTrue();
         return match.group(1);
+    }
+
+    /** Waits until it has written to a file in the folder, and gives that file's entry in /proc. */
+    public Path awaitWrittenFileIn(Path folder) throws IOException {
+        Path real = folder.toRealPath();
+        return Wait.forIt("an open file in " + folder)
+                .failFast(() -> assertThat(process.isAlive()).as("alive. %s", this).isTrue())
+                .until(() -> writtenFileIn(real), Optional::isPresent)
+                .orElseThrow();
+    }
+
+    private Optional<Path> writtenFileIn(Path folder) throws IOException {
+        try (Stream<Path> open = Files.list(Path.of("/proc", String.valueOf(pid()), "fd"))) {
+            return open.filter(entry -> isWrittenFileIn(folder, entry)).findAny();
+        }
+    }
+
+    private static boolean isWrittenFileIn(Path folder, Path entry) {
+        try {
+            return Files.readSymbolicLink(entry).startsWith(folder) && Files.size(entry) > 0;
+        } catch (IOException closedMeanwhile) {
+            return false;
+        }
     }
 
     /** SIGKILL. */
