@@ -31,7 +31,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** Input past a stated limit is refused in words, once, by a process with a small heap. */
 @Tag("thorough")
 class LimitsITCase {
-    private static final String SHAPE = "The response is past a limit";
+    private static final String SHAPE =
+            "The response is past a limit: 8388608 characters in a value, 4096 in a name, 64 levels of nesting, or 10000 different fields.";
     private static final String JSON_ROW = "{\"Report_Entry\":[{\"id\":\"A\",";
     private static final String XML_ROW = "<Report_Data><Report_Entry><id>A</id>";
 
@@ -100,9 +101,9 @@ class LimitsITCase {
         Map<String, String> expressions =
                 Map.of(
                         nested,
-                        "nested",
+                        "it is nested more than 64 deep",
                         "current_date()" + " - INTERVAL 1 DAY".repeat(300),
-                        "4096");
+                        "'prompt.Other' holds an expression of more than 4096 characters");
         for (Map.Entry<String, String> each : expressions.entrySet()) {
             pipeline.connection.put("prompt.Other", "{" + each.getKey() + "}");
             assertThat(pipeline.start("run").awaitStatus(2).err()).contains(each.getValue());

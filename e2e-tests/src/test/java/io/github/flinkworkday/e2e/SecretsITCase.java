@@ -43,6 +43,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class SecretsITCase {
     private static final String CANARY = "CANARY";
     private static final String WAREHOUSE_PASSWORD = "CANARY-warehouse";
+    private static final String SIGN_IN_REFUSED = "Cannot sign in to http\\S+: .*401";
 
     @AutoClose private final Payroll payroll = new Payroll(2);
     @AutoClose private Pipeline pipeline;
@@ -101,24 +102,28 @@ class SecretsITCase {
 
         // The schema is fetched by the command itself, and the rows by its job.
         payroll.tenant.faults().when(request -> !request.isSchema(), Fault.echoCredentials());
-        assertFails("401", "run");
+        assertFails(SIGN_IN_REFUSED, "run");
         payroll.tenant.faults().always(Fault.echoCredentials());
-        assertFails("401", "check");
+        assertFails(SIGN_IN_REFUSED, "check");
         payroll.tenant.faults().clear();
 
         pipeline.connection.put("pasword", signIn.password());
-        assertFails("pasword", "run");
+        assertFails("Unknown option \\S*pasword\\S* Did you mean \\S*password", "run");
         pipeline.connection.remove("pasword");
         pipeline.connection.put("password", "CANARY-' [unclosed");
-        assertFails("line 2", "run");
+        assertFails("line 2: This is not valid YAML", "run");
         pipeline.connection.put("password", signIn.password());
 
         try (Warehouse gone = new Warehouse(Warehouse.Kind.POSTGRESQL, pipeline.folder)) {
             String url = gone.location + "_gone?user=postgres&password=" + WAREHOUSE_PASSWORD;
-            assertFails("warehouse", "run", "--warehouse", url);
+            assertFails(
+                    "Cannot open the warehouse .*_gone\" does not exist",
+                    "run",
+                    "--warehouse",
+                    url);
         }
         pipeline.readFrom(payroll.report.url().replace("//", "//isu:CANARY-url@"));
-        assertFails("url", "run");
+        assertFails("line 9: source_url holds credentials", "run");
 
         Files.delete(pipeline.file);
         readFiles(pipeline.folder);
@@ -126,12 +131,13 @@ class SecretsITCase {
         assertNoSecretWasFound();
     }
 
-    private void assertFails(String cause, String command, String... arguments) throws IOException {
+    private void assertFails(String pattern, String command, String... arguments)
+            throws IOException {
         String[] verbose =
                 Stream.concat(Stream.of(arguments), Stream.of("--verbose")).toArray(String[]::new);
         Child child = pipeline.start(command, verbose);
         assertThat(child.awaitExit()).as("%s", child).isNotZero();
-        assertThat(child.out() + child.err()).contains(cause);
+        assertThat(child.out() + child.err()).containsPattern(pattern);
     }
 
     private void pollAndSave() throws IOException {
