@@ -20,6 +20,8 @@ import org.junit.jupiter.api.Timeout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,8 +34,9 @@ import java.util.stream.Stream;
 class SoakITCase {
     private static final int UPDATES = Integer.getInteger("e2e.updates", 10_000);
     private static final int SAMPLES = 10;
+    private static final int DAYS = 100;
 
-    @AutoClose private final Payroll payroll = new Payroll(10);
+    @AutoClose private final Payroll payroll = new Payroll(10, LocalDate.now().minusDays(DAYS + 2));
     @AutoClose private TestPostgres postgres;
     @AutoClose private Cluster cluster;
     private Job job;
@@ -52,6 +55,9 @@ class SoakITCase {
         Sink sink = new PostgresSink(postgres, "journal");
         Map<String, String> options = payroll.pollingOptions();
         options.put("scan.poll-interval", "1 ms");
+        // The mark starts far behind today. An update is still one request, and sweeps reach it.
+        options.put("scan.window-size", DAYS + 20 + " d");
+        options.put("deletes.sweep-range", DAYS + 15 + " d");
         job =
                 cluster.submit(
                                 Payroll.createTable("report", Payroll.SCHEMA_WITH_MEMO, options)
@@ -66,13 +72,21 @@ class SoakITCase {
 
         List<Map<String, Long>> samples = new ArrayList<>();
         for (int i = 1; i <= SAMPLES; i++) {
-            long goal = (long) UPDATES * i / SAMPLES;
-            job.await(goal + " updates", () -> replaceARow() && updates() >= goal);
+            for (int day = DAYS * (i - 1) / SAMPLES + 1; day <= DAYS * i / SAMPLES; day++) {
+                liveThrough(day);
+            }
             samples.add(sample());
             System.out.println(">> " + updates() + " updates: " + samples.get(i - 1));
         }
 
         sink.awaitEqual(payroll, job, Payroll.COLUMNS);
+        long lastDay =
+                payroll.lastDay
+                        .plusDays(DAYS)
+                        .atStartOfDay(ZoneOffset.UTC)
+                        .toInstant()
+                        .toEpochMilli();
+        job.await("the mark on the last day", () -> job.tableMetric("mark") >= lastDay);
         SoftAssertions softly = new SoftAssertions();
         softly.assertThat(job.restores()).as("restores").isZero();
         // The first sample is of a JVM that is still warming up. Thread pools breathe.
@@ -86,13 +100,19 @@ class SoakITCase {
         softly.assertAll();
     }
 
-    /** Keys come and go, while their number stays. */
-    private boolean replaceARow() {
+    private void liveThrough(int day) {
+        long goal = (long) UPDATES * day / DAYS;
+        LocalDate date = payroll.lastDay.plusDays(day);
+        job.await(goal + " updates", () -> replaceARow(date) && updates() >= goal);
+    }
+
+    /** Keys come and go and the mark moves, while the number of keys stays. */
+    private boolean replaceARow(LocalDate date) {
         payroll.tenant.clearRequests();
         String previous = "T" + edits++;
         payroll.report
                 .deleteWhere(row -> row.get("id").equals(previous))
-                .add(ReportRow.of("id", "T" + edits, "posted", payroll.lastDay, "amount", edits));
+                .add(ReportRow.of("id", "T" + edits, "posted", date, "amount", edits));
         return true;
     }
 
