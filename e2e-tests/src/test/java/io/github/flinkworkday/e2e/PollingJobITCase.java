@@ -56,7 +56,8 @@ class PollingJobITCase {
 
         loseATaskManagerDuringTheFirstLoad();
         loseTheClusterAndRestartFromRetainedCheckpoints();
-        stopRescaleAndAddAColumn();
+        stopRescaleAndChangeTheQuery();
+        addAColumnAndReadHistoryAgain();
         rewindToAnOlderSavepoint();
     }
 
@@ -108,11 +109,21 @@ class PollingJobITCase {
         assertHistoryWasNotReadAgain();
     }
 
-    private void stopRescaleAndAddAColumn() throws Exception {
-        List<String> savepoints = new ArrayList<>();
-        for (Job job : jobs) {
-            savepoints.add(job.stopWithSavepoint(cluster.home.resolve("savepoints")));
-        }
+    private void stopRescaleAndChangeTheQuery() throws Exception {
+        List<String> savepoints = stopWithSavepoints();
+        payroll.editAndDelete();
+        select = "id, posted, COALESCE(amount, 0), CAST(NULL AS STRING)";
+
+        payroll.tenant.clearRequests();
+        submit(List.of(3, 1), savepoints);
+        assertThat(jobs.get(0).sourceParallelism()).isEqualTo(3);
+        assertThat(jobs.get(1).sourceParallelism()).isEqualTo(1);
+        changeAndCompare();
+        assertHistoryWasNotReadAgain();
+    }
+
+    private void addAColumnAndReadHistoryAgain() throws Exception {
+        List<String> savepoints = stopWithSavepoints();
         payroll.editAndDelete();
         schema = Payroll.SCHEMA_WITH_MEMO;
         select = "id, posted, amount, TRIM(memo)";
@@ -120,8 +131,6 @@ class PollingJobITCase {
         options.put("cursor.rewind-to", payroll.firstDay.toString());
 
         submit(List.of(3, 1), savepoints);
-        assertThat(jobs.get(0).sourceParallelism()).isEqualTo(3);
-        assertThat(jobs.get(1).sourceParallelism()).isEqualTo(1);
         changeAndCompare();
     }
 
@@ -170,6 +179,14 @@ class PollingJobITCase {
         jobs = cluster.submit(script.toString());
         assertThat(jobs).hasSameSizeAs(sinks);
         jobs.forEach(Job::awaitRunning);
+    }
+
+    private List<String> stopWithSavepoints() throws IOException {
+        List<String> savepoints = new ArrayList<>();
+        for (Job job : jobs) {
+            savepoints.add(job.stopWithSavepoint(cluster.home.resolve("savepoints")));
+        }
+        return savepoints;
     }
 
     private void awaitCheckpoints() throws IOException {
