@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import java.sql.Statement;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 
 import org.apache.flink.table.data.ArrayData;
@@ -27,13 +28,19 @@ import java.util.Map;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
-/** Writes rows through DuckDB's appender. */
+/**
+ * Writes rows through DuckDB's appender, in one transaction. Without it, each 2,048 rows would go
+ * through the write-ahead log, and be compressed again at each checkpoint.
+ */
 final class DuckDbAppendWriter implements BulkWriter {
+    private final Connection connection;
     private final DuckDBAppender appender;
     private final RowType type;
 
     DuckDbAppendWriter(Connection connection, String database, TableName table, RowType type)
             throws SQLException {
+        this.connection = connection;
+        execute("BEGIN");
         this.appender =
                 connection
                         .unwrap(DuckDBConnection.class)
@@ -53,6 +60,13 @@ final class DuckDbAppendWriter implements BulkWriter {
         // Closing flushes too, but keeps a failure to itself.
         appender.flush();
         appender.close();
+        execute("COMMIT");
+    }
+
+    private void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
     }
 
     private void appendFields(RowType rowType, RowData row) throws SQLException {
