@@ -23,6 +23,7 @@ import static io.github.flinkworkday.benchmarks.Samples.count;
 /** How well a first load is cut into requests. */
 public final class Windows {
     private static final long ROWS = 100_000;
+    private static final int WARM_UPS = 5;
     private static final Duration FIXED_COST = Duration.ofMillis(250);
     private static final Duration COST_PER_ROW = Duration.ofNanos(500_000);
 
@@ -34,7 +35,9 @@ public final class Windows {
             Map<String, String> windows = JournalJob.since(Samples.firstDay(2), tenant, journal);
             windows.put("http.max-concurrent-requests", "8");
             // Otherwise whichever went first would pay for loading and compiling Flink.
-            load(journal, windows);
+            for (int round = 0; round < WARM_UPS; round++) {
+                load(journal, windows);
+            }
 
             tenant.clearRequests();
             tenant.limits().latency(FIXED_COST, COST_PER_ROW);
