@@ -41,6 +41,7 @@ class LauncherTest {
                 """
                 #!/bin/sh
                 for argument; do
+                  case $argument in *.jar.part) echo library >"$argument" ;; esac
                   case $argument in -XX:ArchiveClassesAtExit=*) echo classes >"${argument#*=}"; echo archive >>"$CALLS" ;; esac
                 done
                 printf '%s\\n' "pid $$" "LC_ALL=$LC_ALL" "$@"
@@ -66,7 +67,8 @@ class LauncherTest {
         assertThat(output(first, 0))
                 .startsWith("pid " + first.pid() + "\n")
                 .endsWith("Main\nrun\na b\n*\n")
-                .contains("-XX:SharedArchiveFile=");
+                .contains("-XX:SharedArchiveFile=")
+                .containsPattern("-cp\n[^:]*/duckdb-\\d+\\.jar:");
         assertThat(output(second, 0)).doesNotContain("noise");
         assertThat(calls()).containsExactly("build", "archive");
     }

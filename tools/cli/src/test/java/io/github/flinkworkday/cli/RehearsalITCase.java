@@ -1,5 +1,8 @@
 package io.github.flinkworkday.cli;
 
+import java.util.zip.ZipFile;
+import java.util.zip.ZipEntry;
+import java.net.JarURLConnection;
 import io.github.flinkworkday.cli.console.Console;
 
 import org.junit.jupiter.api.Test;
@@ -18,5 +21,19 @@ class RehearsalITCase {
         StringWriter said = new StringWriter();
 
         assertThat(Rehearsal.rehearse(folder, new Console(said, said, 0))).as("%s", said).isZero();
+    }
+
+    @Test
+    void duckDbsLibraryIsStoredWholeAndUncompressed(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("duckdb.jar");
+        UncompressedDuckDb.main(new String[] {file.toString()});
+
+        try (ZipFile jar = new ZipFile(file.toFile())) {
+            ZipEntry library = jar.entries().nextElement();
+            JarURLConnection original =
+                    (JarURLConnection) ClassLoader.getSystemResource(library.getName()).openConnection();
+            assertThat(library.getCrc()).isEqualTo(original.getJarEntry().getCrc());
+            assertThat(library.getCompressedSize()).isGreaterThanOrEqualTo(library.getSize());
+        }
     }
 }
