@@ -1,6 +1,5 @@
 package io.github.flinkworkday.incremental.warehouse;
 
-import java.sql.Statement;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 
 import org.apache.flink.table.data.ArrayData;
@@ -19,6 +18,7 @@ import org.duckdb.DuckDBConnection;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;

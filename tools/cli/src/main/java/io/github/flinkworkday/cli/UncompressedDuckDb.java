@@ -11,9 +11,9 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /**
- * Writes a jar that holds DuckDB's native library uncompressed, which {@code bin/flink-workday} puts
- * first on the class path. The driver unpacks that library at every start, and inflating it takes
- * about a second.
+ * Writes a jar that holds DuckDB's native library uncompressed, which {@code bin/flink-workday}
+ * puts first on the class path. The driver unpacks that library at every start, and inflating it
+ * takes about a second.
  */
 public final class UncompressedDuckDb {
     private UncompressedDuckDb() {}
@@ -26,7 +26,8 @@ public final class UncompressedDuckDb {
             }
             try (ZipOutputStream jar =
                     new ZipOutputStream(
-                            new BufferedOutputStream(Files.newOutputStream(Path.of(arguments[0]))))) {
+                            new BufferedOutputStream(
+                                    Files.newOutputStream(Path.of(arguments[0]))))) {
                 jar.setLevel(Deflater.NO_COMPRESSION);
                 jar.putNextEntry(new ZipEntry(name));
                 library.transferTo(jar);

@@ -1,8 +1,5 @@
 package io.github.flinkworkday.cli;
 
-import java.util.zip.ZipFile;
-import java.util.zip.ZipEntry;
-import java.net.JarURLConnection;
 import io.github.flinkworkday.cli.console.Console;
 
 import org.junit.jupiter.api.Test;
@@ -10,7 +7,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 import java.io.IOException;
 import java.io.StringWriter;
+import java.net.JarURLConnection;
 import java.nio.file.Path;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,7 +31,8 @@ class RehearsalITCase {
         try (ZipFile jar = new ZipFile(file.toFile())) {
             ZipEntry library = jar.entries().nextElement();
             JarURLConnection original =
-                    (JarURLConnection) ClassLoader.getSystemResource(library.getName()).openConnection();
+                    (JarURLConnection)
+                            ClassLoader.getSystemResource(library.getName()).openConnection();
             assertThat(library.getCrc()).isEqualTo(original.getJarEntry().getCrc());
             assertThat(library.getCompressedSize()).isGreaterThanOrEqualTo(library.getSize());
         }
