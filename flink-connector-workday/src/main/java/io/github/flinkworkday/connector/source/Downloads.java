@@ -23,10 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 import static java.util.Objects.requireNonNull;
 
-/**
- * Runs the requests of one reader, each in its own thread. It belongs to the source reader, because
- * Flink closes a split reader whenever that is idle.
- */
+/** Runs the requests of one reader, each in its own thread. */
 final class Downloads implements AutoCloseable {
     /** A request that has ended, one way or another. */
     static final class Download {

@@ -27,7 +27,7 @@ final class WorkdaySourceReader<T>
 
     WorkdaySourceReader(Downloads downloads, RowEmitter<T> emitter, SourceReaderContext context) {
         super(
-                () -> new WindowSplitReader(downloads),
+                new LastingFetcherManager(downloads, context.getConfiguration()),
                 (row, output, split) -> emitter.emit(row, output),
                 context.getConfiguration(),
                 context);
@@ -48,6 +48,12 @@ final class WorkdaySourceReader<T>
     public void handleSourceEvents(SourceEvent event) {
         announcements.add(event);
         splitFetcherManager.getQueue().notifyAvailable();
+    }
+
+    @Override
+    public void notifyNoMoreSplits() {
+        ((LastingFetcherManager) splitFetcherManager).expectNoMoreSplits();
+        super.notifyNoMoreSplits();
     }
 
     @Override
