@@ -369,10 +369,32 @@ class PollingITCase {
         assertThat(job.log.lines("polls without checkpoints")).hasSize(1);
     }
 
+    /** Flink's queue can leave a fetcher that replaces another waiting forever (FLINK-37663). */
+    @Test
+    void oneFetcherServesAllUpdates() throws Exception {
+        List<Thread> ofOtherJobs = fetchers();
+        job.start(journal.add("A", "03-09", 1), 1);
+        job.awaitUpdates("increment");
+        List<Thread> early = fetchers();
+
+        job.awaitUpdates("increment");
+
+        assertThat(early)
+                .filteredOn(fetcher -> !ofOtherJobs.contains(fetcher))
+                .singleElement()
+                .matches(Thread::isAlive);
+    }
+
     @Test
     void pollingNeedsStreamingMode() {
         assertThat(errorOf(journal::selectAll))
                 .hasMessageContaining("'scan.poll-interval' needs streaming mode");
+    }
+
+    private static List<Thread> fetchers() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("Source Data Fetcher"))
+                .toList();
     }
 
     private void runToEnd(Journal changed, String savepoint) throws Exception {
