@@ -65,7 +65,7 @@ public final class IncrementalLoadException extends RuntimeException {
         return Optional.empty();
     }
 
-    public Kind kind() {
+    public Kind getKind() {
         return kind;
     }
 

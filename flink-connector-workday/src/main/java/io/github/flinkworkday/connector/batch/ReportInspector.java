@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.batch;
 
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.Errors;
@@ -85,37 +85,41 @@ public final class ReportInspector implements AutoCloseable {
 
     /**
      * Makes one request with all checks of a real one, and hands over its rows if it passes them.
+     *
+     * @param canHalve whether the caller can ask for less. If so, it gets nothing where an update
+     *     would halve the window.
      */
-    public WindowResult read(ReportTable table, Request request, Consumer<RowData> receiver) {
-        OutputRows output =
-                new OutputRows(table, table.layout.type.getFieldNames(), List.of(), RowKind.INSERT);
+    public Optional<WindowResult> read(
+            ReportTable table,
+            WindowRequest request,
+            boolean canHalve,
+            Consumer<RowData> receiver) {
         return retrying(
                 request.label,
+                canHalve,
                 () ->
                         client.readReport(
-                                request.prompts,
-                                body -> {
-                                    try (SpooledResponse response =
-                                            new SpooledResponse(
-                                                    table,
-                                                    request,
-                                                    0,
-                                                    System.currentTimeMillis())) {
-                                        WindowResult result =
-                                                response.fill(body, body.hasMarkedEnd());
-                                        for (ReportRow row = response.next();
-                                                row != null;
-                                                row = response.next()) {
-                                            receiver.accept(output.convert(row));
-                                        }
-                                        return result;
-                                    }
-                                }));
+                                request.prompts, body -> rows(table, request, body, receiver)));
     }
 
     @Override
     public void close() {
         client.close();
+    }
+
+    private static WindowResult rows(
+            ReportTable table, WindowRequest request, Body body, Consumer<RowData> receiver)
+            throws IOException {
+        OutputRows output =
+                new OutputRows(table, table.layout.type.getFieldNames(), List.of(), RowKind.INSERT);
+        try (SpooledResponse response =
+                new SpooledResponse(table, request, 0, System.currentTimeMillis())) {
+            WindowResult result = response.fill(body, body.hasMarkedEnd());
+            for (ReportRow row = response.next(); row != null; row = response.next()) {
+                receiver.accept(output.convert(row));
+            }
+            return result;
+        }
     }
 
     private static Optional<ReportSchema> schemaIn(Body body) throws IOException {
@@ -130,11 +134,18 @@ public final class ReportInspector implements AutoCloseable {
     }
 
     private <T> T retrying(String subject, Attempt<T> attempt) {
+        return retrying(subject, false, attempt).orElseThrow();
+    }
+
+    private <T> Optional<T> retrying(String subject, boolean canHalve, Attempt<T> attempt) {
         Attempts attempts = new Attempts(endpoint.retries, new Random());
         while (true) {
             try {
-                return attempt.make();
+                return Optional.of(attempt.make());
             } catch (RequestFailure failure) {
+                if (canHalve && attempts.callsForHalving(failure)) {
+                    return Optional.empty();
+                }
                 Duration delay =
                         attempts.delayAfter(
                                 failure,

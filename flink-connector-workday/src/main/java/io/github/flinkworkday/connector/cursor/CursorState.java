@@ -40,4 +40,9 @@ public final class CursorState {
         this.finished = finished;
         this.unfinished = unfinished;
     }
+
+    /** Whether this comes from a checkpoint, even one taken before anything was read. */
+    public boolean isRestored() {
+        return this != FRESH;
+    }
 }

@@ -132,7 +132,7 @@ public final class UpdatePlan implements Serializable {
                 : rules.cursor.timeline.describe(ticks);
     }
 
-    public Request request(ReadRules rules, Window window) {
+    public WindowRequest request(ReadRules rules, Window window) {
         Map<String, String> sent = new LinkedHashMap<>(prompts);
         String part = "";
         if (rules.splitPrompt != null) {
@@ -141,7 +141,7 @@ public final class UpdatePlan implements Serializable {
         }
         Cursor cursor = rules.cursor;
         if (cursor == null) {
-            return new Request(
+            return new WindowRequest(
                     describe(rules) + part, sent, Range.ALL, Range.ALL, Range.ALL, true, true);
         }
         Timeline timeline = cursor.timeline;
@@ -165,7 +165,7 @@ public final class UpdatePlan implements Serializable {
                 rules.keyed
                         || (window.purpose == Window.Purpose.ROWS
                                 && window.ticks.first == ticks.first);
-        return new Request(
+        return new WindowRequest(
                 timeline.describe(window.ticks) + part,
                 sent,
                 asked,

@@ -81,7 +81,7 @@ public final class UpdateSequence {
 
     /** Whether {@code cursor.rewind-to} holds a value that restored state has not seen. */
     public static boolean rewinds(Schedule schedule, CursorState state) {
-        return state != CursorState.FRESH
+        return state.isRestored()
                 && schedule.rewindTo != null
                 && !schedule.rewindTo.equals(state.rewoundTo);
     }

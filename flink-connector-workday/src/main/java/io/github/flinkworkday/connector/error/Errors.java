@@ -27,9 +27,25 @@ public final class Errors {
         return of(WorkdayException.Kind.DATA, format, arguments);
     }
 
+    public static WorkdayException data(
+            WorkdayException.Subject subject, String format, Object... arguments) {
+        return new WorkdayException(
+                WorkdayException.Kind.DATA, subject, String.format(Locale.ROOT, format, arguments));
+    }
+
     public static WorkdayException of(
             WorkdayException.Kind kind, String format, Object... arguments) {
         return new WorkdayException(kind, String.format(Locale.ROOT, format, arguments));
+    }
+
+    /** Stops the job if restored bytes begin with another format version than the known one. */
+    public static void requireFormatVersion(String what, byte[] stored, byte known) {
+        if (stored[0] != known) {
+            throw failingJob(
+                    settings(
+                            "The restored %s have format version %d, and this connector reads version %d. Use the connector that wrote them, or a newer one.",
+                            what, stored[0], known));
+        }
     }
 
     /** Keeps Flink from restarting into an error that only a person can mend. */

@@ -25,12 +25,31 @@ public final class WorkdayException extends RuntimeException {
         UNAVAILABLE
     }
 
+    /** What of a row an error of the kind {@link Kind#DATA} is about. */
+    @Internal
+    public enum Subject {
+        KEY,
+        VALUE,
+        OTHER
+    }
+
     private final Kind kind;
+    private final Subject subject;
 
     @Internal
     public WorkdayException(Kind kind, String message) {
+        this(kind, Subject.OTHER, message);
+    }
+
+    WorkdayException(Kind kind, Subject subject, String message) {
         super(message);
         this.kind = kind;
+        this.subject = subject;
+    }
+
+    @Internal
+    public Subject getSubject() {
+        return subject;
     }
 
     public Kind getKind() {

@@ -115,7 +115,7 @@ abstract class Column extends Entries.Value {
             if (cell.length() > 0) {
                 cell.add(SEPARATOR, 0, SEPARATOR.length);
             }
-            cell.add(utf8, offset, length);
+            text.pack(utf8, offset, length, cell);
         }
 
         @Override

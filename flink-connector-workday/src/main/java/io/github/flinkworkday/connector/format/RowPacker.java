@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException.Subject;
 
 import org.apache.flink.annotation.Internal;
 
@@ -71,6 +72,7 @@ public final class RowPacker implements Entries {
         String problem = packing.problem();
         if (missing != null && (problem == null || problem.endsWith("has no value"))) {
             throw Errors.data(
+                    Subject.KEY,
                     "Row %d of the response (%s) has no value for the key column %s.%s Choose a key that every row has, and check that the user may see that field.",
                     count,
                     row.describeKey(),
@@ -81,6 +83,7 @@ public final class RowPacker implements Entries {
         }
         if (problem != null) {
             throw Errors.data(
+                    Subject.VALUE,
                     "In %s, %s. Nothing is rounded, cut or left out: change the column's type, or the data.",
                     layout.key.isEmpty()
                             ? "row " + count + " of the response"

@@ -62,11 +62,9 @@ abstract class Scalar {
             this.maxLength = maxLength;
         }
 
+        /** The length is checked later, since a column may still join or hash its text. */
         @Override
         boolean pack(byte[] text, int offset, int length, Bytes out) {
-            if (!fits(text, offset, length)) {
-                return false;
-            }
             out.add(text, offset, length);
             return true;
         }

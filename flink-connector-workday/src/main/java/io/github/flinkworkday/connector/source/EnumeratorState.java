@@ -75,7 +75,7 @@ public final class EnumeratorState {
                     name,
                     cursor.progress.mark,
                     table.schedule.rewindTo);
-        } else if (table.schedule.rewindTo != null && cursor == CursorState.FRESH) {
+        } else if (table.schedule.rewindTo != null && !cursor.isRestored()) {
             LOG.info("{}: 'cursor.rewind-to' does nothing, as there is no state to rewind.", name);
         } else if (table.schedule.rewindTo != null) {
             LOG.info(

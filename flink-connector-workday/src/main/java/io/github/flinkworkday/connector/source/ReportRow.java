@@ -57,12 +57,7 @@ public final class ReportRow {
     public final byte[] bytes;
 
     public ReportRow(byte[] bytes) {
-        if (bytes[0] != VERSION) {
-            throw Errors.failingJob(
-                    Errors.settings(
-                            "The restored rows have format version %d, and this connector reads version %d. Use the connector that wrote them, or a newer one.",
-                            bytes[0], VERSION));
-        }
+        Errors.requireFormatVersion("rows", bytes, VERSION);
         this.bytes = bytes;
     }
 

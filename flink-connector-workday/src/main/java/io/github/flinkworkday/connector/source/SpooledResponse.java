@@ -3,10 +3,11 @@ package io.github.flinkworkday.connector.source;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.error.WorkdayException.Subject;
 import io.github.flinkworkday.connector.format.Bytes;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.KeyedHash;
@@ -37,7 +38,7 @@ public final class SpooledResponse implements AutoCloseable {
     final String secretFingerprint;
 
     private final ReportTable table;
-    private final Request request;
+    private final WindowRequest request;
     private final ReportRow origin;
     private final Spool spool;
     private final DuplicateFinder duplicates;
@@ -52,7 +53,8 @@ public final class SpooledResponse implements AutoCloseable {
     private long greatest = Long.MIN_VALUE;
     private long checksum;
 
-    public SpooledResponse(ReportTable table, Request request, long update, long fetchedAtMillis) {
+    public SpooledResponse(
+            ReportTable table, WindowRequest request, long update, long fetchedAtMillis) {
         this.table = table;
         this.request = request;
         this.origin =
@@ -181,6 +183,7 @@ public final class SpooledResponse implements AutoCloseable {
         byte[] row = read().copyOfRow();
         RowLayout layout = table.layout;
         return Errors.data(
+                Subject.KEY,
                 "The report has different rows with the key %s%s, so that key does not identify a row. Add columns to the primary key, order the versions with 'sequence-by', or set 'on-duplicate-key' to 'last'.",
                 new PackedRow(layout).pointTo(row, row.length).describeKey(),
                 layout.sequence.isEmpty()

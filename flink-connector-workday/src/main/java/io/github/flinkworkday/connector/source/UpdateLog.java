@@ -4,21 +4,14 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Update;
 import io.github.flinkworkday.connector.cursor.WindowResult;
-import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.report.RequestFailure;
-
-import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.RowType;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import java.util.HashSet;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 
 /** Tells people and metrics what the enumerator does. */
 final class UpdateLog {
@@ -27,7 +20,7 @@ final class UpdateLog {
     private final String name;
     private final ReportTable table;
     private final EnumeratorMetrics metrics;
-    private Set<String> knownAbsent = Set.of();
+    private final AbsentColumns absentColumns;
     private FieldTree fields = new FieldTree();
     private long requests;
     private long retries;
@@ -38,6 +31,7 @@ final class UpdateLog {
         this.name = name;
         this.table = table;
         this.metrics = metrics;
+        this.absentColumns = new AbsentColumns(name, table.layout.type);
     }
 
     void began(long nowMillis) {
@@ -101,32 +95,7 @@ final class UpdateLog {
                 Objects.toString(update.progress().mark, "none"));
         // A caller who plans the update gets the fields, and judges them itself.
         if (table.schedule.givenPlan == null && !fields.children().isEmpty()) {
-            Set<String> absent = new HashSet<>();
-            warnOfAbsent("", table.layout.type, fields, absent);
-            knownAbsent = absent;
-        }
-    }
-
-    private void warnOfAbsent(
-            String prefix, LogicalType type, FieldTree shown, Set<String> absent) {
-        if (type instanceof ArrayType) {
-            warnOfAbsent(prefix, ((ArrayType) type).getElementType(), shown, absent);
-        } else if (type instanceof RowType && !shown.children().isEmpty()) {
-            Set<String> undeclared = new HashSet<>(shown.children().keySet());
-            ((RowType) type).getFieldNames().forEach(undeclared::remove);
-            for (RowType.RowField column : ((RowType) type).getFields()) {
-                String path = prefix + column.getName();
-                FieldTree field = shown.children().get(column.getName());
-                if (field != null) {
-                    warnOfAbsent(path + ".", column.getType(), field, absent);
-                } else if (absent.add(path) && !knownAbsent.contains(path)) {
-                    LOG.warn(
-                            "{}: no row of this update has the column {}, so it is NULL. The field is empty, renamed, or hidden from this user.{}",
-                            name,
-                            path,
-                            Errors.didYouMean(column.getName(), undeclared));
-                }
-            }
+            absentColumns.warnOfThoseNotIn(fields);
         }
     }
 }

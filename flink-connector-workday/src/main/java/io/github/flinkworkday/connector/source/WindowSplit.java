@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.source;
 
-import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.SourceSplit;
@@ -16,12 +16,13 @@ public final class WindowSplit implements SourceSplit {
 
     final long ticket;
     final long update;
-    final Request request;
+    final WindowRequest request;
 
     /** Of the secret that earlier rows were hashed with, or empty if there were none. */
     final String secretFingerprint;
 
-    WindowSplit(int slot, long ticket, long update, Request request, String secretFingerprint) {
+    WindowSplit(
+            int slot, long ticket, long update, WindowRequest request, String secretFingerprint) {
         this.secretFingerprint = secretFingerprint;
         this.slot = slot;
         this.ticket = ticket;

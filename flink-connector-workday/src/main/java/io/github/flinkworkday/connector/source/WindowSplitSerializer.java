@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.source;
 
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -22,7 +22,7 @@ final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSpl
     @Override
     public byte[] serialize(WindowSplit split) throws IOException {
         DataOutputSerializer out = new DataOutputSerializer(256);
-        Request request = split.request;
+        WindowRequest request = split.request;
         out.writeInt(split.slot);
         out.writeLong(split.ticket);
         out.writeLong(split.update);
@@ -53,8 +53,8 @@ final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSpl
                                 StateFormat.readText(in)));
     }
 
-    private static Request readRequest(DataInputDeserializer in) throws IOException {
-        return new Request(
+    private static WindowRequest readRequest(DataInputDeserializer in) throws IOException {
+        return new WindowRequest(
                 StateFormat.readText(in),
                 StateFormat.readPrompts(in),
                 StateFormat.readRange(in),

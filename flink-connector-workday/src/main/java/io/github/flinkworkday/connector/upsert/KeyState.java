@@ -138,13 +138,8 @@ final class KeyState {
     }
 
     static KeyState fromBytes(byte[] bytes) {
-        ByteBuffer in = ByteBuffer.wrap(bytes);
-        if (in.get() != VERSION) {
-            throw Errors.failingJob(
-                    Errors.settings(
-                            "The restored keys have format version %d, and this connector reads version %d. Use the connector that wrote them, or a newer one.",
-                            bytes[0], VERSION));
-        }
+        Errors.requireFormatVersion("keys", bytes, VERSION);
+        ByteBuffer in = ByteBuffer.wrap(bytes).position(1);
         long createdIn = in.getLong();
         long seenIn = in.getLong();
         long emittedBy = in.getLong();

@@ -29,9 +29,13 @@ final class StoredLayouts {
         cellIdsByFingerprint.put(fingerprint, cellIds);
     }
 
+    boolean isCurrent(ReportRow row) {
+        return row.layout() == fingerprint;
+    }
+
     /** The row under today's columns. One that is new, or has another type now, is NULL. */
     ReportRow upToDate(ReportRow row) {
-        if (row.layout() == fingerprint) {
+        if (isCurrent(row)) {
             return row;
         }
         List<Long> stored = cellIdsByFingerprint.get(row.layout());
@@ -55,13 +59,8 @@ final class StoredLayouts {
     }
 
     private void read(byte[] layout) {
-        ByteBuffer in = ByteBuffer.wrap(layout);
-        if (in.get() != VERSION) {
-            throw Errors.failingJob(
-                    Errors.settings(
-                            "The restored columns have format version %d, and this connector reads version %d. Use the connector that wrote them, or a newer one.",
-                            layout[0], VERSION));
-        }
+        Errors.requireFormatVersion("columns", layout, VERSION);
+        ByteBuffer in = ByteBuffer.wrap(layout).position(1);
         List<Long> ids = new ArrayList<>();
         cellIdsByFingerprint.put(in.getLong(), ids);
         while (in.hasRemaining()) {

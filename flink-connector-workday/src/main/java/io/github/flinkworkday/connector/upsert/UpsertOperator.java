@@ -53,7 +53,6 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final boolean retracts;
     private final double maxDeleteShare;
     private final RowLayout layout;
-    private final long fingerprint;
     private final ValueStateDescriptor<byte[]> descriptor =
             new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
 
@@ -73,7 +72,6 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         this.deletes = table.deletes();
         this.maxDeleteShare = table.maxDeleteShare;
         this.layout = table.layout;
-        this.fingerprint = layout.fingerprint();
     }
 
     @Override
@@ -144,7 +142,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             // A sweep whose own watermark never came was cut short, and is made again.
             key.dropCorrectionIf(
                     row ->
-                            row.layout() != fingerprint
+                            !layouts.isCurrent(row)
                                     || (deletes && row.update() < timers.currentWatermark()));
             boolean corrected = key.settle(timer.getTimestamp(), run);
             if (corrected && !correctable) {

@@ -283,7 +283,7 @@ class UpdateTest {
         Update update = new Update(1, rules, new WindowSizer(rules), plan);
         while (update.hasWindow(now)) {
             Window window = update.take();
-            Request request = plan.request(rules, window);
+            WindowRequest request = plan.request(rules, window);
             asked.add(request.prompts.get("From") + ".." + request.prompts.get("To"));
             List<Long> values =
                     Arrays.stream(rows)

@@ -5,9 +5,9 @@ import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.error.WorkdayException.Kind;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
@@ -492,11 +492,11 @@ class ReportClientTest {
                         new Progress(table.schedule.initialOffset, null, true),
                         DatedTableFactory.now,
                         Range.ALL);
-        Request request =
+        WindowRequest request =
                 plan.request(table.rules, new Window(Window.Purpose.ROWS, plan.ticks, ""));
         List<String> ids = new ArrayList<>();
         try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
-            inspector.read(table, request, row -> ids.add(row.getString(0).toString()));
+            inspector.read(table, request, false, row -> ids.add(row.getString(0).toString()));
         }
         return ids;
     }

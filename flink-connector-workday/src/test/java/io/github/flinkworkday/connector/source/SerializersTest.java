@@ -5,10 +5,10 @@ import io.github.flinkworkday.connector.cursor.CursorState;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.UpdateState;
 import io.github.flinkworkday.connector.cursor.Window;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Golden;
@@ -63,7 +63,7 @@ class SerializersTest {
                     2,
                     -5,
                     3,
-                    new Request(
+                    new WindowRequest(
                             "a window",
                             Map.of("From", "2026-03-01"),
                             new Range(1, 9),

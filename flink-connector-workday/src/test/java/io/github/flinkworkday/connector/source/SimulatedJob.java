@@ -3,7 +3,7 @@ package io.github.flinkworkday.connector.source;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.CursorState;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.report.RequestFailure;
@@ -38,7 +38,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * snapshotted before the readers, events to a reader wait for its barrier, reports from a reader do
  * not, notifications get skipped, and a partial failover rewinds one reader alone.
  */
-final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekeeper {
+final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     private static final long FIRST_DAY = LocalDate.parse("2026-01-01").toEpochDay();
     private static final int CONCURRENCY = 3;
 
@@ -82,9 +82,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
     private Checkpoint pending;
     private long checkpoints;
     private long today;
-    private long millis;
-    private long alarmMillis;
-    private Runnable alarm;
+    private final ManualTime time = new ManualTime(this::now);
     private boolean calm;
 
     SimulatedJob(long seed, Mode mode) {
@@ -127,8 +125,8 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
                 if (readers.stream().allMatch(reader -> reader.released)) {
                     break;
                 }
-                assertThat(alarm).as("something to wait for").isNotNull();
-                polls += alarmMillis - millis > 59_000 ? 1 : 0;
+                assertThat(time.hasAlarm()).as("something to wait for").isTrue();
+                polls += time.millisToAlarm() > 59_000 ? 1 : 0;
                 ring();
             }
         }
@@ -167,7 +165,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
     }
 
     private void answer(Reader reader, WindowSplit split) {
-        Request request = split.request;
+        WindowRequest request = split.request;
         List<Entry> rows =
                 report.stream().filter(entry -> request.kept.contains(entry.day)).toList();
         if (rows.size() > mostRows) {
@@ -243,7 +241,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
         completed.emitted.values().forEach(beforeRescaling::addAll);
         completed.emitted.clear();
         pending = null;
-        alarm = null;
+        time.close();
         registered.clear();
         readers.clear();
         IntStream.rangeClosed(0, random.nextInt(4)).forEach(index -> readers.add(new Reader()));
@@ -254,15 +252,12 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
                                 () ->
                                         new EnumeratorStateSerializer()
                                                 .deserialize(1, completed.enumerator));
-        enumerator = new WorkdayEnumerator("journal", table, state, this, this, random);
+        enumerator = new WorkdayEnumerator("journal", table, state, this, time, random);
     }
 
     private void ring() {
-        Runnable action = alarm;
-        if (action != null) {
-            millis = Math.max(millis, alarmMillis);
-            alarm = null;
-            action.run();
+        if (time.hasAlarm()) {
+            time.pass(time.millisToAlarm());
         }
     }
 
@@ -360,22 +355,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit>, Timekee
         throw new UnsupportedOperationException();
     }
 
-    @Override
-    public Instant now() {
+    private Instant now() {
         return Instant.EPOCH.plus(Duration.ofDays(today));
     }
-
-    @Override
-    public long millis() {
-        return millis;
-    }
-
-    @Override
-    public void wakeAt(long when, Runnable action) {
-        alarmMillis = when;
-        alarm = action;
-    }
-
-    @Override
-    public void close() {}
 }

@@ -20,7 +20,6 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 
@@ -33,15 +32,13 @@ final class SteppedSource implements AfterEachCallback {
 
     private final TestingReaderContext readerContext = new TestingReaderContext();
     private final TestingReaderOutput<ReportRow> output = new TestingReaderOutput<>();
+    private final ManualTime time = new ManualTime(() -> DatedTableFactory.now);
     private TestingSplitEnumeratorContext<WindowSplit> context;
     private ReportTable table;
     private WorkdayEnumerator enumerator;
     private WorkdaySourceReader<ReportRow> reader;
     private int answered;
     private long checkpoints;
-    private long millis;
-    private long alarmMillis;
-    private Runnable alarm;
 
     /** Starts to poll a table keyed by ID, and goes as far as it can without waiting. */
     void start(Journal journal) throws Exception {
@@ -68,12 +65,7 @@ final class SteppedSource implements AfterEachCallback {
 
     /** Moves time on, and goes as far as the source then can without waiting. */
     void pass(long passingMillis) throws Exception {
-        millis += passingMillis;
-        if (alarm != null && alarmMillis <= millis) {
-            Runnable due = alarm;
-            alarm = null;
-            due.run();
-        }
+        time.pass(passingMillis);
         answerAll();
     }
 
@@ -90,7 +82,7 @@ final class SteppedSource implements AfterEachCallback {
 
     /** The mark in a checkpoint taken now, counting the windows of an unfinished update. */
     Point mark() {
-        return new UpdateSequence(table.rules, table.schedule, checkpoint().cursor, millis)
+        return new UpdateSequence(table.rules, table.schedule, checkpoint().cursor, time.millis())
                 .progress()
                 .mark;
     }
@@ -108,8 +100,7 @@ final class SteppedSource implements AfterEachCallback {
         answered = 0;
         context = new TestingSplitEnumeratorContext<>(1);
         reader = new WorkdaySourceReader<>(new Downloads(table), new RowsOnly(), readerContext);
-        enumerator =
-                new WorkdayEnumerator("journal", table, state, context, new Time(), new Random(1));
+        enumerator = new WorkdayEnumerator("journal", table, state, context, time, new Random(1));
         context.registerReader(0, "localhost");
         enumerator.addReader(0);
         answerAll();
@@ -131,29 +122,6 @@ final class SteppedSource implements AfterEachCallback {
     private List<WindowSplit> assigned() {
         var assignment = context.getSplitAssignments().get(0);
         return assignment == null ? List.of() : assignment.getAssignedSplits();
-    }
-
-    private final class Time implements Timekeeper {
-        @Override
-        public Instant now() {
-            return DatedTableFactory.now;
-        }
-
-        @Override
-        public long millis() {
-            return millis;
-        }
-
-        @Override
-        public void wakeAt(long when, Runnable action) {
-            alarmMillis = when;
-            alarm = action;
-        }
-
-        @Override
-        public void close() {
-            alarm = null;
-        }
     }
 
     private static final class RowsOnly implements RowEmitter<ReportRow> {

@@ -2,7 +2,7 @@ package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.SpooledResponse;
 import io.github.flinkworkday.connector.testing.Cluster;
@@ -141,7 +141,7 @@ class KeyStateTest {
         try (SpooledResponse response =
                 new SpooledResponse(
                         table,
-                        new Request("March", Map.of(), march, march, march, true, true),
+                        new WindowRequest("March", Map.of(), march, march, march, true, true),
                         update,
                         fetchedAt)) {
             response.fill(

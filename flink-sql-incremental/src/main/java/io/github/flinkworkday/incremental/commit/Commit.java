@@ -1,6 +1,6 @@
 package io.github.flinkworkday.incremental.commit;
 
-import io.github.flinkworkday.incremental.log.Progress;
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 
@@ -29,7 +29,7 @@ public final class Commit {
     final Set<String> helperColumns = new HashSet<>();
     final Set<String> uncompared = new HashSet<>();
     final Map<String, String> properties = new HashMap<>();
-    final List<Progress> progress = new ArrayList<>();
+    final List<Advance> progress = new ArrayList<>();
     List<String> sequence = List.of();
     @Nullable Scope correctable;
     boolean comparesSequence;
@@ -190,7 +190,7 @@ public final class Commit {
     }
 
     /** Adds a row to the log. Without any, one is written that leaves the mark alone. */
-    public Commit progress(Progress made) {
+    public Commit progress(Advance made) {
         progress.add(made);
         return this;
     }

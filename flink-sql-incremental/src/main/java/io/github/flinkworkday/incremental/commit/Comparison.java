@@ -37,7 +37,8 @@ public final class Comparison {
      * table lacks differs wherever it has a value; without a key, it is refused.
      *
      * @param rows gives the key, the winner among rows of one key, and the helper columns; a row
-     *     that is alive only is neither missing nor different, and keeps its key from being extra
+     *     that is alive only is neither missing nor different, and keeps its key from being extra.
+     *     A stored row that the commit may not replace is not different.
      * @param scope the stored rows that can be extra
      * @return how many rows the scratch table had to compare
      */
@@ -177,6 +178,7 @@ public final class Comparison {
                         + isLoaded
                         + " AND "
                         + sql.live()
+                        + (rows.replaceable == null ? "" : " AND " + rows.replaceable.sql(sql, "t"))
                         + " AND ("
                         + String.join(" OR ", tests.values())
                         + ")"

@@ -273,7 +273,7 @@ final class Reshape {
                                             + ") IS DISTINCT FROM "
                                             + value);
         } catch (IncrementalLoadException e) {
-            if (e.kind().isTransient()) {
+            if (e.getKind().isTransient()) {
                 throw e;
             }
             lossless = false;

@@ -2,10 +2,10 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.log.Progress;
 import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
@@ -276,15 +276,15 @@ public final class TableLoad implements AutoCloseable {
     private Marks record(
             IncrementLog log, TableRecord record, Commit commit, Instant time, RowCounts rows) {
         Marks before = commit.fullRefresh ? Marks.NONE : log.marks();
-        List<Progress> made =
+        List<Advance> made =
                 commit.progress.isEmpty()
-                        ? List.of(new Progress(Dataflow.DEFAULT, null, null, null))
+                        ? List.of(new Advance(Dataflow.DEFAULT, null, null, null))
                         : commit.progress;
         Duration duration = Duration.between(started, clock.instant());
-        for (Progress progress : made) {
+        for (Advance progress : made) {
             Object mark = Values.greatest(before.of(progress.dataflow()), progress.mark());
             log.append(
-                    new Progress(progress.dataflow(), progress.from(), progress.to(), mark),
+                    new Advance(progress.dataflow(), progress.from(), progress.to(), mark),
                     commit.origin,
                     time,
                     progress == made.get(made.size() - 1) ? rows : null,

@@ -159,7 +159,7 @@ final class Jobs {
                         .strip();
         IncrementalLoadException ours = IncrementalLoadException.findIn(failure).orElse(null);
         return new IncrementalLoadException(
-                ours == null ? kind : ours.kind(),
+                ours == null ? kind : ours.getKind(),
                 what + ": " + (ours == null ? reason : ours.getMessage()),
                 failure);
     }

@@ -195,7 +195,7 @@ public final class Loads {
             List<IncrementalLoadException> failures, Set<TableName> notLoaded, int loaded) {
         Optional<IncrementalLoadException> worst =
                 failures.stream()
-                        .min(Comparator.comparing(failure -> failure.kind().isTransient()));
+                        .min(Comparator.comparing(failure -> failure.getKind().isTransient()));
         String message =
                 failures.stream().map(failure -> failure.getMessage() + "\n").collect(joining())
                         + "Loaded "
@@ -206,7 +206,7 @@ public final class Loads {
                         + notLoaded.stream().map(TableName::toString).collect(joining(", "))
                         + ".";
         return new IncrementalLoadException(
-                worst.map(IncrementalLoadException::kind).orElse(Kind.FAILED),
+                worst.map(IncrementalLoadException::getKind).orElse(Kind.FAILED),
                 message,
                 worst.orElse(null));
     }

@@ -2,10 +2,10 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.log.Progress;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Identifiers;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
@@ -151,7 +151,7 @@ final class Run {
         increments.forEach(
                 increment ->
                         commit.progress(
-                                new Progress(
+                                new Advance(
                                         increment.feed.dataflow,
                                         loggable(increment.low),
                                         high(increment),

@@ -259,7 +259,7 @@ public final class IncrementLog {
 
     /** Appends a load's row. The counts are the commit's, and stand in one of its rows only. */
     public void append(
-            Progress progress,
+            Advance progress,
             String origin,
             Instant time,
             @Nullable RowCounts counts,

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.Progress;
 import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
@@ -50,7 +50,7 @@ abstract class CommitTestBase extends OnEachWarehouse {
 
     static Commit upTo(int day) {
         return upsert().cursorType(new DateType())
-                .progress(new Progress(Dataflow.DEFAULT, null, day(day), day(day)));
+                .progress(new Advance(Dataflow.DEFAULT, null, day(day), day(day)));
     }
 
     RowCounts commit(Commit commit, String... rows) {

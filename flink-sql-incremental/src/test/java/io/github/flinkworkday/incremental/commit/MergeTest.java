@@ -1,8 +1,8 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.Progress;
 import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -319,7 +319,7 @@ class MergeTest extends CommitTestBase {
                 columns,
                 newKey.fullRefresh()
                         .cursorType(new IntType())
-                        .progress(new Progress(Dataflow.DEFAULT, null, 2, 2)),
+                        .progress(new Advance(Dataflow.DEFAULT, null, 2, 2)),
                 "null|x|1",
                 "null|y|2");
         assertThat(db.rows("SELECT id, v, n FROM t ORDER BY n"))

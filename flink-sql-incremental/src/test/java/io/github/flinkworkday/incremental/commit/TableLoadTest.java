@@ -2,9 +2,9 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.log.Progress;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
@@ -47,8 +47,8 @@ class TableLoadTest extends CommitTestBase {
         Dataflow shop = new Dataflow("sales", "shop");
         commit(
                 upsert().cursorType(new DateType())
-                        .progress(new Progress(web, null, null, day(8)))
-                        .progress(new Progress(shop, null, null, day(9))));
+                        .progress(new Advance(web, null, null, day(8)))
+                        .progress(new Advance(shop, null, null, day(9))));
 
         try (Session session = db.warehouse().connect()) {
             IncrementLog log = IncrementLog.require(session, table());

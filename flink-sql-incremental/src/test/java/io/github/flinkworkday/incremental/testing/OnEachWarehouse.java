@@ -57,6 +57,6 @@ public abstract class OnEachWarehouse {
                 IncrementalLoadException.findIn(failure)
                         .orElseThrow(() -> new AssertionError(failure));
         assertThat(ours.getMessage()).contains(words);
-        assertThat(ours.kind()).isEqualTo(kind);
+        assertThat(ours.getKind()).isEqualTo(kind);
     }
 }

@@ -7,9 +7,9 @@ import io.github.flinkworkday.incremental.commit.CommitResult;
 import io.github.flinkworkday.incremental.commit.RightsCheck;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.log.Progress;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.testing.TestPostgres;
 
@@ -79,7 +79,7 @@ class WarehouseTest {
 
             IncrementalLoadException failure =
                     failureOf(Warehouse.of(url + "?password=CANARY", "etl", null)::connect);
-            assertThat(failure.kind()).isEqualTo(Kind.UNREACHABLE);
+            assertThat(failure.getKind()).isEqualTo(Kind.UNREACHABLE);
             assertThat(failure)
                     .hasMessageContaining(url)
                     .hasMessageNotContaining("CANARY")
@@ -102,7 +102,7 @@ class WarehouseTest {
             assertThat(holder.inputReader().readLine()).isEqualTo("open");
 
             IncrementalLoadException failure = failureOf(duckDb(file)::connect);
-            assertThat(failure.kind()).isEqualTo(Kind.BUSY);
+            assertThat(failure.getKind()).isEqualTo(Kind.BUSY);
             assertThat(failure).hasMessageContaining("another process has the file open");
         } finally {
             holder.getOutputStream().close();
@@ -122,14 +122,14 @@ class WarehouseTest {
                                 .connect()) {
             db.execute("CREATE TABLE t (id int)");
             db.execute("BEGIN; LOCK TABLE t");
-            assertThat(failureOf(() -> session.execute("DELETE FROM t")).kind())
+            assertThat(failureOf(() -> session.execute("DELETE FROM t")).getKind())
                     .isEqualTo(Kind.BUSY);
 
             db.execute(
                     "SELECT pg_terminate_backend("
                             + session.number("SELECT pg_backend_pid()")
                             + ", 5000)");
-            assertThat(failureOf(() -> session.execute("DELETE FROM t")).kind())
+            assertThat(failureOf(() -> session.execute("DELETE FROM t")).getKind())
                     .isEqualTo(Kind.UNREACHABLE);
         }
     }
@@ -164,7 +164,7 @@ class WarehouseTest {
                     assertThat(failure)
                             .hasMessageContaining(cause)
                             .hasMessageNotContaining("CANARY");
-                    assertThat(failure.kind().isTransient()).as(url).isFalse();
+                    assertThat(failure.getKind().isTransient()).as(url).isFalse();
                 });
     }
 
@@ -210,7 +210,7 @@ class WarehouseTest {
                     scratch,
                     Commit.of(WriteMode.UPSERT, List.of("f0"))
                             .cursorType(columns.getTypeAt(0))
-                            .progress(new Progress(Dataflow.DEFAULT, null, mark, mark)));
+                            .progress(new Advance(Dataflow.DEFAULT, null, mark, mark)));
         }
     }
 

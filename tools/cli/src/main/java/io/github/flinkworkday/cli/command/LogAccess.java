@@ -5,6 +5,7 @@ import io.github.flinkworkday.cli.console.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.file.WarehouseAddress;
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
@@ -23,12 +24,13 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** What {@code log}, {@code rewind} and {@code reset} share. None of them starts Flink. */
 final class LogAccess {
     /** Writes a row that overrides a mark. */
     interface Steering {
-        void appendTo(IncrementLog log, @Nullable String dataflow);
+        void appendTo(Session session, TableName table, IncrementLog log);
     }
 
     @Option(
@@ -46,7 +48,21 @@ final class LogAccess {
         return dataflow;
     }
 
-    Session connect(Invocation invocation) {
+    /** Runs a command's work. What the log calls invalid there is one of the arguments. */
+    int inWarehouse(Invocation invocation, Consumer<Session> work) {
+        try (Session session = connect(invocation)) {
+            try {
+                work.accept(session);
+            } catch (IncrementalLoadException e) {
+                throw e.getKind() == IncrementalLoadException.Kind.INVALID
+                        ? new CommandException(ExitStatus.WRONG_INPUT, e.getMessage(), e)
+                        : e;
+            }
+        }
+        return ExitStatus.DONE.code();
+    }
+
+    private Session connect(Invocation invocation) {
         WarehouseAddress address = warehouse.resolve(invocation, invocation.workingDirectory());
         if (address.file().filter(Files::notExists).isPresent()) {
             throw CommandException.wrongInput(
@@ -81,26 +97,25 @@ final class LogAccess {
 
     /** Prints each mark as it was and as it is now. */
     int override(Invocation invocation, String name, Steering steering) {
-        try (Session session = connect(invocation)) {
-            TableName table = TableName.parse(name, session.warehouse().defaultSchema());
-            IncrementLog log = IncrementLog.require(session, table);
-            Marks before = log.marks();
-            steering.appendTo(log, dataflow);
-            Marks after = log.marks();
-            try (ResultWriter out =
-                    results(
-                            invocation,
-                            List.of("table", "dataflow", "mark_before", "mark_after"))) {
-                for (Dataflow flow : dataflows(session, table, after)) {
-                    out.write(
-                            Arrays.asList(
-                                    table.toString(),
-                                    flow.toString(),
-                                    before.of(flow),
-                                    after.of(flow)));
-                }
+        return inWarehouse(invocation, session -> override(invocation, session, name, steering));
+    }
+
+    private void override(Invocation invocation, Session session, String name, Steering steering) {
+        TableName table = TableName.parse(name, session.warehouse().defaultSchema());
+        IncrementLog log = IncrementLog.require(session, table);
+        Marks before = log.marks();
+        steering.appendTo(session, table, log);
+        Marks after = log.marks();
+        try (ResultWriter out =
+                results(invocation, List.of("table", "dataflow", "mark_before", "mark_after"))) {
+            for (Dataflow flow : dataflows(session, table, after)) {
+                out.write(
+                        Arrays.asList(
+                                table.toString(),
+                                flow.toString(),
+                                before.of(flow),
+                                after.of(flow)));
             }
         }
-        return ExitStatus.DONE.code();
     }
 }

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.CommandException;
-import io.github.flinkworkday.cli.console.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.incremental.log.Dataflow;
@@ -54,14 +53,15 @@ final class LogCommand implements Callable<Integer> {
         if (limit < 1) {
             throw CommandException.wrongInput("--limit must be at least 1.");
         }
-        try (Session session = access.connect(invocation)) {
-            if (name == null) {
-                printMarks(session);
-            } else {
-                printLog(session, TableName.parse(name, session.warehouse().defaultSchema()));
-            }
+        return access.inWarehouse(invocation, this::print);
+    }
+
+    private void print(Session session) {
+        if (name == null) {
+            printMarks(session);
+        } else {
+            printLog(session, TableName.parse(name, session.warehouse().defaultSchema()));
         }
-        return ExitStatus.DONE.code();
     }
 
     private void printMarks(Session session) {

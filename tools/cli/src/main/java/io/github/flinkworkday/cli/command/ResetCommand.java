@@ -1,7 +1,6 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.incremental.log.IncrementLog;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,6 +27,7 @@ final class ResetCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return access.override(invocation, name, IncrementLog::reset);
+        return access.override(
+                invocation, name, (session, table, log) -> log.reset(access.dataflow()));
     }
 }

@@ -1,6 +1,11 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.cli.console.CommandException;
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.pipeline.StoredState;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -46,7 +51,14 @@ final class RewindCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return access.override(
-                invocation, name, (log, dataflow) -> log.rewind(dataflow, value, zone));
+        return access.override(invocation, name, this::rewind);
+    }
+
+    private void rewind(Session session, TableName table, IncrementLog log) {
+        if (StoredState.isSnapshot(session, table, log)) {
+            throw CommandException.wrongInput(
+                    table + " has no mark to set, since each run reads its whole report.");
+        }
+        log.rewind(access.dataflow(), value, zone);
     }
 }

@@ -85,8 +85,10 @@ public final class Failures {
                     default -> ExitStatus.NEEDS_A_PERSON;
                 };
             } else if (link instanceof IncrementalLoadException load
-                    && (load.kind().isTransient() || !rejected)) {
-                return load.kind().isTransient() ? ExitStatus.TRY_AGAIN : ExitStatus.NEEDS_A_PERSON;
+                    && (load.getKind().isTransient() || !rejected)) {
+                return load.getKind().isTransient()
+                        ? ExitStatus.TRY_AGAIN
+                        : ExitStatus.NEEDS_A_PERSON;
             }
         }
         if (rejected) {

@@ -9,9 +9,9 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Request;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
 
@@ -94,7 +94,7 @@ public final class Describer {
     public Description describe() {
         ReportTable bare = textTable(List.of("_"));
         UpdatePlan plan = UpdatePlan.next(bare.rules, Progress.NONE, now, Range.ALL);
-        Request request =
+        WindowRequest request =
                 plan.request(
                         bare.rules,
                         new Window(Window.Purpose.ROWS, plan.ticks, bare.rules.parts.get(0)));
@@ -118,7 +118,8 @@ public final class Describer {
                     scalars.stream().map(name -> new ColumnProfile(name, bare.rules.zone)).toList();
             try {
                 if (!scalars.isEmpty()) {
-                    inspector.read(textTable(scalars), request, row -> profile(row, profiles));
+                    inspector.read(
+                            textTable(scalars), request, false, row -> profile(row, profiles));
                 }
             } catch (WorkdayException e) {
                 if (e.getKind() != WorkdayException.Kind.REPORT) {

@@ -45,7 +45,7 @@ public final class Accounts {
                     Failures.find(e, IncrementalLoadException.class)
                             .filter(
                                     cause ->
-                                            cause.kind()
+                                            cause.getKind()
                                                     == IncrementalLoadException.Kind.SCHEMA_CHANGED)
                             .isPresent();
             return Optional.of(

@@ -275,18 +275,15 @@ public final class Checkup {
     }
 
     private void failed(CommandException failure) {
-        WorkdayException.Kind kind =
-                Failures.find(failure, WorkdayException.class)
-                        .map(WorkdayException::getKind)
-                        .orElse(null);
+        Optional<WorkdayException> cause = Failures.find(failure, WorkdayException.class);
+        WorkdayException.Kind kind = cause.map(WorkdayException::getKind).orElse(null);
         String check = current;
         String advice = "";
         if (kind == WorkdayException.Kind.SIGN_IN) {
             check = "sign-in";
         } else if (kind == WorkdayException.Kind.DATA) {
             check =
-                    failure.getMessage().contains("key")
-                                    && !failure.getMessage().contains("is declared")
+                    cause.orElseThrow().getSubject() == WorkdayException.Subject.KEY
                             ? "key"
                             : "rows";
         } else if (kind == WorkdayException.Kind.REPORT) {

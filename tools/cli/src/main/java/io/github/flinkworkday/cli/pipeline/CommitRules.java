@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.DeleteGuard;
+import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
 
 /** The connector's rules and the options of {@code run}, said in a commit's terms. */
@@ -51,7 +52,7 @@ record CommitRules(Feed feed, RunSettings settings, StoredState stored, ReportTa
         return commit.cursorType(
                         table.layout.type.getTypeAt(table.layout.type.getFieldIndex(cursor.column)))
                 .progress(
-                        new io.github.flinkworkday.incremental.log.Progress(
+                        new Advance(
                                 Dataflow.DEFAULT,
                                 Scopes.valueOf(cursor, values.first),
                                 Scopes.valueOf(cursor, values.last),

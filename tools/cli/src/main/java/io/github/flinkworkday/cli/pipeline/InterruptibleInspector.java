@@ -3,7 +3,7 @@ package io.github.flinkworkday.cli.pipeline;
 import io.github.flinkworkday.cli.console.Failures;
 import io.github.flinkworkday.connector.batch.ReportInspector;
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Request;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.ReportSchema;
@@ -37,8 +37,12 @@ public final class InterruptibleInspector implements AutoCloseable {
         return await(() -> inspector.survey(prompts));
     }
 
-    public WindowResult read(ReportTable table, Request request, Consumer<RowData> receiver) {
-        return await(() -> inspector.read(table, request, receiver));
+    public Optional<WindowResult> read(
+            ReportTable table,
+            WindowRequest request,
+            boolean canHalve,
+            Consumer<RowData> receiver) {
+        return await(() -> inspector.read(table, request, canHalve, receiver));
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.github.flinkworkday.cli.console.ProgressDisplay;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
@@ -213,9 +214,10 @@ final class ReportReader {
         } catch (CommandException e) {
             boolean badValue =
                     Failures.find(e, WorkdayException.class)
-                            .filter(cause -> cause.getKind() == WorkdayException.Kind.DATA)
+                            .filter(cause -> cause.getSubject() == WorkdayException.Subject.VALUE)
                             .isPresent();
-            if (badValue && columns.areUnknown() && e.getMessage().contains("declared DATE")) {
+            // Without an XSD only the cursor has a type, and DATE is a guess.
+            if (badValue && columns.areUnknown() && hasDateCursor()) {
                 throw new CommandException(
                         e.status(),
                         e.getMessage()
@@ -224,6 +226,11 @@ final class ReportReader {
             }
             throw e;
         }
+    }
+
+    private boolean hasDateCursor() {
+        Cursor cursor = columns.table().rules.cursor;
+        return cursor != null && !cursor.timeline.timestampCursor;
     }
 
     private WriteMode modeOf(ReportTable table) {

@@ -8,12 +8,12 @@ import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.Timeline;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
-import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.cursor.WindowResult;
 
 import java.time.Instant;
 import java.time.LocalDate;
-
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Optional;
 
 /** Makes the few requests of {@code check}, each with all checks of an update. */
 final class Sampler {
@@ -43,7 +43,7 @@ final class Sampler {
         LocalDate end = timeline.point(all.last).toDate(timeline.zone);
         for (long days = FIRST_DAYS; ; days *= WIDENING) {
             long first = Math.max(all.first, timeline.earliest(Point.of(end.minusDays(days))));
-            Sample sample = readWhatFits(planOver(new Range(first, all.last)));
+            Sample sample = read(planOver(new Range(first, all.last)));
             if (!sample.values().isEmpty() || first == all.first) {
                 return sample;
             }
@@ -55,35 +55,27 @@ final class Sampler {
         return read(planOver(new Range(value, value)));
     }
 
-    /** A range that is too large is no fault, since an update would halve it too. */
-    private Sample readWhatFits(UpdatePlan plan) {
-        try {
-            return read(plan);
-        } catch (WorkdayException e) {
-            if (!String.valueOf(e.getMessage()).contains("nor cut it smaller")
-                    || plan.ticks.length() == 1
-                    || requireNonNull(table.rules.cursor).endPrompt == null) {
-                throw e;
-            }
-            long middle = plan.ticks.first + plan.ticks.length() / 2;
-            Sample later = readWhatFits(partOf(plan, middle, plan.ticks.last));
-            return later.values().isEmpty()
-                    ? readWhatFits(partOf(plan, plan.ticks.first, middle - 1))
-                    : later;
-        }
-    }
-
+    /** A range that is too large or too slow is no fault, since an update would halve it too. */
     private Sample read(UpdatePlan plan) {
+        Cursor cursor = table.rules.cursor;
+        boolean canHalve = cursor != null && cursor.endPrompt != null && plan.ticks.length() > 1;
         Sample sample = new Sample(table.layout.type, table.layout.key);
-        if (!plan.ticks.isEmpty()) {
-            for (String part : table.rules.parts) {
-                Window window = new Window(Window.Purpose.ROWS, plan.ticks, part);
-                sample.cover(
-                        inspector.read(table, plan.request(table.rules, window), sample::add)
-                                .values);
+        for (String part : plan.ticks.isEmpty() ? List.<String>of() : table.rules.parts) {
+            Window window = new Window(Window.Purpose.ROWS, plan.ticks, part);
+            Optional<WindowResult> result =
+                    inspector.read(table, plan.request(table.rules, window), canHalve, sample::add);
+            if (result.isEmpty()) {
+                return readAHalf(plan);
             }
+            sample.cover(result.get().values);
         }
         return sample;
+    }
+
+    private Sample readAHalf(UpdatePlan plan) {
+        long middle = plan.ticks.first + plan.ticks.length() / 2;
+        Sample later = read(partOf(plan, middle, plan.ticks.last));
+        return later.values().isEmpty() ? read(partOf(plan, plan.ticks.first, middle - 1)) : later;
     }
 
     private UpdatePlan planOver(Range values) {

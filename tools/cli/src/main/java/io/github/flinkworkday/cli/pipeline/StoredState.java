@@ -19,6 +19,7 @@ import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 import javax.annotation.Nullable;
 
@@ -38,7 +39,7 @@ import java.util.TreeSet;
  * What earlier runs left in the warehouse for one table: its columns, the mark in its log, and the
  * properties that each commit stores beside them. The properties' names are a stored format.
  */
-record StoredState(
+public record StoredState(
         @Nullable StoredTable table, @Nullable Object mark, Map<String, String> properties) {
     static final StoredState NONE = new StoredState(null, null, Map.of());
 
@@ -83,6 +84,15 @@ record StoredState(
                                         + KeyedHash.fingerprint(table.hashSecret.resolve());
             };
         }
+    }
+
+    /** Whether a pipeline loads the table without a cursor, which leaves its log untyped. */
+    public static boolean isSnapshot(Session session, TableName name, IncrementLog log) {
+        return log.valueType().is(LogicalTypeFamily.CHARACTER_STRING)
+                && session.tables()
+                        .record(name)
+                        .section(TableRecord.Section.PROPERTY)
+                        .containsKey(VERSION);
     }
 
     static StoredState read(Session session, TableName name) {

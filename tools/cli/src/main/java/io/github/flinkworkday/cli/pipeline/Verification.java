@@ -109,6 +109,10 @@ public final class Verification {
                         new ReportReader(feed, columns, flink, console)
                                 .read(plan, session, ReportReader.showingOn(display))) {
             console.status("");
+            if (period.isBounded() && feed.isIncremental()) {
+                // The range says nothing of a version that is dated after it.
+                batch.commit().replaceOnlyWithin(Scopes.notAfter(plan, columns.table()));
+            }
             batch.vanished()
                     .forEach(
                             column ->

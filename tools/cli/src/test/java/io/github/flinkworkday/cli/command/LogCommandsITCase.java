@@ -44,11 +44,11 @@ class LogCommandsITCase {
                         line -> assertThat(line).contains(",sales,web,2,"),
                         line -> assertThat(line).contains(",,,,reset,"));
 
-        assertThat(cli.run("rewind", "Sales 1", "yesterday").expect(1).err())
+        assertThat(cli.run("rewind", "Sales 1", "yesterday").expect(2).err())
                 .contains("Cannot set the mark", "yesterday");
-        assertThat(cli.run("log", "Sales 1", "--dataflow", "sails").expect(1).err())
+        assertThat(cli.run("log", "Sales 1", "--dataflow", "sails").expect(2).err())
                 .contains("no dataflow 'sails'", "sales.web");
-        assertThat(cli.run("reset", "web").expect(1).err())
+        assertThat(cli.run("reset", "web").expect(2).err())
                 .contains("has no increment log", "main.Sales 1");
     }
 

@@ -62,6 +62,12 @@ class CheckAndDescribeITCase extends PipelineTestBase {
     }
 
     @Test
+    void aMonthThatTheTenantFailsOnIsHalvedAsAnUpdateWould() {
+        tenant.limits().maxRows(1, 500);
+        assertThat(findings(0)).contains("prompts ok", "key ok");
+    }
+
+    @Test
     void findsAMisnamedPrompt() {
         incrementalWith(List.of(FROM_MARCH.replace("From", "Form"), UP_TO_TODAY));
         assertThat(command("check").expect(1).out()).contains("prompts,failed", "Form");

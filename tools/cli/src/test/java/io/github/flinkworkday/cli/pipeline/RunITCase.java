@@ -423,4 +423,15 @@ class RunITCase extends PipelineTestBase {
                 .containsExactly("east", "west");
         assertThat(rows()).hasSize(2);
     }
+
+    @Test
+    void aSnapshotHasNoMarkToRewind() {
+        put("A 03-02 1");
+        snapshot("primary_keys: [Line_ID]");
+        run();
+
+        assertThat(cli.run("rewind", "fin.journal", "2026-03-01").expect(2).err())
+                .contains("fin.journal has no mark to set");
+        assertThat(mark()).isEqualTo("null");
+    }
 }

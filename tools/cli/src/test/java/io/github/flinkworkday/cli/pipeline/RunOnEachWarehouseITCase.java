@@ -285,6 +285,24 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
         assertThat(scratchTables()).isEmpty();
     }
 
+    @Test
+    void verifyOverARangeLeavesOutAKeyWhoseNewerVersionLiesAfterIt() {
+        incremental("primary_keys: Amount");
+        put("old 03-02 1", "new 03-09 1", "other 03-03 2");
+        run();
+        command("verify", "--from", "2026-03-01", "--to", "2026-03-05").expect(0);
+
+        journal.update("other", "Memo", "edited");
+        assertThat(
+                        command("verify", "--from", "2026-03-01", "--to", "2026-03-05")
+                                .expect(3)
+                                .lines())
+                .hasSize(2)
+                .last()
+                .asString()
+                .contains("different", "Memo");
+    }
+
     @ParameterizedTest
     @EnumSource(
             value = Format.class,

@@ -6,7 +6,7 @@ import javax.annotation.Nullable;
 
 /** How far a load has read one dataflow. Values are of the classes that {@code Values} names. */
 @Internal
-public final class Progress {
+public final class Advance {
     private final Dataflow dataflow;
     private final @Nullable Object from;
     private final @Nullable Object to;
@@ -17,7 +17,7 @@ public final class Progress {
      * @param to where it ends
      * @param mark the new mark; null, or one below the old mark, leaves that as it is
      */
-    public Progress(
+    public Advance(
             Dataflow dataflow, @Nullable Object from, @Nullable Object to, @Nullable Object mark) {
         this.dataflow = dataflow;
         this.from = from;

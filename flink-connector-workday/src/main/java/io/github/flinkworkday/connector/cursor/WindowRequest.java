@@ -6,7 +6,7 @@ import java.util.Map;
 
 /** What to ask Workday for one window, and what to do with each row by its cursor value. */
 @Internal
-public final class Request {
+public final class WindowRequest {
     /** For people: the dates and the value of the split prompt. */
     public final String label;
 
@@ -24,7 +24,7 @@ public final class Request {
     public final boolean keepsUndated;
     public final boolean emitsRows;
 
-    public Request(
+    public WindowRequest(
             String label,
             Map<String, String> prompts,
             Range asked,
