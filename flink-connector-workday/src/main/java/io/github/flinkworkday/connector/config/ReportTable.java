@@ -124,8 +124,11 @@ public final class ReportTable implements Serializable {
         return schedule.polls() && (rules.cursor == null || schedule.sweepInterval != null);
     }
 
-    /** What a mark belongs to. Under another identity it would skip rows that were never read. */
-    public String identity() {
+    /**
+     * What a mark belongs to. Under another identity it would skip rows that were never read. State
+     * and warehouses hold the three identities, so their wording must not change.
+     */
+    public String reportIdentity() {
         Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
         filters.keySet().removeAll(endpoint.ownPrompts);
         filters.remove("format");
@@ -141,8 +144,12 @@ public final class ReportTable implements Serializable {
                 + filters
                 + (cursor == null
                         ? ""
-                        : " through "
-                                + cursor.describePrompts()
+                        : (cursor.endPrompt == null
+                                        ? " through the prompt " + cursor.startPrompt
+                                        : " through the prompts "
+                                                + cursor.startPrompt
+                                                + " and "
+                                                + cursor.endPrompt)
                                 + (cursor.timeline.momentPrompts ? " (date-time)" : ""));
     }
 

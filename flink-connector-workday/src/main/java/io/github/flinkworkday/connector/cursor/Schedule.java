@@ -26,7 +26,7 @@ public final class Schedule implements Serializable {
     @Nullable public final UpdatePlan givenPlan;
 
     /** The width in ticks that the job before had reached, if this one goes on from it; else 0. */
-    final long givenWidth;
+    final long widthOfJobBefore;
 
     public Schedule(
             @Nullable Duration pollInterval,
@@ -45,7 +45,7 @@ public final class Schedule implements Serializable {
             @Nullable Point rewindTo,
             Range limits,
             @Nullable UpdatePlan givenPlan,
-            long givenWidth) {
+            long widthOfJobBefore) {
         this.pollInterval = pollInterval;
         this.sweepInterval = sweepInterval;
         this.sweepRange = sweepRange;
@@ -53,7 +53,7 @@ public final class Schedule implements Serializable {
         this.rewindTo = rewindTo;
         this.limits = limits;
         this.givenPlan = givenPlan;
-        this.givenWidth = givenWidth;
+        this.widthOfJobBefore = widthOfJobBefore;
     }
 
     /** One update, planned by a caller who keeps the progress elsewhere. */
@@ -68,7 +68,7 @@ public final class Schedule implements Serializable {
 
     /** Whether a job of the same run has just been answered, which proves the credentials. */
     public boolean followsAnotherJob() {
-        return givenWidth > 0;
+        return widthOfJobBefore > 0;
     }
 
     public boolean polls() {

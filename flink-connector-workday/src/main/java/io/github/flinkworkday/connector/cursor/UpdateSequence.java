@@ -55,7 +55,7 @@ public final class UpdateSequence {
         this.schedule = schedule;
         this.sizer = new WindowSizer(rules);
         if (schedule.followsAnotherJob()) {
-            sizer.continueAt(schedule.givenWidth);
+            sizer.continueAt(schedule.widthOfJobBefore);
         }
         this.updates = state.updates;
         this.sweptAtMillis =

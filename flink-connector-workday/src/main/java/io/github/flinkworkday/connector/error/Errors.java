@@ -84,6 +84,12 @@ public final class Errors {
         return nearest == null ? "" : " Did you mean " + quote(nearest) + "?";
     }
 
+    /** Whether two names differ by no more than slips of the finger. */
+    public static boolean isMisspelling(String name, String candidate) {
+        return editDistance(name.toLowerCase(Locale.ROOT), candidate.toLowerCase(Locale.ROOT))
+                <= Math.max(2, name.length() / 4);
+    }
+
     private static int editDistance(String a, String b) {
         int[] costs = IntStream.rangeClosed(0, b.length()).toArray();
         for (int i = 1; i <= a.length(); i++) {

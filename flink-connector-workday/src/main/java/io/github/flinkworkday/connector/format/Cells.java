@@ -47,6 +47,21 @@ public final class Cells {
         return order;
     }
 
+    /**
+     * The position of the first cell in which two rows differ, if it is NULL on the left; or -1.
+     */
+    public static int firstLost(byte[] left, byte[] right) {
+        Cells a = new Cells(left, 0, left.length);
+        Cells b = new Cells(right, 0, right.length);
+        for (int position = 0; a.next() && b.next(); position++) {
+            if (!Arrays.equals(
+                    left, a.offset, a.offset + a.length, right, b.offset, b.offset + b.length)) {
+                return a.length == 0 ? position : -1;
+            }
+        }
+        return -1;
+    }
+
     boolean next() {
         int at = offset + length;
         if (at >= end) {

@@ -26,7 +26,7 @@ public final class KeyedHash {
         }
     }
 
-    /** Tells one secret from another. It is stored, and too short to confirm a guess. */
+    /** Tells one secret from another. It is stored, so it is kept to 24 bits. */
     public static String fingerprint(String secret) {
         byte[] constant = "flink-workday fingerprint".getBytes(US_ASCII);
         Bytes value = new Bytes();

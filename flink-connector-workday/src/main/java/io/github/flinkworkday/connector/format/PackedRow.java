@@ -72,19 +72,6 @@ public final class PackedRow {
         append(sequence, out);
     }
 
-    /** A row made of the cells of another, by their positions. For -1 it has NULL. */
-    public static byte[] pick(byte[] row, int[] positions) {
-        Bytes picked = new Bytes();
-        for (int position : positions) {
-            Cells cells = new Cells(row, 0, row.length);
-            for (int i = 0; i <= position; i++) {
-                cells.next();
-            }
-            picked.addCell(row, cells.offset, cells.length);
-        }
-        return picked.copy();
-    }
-
     /** The name of a key column that has no value. */
     @Nullable
     String missingKeyColumn() {

@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.error.Errors;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 
@@ -17,12 +18,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Which fields are read, as which types, and which of them identify and order a row. */
 @Internal
 public final class RowLayout implements Serializable {
     private static final long serialVersionUID = 1L;
+
+    /** State holds this name, which no field of a report can have. */
+    private static final String RAW_CELL = "<raw>";
 
     public final RowType type;
     public final List<String> key;
@@ -101,20 +104,13 @@ public final class RowLayout implements Serializable {
         return Hashing.xxh3_64().hashCharsToLong(type.asSerializableString() + withRawRow);
     }
 
-    /** Tells each cell of a row from those of another name or type. State holds these. */
-    public List<Long> cellIds() {
-        return Stream.concat(
-                        type.getFields().stream()
-                                .map(
-                                        field ->
-                                                field.getName()
-                                                        + " "
-                                                        + field.getType()
-                                                                .copy(true)
-                                                                .asSerializableString()),
-                        withRawRow ? Stream.of("raw") : Stream.empty())
-                .map(Hashing.xxh3_64()::hashCharsToLong)
-                .collect(Collectors.toList());
+    /** The name and type of each cell of a row. */
+    public RowType cells() {
+        List<RowType.RowField> cells = new ArrayList<>(type.getFields());
+        if (withRawRow) {
+            cells.add(new RowType.RowField(RAW_CELL, VarCharType.STRING_TYPE));
+        }
+        return new RowType(cells);
     }
 
     /** Names and types of the columns, for telling whether stored keys can still be compared. */

@@ -134,7 +134,7 @@ public final class OAuthSignIn extends SignIn {
                 throw Errors.of(
                         WorkdayException.Kind.SIGN_IN,
                         "Cannot sign in at %s: %s. %s",
-                        tokenUrl,
+                        shownUrl(),
                         exchange.describe(response),
                         advice());
             }
@@ -146,14 +146,14 @@ public final class OAuthSignIn extends SignIn {
             // The parser's message could quote a token.
             throw new RequestFailure(
                     RequestFailure.Reason.BROKEN,
-                    "the answer of " + tokenUrl + " could not be read");
+                    "the answer of " + shownUrl() + " could not be read");
         }
         String access = reply.get("access_token");
         if (access == null || !access.matches("[!-~]+")) {
             throw new RequestFailure(
                     RequestFailure.Reason.BROKEN,
                     "cannot sign in at "
-                            + tokenUrl
+                            + shownUrl()
                             + " ('oauth.token-url'): its answer holds no usable access_token");
         }
         String expiresIn = reply.getOrDefault("expires_in", "");
@@ -167,6 +167,11 @@ public final class OAuthSignIn extends SignIn {
             tokens.rotated = reply.get("refresh_token");
         }
         return access;
+    }
+
+    /** Without the query, which may hold a gateway's key. */
+    private String shownUrl() {
+        return tokenUrl.replaceFirst("\\?.*", "");
     }
 
     private Request.Builder tokenRequest(Tokens tokens, Redactor redactor) {

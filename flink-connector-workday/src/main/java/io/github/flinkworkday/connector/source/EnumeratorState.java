@@ -35,7 +35,7 @@ public final class EnumeratorState {
 
     static EnumeratorState of(ReportTable table, CursorState cursor, String secretFingerprint) {
         return new EnumeratorState(
-                table.identity(), table.stateIdentity(), cursor, secretFingerprint);
+                table.reportIdentity(), table.stateIdentity(), cursor, secretFingerprint);
     }
 
     static EnumeratorState unreadable(String flaw) {
@@ -84,14 +84,14 @@ public final class EnumeratorState {
                     cursor.rewoundTo,
                     cursor.progress.mark);
         }
-        if (identity.equals(table.identity())
+        if (identity.equals(table.reportIdentity())
                 || (table.rules.cursor == null && cursor.unfinished == null)) {
             return cursor;
         }
         if (!rewinds) {
             throw Errors.settings(
                     "The state of %s belongs to %s, but the table now reads %s. Change it back, start without state, or set 'cursor.rewind-to' to the date from which to read the new one (the mark is %s).",
-                    name, identity, table.identity(), String.valueOf(cursor.progress.mark));
+                    name, identity, table.reportIdentity(), String.valueOf(cursor.progress.mark));
         }
         Progress unproved = new Progress(cursor.progress.mark, cursor.progress.firstStart, false);
         return new CursorState(

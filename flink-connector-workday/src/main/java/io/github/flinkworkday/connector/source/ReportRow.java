@@ -172,9 +172,9 @@ public final class ReportRow {
                 other.intAt(SEQUENCE_LENGTH));
     }
 
-    /** Whether the first column of the sequence is NULL. */
-    public boolean lacksSequence() {
-        return intAt(SEQUENCE_LENGTH) > 0 && bytes[sequenceOffset()] == 0;
+    /** The column of the sequence whose NULL puts this version behind the other, or -1. */
+    public int lostSequenceColumn(ReportRow other) {
+        return Cells.firstLost(copyOfSequence(), other.copyOfSequence());
     }
 
     public boolean hasSameValues(ReportRow other) {
@@ -195,6 +195,10 @@ public final class ReportRow {
 
     public byte[] copyOfRow() {
         return Arrays.copyOfRange(bytes, rowOffset(), bytes.length);
+    }
+
+    private byte[] copyOfSequence() {
+        return Arrays.copyOfRange(bytes, sequenceOffset(), rowOffset());
     }
 
     private int sequenceOffset() {

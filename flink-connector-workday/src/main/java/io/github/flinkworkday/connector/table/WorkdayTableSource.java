@@ -111,7 +111,9 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
 
             @Override
             public Optional<Integer> getParallelism() {
-                return Optional.ofNullable(table.parallelism);
+                // The planner would shuffle upserts by where the key stood before a projection.
+                boolean mayBeProjected = upserts() && !table.schedule.polls();
+                return mayBeProjected ? Optional.empty() : Optional.ofNullable(table.parallelism);
             }
 
             @Override

@@ -80,7 +80,7 @@ final class KeyState {
             }
         }
         // While a correction is pending, repeating the old winner would only make the sink flap.
-        // One that was stored under other columns cannot be repeated at all.
+        // One that was stored under other columns may lack values, so it waits to be read again.
         return emits(
                 changed
                         || (emittedBy != run
@@ -161,8 +161,7 @@ final class KeyState {
 
     /** Such a row awaits its update's end like a correction, but then it stops the job. */
     private boolean lostSequence(ReportRow row) {
-        return row.lacksSequence()
-                && !winner.lacksSequence()
+        return row.lostSequenceColumn(winner) >= 0
                 && (speaksFor(row, winner) || row.cursor() >= winner.cursor());
     }
 

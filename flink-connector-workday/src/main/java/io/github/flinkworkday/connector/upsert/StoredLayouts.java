@@ -1,15 +1,20 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.format.PackedRow;
+import io.github.flinkworkday.connector.format.RowConversion;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.source.ReportRow;
+
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The columns under which the rows in state were stored. A delete or a retraction must carry the
@@ -19,41 +24,35 @@ final class StoredLayouts {
     private static final byte VERSION = 1;
 
     private final long fingerprint;
-    private final List<Long> cellIds;
-    private final Map<Long, List<Long>> cellIdsByFingerprint = new HashMap<>();
+    private final RowType cells;
+    private final Map<Long, RowType> cellsByFingerprint = new HashMap<>();
 
     StoredLayouts(RowLayout current, Iterable<byte[]> restored) {
         this.fingerprint = current.fingerprint();
-        this.cellIds = current.cellIds();
+        this.cells = current.cells();
         restored.forEach(this::read);
-        cellIdsByFingerprint.put(fingerprint, cellIds);
+        cellsByFingerprint.put(fingerprint, cells);
     }
 
-    boolean isCurrent(ReportRow row) {
-        return row.layout() == fingerprint;
-    }
-
-    /** The row under today's columns. One that is new, or has another type now, is NULL. */
+    /** The row under today's columns. */
     ReportRow upToDate(ReportRow row) {
-        if (isCurrent(row)) {
+        if (row.layout() == fingerprint) {
             return row;
         }
-        List<Long> stored = cellIdsByFingerprint.get(row.layout());
+        RowType stored = cellsByFingerprint.get(row.layout());
         if (stored == null) {
             throw new IllegalStateException("State lacks the columns of one of its rows");
         }
-        int[] cells = cellIds.stream().mapToInt(stored::indexOf).toArray();
-        return row.withValues(PackedRow.pick(row.copyOfRow(), cells), fingerprint);
+        return row.withValues(RowConversion.convert(row.copyOfRow(), stored, cells), fingerprint);
     }
 
     List<byte[]> toBytes() {
         List<byte[]> layouts = new ArrayList<>();
-        cellIdsByFingerprint.forEach(
-                (layout, ids) -> {
-                    ByteBuffer out = ByteBuffer.allocate(1 + Long.BYTES * (1 + ids.size()));
-                    out.put(VERSION).putLong(layout);
-                    ids.forEach(out::putLong);
-                    layouts.add(out.array());
+        cellsByFingerprint.forEach(
+                (layout, type) -> {
+                    byte[] text = type.asSerializableString().getBytes(UTF_8);
+                    ByteBuffer out = ByteBuffer.allocate(1 + Long.BYTES + text.length);
+                    layouts.add(out.put(VERSION).putLong(layout).put(text).array());
                 });
         return layouts;
     }
@@ -61,10 +60,9 @@ final class StoredLayouts {
     private void read(byte[] layout) {
         Errors.requireFormatVersion("columns", layout, VERSION);
         ByteBuffer in = ByteBuffer.wrap(layout).position(1);
-        List<Long> ids = new ArrayList<>();
-        cellIdsByFingerprint.put(in.getLong(), ids);
-        while (in.hasRemaining()) {
-            ids.add(in.getLong());
-        }
+        long stored = in.getLong();
+        String type = UTF_8.decode(in).toString();
+        cellsByFingerprint.put(
+                stored, (RowType) LogicalTypeParser.parse(type, getClass().getClassLoader()));
     }
 }

@@ -140,25 +140,22 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             KeyState key = KeyState.fromBytes(stored);
             ReportRow before = key.winner();
             // A sweep whose own watermark never came was cut short, and is made again.
-            key.dropCorrectionIf(
-                    row ->
-                            !layouts.isCurrent(row)
-                                    || (deletes && row.update() < timers.currentWatermark()));
+            key.dropCorrectionIf(row -> deletes && row.update() < timers.currentWatermark());
             boolean corrected = key.settle(timer.getTimestamp(), run);
             if (corrected && !correctable) {
-                throw Errors.failingJob(lostSequence(key.winner()));
+                throw Errors.failingJob(lostSequence(key.winner(), before));
             }
             store(key, before, corrected);
         }
     }
 
-    private WorkdayException lostSequence(ReportRow row) {
-        byte[] values = row.copyOfRow();
+    private WorkdayException lostSequence(ReportRow row, ReportRow before) {
+        byte[] values = layouts.upToDate(row).copyOfRow();
         return Errors.data(
-                "The row of %s with %s no longer has a value for %s, which 'sequence-by' names, so none of its edits would be loaded. Check that the report has that field and that the user may see it, or start without state.",
+                "The row of %s with %s no longer has a value for %s, which 'sequence-by' names, so none of its edits would be loaded. Give it one in Workday, or check that the report has that field and that the user may see it. Then restore with a new 'cursor.rewind-to', or start without state.",
                 table,
                 new PackedRow(layout).pointTo(values, values.length).describeKey(),
-                layout.sequence.get(0));
+                layout.sequence.get(Math.max(0, row.lostSequenceColumn(before))));
     }
 
     @Override

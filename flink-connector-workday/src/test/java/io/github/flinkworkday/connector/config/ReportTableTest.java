@@ -122,7 +122,7 @@ class ReportTableTest {
 
     @Test
     void theIdentityFollowsWhatDecidesTheRows() {
-        String identity = Tables.journal().identity();
+        String identity = Tables.journal().reportIdentity();
 
         assertThat(
                         Tables.journal(
@@ -136,7 +136,7 @@ class ReportTableTest {
                                         "u",
                                         "password",
                                         "p")
-                                .identity())
+                                .reportIdentity())
                 .isEqualTo(identity);
         assertThat(
                         Stream.of(
@@ -145,10 +145,10 @@ class ReportTableTest {
                                         Tables.journal("url", Tables.URL + "?Company=B&Company=A"),
                                         Tables.journal("prompt.Company", "B"),
                                         Tables.journal("cursor.end-prompt", "Until"))
-                                .map(ReportTable::identity))
+                                .map(ReportTable::reportIdentity))
                 .doesNotContain(identity)
                 .doesNotHaveDuplicates();
-        assertThat(Tables.journal("url", Tables.URL + "?apikey=hunter2").identity())
+        assertThat(Tables.journal("url", Tables.URL + "?apikey=hunter2").reportIdentity())
                 .contains("apikey")
                 .doesNotContain("hunter2");
     }

@@ -378,6 +378,17 @@ class ReportClientTest {
     }
 
     @Test
+    void theQueryOfTheTokenUrlStaysOutOfErrors() {
+        useRefreshToken();
+        journal.set("oauth.token-url", tenant.signIn().tokenUrl() + "?key=CANARY");
+        tenant.tokenFaults().always(Fault.status(400));
+
+        assertThat(errorOf(this::read))
+                .hasMessageContaining("Cannot sign in at")
+                .hasMessageNotContaining("CANARY");
+    }
+
+    @Test
     void signsInWithAJwt() {
         String key = tenant.signIn().newJwtPrivateKey();
         journal.set(

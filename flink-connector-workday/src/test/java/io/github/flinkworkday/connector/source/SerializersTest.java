@@ -137,7 +137,7 @@ class SerializersTest {
                         "hash-secret",
                         "s");
 
-        assertThat(table.identity())
+        assertThat(table.reportIdentity())
                 .isEqualTo(
                         "tenant.example/ccx/service/customreport2/acme/isu/Journal {A=#78197497, B={current_date()}, C=[x, y]} through the prompts From and To (date-time)");
         assertThat(table.stateIdentity())

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -168,14 +169,15 @@ class PollingITCase {
         assertThat(job.takeChanges()).containsExactly("+A 70", "+A 80");
     }
 
-    @Test
-    void aRowThatLosesItsSequenceValueStopsTheJob() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"Version", "ID;Version"})
+    void aRowThatLosesItsSequenceValueStopsTheJob(String sequence) throws Exception {
         journal.report.add(
                 row("A", "03-09", 70).with("Version", 7),
                 row("A", "03-09", 1),
                 row("B", "03-09", 2));
         job.start(
-                journal.set("sequence-by", "Version").ddl("Version INT, " + Journal.KEYED),
+                journal.set("sequence-by", sequence).ddl("Version INT, " + Journal.KEYED),
                 "SELECT ID, Amount FROM journal",
                 2);
         job.awaitUpdates("increment");

@@ -282,6 +282,18 @@ class SingleUpdateITCase {
     }
 
     @Test
+    void scanParallelismShufflesNoUpsertsByAnotherColumnThanTheKey() {
+        journal.add("A", "03-02", 1).set("scan.parallelism", "2");
+        TableEnvironment tables = Cluster.streaming(3);
+        tables.executeSql(
+                journal.ddl("Amount INT, Posted DATE, ID STRING PRIMARY KEY NOT ENFORCED"));
+
+        assertThat(Cluster.query(tables, "SELECT ID FROM journal"))
+                .extracting(row -> row.getField(0))
+                .containsExactly("A");
+    }
+
+    @Test
     void aFilterOnATimestampCursorNarrowsWhateverTheSessionsZone() {
         journal.report
                 .putPrompt(Prompt.momentFrom("From", "Changed"))
