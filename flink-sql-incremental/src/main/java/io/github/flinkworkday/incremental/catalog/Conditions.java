@@ -143,17 +143,20 @@ final class Conditions {
         if (operator == null) {
             return Optional.empty();
         }
-        boolean ordering =
-                function != BuiltInFunctionDefinitions.EQUALS
-                        && function != BuiltInFunctionDefinitions.NOT_EQUALS;
         for (int side = 0; side < 2; side++) {
             Column column = column(operands.get(side)).orElse(null);
             String constant =
                     column == null ? null : constant(operands.get(1 - side), column).orElse(null);
             if (column != null && constant != null) {
-                String value = compared(column, ordering);
+                String value = dialect.ordered(value(column), column.type());
+                String exact =
+                        side == 0 ? value + operator + constant : constant + operator + value;
+                // The column's own collation may call more values equal, but only it has an index.
                 return Optional.of(
-                        side == 0 ? value + operator + constant : constant + operator + value);
+                        function == BuiltInFunctionDefinitions.EQUALS
+                                        && !value.equals(value(column))
+                                ? "(" + value(column) + " = " + constant + " AND " + exact + ")"
+                                : exact);
             }
         }
         return Optional.empty();
@@ -202,10 +205,6 @@ final class Conditions {
                         .filter(value -> value.toString().indexOf('\0') < 0)
                         .map(Sql::literal)
                 : Optional.empty();
-    }
-
-    private String compared(Column column, boolean ordering) {
-        return ordering ? dialect.ordered(value(column), column.type()) : value(column);
     }
 
     private String value(Column column) {

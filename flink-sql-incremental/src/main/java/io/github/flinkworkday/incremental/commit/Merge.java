@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
@@ -65,7 +66,7 @@ final class Merge {
             return replaceMultiset(read, complete.get());
         }
         if (commit.refusesLostSequence && !commit.fullRefresh && read > 0) {
-            refuseLostSequence(commit.sequence.get(0));
+            IntStream.range(0, commit.sequence.size()).forEach(this::refuseLostSequence);
         }
         Optional<String> missingRows = complete.map(this::missingRows);
         Optional<String> flaggedRows =
@@ -91,6 +92,10 @@ final class Merge {
         if (read == 0) {
             return new RowCounts(0, 0, 0, 0, missing);
         }
+        if (hasOnlyNewKeys()) {
+            long inserted = insert(isLoaded);
+            return new RowCounts(read, inserted, 0, read - inserted, missing);
+        }
         long flagged = flaggedRows.map(this::remove).orElse(0L);
         long updated = update();
         long inserted = revive() + insertNewKeys();
@@ -102,7 +107,18 @@ final class Merge {
         return session.exists(sql.target() + " t WHERE " + sql.live());
     }
 
-    private void refuseLostSequence(String column) {
+    /**
+     * One join of keys can spare those of whole rows. It counts, since a plan made to stop at the
+     * first match is at its slowest when there is none.
+     */
+    private boolean hasOnlyNewKeys() {
+        String join = " s JOIN " + sql.target() + " t ON " + sql.sameKey(commit.key) + near();
+        return session.number("SELECT count(*) FROM " + sql.scratch() + join) == 0;
+    }
+
+    private void refuseLostSequence(int position) {
+        String column = commit.sequence.get(position);
+        String tiedBefore = " AND NOT " + sql.differs(commit.sequence.subList(0, position));
         String lost =
                 String.format(
                         "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%4$s IS NOT NULL AND %5$s AND %6$s",
@@ -111,7 +127,8 @@ final class Merge {
                         sql.sameKey(commit.key),
                         quote(column),
                         covered(commit.replaceable == null ? Scope.ALL : commit.replaceable)
-                                + near(),
+                                + near()
+                                + tiedBefore,
                         "NOT " + MergeSql.flagged(commit.aliveOnlyFlag));
         if (session.exists(lost)) {
             throw IncrementalLoadException.invalid(

@@ -19,7 +19,6 @@ import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
 /** The pieces of SQL that relate a scratch table, as {@code s}, to its target, as {@code t}. */
@@ -79,9 +78,11 @@ final class MergeSql {
         return target.marksDeletes() ? "t." + quote(Tables.DELETED_AT) + " IS NULL" : "TRUE";
     }
 
+    /** Where there is an index, it says which keys are the same. */
     String sameKey(List<String> key) {
+        boolean indexed = session.dialect().usesIndexes();
         return key.stream()
-                .map(name -> "t." + quote(name) + " = " + incoming(name))
+                .map(name -> (indexed ? "t." + quote(name) : stored(name)) + " = " + incoming(name))
                 .collect(joining(" AND "));
     }
 
@@ -135,9 +136,8 @@ final class MergeSql {
     String differs(String name) {
         // Not every type that Flink lacks has an equality.
         boolean opaque = target.requireColumn(name).isOpaque();
-        String stored = "t." + quote(name);
         return "("
-                + (opaque ? RowReader.asText(stored) : stored)
+                + (opaque ? RowReader.asText("t." + quote(name)) : stored(name))
                 + " IS DISTINCT FROM "
                 + (opaque ? RowReader.asText(incoming(name)) : incoming(name))
                 + ")";
@@ -192,7 +192,7 @@ final class MergeSql {
                 + "SELECT TRUE, t."
                 + rowId
                 + ", "
-                + quoteAll("t.", names)
+                + names.stream().map(this::stored).collect(joining(", "))
                 + " FROM "
                 + target()
                 + " t WHERE "
@@ -216,6 +216,13 @@ final class MergeSql {
     /** Whether a flag of {@code s} is TRUE; never, if there is no such flag. */
     static String flagged(@Nullable String flag) {
         return flag == null ? "FALSE" : "COALESCE(s." + quote(flag) + ", FALSE)";
+    }
+
+    /** A value of {@code t} that equals only its very self, whatever its column's collation. */
+    private String stored(String name) {
+        Column column = target.requireColumn(name);
+        String value = "t." + quote(name);
+        return column.isOpaque() ? value : session.dialect().ordered(value, column.type());
     }
 
     private Column loadedColumn(String name) {

@@ -164,6 +164,14 @@ public final class LoadDefinition {
                                 table));
             }
         }
+        if (!feeds.isEmpty() && from.isPresent()) {
+            TableName source = new Feed(Dataflow.DEFAULT, from.get(), "", table).source;
+            if (feeds.values().stream().noneMatch(feed -> feed.source.equals(source))) {
+                throw invalid(
+                        "No dataflow of %s reads %s, which 'load.from' names, so it would not be loaded. Give it a 'dataflow.<name>.from' too, or remove 'load.from'.",
+                        table, source);
+            }
+        }
         return feeds.isEmpty()
                 ? List.of(
                         new Feed(

@@ -1,57 +1,53 @@
 package io.github.flinkworkday.incremental.load;
 
-import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 
 /** The options of {@code CREATE TABLE} that make a table the target of a load. */
-@PublicEvolving
-public final class LoadOptions {
-    public static final ConfigOption<String> KIND =
-            text("load.kind", "stage, fact, pit or business-pit.");
-    public static final ConfigOption<String> FROM =
-            text("load.from", "The table or view to load from.");
-    public static final ConfigOption<String> CURSOR =
+final class LoadOptions {
+    static final ConfigOption<String> KIND = text("load.kind", "stage, fact, pit or business-pit.");
+    static final ConfigOption<String> FROM = text("load.from", "The table or view to load from.");
+    static final ConfigOption<String> CURSOR =
             text(
                     "load.cursor",
                     "A column or expression of the source that grows with every change.");
-    public static final ConfigOption<Boolean> INCLUSIVE =
+    static final ConfigOption<Boolean> INCLUSIVE =
             ConfigOptions.key("load.inclusive")
                     .booleanType()
                     .noDefaultValue()
                     .withDescription(
                             "Whether rows at the mark are read again. The default for a DATE cursor and a table with a key.");
-    public static final ConfigOption<String> LOOKBACK =
+    static final ConfigOption<String> LOOKBACK =
             text(
                     "load.lookback",
                     "How far before the mark to read: a duration, or a number for a numeric cursor.");
-    public static final ConfigOption<String> ON_NULL =
+    static final ConfigOption<String> ON_NULL =
             text(
                     "load.on-null",
                     "What a row without a cursor value does: fail (the default), skip or load.");
-    public static final ConfigOption<String> WRITE =
+    static final ConfigOption<String> WRITE =
             text(
                     "load.write",
                     "upsert (the default with a key), append (without), insert-new or history.");
-    public static final ConfigOption<String> SEQUENCE_BY =
+    static final ConfigOption<String> SEQUENCE_BY =
             text(
                     "load.sequence-by",
                     "The table's columns that order the versions of a key, before the cursor does.");
-    public static final ConfigOption<String> DELETE_WHEN =
+    static final ConfigOption<String> DELETE_WHEN =
             text("load.delete-when", "A condition on the source's row that removes its key.");
-    public static final ConfigOption<Boolean> ALLOW_REPEATS =
+    static final ConfigOption<Boolean> ALLOW_REPEATS =
             ConfigOptions.key("load.allow-repeats")
                     .booleanType()
                     .defaultValue(false)
                     .withDescription(
                             "Whether a table without a key may load a range that it has loaded before.");
-    public static final ConfigOption<String> PIT_HUB =
+    static final ConfigOption<String> PIT_HUB =
             text("pit.hub", "The hub whose keys the table has.");
-    public static final ConfigOption<String> PIT_KEY =
+    static final ConfigOption<String> PIT_KEY =
             text("pit.key", "The key column of the hub and the satellites.");
-    public static final ConfigOption<String> PIT_SATELLITES =
+    static final ConfigOption<String> PIT_SATELLITES =
             text("pit.satellites", "The satellites, with semicolons between them.");
-    public static final ConfigOption<String> PIT_TIME =
+    static final ConfigOption<String> PIT_TIME =
             text("pit.time", "The column or expression that dates a satellite's versions.");
 
     private LoadOptions() {}

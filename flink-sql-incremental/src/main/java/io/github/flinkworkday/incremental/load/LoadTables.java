@@ -25,7 +25,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -76,9 +75,7 @@ public final class LoadTables {
             RowLoad.scratchType(load, types, columns);
         }
         TableRecord before = session.tables().record(table);
-        Optional<LoadDefinition> old = LoadDefinition.of(table, before);
-        old.ifPresent(previous -> checkChange(previous, load));
-        List<Feed> oldFeeds = old.map(previous -> previous.feeds).orElse(List.of());
+        LoadDefinition.of(table, before).ifPresent(previous -> checkChange(previous, load));
 
         session.tables().prepare(table.schema());
         session.inTransaction(
@@ -96,9 +93,7 @@ public final class LoadTables {
                             commit,
                             record ->
                                     IncrementLog.declare(
-                                            RepeatGuard.followRenames(record, oldFeeds, load.feeds)
-                                                    .with(Section.LOAD, options)
-                                                    .withKey(load.key),
+                                            record.with(Section.LOAD, options).withKey(load.key),
                                             load.dataflows()));
                     IncrementLog log = IncrementLog.require(session, table);
                     // A new dataflow must not inherit an earlier row that holds for all.

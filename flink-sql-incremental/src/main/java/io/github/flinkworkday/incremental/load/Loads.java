@@ -22,7 +22,6 @@ import javax.annotation.Nullable;
 
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -80,7 +80,7 @@ public final class Loads {
      * Runs every load after those it reads. A failure holds up only the loads that depend on it.
      */
     public List<LoadResult> runAll(boolean fullRefresh) {
-        Map<TableName, Set<TableName>> reads = dependencies(all().values());
+        Map<TableName, Set<TableName>> reads = dependencies(all());
         List<LoadResult> results = new ArrayList<>();
         List<IncrementalLoadException> failures = new ArrayList<>();
         Set<TableName> notLoaded = new LinkedHashSet<>();
@@ -133,37 +133,67 @@ public final class Loads {
 
     /** Refuses a definition that would close a cycle. */
     void checkOrder(LoadDefinition changed) {
-        Map<TableName, LoadDefinition> loads = all();
-        loads.put(changed.table, changed);
-        LoadOrder.of(dependencies(loads.values()));
+        Map<TableName, Optional<LoadDefinition>> loads = all();
+        loads.put(changed.table, Optional.of(changed));
+        LoadOrder.of(dependencies(loads));
     }
 
-    private Map<TableName, LoadDefinition> all() {
-        Map<TableName, LoadDefinition> loads = new LinkedHashMap<>();
+    /**
+     * Every load. One that this release cannot read, as from a newer one, is empty: running it says
+     * why, and the others are not held up.
+     */
+    private Map<TableName, Optional<LoadDefinition>> all() {
+        Map<TableName, Optional<LoadDefinition>> loads = new LinkedHashMap<>();
         for (String schema : session.tables().schemas()) {
             session.tables()
                     .records(schema)
                     .forEach(
-                            (table, record) ->
-                                    LoadDefinition.of(table, record)
-                                            .ifPresent(load -> loads.put(table, load)));
+                            (table, record) -> {
+                                if (!record.section(TableRecord.Section.LOAD).isEmpty()) {
+                                    loads.put(
+                                            table,
+                                            unlessInvalid(
+                                                    () ->
+                                                            LoadDefinition.of(table, record)
+                                                                    .orElseThrow()));
+                                }
+                            });
+            session.tables()
+                    .withUnreadableRecords(schema)
+                    .forEach(table -> loads.put(table, Optional.empty()));
         }
         return loads;
     }
 
-    private Map<TableName, Set<TableName>> dependencies(Collection<LoadDefinition> loads) {
+    private Map<TableName, Set<TableName>> dependencies(
+            Map<TableName, Optional<LoadDefinition>> loads) {
         Map<String, TableName> targets = new HashMap<>();
-        loads.forEach(load -> targets.put(identity(load.table), load.table));
+        loads.keySet().forEach(table -> targets.put(identity(table), table));
         Map<TableName, Set<TableName>> reads = new LinkedHashMap<>();
         loads.forEach(
-                load ->
+                (target, load) ->
                         reads.put(
-                                load.table,
-                                sources.readBy(load).stream()
+                                target,
+                                load
+                                        .flatMap(
+                                                known -> unlessInvalid(() -> sources.readBy(known)))
+                                        .orElse(Set.of())
+                                        .stream()
                                         .map(table -> targets.get(identity(table)))
                                         .filter(Objects::nonNull)
                                         .collect(Collectors.toCollection(LinkedHashSet::new))));
         return reads;
+    }
+
+    private static <T> Optional<T> unlessInvalid(Supplier<T> reading) {
+        try {
+            return Optional.of(reading.get());
+        } catch (IncrementalLoadException e) {
+            if (e.getKind() != Kind.INVALID) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     private String identity(TableName table) {

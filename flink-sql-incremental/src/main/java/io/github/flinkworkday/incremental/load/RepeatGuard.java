@@ -3,12 +3,12 @@ package io.github.flinkworkday.incremental.load;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.WriteMode;
-import io.github.flinkworkday.incremental.warehouse.TableRecord;
-import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
+import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
+import javax.annotation.Nullable;
+
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Map;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -18,7 +18,8 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
  * kept with the table and outlasts changes of its load, since the log can be rewritten.
  */
 final class RepeatGuard {
-    private static final String PREFIX = "loaded-through.";
+    private static final String BY_DATAFLOW = "loaded-through.";
+    private static final String BY_SOURCE = "source-loaded-through.";
 
     private final Run run;
     private final boolean applies;
@@ -33,21 +34,6 @@ final class RepeatGuard {
         this.loaded = hasRows ? run.target.properties() : Map.of();
     }
 
-    /** A dataflow that takes over the source of a dropped one has been loaded as far as that. */
-    static TableRecord followRenames(TableRecord record, List<Feed> before, List<Feed> now) {
-        Map<String, String> properties = record.section(Section.PROPERTY);
-        for (Feed old : before) {
-            String through = properties.get(property(old));
-            if (through != null
-                    && now.stream().noneMatch(feed -> feed.dataflow.equals(old.dataflow))) {
-                now.stream()
-                        .filter(feed -> feed.source.equals(old.source))
-                        .forEach(feed -> properties.putIfAbsent(property(feed), through));
-            }
-        }
-        return record.with(Section.PROPERTY, properties);
-    }
-
     void check() {
         if (!hasRows || run.load.allowRepeats) {
             return;
@@ -55,9 +41,9 @@ final class RepeatGuard {
         // Rows that none of these feeds brought: only a person can say which of the source's they
         // are.
         boolean filledOtherwise =
-                run.load.feeds.stream().map(RepeatGuard::property).noneMatch(loaded::containsKey);
+                run.load.feeds.stream().allMatch(feed -> loadedThrough(feed) == null);
         for (Increment increment : run.increments) {
-            String through = loaded.get(property(increment.feed));
+            String through = loadedThrough(increment.feed);
             if (increment.low == null
                     ? through != null || filledOtherwise
                     : through != null && isBefore(increment.low, through)) {
@@ -78,9 +64,10 @@ final class RepeatGuard {
     Commit remember(Commit commit) {
         if (applies) {
             for (Increment increment : run.increments) {
-                String name = property(increment.feed);
                 Object mark = Values.greatest(increment.low, run.high(increment));
-                commit.property(name, mark == null ? loaded.get(name) : Values.format(mark));
+                String through = mark == null ? loadedThrough(increment.feed) : Values.format(mark);
+                commit.property(BY_DATAFLOW + increment.feed.dataflow, through);
+                commit.property(BY_SOURCE + increment.feed.source, through);
             }
         }
         return commit;
@@ -89,7 +76,11 @@ final class RepeatGuard {
     private boolean isBefore(Object low, String through) {
         try {
             return Values.compare(
-                            low, Values.parse(run.types.cursorType(), through, ZoneOffset.UTC))
+                            low,
+                            Values.parse(
+                                    IncrementLog.require(run.session, run.load.table).valueType(),
+                                    through,
+                                    ZoneOffset.UTC))
                     < 0;
         } catch (IncrementalLoadException e) {
             // The cursor has changed its type, which reset the log. So this mark is a person's.
@@ -97,7 +88,9 @@ final class RepeatGuard {
         }
     }
 
-    private static String property(Feed feed) {
-        return PREFIX + feed.dataflow;
+    /** A dataflow that takes over the source of another has been loaded as far as that. */
+    private @Nullable String loadedThrough(Feed feed) {
+        return loaded.getOrDefault(
+                BY_DATAFLOW + feed.dataflow, loaded.get(BY_SOURCE + feed.source));
     }
 }

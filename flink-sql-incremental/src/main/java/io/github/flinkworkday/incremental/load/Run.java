@@ -87,7 +87,6 @@ final class Run {
     private Optional<Column> storedCursor(Feed feed) {
         return FlinkSql.findColumn(
                         Identifiers.unquote(feed.cursor), types.columnsOf(feed).getFieldNames())
-                .filter(name -> feed.isIn(sources.catalogName))
                 .flatMap(
                         name ->
                                 session.tables()

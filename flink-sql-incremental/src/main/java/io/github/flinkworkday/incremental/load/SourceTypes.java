@@ -32,7 +32,7 @@ final class SourceTypes {
         jobs.workFor(load.table);
         List<LogicalType> cursors = new ArrayList<>();
         for (Feed feed : load.feeds) {
-            if (feed.isIn(sources.catalogName) && sources.find(feed.source).isEmpty()) {
+            if (sources.find(feed.source).isEmpty()) {
                 throw invalid(
                         "%s is to be loaded from %s, which this catalog does not have. Create it here first: loads cannot see temporary tables.",
                         load.table, feed.source);

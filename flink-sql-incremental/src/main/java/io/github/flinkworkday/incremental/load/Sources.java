@@ -37,8 +37,7 @@ final class Sources {
 
     /** A column or expression that a person wrote for this feed's source. */
     String expression(Feed feed, String text) {
-        Optional<CatalogBaseTable> source =
-                feed.isIn(catalogName) ? find(feed.source) : Optional.empty();
+        Optional<CatalogBaseTable> source = find(feed.source);
         return FlinkSql.expression(
                 text,
                 source.stream()
@@ -50,9 +49,7 @@ final class Sources {
     /** The tables that a load reads, directly or through views, and those views. */
     Set<TableName> readBy(LoadDefinition load) {
         Set<TableName> found = new LinkedHashSet<>();
-        load.feeds.stream()
-                .filter(feed -> feed.isIn(catalogName))
-                .forEach(feed -> collect(feed.source, found));
+        load.feeds.forEach(feed -> collect(feed.source, found));
         return found;
     }
 

@@ -48,6 +48,11 @@ final class PostgresDialect extends Dialect {
                     "PostgreSQL's driver takes no user:password@ in a URL. Give %s a username and a password of their own.",
                     warehouse);
         }
+        // The driver would log such a URL whole, with any password in it.
+        if (!url.matches("(?s)jdbc:postgresql:((?!//)[^?]*|//|//[^/?]*/[^/?]*)(\\?.*)?")) {
+            throw invalid(
+                    "%s is not a URL of the form jdbc:postgresql://host:port/database.", warehouse);
+        }
         Connection connection = requireNonNull(new org.postgresql.Driver().connect(url, signIn));
         try (Statement statement = connection.createStatement()) {
             statement.execute(SETTINGS);

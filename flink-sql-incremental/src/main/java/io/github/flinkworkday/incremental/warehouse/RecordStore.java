@@ -1,8 +1,15 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
@@ -12,6 +19,8 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
  * can load into it.
  */
 final class RecordStore {
+    private static final Logger LOG = LoggerFactory.getLogger(RecordStore.class);
+
     /** Covers a table's record and the layout of its log. */
     private static final int FORMAT_VERSION = 1;
 
@@ -43,13 +52,29 @@ final class RecordStore {
     }
 
     TableRecord read(TableName name) {
-        return select(name.schema(), where(name)).values().stream()
+        return select(name.schema(), where(name)).stream()
                 .findFirst()
+                .map(Row::record)
                 .orElse(TableRecord.EMPTY);
     }
 
-    Map<TableName, TableRecord> all(String schema) {
-        return select(schema, " ORDER BY table_name");
+    /** Leaves out those that {@link #read} refuses, which must not stop the work on the others. */
+    Map<TableName, TableRecord> readable(String schema) {
+        Map<TableName, TableRecord> found = new LinkedHashMap<>();
+        for (Row row : select(schema, " ORDER BY table_name")) {
+            try {
+                found.put(row.name, row.record());
+            } catch (IncrementalLoadException e) {
+                LOG.debug("Passing over a record: {}", e.getMessage());
+            }
+        }
+        return found;
+    }
+
+    List<TableName> names(String schema) {
+        return select(schema, " ORDER BY table_name").stream()
+                .map(row -> row.name)
+                .collect(Collectors.toList());
     }
 
     void write(TableName name, TableRecord record) {
@@ -86,35 +111,18 @@ final class RecordStore {
         }
     }
 
-    private Map<TableName, TableRecord> select(String schema, String clause) {
-        Map<TableName, TableRecord> found = new LinkedHashMap<>();
+    private List<Row> select(String schema, String clause) {
         // The loads of other users are none of ours, though their tables may be our sources.
-        if (session.dialect().mayRead(session, TableName.of(schema, TABLE))) {
-            session.query(
-                    "SELECT * FROM " + store(schema) + clause,
-                    row -> {
-                        TableName name = TableName.of(schema, row.getString("table_name"));
-                        int version = row.getInt("format_version");
-                        if (version > FORMAT_VERSION) {
-                            throw invalid(
-                                    "%s was written in format version %d, and this release of flink-sql-incremental reads up to version %d. Upgrade it.",
-                                    name, version, FORMAT_VERSION);
-                        }
-                        found.put(name, parse(name, row.getString("record")));
-                        return name;
-                    });
+        if (!session.dialect().mayRead(session, TableName.of(schema, TABLE))) {
+            return List.of();
         }
-        return found;
-    }
-
-    private static TableRecord parse(TableName name, String json) {
-        try {
-            return new TableRecord(Json.readMap(json));
-        } catch (IOException e) {
-            throw invalid(
-                    "The row for %s in %s is damaged. Restore it from a backup, or delete it and %s.",
-                    name, name.sibling(TABLE), name.log());
-        }
+        return session.query(
+                "SELECT * FROM " + store(schema) + clause,
+                row ->
+                        new Row(
+                                TableName.of(schema, row.getString("table_name")),
+                                row.getInt("format_version"),
+                                row.getString("record")));
     }
 
     private String where(TableName name) {
@@ -130,5 +138,32 @@ final class RecordStore {
 
     private String store(String schema) {
         return session.sql(TableName.of(schema, TABLE));
+    }
+
+    private static final class Row {
+        final TableName name;
+        private final int version;
+        private final String json;
+
+        Row(TableName name, int version, String json) {
+            this.name = name;
+            this.version = version;
+            this.json = json;
+        }
+
+        TableRecord record() {
+            if (version > FORMAT_VERSION) {
+                throw invalid(
+                        "%s was written in format version %d, and this release of flink-sql-incremental reads up to version %d. Upgrade it.",
+                        name, version, FORMAT_VERSION);
+            }
+            try {
+                return new TableRecord(Json.readMap(json));
+            } catch (IOException e) {
+                throw invalid(
+                        "The row for %s in %s is damaged. Restore it from a backup, or delete it and %s.",
+                        name, name.sibling(TABLE), name.log());
+            }
+        }
     }
 }

@@ -13,7 +13,7 @@ import java.sql.SQLException;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
-/** Fills a {@link ScratchTable}, through one connection per subtask that has rows. */
+/** Fills a {@link ScratchTable}, through a connection for each subtask. */
 final class ScratchSink implements Sink<RowData> {
     private static final long serialVersionUID = 1L;
 

@@ -97,11 +97,11 @@ public final class Tables {
      * Without {@code cascade}, the warehouse refuses if the schema holds anything of a person's.
      */
     public void dropSchema(String schema, boolean cascade) {
-        records.all(schema).keySet().forEach(session::lock);
+        records.names(schema).forEach(session::lock);
         ScratchTable.dropAbandoned(session, schema);
         session.inTransaction(
                 () -> {
-                    records.all(schema).keySet().forEach(this::forget);
+                    records.names(schema).forEach(this::forget);
                     records.dropIfPresent(schema);
                     session.execute(
                             "DROP SCHEMA " + dialect.schema(schema) + (cascade ? " CASCADE" : ""));
@@ -115,9 +115,16 @@ public final class Tables {
         return found;
     }
 
-    /** The records of a schema whose tables still exist. */
+    /** The tables of a schema whose records are damaged, or of a newer format. */
+    public List<TableName> withUnreadableRecords(String schema) {
+        List<TableName> names = new ArrayList<>(records.names(schema));
+        names.removeAll(records.readable(schema).keySet());
+        return names;
+    }
+
+    /** The readable records of a schema whose tables still exist. */
     public Map<TableName, TableRecord> records(String schema) {
-        Map<TableName, TableRecord> found = records.all(schema);
+        Map<TableName, TableRecord> found = records.readable(schema);
         found.entrySet()
                 .removeIf(
                         entry ->

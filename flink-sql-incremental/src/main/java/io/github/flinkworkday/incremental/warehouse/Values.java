@@ -8,6 +8,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 import javax.annotation.Nullable;
 
@@ -223,12 +224,22 @@ public final class Values {
                 }
                 return (int) (nanos / NANOS_PER_MILLI);
             case TIMESTAMP_WITHOUT_TIME_ZONE:
-                return TimestampData.fromLocalDateTime((LocalDateTime) value);
+                return noFinerThan(type, TimestampData.fromLocalDateTime((LocalDateTime) value));
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
-                return TimestampData.fromInstant((Instant) value);
+                return noFinerThan(type, TimestampData.fromInstant((Instant) value));
             default:
                 return value;
         }
+    }
+
+    /** The warehouse keeps microseconds whatever was declared, but Flink would cut them off. */
+    private static TimestampData noFinerThan(LogicalType type, TimestampData time) {
+        if (LogicalTypeChecks.getPrecision(type) <= 3 && time.getNanoOfMillisecond() != 0) {
+            throw invalid(
+                    "The value %s is finer than its column's type, %s. Widen that to a precision of 6 with ALTER TABLE ... MODIFY.",
+                    time, type.copy(true).asSummaryString());
+        }
+        return time;
     }
 
     static long epochMicros(TimestampData time) {

@@ -313,7 +313,82 @@ class LoadITCase extends SqlTestBase {
         sql(
                 "ALTER TABLE t SET ('dataflow.online.from' = 'src');\nALTER TABLE t RESET ('dataflow.web.from', 'dataflow.web.cursor')");
         assertRefused(Kind.INVALID, () -> load("t"), "src from the start");
+
+        sql(
+                "ALTER TABLE t RESET ('load.from', 'dataflow.online.from');\nALTER TABLE t SET ('dataflow.site.from' = 'src')");
+        assertRefused(Kind.INVALID, () -> load("t"), "src from the start");
         assertThat(ids()).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void aTableWithoutAKeyIsStillGuardedWhenItsCursorNarrows() {
+        db.execute("CREATE TABLE src (id int, c decimal(20,2)); INSERT INTO src VALUES (1, 30)");
+        define("fact", "(id INT)", "");
+        load("t");
+
+        sql("ALTER TABLE t SET ('load.cursor' = 'CAST(c AS INT)')");
+        db.execute("INSERT INTO t_inc (increment_value) VALUES (10)");
+
+        assertRefused(Kind.INVALID, () -> load("t"), "would double them");
+    }
+
+    @Test
+    void aSourceThatNoDataflowWouldReadIsRefused() {
+        db.execute("CREATE TABLE src (id int, c int); CREATE TABLE shop (id int, c int)");
+        define("fact", "(id INT PRIMARY KEY NOT ENFORCED)", "");
+
+        assertRefused(
+                Kind.INVALID,
+                () -> sql("ALTER TABLE t SET ('dataflow.shop.from' = 'shop')"),
+                "which 'load.from' names");
+        assertRefused(
+                Kind.INVALID,
+                () -> sql("ALTER TABLE t SET ('load.from' = 'dw." + schema + ".src')"),
+                "as name or schema.name");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "format_version = 2",
+                "record = replace(record, 'load.inclusive', 'load.novel')"
+            })
+    void aLoadOfANewerReleaseHoldsUpNoOther(String change) {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1)");
+        sql(
+                "CREATE TABLE newer WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c', 'load.inclusive' = 'false')");
+        db.execute("UPDATE _incremental_tables SET " + change);
+        define("fact", "(id INT)", "");
+
+        assertRefused(Kind.INVALID, () -> sql("CALL sys.run_all()"), "newer", "Loaded 1 of 2");
+        assertThat(ids()).containsExactly("1");
+    }
+
+    @Test
+    void aTimestampFinerThanItsColumnIsRefusedUntilThatIsWidened() {
+        sql("CREATE TABLE src (c TIMESTAMP(3))");
+        db.execute("INSERT INTO src VALUES ('2026-03-05 10:00:00.123456')");
+        assertRefused(Kind.INVALID, () -> sql("SELECT c FROM src"), "finer than");
+
+        sql("ALTER TABLE src MODIFY c TIMESTAMP(6)");
+        assertThat(sql("SELECT c FROM src")).containsExactly("2026-03-05T10:00:00.123456");
+    }
+
+    @Test
+    void aChangeOfLetterCaseIsAChangeWhateverTheCollation() {
+        if (db.isPostgres()) {
+            db.execute(
+                    "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)");
+        }
+        db.execute(
+                "CREATE TABLE src (id int, name text, c int); INSERT INTO src VALUES (1, 'Smith', 1);"
+                        + "CREATE TABLE t (id int, name text COLLATE nocase); INSERT INTO t VALUES (1, 'smith')");
+        sql(
+                "ALTER TABLE t ADD PRIMARY KEY (id) NOT ENFORCED;\nALTER TABLE t SET ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'c')");
+
+        assertThat(load("t").rowsUpdated()).isEqualTo(1);
+        assertThat(sql("SELECT id FROM t WHERE name = 'smith'")).isEmpty();
+        assertThat(sql("SELECT id FROM t WHERE name <> 'smith'")).containsExactly("1");
     }
 
     @Test

@@ -154,6 +154,8 @@ class WarehouseTest {
                         "user:password@",
                         "jdbc:postgresql://db:port/dw?password=CANARY",
                         "URL",
+                        "jdbc:postgresql://db:5432?password=CANARY",
+                        "not a URL of the form",
                         "${env:FLINK_WORKDAY_NOT_SET}",
                         "FLINK_WORKDAY_NOT_SET is not set");
 
