@@ -51,7 +51,7 @@ public final class Main {
                 command.interrupt();
             }
             long deadline = System.nanoTime() + GRACE.toNanos();
-            RunningJobs.cancelAll();
+            RunningJobs.cancelAll(GRACE);
             // A statement in the warehouse ignores interrupts, and ends with its connection.
             if (!ended.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
                 console.status("");

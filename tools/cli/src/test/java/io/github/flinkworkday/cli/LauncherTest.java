@@ -66,10 +66,11 @@ class LauncherTest {
 
         assertThat(output(first, 0))
                 .startsWith("pid " + first.pid() + "\n")
-                .endsWith("Main\nrun\na b\n*\n")
+                .endsWith("Main\nrun\na b\n*\n");
+        assertThat(output(second, 0)).doesNotContain("noise");
+        assertThat(output(start(Map.of(), "run"), 0))
                 .contains("-XX:SharedArchiveFile=")
                 .containsPattern("-cp\n[^:]*/duckdb-\\d+\\.jar:");
-        assertThat(output(second, 0)).doesNotContain("noise");
         assertThat(calls()).containsExactly("build", "archive");
     }
 
@@ -96,6 +97,25 @@ class LauncherTest {
                 Path.of("" + dead.pid()));
 
         assertThat(output(start(Map.of(), "--help"), 0)).contains("cli.jar");
+    }
+
+    @Test
+    void aHeldCacheLockHoldsUpNoCommand() throws Exception {
+        output(start(Map.of(), "--help"), 0);
+        Files.createSymbolicLink(
+                home.resolve("target/launcher/current/cache/lock"),
+                Path.of("" + ProcessHandle.current().pid()));
+
+        assertThat(output(start(Map.of(), "run"), 0)).contains("Main").doesNotContain("Archive");
+    }
+
+    @Test
+    void aSignalWhileTheCacheIsPreparedEndsTheCommand() throws Exception {
+        script(folder.resolve("jdk/bin/java"), "#!/bin/sh\nkill -TERM $PPID\necho ran\n");
+
+        assertThat(output(start(Map.of(), "run"), 143)).isEmpty();
+        assertThat(home.resolve("target/launcher/current/cache"))
+                .isDirectoryNotContaining("regex:.*(lock|jsa)");
     }
 
     @Test

@@ -84,7 +84,9 @@ public final class FlinkWorkdayCommand {
                 return ExitStatus.WRONG_INPUT.code();
             }
             try (Logs ignored = Logs.to(console, root.verbose)) {
-                return new CommandLine.RunLast().execute(parsed);
+                int status = new CommandLine.RunLast().execute(parsed);
+                console.requireResultsWritten();
+                return status;
             }
         } catch (ParameterException e) {
             console.error(String.valueOf(e.getMessage()));

@@ -135,6 +135,10 @@ final class PipelineOptions {
                 (name, value) -> {
                     for (String assignment : (name + "=" + value).split(",(?=[A-Za-z_][\\w-]*=)")) {
                         String[] sides = assignment.split("=", 2);
+                        if (sides.length < 2) {
+                            throw CommandException.wrongInput(
+                                    "--var takes NAME=VALUE, and " + assignment + " has no value.");
+                        }
                         all.put(sides[0], sides[1]);
                     }
                 });

@@ -10,6 +10,7 @@ import java.io.Writer;
 public final class Console {
     private static final String CLEAR_LINE = "\r\033[K";
 
+    private final WatchedWriter results;
     private final PrintWriter out;
     private final PrintWriter err;
     private final int terminalWidth;
@@ -17,7 +18,8 @@ public final class Console {
 
     /** The width is 0 when standard error is no terminal. */
     public Console(Writer out, Writer err, int terminalWidth) {
-        this.out = new PrintWriter(out);
+        this.results = new WatchedWriter(out);
+        this.out = new PrintWriter(results);
         this.err = new PrintWriter(err);
         this.terminalWidth = terminalWidth;
     }
@@ -58,6 +60,16 @@ public final class Console {
             status = text.substring(0, Math.min(text.length(), terminalWidth - 1));
             err.print(CLEAR_LINE + status);
             err.flush();
+        }
+    }
+
+    /** Fails if results were lost, unless their reader has left, as {@code head} does. */
+    public void requireResultsWritten() {
+        out.flush();
+        String why = results.failure().map(e -> String.valueOf(e.getMessage())).orElse(null);
+        if (why != null && !why.contains("pipe")) {
+            throw CommandException.needsAPerson(
+                    "The output is incomplete, since it could not be written: " + why + ".");
         }
     }
 

@@ -49,7 +49,7 @@ public final class Describer {
     private static final Pattern START_NAME =
             Pattern.compile("(?i)(.*[_-])?(start|from|begin|since)([_-].*)?");
     private static final Pattern END_NAME =
-            Pattern.compile("(?i)(.*[_-])?(end|to|until|through)([_-].*)?");
+            Pattern.compile("(?i)(.*[_-])?(end|to|until|through|thru)([_-].*)?");
 
     /** What the user already knows. Null and empty are guessed. */
     public record Hints(
@@ -247,6 +247,13 @@ public final class Describer {
                             + cursor.name()
                             + ". 'flink-workday check' tries that.");
         }
+        byDate.stream()
+                .filter(prompt -> !prompt.equals(start) && !prompt.equals(end))
+                .forEach(
+                        prompt ->
+                                notes.add(
+                                        prompt
+                                                + " keeps the date that it has in the URL. If it ends the range, the table would stop growing: pass it as --end-prompt."));
         if (cursor.hasTimes()) {
             printed.putIfAbsent(
                     "cursor.prompt-type",

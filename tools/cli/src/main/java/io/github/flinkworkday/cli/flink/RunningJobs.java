@@ -8,7 +8,7 @@ import org.slf4j.LoggerFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
@@ -27,20 +27,28 @@ public final class RunningJobs {
     }
 
     /** Leaves nothing running on a cluster when the command that awaits it goes away. */
-    public static void cancelAll() {
-        List.copyOf(JOBS).forEach(RunningJobs::cancel);
+    public static void cancelAll(Duration patience) {
+        List.copyOf(JOBS).stream()
+                .map(job -> cancelled(job, patience))
+                .toList()
+                .forEach(CompletableFuture::join);
     }
 
     /** Cancels a job and gives it a moment to let go of what it writes to. */
     public static void cancel(JobClient job) {
-        try {
-            job.cancel()
-                    .thenCompose(cancelling -> job.getJobExecutionResult())
-                    .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
-        } catch (CompletionException | IllegalStateException e) {
-            // A cancelled job's result is always a failure.
-            LOG.debug("Job {} ended: {}", job.getJobID(), e.toString());
-        }
+        cancelled(job, PATIENCE).join();
+    }
+
+    private static CompletableFuture<?> cancelled(JobClient job, Duration patience) {
+        return CompletableFuture.completedFuture(job)
+                .thenCompose(JobClient::cancel)
+                .thenCompose(cancelling -> job.getJobExecutionResult())
+                .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+                // A cancelled job's result is always a failure.
+                .handle(
+                        (result, failure) -> {
+                            LOG.debug("Job {} ended: {}", job.getJobID(), String.valueOf(failure));
+                            return job;
+                        });
     }
 }

@@ -34,8 +34,10 @@ final class AmbiguousKeys {
                 throw wrongKey(table, key);
             }
         }
+        // Other keys than the first time are further edits, of which the later one wins.
+        boolean firstTime = lastRead.isEmpty();
         lastRead = found;
-        return !found.isEmpty();
+        return firstTime && !found.isEmpty();
     }
 
     /** Otherwise rows with one sequence value have one date, and so come in one response. */

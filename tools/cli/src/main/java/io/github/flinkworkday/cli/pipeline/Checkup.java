@@ -73,6 +73,7 @@ public final class Checkup {
             RightsCheck.run(feed.warehouse(), feed.table());
             try (Session session = feed.warehouse().connect()) {
                 stored = StoredState.read(session, feed.table());
+                stored.requireOwnTable(feed, session);
             }
         } else if (!feed.address
                 .file()

@@ -352,7 +352,9 @@ final class ReportColumns {
         List<String> open =
                 suspects.stream().filter(path -> find(path, guarded).isEmpty()).toList();
         for (String name : guarded) {
-            String guess = find(name, real).isPresent() ? "" : Errors.didYouMean(name, open);
+            List<String> near =
+                    open.stream().filter(path -> Errors.isMisspelling(name, path)).toList();
+            String guess = find(name, real).isPresent() ? "" : Errors.didYouMean(name, near);
             if (!guess.isEmpty()) {
                 throw feed.report
                         .place()

@@ -68,13 +68,13 @@ final class ReportUpdate {
         }
         try (TableLoad load = TableLoad.begin(feed.warehouse(), feed.table(), clock)) {
             StoredState stored = StoredState.read(load);
+            requireOwnTable(stored, load.session());
             outcome.markBefore = stored.mark();
             outcome.markAfter = stored.mark();
             Optional<ReportSchema> schema = ReportReader.schemaOf(feed);
             load(load, stored, prepare(schema, stored, settings.sweep()));
             if (isSweepDue(stored)) {
-                outcome = new Outcome(feed.name());
-                outcomes.add(outcome);
+                beginOutcome();
                 StoredState updated = StoredState.read(load);
                 load(load, updated, prepare(schema, updated, true));
             }
@@ -86,10 +86,28 @@ final class ReportUpdate {
         if (feed.warehouseExists()) {
             try (Session session = feed.warehouse().connect()) {
                 stored = StoredState.read(session, feed.table());
+                requireOwnTable(stored, session);
             }
         }
-        prepare(ReportReader.schemaOf(feed), stored, settings.sweep());
+        Optional<ReportSchema> schema = ReportReader.schemaOf(feed);
+        prepare(schema, stored, settings.sweep());
         outcome.result = "dry run";
+        if (isSweepDue(stored)) {
+            beginOutcome();
+            prepare(schema, stored, true);
+            outcome.result = "dry run";
+        }
+    }
+
+    private void beginOutcome() {
+        outcome = new Outcome(feed.name());
+        outcomes.add(outcome);
+    }
+
+    private void requireOwnTable(StoredState stored, Session session) {
+        if (!settings.fullRefresh()) {
+            stored.requireOwnTable(feed, session);
+        }
     }
 
     private record Prepared(ReportColumns columns, UpdatePlan plan) {}
@@ -106,6 +124,15 @@ final class ReportUpdate {
         Progress progress =
                 settings.fullRefresh() ? startOfRefresh(table, stored) : stored.progress(table);
         UpdatePlan plan = plan(table, progress, sweep);
+        if (plan.kind == UpdatePlan.Kind.INCREMENT
+                && progress.mark != null
+                && progress.mark.toInstant(table.rules.zone).isAfter(plan.began)) {
+            console.warn(
+                    feed.name()
+                            + ": The mark, "
+                            + progress.mark
+                            + ", is in the future, so rows dated before it are skipped. Set it back with rewind.");
+        }
         outcome.update = settings.nameOf(plan);
         outcome.range =
                 table.rules.cursor == null

@@ -71,7 +71,7 @@ public record StoredState(
         String of(Feed feed, ReportTable table) {
             Setting filter = feed.report.table().rowFilter();
             return switch (this) {
-                case REPORT -> table.identity();
+                case REPORT -> table.reportIdentity();
                 case KEY -> table.keyIdentity();
                 case FILTER -> filter == null ? "none" : filter.value();
                 case HASHING ->
@@ -132,7 +132,7 @@ public record StoredState(
     Progress progress(ReportTable report) {
         Point from =
                 mark == null ? report.schedule.initialOffset : pointOf(mark, report.rules.zone);
-        if (!report.identity().equals(properties.get(Identity.REPORT.property))) {
+        if (!report.reportIdentity().equals(properties.get(Identity.REPORT.property))) {
             // After a reset, what was learnt about another report says nothing about this one.
             return new Progress(from, null, false);
         }
@@ -251,6 +251,18 @@ public record StoredState(
         }
         if (change.isPresent()) {
             throw CommandException.needsAPerson(change.get() + " " + feed.fullRefreshAdvice());
+        }
+    }
+
+    /** A snapshot would delete whatever rows another program has put into its table. */
+    void requireOwnTable(Feed feed, Session session) {
+        if (table != null
+                && !feed.isIncremental()
+                && !properties.containsKey(VERSION)
+                && session.exists(session.sql(table.name()))) {
+            throw CommandException.needsAPerson(
+                    "The table has rows that no pipeline loaded, and a snapshot would replace them."
+                            + " Choose another destination_table, or pass --full-refresh to replace them.");
         }
     }
 

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import java.io.FilterWriter;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.Writer;
@@ -182,9 +183,8 @@ class SqlCommandITCase {
     }
 
     @Test
-    void endsAnEndlessQueryThatNobodyReads() throws IOException {
-        Writer closed = Writer.nullWriter();
-        closed.close();
+    void endsAnEndlessQueryThatNobodyReads() {
+        Writer closed = failingWith("Broken pipe");
 
         assertThat(
                         FlinkWorkdayCommand.execute(
@@ -207,5 +207,27 @@ class SqlCommandITCase {
             assertThat(cli.run("sql", "-e", "SELECT 1", "--cluster", address).expect(75).err())
                     .contains("No Flink cluster answers at " + address);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"No space left on device, 1", "Broken pipe, 0"})
+    void outputThatCannotBeWrittenFailsUnlessItsReaderHasLeft(String why, int status) {
+        StringWriter err = new StringWriter();
+        Writer out = failingWith(why);
+
+        assertThat(
+                        FlinkWorkdayCommand.execute(
+                                new Cli(folder).invocation(out, err), "sql", "-e", "SHOW TABLES"))
+                .isEqualTo(status);
+        assertThat(err.toString().contains(why)).isEqualTo(status == 1);
+    }
+
+    private static Writer failingWith(String why) {
+        return new FilterWriter(Writer.nullWriter()) {
+            @Override
+            public void flush() throws IOException {
+                throw new IOException(why);
+            }
+        };
     }
 }

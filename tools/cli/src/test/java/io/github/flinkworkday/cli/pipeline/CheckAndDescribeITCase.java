@@ -113,6 +113,16 @@ class CheckAndDescribeITCase extends PipelineTestBase {
     }
 
     @Test
+    void aPastedDateThatBoundsNoUpdateIsPointedOut() {
+        String url = journal.url() + "&From=2026-03-01&Paid=2026-03-08&Valid=2026-03-09";
+        journal.putPrompt(Prompt.dateTo("Paid", "Posted"))
+                .putPrompt(Prompt.dateTo("Valid", "Posted"));
+
+        assertThat(cli.ok("describe", url, "--pipeline").out())
+                .contains("Paid keeps the date that it has in the URL", "Valid keeps the date");
+    }
+
+    @Test
     void aStarterFileWithoutPromptsOrXsdIsASnapshot() {
         journal.enable(Quirk.NO_SCHEMA);
         cli.write("p.yml", cli.ok("describe", journal.url(), "--pipeline").out());

@@ -434,4 +434,64 @@ class RunITCase extends PipelineTestBase {
                 .contains("fin.journal has no mark to set");
         assertThat(mark()).isEqualTo("null");
     }
+
+    @Test
+    void aSnapshotReplacesAnotherProgramsRowsOnlyWhenTold() {
+        query("CREATE SCHEMA fin; CREATE TABLE fin.journal AS SELECT 'mine' AS note");
+        put("A 03-02 1");
+        snapshot();
+
+        assertThat(command("run").expect(1).err()).contains("rows that no pipeline loaded");
+        assertThat(command("check").expect(1).out()).contains("warehouse,failed");
+        assertThat(query("SELECT note FROM fin.journal")).containsExactly("mine");
+
+        run("--full-refresh");
+        run();
+        assertThat(rows()).containsExactly("A 03-02 1");
+    }
+
+    @Test
+    void aLostValueInALaterColumnOfTheSequenceStopsTheRun() {
+        incremental("sequence_by: [Line_ID, Amount]", "cursor.column: Posted");
+        put("A 03-09 7");
+        run();
+
+        journal.hideColumn("Amount");
+        assertThat(command("run").expect(1).err()).contains("no longer has a value for Amount");
+    }
+
+    @Test
+    void aMarkInTheFutureIsWarnedOf() {
+        incremental();
+        put("A 03-02 1", "B 03-20 2");
+        assertThat(run("--today", "2026-03-31").err()).doesNotContain("in the future");
+
+        assertThat(run().err()).contains("The mark, 2026-03-20, is in the future");
+    }
+
+    @Test
+    void aDryRunShowsASweepThatIsDue() {
+        incremental("deletes.sweep-range: all", "deletes.sweep-interval: 1 d");
+        put("A 03-02 1");
+        run();
+        assertThat(run("--dry-run").out()).doesNotContain("sweep");
+
+        clock.advance(Duration.ofDays(2));
+        assertThat(run("--dry-run").lines()).hasSize(3).last().asString().contains("sweep");
+    }
+
+    @Test
+    void aVariableWithoutAValueIsAWrongArgument() {
+        incremental();
+        assertThat(command("run", "--var", "a,b=1").expect(2).err()).contains("a has no value");
+    }
+
+    @Test
+    void anExcludedColumnThatTheReportLacksIsNoMisspellingOfALongerName() {
+        put("A 03-02 1");
+        snapshot("exclude_columns: [Line]");
+
+        run();
+        assertThat(rows()).containsExactly("A 03-02 1");
+    }
 }
