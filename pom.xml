@@ -34,7 +34,9 @@
     <!-- The libraries run wherever Flink 1.20 does. Tools raise this to 17. -->
     <maven.compiler.release>11</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
-    <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
+    <!-- Most tests keep one core busy. -->
+    <test.forks>2</test.forks>
+    <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
 
     <!-- Whose public API must still hold. See e2e-tests/record-release. -->
     <last.release>0.1.0</last.release>
@@ -250,6 +252,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm.args}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <includes>
               <include>**/*Test.java</include>
               <include>**/*ITCase.java</include>

@@ -141,6 +141,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
+          <forkCount>${test.forks}</forkCount>
           <groups>${e2e.tags}</groups>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

@@ -17,6 +17,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** A process whose output goes to files, and which does not outlive the tests. */
 public final class Child implements AutoCloseable {
+    /** Spares a JVM the checking of bytecode, a good part of its start. */
+    static final List<String> NO_VERIFIER =
+            List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote");
+
     static {
         Runtime.getRuntime()
                 .addShutdownHook(

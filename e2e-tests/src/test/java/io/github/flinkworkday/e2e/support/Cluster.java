@@ -200,6 +200,10 @@ public final class Cluster implements AutoCloseable {
                         .formatted(settings.logLevel, appender));
         List<String> command = new ArrayList<>(List.of(Child.jdkTool("java")));
         command.addAll(JVM_FLAGS);
+        // Against another version than the compiler saw, the verifier may have something to find.
+        if (settings.flink == Flink.V2_2) {
+            command.addAll(Child.NO_VERIFIER);
+        }
         command.add("-Dlog4j.configurationFile=" + logging);
         command.add("-Djava.io.tmpdir=" + home.resolve("tmp"));
         command.addAll(List.of("-cp", classPath));

@@ -46,7 +46,9 @@ public final class Pipeline implements AutoCloseable {
         environment.put("JAVA_HOME", System.getProperty("java.home"));
         // The class archive costs more than it saves in a few starts, as does the second compiler.
         environment.put("FLINK_WORKDAY_TUNING", "off");
-        environment.put("FLINK_WORKDAY_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+        environment.put(
+                "FLINK_WORKDAY_JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + String.join(" ", Child.NO_VERIFIER));
         environment.put("FLINK_WORKDAY_WAREHOUSE", warehouse.location);
         environment.put("WORKDAY_PASSWORD", payroll.tenant.signIn().password());
         if (kind == Warehouse.Kind.POSTGRESQL) {
