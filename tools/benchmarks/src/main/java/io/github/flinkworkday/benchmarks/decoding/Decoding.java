@@ -19,7 +19,10 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
 import static java.util.Objects.requireNonNull;
@@ -30,6 +33,8 @@ public final class Decoding {
     private static final long ITERATION_MILLIS = 2000;
 
     private static final long SHORTEST_ITERATION_MILLIS = 100;
+
+    private static final int FORKS = 3;
 
     private Decoding() {}
 
@@ -43,10 +48,21 @@ public final class Decoding {
         for (String report : List.of("payroll", "workers")) {
             requireRightRows(report, Decoders.ROWS);
             String work = "Decoding JSON, " + report;
-            Cost tokens = time("jackson", report, iteration);
-            Cost ours = time("connector", report, iteration);
-            Cost sameTypes = time("connectorWithTypesOfFlinkJson", report, iteration);
-            Cost flinkJson = time("flinkJson", report, iteration);
+            List<String> decoders =
+                    new ArrayList<>(
+                            List.of(
+                                    "jackson",
+                                    "connector",
+                                    "connectorWithTypesOfFlinkJson",
+                                    "flinkJson"));
+            if (report.equals("workers")) {
+                decoders.add("threeColumns");
+            }
+            Function<String, Cost> best = timeInTurns(decoders, report, iteration);
+            Cost tokens = best.apply("jackson");
+            Cost ours = best.apply("connector");
+            Cost sameTypes = best.apply("connectorWithTypesOfFlinkJson");
+            Cost flinkJson = best.apply("flinkJson");
             figures.add(
                     Figure.of(
                             work,
@@ -58,7 +74,7 @@ public final class Decoding {
                     Figure.of(
                             work, sameTypes, "`flink-json`", flinkJson, Target.speedAtLeast(1.5)));
             if (report.equals("workers")) {
-                Cost three = time("threeColumns", report, iteration);
+                Cost three = best.apply("threeColumns");
                 figures.add(
                         Figure.of(
                                 work + ", 3 columns",
@@ -94,30 +110,42 @@ public final class Decoding {
         }
     }
 
-    /** The best iteration of either fork, since noise only ever adds time. */
-    private static Cost time(String decoder, String report, TimeValue iteration)
+    /**
+     * The best iteration of each decoder, since noise only ever adds time. They take turns, so that
+     * a slow minute of the machine's does not fall on one of them alone.
+     */
+    private static Function<String, Cost> timeInTurns(
+            List<String> decoders, String report, TimeValue iteration) throws RunnerException {
+        Map<String, Double> nanos = new HashMap<>();
+        for (int fork = 0; fork < FORKS; fork++) {
+            for (String decoder : decoders) {
+                nanos.merge(decoder, timeOneFork(decoder, report, iteration), Math::min);
+            }
+        }
+        return decoder -> new Cost(requireNonNull(nanos.get(decoder)), "ns a row");
+    }
+
+    private static double timeOneFork(String decoder, String report, TimeValue iteration)
             throws RunnerException {
         RunResult result =
                 new Runner(
                                 new OptionsBuilder()
                                         .include(Decoders.class.getName() + "." + decoder + "$")
                                         .param("report", report)
-                                        .forks(2)
+                                        .forks(1)
                                         .jvmArgs("-Xms512m", "-Xmx512m", "-XX:+UseSerialGC")
                                         .mode(Mode.AverageTime)
-                                        .warmupIterations(3)
+                                        .warmupIterations(2)
                                         .warmupTime(iteration)
-                                        .measurementIterations(4)
+                                        .measurementIterations(3)
                                         .measurementTime(iteration)
                                         .addProfiler(ProcessorTime.class)
                                         .shouldFailOnError(true)
                                         .verbosity(VerboseMode.SILENT)
                                         .build())
                         .runSingle();
-        return new Cost(
-                requireNonNull(result.getSecondaryResults().get(ProcessorTime.LABEL))
-                        .getStatistics()
-                        .getMin(),
-                "ns a row");
+        return requireNonNull(result.getSecondaryResults().get(ProcessorTime.LABEL))
+                .getStatistics()
+                .getMin();
     }
 }

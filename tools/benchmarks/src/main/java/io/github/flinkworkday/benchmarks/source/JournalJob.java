@@ -16,7 +16,10 @@ import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.DataTypeUtils;
 import org.apache.flink.types.Row;
 
 import java.time.LocalDate;
@@ -78,10 +81,15 @@ final class JournalJob {
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         Table journal = tables.from(descriptor.build());
-        tables.toChangelogStream(
-                        journal,
-                        Schema.newBuilder().primaryKey("Journal_ID").build(),
-                        ChangelogMode.upsert())
+        // As a SQL sink takes them: making Java's own objects of them is no work of the source's.
+        Schema internal =
+                Schema.newBuilder()
+                        .fromRowDataType(
+                                DataTypeUtils.toInternalDataType(
+                                        journal.getResolvedSchema().toPhysicalRowDataType()))
+                        .primaryKey("Journal_ID")
+                        .build();
+        tables.toChangelogStream(journal, internal, ChangelogMode.upsert())
                 .sinkTo((Sink<Row>) context -> new Adder());
         TOTALS.set(Totals.NONE);
         return env.executeAsync("journal");
@@ -96,7 +104,9 @@ final class JournalJob {
         @Override
         public void write(Row row, Context context) {
             TOTALS.accumulateAndGet(
-                    Totals.of(row.getFieldAs("Journal_ID"), row.getFieldAs("Amount")),
+                    Totals.of(
+                            row.<StringData>getFieldAs("Journal_ID").toString(),
+                            row.<DecimalData>getFieldAs("Amount").toBigDecimal()),
                     Totals::plus);
         }
 
