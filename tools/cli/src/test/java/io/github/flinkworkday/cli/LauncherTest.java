@@ -70,7 +70,7 @@ class LauncherTest {
         assertThat(output(second, 0)).doesNotContain("noise");
         assertThat(output(start(Map.of(), "run"), 0))
                 .contains("-XX:SharedArchiveFile=")
-                .containsPattern("-cp\n[^:]*/duckdb-\\d+\\.jar:");
+                .containsPattern("-cp\n[^:]*/unpacked-\\d+\\.jar:");
         assertThat(calls()).containsExactly("build", "archive");
     }
 

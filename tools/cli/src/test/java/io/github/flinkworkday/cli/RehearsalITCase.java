@@ -2,6 +2,8 @@ package io.github.flinkworkday.cli;
 
 import io.github.flinkworkday.cli.console.Console;
 
+import org.apache.flink.runtime.rpc.RpcSystem;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,9 +26,9 @@ class RehearsalITCase {
     }
 
     @Test
-    void duckDbsLibraryIsStoredWholeAndUncompressed(@TempDir Path folder) throws IOException {
-        Path file = folder.resolve("duckdb.jar");
-        UncompressedDuckDb.main(new String[] {file.toString()});
+    void librariesAreStoredWholeAndUncompressed(@TempDir Path folder) throws IOException {
+        Path file = folder.resolve("unpacked.jar");
+        UnpackedLibraries.main(new String[] {file.toString()});
 
         try (ZipFile jar = new ZipFile(file.toFile())) {
             ZipEntry library = jar.entries().nextElement();
@@ -35,6 +37,7 @@ class RehearsalITCase {
                             ClassLoader.getSystemResource(library.getName()).openConnection();
             assertThat(library.getCrc()).isEqualTo(original.getJarEntry().getCrc());
             assertThat(library.getCompressedSize()).isGreaterThanOrEqualTo(library.getSize());
+            assertThat(jar.getEntry("META-INF/services/" + RpcSystem.class.getName())).isNotNull();
         }
     }
 }

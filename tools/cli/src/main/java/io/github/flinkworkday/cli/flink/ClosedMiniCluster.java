@@ -13,11 +13,14 @@ import org.apache.flink.runtime.resourcemanager.StandaloneResourceManagerFactory
 import org.apache.flink.runtime.rest.RestEndpointFactory;
 import org.apache.flink.runtime.rest.handler.RestHandlerConfiguration;
 import org.apache.flink.runtime.rest.handler.RestHandlerSpecification;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.runtime.webmonitor.WebMonitorEndpoint;
+import org.apache.flink.util.Reference;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -28,7 +31,14 @@ final class ClosedMiniCluster extends MiniCluster {
     private static final int FINISHED_JOBS_KEPT = 100;
 
     ClosedMiniCluster(MiniClusterConfiguration configuration) {
-        super(configuration);
+        super(configuration, () -> Reference.owned(rpcSystem(configuration)));
+    }
+
+    /** The launcher's cache has it on the class path; otherwise Flink unpacks it. */
+    private static RpcSystem rpcSystem(MiniClusterConfiguration configuration) {
+        return ServiceLoader.load(RpcSystem.class)
+                .findFirst()
+                .orElseGet(() -> RpcSystem.load(configuration.getConfiguration()));
     }
 
     @Override

@@ -20,7 +20,7 @@ public final class FlinkTarget {
     /** Jars that a cluster has of its own, or that only this process uses. */
     private static final Pattern NOT_SHIPPED =
             Pattern.compile(
-                    "(flink-(?!connector-(workday|jdbc)|sql-|workday-cli).*|duckdb.*|frocksdbjni.*"
+                    "(flink-(?!connector-(workday|jdbc)|sql-|workday-cli).*|duckdb_jdbc.*|unpacked-.*|frocksdbjni.*"
                             + "|(slf4j|commons|kryo|minlog|objenesis|reflectasm|asm|javassist|lz4|snappy|snakeyaml"
                             + "|picocli|async-profiler)-.*)");
 

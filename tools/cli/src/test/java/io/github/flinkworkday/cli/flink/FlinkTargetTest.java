@@ -12,7 +12,7 @@ class FlinkTargetTest {
         String classPath =
                 String.join(
                         File.pathSeparator,
-                        "/cache/duckdb-123.jar",
+                        "/cache/unpacked-123.jar",
                         "/lib/duckdb_jdbc-1.5.jar",
                         "/lib/flink-runtime-2.2.1.jar",
                         "/lib/flink-connector-workday-0.1.0.jar");
