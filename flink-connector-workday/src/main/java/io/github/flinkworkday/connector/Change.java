@@ -14,7 +14,7 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * An upsert or a delete of one record. A delete carries the record's last values; a column that has
- * been added since, or can no longer hold its value, is null.
+ * been added or retyped since may be null.
  */
 @PublicEvolving
 public final class Change<T> {

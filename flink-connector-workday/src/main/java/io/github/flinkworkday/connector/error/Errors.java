@@ -84,10 +84,12 @@ public final class Errors {
         return nearest == null ? "" : " Did you mean " + quote(nearest) + "?";
     }
 
-    /** Whether two names differ by no more than slips of the finger. */
-    public static boolean isMisspelling(String name, String candidate) {
-        return editDistance(name.toLowerCase(Locale.ROOT), candidate.toLowerCase(Locale.ROOT))
-                <= Math.max(2, name.length() / 4);
+    /** Stricter than {@link #didYouMean}: only a longer form of a name, or slips of the finger. */
+    public static boolean mayBeMeantBy(String name, String candidate) {
+        String wanted = name.toLowerCase(Locale.ROOT);
+        String offered = candidate.toLowerCase(Locale.ROOT);
+        return offered.contains(wanted)
+                || editDistance(wanted, offered) <= Math.max(2, name.length() / 4);
     }
 
     private static int editDistance(String a, String b) {

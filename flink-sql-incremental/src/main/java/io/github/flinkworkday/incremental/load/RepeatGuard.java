@@ -9,7 +9,11 @@ import io.github.flinkworkday.incremental.warehouse.Values;
 import javax.annotation.Nullable;
 
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -43,20 +47,18 @@ final class RepeatGuard {
         boolean filledOtherwise =
                 run.load.feeds.stream().allMatch(feed -> loadedThrough(feed) == null);
         for (Increment increment : run.increments) {
-            String through = loadedThrough(increment.feed);
-            if (increment.low == null
-                    ? through != null || filledOtherwise
-                    : through != null && isBefore(increment.low, through)) {
-                throw invalid(
-                        "%s has rows and no primary key, and loading %s %s would double them. Nothing was changed. Insert the right mark%s into %s, run a full refresh,"
-                                + " or make sure that the table lacks those rows and set 'load.allow-repeats' to 'true' for one load.",
-                        run.load.table,
-                        increment.feed.source,
-                        increment.low == null
-                                ? "from the start"
-                                : "again from " + Values.format(increment.low),
-                        through == null ? "" : " (the last load ended at " + through + ")",
-                        run.load.table.log());
+            Object low = increment.low;
+            if (low == null) {
+                String through = loadedThrough(increment.feed);
+                if (through != null || filledOtherwise) {
+                    throw repeats(increment, "from the start", through);
+                }
+            } else {
+                for (String through : endsOfEarlierLoads(increment.feed)) {
+                    if (isBefore(low, through)) {
+                        throw repeats(increment, "again from " + Values.format(low), through);
+                    }
+                }
             }
         }
     }
@@ -71,6 +73,30 @@ final class RepeatGuard {
             }
         }
         return commit;
+    }
+
+    /** Where two feeds share a source, what is kept for it may be the other's. */
+    private List<String> endsOfEarlierLoads(Feed feed) {
+        boolean shared =
+                run.load.feeds.stream().filter(other -> other.source.equals(feed.source)).count()
+                        > 1;
+        return Stream.of(
+                        loaded.get(BY_DATAFLOW + feed.dataflow),
+                        shared ? null : loaded.get(BY_SOURCE + feed.source))
+                .filter(Objects::nonNull)
+                .collect(Collectors.toList());
+    }
+
+    private IncrementalLoadException repeats(
+            Increment increment, String from, @Nullable String through) {
+        return invalid(
+                "%s has rows and no primary key, and loading %s %s would double them. Nothing was changed. Insert the right mark%s into %s, run a full refresh,"
+                        + " or make sure that the table lacks those rows and set 'load.allow-repeats' to 'true' for one load.",
+                run.load.table,
+                increment.feed.source,
+                from,
+                through == null ? "" : " (the last load ended at " + through + ")",
+                run.load.table.log());
     }
 
     private boolean isBefore(Object low, String through) {

@@ -321,6 +321,21 @@ class LoadITCase extends SqlTestBase {
     }
 
     @Test
+    void aDataflowThatReturnsDoesNotRepeatWhatAnotherLoadedMeanwhile() {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 10)");
+        define("fact", "(id INT)", "");
+        load("t");
+        sql("ALTER TABLE t SET ('dataflow.b.from' = 'src')");
+        db.execute(
+                "INSERT INTO t_inc (dataflow, increment_value) VALUES ('b', 10); INSERT INTO src VALUES (2, 20)");
+        load("t");
+
+        sql("ALTER TABLE t RESET ('dataflow.b.from')");
+
+        assertRefused(Kind.INVALID, () -> load("t"), "again from 10", "ended at 20");
+    }
+
+    @Test
     void aTableWithoutAKeyIsStillGuardedWhenItsCursorNarrows() {
         db.execute("CREATE TABLE src (id int, c decimal(20,2)); INSERT INTO src VALUES (1, 30)");
         define("fact", "(id INT)", "");

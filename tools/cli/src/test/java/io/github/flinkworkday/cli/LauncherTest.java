@@ -4,6 +4,8 @@ import io.github.flinkworkday.testing.Docs;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 import java.io.IOException;
@@ -110,10 +112,14 @@ class LauncherTest {
     }
 
     @Test
-    void aSignalWhileTheCacheIsPreparedEndsTheCommand() throws Exception {
-        script(folder.resolve("jdk/bin/java"), "#!/bin/sh\nkill -TERM $PPID\necho ran\n");
+    @EnabledOnOs(OS.LINUX)
+    void ctrlCWhileTheCacheIsPreparedEndsTheCommand() throws Exception {
+        script(folder.resolve("jdk/bin/java"), "#!/bin/sh\nkill -INT $PPID\n");
 
-        assertThat(output(start(Map.of(), "run"), 143)).isEmpty();
+        // A build that was started in the background would pass SIGINT on as ignored.
+        List<String> command = List.of("env", "--default-signal=INT", folder + "/link", "run");
+
+        assertThat(output(start(Map.of(), command), 130)).isEmpty();
         assertThat(home.resolve("target/launcher/current/cache"))
                 .isDirectoryNotContaining("regex:.*(lock|jsa)");
     }
@@ -148,11 +154,13 @@ class LauncherTest {
     }
 
     private Process start(Map<String, String> variables, String... arguments) throws IOException {
-        ProcessBuilder builder =
-                new ProcessBuilder(
-                                Stream.concat(Stream.of(folder + "/link"), Stream.of(arguments))
-                                        .toList())
-                        .directory(folder.toFile());
+        return start(
+                variables,
+                Stream.concat(Stream.of(folder + "/link"), Stream.of(arguments)).toList());
+    }
+
+    private Process start(Map<String, String> variables, List<String> command) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("FLINK_WORKDAY_"));
         builder.environment()
                 .putAll(

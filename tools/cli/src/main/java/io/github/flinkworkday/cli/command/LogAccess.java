@@ -24,13 +24,13 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What {@code log}, {@code rewind} and {@code reset} share. None of them starts Flink. */
 final class LogAccess {
-    /** Writes a row that overrides a mark. */
-    interface Steering {
-        void appendTo(Session session, TableName table, IncrementLog log);
+    /** What a command does with a table's log. */
+    interface Work {
+        void doWith(Session session, TableName table, IncrementLog log);
     }
 
     @Option(
@@ -48,21 +48,33 @@ final class LogAccess {
         return dataflow;
     }
 
-    /** Runs a command's work. What the log calls invalid there is one of the arguments. */
-    int inWarehouse(Invocation invocation, Consumer<Session> work) {
+    /** Works on a table's log. What that then calls invalid is one of the command's arguments. */
+    int withLog(Invocation invocation, String name, Work work) {
         try (Session session = connect(invocation)) {
-            try {
-                work.accept(session);
-            } catch (IncrementalLoadException e) {
-                throw e.getKind() == IncrementalLoadException.Kind.INVALID
-                        ? new CommandException(ExitStatus.WRONG_INPUT, e.getMessage(), e)
-                        : e;
-            }
+            TableName table =
+                    blamingArguments(
+                            () -> TableName.parse(name, session.warehouse().defaultSchema()));
+            // A record that is damaged or too new is no fault of the arguments.
+            session.tables().record(table);
+            return blamingArguments(
+                    () -> {
+                        work.doWith(session, table, IncrementLog.require(session, table));
+                        return ExitStatus.DONE.code();
+                    });
         }
-        return ExitStatus.DONE.code();
     }
 
-    private Session connect(Invocation invocation) {
+    private static <T> T blamingArguments(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (IncrementalLoadException e) {
+            throw e.getKind() == IncrementalLoadException.Kind.INVALID
+                    ? new CommandException(ExitStatus.WRONG_INPUT, e.getMessage(), e)
+                    : e;
+        }
+    }
+
+    Session connect(Invocation invocation) {
         WarehouseAddress address = warehouse.resolve(invocation, invocation.workingDirectory());
         if (address.file().filter(Files::notExists).isPresent()) {
             throw CommandException.wrongInput(
@@ -96,16 +108,19 @@ final class LogAccess {
     }
 
     /** Prints each mark as it was and as it is now. */
-    int override(Invocation invocation, String name, Steering steering) {
-        return inWarehouse(invocation, session -> override(invocation, session, name, steering));
+    int override(Invocation invocation, String name, Work steering) {
+        return withLog(
+                invocation,
+                name,
+                (session, table, log) -> {
+                    Marks before = log.marks();
+                    steering.doWith(session, table, log);
+                    printChange(invocation, session, table, before, log.marks());
+                });
     }
 
-    private void override(Invocation invocation, Session session, String name, Steering steering) {
-        TableName table = TableName.parse(name, session.warehouse().defaultSchema());
-        IncrementLog log = IncrementLog.require(session, table);
-        Marks before = log.marks();
-        steering.appendTo(session, table, log);
-        Marks after = log.marks();
+    private void printChange(
+            Invocation invocation, Session session, TableName table, Marks before, Marks after) {
         try (ResultWriter out =
                 results(invocation, List.of("table", "dataflow", "mark_before", "mark_after"))) {
             for (Dataflow flow : dataflows(session, table, after)) {

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.cli.console.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.incremental.log.Dataflow;
@@ -53,15 +54,17 @@ final class LogCommand implements Callable<Integer> {
         if (limit < 1) {
             throw CommandException.wrongInput("--limit must be at least 1.");
         }
-        return access.inWarehouse(invocation, this::print);
-    }
-
-    private void print(Session session) {
-        if (name == null) {
-            printMarks(session);
-        } else {
-            printLog(session, TableName.parse(name, session.warehouse().defaultSchema()));
+        if (name != null) {
+            return access.withLog(invocation, name, (session, table, log) -> printLog(log));
         }
+        try (Session session = access.connect(invocation)) {
+            printMarks(session);
+            // The others are shown first; reading such a record says what is wrong with it.
+            session.tables().schemas().stream()
+                    .flatMap(schema -> session.tables().withUnreadableRecords(schema).stream())
+                    .forEach(session.tables()::record);
+        }
+        return ExitStatus.DONE.code();
     }
 
     private void printMarks(Session session) {
@@ -86,8 +89,7 @@ final class LogCommand implements Callable<Integer> {
         }
     }
 
-    private void printLog(Session session, TableName table) {
-        IncrementLog log = IncrementLog.require(session, table);
+    private void printLog(IncrementLog log) {
         List<String> columns = log.columns().stream().map(Column::name).toList();
         try (ResultWriter out = access.results(invocation, columns)) {
             for (LogEntry entry : log.entries(access.dataflow(), limit)) {

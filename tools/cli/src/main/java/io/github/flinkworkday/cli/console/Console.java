@@ -1,7 +1,10 @@
 package io.github.flinkworkday.cli.console;
 
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 
 /**
  * Where a command speaks: results on standard output, all else on standard error. On a terminal the
@@ -67,9 +70,23 @@ public final class Console {
     public void requireResultsWritten() {
         out.flush();
         String why = results.failure().map(e -> String.valueOf(e.getMessage())).orElse(null);
-        if (why != null && !why.contains("pipe")) {
+        if (why != null && !why.equals(brokenPipe())) {
             throw CommandException.needsAPerson(
                     "The output is incomplete, since it could not be written: " + why + ".");
+        }
+    }
+
+    /** Java tells a broken pipe only by the system's message, which is in the user's language. */
+    private static String brokenPipe() {
+        try {
+            Pipe pipe = Pipe.open();
+            pipe.source().close();
+            try (Pipe.SinkChannel sink = pipe.sink()) {
+                sink.write(ByteBuffer.allocate(1));
+            }
+            return "";
+        } catch (IOException e) {
+            return String.valueOf(e.getMessage());
         }
     }
 

@@ -353,7 +353,7 @@ final class ReportColumns {
                 suspects.stream().filter(path -> find(path, guarded).isEmpty()).toList();
         for (String name : guarded) {
             List<String> near =
-                    open.stream().filter(path -> Errors.isMisspelling(name, path)).toList();
+                    open.stream().filter(path -> Errors.mayBeMeantBy(name, path)).toList();
             String guess = find(name, real).isPresent() ? "" : Errors.didYouMean(name, near);
             if (!guess.isEmpty()) {
                 throw feed.report

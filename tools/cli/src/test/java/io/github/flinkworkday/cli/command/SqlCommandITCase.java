@@ -16,6 +16,8 @@ import java.io.Writer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,6 +26,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.FutureTask;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -183,8 +186,10 @@ class SqlCommandITCase {
     }
 
     @Test
-    void endsAnEndlessQueryThatNobodyReads() {
-        Writer closed = failingWith("Broken pipe");
+    void endsAnEndlessQueryThatNobodyReads() throws IOException {
+        Pipe pipe = Pipe.open();
+        pipe.source().close();
+        Writer closed = Channels.newWriter(pipe.sink(), UTF_8);
 
         assertThat(
                         FlinkWorkdayCommand.execute(
@@ -209,25 +214,21 @@ class SqlCommandITCase {
         }
     }
 
-    @ParameterizedTest
-    @CsvSource({"No space left on device, 1", "Broken pipe, 0"})
-    void outputThatCannotBeWrittenFailsUnlessItsReaderHasLeft(String why, int status) {
+    @Test
+    void outputThatCannotBeWrittenFailsTheCommand() {
+        Writer full =
+                new FilterWriter(Writer.nullWriter()) {
+                    @Override
+                    public void flush() throws IOException {
+                        throw new IOException("No space left on device");
+                    }
+                };
         StringWriter err = new StringWriter();
-        Writer out = failingWith(why);
 
         assertThat(
                         FlinkWorkdayCommand.execute(
-                                new Cli(folder).invocation(out, err), "sql", "-e", "SHOW TABLES"))
-                .isEqualTo(status);
-        assertThat(err.toString().contains(why)).isEqualTo(status == 1);
-    }
-
-    private static Writer failingWith(String why) {
-        return new FilterWriter(Writer.nullWriter()) {
-            @Override
-            public void flush() throws IOException {
-                throw new IOException(why);
-            }
-        };
+                                cli.invocation(full, err), "sql", "-e", "SHOW TABLES"))
+                .isOne();
+        assertThat(err.toString()).contains("The output is incomplete", "No space left on device");
     }
 }

@@ -487,11 +487,24 @@ class RunITCase extends PipelineTestBase {
     }
 
     @Test
-    void anExcludedColumnThatTheReportLacksIsNoMisspellingOfALongerName() {
+    void anExcludedColumnThatTheReportLacksIsRefusedOnlyIfAnotherMayBeMeant() {
         put("A 03-02 1");
         snapshot("exclude_columns: [Line]");
+        assertThat(command("run").expect(2).err()).contains("Did you mean 'Line_ID'");
 
+        snapshot("exclude_columns: [Line_Text]");
         run();
         assertThat(rows()).containsExactly("A 03-02 1");
+    }
+
+    @Test
+    void aLogOfANewerReleaseNeedsAPerson() {
+        incremental();
+        put("A 03-02 1");
+        run();
+        query("UPDATE fin._incremental_tables SET format_version = 2");
+
+        assertThat(cli.run("log").expect(1).err()).contains("fin.journal", "version 2");
+        assertThat(cli.run("reset", "fin.journal").expect(1).err()).contains("version 2");
     }
 }
