@@ -12,6 +12,7 @@ import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.testing.TestPostgres;
 
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -26,6 +27,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * The life of two polling jobs on a real cluster: one feeds PostgreSQL with its state on the heap,
  * the other Paimon with its state in RocksDB. Each step needs the state that the last one left.
  */
+@Tag("thorough")
 class PollingJobITCase {
     private static final String[] WITH_MEMO = {"id", "posted", "amount", "memo"};
 
