@@ -11,6 +11,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
+import java.util.Iterator;
 import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -133,6 +134,25 @@ class ValuesOnEachWarehouseITCase extends PipelineTestBase {
 
         assertThat(query("SELECT \"Line_ID\", \"Memo\" FROM fin.journal"))
                 .containsExactly("A west");
+    }
+
+    @Test
+    void aBusyReportIsReadOnlyTwiceThoughAnotherRowMovesInEachRead() {
+        splitByMemo();
+        put("B 03-09 1", "C 03-09 1");
+        journal.updateWhere(row -> true, row -> row.with("Memo", "east"));
+        Iterator<String> moving = List.of("A", "B", "C").iterator();
+        tenant.beforeRequest(
+                request -> {
+                    if ("west".equals(request.parameter("Area")) && !request.isSchema()) {
+                        journal.update(moving.next(), "Memo", "west");
+                    }
+                });
+
+        run();
+
+        assertThat(query("SELECT \"Line_ID\", \"Memo\" FROM fin.journal ORDER BY 1"))
+                .containsExactly("A west", "B west", "C east");
     }
 
     @Test
