@@ -51,7 +51,7 @@ final class KeyState {
      * @param correctable whether an update that covers a version's date would show that version
      */
     boolean offer(ReportRow row, boolean correctable, long run) {
-        seenIn = Math.max(seenIn, row.update());
+        markSeenIn(row.update());
         if (row.kind() == ReportRow.Kind.WAITING) {
             return false;
         }
@@ -87,6 +87,10 @@ final class KeyState {
                                 && correction == null
                                 && winner.layout() == row.layout()),
                 run);
+    }
+
+    void markSeenIn(long update) {
+        seenIn = Math.max(seenIn, update);
     }
 
     /** The update at whose end {@link #settle} must be called, if any. */

@@ -115,6 +115,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                                     timers.registerEventTimeTimer(VoidNamespace.INSTANCE, update));
         } else if (row.kind() == ReportRow.Kind.ROW) {
             store(new KeyState(row, run), null, true);
+        } else {
+            // Alive past a lag. The key's first row may still be on its way from another reader.
+            timers.registerEventTimeTimer(VoidNamespace.INSTANCE, row.update());
         }
     }
 
@@ -133,12 +136,14 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         complete.clear();
     }
 
+    /** An update that showed this key is complete. */
     @Override
     public void onEventTime(InternalTimer<String, VoidNamespace> timer) throws IOException {
         byte[] stored = state.value();
         if (stored != null) {
             KeyState key = KeyState.fromBytes(stored);
             ReportRow before = key.winner();
+            key.markSeenIn(timer.getTimestamp());
             // A sweep whose own watermark never came was cut short, and is made again.
             key.dropCorrectionIf(row -> deletes && row.update() < timers.currentWatermark());
             boolean corrected = key.settle(timer.getTimestamp(), run);

@@ -1,7 +1,9 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.UpdateEnd;
 import io.github.flinkworkday.connector.testing.Tables;
 
 import org.apache.flink.api.common.typeinfo.Types;
@@ -10,9 +12,12 @@ import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
 import org.apache.flink.types.RowKind;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 
+import static io.github.flinkworkday.connector.source.ReportRow.Kind.WAITING;
 import static io.github.flinkworkday.connector.upsert.KeyStateTest.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,6 +43,37 @@ class UpsertOperatorTest {
             after.processWatermark(2);
 
             assertThat(emitted(after, now)).containsExactly("+I(k,null,20516,2)");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRowPastTheLagIsAliveWhicheverReaderIsFaster(boolean sweepOvertakes) throws Exception {
+        ReportTable table = table("ID STRING, Posted DATE");
+        List<ReportRow> firstUpdate =
+                List.of(
+                        row(table, 1, "{'ID':'edited','Posted':'2026-03-07'}"),
+                        row(table, 1, "{'ID':'gone','Posted':'2026-03-07'}"));
+        List<ReportRow> sweep =
+                List.of(
+                        row(table, 2, "{'ID':'edited','Posted':'2026-03-10'}").as(WAITING),
+                        row(table, 2, "{'ID':'new','Posted':'2026-03-10'}").as(WAITING),
+                        ReportRow.sweepEnd(new UpdateEnd(2, true, Range.ALL, true)));
+
+        try (var keyed = harness(table)) {
+            keyed.open();
+            for (List<ReportRow> rows :
+                    sweepOvertakes ? List.of(sweep, firstUpdate) : List.of(firstUpdate, sweep)) {
+                for (ReportRow row : rows) {
+                    keyed.processElement(row.bytes, 0);
+                }
+            }
+            keyed.processWatermark(2);
+
+            assertThat(emitted(keyed, table))
+                    .containsExactly("+I(edited,20519)", "+I(gone,20519)", "-D(gone,20519)");
+            assertThat(keyed.numKeyedStateEntries()).isEqualTo(1);
+            assertThat(keyed.numEventTimeTimers()).isZero();
         }
     }
 
