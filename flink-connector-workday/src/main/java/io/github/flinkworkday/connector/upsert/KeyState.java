@@ -13,7 +13,9 @@ import java.util.function.Predicate;
 final class KeyState {
     private static final byte VERSION = 1;
 
-    private final long createdIn;
+    /** The earliest update that loaded the key, which need not be the first to arrive. */
+    private long createdIn;
+
     private ReportRow winner;
 
     /** A lesser version that wins if its update ends without showing the winner again. */
@@ -55,6 +57,7 @@ final class KeyState {
         if (row.kind() == ReportRow.Kind.WAITING) {
             return false;
         }
+        createdIn = Math.min(createdIn, row.update());
         int order = row.compareSequence(winner);
         boolean stale =
                 row.update() < winner.update()

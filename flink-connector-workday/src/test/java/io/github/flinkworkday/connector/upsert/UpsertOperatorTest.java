@@ -4,10 +4,12 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.UpdateEnd;
+import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
 
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
 import org.apache.flink.types.RowKind;
 
@@ -15,13 +17,26 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.time.LocalDate;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.connector.source.ReportRow.Kind.WAITING;
 import static io.github.flinkworkday.connector.upsert.KeyStateTest.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class UpsertOperatorTest {
+    private static final int READERS = 3;
+    private static final int UPDATES = 6;
+
     @Test
     void aPendingCorrectionTakesEffectAfterARestoreUnderOtherColumns() throws Exception {
         ReportTable old = table("ID STRING, Posted DATE, A INT");
@@ -74,6 +89,80 @@ class UpsertOperatorTest {
                     .containsExactly("+I(edited,20519)", "+I(gone,20519)", "-D(gone,20519)");
             assertThat(keyed.numKeyedStateEntries()).isEqualTo(1);
             assertThat(keyed.numEventTimeTimers()).isZero();
+        }
+    }
+
+    /** Every second update is a sweep. One key is in all updates, so none may trip the guard. */
+    @Test
+    void sweepsDeleteTheSameKeysHoweverFarOneReaderIsAhead() throws Exception {
+        ReportTable table = table("ID STRING, Posted DATE");
+        for (int seed = 0; seed < 300; seed++) {
+            Random random = new Random(seed);
+            List<Deque<Object>> readers =
+                    Stream.<Deque<Object>>generate(ArrayDeque::new).limit(READERS).toList();
+            Set<String> everMissing = new HashSet<>();
+            Map<String, String> report = new HashMap<>();
+            for (int update = 1; update <= UPDATES; update++) {
+                boolean sweep = update % 2 == 0;
+                report.clear();
+                for (String key : List.of("always", "a", "b")) {
+                    if (!key.equals("always") && random.nextInt(4) == 0) {
+                        everMissing.addAll(sweep ? Set.of(key) : Set.of());
+                        continue;
+                    }
+                    LocalDate posted = Journal.day("03-01").plusDays(random.nextInt(4));
+                    ReportRow row =
+                            row(table, update, "{'ID':'" + key + "','Posted':'" + posted + "'}");
+                    boolean waits = sweep && update < UPDATES && random.nextInt(3) == 0;
+                    readers.get(random.nextInt(READERS)).add(waits ? row.as(WAITING) : row);
+                    report.put(key, key + "," + posted.toEpochDay());
+                }
+                for (Deque<Object> reader : readers) {
+                    if (sweep) {
+                        reader.add(
+                                ReportRow.sweepEnd(new UpdateEnd(update, true, Range.ALL, true)));
+                    }
+                    reader.add(new Watermark(update));
+                }
+            }
+
+            Map<String, String> sink = new HashMap<>();
+            for (String change : deliver(table, readers, random)) {
+                String values = change.substring("+I(".length(), change.length() - 1);
+                String key = values.split(",")[0];
+                if (change.startsWith("-D")) {
+                    assertThat(everMissing).as("seed %d", seed).contains(key);
+                    sink.remove(key);
+                } else {
+                    sink.put(key, values);
+                }
+            }
+
+            assertThat(sink).as("seed %d", seed).isEqualTo(report);
+        }
+    }
+
+    /** As Flink does: a buffer at a time from any reader, and the least of their watermarks. */
+    private static List<String> deliver(
+            ReportTable table, List<Deque<Object>> readers, Random random) throws Exception {
+        long[] ended = new long[READERS];
+        try (var keyed = harness(table)) {
+            keyed.open();
+            for (long complete = 0; complete < UPDATES; ) {
+                int reader = random.nextInt(READERS);
+                for (int left = random.nextInt(12); left > 0; left--) {
+                    Object next = readers.get(reader).poll();
+                    if (next instanceof ReportRow row) {
+                        keyed.processElement(row.bytes, 0);
+                    } else if (next instanceof Watermark watermark) {
+                        ended[reader] = watermark.getTimestamp();
+                        if (Arrays.stream(ended).min().orElseThrow() > complete) {
+                            keyed.processWatermark(++complete);
+                        }
+                    }
+                }
+            }
+            return emitted(keyed, table);
         }
     }
 
