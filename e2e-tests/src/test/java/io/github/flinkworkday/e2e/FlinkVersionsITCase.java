@@ -7,6 +7,7 @@ import io.github.flinkworkday.e2e.support.Payroll;
 import io.github.flinkworkday.e2e.support.PostgresSink;
 import io.github.flinkworkday.e2e.support.Rows;
 import io.github.flinkworkday.e2e.support.Sink;
+import io.github.flinkworkday.testing.Docs;
 import io.github.flinkworkday.testing.TestPostgres;
 
 import org.junit.jupiter.api.AutoClose;
@@ -21,6 +22,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** The same two jars on each version of Flink. Each reads another format, to run every decoder. */
 @Tag("thorough")
 class FlinkVersionsITCase {
+    private static final String MANUAL = "docs/incremental-loads.md";
+
     @AutoClose private final Payroll payroll = new Payroll(5);
     @AutoClose private TestPostgres postgres;
     @AutoClose private Cluster cluster;
@@ -35,6 +38,7 @@ class FlinkVersionsITCase {
     @Test
     void flink22Loads() throws Exception {
         start(Flink.V2_2);
+        runTheFirstLoadOfTheManual();
         loadAStageAndAFactTwice();
     }
 
@@ -87,16 +91,23 @@ class FlinkVersionsITCase {
         job.cancel();
     }
 
+    private String catalogOfTheManual() {
+        return "SET 'sql-client.execution.result-mode' = 'tableau';\n"
+                + Docs.example(MANUAL, "setting-up")
+                        .replace("jdbc:postgresql://db/dw", postgres.url())
+                        .replace("'etl'", "'" + TestPostgres.USERNAME + "'");
+    }
+
+    /** Its load follows an INSERT, for which the SQL client waits only when it is told to. */
+    private void runTheFirstLoadOfTheManual() throws Exception {
+        cluster.sql(catalogOfTheManual() + Docs.example(MANUAL, "first-load"));
+        try (Connection connection = postgres.connect()) {
+            assertThat(Rows.query(connection, "SELECT id FROM stage_orders")).containsExactly("1");
+        }
+    }
+
     private void loadAStageAndAFactTwice() throws Exception {
-        String catalog =
-                """
-                SET 'execution.runtime-mode' = 'batch';
-                SET 'sql-client.execution.result-mode' = 'tableau';
-                CREATE CATALOG dw WITH ('type' = 'incremental', 'url' = '%s',
-                  'username' = '%s', 'password' = '${env:DW_PASSWORD}');
-                USE CATALOG dw;
-                """
-                        .formatted(postgres.url(), TestPostgres.USERNAME);
+        String catalog = catalogOfTheManual();
         cluster.sql(
                 catalog
                         + Payroll.createTable("report", Payroll.SCHEMA, payroll.options())
