@@ -45,6 +45,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     private final UpdateSequence updates;
     private final Pacer pacer;
     private final UpdateLog log;
+    private final StopGuard stopGuard = new StopGuard();
     private final Map<Long, Flight> flights = new LinkedHashMap<>();
     private final Map<Window, Attempts> attempts = new HashMap<>();
 
@@ -96,6 +97,10 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
 
     @Override
     public void handleSourceEvent(int reader, SourceEvent event) {
+        if (event instanceof StillReading) {
+            advanceAfter(() -> stopGuard.jobWentOnAfter(((StillReading) event).checkpointId));
+            return;
+        }
         WindowOutcome outcome = (WindowOutcome) event;
         Flight flight = flights.remove(outcome.ticket);
         advanceAfter(
@@ -117,6 +122,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
             }
         }
         updates.readerLost(reader);
+        stopGuard.readerLost();
         if (table.schedule.polls() || !updates.isFinished()) {
             ending = List.of();
         }
@@ -124,12 +130,18 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
 
     @Override
     public EnumeratorState snapshotState(long checkpointId) {
+        stopGuard.snapshotTaken(checkpointId);
         return EnumeratorState.of(table, updates.snapshot(checkpointId), secretFingerprint);
     }
 
     @Override
     public void notifyCheckpointComplete(long checkpointId) {
         updates.confirm(checkpointId);
+    }
+
+    @Override
+    public void notifyCheckpointAborted(long checkpointId) {
+        advanceAfter(() -> stopGuard.jobWentOnAfter(checkpointId));
     }
 
     @Override
@@ -155,7 +167,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     private void advance() {
         List<Integer> readers = new ArrayList<>(context.registeredReaders().keySet());
         readers.removeAll(released);
-        if (readers.isEmpty()) {
+        if (readers.isEmpty() || stopGuard.jobMayBeStopping()) {
             return;
         }
         long millis = time.millis();

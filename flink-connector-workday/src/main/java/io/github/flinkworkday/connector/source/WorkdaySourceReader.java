@@ -9,6 +9,8 @@ import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSource
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 
+import javax.annotation.Nullable;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -25,6 +27,9 @@ final class WorkdaySourceReader<T>
     private final RowEmitter<T> emitter;
     private final Deque<SourceEvent> announcements = new ArrayDeque<>();
 
+    /** Sent at the next poll, which never comes if the job stops with that checkpoint. */
+    @Nullable private StillReading afterCheckpoint;
+
     WorkdaySourceReader(Downloads downloads, RowEmitter<T> emitter, SourceReaderContext context) {
         super(
                 new LastingFetcherManager(downloads, context.getConfiguration()),
@@ -38,6 +43,10 @@ final class WorkdaySourceReader<T>
 
     @Override
     public InputStatus pollNext(ReaderOutput<T> output) throws Exception {
+        if (afterCheckpoint != null) {
+            context.sendSourceEventToCoordinator(afterCheckpoint);
+            afterCheckpoint = null;
+        }
         while (!announcements.isEmpty()) {
             emitter.announce(announcements.remove(), output);
         }
@@ -78,6 +87,8 @@ final class WorkdaySourceReader<T>
      */
     @Override
     public List<WindowSplit> snapshotState(long checkpointId) {
+        afterCheckpoint = new StillReading(checkpointId);
+        splitFetcherManager.getQueue().notifyAvailable();
         return List.of();
     }
 

@@ -36,7 +36,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The real enumerator within a model of Flink, stepped by a seed. As in Flink, the enumerator is
  * snapshotted before the readers, events to a reader wait for its barrier, reports from a reader do
- * not, notifications get skipped, and a partial failover rewinds one reader alone.
+ * not, notifications get skipped, and a partial failover rewinds one reader alone. Any checkpoint
+ * could be the savepoint of a stop, so nothing may be sent until the enumerator knows otherwise.
  */
 final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     private static final long FIRST_DAY = LocalDate.parse("2026-01-01").toEpochDay();
@@ -59,6 +60,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         final List<WindowSplit> working = new ArrayList<>();
         final Deque<WindowOutcome> outbox = new ArrayDeque<>();
         final List<Entry> emitted = new ArrayList<>();
+        StillReading afterCheckpoint;
         boolean released;
     }
 
@@ -84,6 +86,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     private long today;
     private final ManualTime time = new ManualTime(this::now);
     private boolean calm;
+    private boolean mayBeStopping;
 
     SimulatedJob(long seed, Mode mode) {
         this.random = new Random(seed);
@@ -142,6 +145,8 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         if (!registered.containsKey(index)) {
             registered.put(index, new ReaderInfo(index, "host"));
             enumerator.addReader(index);
+        } else if (dice < 10 && reader.afterCheckpoint != null) {
+            sayStillReading(index);
         } else if (dice < 20 && !reader.inbox.isEmpty()) {
             reader.working.add(reader.inbox.remove());
         } else if (dice < 40 && !reader.working.isEmpty()) {
@@ -193,10 +198,18 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         }
     }
 
+    private void sayStillReading(int index) {
+        StillReading event = readers.get(index).afterCheckpoint;
+        readers.get(index).afterCheckpoint = null;
+        mayBeStopping &= event.checkpointId < checkpoints;
+        enumerator.handleSourceEvent(index, event);
+    }
+
     private void checkpointStep(int index) {
         if (pending == null && registered.size() == readers.size()) {
             pending = new Checkpoint();
             pending.id = ++checkpoints;
+            mayBeStopping = true;
             pending.enumerator =
                     unchecked(
                             () ->
@@ -208,14 +221,20 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         } else if (pending != null && !pending.emitted.containsKey(index)) {
             pending.emitted.put(index, List.copyOf(readers.get(index).emitted));
             letThrough(index);
+            Reader reader = readers.get(index);
+            reader.afterCheckpoint = reader.released ? null : new StillReading(pending.id);
         } else if (pending != null && pending.emitted.size() == readers.size()) {
-            if (random.nextInt(5) > 0) {
-                completed = pending;
+            Checkpoint ended = pending;
+            pending = null;
+            if (random.nextInt(5) == 0) {
+                mayBeStopping = false;
+                enumerator.notifyCheckpointAborted(ended.id);
+            } else {
+                completed = ended;
                 if (random.nextInt(4) > 0) {
                     enumerator.notifyCheckpointComplete(completed.id);
                 }
             }
-            pending = null;
         }
     }
 
@@ -230,6 +249,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
             IntStream.range(0, readers.size()).forEach(this::letThrough);
             pending = null;
         }
+        mayBeStopping = false;
         registered.remove(index);
         readers.set(index, new Reader());
         readers.get(index).emitted.addAll(completed.emitted.getOrDefault(index, List.of()));
@@ -241,6 +261,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         completed.emitted.values().forEach(beforeRescaling::addAll);
         completed.emitted.clear();
         pending = null;
+        mayBeStopping = false;
         time.close();
         registered.clear();
         readers.clear();
@@ -266,7 +287,9 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     }
 
     private boolean isIdle() {
-        return registered.size() == readers.size() && underWay() == 0;
+        return registered.size() == readers.size()
+                && underWay() == 0
+                && (!mayBeStopping || readers.stream().allMatch(reader -> reader.released));
     }
 
     private int underWay() {
@@ -296,11 +319,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
                 .assignment()
                 .forEach(
                         (index, splits) -> {
-                            assertThat(
-                                            registered.containsKey(index)
-                                                    && !readers.get(index).released)
-                                    .as("reader takes splits")
-                                    .isTrue();
+                            assertListens(index);
                             if (pending != null && !pending.emitted.containsKey(index)) {
                                 pending.heldBack
                                         .computeIfAbsent(index, absent -> new ArrayList<>())
@@ -314,14 +333,20 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
 
     @Override
     public void signalNoMoreSplits(int index) {
+        assertListens(index);
         readers.get(index).released = true;
     }
 
     @Override
     public void sendEventToSourceReader(int index, SourceEvent event) {
+        assertListens(index);
+    }
+
+    private void assertListens(int index) {
         assertThat(registered.containsKey(index) && !readers.get(index).released)
                 .as("reader takes events")
                 .isTrue();
+        assertThat(mayBeStopping).as("reader may have stopped").isFalse();
     }
 
     @Override

@@ -54,7 +54,7 @@ final class SteppedSource implements AfterEachCallback {
 
     /** Starts anew from a checkpoint taken now. */
     void restore() throws Exception {
-        EnumeratorState state = checkpoint();
+        EnumeratorState state = snapshot();
         IOUtils.closeAll(enumerator, reader);
         startFrom(state);
     }
@@ -81,19 +81,40 @@ final class SteppedSource implements AfterEachCallback {
     }
 
     /** The mark in a checkpoint taken now, counting the windows of an unfinished update. */
-    Point mark() {
-        return new UpdateSequence(table.rules, table.schedule, checkpoint().cursor, time.millis())
+    Point mark() throws Exception {
+        EnumeratorState state = snapshot();
+        abortCheckpoint();
+        return new UpdateSequence(table.rules, table.schedule, state.cursor, time.millis())
                 .progress()
                 .mark;
+    }
+
+    /** Begins a checkpoint or a stop, which look alike until the reader is polled again. */
+    EnumeratorState snapshot() {
+        EnumeratorState state = enumerator.snapshotState(++checkpoints);
+        reader.snapshotState(checkpoints);
+        return state;
+    }
+
+    void completeCheckpoint() throws Exception {
+        enumerator.notifyCheckpointComplete(checkpoints);
+        answerAll();
+    }
+
+    void abortCheckpoint() throws Exception {
+        enumerator.notifyCheckpointAborted(checkpoints);
+        answerAll();
+    }
+
+    /** As Flink does unless the job stops: polls the reader for as long as it asks for that. */
+    void goOn() throws Exception {
+        pollReader();
+        answerAll();
     }
 
     @Override
     public void afterEach(ExtensionContext ignored) throws Exception {
         IOUtils.closeAll(enumerator, reader);
-    }
-
-    private EnumeratorState checkpoint() {
-        return enumerator.snapshotState(++checkpoints);
     }
 
     private void startFrom(EnumeratorState state) throws Exception {
@@ -109,14 +130,22 @@ final class SteppedSource implements AfterEachCallback {
     /** One window at a time, so that the tenant sees them in the order of their assignment. */
     private void answerAll() throws Exception {
         while (answered < assigned().size()) {
-            readerContext.clearSentEvents();
             reader.addSplits(List.of(assigned().get(answered++)));
-            while (readerContext.getSentEvents().isEmpty()) {
+            do {
                 reader.isAvailable().get();
-                reader.pollNext(output);
-            }
-            enumerator.handleSourceEvent(0, readerContext.getSentEvents().get(0));
+            } while (pollReader().stream().noneMatch(WindowOutcome.class::isInstance));
         }
+    }
+
+    /** Gives the events that the reader sent, which the enumerator has then handled. */
+    private List<SourceEvent> pollReader() throws Exception {
+        readerContext.clearSentEvents();
+        while (reader.isAvailable().isDone()) {
+            reader.pollNext(output);
+        }
+        List<SourceEvent> events = readerContext.getSentEvents();
+        events.forEach(event -> enumerator.handleSourceEvent(0, event));
+        return events;
     }
 
     private List<WindowSplit> assigned() {
