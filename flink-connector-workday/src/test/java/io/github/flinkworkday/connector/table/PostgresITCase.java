@@ -38,14 +38,18 @@ class PostgresITCase {
             latest.add("K" + key + " " + date + " 3.00");
         }
         journal.report.enable(Quirk.SHUFFLED_ROWS);
+        // Which request meets which fault depends on timing, and a day too large stops the job.
         journal.tenant
                 .faults()
+                .when(
+                        request -> request.date("From").isBefore(request.date("To")),
+                        3,
+                        Fault.status(406))
                 .share(
                         1 / 3.0,
                         6,
                         Fault.status(500),
                         Fault.status(503),
-                        Fault.status(406),
                         Fault.tooManyRequests(),
                         Fault.maintenanceRedirect(),
                         Fault.cutMidRow(),
