@@ -45,7 +45,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     private final UpdateSequence updates;
     private final Pacer pacer;
     private final UpdateLog log;
-    private final StopGuard stopGuard = new StopGuard();
+    private final SendGuard sendGuard = new SendGuard();
     private final Map<Long, Flight> flights = new LinkedHashMap<>();
     private final Map<Window, Attempts> attempts = new HashMap<>();
 
@@ -98,7 +98,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     @Override
     public void handleSourceEvent(int reader, SourceEvent event) {
         if (event instanceof StillReading) {
-            advanceAfter(() -> stopGuard.jobWentOnAfter(((StillReading) event).checkpointId));
+            advanceAfter(() -> sendGuard.stillReading(reader, ((StillReading) event).checkpointId));
             return;
         }
         WindowOutcome outcome = (WindowOutcome) event;
@@ -122,7 +122,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
             }
         }
         updates.readerLost(reader);
-        stopGuard.readerLost();
+        sendGuard.readerLost();
         if (table.schedule.polls() || !updates.isFinished()) {
             ending = List.of();
         }
@@ -130,18 +130,19 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
 
     @Override
     public EnumeratorState snapshotState(long checkpointId) {
-        stopGuard.snapshotTaken(checkpointId);
+        sendGuard.snapshotTaken(checkpointId);
         return EnumeratorState.of(table, updates.snapshot(checkpointId), secretFingerprint);
     }
 
     @Override
     public void notifyCheckpointComplete(long checkpointId) {
         updates.confirm(checkpointId);
+        advanceAfter(() -> sendGuard.completed(checkpointId));
     }
 
     @Override
     public void notifyCheckpointAborted(long checkpointId) {
-        advanceAfter(() -> stopGuard.jobWentOnAfter(checkpointId));
+        advanceAfter(() -> sendGuard.aborted(checkpointId));
     }
 
     @Override
@@ -167,7 +168,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     private void advance() {
         List<Integer> readers = new ArrayList<>(context.registeredReaders().keySet());
         readers.removeAll(released);
-        if (readers.isEmpty() || stopGuard.jobMayBeStopping()) {
+        if (readers.isEmpty() || !sendGuard.allowsSendingTo(readers)) {
             return;
         }
         long millis = time.millis();

@@ -25,7 +25,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
@@ -35,9 +34,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * The real enumerator within a model of Flink, stepped by a seed. As in Flink, the enumerator is
- * snapshotted before the readers, events to a reader wait for its barrier, reports from a reader do
- * not, notifications get skipped, and a partial failover rewinds one reader alone. Any checkpoint
- * could be the savepoint of a stop, so nothing may be sent until the enumerator knows otherwise.
+ * snapshotted before the readers, reports from a reader do not wait for its barrier, notifications
+ * get skipped, and a partial failover rewinds one reader alone. An event sent at a moment when it
+ * could harm the job (see {@link SendGuard}) fails the run.
  */
 final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     private static final long FIRST_DAY = LocalDate.parse("2026-01-01").toEpochDay();
@@ -68,7 +67,6 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         long id;
         byte[] enumerator;
         final Map<Integer, List<Entry>> emitted = new HashMap<>();
-        final Map<Integer, List<WindowSplit>> heldBack = new HashMap<>();
     }
 
     final List<Entry> report = new ArrayList<>();
@@ -206,7 +204,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     }
 
     private void checkpointStep(int index) {
-        if (pending == null && registered.size() == readers.size()) {
+        if (pending == null && registered.size() == readers.size() && random.nextBoolean()) {
             pending = new Checkpoint();
             pending.id = ++checkpoints;
             mayBeStopping = true;
@@ -218,9 +216,8 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
             if (mode == Mode.POLLING_WITH_EARLY_CONFIRMATION) {
                 enumerator.notifyCheckpointComplete(pending.id);
             }
-        } else if (pending != null && !pending.emitted.containsKey(index)) {
+        } else if (awaitsBarrier(index)) {
             pending.emitted.put(index, List.copyOf(readers.get(index).emitted));
-            letThrough(index);
             Reader reader = readers.get(index);
             reader.afterCheckpoint = reader.released ? null : new StillReading(pending.id);
         } else if (pending != null && pending.emitted.size() == readers.size()) {
@@ -238,17 +235,8 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         }
     }
 
-    private void letThrough(int index) {
-        readers.get(index)
-                .inbox
-                .addAll(Objects.requireNonNullElse(pending.heldBack.remove(index), List.of()));
-    }
-
     private void failOver(int index) {
-        if (pending != null) {
-            IntStream.range(0, readers.size()).forEach(this::letThrough);
-            pending = null;
-        }
+        pending = null;
         mayBeStopping = false;
         registered.remove(index);
         readers.set(index, new Reader());
@@ -289,20 +277,23 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     private boolean isIdle() {
         return registered.size() == readers.size()
                 && underWay() == 0
-                && (!mayBeStopping || readers.stream().allMatch(reader -> reader.released));
+                && IntStream.range(0, readers.size()).noneMatch(this::owesAnswer);
+    }
+
+    private boolean owesAnswer(int index) {
+        return awaitsBarrier(index) || readers.get(index).afterCheckpoint != null;
+    }
+
+    private boolean awaitsBarrier(int index) {
+        return pending != null && !pending.emitted.containsKey(index);
     }
 
     private int underWay() {
         return readers.stream()
-                        .mapToInt(
-                                reader ->
-                                        reader.inbox.size()
-                                                + reader.working.size()
-                                                + reader.outbox.size())
-                        .sum()
-                + (pending == null
-                        ? 0
-                        : pending.heldBack.values().stream().mapToInt(List::size).sum());
+                .mapToInt(
+                        reader ->
+                                reader.inbox.size() + reader.working.size() + reader.outbox.size())
+                .sum();
     }
 
     private static <T> T unchecked(Callable<T> call) {
@@ -320,13 +311,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
                 .forEach(
                         (index, splits) -> {
                             assertListens(index);
-                            if (pending != null && !pending.emitted.containsKey(index)) {
-                                pending.heldBack
-                                        .computeIfAbsent(index, absent -> new ArrayList<>())
-                                        .addAll(splits);
-                            } else {
-                                readers.get(index).inbox.addAll(splits);
-                            }
+                            readers.get(index).inbox.addAll(splits);
                         });
         assertThat(underWay()).isLessThanOrEqualTo(CONCURRENCY);
     }
@@ -347,6 +332,9 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
                 .as("reader takes events")
                 .isTrue();
         assertThat(mayBeStopping).as("reader may have stopped").isFalse();
+        if (mode != Mode.POLLING_WITH_EARLY_CONFIRMATION) {
+            assertThat(awaitsBarrier(index)).as("Flink would hold the event back").isFalse();
+        }
     }
 
     @Override
