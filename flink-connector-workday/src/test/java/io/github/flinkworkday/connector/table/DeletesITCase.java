@@ -166,8 +166,8 @@ class DeletesITCase {
         String midSweep = job.stopWithSavepoint(folder);
         job.takeChanges();
 
-        job.start(journal, 1, PollingITCase.RESTORE, midSweep);
         journal.tenant.faults().clear().release();
+        job.start(journal, 1, PollingITCase.RESTORE, midSweep);
         job.awaitUpdates("full sweep");
 
         assertThat(job.takeChanges()).containsOnly("+A 03-06 2", "+B 03-09 3");
