@@ -1,0 +1,162 @@
+package io.github.flinkworkday.cli.command;
+
+import io.github.flinkworkday.cli.Cli;
+import io.github.flinkworkday.simulator.SampleReport;
+import io.github.flinkworkday.simulator.Tenant;
+import io.github.flinkworkday.testing.Docs;
+
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Replays what each release's own command line printed for its files, SQL and flags. A new release
+ * starts its transcript as a list of commands, and {@code -Drecord.with=LAUNCHER} fills it in.
+ */
+class ReleasedCommandsITCase {
+    private static final String PROMPT = "$ ";
+    private static final Pattern FLAG =
+            Pattern.compile("(?m)^ {2,6}(?:(-\\w), )?(--?[A-Za-z][\\w-]*)");
+    private static final List<String> COMMANDS =
+            List.of(
+                    "demo",
+                    "run",
+                    "check",
+                    "verify",
+                    "describe",
+                    "sql",
+                    "log",
+                    "rewind",
+                    "reset",
+                    "simulate");
+
+    @TempDir Path folder;
+
+    static Stream<Path> releases() throws IOException {
+        try (Stream<Path> releases = Files.list(Docs.root().resolve("e2e-tests/releases"))) {
+            return releases
+                    .map(release -> release.resolve("command-line"))
+                    .sorted()
+                    .toList()
+                    .stream();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void printsWhatTheReleasePrinted(Path release) throws Exception {
+        Path transcript = release.resolve("transcript.txt");
+        try (Tenant tenant = Tenant.start();
+                Stream<Path> files = Files.list(release)) {
+            String journal =
+                    tenant.addReport(SampleReport.payrollJournal().rows(60).generated()).url();
+            String workers = tenant.addReport(SampleReport.workers().rows(5).generated()).url();
+            for (Path file : files.toList()) {
+                cli().write(
+                                file.getFileName().toString(),
+                                Files.readString(file)
+                                        .replace("@JOURNAL@", journal)
+                                        .replace("@WORKERS@", workers));
+            }
+            if (Files.readAllLines(transcript).stream().allMatch(line -> line.startsWith(PROMPT))) {
+                record(release);
+                return;
+            }
+            for (String step : Files.readString(transcript).split("(?m)^(?=\\$ )")) {
+                List<String> expected = step.lines().toList();
+                Cli.Result result = cli().run(arguments(expected.get(0)));
+                List<String> printed = steady(result.out(), result.status()).lines().toList();
+                assertThat(printed)
+                        .as(expected.get(0) + "\n" + result.err())
+                        .hasSize(expected.size() - 1);
+                for (int line = 0; line < printed.size(); line++) {
+                    // A JSON object may gain fields, at its end.
+                    String then = expected.get(line + 1);
+                    assertThat(printed.get(line))
+                            .as(expected.get(0))
+                            .matches(
+                                    then.startsWith("{")
+                                            ? Pattern.quote(then.substring(0, then.length() - 1))
+                                                    + "(,.*)?}"
+                                            : Pattern.quote(then));
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void hasEveryFlagThatTheReleaseHad(Path release) throws IOException {
+        for (String line : Files.readAllLines(release.resolve("flags.txt"))) {
+            List<String> words = List.of(line.split(" "));
+            assertThat(flagsIn(cli().ok(words.get(0), "--help").out()))
+                    .as(words.get(0))
+                    .containsAll(words.subList(1, words.size()));
+        }
+    }
+
+    private Cli cli() {
+        return new Cli(folder)
+                .set("WORKDAY_USERNAME", "isu")
+                .set("WORKDAY_PASSWORD", "set by Surefire");
+    }
+
+    private static String[] arguments(String line) {
+        return line.substring(PROMPT.length()).split(" ");
+    }
+
+    private static List<String> flagsIn(String help) {
+        return FLAG.matcher(help)
+                .results()
+                .flatMap(flag -> Stream.of(flag.group(1), flag.group(2)))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Without times, folders and the wording of a check's findings. */
+    private static String steady(String out, int status) {
+        return out.replaceAll("\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d[\\d:.]*(Z|\\+00)", "TIME")
+                        .replaceAll("(\"(duration_ms|detail)\":)(\\d+|\".*\")", "$1ANY")
+                + "exit "
+                + status
+                + "\n";
+    }
+
+    private void record(Path release) throws Exception {
+        StringBuilder transcript = new StringBuilder();
+        for (String line : Files.readAllLines(release.resolve("transcript.txt"))) {
+            transcript.append(line).append('\n').append(launch(arguments(line)));
+        }
+        List<String> flags = new ArrayList<>();
+        for (String command : COMMANDS) {
+            flags.add(command + " " + String.join(" ", flagsIn(launch(command, "--help"))));
+        }
+        Files.writeString(release.resolve("transcript.txt"), transcript);
+        Files.write(release.resolve("flags.txt"), flags);
+    }
+
+    private String launch(String... arguments) throws Exception {
+        String launcher = System.getProperty("record.with");
+        assertThat(launcher).as("record.with, for a transcript that has only commands").isNotNull();
+        Process process =
+                new ProcessBuilder(
+                                Stream.concat(Stream.of(launcher), Stream.of(arguments)).toList())
+                        .directory(folder.toFile())
+                        .redirectError(ProcessBuilder.Redirect.DISCARD)
+                        .start();
+        return steady(
+                new String(process.getInputStream().readAllBytes(), UTF_8), process.waitFor());
+    }
+}
