@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -63,10 +64,27 @@ final class Bundle {
             merged = Yaml.merge(merged, part.yaml());
         }
         Section whole = literal(merged);
+        Section targets = whole.get("targets").or(whole.get("environments"));
         Section target =
-                chooseTarget(whole.get("targets").or(whole.get("environments")), wantedTarget);
-        Map<String, Yaml> variables = variables(whole.get("variables"), target, given, environment);
-        for (String key : List.of("resources", "bundle", "connections", "warehouses")) {
+                chooseTarget(
+                        targets,
+                        wantedTarget != null || !targets.isPresent()
+                                ? wantedTarget
+                                : targetIn(environment));
+        Map<String, String> workspace = new HashMap<>(given);
+        workspace.keySet().removeIf(path -> !path.startsWith("workspace."));
+        Map<String, String> assigned = new LinkedHashMap<>(given);
+        assigned.keySet().removeAll(workspace.keySet());
+        Map<String, Yaml> variables =
+                variables(whole.get("variables"), target, assigned, environment);
+        for (String key :
+                List.of(
+                        "resources",
+                        "bundle",
+                        "connections",
+                        "warehouses",
+                        "presets",
+                        "workspace")) {
             Section override = target.get(key);
             if (!override.isPresent()) {
                 continue;
@@ -79,7 +97,13 @@ final class Bundle {
                                     Map.of(key, new Yaml.Field(override.place(), override.yaml())),
                                     null));
         }
-        Substitutions substitutions = new Substitutions(merged, variables, target.name());
+        Substitutions substitutions =
+                new Substitutions(
+                        merged,
+                        variables,
+                        workspace,
+                        target.name(),
+                        new NamePrefix(literal(merged), target));
         return new Assembled(
                 new Section("the file", top.place(), merged, substitutions::apply), target);
     }
@@ -164,6 +188,16 @@ final class Bundle {
 
     private static boolean isGlob(String pattern) {
         return pattern.matches(".*[*?\\[{].*");
+    }
+
+    /** The second variable is the first one's older name. */
+    @Nullable
+    private static String targetIn(Map<String, String> environment) {
+        return Stream.of("DATABRICKS_BUNDLE_TARGET", "DATABRICKS_BUNDLE_ENV")
+                .map(variable -> environment.getOrDefault(variable, "").strip())
+                .filter(target -> !target.isEmpty())
+                .findFirst()
+                .orElse(null);
     }
 
     private Section chooseTarget(Section targets, @Nullable String wanted) {
@@ -253,7 +287,7 @@ final class Bundle {
                 (variable, value) -> {
                     String key = "BUNDLE_VAR_" + variable;
                     return environment.containsKey(key)
-                            ? new Yaml.Scalar(new Place(key, 0), environment.get(key))
+                            ? fromOutside(new Place(key, 0), environment.get(key))
                             : value;
                 });
         Place option = new Place("--var", 0);
@@ -262,9 +296,17 @@ final class Bundle {
             given.keySet().forEach(variable -> values.put(variable, new Yaml.Empty(option)));
         }
         given.forEach(
-                (variable, value) ->
-                        assign(values, variable, new Yaml.Scalar(option, value), option));
+                (variable, value) -> assign(values, variable, fromOutside(option, value), option));
         return values;
+    }
+
+    /** Java has already replaced the bytes that it could not decode. */
+    private static Yaml fromOutside(Place place, String value) {
+        if (value.indexOf('\uFFFD') >= 0) {
+            throw place.error(
+                    "The value is not valid text in this locale. Pass it as UTF-8, with LC_ALL=C.UTF-8.");
+        }
+        return new Yaml.Scalar(place, value);
     }
 
     private Yaml valueOf(Section variable) {

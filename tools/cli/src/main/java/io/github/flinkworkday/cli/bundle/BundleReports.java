@@ -108,10 +108,9 @@ final class BundleReports {
                                 .or(pipeline.get("catalog"))
                                 .optionalWord()
                                 .orElse(""),
-                        report.get("destination_schema")
-                                .or(pipeline.get("schema"))
-                                .or(pipeline.get("target"))
-                                .word(),
+                        report.get("destination_schema").isPresent()
+                                ? report.get("destination_schema").word()
+                                : defaultSchema(pipeline, report),
                         report.get("destination_table")
                                 .optionalWord()
                                 .orElseGet(() -> ReportNames.of(url)));
@@ -126,6 +125,29 @@ final class BundleReports {
                 parameters(prompts),
                 entry("connections", connection).map(Section::options).orElse(Map.of()),
                 report.get("options").options());
+    }
+
+    /**
+     * A pipeline's schema that the bundle itself defines stands for that resource, whose name may
+     * get a prefix.
+     */
+    private String defaultSchema(Section pipeline, Section report) {
+        Section setting =
+                report.get("destination_schema")
+                        .or(pipeline.get("schema"))
+                        .or(pipeline.get("target"));
+        String name = setting.word();
+        for (Section schema : bundle.get("resources").get("schemas").members()) {
+            if (schema.isMapping()
+                    && schema.get("name").says(name)
+                    && pipeline.get("catalog")
+                            .optionalWord()
+                            .filter(schema.get("catalog_name")::says)
+                            .isPresent()) {
+                return setting.referringTo("resources.schemas." + schema.name() + ".name").word();
+            }
+        }
+        return name;
     }
 
     /** A near miss is refused: falling back would use another account or another warehouse. */

@@ -2,6 +2,8 @@ package io.github.flinkworkday.cli.bundle;
 
 import io.github.flinkworkday.cli.console.Spelling;
 
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,25 +15,22 @@ import java.util.stream.Stream;
  */
 enum Keys {
     FILE(
-            "bundle include variables targets environments resources connections warehouses",
-            "workspace artifacts permissions presets run_as sync scripts python experimental definitions"),
+            "bundle include variables targets environments resources connections warehouses presets",
+            "workspace artifacts permissions run_as sync scripts python experimental definitions"),
     VARIABLE("default value description type lookup", ""),
     TARGET(
-            "default variables resources bundle connections warehouses",
-            "mode workspace artifacts permissions presets run_as sync git cluster_id compute_id"),
-    RESOURCES(
-            "pipelines",
-            "jobs schemas catalogs volumes clusters dashboards apps alerts experiments models registered_models"
-                    + " model_serving_endpoints quality_monitors secret_scopes sql_warehouses database_instances"
-                    + " database_catalogs synced_database_tables external_locations"),
+            "default variables resources bundle connections warehouses mode presets",
+            "workspace artifacts permissions run_as sync git cluster_id compute_id"),
+    RESOURCES("pipelines", ""),
     PIPELINE(
             "name catalog schema target ingestion_definition",
-            "allow_duplicate_names budget_policy_id channel clusters configuration continuous deployment"
-                    + " development edition environment event_log gateway_definition id libraries lifecycle notifications"
-                    + " permissions photon restart_window root_path run_as serverless storage tags trigger usage_policy_id"),
+            "allow_duplicate_names budget_policy_id cascade_on_destroy channel clusters configuration continuous deployment"
+                    + " development edition environment event_log gateway_definition id libraries lifecycle notifications parameters"
+                    + " permissions photon restart_window root_path run_as serverless serverless_compute_id storage tags trigger usage_policy_id"),
     INGESTION(
             "connection_name objects table_configuration",
-            "source_type connector_type ingestion_gateway_id full_refresh_window data_staging_options"),
+            "source_type connector_type ingestion_gateway_id full_refresh_window data_staging_options"
+                    + " ingest_from_uc_foreign_catalog netsuite_jar_path source_configurations"),
     OBJECT("report", ""),
     REPORT(
             "source_url destination_catalog destination_schema destination_table table_configuration options",
@@ -56,6 +55,8 @@ enum Keys {
                     "OBJECT table", "is not a Workday report. Move it to a pipeline of its own.",
                     "OBJECT schema", "is not a Workday report. Move it to a pipeline of its own.");
 
+    private static final int MOST_SLIPS = 3;
+
     private final List<String> read;
     private final List<String> passedOver;
 
@@ -69,7 +70,13 @@ enum Keys {
     }
 
     boolean passesOver(String key) {
-        return passedOver.contains(key);
+        return this == RESOURCES ? isOtherKindOfResource(key) : passedOver.contains(key);
+    }
+
+    /** Databricks keeps adding kinds, so only a slip for one of our own keys is refused. */
+    private static boolean isOtherKindOfResource(String key) {
+        return LevenshteinDistance.getDefaultInstance().apply(key, "pipelines") > MOST_SLIPS
+                && Stream.of(FILE, INGESTION, REPORT).noneMatch(other -> other.reads(key));
     }
 
     String whyNot(String key, String parent) {

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.bundle;
 
+import io.github.flinkworkday.cli.console.CommandException;
+
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,7 +18,7 @@ import static java.util.stream.Collectors.joining;
 /** A value of the bundle, read as the kind of thing that its key calls for. */
 final class Section {
     private static final int DEEPEST_OPTION = 4;
-    private static final Pattern SECRET_REFERENCE = Pattern.compile("\\$\\{(env|file):");
+    private static final Pattern SECRET_REFERENCE = Pattern.compile("\\$\\{\\s*[A-Za-z][\\w-]*:");
 
     private final String name;
     private final Place place;
@@ -81,6 +83,20 @@ final class Section {
     /** This value, or the other if this one is absent. */
     Section or(Section other) {
         return isPresent() || !other.isPresent() ? this : other;
+    }
+
+    /** This setting, as if it had been written as a reference to a path of the bundle. */
+    Section referringTo(String path) {
+        return new Section(name, place, new Yaml.Scalar(place, "${" + path + "}"), substitute);
+    }
+
+    /** Whether this is the given word. A value that only Databricks could work out is not. */
+    boolean says(String word) {
+        try {
+            return optionalWord().filter(word::equals).isPresent();
+        } catch (CommandException unknownHere) {
+            return false;
+        }
     }
 
     /** The entries of a mapping, under their names as typed. */

@@ -28,15 +28,27 @@ final class Substitutions {
 
     private final Yaml root;
     private final Map<String, Yaml> variables;
+    private final Map<String, String> workspace;
     private final String target;
+    private final NamePrefix prefix;
     private final Map<String, Yaml> resolved = new HashMap<>();
     private final Set<String> resolving = new LinkedHashSet<>();
 
-    /** A variable that is declared but has no value is {@link Yaml.Empty}. */
-    Substitutions(Yaml root, Map<String, Yaml> variables, String target) {
+    /**
+     * @param variables one that is declared but has no value is {@link Yaml.Empty}
+     * @param workspace what only Databricks knows and the user has given, by its whole path
+     */
+    Substitutions(
+            Yaml root,
+            Map<String, Yaml> variables,
+            Map<String, String> workspace,
+            String target,
+            NamePrefix prefix) {
         this.root = root;
         this.variables = variables;
+        this.workspace = workspace;
         this.target = target;
+        this.prefix = prefix;
     }
 
     /** The value with its own references replaced; those of its members are left for their turn. */
@@ -89,6 +101,8 @@ final class Substitutions {
     private Yaml find(String path, Place place) {
         if (path.equalsIgnoreCase("bundle.target") || path.equalsIgnoreCase("bundle.environment")) {
             return new Yaml.Scalar(place, target);
+        } else if (workspace.containsKey(path)) {
+            return new Yaml.Scalar(place, workspace.get(path));
         }
         Deque<String> steps = new ArrayDeque<>(List.of(path.split("[.\\[\\]]+")));
         Yaml at = root;
@@ -106,10 +120,12 @@ final class Substitutions {
                                                             + path
                                                             + "} has no value here. "
                                                             + (path.startsWith("workspace.")
-                                                                    ? "Only Databricks knows it: use a variable instead."
+                                                                    ? "Only Databricks knows it: pass --var "
+                                                                            + path
+                                                                            + "=VALUE."
                                                                     : "Nothing in the file has that name.")));
         }
-        return apply(at);
+        return prefix.applyTo(path, apply(at), this::apply);
     }
 
     private Yaml variable(String name, Place place) {

@@ -27,6 +27,8 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Builds a {@link Yaml} tree from the parser's events, within limits that no honest file meets. */
 final class YamlReader {
     private static final int MOST_VALUES = 500_000;
@@ -193,6 +195,10 @@ final class YamlReader {
     private static Yaml scalar(ScalarEvent scalar, Place place) {
         if (scalar.getTag().filter(tag -> !tag.startsWith("tag:yaml.org")).isPresent()) {
             throw place.error("YAML reads a leading ! as a tag. Put the value in single quotes.");
+        }
+        if (!UTF_8.newEncoder().canEncode(scalar.getValue())) {
+            throw place.error(
+                    "This escape is half of a character. Write the character itself, or both halves.");
         }
         return scalar.isPlain() && NULL.matcher(scalar.getValue()).matches()
                 ? new Yaml.Empty(place)

@@ -41,7 +41,7 @@ final class PipelineOptions {
     @Option(
             names = {"-t", "--target"},
             paramLabel = "NAME",
-            description = "Choose one of the file's targets.")
+            description = "Choose one of the file's targets. Default: DATABRICKS_BUNDLE_TARGET.")
     @Nullable
     private String target;
 
@@ -133,7 +133,9 @@ final class PipelineOptions {
         Map<String, String> all = new LinkedHashMap<>();
         variables.forEach(
                 (name, value) -> {
-                    for (String assignment : (name + "=" + value).split(",(?=[A-Za-z_][\\w-]*=)")) {
+                    for (String assignment :
+                            (name + "=" + value)
+                                    .split(",(?=([A-Za-z_]|workspace\\.[\\w.]+)[\\w-]*=)")) {
                         String[] sides = assignment.split("=", 2);
                         if (sides.length < 2) {
                             throw CommandException.wrongInput(

@@ -2,27 +2,25 @@ package io.github.flinkworkday.cli.file;
 
 import io.github.flinkworkday.cli.console.CommandException;
 
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HexFormat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Reads a file that a person wrote, however their editor saved it. */
+/** Reads a file that a person wrote: UTF-8, or what its byte-order mark says. */
 public final class TextFiles {
     /** The limit on pipeline and SQL files. */
     public static final int MOST_BYTES = 4 << 20;
-
-    private static final Charset UTF_32LE = Charset.forName("UTF-32LE");
-    private static final Charset UTF_32BE = Charset.forName("UTF-32BE");
 
     private TextFiles() {}
 
@@ -57,33 +55,26 @@ public final class TextFiles {
         return text.replaceAll("\r+\n|\r", "\n").replaceAll("(?m)^\uFEFF+|\u001A\\s*\\z", "");
     }
 
-    private static String decode(byte[] bytes, String name) {
-        Charset charset = charsetOf(bytes);
+    private static String decode(byte[] bytes, String name) throws IOException {
+        BOMInputStream in =
+                BOMInputStream.builder()
+                        .setByteArray(bytes)
+                        .setByteOrderMarks(
+                                ByteOrderMark.UTF_8,
+                                ByteOrderMark.UTF_16LE,
+                                ByteOrderMark.UTF_16BE,
+                                ByteOrderMark.UTF_32LE,
+                                ByteOrderMark.UTF_32BE)
+                        .get();
+        Charset charset = in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : UTF_8;
         CharBuffer text = CharBuffer.allocate(bytes.length);
-        if (charset.newDecoder().decode(ByteBuffer.wrap(bytes), text, true).isError()) {
+        if (charset.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes()), text, true).isError()) {
             // A guess at the code page could change a prompt's value, and so the rows loaded.
             long line = 1 + text.flip().chars().filter(c -> c == '\n').count();
             throw CommandException.wrongInput(
-                    name
-                            + ", line "
-                            + line
-                            + ": This is not valid "
-                            + charset
-                            + ". Save the file as UTF-8.");
+                    "%s, line %d: This is not valid %s. Save the file as UTF-8."
+                            .formatted(name, line, charset));
         }
         return text.flip().toString();
-    }
-
-    /** Goes by the byte-order mark, or else by the zero bytes around a first ASCII character. */
-    private static Charset charsetOf(byte[] bytes) {
-        String start = HexFormat.of().formatHex(bytes, 0, Math.min(4, bytes.length));
-        if (start.matches("fffe0000|..000000")) {
-            return UTF_32LE;
-        } else if (start.matches("0000feff|000000..")) {
-            return UTF_32BE;
-        } else if (start.matches("(fffe|..00).*")) {
-            return StandardCharsets.UTF_16LE;
-        }
-        return start.matches("(feff|00..).*") ? StandardCharsets.UTF_16BE : UTF_8;
     }
 }

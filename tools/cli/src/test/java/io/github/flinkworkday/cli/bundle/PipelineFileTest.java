@@ -16,6 +16,7 @@ import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -74,7 +75,9 @@ class PipelineFileTest {
         return Stream.of(
                 Arguments.of("BOM", ("\uFEFF" + CLEAN).getBytes(UTF_8)),
                 Arguments.of("UTF-16 with BOM", CLEAN.getBytes(StandardCharsets.UTF_16)),
-                Arguments.of("UTF-16 without", CLEAN.getBytes(StandardCharsets.UTF_16LE)),
+                Arguments.of(
+                        "UTF-32 with BOM",
+                        ("\uFEFF" + CLEAN).getBytes(java.nio.charset.Charset.forName("UTF-32LE"))),
                 typed("CRLF", CLEAN.replace("\n", "\r\n")),
                 typed("CR", CLEAN.replace("\n", "\r")),
                 typed("trailing blanks", CLEAN.replace("\n", " \t\n\t\n")),
@@ -375,5 +378,91 @@ class PipelineFileTest {
         Map<String, String> values = new LinkedHashMap<>();
         settings.forEach((key, setting) -> values.put(key, setting.value()));
         return values;
+    }
+
+    @Test
+    void f38BytesAndEscapesThatAreNoTextAreRefused() {
+        cli.write("p.yml", CLEAN.replace("Line_ID", "Größe").getBytes(StandardCharsets.ISO_8859_1));
+        assertThatThrownBy(() -> read(null, Map.of()))
+                .hasMessageContaining("p.yml, line 17: This is not valid UTF-8");
+        cli.write("p.yml", CLEAN.getBytes(StandardCharsets.UTF_16LE));
+        assertThatThrownBy(() -> read(null, Map.of())).hasMessageContainingAll("p.yml", "UTF-8");
+        assertThatThrownBy(() -> only(CLEAN.replace("'2025-01-31'", "\"k\\ud83d\"")))
+                .hasMessageContaining("line 22: This escape is half of a character");
+        assertThat(
+                        only(CLEAN.replace("'2025-01-31'", "\"k\\ud83d\\ude00\""))
+                                .parameters()
+                                .get("To")
+                                .value())
+                .isEqualTo("k\uD83D\uDE00");
+        assertThatThrownBy(() -> read(null, Map.of("area", "k\uFFFD")))
+                .hasMessageContaining("--var: The value is not valid text");
+    }
+
+    @Test
+    void f52NewKindsOfResourcesAndKeysArePassedOver() {
+        String kinds =
+                Stream.of(
+                                "genie_spaces",
+                                "instance_pools",
+                                "job_runs",
+                                "secrets",
+                                "postgres_roles",
+                                "vector_search_indexes",
+                                "kind_of_next_year")
+                        .map(kind -> "  " + kind + ": {x: {name: y}}\n")
+                        .collect(joining());
+        cli.write(
+                "p.yml",
+                CLEAN.replace(
+                                "      name: finance\n",
+                                "      cascade_on_destroy: false\n      parameters: {a: b}\n      serverless_compute_id: c\n")
+                        + kinds);
+        assertThat(read(null, Map.of()).passedOver())
+                .contains("genie_spaces", "kind_of_next_year", "cascade_on_destroy");
+
+        for (String slip : List.of("pipeline", "piplines", "connections")) {
+            assertThatThrownBy(() -> only(CLEAN + "  " + slip + ": {x: {name: y}}\n"))
+                    .hasMessageContaining("Unknown key " + slip);
+        }
+    }
+
+    @Test
+    void f52AWorkspaceValueCanBeGiven() {
+        cli.write(
+                "p.yml",
+                CLEAN.replace("default: fin", "default: ${workspace.current_user.short_name}"));
+        assertThatThrownBy(() -> read(null, Map.of()))
+                .hasMessageContaining("pass --var workspace.current_user.short_name=VALUE");
+        assertThat(destination(null, Map.of("workspace.current_user.short_name", "etl")))
+                .isEqualTo("main etl.journal");
+    }
+
+    @Test
+    void f33PresetsAndModePrefixTheSchemasThatTheBundleDefines() {
+        String targets =
+                """
+          schemas:
+            fin: {catalog_name: main, name: fin}
+        targets:
+          dev: {mode: development}
+          test: {mode: development, presets: {name_prefix: '[Test ${bundle.target}] '}}
+          plain: {presets: {name_prefix: qa_}}
+          prod: {mode: production}
+        """;
+        for (String schema : List.of("${resources.schemas.fin.name}", "fin")) {
+            cli.write("p.yml", CLEAN.replace("${var.area}", schema) + targets);
+            assertThat(destination("dev", Map.of("workspace.current_user.short_name", "Etl.Bot")))
+                    .isEqualTo("main dev_etl_bot_fin.journal");
+            assertThat(destination("test", Map.of())).isEqualTo("main test_test_fin.journal");
+            assertThat(destination("plain", Map.of())).isEqualTo("main qafin.journal");
+            assertThat(destination("prod", Map.of())).isEqualTo("main fin.journal");
+        }
+        cli.write("p.yml", CLEAN + targets + "experimental: {skip_name_prefix_for_schema: true}\n");
+        assertThat(destination("dev", Map.of())).isEqualTo("main fin.journal");
+        cli.write("p.yml", CLEAN + targets);
+        assertThat(destination("dev", Map.of("area", "hr")))
+                .as("a schema that is no resource")
+                .isEqualTo("main hr.journal");
     }
 }
