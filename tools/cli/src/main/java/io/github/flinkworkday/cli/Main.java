@@ -22,6 +22,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         Optional<WorkDirectory> temporary = WorkDirectory.ofLauncher();
+        MemoryBudget.apply();
         Invocation invocation = Invocation.ofProcess();
         Thread command = Thread.currentThread();
         CountDownLatch ended = new CountDownLatch(1);

@@ -194,4 +194,20 @@ class LauncherTest {
         Files.createDirectories(file.getParent());
         return Files.writeString(file, text);
     }
+
+    @Test
+    void f54OneBudgetSizesTheHeapAndDuckDb() throws Exception {
+        assertThat(output(start(Map.of("FLINK_WORKDAY_MEMORY", "1G"), "log"), 0))
+                .contains("-Xmx384m\n-Dflink-workday.memory=" + (1L << 30));
+        assertThat(MemoryBudget.forDuckDb(384 << 20, 1L << 30, 24L << 30)).isEqualTo(384 << 20);
+        assertThat(MemoryBudget.forDuckDb(256 << 20, null, 24L << 30))
+                .as("beside -Xmx256m")
+                .isEqualTo(256 << 20);
+        assertThat(MemoryBudget.forDuckDb(3L << 30, null, 4L << 30))
+                .as("in a container that the heap nearly fills")
+                .isEqualTo(768 << 20);
+        for (String wrong : List.of("lots", "100m", "1024")) {
+            output(start(Map.of("FLINK_WORKDAY_MEMORY", wrong), "log"), 2);
+        }
+    }
 }

@@ -10,7 +10,7 @@ final class FormatOption {
             names = "--format",
             paramLabel = "FORMAT",
             description =
-                    "How to print results: table (the default), csv, or json for one object a line.")
+                    "How to print results: table (the default), csv for programs, excel for spreadsheets, or json for one object a line.")
     private OutputFormat format = OutputFormat.TABLE;
 
     OutputFormat get() {

@@ -60,7 +60,9 @@ public final class Console {
     public synchronized void status(String text) {
         if (isTerminal() && !(text.isEmpty() && status.isEmpty())) {
             // A line that wraps could not be cleared.
-            status = text.substring(0, Math.min(text.length(), terminalWidth - 1));
+            status =
+                    text.substring(0, Math.min(text.length(), terminalWidth - 1))
+                            .replaceAll("\\p{Cc}", " ");
             err.print(CLEAR_LINE + status);
             err.flush();
         }

@@ -52,7 +52,7 @@ public final class Failures {
                     ExitStatus.NEEDS_A_PERSON,
                     "Out of memory ("
                             + messageOf(chain.get(chain.size() - 1))
-                            + "). Give Java more, as in FLINK_WORKDAY_JAVA_OPTS=-Xmx4g.",
+                            + "). Allow more, as in FLINK_WORKDAY_MEMORY=8g, and remove any -Xmx from FLINK_WORKDAY_JAVA_OPTS.",
                     failure);
         }
         Throwable telling = mostTelling(chain);
@@ -72,6 +72,11 @@ public final class Failures {
     /** The outermost exception of a type in a failure's chain. */
     public static <T> Optional<T> find(Throwable failure, Class<T> type) {
         return chainOf(failure).stream().filter(type::isInstance).map(type::cast).findFirst();
+    }
+
+    public static Throwable rootOf(Throwable failure) {
+        List<Throwable> chain = chainOf(failure);
+        return chain.get(chain.size() - 1);
     }
 
     private static ExitStatus statusOf(List<Throwable> chain) {

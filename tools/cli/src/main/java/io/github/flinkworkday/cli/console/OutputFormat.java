@@ -7,6 +7,7 @@ import java.util.Locale;
 public enum OutputFormat {
     TABLE,
     CSV,
+    EXCEL,
     JSON;
 
     /** Starts a result with the given columns. */
@@ -14,7 +15,12 @@ public enum OutputFormat {
         console.status("");
         return switch (this) {
             case TABLE -> new TableWriter(console.out(), columns);
-            case CSV -> new CsvWriter(console.out(), columns);
+            case CSV -> new CsvResultWriter(console.out(), columns, Values::text);
+            case EXCEL ->
+                    new CsvResultWriter(
+                            console.out().append(SpreadsheetCells.BYTE_ORDER_MARK),
+                            columns,
+                            SpreadsheetCells::of);
             case JSON -> new JsonLinesWriter(console.out(), columns);
         };
     }

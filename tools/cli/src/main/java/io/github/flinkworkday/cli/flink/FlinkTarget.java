@@ -17,12 +17,20 @@ import java.util.regex.Pattern;
 
 /** Where a command's jobs run, and with which settings. */
 public final class FlinkTarget {
-    /** Jars that a cluster has of its own, or that only this process uses. */
+
+    /**
+     * Jars that every cluster has of its own, or that only this process uses. All others go with
+     * each job.
+     */
     private static final Pattern NOT_SHIPPED =
             Pattern.compile(
-                    "(flink-(?!connector-(workday|jdbc)|sql-|workday-cli).*|duckdb_jdbc.*|unpacked-.*|frocksdbjni.*"
-                            + "|(slf4j|commons|kryo|minlog|objenesis|reflectasm|asm|javassist|lz4|snappy|snakeyaml"
-                            + "|picocli|async-profiler)-.*)");
+                    """
+        (?x) ( flink-(annotations|cep|clients|core|core-api|csv|datastream|datastream-api|dist|json|runtime)
+             | flink-(file-sink-common|hadoop-fs|metrics-core|streaming-java|statebackend-rocksdb)
+             | flink-connector-(base|datagen|files) | flink-(queryable-state|rpc|shaded|table)-(?!hadoop|store).*
+             | commons-(cli|collections|math3) | kryo | minlog | objenesis | reflectasm | javassist | async-profiler
+             | lz4-java | snappy-java | frocksdbjni | slf4j-.* | duckdb_jdbc | picocli | unpacked
+             ) -\\d.*""");
 
     private final Configuration settings;
 

@@ -6,7 +6,9 @@ import org.slf4j.LoggerFactory;
 import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -77,5 +79,39 @@ class OutputTest {
             writer.write(Arrays.asList("", null, null));
         }
         return out.toString();
+    }
+
+    @Test
+    void f56ASpreadsheetRunsAndConvertsNoText() {
+        List<Object> values =
+                Arrays.asList(
+                        "=1+1",
+                        "00420",
+                        "a\"b",
+                        "-1\n@x",
+                        "x".repeat(256),
+                        new BigDecimal("-12.50"),
+                        new BigDecimal("12345678901234567.89"),
+                        LocalDate.of(2025, 1, 5),
+                        null);
+        try (ResultWriter writer =
+                OutputFormat.EXCEL.open(new Console(out, err, 0), List.of("@name"))) {
+            values.forEach(value -> writer.write(Collections.singletonList(value)));
+        }
+        assertThat(out.toString().replace('"', '^'))
+                .isEqualTo(
+                        String.join(
+                                "\n",
+                                "\uFEFF^=^^@name^^^",
+                                "^=^^=1+1^^^",
+                                "^=^^00420^^^",
+                                "^=^^a^^^^b^^^",
+                                "^'-1\n@x^",
+                                "x".repeat(256),
+                                "-12.50",
+                                "^=^^12345678901234567.89^^^",
+                                "2025-01-05",
+                                "",
+                                ""));
     }
 }

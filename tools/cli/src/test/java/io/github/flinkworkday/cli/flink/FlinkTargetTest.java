@@ -3,6 +3,7 @@ package io.github.flinkworkday.cli.flink;
 import org.junit.jupiter.api.Test;
 
 import java.io.File;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,5 +22,19 @@ class FlinkTargetTest {
                 .singleElement()
                 .asString()
                 .endsWith("flink-connector-workday-0.1.0.jar");
+    }
+
+    @Test
+    void f55JarsThatAUserAddsGoToTheCluster() {
+        List<String> added =
+                List.of(
+                        "/jars/flink-connector-kafka-4.0.1-2.0.jar",
+                        "/lib/flink-avro-2.2.1.jar",
+                        "/jars/flink-parquet-2.2.1.jar",
+                        "/jars/flink-shaded-hadoop-2-uber-2.8.3.jar",
+                        "/jars/commons-pool2-2.12.0.jar",
+                        "/jars/snakeyaml-2.5.jar");
+        assertThat(FlinkTarget.jarsToShip(String.join(File.pathSeparator, added)))
+                .containsExactlyElementsOf(added.stream().map(jar -> "file://" + jar).toList());
     }
 }
