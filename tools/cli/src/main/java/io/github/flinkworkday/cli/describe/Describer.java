@@ -13,6 +13,7 @@ import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 
 import org.apache.flink.table.data.RowData;
@@ -108,6 +109,10 @@ public final class Describer {
                         "The report has neither an XSD nor a row, so its columns are unknown. Give its prompts values that find rows.");
             } else if (schema.isEmpty()) {
                 notes.add("The report has no XSD. These columns are those of its rows, as text.");
+                if (bare.format == ReportFormat.XML) {
+                    notes.add(
+                            "An instance is its descriptor here, without its ids. To keep them, add the id to the report as a field, or in Flink SQL declare the column as ROW<`descriptor` STRING, ids MAP<STRING, STRING>>.");
+                }
             }
             List<String> scalars =
                     columns.getFields().stream()

@@ -13,6 +13,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import static java.util.stream.Collectors.joining;
 
@@ -32,6 +34,10 @@ public record Description(
 
     /** The lookback that a new table starts with. */
     static final String LOOKBACK = "7 d";
+
+    /** What would steer a terminal, end a line, or reverse the text around it. */
+    private static final Pattern INVISIBLE =
+            Pattern.compile("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]");
 
     /** How the report is read incrementally. */
     record Increments(
@@ -155,22 +161,41 @@ public record Description(
 
     private String comments(String marker) {
         return notes.stream()
-                .map(note -> marker + note.replaceAll("\\R", " ") + "\n")
+                .map(note -> marker + escape(note, "\\u%04x") + "\n")
                 .collect(joining());
     }
 
     private static String identifier(String name) {
-        return "`" + name.replace("`", "``") + "`";
+        return INVISIBLE.matcher(name).find() ? withUnicodeEscapes(name, "\"") : quoted(name, "`");
     }
 
     private static String literal(String text) {
-        return "'" + text.replace("'", "''") + "'";
+        return INVISIBLE.matcher(text).find() ? withUnicodeEscapes(text, "'") : quoted(text, "'");
+    }
+
+    private static String withUnicodeEscapes(String text, String quote) {
+        return "U&" + quoted(escape(text.replace("\\", "\\\\"), "\\%04x"), quote);
+    }
+
+    private static String quoted(String text, String quote) {
+        return quote + text.replace(quote, quote + quote) + quote;
+    }
+
+    private static String escape(String text, String format) {
+        return INVISIBLE
+                .matcher(text)
+                .replaceAll(
+                        found ->
+                                Matcher.quoteReplacement(
+                                        format.formatted((int) found.group().charAt(0))));
     }
 
     private static String scalar(String text) {
         if (text.matches("(?i)(?!null$)\\w([\\w. -]*\\w)?")) {
             return text;
         }
-        return text.chars().anyMatch(Character::isISOControl) ? Values.json(text) : literal(text);
+        return INVISIBLE.matcher(text).find()
+                ? escape(Values.json(text), "\\u%04x")
+                : quoted(text, "'");
     }
 }

@@ -73,6 +73,7 @@ public final class Checkup {
             RightsCheck.run(feed.warehouse(), feed.table());
             try (Session session = feed.warehouse().connect()) {
                 stored = StoredState.read(session, feed.table());
+                stored.requireSameCatalog(feed);
                 stored.requireOwnTable(feed, session);
             }
         } else if (!feed.address
@@ -114,6 +115,8 @@ public final class Checkup {
                         "columns",
                         "The report has no XSD, so its columns will be text. Ask the admin whether the URL answers ?xsds.");
             }
+            columns.lostIds().ifPresent(notice -> warning("columns", notice));
+            feed.options.agingRows().ifPresent(notice -> warning("prompts", notice));
             checkFilter(table, columns);
             current = "prompts";
             Instant now = period.now(clock, table.rules.zone);

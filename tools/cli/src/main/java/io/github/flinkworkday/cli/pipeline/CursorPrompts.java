@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -102,6 +103,33 @@ record CursorPrompts(String start, @Nullable String end) {
         ZonedDateTime midnight = now.truncatedTo(ChronoUnit.DAYS);
         return only.at(midnight).isBefore(midnight)
                 && !only.at(midnight).equals(only.at(midnight.plusYears(1)));
+    }
+
+    /**
+     * A prompt of a snapshot that follows today as a start does, so that rows leave the report as
+     * they age.
+     */
+    static Optional<String> rollingStart(Map<String, Setting> prompts, ZonedDateTime now) {
+        List<Dated> dated = new ArrayList<>();
+        prompts.forEach(
+                (prompt, setting) -> {
+                    // Also within a text, as in { date_sub(current_date(), 7) }T00:00:00.
+                    String value =
+                            BRACED.matcher(setting.value().replace("{{", ""))
+                                    .results()
+                                    .map(MatchResult::group)
+                                    .findFirst()
+                                    .orElse(setting.value());
+                    expression(prompt, new Setting(value, setting.place()))
+                            .ifPresent(expression -> dated.add(new Dated(prompt, expression)));
+                });
+        return dated.stream()
+                .min(Comparator.comparing(each -> each.at(now.plusYears(1))))
+                .filter(
+                        start ->
+                                formsRange(dated, now)
+                                        && !start.at(now).equals(start.at(now.plusYears(1))))
+                .map(Dated::prompt);
     }
 
     /** A prompt's value as an expression, if it is a date or a time. */

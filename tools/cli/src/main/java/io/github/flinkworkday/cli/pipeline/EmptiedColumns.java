@@ -26,7 +26,7 @@ final class EmptiedColumns {
         Set<String> shown = batch.status().fields.children().keySet();
         List<String> absent =
                 report.layout.type.getFieldNames().stream()
-                        .filter(name -> !shown.contains(name) && !batch.vanished().contains(name))
+                        .filter(name -> !shown.contains(name))
                         .filter(name -> table.column(name).isPresent())
                         .toList();
         if (shown.isEmpty() || absent.isEmpty()) {

@@ -54,13 +54,7 @@ public final class Feed {
                                 + feed.address
                                 + ". Pass a PostgreSQL URL as --warehouse, or leave out --cluster.");
             }
-            // DuckDB ignores letter case.
-            Feed earlier =
-                    byTable.put(
-                            feed.address
-                                    + " "
-                                    + (isFile ? feed.name().toLowerCase(Locale.ROOT) : feed.name()),
-                            feed);
+            Feed earlier = byTable.put(feed.identity(), feed);
             if (earlier != null) {
                 throw feed.report
                         .place()
@@ -74,6 +68,24 @@ public final class Feed {
                                         + ". Rename one table, or give each catalog a warehouse under warehouses.");
             }
         }
+        for (Feed feed : feeds) {
+            Feed logged = byTable.get(feed.identity().replaceFirst("_inc$", ""));
+            if (logged != null && logged != feed) {
+                throw feed.report
+                        .place()
+                        .error(
+                                "%s is the name of the increment log of %s, in %s. Choose another destination_table."
+                                        .formatted(
+                                                feed.name(), logged.name(), logged.report.place()));
+            }
+        }
+    }
+
+    /** Equal for two reports that write one table. DuckDB ignores letter case. */
+    private String identity() {
+        return address
+                + " "
+                + (address.file().isPresent() ? name().toLowerCase(Locale.ROOT) : name());
     }
 
     TableName table() {
@@ -98,8 +110,15 @@ public final class Feed {
     }
 
     String fullRefreshAdvice() {
-        return "Run again with --full-refresh --table "
-                + name()
-                + ", which keeps the old table until the new one is whole.";
+        return "Run again with --full-refresh --table %s. That deletes the rows and columns that the report no longer has, and keeps the old table until the new one is whole."
+                .formatted(name());
+    }
+
+    /**
+     * A command on the table's log, which reads no pipeline file and so must be told the warehouse.
+     */
+    String logCommand(String command, String arguments) {
+        return "'flink-workday %s %s%s --warehouse %s'"
+                .formatted(command, name(), arguments, address);
     }
 }

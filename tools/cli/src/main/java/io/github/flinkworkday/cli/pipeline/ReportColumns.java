@@ -127,7 +127,7 @@ final class ReportColumns {
                 "hash-columns",
                 (option, typed) ->
                         Types.paths(columns).stream()
-                                .filter(path -> find(path, hashedPaths(feed)).isPresent())
+                                .filter(path -> isAmong(path, hashedPaths(feed)))
                                 .collect(joining(";")));
         boolean strayOwnSecret =
                 hashedPaths(feed).isEmpty() && feed.report.options().containsKey("hash-secret");
@@ -198,22 +198,40 @@ final class ReportColumns {
         return unlisted;
     }
 
-    /** Those of the table that no row of a whole report had. Of a part, they may just be empty. */
-    Set<String> vanished(FieldTree seenInWholeReport) {
-        Set<String> vanished = unlisted();
-        vanished.removeIf(
-                name ->
-                        seenInWholeReport.children().isEmpty()
-                                || seenInWholeReport.children().containsKey(name)
-                                || isNeeded(name)
-                                || !stored.containsKey(name));
-        return vanished;
+    /**
+     * The table's columns that are no longer read, because they left the XSD or the file leaves
+     * them out.
+     */
+    Set<String> keptAsTheyAre() {
+        Set<String> read = selected().keySet();
+        Set<String> kept = new LinkedHashSet<>(stored.keySet());
+        kept.removeIf(name -> find(name, read).isPresent());
+        return kept;
+    }
+
+    /** Says so if instances are loaded as text, for want of an XSD that tells them from text. */
+    Optional<String> lostIds() {
+        boolean xml = ReportFormat.named(feed.options.endpoint().url.format()) == ReportFormat.XML;
+        return xml && (listed == null || !unlisted().isEmpty())
+                ? Optional.of(
+                        "Where no XSD lists a field, an instance is loaded as its descriptor, without its ids. To keep them, add each id to the report as a field of its own, or ask the admin why the URL does not answer ?xsd.")
+                : Optional.empty();
+    }
+
+    /** Whether a name in the file means this path. One that is exactly a field's means no other. */
+    private boolean means(String typed, String path) {
+        return typed.equals(path)
+                || (typed.equalsIgnoreCase(path) && !Types.paths(known).contains(typed));
+    }
+
+    private boolean isAmong(String path, List<String> typed) {
+        return typed.stream().anyMatch(name -> means(name, path));
     }
 
     boolean isWanted(String path) {
         return isNeeded(path)
                 || (settings.includeColumns().isEmpty()
-                        ? find(path, settings.excludeColumns()).isEmpty()
+                        ? !isAmong(path, settings.excludeColumns())
                         : settings.includeColumns().stream()
                                 .anyMatch(included -> overlap(path, included)));
     }
@@ -243,7 +261,7 @@ final class ReportColumns {
                 known,
                 (path, type) -> {
                     boolean asText =
-                            find(path, hashedPaths(feed)).isPresent()
+                            isAmong(path, hashedPaths(feed))
                                     || (isNeeded(path) && Types.isInstance(type));
                     return isWanted(path)
                             ? Optional.of(asText ? Types.asText(type) : type)
@@ -382,10 +400,10 @@ final class ReportColumns {
                 : feed.report.place().error(message);
     }
 
-    /** Whether one path is the other, or lies within it. */
-    private static boolean overlap(String one, String other) {
-        return (one + ".")
-                .regionMatches(true, 0, other + ".", 0, Math.min(one.length(), other.length()) + 1);
+    /** Whether the path is the included one, lies within it, or is a group around it. */
+    private boolean overlap(String path, String included) {
+        String meant = find(included, Types.paths(known)).orElse(included) + ".";
+        return meant.startsWith(path + ".") || (path + ".").startsWith(meant);
     }
 
     private static Optional<String> find(String name, Collection<String> names) {

@@ -50,6 +50,7 @@ final class ReportOptions {
 
     private final Map<String, String> values = new LinkedHashMap<>();
     private final boolean softDeletes;
+    @Nullable private final String rollingStart;
     @Nullable private final Duration sweepInterval;
 
     ReportOptions(Report report, Invocation invocation, Period period) {
@@ -79,6 +80,10 @@ final class ReportOptions {
         } else {
             dropCursorOptions(own);
         }
+        rollingStart =
+                bounds.isEmpty() && report.table().incremental() == null
+                        ? CursorPrompts.rollingStart(prompts, now).orElse(null)
+                        : null;
         if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
             values.remove("on-duplicate-key");
         }
@@ -104,6 +109,14 @@ final class ReportOptions {
 
     boolean softDeletes() {
         return softDeletes;
+    }
+
+    /** Says so if the file may not mean a snapshot, which would delete each row as it ages. */
+    Optional<String> agingRows() {
+        return Optional.ofNullable(rollingStart)
+                .map(
+                        "%s moves with today, but this report is read as a snapshot, so rows that fall out of its range are deleted. Under workday_report_parameters, set incremental: true to keep them, or incremental: false if that is meant."
+                                ::formatted);
     }
 
     Optional<Duration> sweepInterval() {
@@ -134,6 +147,11 @@ final class ReportOptions {
                                         .toList();
                         throw setting.place()
                                 .error("Unknown option " + name + "." + Spelling.hint(key, keys));
+                    } else if (setting.value().strip().matches("\\{\\{secrets/.*}}")) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " refers to a Databricks secret, which can't be looked up here. Write ${env:NAME} or ${file:PATH}.");
                     } else if (settings.put(key, setting) != null) {
                         throw setting.place().error(key + " is set twice.");
                     }

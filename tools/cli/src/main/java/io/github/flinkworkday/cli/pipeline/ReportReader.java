@@ -34,7 +34,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -54,7 +53,7 @@ final class ReportReader {
     private static final int MOST_READS = 5;
 
     /** A whole update's rows, and a commit that knows their key and their helper columns. */
-    record Batch(ScratchTable scratch, UpdateStatus status, Commit commit, Set<String> vanished)
+    record Batch(ScratchTable scratch, UpdateStatus status, Commit commit)
             implements AutoCloseable {
         @Override
         public void close() {
@@ -189,14 +188,12 @@ final class ReportReader {
             rows.sinkTo(scratch.sink())
                     .name(feed.name() + ": scratch table")
                     .setParallelism(rows.getParallelism());
-            UpdateStatus status = run(job, listener);
-            Set<String> vanished =
-                    plan.coversUndated() ? columns.vanished(status.fields) : Set.of();
-            vanished.forEach(commit::helperColumn);
-            return new Batch(scratch, status, commit, vanished);
+            return new Batch(scratch, run(job, listener), commit);
         } catch (RuntimeException e) {
             scratch.close();
-            throw e;
+            throw filter != null && e instanceof CommandException failure
+                    ? new RowFilter(filter, table).blame(failure)
+                    : e;
         }
     }
 

@@ -62,6 +62,7 @@ final class ReportUpdate {
     }
 
     void run() {
+        feed.options.agingRows().ifPresent(this::warn);
         if (settings.dryRun()) {
             dryRun();
             return;
@@ -104,7 +105,12 @@ final class ReportUpdate {
         outcomes.add(outcome);
     }
 
+    private void warn(String warning) {
+        console.warn(feed.name() + ": " + warning);
+    }
+
     private void requireOwnTable(StoredState stored, Session session) {
+        stored.requireSameCatalog(feed);
         if (!settings.fullRefresh()) {
             stored.requireOwnTable(feed, session);
         }
@@ -120,6 +126,7 @@ final class ReportUpdate {
         ReportColumns columns = ReportColumns.of(feed, schema, kept);
         ReportTable table = columns.table();
         kept.requireSameDefinition(feed, table);
+        kept.otherReport(feed, table).ifPresent(this::warn);
         columns.requireTypesFit();
         Progress progress =
                 settings.fullRefresh() ? startOfRefresh(table, stored) : stored.progress(table);
@@ -127,11 +134,9 @@ final class ReportUpdate {
         if (plan.kind == UpdatePlan.Kind.INCREMENT
                 && progress.mark != null
                 && progress.mark.toInstant(table.rules.zone).isAfter(plan.began)) {
-            console.warn(
-                    feed.name()
-                            + ": The mark, "
-                            + progress.mark
-                            + ", is in the future, so rows dated before it are skipped. Set it back with rewind.");
+            warn(
+                    "The mark, %s, is in the future, so rows dated before it are skipped. Set it back with %s."
+                            .formatted(progress.mark, feed.logCommand("rewind", " DATE")));
         }
         outcome.update = settings.nameOf(plan);
         outcome.range =
@@ -207,6 +212,9 @@ final class ReportUpdate {
                                 + ": No row has a column to load, so the table stays as it is.");
             } else {
                 loadSlices(load, stored, prepared, reader);
+                if (!stored.unlistedColumns().containsAll(columns.unlisted())) {
+                    columns.lostIds().ifPresent(notice -> console.say(feed.name() + ": " + notice));
+                }
             }
         } finally {
             outcome.requests = reader.requests();
@@ -241,7 +249,7 @@ final class ReportUpdate {
                     Commit commit =
                             new CommitRules(feed, settings, stored, columns.table())
                                     .applyTo(batch.commit(), plan, progress);
-                    StoredState.save(commit, feed, columns.table(), progress, columns.unlisted());
+                    stored.save(commit, feed, columns.table(), progress, columns.unlisted());
                     if (plan.kind == UpdatePlan.Kind.INCREMENT && !settings.fullRefresh()) {
                         // One commit would have made one version of a key that several slices hold.
                         unfinished.ifPresent(commit::amendVersionsSince);

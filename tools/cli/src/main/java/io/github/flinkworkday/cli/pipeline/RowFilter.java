@@ -1,6 +1,8 @@
 package io.github.flinkworkday.cli.pipeline;
 
 import io.github.flinkworkday.cli.bundle.Setting;
+import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.cli.console.ExitStatus;
 import io.github.flinkworkday.cli.console.Failures;
 import io.github.flinkworkday.connector.config.ReportTable;
 
@@ -15,23 +17,20 @@ import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.utils.DataTypeUtils;
 
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A report's {@code row_filter}. Only this part of a pipeline needs Flink's table planner. */
 final class RowFilter {
-    private static final Pattern TOKEN =
-            Pattern.compile(
-                    "'(?:[^']++|'')*+'|\"([^\"]*+)\"|`([^`]*+)`|([\\p{L}_][\\p{L}\\p{N}_]*+)(?=(\\s*+[('])?)|!=|==");
 
     private final Setting condition;
     private final ReportTable report;
@@ -43,7 +42,7 @@ final class RowFilter {
 
     /** The rows that match, for a table without a key. */
     DataStream<RowData> keepMatching(DataStream<RowData> rows, RowType type) {
-        return apply(rows, type, table -> table.where(isWanted(type)));
+        return apply(rows, type, table -> table.where(isWanted(table, type)));
     }
 
     /**
@@ -73,13 +72,26 @@ final class RowFilter {
                 rows,
                 output,
                 table ->
-                        table.addColumns(isWanted(input).isNotTrue().as(flag))
+                        table.addColumns(isWanted(table, input).isNotTrue().as(flag))
                                 .select(columns.toArray(ApiExpression[]::new)));
     }
 
-    private ApiExpression isWanted(RowType type) {
+    private ApiExpression isWanted(Table rows, RowType type) {
+        Map<String, LogicalType> known = new HashMap<>();
+        Function<String, LogicalType> typeOf =
+                sql ->
+                        rows.select(Expressions.callSql(sql))
+                                .getResolvedSchema()
+                                .getColumnDataTypes()
+                                .get(0)
+                                .getLogicalType();
         ApiExpression matches =
-                Expressions.callSql(inFlinkSql(condition.value(), type.getFieldNames())).isTrue();
+                Expressions.callSql(
+                                ConditionParser.toFlinkSql(
+                                        condition.value(),
+                                        type,
+                                        sql -> known.computeIfAbsent(sql, typeOf)))
+                        .isTrue();
         return type.getFieldIndex(ReportReader.WAITING) < 0
                 ? matches
                 : matches.or(Expressions.$(ReportReader.WAITING));
@@ -95,6 +107,8 @@ final class RowFilter {
             return tables.toDataStream(
                     step.apply(tables.fromDataStream(rows)),
                     DataTypeUtils.toInternalDataType(output));
+        } catch (ConditionTokens.Mistake e) {
+            throw condition.place().error("row_filter has a mistake " + e.getMessage());
         } catch (ValidationException | SqlParserException | TableException e) {
             throw condition
                     .place()
@@ -104,27 +118,24 @@ final class RowFilter {
         }
     }
 
-    /** Databricks ignores the case of names, quotes text either way, and has != and ==. */
-    static String inFlinkSql(String condition, List<String> columns) {
-        return TOKEN.matcher(condition)
-                .replaceAll(token -> Matcher.quoteReplacement(translate(token, columns)));
-    }
-
-    private static String translate(MatchResult token, List<String> columns) {
-        if (token.group(1) != null) {
-            return "'" + token.group(1).replace("'", "''") + "'";
-        } else if (token.group(4) != null) {
-            // A function or a typed literal, as in DATE '2025-01-01'.
-            return token.group();
-        }
-        String name = token.group(2) != null ? token.group(2) : token.group(3);
-        if (name == null) {
-            return Map.of("!=", "<>", "==", "=").getOrDefault(token.group(), token.group());
-        }
-        return columns.stream()
-                .filter(name::equalsIgnoreCase)
-                .min(Comparator.comparing(column -> !column.equals(name)))
-                .map(column -> "`" + column + "`")
-                .orElse(token.group());
+    /**
+     * The failure of a job, in the file's terms if it came from the code that Flink made of the
+     * condition.
+     */
+    CommandException blame(CommandException failure) {
+        Throwable root = Failures.rootOf(failure);
+        boolean evaluating =
+                Arrays.stream(root.getStackTrace())
+                        .takeWhile(frame -> !frame.getMethodName().equals("collect"))
+                        .anyMatch(frame -> frame.getClassName().contains("ExecCalc$"));
+        return evaluating
+                ? new CommandException(
+                        ExitStatus.NEEDS_A_PERSON,
+                        "%s: row_filter can't be evaluated for a row: %s Nothing was changed. Make the condition hold for every value, with TRY_CAST for instance."
+                                .formatted(
+                                        condition.place(),
+                                        failure.getMessage().replaceFirst("\\.?$", ".")),
+                        failure)
+                : failure;
     }
 }

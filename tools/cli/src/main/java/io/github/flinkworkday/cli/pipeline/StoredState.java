@@ -10,6 +10,7 @@ import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -34,20 +35,25 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * What earlier runs left in the warehouse for one table: its columns, the mark in its log, and the
  * properties that each commit stores beside them. The properties' names are a stored format.
  */
 public record StoredState(
-        @Nullable StoredTable table, @Nullable Object mark, Map<String, String> properties) {
-    static final StoredState NONE = new StoredState(null, null, Map.of());
+        @Nullable StoredTable table,
+        @Nullable Object mark,
+        boolean wasReset,
+        Map<String, String> properties) {
+    static final StoredState NONE = new StoredState(null, null, false, Map.of());
 
     private static final String VERSION = "workday.version";
     private static final String CURRENT_VERSION = "1";
     private static final String FIRST_START = "workday.first-start";
     private static final String PROMPTS_PROVED = "workday.prompts-proved";
     private static final String UNLISTED_COLUMNS = "workday.unlisted-columns";
+    private static final String CATALOG = "workday.catalog";
     static final String SWEPT_AT = "workday.swept-at";
 
     /** Set while an update has committed some of its slices: the time of the first. */
@@ -102,17 +108,15 @@ public record StoredState(
         }
         return of(
                 table.get(),
-                IncrementLog.find(session, name)
-                        .map(log -> log.marks().of(Dataflow.DEFAULT))
-                        .orElse(null));
+                IncrementLog.find(session, name).map(IncrementLog::marks).orElse(Marks.NONE));
     }
 
     /** The state that the load's commits are checked against. */
     static StoredState read(TableLoad load) {
-        return load.table().map(table -> of(table, load.marks().of(Dataflow.DEFAULT))).orElse(NONE);
+        return load.table().map(table -> of(table, load.marks())).orElse(NONE);
     }
 
-    private static StoredState of(StoredTable table, @Nullable Object mark) {
+    private static StoredState of(StoredTable table, Marks marks) {
         Map<String, String> properties = table.record().section(TableRecord.Section.PROPERTY);
         String version = properties.getOrDefault(VERSION, CURRENT_VERSION);
         if (!version.equals(CURRENT_VERSION)) {
@@ -126,7 +130,19 @@ public record StoredState(
                     table.name()
                             + " is the target of a load in Flink SQL. Choose another destination_table.");
         }
-        return new StoredState(table, mark, properties);
+        boolean wasReset =
+                marks.entry(Dataflow.DEFAULT)
+                        .filter(
+                                entry ->
+                                        entry.value() == null
+                                                && Stream.of("reset", "override")
+                                                        .anyMatch(
+                                                                origin ->
+                                                                        origin.equals(
+                                                                                entry.get(
+                                                                                        "origin"))))
+                        .isPresent();
+        return new StoredState(table, marks.of(Dataflow.DEFAULT), wasReset, properties);
     }
 
     Progress progress(ReportTable report) {
@@ -154,7 +170,7 @@ public record StoredState(
             throw CommandException.needsAPerson(
                     "The mark in the increment log, "
                             + mark
-                            + ", is neither a date nor a time. Set it with rewind, or use reset.");
+                            + ", is neither a date nor a time. Set it with the rewind command, or start over with reset.");
         }
     }
 
@@ -254,6 +270,33 @@ public record StoredState(
         }
     }
 
+    /**
+     * Targets that differ only in catalog would otherwise load each other's table, even by a full
+     * refresh.
+     */
+    void requireSameCatalog(Feed feed) {
+        String before = properties.getOrDefault(CATALOG, "");
+        String now = feed.report.destination().catalog();
+        if (!wasReset && !before.isEmpty() && !now.isEmpty() && !before.equalsIgnoreCase(now)) {
+            throw CommandException.needsAPerson(
+                    "The table belongs to the catalog %s, and this report to %s. Nothing was changed. Give each catalog a warehouse of its own under warehouses, or choose the right --target. If the catalog was only renamed, run %s first."
+                            .formatted(before, now, feed.logCommand("reset", "")));
+        }
+    }
+
+    /**
+     * Says so if a snapshot is about to replace the rows of another report, or of another tenant.
+     */
+    Optional<String> otherReport(Feed feed, ReportTable report) {
+        String before = properties.get(Identity.REPORT.property);
+        String now = report.endpoint.url.host() + report.endpoint.url.path();
+        return feed.isIncremental() || before == null || before.startsWith(now + " {")
+                ? Optional.empty()
+                : Optional.of(
+                        "The table was loaded from %s, and %s replaces its rows."
+                                .formatted(before.replaceFirst("(?s) \\{.*", ""), now));
+    }
+
     /** A snapshot would delete whatever rows another program has put into its table. */
     void requireOwnTable(Feed feed, Session session) {
         if (table != null
@@ -262,7 +305,7 @@ public record StoredState(
                 && session.exists(session.sql(table.name()))) {
             throw CommandException.needsAPerson(
                     "The table has rows that no pipeline loaded, and a snapshot would replace them."
-                            + " Choose another destination_table, or pass --full-refresh to replace them.");
+                            + " Choose another destination_table, or pass --full-refresh, which deletes them.");
         }
     }
 
@@ -275,8 +318,10 @@ public record StoredState(
         }
     }
 
-    static void save(
+    void save(
             Commit commit, Feed feed, ReportTable report, Progress progress, Set<String> unlisted) {
+        String catalog = feed.report.destination().catalog();
+        commit.property(CATALOG, catalog.isEmpty() ? properties.get(CATALOG) : catalog);
         for (Identity part : Identity.values()) {
             commit.property(part.property, part.of(feed, report));
         }

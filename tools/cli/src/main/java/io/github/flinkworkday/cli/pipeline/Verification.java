@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 import static java.util.stream.Collectors.joining;
 
@@ -74,6 +75,7 @@ public final class Verification {
             if (stored.table() == null) {
                 throw notLoaded;
             }
+            stored.requireSameCatalog(feed);
             ReportColumns columns = ReportColumns.of(feed, ReportReader.schemaOf(feed), stored);
             stored.requireSameDefinition(feed, columns.table());
             columns.requireTypesFit();
@@ -113,14 +115,7 @@ public final class Verification {
                 // The range says nothing of a version that is dated after it.
                 batch.commit().replaceOnlyWithin(Scopes.notAfter(plan, columns.table()));
             }
-            batch.vanished()
-                    .forEach(
-                            column ->
-                                    console.warn(
-                                            feed.name()
-                                                    + ": No row has the column "
-                                                    + column
-                                                    + " any more, so it is not compared."));
+
             rows =
                     Comparison.compare(
                             session,
@@ -141,10 +136,16 @@ public final class Verification {
                 ProgressDisplay.count(rows, "row")
                         + " read, for "
                         + plan.describe(columns.table().rules);
+        Set<String> skipped = columns.keptAsTheyAre();
+        String verdict =
+                skipped.isEmpty()
+                        ? " equals the report: " + compared + "."
+                        : " has no difference in the columns that are still read: %s. Not compared: %s."
+                                .formatted(compared, String.join(", ", skipped));
         console.say(
                 feed.name()
                         + (counts.isEmpty()
-                                ? " equals the report: " + compared + "."
+                                ? verdict
                                 : " differs from the report ("
                                         + compared
                                         + "): "
@@ -156,7 +157,7 @@ public final class Verification {
                                                                         + nameOf(count.getKey()))
                                                 .collect(joining(", "))
                                         + (feed.isIncremental()
-                                                ? ". A run with --sweep over the same range mends that."
+                                                ? ". A run with --sweep over the same range mends that, and deletes the extra rows."
                                                 : ". A run mends that.")));
     }
 

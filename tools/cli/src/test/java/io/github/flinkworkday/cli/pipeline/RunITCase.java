@@ -259,7 +259,7 @@ class RunITCase extends PipelineTestBase {
     }
 
     @Test
-    void aFieldThatTheXsdLacksIsLoadedAndKeptWhenItVanishes() {
+    void aFieldThatTheXsdLacksIsLoadedAndEmptiedWhenItVanishes() {
         journal.addColumn(Column.text("Extra").notInSchema());
         snapshot("primary_keys: Line_ID");
         put("A 03-01 1");
@@ -269,8 +269,8 @@ class RunITCase extends PipelineTestBase {
         assertThat(asked()).hasSize(1);
 
         journal.dropColumn("Extra");
-        assertThat(run().err()).contains("The column Extra is no longer in the report");
-        assertThat(query("SELECT \"Extra\" FROM fin.journal")).containsExactly("x");
+        assertThat(run().err()).contains("No row of this update has the column Extra");
+        assertThat(query("SELECT \"Extra\" FROM fin.journal")).containsExactly("null");
     }
 
     @Test

@@ -1,0 +1,95 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.simulator.Column;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class RowFilterITCase extends PipelineTestBase {
+    @BeforeEach
+    void fill() {
+        journal.addColumn(Column.text("Year"))
+                .addColumn(Column.text("Date"))
+                .addColumn(Column.text("From"))
+                .addColumn(Column.dateTime("Changed"))
+                .addColumn(Column.bool("Held"))
+                .addColumn(Column.group("Lines", Column.text("Value")));
+        put("A 2025-01-05 1", "B 2026-03-09 20");
+        journal.update("A", "Memo", "O'Brien \\ 1")
+                .update("A", "Year", "a")
+                .update("A", "Date", "2025-01-05")
+                .update("A", "From", "x")
+                .update("A", "Changed", "2025-01-05T10:00:00Z")
+                .update("A", "Held", "1")
+                .update("A", "Lines", List.of(Map.of("Value", "v")));
+    }
+
+    @Test
+    void f51ConditionsAsDatabricksOrFlinkWritesThemHoldForTheRightRow() {
+        String conditions =
+                """
+          EXTRACT(YEAR FROM Posted) = 2025 AND year = "a" AND CAST(date AS DATE) = posted AND YEAR(Posted) == 2025
+          From = 'x' AND TIMESTAMPDIFF(YEAR, Posted, DATE '2026-1-6') = 1 AND FLOOR(Posted TO YEAR) = DATE'2025-01-01'
+          Posted >= '2025-1-5' AND '2025-02' > Posted AND Posted BETWEEN '2025' AND '2025-01-05 10:00' AND Posted NOT IN ('2025-01-06', '2025-1-7')
+          Amount IN (1L, 2.5BD) AND Amount < 1.5D AND Amount = '1' AND -Amount != -20 AND Held = 'true' AND Held <=> TRUE AND !(Amount > 1e1)
+          Memo = 'O\\'Brien \\\\ 1' AND Memo = 'O''Brien ' r'\\ 1' AND REGEXP(Memo, '\\d$') AND Memo NOT LIKE '%\\_%' ESCAPE '\\' -- a comment
+          Changed = '2025-01-05T10:00:00Z' AND Changed = TIMESTAMP '2025-01-05 02:00:00' AND Changed < '2025-01-05 11:00:01+01:00'
+          Posted + INTERVAL 400 DAYS > date('2026-02-01') AND Posted < current_date() - INTERVAL '1' DAY AND Posted - INTERVAL '1 month' < to_date('2025-01-01')
+          CASE WHEN year IS NOT NULL THEN amount ELSE 0 END = 1 AND lines[1].value IS NOT DISTINCT FROM 'v' AND TRIM(BOTH 'a' FROM year) = '' AND POSITION('B' IN memo) = 3
+          """;
+        pipeline(
+                IntStream.range(0, 8)
+                        .mapToObj(
+                                i ->
+                                        report(
+                                                journal.url(),
+                                                "t" + i,
+                                                "row_filter: |\n  "
+                                                        + conditions.lines().toList().get(i)))
+                        .toArray(String[]::new));
+        run();
+        for (int i = 0; i < 8; i++) {
+            assertThat(query("SELECT \"Line_ID\" FROM fin.t" + i))
+                    .as(conditions.lines().toList().get(i))
+                    .containsExactly("A");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '~',
+            textBlock =
+                    """
+         Posted >= '01/05/2025'                     | position 11: '01/05/2025' is not a date
+         COALESCE(Posted, Posted) IN ('2025-02-30') | position 30: '2025-02-30' is not a date
+         Amount BETWEEN 1 AND '1,000'               | position 22: '1,000' is not a number
+         Changed > CAST('noon' AS TIMESTAMP)        | position 16: 'noon' is not a time
+         Memo = 'open                               | position 8: this quote is never closed
+         (Amount > 1                                | position 1: this has no closing )
+         Amount >                                   | row_filter must be a condition
+         """)
+    void f51AnyOtherLiteralIsRefusedBeforeTheReportIsRead(String condition, String message) {
+        snapshot("row_filter: |\n  " + condition);
+        assertThat(command("run").expect(2).err()).contains("p.yml, line", message);
+        assertThat(reportRequests()).isEmpty();
+        assertThat(command("check").expect(2).out()).contains(message);
+    }
+
+    @Test
+    void aConditionThatFailsOnARowSaysSo() {
+        snapshot("row_filter: CAST(Year AS INT) = 1");
+        assertThat(command("run").expect(1).err())
+                .contains("row_filter can't be evaluated for a row", "TRY_CAST");
+        snapshot("row_filter: TRY_CAST(Year AS INT) IS NULL");
+        run();
+    }
+}
