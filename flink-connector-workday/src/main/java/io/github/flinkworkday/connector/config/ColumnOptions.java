@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.config;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.format.RowLayout;
 
 import org.apache.flink.configuration.ConfigOption;
@@ -33,8 +34,10 @@ final class ColumnOptions {
         for (String column : sequence) {
             if (hashed.contains(column)) {
                 throw Errors.settings(
-                        "%s is in both 'sequence-by' and 'hash-columns', but hashes have no order.",
-                        column);
+                                "%s orders a key's versions, but is hashed, and hashes have no order.",
+                                column)
+                        .inColumn(column)
+                        .withRemedy(Remedy.UNHASH_OR_CHANGE_SEQUENCE);
             }
         }
         for (ConfigOption<?> option :
@@ -44,8 +47,9 @@ final class ColumnOptions {
                         WorkdayOptions.ON_DUPLICATE_KEY)) {
             if (key.isEmpty() && options.has(option)) {
                 throw Errors.settings(
-                        "'%s' needs a primary key, to tell a row that is read again from a new one. Declare PRIMARY KEY (...) NOT ENFORCED.",
-                        option.key());
+                                "'%s' needs a primary key, to tell a row that is read again from a new one.",
+                                option.key())
+                        .withRemedy(Remedy.DECLARE_KEY);
             }
         }
         return new RowLayout(
@@ -63,8 +67,10 @@ final class ColumnOptions {
             LogicalType type = columns.getTypeAt(columns.getFieldIndex(name));
             if (!type.getChildren().isEmpty()) {
                 throw Errors.settings(
-                        "%s names %s, which is %s. It takes columns with a single value.",
-                        setting, name, type.asSummaryString());
+                                "The column %s is %s, so it can neither identify nor order rows.",
+                                name, type.asSummaryString())
+                        .inColumn(name)
+                        .withRemedy(Remedy.CHOOSE_SINGLE_VALUE);
             }
         }
     }

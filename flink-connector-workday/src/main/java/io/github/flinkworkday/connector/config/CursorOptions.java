@@ -10,6 +10,7 @@ import io.github.flinkworkday.connector.cursor.Schedule;
 import io.github.flinkworkday.connector.cursor.Template;
 import io.github.flinkworkday.connector.cursor.Timeline;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.report.ReportUrl;
 
@@ -57,8 +58,10 @@ final class CursorOptions {
         options.onlyWith(WorkdayOptions.CURSOR_START_PROMPT, WorkdayOptions.CURSOR_COLUMN);
         options.together(WorkdayOptions.SPLIT_PROMPT, WorkdayOptions.SPLIT_VALUES);
         Duration windowSize = options.durationOr("auto", WorkdayOptions.SCAN_WINDOW_SIZE);
-        if (windowSize != null) {
-            options.onlyWith(WorkdayOptions.CURSOR_END_PROMPT, WorkdayOptions.SCAN_WINDOW_SIZE);
+        if (windowSize != null && !options.has(WorkdayOptions.CURSOR_END_PROMPT)) {
+            throw Errors.settings(
+                            "'scan.window-size' needs an end prompt, without which an update is one request.")
+                    .withRemedy(Remedy.ADD_END_PROMPT);
         }
         Map<String, Template> prompts = EndpointOptions.prompts(options, url);
         Set<String> taken = new HashSet<>(options.under(WorkdayOptions.PROMPT_PREFIX).keySet());
@@ -112,9 +115,9 @@ final class CursorOptions {
         LogicalType type = columns.getTypeAt(columns.getFieldIndex(column));
         boolean timestamp = type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
         if (!timestamp && !type.is(LogicalTypeRoot.DATE)) {
-            throw Errors.settings(
-                    "'cursor.column' %s is %s. Declare it DATE or TIMESTAMP_LTZ(3), which keep their order when the clocks change.",
-                    column, type.asSummaryString());
+            throw Errors.settings("The cursor column %s is %s.", column, type.asSummaryString())
+                    .inColumn(column)
+                    .withRemedy(Remedy.RETYPE_CURSOR);
         }
         boolean moments =
                 options.has(WorkdayOptions.CURSOR_PROMPT_TYPE)

@@ -3,6 +3,8 @@ package io.github.flinkworkday.connector.config;
 import io.github.flinkworkday.connector.config.WorkdayOptions.ClientAuthentication;
 import io.github.flinkworkday.connector.cursor.Template;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.report.BasicSignIn;
 import io.github.flinkworkday.connector.report.Endpoint;
@@ -63,7 +65,7 @@ public final class EndpointOptions {
                 .forEach(
                         (name, value) -> {
                             if (value.contains("{")) {
-                                prompts.put(name, new Template("url", value));
+                                prompts.put(name, templateInUrl(name, value));
                             }
                         });
         options.under(WorkdayOptions.PROMPT_PREFIX)
@@ -73,9 +75,17 @@ public final class EndpointOptions {
                                         name,
                                         new Template(WorkdayOptions.PROMPT_PREFIX + name, value)));
         if (prompts.containsKey("format")) {
-            throw Errors.settings("'format' is no prompt. Put it in 'url', as in ?format=json.");
+            throw Errors.settings("'format' is no prompt.").withRemedy(Remedy.CHOOSE_FORMAT);
         }
         return prompts;
+    }
+
+    private static Template templateInUrl(String parameter, String value) {
+        try {
+            return new Template(parameter, value);
+        } catch (WorkdayException e) {
+            throw e.withRemedy(Remedy.CHECK_URL);
+        }
     }
 
     private static SignIn signIn(OptionValues options, ReportUrl url, boolean insecure) {
@@ -114,7 +124,7 @@ public final class EndpointOptions {
                         : url.tokenUrl();
         if (tokenUrl == null) {
             throw Errors.settings(
-                    "The tenant cannot be told from the path of 'url'. Set 'oauth.token-url' to the API client's token endpoint.");
+                    "The tenant cannot be told from the path of the report's URL. Set 'oauth.token-url' to the API client's token endpoint.");
         }
         Secret clientId = options.secret(WorkdayOptions.OAUTH_CLIENT_ID);
         if (options.has(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET)) {

@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.Schedule;
 import io.github.flinkworkday.connector.cursor.UpdateSequence;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.RowLayout;
@@ -81,8 +82,10 @@ public final class ReportTable implements Serializable {
         for (RowType.RowField field : columns.getFields()) {
             if (format == ReportFormat.CSV && isGroup(field.getType())) {
                 throw Errors.settings(
-                        "The column %s is a group, which CSV does not carry. Use format=json in 'url', or leave the column out.",
-                        field.getName());
+                                "The column %s is a group, which CSV does not carry.",
+                                field.getName())
+                        .inColumn(field.getName())
+                        .withRemedy(Remedy.USE_JSON_OR_LEAVE_OUT);
             }
         }
     }

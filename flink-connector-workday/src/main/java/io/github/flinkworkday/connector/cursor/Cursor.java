@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.cursor;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -61,14 +62,13 @@ public final class Cursor implements Serializable {
     /** The values that the next increment covers. */
     public Range nextRange(Progress progress, Instant now) {
         Scope scope = new Scope(now, timeline.zone, offset(progress));
-        long first = timeline.earliest(required("cursor.start", start, scope));
+        long first = timeline.earliest(required("start", start, scope));
         // A rolling start must not outrun what was read, or an outage would leave a hole.
         Point reached = scope.offset != null ? scope.offset : progress.firstStart;
         if (reached != null) {
             first = Math.min(first, timeline.earliest(reached));
         }
-        return new Range(
-                first, timeline.latest(required("cursor.end", end == null ? TODAY : end, scope)));
+        return new Range(first, timeline.latest(required("end", end == null ? TODAY : end, scope)));
     }
 
     /** The values that a sweep covers, looking back by a duration or, with null, over all. */
@@ -100,12 +100,13 @@ public final class Cursor implements Serializable {
                 : "the prompts " + startPrompt + " and " + endPrompt;
     }
 
-    private static Point required(String option, Expression expression, Scope scope) {
+    private static Point required(String bound, Expression expression, Scope scope) {
         Point value = expression.evaluate(scope);
         if (value == null) {
             throw Errors.settings(
-                    "'%s' is NULL until there is a mark. Give it a first value, as in coalesce(current_offset(), date(\"2025-01-01\")), or set 'cursor.initial-offset'.",
-                    option);
+                            "The cursor's %s, %s, is NULL until there is a mark.",
+                            bound, expression)
+                    .withRemedy(Remedy.GIVE_FIRST_VALUE);
         }
         return value;
     }

@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.cursor;
 
 import io.github.flinkworkday.connector.cursor.Window.Purpose;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -242,19 +243,21 @@ public final class Update {
                     if (other.part.equals(window.part)
                             && (earlier.undatedRows != result.undatedRows
                                     || (onlyUndated && earlier.checksum != result.checksum))) {
+                        String column = requireNonNull(rules.cursor).column;
                         throw Errors.data(
-                                "Windows returned different rows without a cursor value (%d and %d), so it is unclear which are repeats. Check that the report has the field %s, or declare a primary key.",
-                                earlier.undatedRows,
-                                result.undatedRows,
-                                requireNonNull(rules.cursor).column);
+                                        "Windows returned different rows without a value for %s (%d and %d), so it is unclear which are repeats.",
+                                        column, earlier.undatedRows, result.undatedRows)
+                                .inColumn(column)
+                                .withRemedy(Remedy.CHECK_CURSOR_OR_DECLARE_KEY);
                     }
                     if (other.ticks.equals(window.ticks)
                             && result.rows > 0
                             && (rules.cursor == null || !onlyUndated)
                             && earlier.checksum == result.checksum) {
                         throw Errors.report(
-                                "The report returned the same rows for %s=%s and for %s, so it seems to ignore that prompt. Check 'split.prompt' and the report's filter, or declare a primary key.",
-                                String.valueOf(rules.splitPrompt), other.part, window.part);
+                                        "The report returned the same rows for %s=%s and for %s, so it seems to ignore that prompt.",
+                                        String.valueOf(rules.splitPrompt), other.part, window.part)
+                                .withRemedy(Remedy.CHECK_SPLIT_OR_DECLARE_KEY);
                     }
                 });
     }

@@ -27,12 +27,6 @@ public final class Errors {
         return of(WorkdayException.Kind.DATA, format, arguments);
     }
 
-    public static WorkdayException data(
-            WorkdayException.Subject subject, String format, Object... arguments) {
-        return new WorkdayException(
-                WorkdayException.Kind.DATA, subject, String.format(Locale.ROOT, format, arguments));
-    }
-
     public static WorkdayException of(
             WorkdayException.Kind kind, String format, Object... arguments) {
         return new WorkdayException(kind, String.format(Locale.ROOT, format, arguments));

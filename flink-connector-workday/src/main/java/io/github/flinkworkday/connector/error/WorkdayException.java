@@ -3,6 +3,8 @@ package io.github.flinkworkday.connector.error;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 
+import javax.annotation.Nullable;
+
 /** Why a read stopped. The message names the cause and the way out, and holds no secret. */
 @PublicEvolving
 public final class WorkdayException extends RuntimeException {
@@ -25,31 +27,53 @@ public final class WorkdayException extends RuntimeException {
         UNAVAILABLE
     }
 
-    /** What of a row an error of the kind {@link Kind#DATA} is about. */
-    @Internal
-    public enum Subject {
-        KEY,
-        VALUE,
-        OTHER
-    }
-
     private final Kind kind;
-    private final Subject subject;
+    private final String problem;
+    @Nullable private final Remedy remedy;
+    @Nullable private final String column;
 
     @Internal
     public WorkdayException(Kind kind, String message) {
-        this(kind, Subject.OTHER, message);
+        this(kind, message, null, null);
     }
 
-    WorkdayException(Kind kind, Subject subject, String message) {
-        super(message);
+    private WorkdayException(
+            Kind kind, String problem, @Nullable Remedy remedy, @Nullable String column) {
+        super(remedy == null ? problem : problem + " " + remedy.sentence());
         this.kind = kind;
-        this.subject = subject;
+        this.problem = problem;
+        this.remedy = remedy;
+        this.column = column;
     }
 
     @Internal
-    public Subject getSubject() {
-        return subject;
+    public WorkdayException withRemedy(Remedy wayOut) {
+        return new WorkdayException(kind, problem, wayOut, column);
+    }
+
+    @Internal
+    public WorkdayException inColumn(String path) {
+        return new WorkdayException(kind, problem, remedy, path);
+    }
+
+    /** The message without the sentence of {@link #getRemedy}. */
+    @Internal
+    public String getProblem() {
+        return problem;
+    }
+
+    /** Null if the message suits every interface as it is. */
+    @Internal
+    @Nullable
+    public Remedy getRemedy() {
+        return remedy;
+    }
+
+    /** The column at fault, as in {@code group.field}, if there is one. */
+    @Internal
+    @Nullable
+    public String getColumn() {
+        return column;
     }
 
     public Kind getKind() {

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -111,8 +112,8 @@ public final class Bytes {
 
     private void grow(int count) {
         if (length + count > MAX_LENGTH) {
-            throw Errors.data(
-                    "A row of the report is over the limit of 32 MiB. Take its largest field or group out of the table.");
+            throw Errors.data("A row of the report is over the limit of 32 MiB.")
+                    .withRemedy(Remedy.LEAVE_OUT_LARGEST);
         }
         array =
                 Arrays.copyOf(

@@ -67,6 +67,7 @@ abstract class Column extends Entries.Value {
 
     final void refuse(String problem) {
         packing.refuse(
+                path,
                 "the column "
                         + path
                         + " is declared "

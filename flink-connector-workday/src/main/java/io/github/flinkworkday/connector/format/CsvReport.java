@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
@@ -27,7 +28,8 @@ final class CsvReport {
     static void read(InputStream body, boolean markedEnd, Entries entries) throws IOException {
         if (!markedEnd) {
             throw Errors.report(
-                    "The CSV response has neither a length nor chunks, so a cut one would look whole. Use format=json.");
+                            "The CSV response has neither a length nor chunks, so a cut one would look whole.")
+                    .withRemedy(Remedy.USE_JSON);
         }
         QuoteCounter in = new QuoteCounter(JsonReport.withoutByteOrderMark(body));
         CsvRecordHandler limited =

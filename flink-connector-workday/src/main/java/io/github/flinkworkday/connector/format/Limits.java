@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 
 /** Bounds on a report's shape, each well above what Workday can send. */
@@ -14,7 +15,8 @@ final class Limits {
 
     static WorkdayException exceeded() {
         return Errors.data(
-                "The response is past a limit: %d characters in a value, %d in a name, %d levels of nesting, or %d different fields. Workday sends no such report; check 'url'.",
-                FIELD_LENGTH, NAME_LENGTH, DEPTH, FIELDS);
+                        "The response is past a limit: %d characters in a value, %d in a name, %d levels of nesting, or %d different fields. Workday sends no such report.",
+                        FIELD_LENGTH, NAME_LENGTH, DEPTH, FIELDS)
+                .withRemedy(Remedy.CHECK_URL);
     }
 }

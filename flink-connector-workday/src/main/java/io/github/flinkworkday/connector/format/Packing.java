@@ -18,6 +18,7 @@ final class Packing {
     private final RowLayout layout;
     @Nullable private final KeyedHash hash;
     @Nullable private String problem;
+    private String columnAtFault = "";
 
     Packing(RowLayout layout, @Nullable String hashSecret) {
         this.layout = layout;
@@ -25,8 +26,15 @@ final class Packing {
     }
 
     /** The error waits for the row's end, since the key that it names may come last. */
-    void refuse(String found) {
-        problem = problem == null ? found : problem;
+    void refuse(String path, String found) {
+        if (problem == null) {
+            problem = found;
+            columnAtFault = path;
+        }
+    }
+
+    String columnAtFault() {
+        return columnAtFault;
     }
 
     @Nullable

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -22,8 +23,8 @@ public enum ReportFormat {
             }
         }
         throw Errors.settings(
-                "'url' asks for the format %s. Use json, xml, simplexml or csv.",
-                Errors.quote(name));
+                        "The report's URL asks for the unknown format %s.", Errors.quote(name))
+                .withRemedy(Remedy.CHOOSE_FORMAT);
     }
 
     /**

@@ -33,7 +33,7 @@ public final class RowConversion {
             if (cell.length() == 0 && !column.getType().isNullable()) {
                 throw Errors.failingJob(
                         Errors.settings(
-                                "The column %s is declared NOT NULL, but a row that was stored under earlier columns has no value for it. Drop the NOT NULL, or start without state.",
+                                "The column %s is declared NOT NULL, but a row that was stored under earlier columns has no value for it. Drop the NOT NULL, or empty the sink and start without state.",
                                 column.getName()));
             }
             converted.addCell(cell);

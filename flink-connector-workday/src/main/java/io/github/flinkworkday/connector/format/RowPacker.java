@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.WorkdayException.Subject;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -72,23 +72,25 @@ public final class RowPacker implements Entries {
         String problem = packing.problem();
         if (missing != null && (problem == null || problem.endsWith("has no value"))) {
             throw Errors.data(
-                    Subject.KEY,
-                    "Row %d of the response (%s) has no value for the key column %s.%s Choose a key that every row has, and check that the user may see that field.",
-                    count,
-                    row.describeKey(),
-                    missing,
-                    fields.children().containsKey(missing)
-                            ? ""
-                            : Errors.didYouMean(missing, undeclared()));
+                            "Row %d of the response (%s) has no value for the key column %s.%s",
+                            count,
+                            row.describeKey(),
+                            missing,
+                            fields.children().containsKey(missing)
+                                    ? ""
+                                    : Errors.didYouMean(missing, undeclared()))
+                    .inColumn(missing)
+                    .withRemedy(Remedy.CHOOSE_COMPLETE_KEY);
         }
         if (problem != null) {
             throw Errors.data(
-                    Subject.VALUE,
-                    "In %s, %s. Nothing is rounded, cut or left out: change the column's type, or the data.",
-                    layout.key.isEmpty()
-                            ? "row " + count + " of the response"
-                            : "the row with " + row.describeKey(),
-                    problem);
+                            "In %s, %s. Nothing is rounded, cut or left out.",
+                            layout.key.isEmpty()
+                                    ? "row " + count + " of the response"
+                                    : "the row with " + row.describeKey(),
+                            problem)
+                    .inColumn(packing.columnAtFault())
+                    .withRemedy(Remedy.CHANGE_TYPE);
         }
         receiver.accept(row);
     }

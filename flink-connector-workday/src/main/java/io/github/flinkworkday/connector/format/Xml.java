@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import com.ctc.wstx.api.WstxInputProperties;
 import com.ctc.wstx.stax.WstxInputFactory;
@@ -46,7 +47,8 @@ final class Xml {
             while (xml.next() != XMLStreamConstants.START_ELEMENT) {
                 if (xml.getEventType() == XMLStreamConstants.DTD) {
                     throw Errors.report(
-                            "The response has a DTD, which Workday never sends and which is not read. Check 'url'.");
+                                    "The response has a DTD, which Workday never sends and which is not read.")
+                            .withRemedy(Remedy.CHECK_URL);
                 }
             }
             sawRoot = xml.getLocalName().equals(root);

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.error.WorkdayException.Kind;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
@@ -57,9 +58,8 @@ public final class Attempts {
         boolean repeated = Objects.equals(message, lastMessage);
         lastMessage = message;
         if (failure.reason == Reason.TOO_LARGE) {
-            throw Errors.report(
-                    "Cannot read %s, nor cut it smaller: %s. Cut requests by another prompt too ('split.prompt' and 'split.values'), give the report an end prompt if it has none, or take fields out of it.",
-                    subject, message);
+            throw Errors.report("Cannot read %s, nor cut it smaller: %s.", subject, message)
+                    .withRemedy(Remedy.CUT_REQUESTS);
         }
         if (failure.reason == Reason.MALFORMED && repeated) {
             throw Errors.report(
@@ -81,12 +81,13 @@ public final class Attempts {
         serverErrors += failure.reason == Reason.SERVER_ERROR ? 1 : 0;
         if (++failures > policy.maxRetries) {
             throw Errors.of(
-                    Kind.UNAVAILABLE,
-                    "Cannot read %s after %d %s: %s. Try again later. If it lasts, check the host, tenant and report name in 'url', and that the user may run the report.",
-                    subject,
-                    failures,
-                    failures == 1 ? "attempt" : "attempts",
-                    message);
+                            Kind.UNAVAILABLE,
+                            "Cannot read %s after %d %s: %s.",
+                            subject,
+                            failures,
+                            failures == 1 ? "attempt" : "attempts",
+                            message)
+                    .withRemedy(Remedy.TRY_LATER);
         }
         if (failure.retryAfter == null) {
             return backoff(failures);

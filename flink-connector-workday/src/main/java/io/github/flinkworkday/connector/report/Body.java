@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.VisibleForTesting;
@@ -95,12 +96,14 @@ public final class Body extends InputStream {
         position += Math.max(0, count);
         if (position > maxBytes) {
             throw Errors.report(
-                    "The response is over the limit of 16 GiB, far more than Workday sends. Check 'url'.");
+                            "The response is over the limit of 16 GiB, far more than Workday sends.")
+                    .withRemedy(Remedy.CHECK_URL);
         }
         if (position > GZIP_ALLOWANCE && position > MAX_GZIP_RATIO * wire.count) {
             throw Errors.report(
-                    "The response unzips to over %d times its size, which no report does. Check 'url'.",
-                    MAX_GZIP_RATIO);
+                            "The response unzips to over %d times its size, which no report does.",
+                            MAX_GZIP_RATIO)
+                    .withRemedy(Remedy.CHECK_URL);
         }
         return count;
     }

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
 
@@ -87,9 +88,8 @@ final class Exchange implements Closeable {
                 || (e instanceof SSLException
                         && ExceptionUtils.findThrowable(e, CertificateException.class)
                                 .isPresent())) {
-            throw Errors.settings(
-                    "The certificate of %s is not trusted: %s. Check the host in 'url'. If a proxy or a private authority signs it, name its certificate in 'http.trust-store'.",
-                    host, said);
+            throw Errors.settings("The certificate of %s is not trusted: %s.", host, said)
+                    .withRemedy(Remedy.TRUST_CERTIFICATE);
         }
         if (said.contains("authenticate with proxy")) {
             throw proxyRefusal();

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import okhttp3.FormBody;
+import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.Response;
 
@@ -57,7 +58,13 @@ public final class OAuthSignIn extends SignIn {
     }
 
     public static String checkTokenUrl(String text, boolean allowInsecure) {
-        return ReportUrl.check("oauth.token-url", text, allowInsecure).toString();
+        HttpUrl url = HttpUrl.parse(text.strip());
+        if (url == null) {
+            throw Errors.settings(
+                    "'oauth.token-url' is not a web address. Copy it whole from Workday, starting with https://.");
+        }
+        ReportUrl.check("'oauth.token-url'", url, allowInsecure);
+        return url.toString();
     }
 
     public static SignIn byRefreshToken(

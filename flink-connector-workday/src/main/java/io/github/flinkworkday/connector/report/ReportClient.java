@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.report;
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.BadDocumentException.Flaw;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
 
@@ -125,8 +126,9 @@ public final class ReportClient implements Closeable {
             String sent = report.group(1) != null ? "json" : "xml";
             if (!endpoint.url.format().endsWith(sent)) {
                 throw Errors.report(
-                        "%s was asked for %s, but sent %s. Put format=%s in 'url'.",
-                        endpoint.url, endpoint.url.format(), sent, sent);
+                                "%s was asked for format=%s, but sent format=%s.",
+                                endpoint.url, endpoint.url.format(), sent)
+                        .withRemedy(Remedy.ASK_FOR_SENT_FORMAT);
             }
         }
     }
@@ -148,6 +150,10 @@ public final class ReportClient implements Closeable {
         if (status == 407) {
             throw Exchange.proxyRefusal();
         }
+        if (status == 404) {
+            throw Errors.report("Cannot read %s: %s.", endpoint.url, answer)
+                    .withRemedy(Remedy.CHECK_REPORT_NAME);
+        }
         boolean refused =
                 (status >= 400 && status < 500 && !List.of(406, 408, 413, 429).contains(status))
                         || (status == 500 && REFUSED_IN_500.matcher(body).find());
@@ -164,9 +170,7 @@ public final class ReportClient implements Closeable {
                     + response.request().url().queryParameterNames()
                     + ".";
         }
-        if (response.code() == 404) {
-            return "Check the tenant, owner and report name in 'url', and that the report is enabled as a web service.";
-        }
+
         return "Ask the Workday admin to share the report with this user, and to grant access to its data source and fields.";
     }
 

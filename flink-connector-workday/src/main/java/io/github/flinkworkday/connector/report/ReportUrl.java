@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -28,6 +29,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 @Internal
 public final class ReportUrl implements Serializable {
     private static final long serialVersionUID = 1L;
+
+    /** What errors call it, as each interface has its own name for the option. */
+    public static final String NAME = "The report's URL";
+
     private static final Pattern LOOPBACK = Pattern.compile("localhost|::1|127(\\.\\d{1,3}){3}");
     private static final Pattern TENANT =
             Pattern.compile("(.*/ccx)/service/(?:customreport2|systemreport2)/([^/]+)/[^/]+/.+");
@@ -38,7 +43,12 @@ public final class ReportUrl implements Serializable {
     private final List<String> parameters = new ArrayList<>();
 
     public ReportUrl(String text, boolean allowInsecure) {
-        HttpUrl url = check("url", text, allowInsecure);
+        HttpUrl url = HttpUrl.parse(text.strip());
+        if (url == null) {
+            throw Errors.settings("%s is not a web address that starts with https://.", NAME)
+                    .withRemedy(Remedy.COPY_URL);
+        }
+        check(NAME, url, allowInsecure);
         this.address = url.newBuilder().query(null).toString();
         String query = url.encodedQuery();
         if (query != null) {
@@ -48,29 +58,22 @@ public final class ReportUrl implements Serializable {
         }
     }
 
-    /** Never quotes the text, which may hold a password. */
-    static HttpUrl check(String option, String text, boolean allowInsecure) {
-        HttpUrl url = HttpUrl.parse(text.strip());
-        if (url == null) {
-            throw Errors.settings(
-                    "'%s' is not a web address. Copy it whole from Workday, starting with https://.",
-                    option);
-        }
+    /** Never quotes the URL, which may hold a password. */
+    static void check(String name, HttpUrl url, boolean allowInsecure) {
         if (!url.username().isEmpty() || !url.password().isEmpty()) {
             throw Errors.settings(
-                    "'%s' holds credentials. Move them to 'username' and 'password'.", option);
+                    "%s holds credentials. Move them to 'username' and 'password'.", name);
         }
         if (url.fragment() != null) {
             throw Errors.settings(
-                    "'%s' holds a '#', and nothing after it would be sent. Remove it, or write it as %%23.",
-                    option);
+                    "%s holds a '#', and nothing after it would be sent. Remove it, or write it as %%23.",
+                    name);
         }
         if (!url.isHttps() && !allowInsecure && !LOOPBACK.matcher(url.host()).matches()) {
             throw Errors.settings(
-                    "'%s' would send credentials to %s unencrypted. Use https, or set 'http.allow-insecure'.",
-                    option, url.host());
+                    "%s would send credentials to %s unencrypted. Use https, or set 'http.allow-insecure'.",
+                    name, url.host());
         }
-        return url;
     }
 
     /** The value of {@code format}, in lower case. */

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -29,6 +30,9 @@ public final class Secret implements Serializable {
     private final String option;
     private final String text;
 
+    /**
+     * @param option what errors call the option, with its quotes
+     */
     public Secret(String option, String text) {
         this.option = option;
         this.text = text;
@@ -44,8 +48,9 @@ public final class Secret implements Serializable {
         String value = reference.group(1).equals("env") ? System.getenv(name) : readFile(name);
         if (value == null || value.isEmpty()) {
             throw Errors.settings(
-                    "'%s' refers to %s, which is %s. Provide it wherever the job runs, on every TaskManager.",
-                    option, text.strip(), value == null ? "not set" : "empty");
+                            "%s refers to %s, which is %s.",
+                            option, text.strip(), value == null ? "not set" : "empty")
+                    .withRemedy(Remedy.PROVIDE_SECRET);
         }
         return value;
     }
@@ -55,7 +60,7 @@ public final class Secret implements Serializable {
             byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
             if (bytes.length > MAX_FILE_BYTES) {
                 throw Errors.settings(
-                        "'%s' refers to the file %s, which is over 1 MiB. It must hold the secret alone.",
+                        "%s refers to the file %s, which is over 1 MiB. It must hold the secret alone.",
                         option, path);
             }
             // Editors add a byte-order mark and a line break, and PowerShell writes UTF-16.
@@ -65,8 +70,9 @@ public final class Secret implements Serializable {
                     .replaceAll("\\A\uFEFF|[\\r\\n]+\\z", "");
         } catch (IOException | InvalidPathException e) {
             throw Errors.settings(
-                    "'%s' refers to the file %s, which cannot be read (%s). Provide it wherever the job runs, on every TaskManager.",
-                    option, path, e.getClass().getSimpleName());
+                            "%s refers to the file %s, which cannot be read (%s).",
+                            option, path, e.getClass().getSimpleName())
+                    .withRemedy(Remedy.PROVIDE_SECRET);
         }
     }
 

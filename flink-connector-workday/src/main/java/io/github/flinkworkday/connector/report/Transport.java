@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
@@ -125,9 +126,8 @@ public final class Transport implements Serializable {
             context.init(null, managers, null);
             client.sslSocketFactory(context.getSocketFactory(), (X509TrustManager) managers[0]);
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-            throw Errors.settings(
-                    "Cannot open 'http.trust-store' %s (%s). It must be a PEM, PKCS#12 or JKS file on every TaskManager; check 'http.trust-store-password' too.",
-                    path, e);
+            throw Errors.settings("Cannot open 'http.trust-store' %s (%s).", path, e)
+                    .withRemedy(Remedy.PROVIDE_TRUST_STORE);
         }
     }
 

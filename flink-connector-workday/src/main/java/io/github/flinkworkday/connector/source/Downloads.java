@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.source;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.ReportClient;
 import io.github.flinkworkday.connector.report.RequestFailure;
@@ -94,7 +95,8 @@ final class Downloads implements AutoCloseable {
             if (!split.secretFingerprint.isEmpty()
                     && !split.secretFingerprint.equals(filling.secretFingerprint)) {
                 throw Errors.settings(
-                        "'hash-secret' is not the one that earlier rows were hashed with, so equal values would no longer match. Put the old secret back on every TaskManager, or empty the sink and start without state.");
+                                "'hash-secret' is not the one that earlier rows were hashed with, so equal values would no longer match.")
+                        .withRemedy(Remedy.RESTORE_HASH_SECRET);
             }
             WindowResult result =
                     client.readReport(

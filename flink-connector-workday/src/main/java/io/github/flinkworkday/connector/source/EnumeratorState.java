@@ -13,6 +13,8 @@ import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
+import java.util.Locale;
+
 /** The cursor, and the report and key that it belongs to. */
 @Internal
 public final class EnumeratorState {
@@ -62,11 +64,16 @@ public final class EnumeratorState {
         }
         if (!stateIdentity.equals(table.stateIdentity())) {
             throw Errors.settings(
-                    "The state of %s was written with %s, but the table now has %s. Change it back, or start without state: 'cursor.initial-offset' keeps the mark, which is %s.",
+                    "The state of %s was written with %s, but the table now has %s. Change it back, or empty the sink and start without state.%s",
                     name,
                     stateIdentity,
                     table.stateIdentity(),
-                    String.valueOf(cursor.progress.mark));
+                    table.rules.cursor == null || cursor.progress.mark == null
+                            ? ""
+                            : String.format(
+                                    Locale.ROOT,
+                                    " To keep the sink's rows as they are, never to be deleted, start without state from 'cursor.initial-offset' = '%s'.",
+                                    cursor.progress.mark));
         }
         boolean rewinds = UpdateSequence.rewinds(table.schedule, cursor);
         if (rewinds) {
@@ -90,8 +97,16 @@ public final class EnumeratorState {
         }
         if (!rewinds) {
             throw Errors.settings(
-                    "The state of %s belongs to %s, but the table now reads %s. Change it back, start without state, or set 'cursor.rewind-to' to the date from which to read the new one (the mark is %s).",
-                    name, identity, table.reportIdentity(), String.valueOf(cursor.progress.mark));
+                    "The state of %s belongs to %s, but the table now reads %s. Change it back, or empty the sink and start without state.%s",
+                    name,
+                    identity,
+                    table.reportIdentity(),
+                    table.rules.cursor == null
+                            ? ""
+                            : String.format(
+                                    Locale.ROOT,
+                                    " To keep the state, set a new 'cursor.rewind-to' to the date from which to read the new one (the mark is %s); a sweep then deletes the rows that it lacks.",
+                                    cursor.progress.mark));
         }
         Progress unproved = new Progress(cursor.progress.mark, cursor.progress.firstStart, false);
         return new CursorState(

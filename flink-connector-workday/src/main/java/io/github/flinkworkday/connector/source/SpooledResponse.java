@@ -6,8 +6,8 @@ import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.error.WorkdayException.Subject;
 import io.github.flinkworkday.connector.format.Bytes;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.KeyedHash;
@@ -164,16 +164,17 @@ public final class SpooledResponse implements AutoCloseable {
     private WorkdayException outsideWindow(PackedRow row, long value) {
         Cursor cursor = requireNonNull(table.rules.cursor);
         return Errors.report(
-                "The report was asked for %s, but returned a row%s whose %s is %s. It seems to ignore %s, or to filter another field by them. Check the aliases in 'cursor.start-prompt' and 'cursor.end-prompt', and that the report's filter compares %s with those prompts%s.",
-                request.label,
-                table.layout.key.isEmpty() ? "" : " (" + row.describeKey() + ")",
-                cursor.column,
-                cursor.timeline.point(value).toPrompt(cursor.timeline.zone),
-                cursor.describePrompts(),
-                cursor.column,
-                cursor.timeline.timestampCursor
-                        ? "; check 'cursor.prompt-type' and 'time-zone' too"
-                        : "");
+                        "The report was asked for %s, but returned a row%s whose %s is %s. It seems to ignore %s, or to filter another field by them%s.",
+                        request.label,
+                        table.layout.key.isEmpty() ? "" : " (" + row.describeKey() + ")",
+                        cursor.column,
+                        cursor.timeline.point(value).toPrompt(cursor.timeline.zone),
+                        cursor.describePrompts(),
+                        cursor.timeline.timestampCursor
+                                ? ", or else 'cursor.prompt-type' or 'time-zone' is wrong"
+                                : "")
+                .inColumn(cursor.column)
+                .withRemedy(Remedy.CHECK_CURSOR_PROMPTS);
     }
 
     private WorkdayException conflictAt(int conflict) {
@@ -183,11 +184,11 @@ public final class SpooledResponse implements AutoCloseable {
         byte[] row = read().copyOfRow();
         RowLayout layout = table.layout;
         return Errors.data(
-                Subject.KEY,
-                "The report has different rows with the key %s%s, so that key does not identify a row. Add columns to the primary key, order the versions with 'sequence-by', or set 'on-duplicate-key' to 'last'.",
-                new PackedRow(layout).pointTo(row, row.length).describeKey(),
-                layout.sequence.isEmpty()
-                        ? ""
-                        : " and the same " + String.join(", ", layout.sequence));
+                        "The report has different rows with the key %s%s, so that key does not identify a row.",
+                        new PackedRow(layout).pointTo(row, row.length).describeKey(),
+                        layout.sequence.isEmpty()
+                                ? ""
+                                : " and the same " + String.join(", ", layout.sequence))
+                .withRemedy(Remedy.EXTEND_KEY);
     }
 }

@@ -29,7 +29,7 @@ final class DeleteGuard {
         if (tooMany && maxShare < 1) {
             throw Errors.of(
                     WorkdayException.Kind.DELETES,
-                    "The report no longer shows %d of the %d rows of %s that it was checked for, so nothing was deleted. That is what it looks like when the integration user loses a permission, or the report's filter changes. If the rows are really gone, restore once with 'deletes.max-share' = '1'.",
+                    "The report no longer shows %d of the %d rows of %s that it was checked for, so nothing was deleted. That is what it looks like when the integration user loses a permission, or the report's filter changes. If the rows are really gone, restore with 'deletes.max-share' = '1', and take that back once they are deleted.",
                     missing,
                     covered,
                     table);

@@ -157,7 +157,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private WorkdayException lostSequence(ReportRow row, ReportRow before) {
         byte[] values = layouts.upToDate(row).copyOfRow();
         return Errors.data(
-                "The row of %s with %s no longer has a value for %s, which 'sequence-by' names, so none of its edits would be loaded. Give it one in Workday, or check that the report has that field and that the user may see it. Then restore with a new 'cursor.rewind-to', or start without state.",
+                "The row of %s with %s no longer has a value for %s, which 'sequence-by' names, so none of its edits would be loaded. Give it one in Workday, or check that the report has that field and that the user may see it. Then restore with a new 'cursor.rewind-to', or empty the sink and start without state.",
                 table,
                 new PackedRow(layout).pointTo(values, values.length).describeKey(),
                 layout.sequence.get(Math.max(0, row.lostSequenceColumn(before))));

@@ -30,8 +30,8 @@ class ReportTableTest {
             url                          | http://127.0.0.1.example/r   | http.allow-insecure
             url                          | https://isu:CANARY@t.example | Move them to 'username' and 'password'
             url                          | https://t.example/r?A=x#1    | %23
-            url                          | https://t.example/r?format=rss | Use json, xml, simplexml or csv
-            url                          | https://t.example/r?A={now()} | 'url' has a mistake at position 2
+            url                          | https://t.example/r?format=rss | format=json, xml, simplexml or csv in 'url'
+            url                          | https://t.example/r?A={now()} | 'A' has a mistake at position 2
             pasword                      | CANARY                       | Did you mean 'password'?
             Company                      | Acme                         | 'prompt.<alias>'
             password                     | CANARY                       | 'password' needs 'username' too
@@ -44,8 +44,8 @@ class ReportTableTest {
             cursor.start-prompt          |                              | 'cursor.column' needs 'cursor.start-prompt' too
             cursor.end-prompt            | From                         | which another option sets too
             prompt.To                    | 2026-01-01                   | which another option sets too
-            prompt.format                | csv                          | Put it in 'url'
-            cursor.start                 | current_offset()             | 'cursor.start' is NULL until there is a mark
+            prompt.format                | csv                          | 'format' is no prompt
+            cursor.start                 | current_offset()             | start, current_offset(), is NULL until there is a mark
             cursor.end                   | today()                      | 'cursor.end' has a mistake at position 1
             cursor.end                   | ` `                          | 'cursor.end' is empty
             cursor.initial-offset        | 03/01/2026                   | a date (YYYY-MM-DD)

@@ -1,17 +1,9 @@
 package io.github.flinkworkday.connector.report;
 
-import io.github.flinkworkday.connector.batch.ReportInspector;
 import io.github.flinkworkday.connector.config.EndpointOptions;
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.cursor.Window;
-import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.error.WorkdayException.Kind;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
-import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
 import io.github.flinkworkday.simulator.Column;
@@ -44,7 +36,6 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -195,7 +186,7 @@ class ReportClientTest {
                                 .getBytes(UTF_8)));
 
         assertThat(errorOf(this::read))
-                .hasMessageContaining("Put format=xml in 'url'")
+                .hasMessageContainingAll("sent format=xml", "in 'url'")
                 .hasMessageNotContaining("CANARY");
         assertThat(tenant.requests()).hasSize(1);
     }
@@ -495,20 +486,6 @@ class ReportClientTest {
     }
 
     private List<String> read() {
-        ReportTable table =
-                new ReportTable(journal.options, Tables.columns(Journal.COLUMNS), List.of("ID"));
-        UpdatePlan plan =
-                UpdatePlan.next(
-                        table.rules,
-                        new Progress(table.schedule.initialOffset, null, true),
-                        DatedTableFactory.now,
-                        Range.ALL);
-        WindowRequest request =
-                plan.request(table.rules, new Window(Window.Purpose.ROWS, plan.ticks, ""));
-        List<String> ids = new ArrayList<>();
-        try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
-            inspector.read(table, request, false, row -> ids.add(row.getString(0).toString()));
-        }
-        return ids;
+        return journal.inspect(Journal.COLUMNS);
     }
 }

@@ -104,7 +104,7 @@ class SingleUpdateITCase {
         journal.add("A", "03-02", 1).add("B", "03-09", 2).report.hideColumn("Posted");
 
         assertThat(errorOf(() -> journal.select(Journal.COLUMNS, ALL)))
-                .hasMessageContaining("Check that the report has the field Posted");
+                .hasMessageContaining("different rows without a value for Posted");
     }
 
     @Test

@@ -1,5 +1,12 @@
 package io.github.flinkworkday.connector.testing;
 
+import io.github.flinkworkday.connector.batch.ReportInspector;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.cursor.Window;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Report;
@@ -16,6 +23,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -123,6 +131,24 @@ public final class Journal implements AfterEachCallback {
 
     public List<String> selectAll() {
         return select(KEYED, "SELECT * FROM journal");
+    }
+
+    /** Reads the next update in one request, keyed by ID and without a job. Returns the keys. */
+    public List<String> inspect(String columns) {
+        ReportTable table = new ReportTable(options, Tables.columns(columns), List.of("ID"));
+        UpdatePlan plan =
+                UpdatePlan.next(
+                        table.rules,
+                        new Progress(table.schedule.initialOffset, null, true),
+                        DatedTableFactory.now,
+                        Range.ALL);
+        WindowRequest request =
+                plan.request(table.rules, new Window(Window.Purpose.ROWS, plan.ticks, ""));
+        List<String> ids = new ArrayList<>();
+        try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
+            inspector.read(table, request, false, row -> ids.add(row.getString(0).toString()));
+        }
+        return ids;
     }
 
     /** The report's rows, in the form that {@link #selectAll} gives. */

@@ -11,6 +11,7 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.commit.RightsCheck;
@@ -286,8 +287,9 @@ public final class Checkup {
         if (kind == WorkdayException.Kind.SIGN_IN) {
             check = "sign-in";
         } else if (kind == WorkdayException.Kind.DATA) {
+            Remedy remedy = cause.orElseThrow().getRemedy();
             check =
-                    cause.orElseThrow().getSubject() == WorkdayException.Subject.KEY
+                    remedy == Remedy.CHOOSE_COMPLETE_KEY || remedy == Remedy.EXTEND_KEY
                             ? "key"
                             : "rows";
         } else if (kind == WorkdayException.Kind.REPORT) {

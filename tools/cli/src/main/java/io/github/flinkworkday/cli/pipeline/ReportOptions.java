@@ -10,6 +10,7 @@ import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.Endpoint;
+import io.github.flinkworkday.connector.report.ReportUrl;
 
 import org.apache.flink.configuration.ConfigOption;
 
@@ -196,7 +197,10 @@ final class ReportOptions {
                             });
         } catch (WorkdayException e) {
             throw report.place()
-                    .error(String.valueOf(e.getMessage()).replace("'url'", "source_url"));
+                    .error(
+                            String.valueOf(e.getMessage())
+                                    .replace("'url'", "source_url")
+                                    .replace(ReportUrl.NAME, "source_url"));
         }
         settings.forEach(
                 (key, setting) -> {

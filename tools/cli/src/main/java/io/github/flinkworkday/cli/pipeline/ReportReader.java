@@ -11,6 +11,7 @@ import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.source.UpdateStatus;
@@ -211,7 +212,7 @@ final class ReportReader {
         } catch (CommandException e) {
             boolean badValue =
                     Failures.find(e, WorkdayException.class)
-                            .filter(cause -> cause.getSubject() == WorkdayException.Subject.VALUE)
+                            .filter(cause -> cause.getRemedy() == Remedy.CHANGE_TYPE)
                             .isPresent();
             // Without an XSD only the cursor has a type, and DATE is a guess.
             if (badValue && columns.areUnknown() && hasDateCursor()) {
