@@ -36,6 +36,8 @@ public final class IncrementalLoadException extends RuntimeException {
     }
 
     private final Kind kind;
+    private final @Nullable Remedy remedy;
+    private final @Nullable String column;
 
     @Internal
     public IncrementalLoadException(Kind kind, String message) {
@@ -44,8 +46,19 @@ public final class IncrementalLoadException extends RuntimeException {
 
     @Internal
     public IncrementalLoadException(Kind kind, String message, @Nullable Throwable cause) {
-        super(message, cause);
+        this(kind, message, cause, null, null);
+    }
+
+    private IncrementalLoadException(
+            Kind kind,
+            String problem,
+            @Nullable Throwable cause,
+            @Nullable Remedy remedy,
+            @Nullable String column) {
+        super(problem, cause);
         this.kind = kind;
+        this.remedy = remedy;
+        this.column = column;
     }
 
     /** A failure of the kind {@link Kind#INVALID}, with a {@link String#format} message. */
@@ -69,8 +82,50 @@ public final class IncrementalLoadException extends RuntimeException {
         return kind;
     }
 
+    /** The problem, and then the way out. */
     @Override
     public String getMessage() {
+        return remedy == null ? getProblem() : getProblem() + " " + remedy.sentence();
+    }
+
+    /** The message without the sentence of its {@link #getRemedy remedy}. */
+    @Internal
+    public String getProblem() {
         return String.valueOf(super.getMessage());
+    }
+
+    /** Null if there is none, or if the problem names one that suits every interface. */
+    @Internal
+    public @Nullable Remedy getRemedy() {
+        return remedy;
+    }
+
+    /** The column at fault, if there is one. A field within it is written {@code column.field}. */
+    @Internal
+    public @Nullable String getColumn() {
+        return column;
+    }
+
+    @Internal
+    public IncrementalLoadException withRemedy(Remedy wayOut) {
+        return new IncrementalLoadException(kind, getProblem(), getCause(), wayOut, column);
+    }
+
+    @Internal
+    public IncrementalLoadException withColumn(String atFault) {
+        return new IncrementalLoadException(kind, getProblem(), getCause(), remedy, atFault);
+    }
+
+    /** This failure in other words, with its kind, remedy and column. */
+    @Internal
+    public IncrementalLoadException reworded(String problem, @Nullable Throwable cause) {
+        return new IncrementalLoadException(kind, problem, cause, remedy, column);
+    }
+
+    /** This failure, after a sentence that says what was being done. */
+    @Internal
+    public IncrementalLoadException after(String format, @Nullable Object... arguments) {
+        return reworded(
+                String.format(Locale.ROOT, format, arguments) + " " + getProblem(), getCause());
     }
 }

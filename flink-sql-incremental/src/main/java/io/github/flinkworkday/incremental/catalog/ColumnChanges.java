@@ -37,12 +37,16 @@ final class ColumnChanges {
                     name,
                     dataColumn(table, ((TableChange.DropColumn) change).getColumnName()).name());
         } else if (change instanceof TableChange.AddUniqueConstraint) {
-            tables.addKey(
+            tables.setKey(
                     table, ((TableChange.AddUniqueConstraint) change).getConstraint().getColumns());
+        } else if (change instanceof TableChange.ModifyUniqueConstraint) {
+            tables.setKey(
+                    table,
+                    ((TableChange.ModifyUniqueConstraint) change).getNewConstraint().getColumns());
         } else if (!(change instanceof TableChange.SetOption)
                 && !(change instanceof TableChange.ResetOption)) {
             throw invalid(
-                    "ALTER TABLE can add, widen or drop a column of %s, add a primary key, and set or reset options. Make other changes with the warehouse's own client.",
+                    "ALTER TABLE can add, widen or drop a column of %s, add or modify its primary key, and set or reset options. Make other changes with the warehouse's own client.",
                     name);
         }
     }

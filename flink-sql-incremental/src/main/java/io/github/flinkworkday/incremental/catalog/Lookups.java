@@ -4,11 +4,11 @@ import io.github.flinkworkday.incremental.commit.TableEdit;
 import io.github.flinkworkday.incremental.load.IncrementSource;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.Names;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
@@ -57,7 +57,7 @@ final class Lookups {
                                 names.add(table.name());
                             }
                             if (!record.section(Section.LOAD).isEmpty()) {
-                                names.add(table.name() + IncrementSource.SUFFIX);
+                                names.add(table.name() + Names.SOURCE_SUFFIX);
                             }
                         });
         return List.copyOf(names);
@@ -68,7 +68,7 @@ final class Lookups {
     }
 
     Optional<CatalogBaseTable> table(TableName name, Catalog catalog) {
-        if (name.name().startsWith(Tables.OWN_PREFIX)) {
+        if (session.names().isOwn(name.name())) {
             return Optional.empty();
         }
         return stored(name)
@@ -82,7 +82,8 @@ final class Lookups {
     }
 
     private Optional<CatalogView> incrementSource(TableName name, Catalog catalog) {
-        return name.withoutSuffix(IncrementSource.SUFFIX)
+        return session.names()
+                .withoutSuffix(name, Names.SOURCE_SUFFIX)
                 .flatMap(table -> IncrementSource.of(session, table, catalogName, catalog));
     }
 

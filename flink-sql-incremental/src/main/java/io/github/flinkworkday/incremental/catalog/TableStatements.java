@@ -45,7 +45,7 @@ final class TableStatements {
     }
 
     void create(ResolvedCatalogBaseTable<?> table) {
-        session.tables().checkName(name);
+        session.names().checkTable(name);
         if (isKept(table)) {
             Map<String, String> definition = KeptDefinitions.write(name, table, catalogName);
             apply(
@@ -102,7 +102,7 @@ final class TableStatements {
     void rename(String newName) {
         refuseDerived("renamed");
         TableName renamed = name.sibling(newName);
-        session.tables().checkName(renamed);
+        session.names().checkTable(renamed);
         if (session.tables().record(name).has(TableRecord.Flag.LOGGED)) {
             throw invalid(
                     "%s has an increment log, and loads find it by name, so it cannot be renamed. Create a view with the new name.",

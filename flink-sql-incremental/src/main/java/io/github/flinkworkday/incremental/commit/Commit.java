@@ -37,6 +37,7 @@ public final class Commit {
     boolean softDeletes;
     boolean fullRefresh;
     boolean rebuilds;
+    boolean restartsMark;
     boolean keepsShape;
     DeleteGuard guard = DeleteGuard.NONE;
     String origin = "load";
@@ -192,6 +193,12 @@ public final class Commit {
     /** Adds a row to the log. Without any, one is written that leaves the mark alone. */
     public Commit progress(Advance made) {
         progress.add(made);
+        return this;
+    }
+
+    /** The marks become this commit's own, even if they are lower, or none. All else stays. */
+    public Commit restartMark() {
+        this.restartsMark = true;
         return this;
     }
 

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
@@ -67,14 +68,16 @@ public final class Comparison {
             if (stored.isPresent()
                     && Widening.common(stored.get().type(), column.type()).isEmpty()) {
                 throw new IncrementalLoadException(
-                        IncrementalLoadException.Kind.SCHEMA_CHANGED,
-                        String.format(
-                                Locale.ROOT,
-                                "Column '%s' of %s has type %s, and cannot be compared with %s. A full refresh rebuilds the table.",
-                                column.name(),
-                                table,
-                                stored.get().type(),
-                                column.type()));
+                                IncrementalLoadException.Kind.SCHEMA_CHANGED,
+                                String.format(
+                                        Locale.ROOT,
+                                        "Column '%s' of %s has type %s, and cannot be compared with %s.",
+                                        column.name(),
+                                        table,
+                                        stored.get().type(),
+                                        column.type()))
+                        .withRemedy(Remedy.FULL_REFRESH)
+                        .withColumn(column.name());
             }
             (stored.isPresent() ? shared : lacking).add(column.name());
         }

@@ -27,10 +27,11 @@ public final class DeleteGuard {
 
     /**
      * Refuses to delete all of a table, or more than ten rows and over {@code maxShare} of those
-     * covered. {@code advice} ends the message, and names the caller's way out.
+     * covered. A share of 1 allows anything. {@code advice} ends the message, and names the
+     * caller's way out.
      */
     public static DeleteGuard of(double maxShare, String advice) {
-        return new DeleteGuard(maxShare, advice);
+        return maxShare >= 1 ? NONE : new DeleteGuard(maxShare, advice);
     }
 
     /** Refuses only a full refresh that would leave no row, for one that is to bring other rows. */

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
@@ -132,8 +133,10 @@ final class Merge {
                         "NOT " + MergeSql.flagged(commit.aliveOnlyFlag));
         if (session.exists(lost)) {
             throw IncrementalLoadException.invalid(
-                    "A row of %s no longer has a value for %s, which orders its versions, so none of its edits would be loaded. Check that the report has that field and that the user may see it, or make a full refresh.",
-                    target.name(), column);
+                            "A row of %s no longer has a value for %s, which orders its versions, so none of its edits would be loaded.",
+                            target.name(), column)
+                    .withRemedy(Remedy.RESTORE_SEQUENCE)
+                    .withColumn(column);
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
@@ -58,9 +59,8 @@ final class Reshape {
         TableRecord record = existing == null ? TableRecord.EMPTY : existing.record();
         boolean history = commit.mode == WriteMode.HISTORY;
         if (existing != null && existing.keepsHistory() && !history) {
-            throw invalid(
-                    "%s keeps a history, and the load does not. Nothing was changed. Load it as a history again, or drop the table to give the history up.",
-                    name);
+            throw invalid("%s keeps a history, and the load does not. Nothing was changed.", name)
+                    .withRemedy(Remedy.RESTORE_HISTORY);
         }
         if (existing == null
                 || (commit.fullRefresh
@@ -118,9 +118,9 @@ final class Reshape {
                     || (existing != null
                             && !commit.fullRefresh
                             && existing.isBookkeeping(column.name()))) {
-                throw invalid(
-                        "Loads fill the column '%s' of %s themselves. Rename the source's column, or leave it out.",
-                        column.name(), name);
+                throw invalid("Loads fill the column '%s' of %s themselves.", column.name(), name)
+                        .withRemedy(Remedy.RENAME_COLUMN)
+                        .withColumn(column.name());
             }
         }
     }
@@ -216,8 +216,14 @@ final class Reshape {
         } else if (!present.get().name().equals(column)
                 || !present.get().type().copy(true).equals(Tables.LOAD_TIME)) {
             throw invalid(
-                    "Loads keep a column '%s' of type %s, and %s has '%s' of type %s. Rename it.",
-                    column, Tables.LOAD_TIME, name, present.get().name(), present.get().type());
+                            "Loads keep a column '%s' of type %s, and %s has '%s' of type %s.",
+                            column,
+                            Tables.LOAD_TIME,
+                            name,
+                            present.get().name(),
+                            present.get().type())
+                    .withRemedy(Remedy.RENAME_STORED_COLUMN)
+                    .withColumn(present.get().name());
         }
         if (column.equals(Tables.LOADED_AT)
                 && (present.isEmpty() || !existing.record().has(Flag.STAMPED))) {
@@ -236,13 +242,14 @@ final class Reshape {
         Optional<LogicalType> common = Widening.common(stored.type(), column.type());
         if (common.isEmpty() && !commit.fullRefresh) {
             throw changed(
-                    String.format(
-                            Locale.ROOT,
-                            "Column '%s' of %s has type %s, and the load brings %s.",
-                            stored.name(),
-                            name,
-                            stored.type(),
-                            column.type()));
+                            String.format(
+                                    Locale.ROOT,
+                                    "Column '%s' of %s has type %s, and the load brings %s.",
+                                    stored.name(),
+                                    name,
+                                    stored.type(),
+                                    column.type()))
+                    .withColumn(stored.name());
         }
         LogicalType type = common.orElse(column.type());
         if (!type.equals(stored.type().copy(true))) {
@@ -280,8 +287,10 @@ final class Reshape {
         }
         if (!lossless) {
             throw invalid(
-                    "The history in %s has values in column '%s' that the new type %s cannot hold as they are. Nothing was changed. Rename that column in the warehouse to keep them, and run the full refresh again.",
-                    name, stored.name(), column.type());
+                            "The history in %s has values in column '%s' that the new type %s cannot hold as they are. Nothing was changed.",
+                            name, stored.name(), column.type())
+                    .withRemedy(Remedy.RENAME_STORED_COLUMN)
+                    .withColumn(stored.name());
         }
     }
 
@@ -290,8 +299,7 @@ final class Reshape {
     }
 
     private static IncrementalLoadException changed(String what) {
-        return new IncrementalLoadException(
-                Kind.SCHEMA_CHANGED,
-                what + " Nothing was changed. A full refresh rebuilds the table.");
+        return new IncrementalLoadException(Kind.SCHEMA_CHANGED, what + " Nothing was changed.")
+                .withRemedy(Remedy.FULL_REFRESH);
     }
 }

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
@@ -89,13 +90,12 @@ public final class TableLoad implements AutoCloseable {
     }
 
     static void checkTarget(Session session, TableName name) {
-        session.tables().checkName(name);
-        session.dialect().checkName(name.log().name());
+        session.names().checkTable(name);
+        session.names().checkLog(name);
 
         if (session.tables().find(name).filter(StoredTable::isView).isPresent()) {
-            throw invalid(
-                    "%s is a view, and a view cannot be a load's target. Load a table, and let the view read it.",
-                    name);
+            throw invalid("%s is a view, and a view cannot be a load's target.", name)
+                    .withRemedy(Remedy.RENAME_TABLE);
         }
     }
 
@@ -192,8 +192,13 @@ public final class TableLoad implements AutoCloseable {
         TableRecord record = tables.record(name);
         if (record.isExternal()) {
             throw invalid(
-                    "%s is a view or a table with a connector, so the warehouse cannot hold its rows. Choose another name.",
-                    name);
+                            "%s is a view or a table with a connector, so the warehouse cannot hold its rows.",
+                            name)
+                    .withRemedy(Remedy.RENAME_TABLE);
+        }
+        if (!record.has(Flag.LOGGED)) {
+            // Another table's first load may have taken the name for its log meanwhile.
+            checkTarget(session, name);
         }
         IncrementLog log = lockLog(record, commit);
         if (existing != null) {
@@ -221,10 +226,11 @@ public final class TableLoad implements AutoCloseable {
         List<String> absent =
                 table.dataColumns().stream().map(Column::name).collect(Collectors.toList());
         loaded.forEach(column -> absent.remove(table.requireColumn(column.name()).name()));
+        TableRecord after = table.record().withRowsLeft(session.exists(session.sql(name)));
         return new CommitResult(
                 rows,
                 marks,
-                record(log, table.record(), commit, time, rows),
+                record(log, after, commit, time, rows),
                 reshape.addedColumns(),
                 absent);
     }
@@ -275,7 +281,7 @@ public final class TableLoad implements AutoCloseable {
 
     private Marks record(
             IncrementLog log, TableRecord record, Commit commit, Instant time, RowCounts rows) {
-        Marks before = commit.fullRefresh ? Marks.NONE : log.marks();
+        Marks before = commit.fullRefresh || commit.restartsMark ? Marks.NONE : log.marks();
         List<Advance> made =
                 commit.progress.isEmpty()
                         ? List.of(new Advance(Dataflow.DEFAULT, null, null, null))

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -68,8 +69,10 @@ final class Winners {
                                 long empty = row.getLong(1) - row.getLong(i + 2);
                                 if (empty > 0) {
                                     throw invalid(
-                                            "The key column '%s' is NULL in %d of the rows for %s. Nothing was changed. Fill it or filter those rows out, or choose another key.",
-                                            commit.key.get(i), empty, table);
+                                                    "The key column '%s' is NULL in %d of the rows for %s. Nothing was changed.",
+                                                    commit.key.get(i), empty, table)
+                                            .withRemedy(Remedy.FILL_KEY)
+                                            .withColumn(commit.key.get(i));
                                 }
                             }
                             return row.getLong(1);
@@ -129,8 +132,9 @@ final class Winners {
                                 + " HAVING count(*) > 1 LIMIT 1",
                         row -> row.getString(1))) {
             throw invalid(
-                    "Two different rows for %s have the key (%s) = (%s), and nothing says which is newer. Nothing was changed. Add a column to the key, or sequence the rows by one that tells them apart.",
-                    table, String.join(", ", commit.key), tied);
+                            "Two different rows for %s have the key (%s) = (%s), and nothing says which is newer. Nothing was changed.",
+                            table, String.join(", ", commit.key), tied)
+                    .withRemedy(Remedy.EXTEND_KEY);
         }
     }
 

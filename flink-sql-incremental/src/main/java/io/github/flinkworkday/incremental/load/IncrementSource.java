@@ -21,7 +21,6 @@ import static java.util.stream.Collectors.joining;
 /** The view {@code <table>_increment_source}: per dataflow set, what the next load would take. */
 @Internal
 public final class IncrementSource {
-    public static final String SUFFIX = "_increment_source";
 
     private IncrementSource() {}
 

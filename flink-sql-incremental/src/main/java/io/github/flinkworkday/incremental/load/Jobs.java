@@ -157,10 +157,8 @@ final class Jobs {
                 String.valueOf(root.getMessage())
                         .split(" at line \\d+, column|\\RWas expecting", 2)[0]
                         .strip();
-        IncrementalLoadException ours = IncrementalLoadException.findIn(failure).orElse(null);
-        return new IncrementalLoadException(
-                ours == null ? kind : ours.getKind(),
-                what + ": " + (ours == null ? reason : ours.getMessage()),
-                failure);
+        return IncrementalLoadException.findIn(failure)
+                .map(ours -> ours.reworded(what + ": " + ours.getProblem(), failure))
+                .orElseGet(() -> new IncrementalLoadException(kind, what + ": " + reason, failure));
     }
 }

@@ -63,6 +63,9 @@ public final class Loads {
         try (TableLoad target = TableLoad.begin(session.warehouse(), table, Clock.systemUTC())) {
             TableRecord record = target.session().tables().record(table);
             LoadDefinition load = LoadDefinition.of(table, record).orElseThrow(() -> noLoad(table));
+            if (!fullRefresh) {
+                warnIfEmptied(load, target);
+            }
             Run run = new Run(load, target, sources, jobs, fullRefresh);
             CommitResult commit =
                     load.isPit()
@@ -73,6 +76,18 @@ public final class Loads {
             LoadResult result = new LoadResult(table, load.dataflows(), commit);
             LOG.info("Loaded {}", result);
             return result;
+        }
+    }
+
+    private static void warnIfEmptied(LoadDefinition load, TableLoad target) {
+        boolean hasMark =
+                load.dataflows().stream().anyMatch(flow -> target.marks().of(flow) != null);
+        if (hasMark && target.table().filter(target.session().tables()::wasEmptied).isPresent()) {
+            LOG.warn(
+                    "{} was emptied since its last load, which this one goes on from, so the earlier rows stay missing. To load them again, reset its log with TRUNCATE TABLE {} and run the load{}.",
+                    load.table,
+                    load.table.log(),
+                    load.key.isEmpty() ? " as a full refresh" : "");
         }
     }
 

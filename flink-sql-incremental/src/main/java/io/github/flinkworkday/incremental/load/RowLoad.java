@@ -109,8 +109,15 @@ final class RowLoad {
                     && !mayOverflow
                     && !(wanted.is(LogicalTypeRoot.DOUBLE) && isExactAsDouble(type))) {
                 throw invalid(
-                        "Column '%s' of %s has type %s, which cannot hold every value of type %s from %s. Change the column, or cast the value in a view.",
-                        column.getName(), load.table, wanted, type, feed.source);
+                        "Column '%s' of %s has type %s, which cannot hold every value of type %s from %s. %s",
+                        column.getName(),
+                        load.table,
+                        wanted,
+                        type,
+                        feed.source,
+                        isCursorColumn(load, column.getName())
+                                ? "Set the cursor again with ALTER TABLE, which gives the column that type and empties it unless that is a wider one."
+                                : "Widen the column, or cast the value in a view.");
             }
             given.add(mayOverflow ? type : wanted);
         }

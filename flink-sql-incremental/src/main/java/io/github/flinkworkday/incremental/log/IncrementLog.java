@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.log;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
@@ -81,15 +82,15 @@ public final class IncrementLog {
     public static Optional<IncrementLog> find(
             Session session, TableName table, TableRecord record) {
         return record.has(Flag.LOGGED)
-                ? session.tables()
-                        .find(table.log())
-                        .map(log -> new IncrementLog(session, table, log))
+                ? session.tables().findLog(table).map(log -> new IncrementLog(session, table, log))
                 : Optional.empty();
     }
 
     /** The log that a table such as {@code orders_inc} is, if it is one. */
     public static Optional<IncrementLog> behind(Session session, TableName logTable) {
-        return logTable.withoutSuffix(Tables.LOG_SUFFIX).flatMap(table -> find(session, table));
+        return session.names()
+                .withoutSuffix(logTable, Tables.LOG_SUFFIX)
+                .flatMap(table -> find(session, table));
     }
 
     public static IncrementLog require(Session session, TableName table) {
@@ -131,12 +132,7 @@ public final class IncrementLog {
     public static IncrementLog create(Session session, TableName table, LogicalType cursorType) {
         TableName name = table.log();
         Dialect dialect = session.dialect();
-        dialect.checkName(name.name());
-        if (session.tables().exists(name) || session.tables().record(name).isExternal()) {
-            throw invalid(
-                    "%s needs the name %s for its increment log, and another table has it. Rename one of them.",
-                    table, name);
-        }
+        session.names().checkLog(table);
         String cursor = " " + dialect.nativeType(VALUE, cursorType);
         session.execute(
                 "CREATE TABLE "
@@ -242,7 +238,7 @@ public final class IncrementLog {
         try {
             mark = Values.parse(valueType(), value, zone);
         } catch (IncrementalLoadException e) {
-            throw invalid("Cannot set the mark of %s. %s", table, e.getMessage());
+            throw e.after("Cannot set the mark of %s.", table);
         }
         return override(dataflow, mark, "rewind");
     }
@@ -297,14 +293,11 @@ public final class IncrementLog {
     public void checkCursorType(LogicalType cursorType) {
         if (Widening.common(valueType(), cursorType).isEmpty() && hasMarks()) {
             throw new IncrementalLoadException(
-                    IncrementalLoadException.Kind.SCHEMA_CHANGED,
-                    "The cursor of "
-                            + table
-                            + " now has type "
-                            + cursorType.copy(true)
-                            + ", and its log has marks of type "
-                            + valueType()
-                            + ". Run a full refresh, or reset the log.");
+                            IncrementalLoadException.Kind.SCHEMA_CHANGED,
+                            String.format(
+                                    "The cursor of %s now has type %s, and its log has marks of type %s.",
+                                    table, cursorType.copy(true), valueType()))
+                    .withRemedy(Remedy.RESET_LOG);
         }
     }
 

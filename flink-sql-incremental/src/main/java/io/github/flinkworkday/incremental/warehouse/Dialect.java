@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.Remedy;
+
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -23,8 +25,8 @@ public abstract class Dialect {
     /** The form in which two names are equal if the warehouse takes them for the same. */
     public abstract String fold(String name);
 
-    /** Refuses a name that the warehouse would change. */
-    public abstract void checkName(String name);
+    /** Why the warehouse would refuse or change a name, if it would. */
+    abstract Optional<String> objectionTo(Session session, String name);
 
     /** The warehouse's type that holds every value of the Flink type, or a refusal. */
     public final String nativeType(String column, LogicalType type) {
@@ -32,8 +34,10 @@ public abstract class Dialect {
                 .orElseThrow(
                         () ->
                                 invalid(
-                                        "The warehouse cannot hold column '%s' of type %s without loss. Cast it to a type that it has, such as TIMESTAMP(6) or STRING.",
-                                        column, type.copy(true)));
+                                                "The warehouse cannot hold column '%s' of type %s without loss.",
+                                                column, type.copy(true))
+                                        .withRemedy(Remedy.CAST_COLUMN)
+                                        .withColumn(column));
     }
 
     /** The expression, made to sort as it does in Flink, whatever its column's collation. */

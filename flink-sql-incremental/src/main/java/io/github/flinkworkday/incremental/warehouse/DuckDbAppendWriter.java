@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
 
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
@@ -77,9 +78,8 @@ final class DuckDbAppendWriter implements BulkWriter {
                 try {
                     append(rowType.getTypeAt(i), row, i);
                 } catch (IncrementalLoadException e) {
-                    throw invalid(
-                            "Cannot store column '%s'. %s",
-                            rowType.getFieldNames().get(i), e.getMessage());
+                    String column = rowType.getFieldNames().get(i);
+                    throw e.after("Cannot store column '%s'.", column).withColumn(column);
                 }
             }
         }
@@ -202,7 +202,8 @@ final class DuckDbAppendWriter implements BulkWriter {
                     Math.multiplyExact(time.getMillisecond(), 1_000_000L),
                     time.getNanoOfMillisecond());
         } catch (ArithmeticException e) {
-            throw invalid("DuckDB holds nanoseconds only from 1678 to 2261. Use TIMESTAMP(6).");
+            throw invalid("DuckDB holds nanoseconds only from 1678 to 2261.")
+                    .withRemedy(Remedy.REPLACE_VALUE);
         }
     }
 }

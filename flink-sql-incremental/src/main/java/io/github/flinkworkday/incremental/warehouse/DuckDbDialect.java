@@ -101,7 +101,9 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public void checkName(String name) {}
+    Optional<String> objectionTo(Session session, String name) {
+        return Optional.empty();
+    }
 
     /** DuckDB skips blocks for each of the two conditions, but none for their OR. */
     @Override
@@ -145,7 +147,7 @@ final class DuckDbDialect extends Dialect {
     public void dropPrimaryKey(Session session, TableName table) {
         if (!session.query(primaryKeyQuery(table), row -> true).isEmpty()) {
             throw invalid(
-                    "%s has a primary key constraint, which DuckDB cannot drop, so it cannot keep several versions of a key. Keep the history in a new table.",
+                    "%s has a primary key constraint, which DuckDB cannot drop, so it can neither take another key nor keep a history. Load a new table.",
                     table);
         }
     }

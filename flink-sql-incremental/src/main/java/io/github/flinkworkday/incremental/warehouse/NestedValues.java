@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.Remedy;
+
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
@@ -48,7 +50,8 @@ final class NestedValues {
         List<Object> keys = elements(type.getKeyType(), map.keyArray());
         List<Object> values = elements(type.getValueType(), map.valueArray());
         if (keys.contains(null)) {
-            throw invalid("A map has a NULL key, which the warehouse cannot store.");
+            throw invalid("A map has a NULL key, which the warehouse cannot store.")
+                    .withRemedy(Remedy.REPLACE_VALUE);
         }
         Map<Object, Object> entries =
                 new TreeMap<>(

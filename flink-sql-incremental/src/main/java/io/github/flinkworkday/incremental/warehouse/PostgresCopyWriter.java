@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
 
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -67,9 +68,8 @@ final class PostgresCopyWriter implements BulkWriter {
             try {
                 putValue(type.getTypeAt(i), getters[i].getFieldOrNull(row));
             } catch (IncrementalLoadException e) {
-                throw invalid(
-                        "Cannot store column '%s'. %s",
-                        type.getFieldNames().get(i), e.getMessage());
+                String column = type.getFieldNames().get(i);
+                throw e.after("Cannot store column '%s'.", column).withColumn(column);
             }
         }
         if (buffer.position() >= BATCH_BYTES) {
@@ -155,8 +155,8 @@ final class PostgresCopyWriter implements BulkWriter {
         byte[] utf8 = text.toBytes();
         for (byte b : utf8) {
             if (b == 0) {
-                throw invalid(
-                        "A value has a NUL character, which PostgreSQL's text cannot hold. Replace it, or leave the column out.");
+                throw invalid("A value has a NUL character, which PostgreSQL's text cannot hold.")
+                        .withRemedy(Remedy.REPLACE_VALUE);
             }
         }
         return utf8;

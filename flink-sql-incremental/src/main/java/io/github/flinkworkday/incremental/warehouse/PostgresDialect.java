@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
@@ -69,13 +70,17 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public void checkName(String name) {
+    Optional<String> objectionTo(Session session, String name) {
         int bytes = name.getBytes(StandardCharsets.UTF_8).length;
-        if (bytes > MAX_NAME_BYTES) {
-            throw invalid(
-                    "The name '%s' has %d bytes, and PostgreSQL would cut it to %d. Choose a shorter one.",
-                    name, bytes, MAX_NAME_BYTES);
-        }
+        return bytes <= MAX_NAME_BYTES
+                ? Optional.empty()
+                : Optional.of(
+                        String.format(
+                                Locale.ROOT,
+                                "The name '%s' has %d bytes, and PostgreSQL would cut it to %d.",
+                                name,
+                                bytes,
+                                MAX_NAME_BYTES));
     }
 
     @Override

@@ -15,7 +15,6 @@ import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.List;
 
-import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
@@ -67,7 +66,8 @@ public final class RowReader {
                 Object value = field(row, i + 1, columns.get(i).type());
                 result.setField(i, row.wasNull() ? null : value);
             } catch (IncrementalLoadException e) {
-                throw invalid("Cannot read column '%s'. %s", columns.get(i).name(), e.getMessage());
+                String column = columns.get(i).name();
+                throw e.after("Cannot read column '%s'.", column).withColumn(column);
             }
         }
         return result;

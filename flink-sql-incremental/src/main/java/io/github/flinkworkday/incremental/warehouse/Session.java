@@ -53,6 +53,10 @@ public final class Session implements AutoCloseable {
         return new Tables(this);
     }
 
+    public Names names() {
+        return new Names(this);
+    }
+
     /** The table's name as SQL. */
     public String sql(TableName table) {
         return dialect.schema(table.schema()) + "." + quote(table.name());

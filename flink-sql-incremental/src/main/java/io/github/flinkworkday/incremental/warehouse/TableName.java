@@ -7,7 +7,6 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -72,12 +71,5 @@ public final class TableName implements Serializable {
     @Override
     public String toString() {
         return schema + "." + name;
-    }
-
-    /** The table whose name, with this suffix, is this one's. */
-    public Optional<TableName> withoutSuffix(String suffix) {
-        return name.endsWith(suffix)
-                ? Optional.of(sibling(name.substring(0, name.length() - suffix.length())))
-                : Optional.empty();
     }
 }

@@ -64,6 +64,7 @@ public final class TableRecord {
     }
 
     private static final String LAST_COMMIT = "last-commit";
+    private static final String LEFT_ROWS = "left-rows";
 
     private final Map<String, String> entries;
 
@@ -140,6 +141,20 @@ public final class TableRecord {
 
     public TableRecord withCommitTime(Instant time) {
         return withState(LAST_COMMIT, time.toString());
+    }
+
+    /** Notes whether the table has a row, live or not, as a commit ends. */
+    public TableRecord withRowsLeft(boolean any) {
+        return withState(LEFT_ROWS, String.valueOf(any));
+    }
+
+    /** Empty unless a commit of release 0.2.0 or later has noted it. */
+    Optional<Boolean> rowsLeft() {
+        return Optional.ofNullable(section(Section.STATE).get(LEFT_ROWS)).map(Boolean::valueOf);
+    }
+
+    boolean isEmpty() {
+        return entries.isEmpty();
     }
 
     Optional<LogicalType> type(String column) {

@@ -43,6 +43,10 @@ public final class Tables {
     /** Goes with the table, and so tells it from one that someone has created in its place. */
     private static final String LOADED_AT_COMMENT = "When a load last changed this row.";
 
+    /** Enough of a log's columns to tell it from a table that has taken its name. */
+    private static final List<String> LOG_COLUMNS =
+            List.of("id", "dataflow_set", "increment_value");
+
     private final Session session;
     private final Dialect dialect;
     private final RecordStore records;
@@ -83,7 +87,7 @@ public final class Tables {
     }
 
     public void createSchemaIfMissing(String schema) {
-        dialect.checkName(schema);
+        session.names().checkSchema(schema);
         if (!schemaExists(schema)) {
             session.inTransaction(
                     () -> {
@@ -111,7 +115,7 @@ public final class Tables {
     /** The tables and views of a schema, without this library's own; true for a view. */
     public Map<String, Boolean> list(String schema) {
         Map<String, Boolean> found = physical(schema, null);
-        found.keySet().removeIf(name -> name.startsWith(OWN_PREFIX));
+        found.keySet().removeIf(session.names()::isOwn);
         return found;
     }
 
@@ -128,15 +132,14 @@ public final class Tables {
         found.entrySet()
                 .removeIf(
                         entry ->
-                                !entry.getValue().isExternal()
-                                        && record(entry.getKey()).entries().isEmpty());
+                                !entry.getValue().isExternal() && record(entry.getKey()).isEmpty());
         return found;
     }
 
     /** The table's record; empty if it has none, or if the table was dropped behind our back. */
     public TableRecord record(TableName name) {
         TableRecord stored = records.read(name);
-        return stored.isExternal() || stored.entries().isEmpty()
+        return stored.isExternal() || stored.isEmpty()
                 ? stored
                 : find(name, stored).map(StoredTable::record).orElse(TableRecord.EMPTY);
     }
@@ -186,7 +189,7 @@ public final class Tables {
                         || stored.isExternal()
                         || (stored.has(Flag.STAMPED)
                                 && lostItsStamp(name, commented.get(LOADED_AT)));
-        if (replaced && !stored.entries().isEmpty()) {
+        if (replaced && !stored.isEmpty()) {
             return describe(name, view, TableRecord.EMPTY);
         }
         List<String> key = stored.key();
@@ -222,20 +225,39 @@ public final class Tables {
                 || (inferred.isPresent() && expected.flatMap(dialect::flinkType).equals(inferred));
     }
 
-    /** Refuses a name that a person's table cannot have. */
-    public void checkName(TableName table) {
-        dialect.checkName(table.schema());
-        dialect.checkName(table.name());
-        if (dialect.fold(table.name()).startsWith(OWN_PREFIX)) {
-            throw invalid(
-                    "Names that start with %s are kept for the warehouse's own tables. Choose another for %s.",
-                    OWN_PREFIX, table);
-        }
+    /**
+     * Whether someone else has emptied the table: its last commit left rows, and now it has none. A
+     * table that loads' own deletes have emptied does not count.
+     */
+    public boolean wasEmptied(StoredTable table) {
+        return table.record().has(Flag.LOGGED)
+                && !session.exists(session.sql(table.name()))
+                && table.record().rowsLeft().orElseGet(() -> LoggedCounts.leftRows(session, table));
+    }
+
+    /**
+     * Whether what stands under the name of a table's log is that log. The table itself may be
+     * gone.
+     */
+    boolean ownsLog(TableName table) {
+        return records.read(table).has(Flag.LOGGED) && findLog(table).isPresent();
+    }
+
+    /** The table under the name of a table's log, unless it is plainly something else. */
+    public Optional<StoredTable> findLog(TableName table) {
+        return find(table.log())
+                .filter(
+                        log ->
+                                !log.isView()
+                                        && !log.record().has(Flag.LOGGED)
+                                        && LOG_COLUMNS.stream()
+                                                .allMatch(
+                                                        column -> log.column(column).isPresent()));
     }
 
     /** Creates an empty table. The caller saves its record. */
     public void create(TableName name, RowType columns, List<String> primaryKey) {
-        dialect.checkName(name.name());
+
         session.execute(
                 "CREATE TABLE "
                         + session.sql(name)
@@ -248,30 +270,15 @@ public final class Tables {
     }
 
     String definitions(RowType columns) {
-        Map<String, String> seen = new HashMap<>();
-        List<String> definitions = new ArrayList<>();
-        for (RowType.RowField field : columns.getFields()) {
-            String twin = seen.put(dialect.fold(field.getName()), field.getName());
-            if (twin != null) {
-                throw invalid(
-                        "The warehouse cannot tell the columns '%s' and '%s' apart. Rename one, or leave it out.",
-                        twin, field.getName());
-            }
-            definitions.add(
-                    definition(field.getName(), field.getType())
-                            + (field.getType().isNullable() ? "" : " NOT NULL"));
-        }
-        return String.join(", ", definitions);
-    }
-
-    private String definition(String column, LogicalType type) {
-        dialect.checkName(column);
-        if (dialect.fold(column).equals(dialect.rowId())) {
-            throw invalid(
-                    "The warehouse keeps the column name '%s' for itself. Rename the column.",
-                    column);
-        }
-        return quote(column) + " " + dialect.nativeType(column, type);
+        session.names().checkColumns(columns);
+        return columns.getFields().stream()
+                .map(
+                        field ->
+                                quote(field.getName())
+                                        + " "
+                                        + dialect.nativeType(field.getName(), field.getType())
+                                        + (field.getType().isNullable() ? "" : " NOT NULL"))
+                .collect(joining(", "));
     }
 
     /** Adds a nullable column, with this value in the rows that are there. */
@@ -282,7 +289,8 @@ public final class Tables {
         session.execute(
                 alter
                         + " ADD COLUMN "
-                        + definition(column, type)
+                        + definitions(
+                                new RowType(List.of(new RowType.RowField(column, type.copy(true)))))
                         + (value == null ? "" : " DEFAULT " + literal(Values.format(value))));
         if (value != null) {
             session.execute(alter + " ALTER COLUMN " + quote(column) + " DROP DEFAULT");
@@ -293,24 +301,34 @@ public final class Tables {
         session.execute(alter(name) + " DROP COLUMN " + quote(column));
     }
 
-    /** Gives a table its first key, if the rows that it has keep to it. */
-    public void addKey(StoredTable table, List<String> key) {
+    /** Gives a table its first key or another one, if the rows that it has keep to it. */
+    public void setKey(StoredTable table, List<String> columns) {
+        List<String> key = new ArrayList<>(columns);
+        key.removeIf(table::isBookkeeping);
         String name = session.sql(table.name());
         String anyNull =
                 key.stream().map(column -> quote(column) + " IS NULL").collect(joining(" OR "));
-        if (session.exists(
-                "(SELECT 1 FROM "
-                        + name
-                        + " GROUP BY "
-                        + quoteAll(key)
-                        + " HAVING count(*) > 1 OR "
-                        + anyNull
-                        + ") AS offending")) {
+        String copies =
+                table.keepsHistory() ? "count(*) - count(" + quote(END_AT) + ")" : "count(*)";
+        if (key.isEmpty()
+                || session.exists(
+                        String.format(
+                                "(SELECT 1 FROM %s GROUP BY %s HAVING %s > 1 OR %s) AS offending",
+                                name, quoteAll(key), copies, anyNull))) {
             throw invalid(
-                    "(%s) cannot be the key of %s: it is NULL in a row, or the same in two.",
-                    String.join(", ", key), table.name());
+                    "(%s) cannot be the key of %s: it is NULL in a row, or the same in two. Correct those rows first, or empty the table and its log.",
+                    String.join(", ", columns), table.name());
         }
-        dialect.enforceKey(session, table.name(), key);
+        dialect.dropPrimaryKey(session, table.name());
+        for (String column : table.key()) {
+            if (!key.contains(column)) {
+                session.execute(
+                        alter(table.name()) + " ALTER COLUMN " + quote(column) + " DROP NOT NULL");
+            }
+        }
+        if (!table.keepsHistory()) {
+            dialect.enforceKey(session, table.name(), key);
+        }
         save(table.name(), table.record().withKey(key));
     }
 
@@ -393,7 +411,7 @@ public final class Tables {
 
     /** Removes the record and the log of a table, which itself may be long gone. */
     public void forget(TableName name) {
-        if (records.read(name).has(Flag.LOGGED)) {
+        if (ownsLog(name) || (records.read(name).has(Flag.LOGGED) && !exists(name.log()))) {
             dialect.dropWithSerial(session, name.log());
         }
         records.delete(name);

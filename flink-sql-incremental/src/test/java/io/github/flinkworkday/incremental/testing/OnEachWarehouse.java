@@ -1,7 +1,9 @@
 package io.github.flinkworkday.incremental.testing;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
 
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -48,15 +50,26 @@ public abstract class OnEachWarehouse {
 
     /** Asserts that the action fails with our exception, of this kind and with these words. */
     protected static void assertRefused(
-            IncrementalLoadException.Kind kind,
-            org.assertj.core.api.ThrowableAssert.ThrowingCallable action,
-            String... words) {
-        Throwable failure = catchThrowable(action);
-        assertThat(failure).as("the failure").isNotNull();
-        IncrementalLoadException ours =
-                IncrementalLoadException.findIn(failure)
-                        .orElseThrow(() -> new AssertionError(failure));
+            IncrementalLoadException.Kind kind, ThrowingCallable action, String... words) {
+        IncrementalLoadException ours = failureOf(action);
         assertThat(ours.getMessage()).contains(words);
         assertThat(ours.getKind()).isEqualTo(kind);
+    }
+
+    /** As {@link #assertRefused}, for a failure with a remedy. The column may be null. */
+    protected static void assertRemedy(
+            Remedy remedy, String column, ThrowingCallable action, String... words) {
+        IncrementalLoadException ours = failureOf(action);
+        assertThat(ours.getProblem()).contains(words).doesNotContain(remedy.sentence());
+        assertThat(ours.getMessage()).isEqualTo(ours.getProblem() + " " + remedy.sentence());
+        assertThat(ours.getRemedy()).isEqualTo(remedy);
+        assertThat(ours.getColumn()).isEqualTo(column);
+    }
+
+    protected static IncrementalLoadException failureOf(ThrowingCallable action) {
+        Throwable failure = catchThrowable(action);
+        assertThat(failure).as("the failure").isNotNull();
+        return IncrementalLoadException.findIn(failure)
+                .orElseThrow(() -> new AssertionError(failure));
     }
 }

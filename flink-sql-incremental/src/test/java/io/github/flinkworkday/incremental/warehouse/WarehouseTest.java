@@ -190,7 +190,7 @@ class WarehouseTest {
         TableName table = TableName.of("hr", "t");
         try (Session open = duckDb(folder.resolve("a.duckdb")).connect()) {
             open.execute("CREATE SCHEMA hr; CREATE TABLE hr.t AS SELECT 1 AS f0");
-            open.tables().addKey(open.tables().require(table), List.of("f0"));
+            open.tables().setKey(open.tables().require(table), List.of("f0"));
             commit("a.duckdb", table, 1, RowType.of(new IntType()));
             commit("a.duckdb", table, 2L, RowType.of(new BigIntType(), new DateType()));
             Files.copy(folder.resolve("a.duckdb"), folder.resolve("hr.duckdb"));

@@ -1,0 +1,71 @@
+package io.github.flinkworkday.incremental.commit;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class EmptiedTableTest extends CommitTestBase {
+    private boolean wasEmptied(boolean lastLoadedByFirstRelease) {
+        if (lastLoadedByFirstRelease) {
+            db.execute(
+                    "UPDATE _incremental_tables SET record = regexp_replace(record, '\"state.left-rows\":\"[a-z]*\",?', '')");
+            db.execute("UPDATE _incremental_tables SET record = replace(record, ',}', '}')");
+        }
+        try (TableLoad load = begin()) {
+            return load.session().tables().wasEmptied(load.table().orElseThrow());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void f36OnlySomeoneElseEmptiesATable(boolean firstRelease) {
+        commit(upTo(1));
+        assertThat(wasEmptied(firstRelease)).as("never filled").isFalse();
+        commit(upTo(2), "a|1|1", "b|2|1");
+        commit(upTo(2).deleteMissing(Scope.between("d", day(2), null), DeleteGuard.NONE));
+        assertThat(wasEmptied(firstRelease)).as("has a row").isFalse();
+        commit(upTo(2).deleteMissing(Scope.ALL, DeleteGuard.NONE));
+        commit(upTo(2));
+        assertThat(wasEmptied(firstRelease)).as("emptied by a sweep").isFalse();
+
+        commit(upTo(3), "c|3|1", "d|3|1");
+        commit(upTo(3).deleteMissing(Scope.ALL, DeleteGuard.NONE), "c|3|1");
+        db.execute("TRUNCATE t");
+        assertThat(wasEmptied(firstRelease)).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void f36SoftDeletedRowsAreRowsToo(boolean firstRelease) {
+        commit(upsert().softDeletes(), "a|1|1");
+        commit(upsert().softDeletes().deleteMissing(Scope.ALL, DeleteGuard.NONE));
+        assertThat(wasEmptied(firstRelease)).isFalse();
+        db.execute("DELETE FROM t");
+        assertThat(wasEmptied(firstRelease)).isTrue();
+    }
+
+    @Test
+    void f36ARestartedMarkMayBeLowerAndKeepsRowsAndProperties() {
+        commit(upTo(9).property("kept", "yes"), "a|9|1");
+        commit(upTo(2).restartMark(), "b|2|1");
+
+        assertThat(mark()).isEqualTo(day(2));
+        assertThat(stored()).hasSize(2);
+        try (TableLoad load = begin()) {
+            assertThat(load.properties()).containsKey("kept");
+        }
+    }
+
+    @Test
+    void f55AShareOfOneAllowsEmptyingATable() {
+        for (Commit emptying : List.of(upsert(), upsert().fullRefresh())) {
+            commit(upsert(), "a|1|1");
+            assertThat(commit(emptying.deleteMissing(Scope.ALL, DeleteGuard.of(1, ""))).deleted())
+                    .isOne();
+        }
+    }
+}

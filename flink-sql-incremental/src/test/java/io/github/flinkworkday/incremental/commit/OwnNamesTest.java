@@ -1,0 +1,92 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.Locale;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class OwnNamesTest extends CommitTestBase {
+    private void refresh(String name) {
+        try (TableLoad load = TableLoad.begin(db.warehouse(), table().sibling(name), CLOCK);
+                ScratchTable scratch = fill(load.session(), COLUMNS, "a|1|1")) {
+            load.commit(scratch, upTo(1).fullRefresh());
+        }
+    }
+
+    private String inAnyCase(String name) {
+        return db.isPostgres() ? name : name.toUpperCase(Locale.ROOT);
+    }
+
+    @Test
+    void f39NoTableTakesTheNameOfALogInEitherOrder() {
+        refresh("x");
+        assertRemedy(
+                Remedy.RENAME_TABLE,
+                null,
+                () -> refresh(inAnyCase("x_inc")),
+                "is the increment log of");
+        assertThat(db.rows("SELECT increment_value FROM x_inc")).containsExactly("2026-03-01");
+        db.execute("DROP TABLE x_inc");
+        assertRemedy(Remedy.RENAME_TABLE, null, () -> refresh("x_inc"), "is the increment log of");
+
+        refresh(inAnyCase("y_inc"));
+        assertRemedy(
+                Remedy.RENAME_TABLE,
+                null,
+                () -> TableLoad.begin(db.warehouse(), table().sibling("y"), CLOCK),
+                "another table has it");
+    }
+
+    @Test
+    void f39ALogThatAppearsDuringAFirstLoadIsNotOverwritten() {
+        try (TableLoad load = TableLoad.begin(db.warehouse(), table().log(), CLOCK);
+                ScratchTable scratch = fill(load.session(), COLUMNS, "a|1|1")) {
+            commit(upTo(5));
+            assertRemedy(
+                    Remedy.RENAME_TABLE,
+                    null,
+                    () -> load.commit(scratch, upsert().fullRefresh()),
+                    "is the increment log of");
+        }
+        assertThat(mark()).isEqualTo(day(5));
+    }
+
+    @Test
+    void f39ATableUnderTheNameOfADroppedLogIsNotDroppedInItsPlace() {
+        refresh("x");
+        db.execute("DROP TABLE x; DROP TABLE x_inc");
+        refresh("x_inc");
+
+        assertRemedy(Remedy.RENAME_TABLE, null, () -> refresh("x"), "another table has it");
+        try (Session session = db.warehouse().connect()) {
+            session.tables().drop(table().sibling("x"));
+        }
+        assertThat(db.rows("SELECT id FROM x_inc")).containsExactly("a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"_incremental_tables", "_workday_runs", "x_increment_source"})
+    void f39OurOtherNamesAreRefused(String name) {
+        assertRemedy(Remedy.RENAME_TABLE, null, () -> refresh(inAnyCase(name)), "are kept for");
+        assertThat(db.tables(schema)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"_workday_x", "x_increment_source"})
+    void f39ATableThatAlreadyHasSuchANameKeepsWorking(String name) {
+        refresh("x");
+        db.execute(
+                "ALTER TABLE x RENAME TO %1$s; DROP TABLE x_inc; UPDATE _incremental_tables SET table_name = '%1$s'"
+                        .formatted(name));
+
+        refresh(name);
+        assertThat(db.rows("SELECT rows_unchanged FROM " + name + "_inc")).containsExactly("1");
+    }
+}
