@@ -159,12 +159,15 @@ public final class WorkdayOptions {
                     .noDefaultValue()
                     .withDescription("Spaces the table's requests evenly.");
     public static final ConfigOption<Duration> HTTP_CONNECT_TIMEOUT =
-            duration("http.connect-timeout", Duration.ofSeconds(30), "For opening a connection.");
+            duration(
+                    "http.connect-timeout",
+                    Duration.ofSeconds(30),
+                    "For opening a connection, with a proxy's tunnel and the TLS handshake.");
     public static final ConfigOption<Duration> HTTP_REQUEST_TIMEOUT =
             duration(
                     "http.request-timeout",
                     Duration.ofHours(1),
-                    "For a whole request. A window that takes longer is halved.");
+                    "For a whole request. A window that takes longer is halved, or else tried once more.");
     public static final ConfigOption<Duration> HTTP_STALL_TIMEOUT =
             duration(
                     "http.stall-timeout",
@@ -195,7 +198,9 @@ public final class WorkdayOptions {
                     .defaultValue(false)
                     .withDescription("Allows plain `http` to hosts other than loopback.");
     public static final ConfigOption<String> HTTP_PROXY =
-            text("http.proxy", "An HTTP proxy, as `HOST:PORT`. Without it, Java's proxy settings.");
+            text(
+                    "http.proxy",
+                    "An HTTP proxy, as `HOST:PORT`. Without it, Java's proxy settings, or else `HTTPS_PROXY`.");
     public static final ConfigOption<String> HTTP_PROXY_USERNAME =
             text("http.proxy-username", "For Basic sign-in at the proxy.");
     public static final ConfigOption<String> HTTP_PROXY_PASSWORD =

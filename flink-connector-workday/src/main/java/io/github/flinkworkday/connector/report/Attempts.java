@@ -22,10 +22,14 @@ import static java.util.Objects.requireNonNull;
 public final class Attempts {
     private static final int SERVER_ERRORS_BEFORE_HALVING = 3;
 
+    /** A second one gets over a hung request. More would only run a slow report for hours. */
+    private static final int ATTEMPTS_PAST_THE_TIMEOUT = 2;
+
     private final RetryPolicy policy;
     private final Random jitter;
     private int failures;
     private int serverErrors;
+    private int timeouts;
     private int maintenancePages;
     private long maintenanceSince;
     @Nullable private String lastMessage;
@@ -37,6 +41,9 @@ public final class Attempts {
 
     /** Whether asking for less is the better answer to this failure. */
     public boolean callsForHalving(RequestFailure failure) {
+        if (!failure.ofRows) {
+            return false;
+        }
         if (failure.retryAfter != null && failure.reason == Reason.SERVER_ERROR) {
             // A server that names a time is busy, whatever the window's size.
             return false;
@@ -79,15 +86,9 @@ public final class Attempts {
             return backoff(++maintenancePages);
         }
         serverErrors += failure.reason == Reason.SERVER_ERROR ? 1 : 0;
-        if (++failures > policy.maxRetries) {
-            throw Errors.of(
-                            Kind.UNAVAILABLE,
-                            "Cannot read %s after %d %s: %s.",
-                            subject,
-                            failures,
-                            failures == 1 ? "attempt" : "attempts",
-                            message)
-                    .withRemedy(Remedy.TRY_LATER);
+        timeouts += failure.reason == Reason.TOO_SLOW ? 1 : 0;
+        if (++failures > policy.maxRetries || timeouts >= ATTEMPTS_PAST_THE_TIMEOUT) {
+            throw lastAttempt(failure, subject);
         }
         if (failure.retryAfter == null) {
             return backoff(failures);
@@ -101,6 +102,27 @@ public final class Attempts {
                     failure.retryAfter.toSeconds());
         }
         return failure.retryAfter;
+    }
+
+    private WorkdayException lastAttempt(RequestFailure failure, String subject) {
+        WorkdayException error =
+                Errors.of(
+                        Kind.UNAVAILABLE,
+                        "Cannot read %s after %d %s: %s.",
+                        subject,
+                        failures,
+                        failures == 1 ? "attempt" : "attempts",
+                        requireNonNull(failure.getMessage()));
+        if (failure.reason == Reason.TOO_SLOW && failure.ofRows) {
+            return error.withRemedy(Remedy.RAISE_TIMEOUT_OR_CUT_REQUESTS);
+        }
+        return failure.timeout == null
+                ? error.withRemedy(Remedy.TRY_LATER)
+                : Errors.of(
+                        Kind.UNAVAILABLE,
+                        "%s Try again later. If it lasts, check the host and the network, or raise '%s'.",
+                        error.getProblem(),
+                        failure.timeout);
     }
 
     private Duration backoff(int attempt) {

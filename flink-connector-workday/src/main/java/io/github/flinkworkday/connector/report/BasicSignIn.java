@@ -21,15 +21,15 @@ public final class BasicSignIn extends SignIn {
         this.password = password;
     }
 
-    static String header(Secret username, Secret password, Redactor redactor) {
-        String pair = username.resolve() + ":" + redactor.remember(password.resolve());
+    static String header(String username, String password, Redactor redactor) {
+        String pair = username + ":" + redactor.remember(password);
         return "Basic "
                 + redactor.remember(Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
     }
 
     @Override
     String authorization(Exchange exchange) {
-        return header(username, password, exchange.redactor);
+        return header(username.resolve(), password.resolve(), exchange.redactor);
     }
 
     @Override

@@ -14,7 +14,6 @@ import javax.annotation.Nullable;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.GZIPInputStream;
@@ -148,9 +147,7 @@ public final class Body extends InputStream {
                 }
                 count += Math.max(0, read);
                 return read;
-            } catch (SocketTimeoutException e) {
-                failure = new IOException("the body stalled for longer than 'http.stall-timeout'");
-                throw failure;
+
             } catch (IOException e) {
                 failure = e;
                 throw e;

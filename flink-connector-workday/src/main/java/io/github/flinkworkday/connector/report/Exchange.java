@@ -2,13 +2,11 @@ package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
-import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
 
 import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.util.TimeUtils;
 
-import okhttp3.Call;
+import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
@@ -20,6 +18,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
@@ -46,41 +45,68 @@ final class Exchange implements Closeable {
 
     final Redactor redactor = new Redactor();
     private final Transport transport;
+    private final ProxyEnvironment proxies;
     private final OkHttpClient client;
 
     /** Each thread's latest call. The client forgets one once its headers are in. */
-    private final Map<Thread, Call> calls = new ConcurrentHashMap<>();
+    private final Map<Thread, SingleRequest> calls = new ConcurrentHashMap<>();
 
     private volatile boolean closed;
 
-    Exchange(Transport transport) {
+    Exchange(Transport transport, ProxyEnvironment proxies) {
         this.transport = transport;
-        this.client = transport.newClient(redactor);
+        this.proxies = proxies;
+        this.client = transport.newClient();
     }
 
-    Response send(Request.Builder request) throws RequestFailure {
-        Call call = client.newCall(request.header("User-Agent", "flink-workday").build());
+    Response send(Request.Builder builder) throws RequestFailure {
+        Request request = builder.header("User-Agent", "flink-workday").build();
+        ProxyChoice proxy = transport.proxyFor(request.url(), proxies);
+        SingleRequest call =
+                new SingleRequest(
+                        client,
+                        request,
+                        proxy.proxy,
+                        transport.proxyAuthorization(proxy, redactor));
         calls.keySet().removeIf(thread -> !thread.isAlive());
         calls.put(Thread.currentThread(), call);
         long began = System.nanoTime();
         try {
             if (closed) {
-                call.cancel();
+                call.abort();
             }
             return call.execute();
         } catch (IOException e) {
-            throw broken(e, call.request().url().host(), began);
+            if (call.openedTooSlowly()) {
+                throw RequestFailure.timedOut(
+                        Reason.BROKEN,
+                        "connecting to " + route(request.url()) + " took",
+                        "http.connect-timeout",
+                        transport.connectTimeout);
+            }
+            if (String.valueOf(e.getMessage()).contains("authenticate with proxy")) {
+                throw Errors.settings(
+                        "The proxy refused the request (407). Check %s'http.proxy-username' and 'http.proxy-password'.",
+                        proxy.username.isEmpty()
+                                ? ""
+                                : "the credentials in " + proxy.source + ", or set ");
+            }
+            throw broken(e, request.url(), began);
         }
     }
 
     /** Explains a failure of the connection, before or during the body. */
-    RequestFailure broken(IOException e, String host, long beganNanos) {
+    RequestFailure broken(IOException e, HttpUrl url, long beganNanos) {
         if (System.nanoTime() - beganNanos >= transport.requestTimeout.toNanos()) {
-            return new RequestFailure(
-                    Reason.TOO_SLOW,
-                    "it took longer than 'http.request-timeout' ("
-                            + TimeUtils.formatWithHighestUnit(transport.requestTimeout)
-                            + ")");
+            return RequestFailure.timedOut(
+                    Reason.TOO_SLOW, "it took", "http.request-timeout", transport.requestTimeout);
+        }
+        if (e instanceof SocketTimeoutException) {
+            return RequestFailure.timedOut(
+                    Reason.BROKEN,
+                    "the body stalled for",
+                    "http.stall-timeout",
+                    transport.stallTimeout);
         }
         String said =
                 redactor.excerpt(Objects.toString(e.getMessage(), e.getClass().getSimpleName()));
@@ -88,22 +114,22 @@ final class Exchange implements Closeable {
                 || (e instanceof SSLException
                         && ExceptionUtils.findThrowable(e, CertificateException.class)
                                 .isPresent())) {
-            throw Errors.settings("The certificate of %s is not trusted: %s.", host, said)
+            throw Errors.settings("The certificate of %s is not trusted: %s.", url.host(), said)
                     .withRemedy(Remedy.TRUST_CERTIFICATE);
         }
-        if (said.contains("authenticate with proxy")) {
-            throw proxyRefusal();
-        }
+
         return new RequestFailure(
                 Reason.BROKEN,
                 e instanceof UnknownHostException
                         ? "the host " + said + " is unknown"
-                        : "the connection to " + host + " failed (" + said + ")");
+                        : "the connection to " + route(url) + " failed (" + said + ")");
     }
 
-    static WorkdayException proxyRefusal() {
-        return Errors.settings(
-                "The proxy refused the request (407). Check 'http.proxy-username' and 'http.proxy-password'.");
+    private String route(HttpUrl url) {
+        ProxyChoice choice = transport.proxyFor(url, proxies);
+        return choice.proxy == null
+                ? url.host()
+                : url.host() + " through the proxy in " + choice.source;
     }
 
     /** Whether a person was meant to read this answer. */
@@ -180,11 +206,11 @@ final class Exchange implements Closeable {
 
     @Nullable
     private static Duration retryAfter(Response response) {
-        String seconds = response.header("Retry-After", "").strip();
+        String seconds = response.header(SingleRequest.RETRY_AFTER, "").strip();
         if (seconds.matches("\\d{1,12}")) {
             return Duration.ofSeconds(Long.parseLong(seconds));
         }
-        Instant until = response.headers().getInstant("Retry-After");
+        Instant until = response.headers().getInstant(SingleRequest.RETRY_AFTER);
         Instant sent = response.headers().getInstant("Date");
         Duration wait =
                 until == null
@@ -197,7 +223,6 @@ final class Exchange implements Closeable {
     @Override
     public void close() {
         closed = true;
-        calls.values().forEach(Call::cancel);
-        client.connectionPool().evictAll();
+        calls.values().forEach(SingleRequest::abort);
     }
 }

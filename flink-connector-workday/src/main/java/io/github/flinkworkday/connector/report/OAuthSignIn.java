@@ -9,6 +9,7 @@ import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import okhttp3.FormBody;
 import okhttp3.HttpUrl;
@@ -17,6 +18,7 @@ import okhttp3.Response;
 
 import javax.annotation.Nullable;
 
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -94,7 +96,11 @@ public final class OAuthSignIn extends SignIn {
         synchronized (tokens) {
             String access = tokens.access;
             if (access == null || System.nanoTime() - tokens.expiresAtNanos > 0) {
-                access = buy(tokens, exchange);
+                try {
+                    access = buy(tokens, exchange);
+                } catch (RequestFailure failure) {
+                    throw failure.notOfRows("no token came from " + shownUrl() + ": ");
+                }
             }
             return "Bearer " + exchange.redactor.remember(access);
         }
@@ -133,6 +139,7 @@ public final class OAuthSignIn extends SignIn {
 
     private String buy(Tokens tokens, Exchange exchange) throws RequestFailure {
         Map<String, String> reply;
+        long began = System.nanoTime();
         try (Response response = exchange.send(tokenRequest(tokens, exchange.redactor))) {
             if (response.code() >= 400
                     && response.code() < 500
@@ -149,19 +156,17 @@ public final class OAuthSignIn extends SignIn {
                 throw exchange.passingFailure(response);
             }
             reply = parse(response.peekBody(Exchange.MAX_PEEK).bytes());
-        } catch (IOException e) {
+        } catch (JsonProcessingException | CharConversionException e) {
             // The parser's message could quote a token.
-            throw new RequestFailure(
-                    RequestFailure.Reason.BROKEN,
-                    "the answer of " + shownUrl() + " could not be read");
+            throw new RequestFailure(RequestFailure.Reason.BROKEN, "its answer is not JSON");
+        } catch (IOException e) {
+            throw exchange.broken(e, HttpUrl.get(tokenUrl), began);
         }
         String access = reply.get("access_token");
         if (access == null || !access.matches("[!-~]+")) {
             throw new RequestFailure(
                     RequestFailure.Reason.BROKEN,
-                    "cannot sign in at "
-                            + shownUrl()
-                            + " ('oauth.token-url'): its answer holds no usable access_token");
+                    "its answer holds no usable access_token (see 'oauth.token-url')");
         }
         String expiresIn = reply.getOrDefault("expires_in", "");
         long life =
@@ -194,7 +199,9 @@ public final class OAuthSignIn extends SignIn {
         form.add("grant_type", "refresh_token").add("refresh_token", redactor.remember(refresh));
         Secret secret = requireNonNull(clientSecret);
         if (clientInHeader) {
-            request.header("Authorization", BasicSignIn.header(clientId, secret, redactor));
+            request.header(
+                    "Authorization",
+                    BasicSignIn.header(clientId.resolve(), secret.resolve(), redactor));
         } else {
             form.add("client_id", clientId.resolve())
                     .add("client_secret", redactor.remember(secret.resolve()));

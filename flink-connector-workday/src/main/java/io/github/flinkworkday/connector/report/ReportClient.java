@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.annotation.VisibleForTesting;
 
 import okhttp3.HttpUrl;
 import okhttp3.Request;
@@ -44,8 +45,13 @@ public final class ReportClient implements Closeable {
     private final Exchange exchange;
 
     public ReportClient(Endpoint endpoint) {
+        this(endpoint, ProxyEnvironment.ofThisProcess());
+    }
+
+    @VisibleForTesting
+    ReportClient(Endpoint endpoint, ProxyEnvironment proxies) {
         this.endpoint = endpoint;
-        this.exchange = new Exchange(endpoint.transport);
+        this.exchange = new Exchange(endpoint.transport, proxies);
     }
 
     public <T> T readReport(Map<String, String> prompts, BodyReader<T> reader)
@@ -54,7 +60,11 @@ public final class ReportClient implements Closeable {
     }
 
     public <T> T readSchema(BodyReader<T> reader) throws RequestFailure {
-        return get(endpoint.url.schema(), reader);
+        try {
+            return get(endpoint.url.schema(), reader);
+        } catch (RequestFailure failure) {
+            throw failure.notOfRows("");
+        }
     }
 
     private <T> T get(HttpUrl url, BodyReader<T> reader) throws RequestFailure {
@@ -101,7 +111,7 @@ public final class ReportClient implements Closeable {
         } catch (IOException e) {
             IOException lost = body.wireFailure();
             if (lost != null || !(e instanceof BadDocumentException)) {
-                throw exchange.broken(lost != null ? lost : e, endpoint.url.host(), began);
+                throw exchange.broken(lost != null ? lost : e, response.request().url(), began);
             }
             Flaw flaw = ((BadDocumentException) e).flaw;
             if (flaw == Flaw.FOREIGN) {
@@ -147,9 +157,7 @@ public final class ReportClient implements Closeable {
                     answer,
                     endpoint.signIn.advice());
         }
-        if (status == 407) {
-            throw Exchange.proxyRefusal();
-        }
+
         if (status == 404) {
             throw Errors.report("Cannot read %s: %s.", endpoint.url, answer)
                     .withRemedy(Remedy.CHECK_REPORT_NAME);

@@ -69,11 +69,15 @@ public final class ReportUrl implements Serializable {
                     "%s holds a '#', and nothing after it would be sent. Remove it, or write it as %%23.",
                     name);
         }
-        if (!url.isHttps() && !allowInsecure && !LOOPBACK.matcher(url.host()).matches()) {
+        if (!url.isHttps() && !allowInsecure && !isLoopback(url)) {
             throw Errors.settings(
                     "%s would send credentials to %s unencrypted. Use https, or set 'http.allow-insecure'.",
                     name, url.host());
         }
+    }
+
+    static boolean isLoopback(HttpUrl url) {
+        return LOOPBACK.matcher(url.host()).matches();
     }
 
     /** The value of {@code format}, in lower case. */

@@ -1,10 +1,12 @@
 package io.github.flinkworkday.connector.report;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.util.TimeUtils;
 
 import javax.annotation.Nullable;
 
 import java.time.Duration;
+import java.util.Locale;
 
 /** A request that gave no report, and might if it were made again, later or smaller. */
 @Internal
@@ -29,13 +31,46 @@ public final class RequestFailure extends Exception {
     public final Reason reason;
     @Nullable public final Duration retryAfter;
 
+    /** The option whose time ran out, if one did. */
+    @Nullable final String timeout;
+
+    /** False for a token or a schema, which asking for fewer rows does not help. */
+    final boolean ofRows;
+
     public RequestFailure(Reason reason, String whatHappened, @Nullable Duration retryAfter) {
-        super(whatHappened, null, false, false);
-        this.reason = reason;
-        this.retryAfter = retryAfter;
+        this(reason, whatHappened, retryAfter, null, true);
     }
 
     public RequestFailure(Reason reason, String whatHappened) {
         this(reason, whatHappened, null);
+    }
+
+    private RequestFailure(
+            Reason reason,
+            String whatHappened,
+            @Nullable Duration retryAfter,
+            @Nullable String timeout,
+            boolean ofRows) {
+        super(whatHappened, null, false, false);
+        this.reason = reason;
+        this.retryAfter = retryAfter;
+        this.timeout = timeout;
+        this.ofRows = ofRows;
+    }
+
+    static RequestFailure timedOut(Reason reason, String whatTook, String option, Duration limit) {
+        String message =
+                String.format(
+                        Locale.ROOT,
+                        "%s longer than '%s' (%s)",
+                        whatTook,
+                        option,
+                        TimeUtils.formatWithHighestUnit(limit));
+        return new RequestFailure(reason, message, null, option, true);
+    }
+
+    /** This failure, of a request for something other than rows. */
+    RequestFailure notOfRows(String prefix) {
+        return new RequestFailure(reason, prefix + getMessage(), retryAfter, timeout, false);
     }
 }

@@ -19,8 +19,6 @@ import javax.net.ssl.X509TrustManager;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Serializable;
-import java.net.InetSocketAddress;
-import java.net.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -32,6 +30,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 /** How to reach the tenant: time-outs, proxy and trust store. */
 @Internal
@@ -40,8 +39,8 @@ public final class Transport implements Serializable {
 
     final Duration requestTimeout;
     final Duration stallTimeout;
-    private final Duration connectTimeout;
-    @Nullable private final InetSocketAddress proxy;
+    final Duration connectTimeout;
+    @Nullable private final String proxy;
     @Nullable private final Secret proxyUsername;
     @Nullable private final Secret proxyPassword;
     @Nullable private final String trustStore;
@@ -59,14 +58,17 @@ public final class Transport implements Serializable {
         this.connectTimeout = connectTimeout;
         this.requestTimeout = requestTimeout;
         this.stallTimeout = stallTimeout;
-        this.proxy = proxy == null ? null : proxyAddress(proxy);
+        this.proxy = proxy;
         this.proxyUsername = proxyUsername;
         this.proxyPassword = proxyPassword;
         this.trustStore = trustStore;
         this.trustStorePassword = trustStorePassword;
+        if (proxy != null) {
+            ownProxy(proxy);
+        }
     }
 
-    OkHttpClient newClient(Redactor redactor) {
+    OkHttpClient newClient() {
         OkHttpClient.Builder client =
                 new OkHttpClient.Builder()
                         .protocols(List.of(Protocol.HTTP_1_1))
@@ -74,42 +76,47 @@ public final class Transport implements Serializable {
                         // away.
                         .followRedirects(false)
                         .retryOnConnectionFailure(false)
-                        .connectionPool(new ConnectionPool(8, 20, TimeUnit.SECONDS))
+                        // No connection is used twice. One that was closed while idle fails just
+                        // like one
+                        // that died with the report running, and a handshake costs little beside a
+                        // report.
+                        .connectionPool(new ConnectionPool(0, 1, TimeUnit.SECONDS))
                         .connectTimeout(connectTimeout)
                         .readTimeout(requestTimeout)
-                        .callTimeout(requestTimeout);
-        if (proxy != null) {
-            client.proxy(new Proxy(Proxy.Type.HTTP, proxy));
-        }
-        if (proxyUsername != null && proxyPassword != null) {
-            Secret username = proxyUsername;
-            Secret password = proxyPassword;
-            client.proxyAuthenticator(
-                    (route, challenge) ->
-                            challenge.request().header("Proxy-Authorization") != null
-                                    ? null
-                                    : challenge
-                                            .request()
-                                            .newBuilder()
-                                            .header(
-                                                    "Proxy-Authorization",
-                                                    BasicSignIn.header(
-                                                            username, password, redactor))
-                                            .build());
-        }
+                        .callTimeout(requestTimeout)
+                        .addNetworkInterceptor(
+                                chain -> {
+                                    KeepAlive.enable(requireNonNull(chain.connection()).socket());
+                                    return chain.proceed(chain.request());
+                                });
         if (trustStore != null) {
             trust(client, trustStore);
         }
         return client.build();
     }
 
-    private static InetSocketAddress proxyAddress(String text) {
-        HttpUrl url = HttpUrl.parse(text.contains("://") ? text : "http://" + text);
-        if (url == null || url.isHttps() || !url.username().isEmpty()) {
+    ProxyChoice proxyFor(HttpUrl url, ProxyEnvironment environment) {
+        return proxy != null ? ownProxy(proxy) : environment.choose(url);
+    }
+
+    /** The value of the Proxy-Authorization header, if any. The options win over a proxy's URL. */
+    @Nullable
+    String proxyAuthorization(ProxyChoice choice, Redactor redactor) {
+        if (proxyUsername != null && proxyPassword != null) {
+            return BasicSignIn.header(proxyUsername.resolve(), proxyPassword.resolve(), redactor);
+        }
+        return choice.username.isEmpty()
+                ? null
+                : BasicSignIn.header(choice.username, choice.password, redactor);
+    }
+
+    private static ProxyChoice ownProxy(String text) {
+        ProxyChoice choice = ProxyChoice.parse("'http.proxy'", text);
+        if (choice == null || !choice.username.isEmpty()) {
             throw Errors.settings(
                     "'http.proxy' must be HOST:PORT. Credentials go in 'http.proxy-username' and 'http.proxy-password'.");
         }
-        return InetSocketAddress.createUnresolved(url.host(), url.port());
+        return choice;
     }
 
     private void trust(OkHttpClient.Builder client, String path) {

@@ -39,7 +39,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -337,7 +336,7 @@ class ReportClientTest {
     @ParameterizedTest
     @ValueSource(strings = {"form", "header"})
     void aTokenIsKeptUntilItIsRefusedAndThenRenewedOnce(String clientAuthentication) {
-        useRefreshToken().set("oauth.client-authentication", clientAuthentication);
+        journal.useRefreshToken().set("oauth.client-authentication", clientAuthentication);
         tenant.signIn().omitExpiresIn().rotateRefreshTokens(true);
 
         assertThat(read()).isEqualTo(ALL);
@@ -357,7 +356,7 @@ class ReportClientTest {
 
     @Test
     void anOutageOfTheTokenEndpointPasses() {
-        useRefreshToken();
+        journal.useRefreshToken();
         tenant.tokenFaults()
                 .next(
                         Fault.status(503),
@@ -370,7 +369,7 @@ class ReportClientTest {
 
     @Test
     void theQueryOfTheTokenUrlStaysOutOfErrors() {
-        useRefreshToken();
+        journal.useRefreshToken();
         journal.set("oauth.token-url", tenant.signIn().tokenUrl() + "?key=CANARY");
         tenant.tokenFaults().always(Fault.status(400));
 
@@ -461,21 +460,6 @@ class ReportClientTest {
         journal.set("scan.spool-directory", folder.toString());
         assertThat(read()).hasSize(4);
         assertThat(folder).isEmptyDirectory();
-    }
-
-    private Journal useRefreshToken() {
-        var client = tenant.signIn().client("id", "secret", UUID.randomUUID().toString());
-        return journal.set(
-                "username",
-                null,
-                "password",
-                null,
-                "oauth.client-id",
-                client.clientId(),
-                "oauth.client-secret",
-                client.clientSecret(),
-                "oauth.refresh-token",
-                client.refreshToken());
     }
 
     private RequestFailure failure() {

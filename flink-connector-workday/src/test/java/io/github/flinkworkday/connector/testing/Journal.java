@@ -28,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -104,6 +105,22 @@ public final class Journal implements AfterEachCallback {
     public Journal asSnapshot() {
         options.keySet().removeIf(key -> key.startsWith("cursor."));
         return this;
+    }
+
+    /** With a token that no other test has, as a process shares what it buys. */
+    public Journal useRefreshToken() {
+        var client = tenant.signIn().client("id", "secret", UUID.randomUUID().toString());
+        return set(
+                "username",
+                null,
+                "password",
+                null,
+                "oauth.client-id",
+                client.clientId(),
+                "oauth.client-secret",
+                client.clientSecret(),
+                "oauth.refresh-token",
+                client.refreshToken());
     }
 
     public String ddl(String columns) {

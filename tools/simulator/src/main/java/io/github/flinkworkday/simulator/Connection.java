@@ -28,6 +28,9 @@ final class Connection {
     private final Socket socket;
     private int headBytes;
 
+    /** What follows the answer that is being sent. */
+    Closing closing = Closing.NEVER;
+
     /** Under TLS, {@code socket} is layered over {@code transport}; otherwise they are the same. */
     Connection(Socket transport, Socket socket) throws IOException {
         this.transport = transport;
@@ -35,6 +38,17 @@ final class Connection {
         in = new BufferedInputStream(socket.getInputStream());
         // Larger than a body's writes, so that its last bytes wait here until they are flushed.
         out = new BufferedOutputStream(socket.getOutputStream(), 128 * 1024);
+    }
+
+    /** Waits for a request to begin. Zero waits for good. */
+    void awaitRequest(Duration idleTimeout) throws IOException {
+        socket.setSoTimeout((int) Math.min(idleTimeout.toMillis(), Integer.MAX_VALUE));
+        in.mark(1);
+        if (in.read() < 0) {
+            throw new EOFException();
+        }
+        in.reset();
+        socket.setSoTimeout(0);
     }
 
     Incoming read() throws IOException {

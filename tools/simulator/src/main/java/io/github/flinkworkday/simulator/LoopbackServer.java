@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -28,6 +29,9 @@ final class LoopbackServer implements AutoCloseable {
     @Nullable private final SSLContext tls;
     @Nullable private volatile Thread acceptor;
 
+    volatile Closing closing = Closing.NEVER;
+    volatile Duration idleTimeout = Duration.ZERO;
+
     LoopbackServer(int port, @Nullable SSLContext tls) {
         this.tls = tls;
         try {
@@ -45,6 +49,10 @@ final class LoopbackServer implements AutoCloseable {
 
     int port() {
         return listener.getLocalPort();
+    }
+
+    int openConnections() {
+        return sockets.size();
     }
 
     void start(Handler handler) {
@@ -68,9 +76,8 @@ final class LoopbackServer implements AutoCloseable {
             transport.setTcpNoDelay(true);
             Connection connection = new Connection(transport, secured(transport));
             try {
-                boolean open = true;
-                while (open) {
-                    open = handler.handle(connection.read(), connection);
+                while (answerNext(connection, handler)) {
+                    connection.awaitRequest(idleTimeout);
                 }
             } catch (Refusal malformed) {
                 new Transmission(connection, malformed.reply().withHeader("Connection", "close"))
@@ -78,11 +85,17 @@ final class LoopbackServer implements AutoCloseable {
                 connection.discardInput();
             }
             connection.close();
-        } catch (IOException clientHasGone) {
+        } catch (IOException goneOrIdle) {
             return;
         } finally {
             sockets.remove(transport);
         }
+    }
+
+    private boolean answerNext(Connection connection, Handler handler) throws IOException {
+        Incoming request = connection.read();
+        connection.closing = closing;
+        return handler.handle(request, connection) && connection.closing == Closing.NEVER;
     }
 
     private Socket secured(Socket transport) throws IOException {

@@ -141,6 +141,14 @@ public final class SimulateCommand implements Callable<Integer> {
             description = "How much longer for each row, as 100us or 1ms.")
     private Duration latencyPerRow = Duration.ZERO;
 
+    @Option(
+            names = "--close-connections",
+            paramLabel = "HOW",
+            converter = ClosingConverter.class,
+            defaultValue = "never",
+            description = "Close each connection after its answer: never, announced or silent.")
+    private Closing closing = Closing.NEVER;
+
     @SuppressWarnings("UnusedVariable") // Read by picocli.
     @Option(
             names = {"-h", "--help"},
@@ -164,6 +172,7 @@ public final class SimulateCommand implements Callable<Integer> {
             tenant.signIn().user(username, password).client(clientId, clientSecret, refreshToken);
             tenant.limits().latency(latency, latencyPerRow);
             tenant.faults().share(faultShare, seed);
+            tenant.closeConnections(closing);
             tenant.afterRequest(request -> print(out, request.toString()));
             tenant.afterTokenRequest(request -> print(out, "token " + request));
             LocalDate lastDay = today == null ? LocalDate.now(Values.PACIFIC) : today;
@@ -300,6 +309,18 @@ public final class SimulateCommand implements Callable<Integer> {
                         default -> ChronoUnit.MINUTES;
                     };
             return Duration.of(Long.parseLong(time.group(1)), unit);
+        }
+    }
+
+    static final class ClosingConverter implements CommandLine.ITypeConverter<Closing> {
+        @Override
+        public Closing convert(String text) {
+            try {
+                return Closing.valueOf(text.toUpperCase(Locale.ROOT));
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(
+                        "'" + text + "' is not never, announced or silent");
+            }
         }
     }
 }

@@ -169,6 +169,27 @@ public final class Tenant implements AutoCloseable {
         return this;
     }
 
+    /**
+     * Whether connections are closed after each answer, that to a token request too. Default never.
+     */
+    public Tenant closeConnections(Closing closing) {
+        server.closing = closing;
+        return this;
+    }
+
+    /**
+     * Closes a connection without a word once it has been idle for this long after an answer, as
+     * proxies do. Default zero, never.
+     */
+    public Tenant closeIdleConnections(Duration after) {
+        server.idleTimeout = after;
+        return this;
+    }
+
+    public int openConnections() {
+        return server.openConnections();
+    }
+
     /** Runs when a request arrives, so that the response shows the hook's edits. It may block. */
     public Tenant beforeRequest(Consumer<Request> hook) {
         reportEndpoint.beforeHooks.add(hook);

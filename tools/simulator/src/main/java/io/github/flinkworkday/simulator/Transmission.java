@@ -90,6 +90,9 @@ final class Transmission {
         if (gzip) {
             head.append("Content-Encoding: gzip\r\n");
         }
+        if (connection.closing == Closing.ANNOUNCED && framing != Framing.UNTIL_CLOSE) {
+            head.append("Connection: close\r\n");
+        }
         head.append(
                 switch (framing) {
                     case CHUNKED -> "Transfer-Encoding: chunked";

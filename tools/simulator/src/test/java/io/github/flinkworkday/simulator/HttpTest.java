@@ -104,4 +104,17 @@ class HttpTest extends TenantFixture {
         assertThatThrownBy(() -> Tenant.builder().https(store, "wrong"))
                 .hasMessageContaining("Can't open the key store");
     }
+
+    @Test
+    void connectionsAreClosedWithOrWithoutAWord() throws IOException {
+        // An exchange ends only when the tenant closes the connection.
+        String keepingAlive = journalRequest().replace("Connection: close\r\n", "");
+
+        tenant.closeConnections(Closing.ANNOUNCED);
+        assertThat(exchange(keepingAlive)).contains("Connection: close", WHOLE);
+        tenant.closeConnections(Closing.SILENT);
+        assertThat(exchange(keepingAlive)).contains(WHOLE).doesNotContain("Connection:");
+        tenant.closeConnections(Closing.NEVER).closeIdleConnections(Duration.ofMillis(20));
+        assertThat(exchange(keepingAlive + keepingAlive).split("HTTP/1.1 200")).hasSize(3);
+    }
 }
