@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli;
 
+import io.github.flinkworkday.pipeline.host.Surroundings;
+
 import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Invocation;
@@ -67,9 +69,7 @@ public final class Rehearsal {
                 new Invocation(
                         console,
                         InputStream.nullInputStream(),
-                        Map.of(),
-                        folder,
-                        Clock.systemUTC());
+                        new Surroundings(Map.of(), folder, Clock.systemUTC()));
         try (Tenant tenant = Tenant.start()) {
             Report journal = tenant.addReport(SampleReport.payrollJournal().rows(50).generated());
             Report workers = tenant.addReport(SampleReport.workers().rows(10).generated());

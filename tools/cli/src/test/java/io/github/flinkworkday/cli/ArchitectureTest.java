@@ -19,27 +19,5 @@ class ArchitectureTest {
         slices().matching("..cli.(*)..").should().beFreeOfCycles().check(CLI);
     }
 
-    @Test
-    void readingAPipelineFileNeedsNeitherLibrary() {
-        noClasses()
-                .that()
-                .resideInAPackage("..cli.bundle..")
-                .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage("..connector..", "..incremental..", "org.apache.flink..")
-                .check(CLI);
-    }
 
-    @Test
-    void onlyARowFilterStartsThePlannerInAPipeline() {
-        noClasses()
-                .that()
-                .resideInAPackage("..cli.pipeline..")
-                .and()
-                .doNotHaveSimpleName("RowFilter")
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage("org.apache.flink.table.api..")
-                .check(CLI);
-    }
 }

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli;
 
+import io.github.flinkworkday.pipeline.host.Surroundings;
+
 import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Invocation;
@@ -69,9 +71,7 @@ public final class Cli {
         return new Invocation(
                 new Console(out, err, terminalWidth),
                 new ByteArrayInputStream(input.getBytes(UTF_8)),
-                environment,
-                folder,
-                clock);
+                new Surroundings(environment, folder, clock));
     }
 
     public Result run(String... arguments) {

@@ -1,13 +1,13 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.cli.pipeline.Accounts;
-import io.github.flinkworkday.cli.pipeline.Checkup;
-import io.github.flinkworkday.cli.pipeline.Feed;
-import io.github.flinkworkday.cli.pipeline.Period;
+import io.github.flinkworkday.pipeline.read.Accounts;
+import io.github.flinkworkday.pipeline.check.Checkup;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.Period;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,7 +35,7 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Period period = pipeline.period(null, null);
-        List<Feed> feeds = pipeline.feeds(invocation, FlinkTarget.embedded(Map.of()), period);
+        FlinkTarget flink = FlinkTarget.embedded(Map.of()); List<PipelineTable> feeds = pipeline.tables(invocation, flink, period);
         Accounts accounts = new Accounts();
         ExitStatus status = ExitStatus.DONE;
         try (ResultWriter table =
@@ -43,9 +43,9 @@ final class CheckCommand implements Callable<Integer> {
                         .open(
                                 invocation.console(),
                                 List.of("table", "check", "result", "detail"))) {
-            for (Feed feed : feeds) {
+            for (PipelineTable feed : feeds) {
                 for (Checkup.Finding finding :
-                        new Checkup(feed, accounts, period, invocation.clock()).run()) {
+                        new Checkup(feed, accounts, period, PipelineOptions.host(invocation, flink)).run()) {
                     table.write(
                             List.of(
                                     feed.name(),

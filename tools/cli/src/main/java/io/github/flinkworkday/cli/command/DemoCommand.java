@@ -1,7 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.CommandException;
-import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.demo.Demo;
 
@@ -42,7 +42,7 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         if (keep != null && Files.exists(invocation.resolve(keep))) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     keep
                             + " exists. Give --keep a new folder, so that nothing of yours is overwritten.");
         }

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.cli.describe.Describer;
-import io.github.flinkworkday.cli.describe.Description;
+import io.github.flinkworkday.pipeline.describe.Describer;
+import io.github.flinkworkday.pipeline.describe.Description;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -81,8 +81,7 @@ final class DescribeCommand implements Runnable {
                 new Describer(
                                 url,
                                 options,
-                                new Describer.Hints(key, cursor, startPrompt, endPrompt),
-                                invocation)
+                                new Describer.Hints(key, cursor, startPrompt, endPrompt), invocation.surroundings())
                         .describe();
         invocation
                 .console()

@@ -1,9 +1,9 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Console;
-import io.github.flinkworkday.cli.console.ExitStatus;
-import io.github.flinkworkday.cli.console.Failures;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.simulator.SimulateCommand;
@@ -98,7 +98,7 @@ public final class FlinkWorkdayCommand {
             if (root.verbose) {
                 console.say(ExceptionUtils.stringifyException(e));
             }
-            CommandException failure = Failures.explain(e);
+            ExplainedException failure = Failures.explain(e);
             console.status("");
             console.error(failure.getMessage());
             return failure.status().code();

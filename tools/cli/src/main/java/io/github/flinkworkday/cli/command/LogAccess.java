@@ -1,136 +1,62 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.CommandException;
-import io.github.flinkworkday.cli.console.ExitStatus;
-import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.cli.console.ResultWriter;
-import io.github.flinkworkday.cli.file.WarehouseAddress;
-import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
-
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-
-import javax.annotation.Nullable;
-
-import java.nio.file.Files;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
+import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
+import java.util.HashMap;
+import io.github.flinkworkday.cli.console.Invocation;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Supplier;
+import java.util.Map;
+import io.github.flinkworkday.incremental.destination.Mark;
+import javax.annotation.Nullable;
+import io.github.flinkworkday.cli.console.ResultWriter;
+import io.github.flinkworkday.pipeline.state.StoredState;
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import java.time.ZoneId;
 
+import io.github.flinkworkday.incremental.destination.Destination;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 /** What {@code log}, {@code rewind} and {@code reset} share. None of them starts Flink. */
 final class LogAccess {
-    /** What a command does with a table's log. */
-    interface Work {
-        void doWith(Session session, TableName table, IncrementLog log);
-    }
+ @Option(names = "--dataflow", paramLabel = "NAME[.SET]", description = "Only this dataflow, or this set of it.") @Nullable private String dataflow;
 
-    @Option(
-            names = "--dataflow",
-            paramLabel = "NAME[.SET]",
-            description = "Only this dataflow, or this set of it.")
-    @Nullable
-    private String dataflow;
+ @Mixin private WarehouseOption warehouse;
+ @Mixin private FormatOption format;
 
-    @Mixin private WarehouseOption warehouse;
-    @Mixin private FormatOption format;
+ @Nullable String dataflow() { return dataflow; }
 
-    @Nullable
-    String dataflow() {
-        return dataflow;
-    }
+ Destination destination(Invocation invocation) {
+  Destination destination = WarehouseOption.destinationAt(warehouse.resolve(invocation, invocation.workingDirectory()));
+  if (!destination.exists()) { throw ExplainedException.wrongInput("There is no warehouse at " + destination + ". Name it with --warehouse; by default it lies beside the file that was run."); }
+  return destination;
+ }
 
-    /** Works on a table's log. What that then calls invalid is one of the command's arguments. */
-    int withLog(Invocation invocation, String name, Work work) {
-        try (Session session = connect(invocation)) {
-            TableName table =
-                    blamingArguments(
-                            () -> TableName.parse(name, session.warehouse().defaultSchema()));
-            // A record that is damaged or too new is no fault of the arguments.
-            session.tables().record(table);
-            return blamingArguments(
-                    () -> {
-                        work.doWith(session, table, IncrementLog.require(session, table));
-                        return ExitStatus.DONE.code();
-                    });
-        }
-    }
+ ResultWriter results(Invocation invocation, List<String> columns) { return format.get().open(invocation.console(), columns); }
 
-    private static <T> T blamingArguments(Supplier<T> step) {
-        try {
-            return step.get();
-        } catch (IncrementalLoadException e) {
-            throw e.getKind() == IncrementalLoadException.Kind.INVALID
-                    ? new CommandException(ExitStatus.WRONG_INPUT, e.getMessage(), e)
-                    : e;
-        }
-    }
+ static TableName tableIn(Destination destination, String name) {
+  TableName table = Failures.blamingInput(() -> TableName.parse(name, destination.defaultSchema()));
+  // Asked here, since a record that is damaged or too new is no fault of the arguments.
+  destination.state(table);
+  return table;
+ }
 
-    Session connect(Invocation invocation) {
-        WarehouseAddress address = warehouse.resolve(invocation, invocation.workingDirectory());
-        if (address.file().filter(Files::notExists).isPresent()) {
-            throw CommandException.wrongInput(
-                    "There is no warehouse at "
-                            + address
-                            + ". Name it with --warehouse; by default it lies beside the file that was run.");
-        }
-        return Warehouse.of(address.url(), address.username(), address.password()).connect();
-    }
-
-    ResultWriter results(Invocation invocation, List<String> columns) {
-        return format.get().open(invocation.console(), columns);
-    }
-
-    /** The dataflows of a table that {@code --dataflow} leaves. */
-    List<Dataflow> dataflows(Session session, TableName table, Marks marks) {
-        Set<Dataflow> known =
-                new LinkedHashSet<>(IncrementLog.declaredDataflows(session.tables().record(table)));
-        if (known.isEmpty()) {
-            known.addAll(
-                    marks.dataflows().isEmpty() ? List.of(Dataflow.DEFAULT) : marks.dataflows());
-        }
-        return known.stream()
-                .filter(
-                        flow ->
-                                dataflow == null
-                                        || dataflow.equals(flow.name())
-                                        || dataflow.equals(flow.toString()))
-                .sorted(Comparator.comparing(Dataflow::toString))
-                .toList();
-    }
-
-    /** Prints each mark as it was and as it is now. */
-    int override(Invocation invocation, String name, Work steering) {
-        return withLog(
-                invocation,
-                name,
-                (session, table, log) -> {
-                    Marks before = log.marks();
-                    steering.doWith(session, table, log);
-                    printChange(invocation, session, table, before, log.marks());
-                });
-    }
-
-    private void printChange(
-            Invocation invocation, Session session, TableName table, Marks before, Marks after) {
-        try (ResultWriter out =
-                results(invocation, List.of("table", "dataflow", "mark_before", "mark_after"))) {
-            for (Dataflow flow : dataflows(session, table, after)) {
-                out.write(
-                        Arrays.asList(
-                                table.toString(),
-                                flow.toString(),
-                                before.of(flow),
-                                after.of(flow)));
-            }
-        }
-    }
+ /** Sets the marks, or with null resets them, and prints each as it was and as it is now. */
+ void setMark(Invocation invocation, String name, @Nullable String value, ZoneId zone) {
+  Destination destination = destination(invocation);
+  TableName table = tableIn(destination, name);
+  if (value != null && StoredState.of(name, destination.state(table)).isSnapshot()) {
+   throw ExplainedException.wrongInput(table + " has no mark to set, since each run reads its whole report.");
+  }
+  Map<Dataflow, Object> before = new HashMap<>();
+  List<Mark> after = Failures.blamingInput(() -> {
+   destination.marks(table, dataflow).forEach(mark -> before.put(mark.dataflow, mark.value));
+   destination.setMark(table, dataflow, value, zone);
+   return destination.marks(table, dataflow);
+  });
+  try (ResultWriter out = results(invocation, List.of("table", "dataflow", "mark_before", "mark_after"))) {
+   after.forEach(mark -> out.write(Arrays.asList(table.toString(), mark.dataflow.toString(), before.get(mark.dataflow), mark.value)));
+  }
+ }
 }

@@ -1,7 +1,11 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.CommandException;
-import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.Destination;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.incremental.log.Dataflow;
@@ -52,49 +56,23 @@ final class LogCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         if (limit < 1) {
-            throw CommandException.wrongInput("--limit must be at least 1.");
+            throw ExplainedException.wrongInput("--limit must be at least 1.");
         }
-        if (name != null) {
-            return access.withLog(invocation, name, (session, table, log) -> printLog(log));
-        }
-        try (Session session = access.connect(invocation)) {
-            printMarks(session);
-            // The others are shown first; reading such a record says what is wrong with it.
-            session.tables().schemas().stream()
-                    .flatMap(schema -> session.tables().withUnreadableRecords(schema).stream())
-                    .forEach(session.tables()::record);
-        }
-        return ExitStatus.DONE.code();
-    }
+        Destination destination = access.destination(invocation);
+if (name == null) { printMarks(destination); } else { printLog(destination, LogAccess.tableIn(destination, name)); }
+return ExitStatus.DONE.code(); }
 
-    private void printMarks(Session session) {
-        List<TableName> tables = new ArrayList<>(IncrementLog.tables(session));
-        tables.sort(Comparator.comparing(TableName::toString));
-        try (ResultWriter out =
-                access.results(
-                        invocation, List.of("table", "dataflow", "mark", "origin", "loaded_at"))) {
-            for (TableName table : tables) {
-                Marks marks = IncrementLog.require(session, table).marks();
-                for (Dataflow flow : access.dataflows(session, table, marks)) {
-                    Optional<LogEntry> entry = marks.entry(flow);
-                    out.write(
-                            Arrays.asList(
-                                    table.toString(),
-                                    flow.toString(),
-                                    marks.of(flow),
-                                    entry.map(row -> row.get("origin")).orElse(null),
-                                    entry.map(row -> row.get("loaded_at")).orElse(null)));
-                }
-            }
-        }
-    }
+private void printMarks(Destination destination) {
+ List<TableName> tables = destination.tables();
+ try (ResultWriter out = access.results(invocation, List.of("table", "dataflow", "mark", "origin", "loaded_at"))) {
+  for (TableName table : tables) {
+   destination.marks(table, access.dataflow()).forEach(mark -> out.write(Arrays.asList(table.toString(), mark.dataflow.toString(), mark.value, mark.origin, mark.setAt)));
+  }
+ }
+}
 
-    private void printLog(IncrementLog log) {
-        List<String> columns = log.columns().stream().map(Column::name).toList();
-        try (ResultWriter out = access.results(invocation, columns)) {
-            for (LogEntry entry : log.entries(access.dataflow(), limit)) {
-                out.write(columns.stream().map(entry::get).toList());
-            }
-        }
-    }
+private void printLog(Destination destination, TableName table) {
+ History history = Failures.blamingInput(() -> destination.history(table, access.dataflow(), limit));
+ try (ResultWriter out = access.results(invocation, history.columns)) { history.entries.forEach(out::write); }
+}
 }

@@ -1,13 +1,18 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.bundle.PipelineFile;
-import io.github.flinkworkday.cli.bundle.Report;
-import io.github.flinkworkday.cli.console.CommandException;
+import java.time.Clock;
+import io.github.flinkworkday.cli.console.ConsoleListener;
+import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.settings.PipelineTables;
+
+import io.github.flinkworkday.pipeline.file.PipelineFile;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.cli.console.Spelling;
+import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.cli.pipeline.Feed;
-import io.github.flinkworkday.cli.pipeline.Period;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.Period;
 
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -65,7 +70,7 @@ final class PipelineOptions {
         try {
             return new Period(today == null ? null : LocalDate.parse(today.strip()), from, to);
         } catch (DateTimeException e) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     "--today takes a date as YYYY-MM-DD, not " + today + ".");
         }
     }
@@ -74,22 +79,9 @@ final class PipelineOptions {
      * Reads and checks the whole file, before any report is asked. A bounded period concerns no
      * snapshot.
      */
-    List<Feed> feeds(Invocation invocation, FlinkTarget flink, Period period) {
-        PipelineFile file = read(invocation);
-        List<Feed> all =
-                file.reports().stream()
-                        .map(
-                                report ->
-                                        new Feed(
-                                                report,
-                                                warehouse.resolve(
-                                                        invocation,
-                                                        file.folder(),
-                                                        report.warehouse()),
-                                                invocation,
-                                                period))
-                        .toList();
-        Feed.checkTogether(all, flink);
+    List<PipelineTable> tables(Invocation invocation, FlinkTarget flink, Period period) { PipelineFile file = read(invocation);
+PipelineTables all = new PipelineTables(file, report -> warehouse.destinationOf(report, invocation, file.folder()), invocation.surroundings(), period);
+all.requireWithinReachOf(flink);
         if (!file.passedOver().isEmpty()) {
             invocation
                     .console()
@@ -98,30 +90,30 @@ final class PipelineOptions {
                                     + String.join(", ", file.passedOver())
                                     + ".");
         }
-        List<Feed> chosen = chosenAmong(all);
+        List<PipelineTable> chosen = all.named(tables);
         if (!period.isBounded()) {
             return chosen;
-        } else if (chosen.stream().noneMatch(Feed::isIncremental)) {
-            throw CommandException.wrongInput(
+        } else if (chosen.stream().noneMatch(PipelineTable::isIncremental)) {
+            throw ExplainedException.wrongInput(
                     "--from and --to are for incremental reports, and a snapshot is always read whole.");
         }
         chosen.stream()
-                .filter(feed -> !feed.isIncremental())
+                .filter(table -> !table.isIncremental())
                 .forEach(
-                        feed ->
+                        table ->
                                 invocation
                                         .console()
                                         .say(
-                                                feed.name()
+                                                table.name()
                                                         + ": Left out, since a snapshot has no range."));
-        return chosen.stream().filter(Feed::isIncremental).toList();
+        return chosen.stream().filter(PipelineTable::isIncremental).toList();
     }
 
     private PipelineFile read(Invocation invocation) {
         if (!source.matches("(?is)https?://.*")) {
-            return PipelineFile.read(invocation, Path.of(source), target, variables());
+            return PipelineFile.read(invocation.surroundings(), Path.of(source), target, variables());
         } else if (target != null || !variables.isEmpty()) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     "--target and --var are for a pipeline file, not for a URL.");
         }
         return new PipelineFile(
@@ -138,7 +130,7 @@ final class PipelineOptions {
                                     .split(",(?=([A-Za-z_]|workspace\\.[\\w.]+)[\\w-]*=)")) {
                         String[] sides = assignment.split("=", 2);
                         if (sides.length < 2) {
-                            throw CommandException.wrongInput(
+                            throw ExplainedException.wrongInput(
                                     "--var takes NAME=VALUE, and " + assignment + " has no value.");
                         }
                         all.put(sides[0], sides[1]);
@@ -147,18 +139,8 @@ final class PipelineOptions {
         return all;
     }
 
-    private List<Feed> chosenAmong(List<Feed> all) {
-        for (String table : tables) {
-            if (all.stream().noneMatch(feed -> feed.isNamed(table))) {
-                throw CommandException.wrongInput(
-                        "The file has no table "
-                                + table
-                                + "."
-                                + Spelling.hint(table, all.stream().map(Feed::name).toList()));
-            }
-        }
-        return all.stream()
-                .filter(feed -> tables.isEmpty() || tables.stream().anyMatch(feed::isNamed))
-                .toList();
-    }
+static Host host(Invocation invocation, FlinkTarget flink) {
+ Clock clock = invocation.surroundings().clock();
+ return new Host(clock, flink, new ConsoleListener(invocation.console(), clock));
+}
 }

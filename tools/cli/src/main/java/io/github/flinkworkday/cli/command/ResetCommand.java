@@ -1,5 +1,8 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import java.time.ZoneOffset;
+
 import io.github.flinkworkday.cli.console.Invocation;
 
 import picocli.CommandLine.Command;
@@ -27,7 +30,6 @@ final class ResetCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return access.override(
-                invocation, name, (session, table, log) -> log.reset(access.dataflow()));
+        access.setMark(invocation, name, null, ZoneOffset.UTC); return ExitStatus.DONE.code();
     }
 }

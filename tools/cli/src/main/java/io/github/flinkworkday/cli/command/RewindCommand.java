@@ -1,8 +1,10 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.cli.pipeline.StoredState;
+import io.github.flinkworkday.pipeline.state.StoredState;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
@@ -51,14 +53,8 @@ final class RewindCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return access.override(invocation, name, this::rewind);
+        access.setMark(invocation, name, value, zone); return ExitStatus.DONE.code();
     }
 
-    private void rewind(Session session, TableName table, IncrementLog log) {
-        if (StoredState.isSnapshot(session, table, log)) {
-            throw CommandException.wrongInput(
-                    table + " has no mark to set, since each run reads its whole report.");
-        }
-        log.rewind(access.dataflow(), value, zone);
-    }
+
 }

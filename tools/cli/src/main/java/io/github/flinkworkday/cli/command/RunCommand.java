@@ -1,14 +1,16 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.CommandException;
-import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.pipeline.run.Outcome;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.cli.pipeline.Durations;
-import io.github.flinkworkday.cli.pipeline.Feed;
-import io.github.flinkworkday.cli.pipeline.Period;
-import io.github.flinkworkday.cli.pipeline.PipelineRun;
-import io.github.flinkworkday.cli.pipeline.RunSettings;
+import io.github.flinkworkday.pipeline.settings.Durations;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.Period;
+import io.github.flinkworkday.pipeline.run.PipelineRun;
+import io.github.flinkworkday.pipeline.settings.RunSettings;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -93,23 +95,19 @@ final class RunCommand implements Callable<Integer> {
         Period period = pipeline.period(from, to);
         Optional<Duration> interval = interval(period);
         if (fullRefresh && (sweep || period.isBounded())) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     "--full-refresh loads everything, so it goes with neither --sweep nor --from.");
         }
         FlinkTarget flink = flinkOptions.target();
         if (!dryRun) {
             flink.warmUp();
         }
-        List<Feed> feeds = pipeline.feeds(invocation, flink, period);
-        PipelineRun run =
-                new PipelineRun(
-                        invocation,
-                        flink,
+        List<PipelineTable> tables = pipeline.tables(invocation, flink, period); PipelineRun run = new PipelineRun(PipelineOptions.host(invocation, flink),
                         new RunSettings(period, sweep, fullRefresh, allowDeletes, dryRun));
         while (true) {
             long started = System.nanoTime();
-            ExitStatus status = run.update(feeds, format.get());
-            if (interval.isEmpty() || status == ExitStatus.INTERRUPTED || !run.canGoOn(feeds)) {
+            List<Outcome> outcomes = run.update(tables); ClosingTable.print(outcomes, format.get(), invocation.console()); ExitStatus status = outcomes.stream().map(Outcome::status).reduce(ExitStatus.DONE, ExitStatus::and);
+            if (interval.isEmpty() || status == ExitStatus.INTERRUPTED || !run.canGoOn(tables)) {
                 return status.code();
             }
             Thread.sleep(
@@ -125,14 +123,14 @@ final class RunCommand implements Callable<Integer> {
                 || dryRun
                 || period.isBounded()
                 || period.today() != null) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     "--full-refresh, --allow-deletes, --dry-run, --from and --today are for one run, and don't go with --every.");
         }
         return Optional.of(
                 Durations.parse(every)
                         .orElseThrow(
                                 () ->
-                                        CommandException.wrongInput(
+                                        ExplainedException.wrongInput(
                                                 "--every " + Durations.EXPECTED)));
     }
 }

@@ -1,10 +1,11 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.console.CommandException;
-import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.incremental.destination.Address;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.cli.file.TextFiles;
-import io.github.flinkworkday.cli.file.WarehouseAddress;
+import io.github.flinkworkday.pipeline.file.TextFiles;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.SqlSession;
 
@@ -62,7 +63,7 @@ final class SqlCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Script script = script();
-        WarehouseAddress address = warehouse.resolve(invocation, script.folder());
+        Address address = warehouse.resolve(invocation, script.folder());
         FlinkTarget flink = flinkOptions.target();
         flink.warmUp();
         try (SqlSession session = new SqlSession(flink, invocation.console(), format.get())) {
@@ -77,7 +78,7 @@ final class SqlCommand implements Callable<Integer> {
         if (text != null && file == null) {
             return new Script("-e", text, here);
         } else if (text != null || file == null) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     "Give either a file or -e TEXT, as in: flink-workday sql load.sql");
         } else if (file.toString().equals("-")) {
             return new Script(

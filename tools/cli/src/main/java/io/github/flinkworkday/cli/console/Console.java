@@ -1,4 +1,5 @@
 package io.github.flinkworkday.cli.console;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -73,7 +74,7 @@ public final class Console {
         out.flush();
         String why = results.failure().map(e -> String.valueOf(e.getMessage())).orElse(null);
         if (why != null && !why.equals(brokenPipe())) {
-            throw CommandException.needsAPerson(
+            throw ExplainedException.needsAPerson(
                     "The output is incomplete, since it could not be written: " + why + ".");
         }
     }

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.console;
 
+import io.github.flinkworkday.pipeline.host.Surroundings;
+
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -14,12 +16,7 @@ import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Everything a command takes from outside its arguments, so that tests can supply it. */
-public record Invocation(
-        Console console,
-        InputStream in,
-        Map<String, String> environment,
-        Path workingDirectory,
-        Clock clock) {
+public record Invocation(Console console, InputStream in, Surroundings surroundings) {
 
     /** The surroundings of this process. */
     public static Invocation ofProcess() {
@@ -31,27 +28,19 @@ public record Invocation(
                         writerOf(FileDescriptor.err),
                         width == null ? 0 : width > 0 ? width : 80),
                 System.in,
-                System.getenv(),
-                Path.of("").toAbsolutePath(),
-                Clock.systemUTC());
+                new Surroundings(System.getenv(), Path.of("").toAbsolutePath(), Clock.systemUTC()));
     }
 
-    /** An environment variable; an empty one counts as not set. */
-    public Optional<String> variable(String name) {
-        return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
-    }
+
 
     public Path resolve(Path path) {
-        return workingDirectory.resolve(path).normalize();
-    }
+        return surroundings.resolve(path); }
+
+public Path workingDirectory() { return surroundings.workingDirectory(); }
 
     private static Writer writerOf(FileDescriptor stream) {
         return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8));
     }
 
-    /** Leaves out the environment, which holds passwords. */
-    @Override
-    public String toString() {
-        return "Invocation in " + workingDirectory;
-    }
+
 }

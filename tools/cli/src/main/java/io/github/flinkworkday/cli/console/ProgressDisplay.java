@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.console;
 
+import io.github.flinkworkday.pipeline.error.Wording;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -38,8 +40,7 @@ public final class ProgressDisplay implements AutoCloseable {
                         Locale.ROOT,
                         "%d%%, %s, %s, %s",
                         (int) (share * 100),
-                        count(windows, "window"),
-                        count(rows, "row"),
+                        Wording.count(windows, "window"), Wording.count(rows, "row"),
                         time);
         if (console.isTerminal()) {
             int filled = (int) (share * BAR_WIDTH);
@@ -56,10 +57,7 @@ public final class ProgressDisplay implements AutoCloseable {
         }
     }
 
-    /** As in "1 row" and "1,200 rows". */
-    public static String count(long number, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
-    }
+
 
     private static String spoken(Duration time) {
         if (time.toHours() > 0) {

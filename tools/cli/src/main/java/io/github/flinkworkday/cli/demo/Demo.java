@@ -1,10 +1,12 @@
 package io.github.flinkworkday.cli.demo;
 
-import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
-import io.github.flinkworkday.cli.file.WarehouseAddress;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.SqlSession;
 import io.github.flinkworkday.simulator.Report;
@@ -77,9 +79,9 @@ public final class Demo {
     public static void run(Console console, Path folder) throws Exception {
         FlinkTarget flink = FlinkTarget.embedded(Map.of());
         flink.warmUp();
-        WarehouseAddress address = WarehouseAddress.of("warehouse.duckdb", folder, null, null);
+        Address address = new Address("warehouse.duckdb", folder, null, null);
         try (Tenant tenant = Tenant.start();
-                Connection warehouse = DriverManager.getConnection(address.url());
+                Connection warehouse = DriverManager.getConnection(WarehouseAddress.urlOf(address));
                 SqlSession sql = new SqlSession(flink, console, OutputFormat.TABLE)) {
             Files.writeString(folder.resolve("password"), tenant.signIn().password());
             sql.use(address);
@@ -193,7 +195,7 @@ public final class Demo {
 
     void check(String table) throws SQLException {
         if (!equalsReport(table)) {
-            throw CommandException.needsAPerson(
+            throw ExplainedException.needsAPerson(
                     "The table "
                             + table
                             + " differs from the report. Run the demo again with --keep FOLDER --verbose to look into it.");

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.cli.flink;
 
-import io.github.flinkworkday.cli.console.CommandException;
-import io.github.flinkworkday.cli.console.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 
 import org.apache.flink.api.dag.Pipeline;
 import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
@@ -55,7 +55,7 @@ public final class CommandLineExecutorFactory implements PipelineExecutorFactory
         try (Socket probe = new Socket()) {
             probe.connect(new InetSocketAddress(host, port), 15_000);
         } catch (IOException e) {
-            throw new CommandException(
+            throw new ExplainedException(
                     ExitStatus.TRY_AGAIN,
                     "No Flink cluster answers at "
                             + host
@@ -74,7 +74,7 @@ public final class CommandLineExecutorFactory implements PipelineExecutorFactory
         StreamGraph graph = PipelineExecutorUtils.getStreamGraph(pipeline, settings);
         EmbeddedFlink.Started flink = EmbeddedFlink.start(settings).get();
         if (graph.getMaximumParallelism() > flink.slots()) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     "The job has a parallelism of "
                             + graph.getMaximumParallelism()
                             + ", but embedded Flink has "

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.cli.flink;
 
-import io.github.flinkworkday.cli.console.Failures;
+import io.github.flinkworkday.pipeline.error.Failures;
 
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;

@@ -1,5 +1,8 @@
 package io.github.flinkworkday.cli.flink;
 
+import org.apache.flink.core.execution.JobClient;
+import io.github.flinkworkday.pipeline.host.JobRunner;
+
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -16,7 +19,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Where a command's jobs run, and with which settings. */
-public final class FlinkTarget {
+public final class FlinkTarget implements JobRunner {
 
     /**
      * Jars that every cluster has of its own, or that only this process uses. All others go with
@@ -71,7 +74,9 @@ public final class FlinkTarget {
                 .toList();
     }
 
-    public boolean isEmbedded() {
+    @Override public void cancel(JobClient job) { RunningJobs.cancel(job); }
+
+@Override public boolean isEmbedded() {
         return !settings.contains(RestOptions.ADDRESS);
     }
 
@@ -82,7 +87,7 @@ public final class FlinkTarget {
         }
     }
 
-    /** A copy of the settings that make an environment submit here, in batch mode. */
+    @Override
     public Configuration configuration() {
         return new Configuration(settings);
     }

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.cli.sql;
 
-import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +75,7 @@ final class SqlScript {
     private int after(String closer, int opening, int openerLength, String what) {
         int end = script.indexOf(closer, opening + openerLength);
         if (end < 0) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     name + ", line " + lineAt(opening) + ": This " + what + " is never closed.");
         }
         return end + closer.length();
@@ -112,7 +112,7 @@ final class SqlScript {
             int previous = start;
             while (!CLOSES_SET.matcher(code).region(previous, end).find()) {
                 if (end == code.length()) {
-                    throw CommandException.wrongInput(
+                    throw ExplainedException.wrongInput(
                             name + ", line " + lineAt(start) + ": This statement set has no END.");
                 }
                 previous = end;

@@ -1,12 +1,14 @@
 package io.github.flinkworkday.cli.sql;
 
-import io.github.flinkworkday.cli.console.CommandException;
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Console;
-import io.github.flinkworkday.cli.console.ExitStatus;
-import io.github.flinkworkday.cli.console.Failures;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.cli.console.OutputFormat;
-import io.github.flinkworkday.cli.file.WarehouseAddress;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.flink.RunningJobs;
 import io.github.flinkworkday.cli.sql.SqlScript.SqlStatement;
@@ -72,16 +74,16 @@ public final class SqlSession implements AutoCloseable {
     }
 
     /** Makes a warehouse the current catalog. */
-    public void use(WarehouseAddress warehouse) {
+    public void use(Address warehouse) {
         Configuration options =
                 new Configuration()
                         .set(
                                 CommonCatalogOptions.CATALOG_TYPE,
                                 IncrementalCatalogFactory.IDENTIFIER)
-                        .set(IncrementalCatalogOptions.URL, warehouse.url());
-        Optional.ofNullable(warehouse.username())
+                        .set(IncrementalCatalogOptions.URL, Failures.blamingInput(() -> WarehouseAddress.urlOf(warehouse)));
+        Optional.ofNullable(warehouse.username)
                 .ifPresent(name -> options.set(IncrementalCatalogOptions.USERNAME, name));
-        Optional.ofNullable(warehouse.password())
+        Optional.ofNullable(warehouse.password)
                 .ifPresent(reference -> options.set(IncrementalCatalogOptions.PASSWORD, reference));
         tables().createCatalog(CATALOG, CatalogDescriptor.of(CATALOG, options));
         tables().useCatalog(CATALOG);
@@ -91,7 +93,7 @@ public final class SqlSession implements AutoCloseable {
     public void run(String name, String script) {
         List<SqlStatement> statements = SqlScript.split(name, script);
         if (statements.isEmpty()) {
-            throw CommandException.wrongInput(name + " holds no SQL statement.");
+            throw ExplainedException.wrongInput(name + " holds no SQL statement.");
         }
         for (SqlStatement statement : statements) {
             try {
@@ -102,7 +104,7 @@ public final class SqlSession implements AutoCloseable {
             }
         }
         if (statementSet != null) {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     name + ": BEGIN STATEMENT SET has no END, so its statements did not run.");
         }
     }
@@ -114,7 +116,7 @@ public final class SqlSession implements AutoCloseable {
         } else if (operation instanceof BeginStatementSetOperation) {
             statementSet = new ArrayList<>();
         } else if (operation instanceof EndStatementSetOperation) {
-            throw CommandException.wrongInput("This END has no BEGIN STATEMENT SET.");
+            throw ExplainedException.wrongInput("This END has no BEGIN STATEMENT SET.");
         } else if (operation instanceof SetOperation set) {
             set.getKey()
                     .ifPresentOrElse(
@@ -139,7 +141,7 @@ public final class SqlSession implements AutoCloseable {
                 finish(operation, environment.tables().executeInternal(inserts));
             }
         } else {
-            throw CommandException.wrongInput(
+            throw ExplainedException.wrongInput(
                     "Only INSERT may stand between BEGIN STATEMENT SET and END.");
         }
     }
@@ -150,7 +152,7 @@ public final class SqlSession implements AutoCloseable {
             // A wrong value is reported at its own line, not at the next statement's.
             environment.tables();
         } catch (IllegalArgumentException | TableException e) {
-            throw new CommandException(
+            throw new ExplainedException(
                     ExitStatus.WRONG_INPUT,
                     "Can't set '" + key + "': " + Failures.explain(e).getMessage(),
                     e);
@@ -202,8 +204,8 @@ public final class SqlSession implements AutoCloseable {
     }
 
     /** Names the statement, and turns the parser's positions within it into the script's. */
-    private static CommandException locate(
-            CommandException failure, String name, SqlStatement statement) {
+    private static ExplainedException locate(
+            ExplainedException failure, String name, SqlStatement statement) {
         String message = failure.getMessage();
         if (message.startsWith("SQL ")) {
             message =
@@ -220,7 +222,7 @@ public final class SqlSession implements AutoCloseable {
                                                         : column);
                                     });
         }
-        return new CommandException(failure.status(), message, failure)
+        return new ExplainedException(failure.status(), message, failure)
                 .at(name + ", line " + statement.line());
     }
 

@@ -1,0 +1,67 @@
+package io.github.flinkworkday.pipeline.check;
+
+import io.github.flinkworkday.connector.cursor.Range;
+
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What some rows say about a report's key and columns. It keeps no value but the keys. */
+final class Sample {
+    /** A snapshot can have more keys than the heap holds. */
+    static final int MOST_KEYS = 200_000;
+
+    private final List<RowData.FieldGetter> key;
+    private final Map<String, Integer> emptyPositions = new LinkedHashMap<>();
+    private final Set<List<String>> keys = new HashSet<>();
+    private long rows;
+    private Range values = new Range(1, 0);
+
+    Sample(RowType type, List<String> key) {
+        this.key =
+                key.stream()
+                        .map(type::getFieldIndex)
+                        .map(at -> RowData.createFieldGetter(type.getTypeAt(at), at))
+                        .toList();
+        type.getFieldNames().forEach(name -> emptyPositions.put(name, type.getFieldIndex(name)));
+    }
+
+    void add(RowData row) {
+        emptyPositions.values().removeIf(at -> !row.isNullAt(at));
+        if (++rows <= MOST_KEYS) {
+            // As text, since a field may hold on to the bytes of its whole row.
+            keys.add(key.stream().map(field -> String.valueOf(field.getFieldOrNull(row))).toList());
+        }
+    }
+
+    void cover(Range cursorValues) {
+        values = values.span(cursorValues);
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    long rowsWithKeysCompared() {
+        return Math.min(rows, MOST_KEYS);
+    }
+
+    /** Among those, the rows beyond the first of each key. */
+    long repeats() {
+        return rowsWithKeysCompared() - keys.size();
+    }
+
+    /** From the least to the greatest cursor value; empty if no row has one. */
+    Range values() {
+        return values;
+    }
+
+    Set<String> emptyColumns() {
+        return emptyPositions.keySet();
+    }
+}

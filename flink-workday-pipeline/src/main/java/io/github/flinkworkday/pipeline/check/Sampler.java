@@ -1,0 +1,90 @@
+package io.github.flinkworkday.pipeline.check;
+import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.Timeline;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.cursor.Window;
+import io.github.flinkworkday.connector.cursor.WindowResult;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+
+/** Makes the few requests of {@code check}, each with all checks of an update. */
+final class Sampler {
+    private static final int FIRST_DAYS = 31;
+    private static final int WIDENING = 12;
+
+    private final InterruptibleInspector inspector;
+    private final ReportTable table;
+    private final Progress progress;
+    private final Instant now;
+
+    Sampler(InterruptibleInspector inspector, ReportTable table, Progress progress, Instant now) {
+        this.inspector = inspector;
+        this.table = table;
+        this.progress = progress;
+        this.now = now;
+    }
+
+    /** The last month, or as much more as it takes to find a row; of a snapshot, everything. */
+    Sample recent() {
+        Cursor cursor = table.rules.cursor;
+        if (cursor == null) {
+            return read(UpdatePlan.next(table.rules, progress, now, Range.ALL));
+        }
+        Timeline timeline = cursor.timeline;
+        Range all = cursor.sweepRange(progress, now, null);
+        LocalDate end = timeline.point(all.last).toDate(timeline.zone);
+        for (long days = FIRST_DAYS; ; days *= WIDENING) {
+            long first = Math.max(all.first, timeline.earliest(Point.of(end.minusDays(days))));
+            Sample sample = read(planOver(new Range(first, all.last)));
+            if (!sample.values().isEmpty() || first == all.first) {
+                return sample;
+            }
+        }
+    }
+
+    /** Asks with one cursor value as both start and end. */
+    Sample at(long value) {
+        return read(planOver(new Range(value, value)));
+    }
+
+    /** A range that is too large or too slow is no fault, since an update would halve it too. */
+    private Sample read(UpdatePlan plan) {
+        Cursor cursor = table.rules.cursor;
+        boolean canHalve = cursor != null && cursor.endPrompt != null && plan.ticks.length() > 1;
+        Sample sample = new Sample(table.layout.type, table.layout.key);
+        for (String part : plan.ticks.isEmpty() ? List.<String>of() : table.rules.parts) {
+            Window window = new Window(Window.Purpose.ROWS, plan.ticks, part);
+            Optional<WindowResult> result =
+                    inspector.read(table, plan.request(table.rules, window), canHalve, sample::add);
+            if (result.isEmpty()) {
+                return readAHalf(plan);
+            }
+            sample.cover(result.get().values);
+        }
+        return sample;
+    }
+
+    private Sample readAHalf(UpdatePlan plan) {
+        long middle = plan.ticks.first + plan.ticks.length() / 2;
+        Sample later = read(partOf(plan, middle, plan.ticks.last));
+        return later.values().isEmpty() ? read(partOf(plan, plan.ticks.first, middle - 1)) : later;
+    }
+
+    private UpdatePlan planOver(Range values) {
+        return UpdatePlan.over(table.rules, UpdatePlan.Kind.BACKFILL, progress, now, values);
+    }
+
+    private static UpdatePlan partOf(UpdatePlan plan, long firstTick, long lastTick) {
+        return new UpdatePlan(
+                plan.kind, plan.began, plan.before, new Range(firstTick, lastTick), plan.prompts);
+    }
+}

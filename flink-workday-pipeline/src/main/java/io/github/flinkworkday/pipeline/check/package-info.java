@@ -1,0 +1,2 @@
+/** Rehearses a run, and writes nothing. */
+package io.github.flinkworkday.pipeline.check;

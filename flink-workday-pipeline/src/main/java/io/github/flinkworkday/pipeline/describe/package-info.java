@@ -1,0 +1,2 @@
+/** Works out a table or a pipeline file from a report's URL. */
+package io.github.flinkworkday.pipeline.describe;

@@ -1,0 +1,37 @@
+package io.github.flinkworkday.pipeline.error;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.Locale;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import java.util.Collection;
+
+import static java.util.stream.Collectors.joining;
+
+/** Parts that many messages share. */
+@Internal public final class Wording {
+    private static final int MOST_LISTED = 20;
+
+    private Wording() {}
+
+    /** A sentence, with a space in front, that names the nearest choice or else lists them. */
+    public static String hint(String name, Collection<String> choices) {
+        return hint(name, choices, choices);
+    }
+
+    /** The same, where only some of the choices are worth listing. */
+    public static String hint(String name, Collection<String> choices, Collection<String> listed) {
+        String guess = Errors.didYouMean(name, choices);
+        if (!guess.isEmpty() || listed.isEmpty()) {
+            return guess;
+        }
+        return " The choices are "
+                + listed.stream().limit(MOST_LISTED).collect(joining(", "))
+                + (listed.size() > MOST_LISTED ? " and more." : ".");
+    }
+
+/** As in "1 row" and "1,200 rows". */
+public static String count(long number, String noun) { return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s"); }
+}

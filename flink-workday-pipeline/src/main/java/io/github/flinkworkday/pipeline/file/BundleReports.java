@@ -1,0 +1,283 @@
+package io.github.flinkworkday.pipeline.file;
+
+import io.github.flinkworkday.incremental.destination.Address;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Wording;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** Reads the reports out of an assembled bundle. */
+final class BundleReports {
+    private final Section bundle;
+    private final Section target;
+    private final Path folder;
+    private final Set<String> passedOver;
+
+    /** The entries that a report has chosen, such as {@code warehouses.main}. */
+    private final Set<String> chosen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    BundleReports(Bundle.Assembled assembled, Path folder, Set<String> passedOver) {
+        this.bundle = assembled.whole();
+        this.target = assembled.target();
+        this.folder = folder;
+        this.passedOver = passedOver;
+    }
+
+    List<Report> reports() {
+        List<Report> reports = new ArrayList<>();
+        for (Section pipeline :
+                bundle.get("resources")
+                        .expect(Keys.RESOURCES, passedOver)
+                        .get("pipelines")
+                        .members()) {
+            if (isForAnotherSource(pipeline)) {
+                passedOver.add("the pipeline " + pipeline.name() + " (no Workday report)");
+                continue;
+            }
+            Section ingestion =
+                    pipeline.expect(Keys.PIPELINE, passedOver)
+                            .get("ingestion_definition")
+                            .expect(Keys.INGESTION, passedOver);
+            List<Section> objects = ingestion.get("objects").items();
+            if (objects.isEmpty()) {
+                throw pipeline.place()
+                        .error(
+                                "The pipeline "
+                                        + pipeline.name()
+                                        + " lists no report under ingestion_definition.objects.");
+            }
+            for (Section object : objects) {
+                Section report =
+                        object.expect(Keys.OBJECT, passedOver)
+                                .get("report")
+                                .expect(Keys.REPORT, passedOver);
+                reports.add(report(pipeline, ingestion, report));
+            }
+        }
+        if (reports.isEmpty()) {
+            throw bundle.place()
+                    .error(
+                            "There is no Workday report under resources.pipelines."
+                                    + " 'flink-workday describe URL --pipeline' writes a file to start from.");
+        }
+        refuseUnused(target.get("connections"));
+        refuseUnused(target.get("warehouses"));
+        return reports;
+    }
+
+    /** A misspelt key must not make a Workday pipeline look like one of these. */
+    private static boolean isForAnotherSource(Section pipeline) {
+        Section ingestion = pipeline.get("ingestion_definition");
+        if (!ingestion.isPresent()) {
+            return pipeline.get("libraries").isPresent()
+                    || pipeline.get("gateway_definition").isPresent();
+        }
+        List<Section> objects = ingestion.get("objects").items();
+        return !objects.isEmpty()
+                && objects.stream()
+                        .allMatch(
+                                object ->
+                                        !object.get("report").isPresent()
+                                                && object.get("table")
+                                                        .or(object.get("schema"))
+                                                        .isMapping());
+    }
+
+    private Report report(Section pipeline, Section ingestion, Section report) {
+        Section own =
+                report.get("table_configuration").expect(Keys.TABLE_CONFIGURATION, passedOver);
+        Section shared =
+                ingestion.get("table_configuration").expect(Keys.TABLE_CONFIGURATION, passedOver);
+        Function<String, Section> setting = key -> own.get(key).or(shared.get(key));
+        Section prompts =
+                setting.apply("workday_report_parameters")
+                        .expect(Keys.REPORT_PARAMETERS, passedOver);
+
+        String url = report.get("source_url").word();
+        Report.Destination destination =
+                new Report.Destination(
+                        report.get("destination_catalog")
+                                .or(pipeline.get("catalog"))
+                                .optionalWord()
+                                .orElse(""),
+                        report.get("destination_schema").isPresent()
+                                ? report.get("destination_schema").word()
+                                : defaultSchema(pipeline, report),
+                        report.get("destination_table")
+                                .optionalWord()
+                                .orElseGet(() -> ReportNames.of(url)));
+        String connection = ingestion.get("connection_name").optionalWord().orElse("");
+
+        return new Report(
+                report.place(),
+                url,
+                destination,
+                entry("warehouses", destination.catalog()).map(this::warehouse).orElse(null),
+                table(setting, prompts),
+                parameters(prompts),
+                entry("connections", connection).map(Section::options).orElse(Map.of()),
+                report.get("options").options());
+    }
+
+    /**
+     * A pipeline's schema that the bundle itself defines stands for that resource, whose name may
+     * get a prefix.
+     */
+    private String defaultSchema(Section pipeline, Section report) {
+        Section setting =
+                report.get("destination_schema")
+                        .or(pipeline.get("schema"))
+                        .or(pipeline.get("target"));
+        String name = setting.word();
+        for (Section schema : bundle.get("resources").get("schemas").members()) {
+            if (schema.isMapping()
+                    && schema.get("name").says(name)
+                    && pipeline.get("catalog")
+                            .optionalWord()
+                            .filter(schema.get("catalog_name")::says)
+                            .isPresent()) {
+                return setting.referringTo("resources.schemas." + schema.name() + ".name").word();
+            }
+        }
+        return name;
+    }
+
+    /** A near miss is refused: falling back would use another account or another warehouse. */
+    private Optional<Section> entry(String table, String name) {
+        List<Section> entries = bundle.get(table).members();
+        List<String> names = entries.stream().map(Section::name).toList();
+        Optional<Section> found =
+                entries.stream()
+                        .filter(entry -> entry.name().equals(Substitutions.nameAmong(names, name)))
+                        .findFirst();
+        if (found.isEmpty() && !entries.isEmpty()) {
+            String key = table.equals("connections") ? "connection_name" : "destination_catalog";
+            throw bundle.get(table)
+                    .place()
+                    .error(
+                            name.isEmpty()
+                                    ? "A report has no "
+                                            + key
+                                            + " to choose among these "
+                                            + table
+                                            + "."
+                                    : table
+                                            + " has no entry for the "
+                                            + key
+                                            + " "
+                                            + name
+                                            + "."
+                                            + Wording.hint(name, names));
+        }
+        found.ifPresent(entry -> chosen.add(table + "." + entry.name()));
+        return found;
+    }
+
+    /** Under a misspelt name a target overrides nothing, and would run on another's warehouse. */
+    private void refuseUnused(Section overrides) {
+        if (!overrides.isMapping()) {
+            return;
+        }
+        for (Section entry : overrides.members()) {
+            String path = overrides.name() + "." + entry.name();
+            if (!chosen.contains(path)) {
+                throw entry.place()
+                        .error(
+                                "No report uses "
+                                        + path
+                                        + " of the target "
+                                        + target.name()
+                                        + "."
+                                        + Wording.hint(path, chosen));
+            }
+        }
+    }
+
+    private Report.Warehouse warehouse(Section entry) {
+        boolean spelledOut = entry.isMapping();
+        String location =
+                (spelledOut ? entry.expect(Keys.WAREHOUSE, passedOver).get("url") : entry).word();
+        String username =
+                spelledOut
+                        ? entry.get("username").optionalText().map(String::strip).orElse(null)
+                        : null;
+        String password = spelledOut ? entry.get("password").optionalText().orElse(null) : null;
+        return new Report.Warehouse(entry.place(), new Address(location, folder, username, password));
+    }
+
+    private static Report.TableSettings table(Function<String, Section> setting, Section prompts) {
+        List<String> key = setting.apply("primary_keys").names();
+        List<String> included = setting.apply("include_columns").names();
+        List<String> excluded = setting.apply("exclude_columns").names();
+        if (!included.isEmpty() && !excluded.isEmpty()) {
+            throw setting.apply("exclude_columns")
+                    .place()
+                    .error("Use include_columns or exclude_columns, not both.");
+        }
+        Section scd = setting.apply("scd_type");
+        boolean history = keepsHistory(scd);
+        if (history && key.isEmpty()) {
+            throw scd.place()
+                    .error(
+                            "SCD_TYPE_2 needs primary_keys, to tell which rows are versions of one another.");
+        }
+        Section filter = setting.apply("row_filter");
+        return new Report.TableSettings(
+                key,
+                setting.apply("sequence_by").names(),
+                included,
+                excluded,
+                filter.optionalWord().map(text -> new Setting(text, filter.place())).orElse(null),
+                history,
+                prompts.get("incremental").optionalBoolean().orElse(null));
+    }
+
+    private static boolean keepsHistory(Section scd) {
+        String type = scd.optionalWord().orElse("1");
+        return switch (Yaml.canonical(type)) {
+            case "scd_type_1", "1" -> false;
+            case "scd_type_2", "2" -> true;
+            default ->
+                    throw scd.place()
+                            .error("scd_type must be SCD_TYPE_1 or SCD_TYPE_2, not " + type + ".");
+        };
+    }
+
+    private Map<String, Setting> parameters(Section prompts) {
+        Map<String, Setting> parameters = new LinkedHashMap<>();
+        for (Section prompt : prompts.get("parameters").members()) {
+            parameters.put(
+                    prompt.name().strip(),
+                    new Setting(valueOf(prompt, prompt.name()), prompt.place()));
+        }
+        for (Section pair : prompts.get("report_parameters").items()) {
+            String prompt = pair.expect(Keys.KEY_AND_VALUE, passedOver).get("key").word();
+            String value = valueOf(pair.get("value"), prompt);
+            // The older form writes expressions without braces.
+            boolean bare =
+                    value.matches(
+                            "(?is)\\s*(current_offset|current_date|current_timestamp|timestamp|date|date_sub|coalesce)\\s*\\(.*");
+            if (parameters.put(
+                            prompt, new Setting(bare ? "{ " + value + " }" : value, pair.place()))
+                    != null) {
+                throw pair.place().error("The prompt " + prompt + " is set twice.");
+            }
+        }
+        return parameters;
+    }
+
+    private static String valueOf(Section value, String prompt) {
+        return value.optionalText()
+                .orElseThrow(() -> value.place().error("The prompt " + prompt + " has no value."))
+                .strip();
+    }
+}

@@ -1,0 +1,17 @@
+package io.github.flinkworkday.pipeline.file;
+
+import org.apache.flink.annotation.Internal;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+
+/** A line of a file, for messages. */
+@Internal public record Place(String file, int line) {
+    public ExplainedException error(String message) {
+        return ExplainedException.wrongInput(message).at(toString());
+    }
+
+    @Override
+    public String toString() {
+        return line > 0 ? file + ", line " + line : file;
+    }
+}

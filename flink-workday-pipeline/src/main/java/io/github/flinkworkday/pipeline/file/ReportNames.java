@@ -1,0 +1,24 @@
+package io.github.flinkworkday.pipeline.file;
+
+import org.apache.flink.annotation.Internal;
+
+import java.net.URLDecoder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Names a table after its report. */
+@Internal public final class ReportNames {
+    /** The schema of a table that is made from a URL alone. */
+    public static final String DEFAULT_SCHEMA = "workday";
+
+    private ReportNames() {}
+
+    /** The last part of the URL's path, which is the report's name in Workday. */
+    public static String of(String url) {
+        String path = url.replaceFirst("(?s)[?#].*", "").replaceFirst("/+$", "");
+        String name = path.substring(path.lastIndexOf('/') + 1);
+        // A plus is a plus in a path, and a stray percent sign is taken as typed.
+        return URLDecoder.decode(
+                name.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+    }
+}

@@ -1,0 +1,82 @@
+package io.github.flinkworkday.pipeline.file;
+
+import org.apache.flink.annotation.Internal;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Reads a file that a person wrote: UTF-8, or what its byte-order mark says. */
+@Internal public final class TextFiles {
+    /** The limit on pipeline and SQL files. */
+    public static final int MOST_BYTES = 4 << 20;
+
+    private TextFiles() {}
+
+    /** The text, without a byte-order mark and with every line ending in LF. */
+    public static String read(Path file, String name) {
+        if (Files.isDirectory(file)) {
+            throw ExplainedException.wrongInput(name + " is a folder, not a file.");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return read(in, name);
+        } catch (NoSuchFileException e) {
+            throw ExplainedException.wrongInput("There is no file " + file + ".");
+        } catch (AccessDeniedException e) {
+            throw ExplainedException.wrongInput("You have no permission to read " + file + ".");
+        } catch (IOException e) {
+            throw ExplainedException.wrongInput("Can't read " + name + ": " + e.getMessage());
+        }
+    }
+
+    public static String read(InputStream in, String name) throws IOException {
+        byte[] bytes = in.readNBytes(MOST_BYTES + 1);
+        if (bytes.length > MOST_BYTES) {
+            throw ExplainedException.wrongInput(
+                    name + " is larger than the limit of 4 MB. Split it into several files.");
+        }
+        String text = decode(bytes, name);
+        if (text.indexOf('\0') >= 0) {
+            throw ExplainedException.wrongInput(
+                    name + " is not a text file. Save it as plain text in UTF-8.");
+        }
+        // Joined files have a mark at the start of each part, and DOS tools end a file with Ctrl-Z.
+        return text.replaceAll("\r+\n|\r", "\n").replaceAll("(?m)^\uFEFF+|\u001A\\s*\\z", "");
+    }
+
+    private static String decode(byte[] bytes, String name) throws IOException {
+        BOMInputStream in =
+                BOMInputStream.builder()
+                        .setByteArray(bytes)
+                        .setByteOrderMarks(
+                                ByteOrderMark.UTF_8,
+                                ByteOrderMark.UTF_16LE,
+                                ByteOrderMark.UTF_16BE,
+                                ByteOrderMark.UTF_32LE,
+                                ByteOrderMark.UTF_32BE)
+                        .get();
+        Charset charset = in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : UTF_8;
+        CharBuffer text = CharBuffer.allocate(bytes.length);
+        if (charset.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes()), text, true).isError()) {
+            // A guess at the code page could change a prompt's value, and so the rows loaded.
+            long line = 1 + text.flip().chars().filter(c -> c == '\n').count();
+            throw ExplainedException.wrongInput(
+                    "%s, line %d: This is not valid %s. Save the file as UTF-8."
+                            .formatted(name, line, charset));
+        }
+        return text.flip().toString();
+    }
+}

@@ -1,0 +1,2 @@
+/** What an update is to read. */
+package io.github.flinkworkday.pipeline.plan;

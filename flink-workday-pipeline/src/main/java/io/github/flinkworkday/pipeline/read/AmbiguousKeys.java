@@ -1,0 +1,68 @@
+package io.github.flinkworkday.pipeline.read;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Sql;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Finds different rows that share key and sequence value but came in different responses, where the
+ * connector can't see them. A row that was edited between two requests looks the same, so only a
+ * key that is ambiguous in two reads in a row is wrong.
+ */
+final class AmbiguousKeys {
+    private static final int MOST_KEPT = 1000;
+
+    private List<String> lastRead = List.of();
+
+    /**
+     * Whether the update must be read again to tell.
+     *
+     * @throws ExplainedException if a key was ambiguous in the read before too
+     */
+    boolean foundIn(ReportReader.Batch batch) { ReportTable table = batch.columns().report(); List<String> found = canOccur(table) ? batch.rows().conflictingKeys(batch.columns().merge().build(), MOST_KEPT) : List.of();
+        for (String key : found) {
+            if (lastRead.contains(key)) {
+                throw wrongKey(table, key);
+            }
+        }
+        // Other keys than the first time are further edits, of which the later one wins.
+        boolean firstTime = lastRead.isEmpty();
+        lastRead = found;
+        return firstTime && !found.isEmpty();
+    }
+
+    /** Otherwise rows with one sequence value have one date, and so come in one response. */
+    private static boolean canOccur(ReportTable table) {
+        return !table.layout.key.isEmpty()
+                && !table.lastDuplicateWins
+                && (table.rules.splitPrompt != null
+                        || (table.rules.cursor != null
+                                && !table.layout.sequence.contains(table.rules.cursor.column)));
+    }
+
+
+
+    private static ExplainedException wrongKey(ReportTable table, String key) {
+        List<String> sequence = table.layout.sequence;
+        return ExplainedException.needsAPerson(
+                "The report has different rows with the key ("
+                        + String.join(", ", table.layout.key)
+                        + ") = ("
+                        + key
+                        + ")"
+                        + (sequence.isEmpty() ? "" : " and the same " + String.join(", ", sequence))
+                        + ", so that key does not identify a row. Add to primary_keys "
+                        + (table.rules.splitPrompt == null
+                                ? "a column that tells them apart"
+                                : "the column that " + table.rules.splitPrompt + " filters")
+                        + ", or set on-duplicate-key: last under options.");
+    }
+}

@@ -1,0 +1,70 @@
+package io.github.flinkworkday.pipeline.read;
+
+import org.apache.flink.annotation.Internal;
+
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.connector.batch.ReportInspector;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.WindowRequest;
+import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.report.Endpoint;
+
+import org.apache.flink.table.data.RowData;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+
+/**
+ * A {@link ReportInspector} that Ctrl-C can stop. A blocked read ignores interrupts, so the caller
+ * only waits for it, and closing aborts it.
+ */
+@Internal public final class InterruptibleInspector implements AutoCloseable {
+    private final ReportInspector inspector;
+
+    public InterruptibleInspector(Endpoint endpoint) {
+        this.inspector = new ReportInspector(endpoint);
+    }
+
+    public Optional<ReportSchema> schema() {
+        return await(inspector::schema);
+    }
+
+    public FieldTree survey(Map<String, String> prompts) {
+        return await(() -> inspector.survey(prompts));
+    }
+
+    public Optional<WindowResult> read(
+            ReportTable table,
+            WindowRequest request,
+            boolean canHalve,
+            Consumer<RowData> receiver) {
+        return await(() -> inspector.read(table, request, canHalve, receiver));
+    }
+
+    @Override
+    public void close() {
+        inspector.close();
+    }
+
+    private static <T> T await(Callable<T> request) {
+        FutureTask<T> answer = new FutureTask<>(request);
+        new Thread(answer, "inspect-report").start();
+        try {
+            return answer.get();
+        } catch (InterruptedException e) {
+            answer.cancel(true);
+            throw Failures.explain(e);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof RuntimeException failure) {
+                throw failure;
+            }
+            throw Failures.explain(e);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Updates tables. */
+package io.github.flinkworkday.pipeline.run;

@@ -1,0 +1,81 @@
+package io.github.flinkworkday.pipeline.settings;
+
+import org.apache.flink.annotation.Internal;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.Timeline;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+
+import javax.annotation.Nullable;
+
+import java.time.Clock;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What {@code --today}, {@code --from} and {@code --to} say about time. The bounds are as typed.
+ */
+@Internal public record Period(@Nullable LocalDate today, @Nullable String from, @Nullable String to) {
+    public Period {
+        if (from == null && to != null) {
+            throw ExplainedException.wrongInput("--to needs --from too.");
+        }
+        if (from != null) {
+            Point first = parse("--from", from, ZoneOffset.UTC);
+            Point last = to == null ? first : parse("--to", to, ZoneOffset.UTC);
+            if (first.isDate() == last.isDate()
+                    && first.toInstant(ZoneOffset.UTC).isAfter(last.toInstant(ZoneOffset.UTC))) {
+                throw ExplainedException.wrongInput("--from " + from + " is after --to " + to + ".");
+            }
+        }
+    }
+
+    public boolean isBounded() {
+        return from != null;
+    }
+
+    /** Another day than the clock's counts as over, so that all of it is read. */
+    public Instant now(Clock clock, ZoneId zone) {
+        Instant now = clock.instant();
+        return today == null || today.equals(LocalDate.ofInstant(now, zone))
+                ? now
+                : today.plusDays(1).atStartOfDay(zone).toInstant().minusMillis(1);
+    }
+
+    /**
+     * An update from {@code --from} to {@code --to}, which defaults to where a regular update ends.
+     */
+    public UpdatePlan plan(UpdatePlan.Kind kind, ReportTable table, Progress progress, Instant now) {
+        Cursor cursor = requireNonNull(table.rules.cursor);
+        Timeline timeline = cursor.timeline;
+        Range values =
+                new Range(
+                        timeline.earliest(parse("--from", requireNonNull(from), timeline.zone)),
+                        to == null
+                                ? cursor.nextRange(progress, now).last
+                                : timeline.latest(parse("--to", to, timeline.zone)));
+        return UpdatePlan.over(table.rules, kind, progress, now, values);
+    }
+
+    private static Point parse(String option, String text, ZoneId zone) {
+        try {
+            return Point.parse(text, zone);
+        } catch (DateTimeException e) {
+            throw ExplainedException.wrongInput(
+                    option
+                            + " takes a date as YYYY-MM-DD or a time as YYYY-MM-DDThh:mm:ss, not "
+                            + text
+                            + ".");
+        }
+    }
+}

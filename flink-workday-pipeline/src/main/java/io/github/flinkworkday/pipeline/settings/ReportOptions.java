@@ -1,0 +1,303 @@
+package io.github.flinkworkday.pipeline.settings;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.Arrays;
+import io.github.flinkworkday.connector.format.ReportFormat;
+import io.github.flinkworkday.pipeline.host.Surroundings;
+
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.file.Setting;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.connector.config.EndpointOptions;
+import io.github.flinkworkday.connector.config.OptionValues;
+import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.cursor.Expression;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.report.Endpoint;
+import io.github.flinkworkday.connector.report.ReportUrl;
+
+import org.apache.flink.configuration.ConfigOption;
+
+import javax.annotation.Nullable;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Turns what a pipeline file says about a report into the connector's options. */ @Internal public final class ReportOptions {
+    private static final String DELETES_MODE = "deletes.mode";
+    private static final String START_PROMPT = "cursor.start-prompt";
+    private static final String END_PROMPT = "cursor.end-prompt";
+    private static final String PROMPT = WorkdayOptions.PROMPT_PREFIX;
+    private static final Pattern FOR_CURSORS =
+            Pattern.compile("cursor\\..*|deletes\\.sweep-.*|scan\\.window-size");
+
+    /** Options that pipelines have another way to say. */
+    private static final Map<String, String> INSTEAD =
+            Map.of(
+                    "url",
+                    "source_url",
+                    "sequence-by",
+                    "sequence_by under table_configuration",
+                    "scan.poll-interval",
+                    "run --every",
+                    "cursor.rewind-to",
+                    "the rewind command");
+
+    private final Map<String, String> values = new LinkedHashMap<>();
+    private final boolean softDeletes;
+    @Nullable private final String rollingStart;
+    @Nullable private final Duration sweepInterval;
+
+    ReportOptions(Report report, Surroundings surroundings, Period period) {
+        Map<String, Setting> own = known(report.options());
+        Map<String, Setting> settings = known(report.connectionOptions());
+        settings.putAll(own);
+        softDeletes = isSoft(settings.remove(DELETES_MODE));
+        settings.forEach((key, setting) -> values.put(key, setting.value()));
+        values.put("url", report.url());
+        SignInDefaults.addTo(values, surroundings);
+        Map<String, Setting> prompts = promptsOf(report, settings);
+        prompts.forEach((prompt, setting) -> values.put(PROMPT + prompt, setting.value()));
+
+        boolean hasCursorColumn =
+                !report.table().sequenceBy().isEmpty() || values.containsKey("cursor.column");
+        ZoneId zone = zoneOf(settings.get(WorkdayOptions.TIME_ZONE.key()));
+        ZonedDateTime now = period.now(surroundings.clock(), zone).atZone(zone);
+        Optional<CursorPrompts> bounds =
+                values.containsKey(START_PROMPT)
+                        ? Optional.of(
+                                new CursorPrompts(values.get(START_PROMPT), values.get(END_PROMPT)))
+                        : CursorPrompts.among(prompts, report, hasCursorColumn, now);
+        if (bounds.isPresent()) {
+            requireKeyAndCursor(report, hasCursorColumn);
+            bind("start", bounds.get().start(), prompts);
+            bind("end", bounds.get().end(), prompts);
+        } else {
+            dropCursorOptions(own);
+        }
+        rollingStart =
+                bounds.isEmpty() && report.table().incremental() == null
+                        ? CursorPrompts.rollingStart(prompts, now).orElse(null)
+                        : null;
+        if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
+            values.remove("on-duplicate-key");
+        }
+        sweepInterval = takeSweepInterval(settings.get("deletes.sweep-interval"));
+    }
+
+    /** All but the options that name columns, which wait for the report's schema. */
+    public Map<String, String> values() {
+        return new LinkedHashMap<>(values);
+    }
+
+    /** The paths that hash-columns names, as they were typed. */
+public List<String> hashedPaths() { return get("hash-columns").stream().flatMap(list -> Arrays.stream(list.split("[;,]"))).map(String::strip).filter(path -> !path.isEmpty()).toList(); }
+
+/** Equal for reports that sign in alike. It holds secrets, so it is for comparing only. */
+public Object account() {
+ Map<String, String> account = values();
+ account.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
+ return List.of(endpoint().url.origin(), account);
+}
+
+public ReportFormat format() { return ReportFormat.named(endpoint().url.format()); }
+
+public Endpoint endpoint() {
+        return EndpointOptions.parse(values);
+    }
+
+    public Optional<String> get(String key) {
+        return Optional.ofNullable(values.get(key));
+    }
+
+    public boolean isIncremental() {
+        return values.containsKey(START_PROMPT);
+    }
+
+    public boolean softDeletes() {
+        return softDeletes;
+    }
+
+    /** Says so if the file may not mean a snapshot, which would delete each row as it ages. */
+    public Optional<String> agingRows() {
+        return Optional.ofNullable(rollingStart)
+                .map(
+                        "%s moves with today, but this report is read as a snapshot, so rows that fall out of its range are deleted. Under workday_report_parameters, set incremental: true to keep them, or incremental: false if that is meant."
+                                ::formatted);
+    }
+
+    public Optional<Duration> sweepInterval() {
+        return Optional.ofNullable(sweepInterval);
+    }
+
+    private static Map<String, Setting> known(Map<String, Setting> typed) {
+        Map<String, Setting> settings = new LinkedHashMap<>();
+        typed.forEach(
+                (name, setting) -> {
+                    String key =
+                            name.startsWith(PROMPT)
+                                    ? name
+                                    : name.toLowerCase(Locale.ROOT).replace('_', '-');
+                    if (INSTEAD.containsKey(key)) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " is no option of a pipeline. Use "
+                                                + INSTEAD.get(key)
+                                                + ".");
+                    } else if (!OptionValues.isKnown(key) && !key.equals(DELETES_MODE)) {
+                        List<String> keys =
+                                Stream.concat(
+                                                OptionValues.known().stream()
+                                                        .map(ConfigOption::key),
+                                                Stream.of(DELETES_MODE))
+                                        .toList();
+                        throw setting.place()
+                                .error("Unknown option " + name + "." + Wording.hint(key, keys));
+                    } else if (setting.value().strip().matches("\\{\\{secrets/.*}}")) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " refers to a Databricks secret, which can't be looked up here. Write ${env:NAME} or ${file:PATH}.");
+                    } else if (settings.put(key, setting) != null) {
+                        throw setting.place().error(key + " is set twice.");
+                    }
+                });
+        return settings;
+    }
+
+    private static ZoneId zoneOf(@Nullable Setting zone) {
+        if (zone == null) {
+            return ZoneId.of(WorkdayOptions.TIME_ZONE.defaultValue());
+        }
+        try {
+            return ZoneId.of(zone.value().strip());
+        } catch (DateTimeException e) {
+            throw zone.place()
+                    .error(
+                            "time-zone must be a zone such as Europe/London, not "
+                                    + zone.value()
+                                    + ".");
+        }
+    }
+
+    private static boolean isSoft(@Nullable Setting mode) {
+        if (mode != null && !mode.value().matches("(?i)soft|hard")) {
+            throw mode.place()
+                    .error(DELETES_MODE + " must be hard or soft, not " + mode.value() + ".");
+        }
+        return mode != null && mode.value().equalsIgnoreCase("soft");
+    }
+
+    private Map<String, Setting> promptsOf(Report report, Map<String, Setting> settings) {
+        Map<String, Setting> prompts = new LinkedHashMap<>();
+        try {
+            endpoint()
+                    .url
+                    .decodedParameters()
+                    .forEach(
+                            (prompt, value) -> {
+                                if (value.contains("{")) {
+                                    prompts.put(prompt, new Setting(value, report.place()));
+                                }
+                            });
+        } catch (WorkdayException e) {
+            throw report.place()
+                    .error(
+                            String.valueOf(e.getMessage())
+                                    .replace("'url'", "source_url")
+                                    .replace(ReportUrl.NAME, "source_url"));
+        }
+        settings.forEach(
+                (key, setting) -> {
+                    if (key.startsWith(PROMPT)) {
+                        prompts.put(key.substring(PROMPT.length()), setting);
+                    }
+                });
+        prompts.putAll(report.parameters());
+        return prompts;
+    }
+
+    private static void requireKeyAndCursor(Report report, boolean hasCursorColumn) {
+        if (!hasCursorColumn) {
+            throw report.place()
+                    .error(
+                            "An incremental report needs sequence_by: the date column that its prompts filter.");
+        } else if (report.table().primaryKeys().isEmpty()) {
+            throw report.place()
+                    .error(
+                            "An incremental report needs primary_keys, since each update reads the last day again.");
+        }
+    }
+
+    private void bind(String side, @Nullable String prompt, Map<String, Setting> prompts) {
+        if (prompt == null) {
+            return;
+        }
+        values.put("cursor." + side + "-prompt", prompt);
+        Setting setting = prompts.get(prompt);
+        if (setting != null) {
+            Expression value =
+                    CursorPrompts.expression(prompt, setting)
+                            .orElseThrow(
+                                    () ->
+                                            setting.place()
+                                                    .error(
+                                                            prompt
+                                                                    + " bounds the cursor, so it must be a date or an expression in braces."));
+            values.remove(PROMPT + prompt);
+            if (values.put("cursor." + side, value.toString()) != null) {
+                throw setting.place()
+                        .error(
+                                prompt
+                                        + " is set both here and by the option cursor."
+                                        + side
+                                        + ". Remove one of the two.");
+            }
+        }
+    }
+
+    /**
+     * A connection's defaults for cursors don't concern its snapshots; a report's own are a
+     * mistake.
+     */
+    private void dropCursorOptions(Map<String, Setting> own) {
+        own.forEach(
+                (key, setting) -> {
+                    if (FOR_CURSORS.matcher(key).matches()) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " is for incremental reports, and this one is a snapshot: none of its parameters uses current_offset().");
+                    }
+                });
+        values.keySet().removeIf(key -> FOR_CURSORS.matcher(key).matches());
+    }
+
+    /** The connector sweeps by itself only while it polls, so this schedule is ours to keep. */
+    @Nullable
+    private Duration takeSweepInterval(@Nullable Setting interval) {
+        if (interval == null || values.remove("deletes.sweep-interval") == null) {
+            return null;
+        } else if (!values.containsKey("deletes.sweep-range")) {
+            throw interval.place()
+                    .error(
+                            "deletes.sweep-interval needs deletes.sweep-range too: a duration, or all.");
+        }
+        return Durations.parse(interval.value())
+                .orElseThrow(
+                        () ->
+                                interval.place()
+                                        .error("deletes.sweep-interval " + Durations.EXPECTED));
+    }
+}

@@ -1,0 +1,2 @@
+/** Compares tables with their reports. */
+package io.github.flinkworkday.pipeline.verify;
