@@ -20,7 +20,12 @@ class OperationsPageITCase {
     @Test
     void quotesOnlyMessagesThatExist() throws IOException {
         StringBuilder sources = new StringBuilder();
-        for (String module : List.of(Build.CONNECTOR, Build.INCREMENTAL, "flink-workday-pipeline", "tools/cli")) {
+        for (String module :
+                List.of(
+                        Build.CONNECTOR,
+                        Build.INCREMENTAL,
+                        "flink-workday-pipeline",
+                        "tools/cli")) {
             for (Path file : Folders.files(Docs.root().resolve(module + "/src/main/java"))) {
                 sources.append(Files.readString(file).replaceAll("\"\\s*\\+\\s*\"", ""));
             }

@@ -1,49 +1,112 @@
 package io.github.flinkworkday.pipeline;
 
-import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.github.flinkworkday.testing.Docs;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.tngtech.archunit.core.importer.ImportOption;
+
 import org.apache.flink.annotation.Internal;
+
 import com.tngtech.archunit.core.domain.JavaClasses;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
 class ArchitectureTest {
- private static final String ROOT = "io.github.flinkworkday.pipeline";
- private static final JavaClasses PIPELINE = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages(ROOT);
+    private static final String ROOT = "io.github.flinkworkday.pipeline";
+    private static final JavaClasses PIPELINE =
+            new ClassFileImporter()
+                    .withImportOption(new ImportOption.DoNotIncludeTests())
+                    .importPackages(ROOT);
 
- @Test void packagesDependOneWay() { slices().matching(ROOT + ".(*)..").should().beFreeOfCycles().check(PIPELINE); }
+    @Test
+    void packagesDependOneWay() {
+        slices().matching(ROOT + ".(*)..").should().beFreeOfCycles().check(PIPELINE);
+    }
 
- @Test void tablesAreReachedOnlyThroughTheDestination() {
-  noClasses().should().dependOnClassesThat().resideInAnyPackage("java.sql..", "javax.sql..", "..incremental.load..", "..incremental.catalog..", "..lakehouse..").check(PIPELINE);
- }
+    @Test
+    void tablesAreReachedOnlyThroughTheDestination() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "java.sql..",
+                        "javax.sql..",
+                        "..incremental.load..",
+                        "..incremental.catalog..",
+                        "..lakehouse..")
+                .check(PIPELINE);
+    }
 
- @Test void thereIsNoSqlTextForADestination() throws IOException {
-  try (Stream<Path> files = Files.walk(Docs.root().resolve("flink-workday-pipeline/src/main/java"))) {
-   List<Path> sources = files.filter(Files::isRegularFile).toList();
-   assertThat(sources).isNotEmpty().allSatisfy(source -> assertThat(source).content().doesNotContainPattern("\"\\s*(SELECT|INSERT INTO|UPDATE|DELETE FROM|ALTER TABLE|DROP TABLE) "));
-  }
- }
+    @Test
+    void thereIsNoSqlTextForADestination() throws IOException {
+        try (Stream<Path> files =
+                Files.walk(Docs.root().resolve("flink-workday-pipeline/src/main/java"))) {
+            List<Path> sources = files.filter(Files::isRegularFile).toList();
+            assertThat(sources)
+                    .isNotEmpty()
+                    .allSatisfy(
+                            source ->
+                                    assertThat(source)
+                                            .content()
+                                            .doesNotContainPattern(
+                                                    "\"\\s*(SELECT|INSERT INTO|UPDATE|DELETE FROM|ALTER TABLE|DROP TABLE) "));
+        }
+    }
 
- @Test void nothingIsPrinted() {
-  noClasses().should().dependOnClassesThat().resideInAnyPackage("..cli..", "picocli..").orShould().accessField(System.class, "out").orShould().accessField(System.class, "err").check(PIPELINE);
- }
+    @Test
+    void nothingIsPrinted() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("..cli..", "picocli..")
+                .orShould()
+                .accessField(System.class, "out")
+                .orShould()
+                .accessField(System.class, "err")
+                .check(PIPELINE);
+    }
 
- @Test void readingAFileNeedsNeitherTheConnectorNorFlink() {
-  noClasses().that().resideInAPackage(ROOT + ".file").should().dependOnClassesThat().resideInAnyPackage("..connector..", "org.apache.flink.table..", "org.apache.flink.streaming..").check(PIPELINE);
- }
+    @Test
+    void readingAFileNeedsNeitherTheConnectorNorFlink() {
+        noClasses()
+                .that()
+                .resideInAPackage(ROOT + ".file")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "..connector..", "org.apache.flink.table..", "org.apache.flink.streaming..")
+                .check(PIPELINE);
+    }
 
- @Test void onlyARowFilterStartsThePlanner() {
-  noClasses().that().resideOutsideOfPackages(ROOT + ".filter", ROOT + ".error").should().dependOnClassesThat().resideInAPackage("org.apache.flink.table.api..").check(PIPELINE);
- }
+    @Test
+    void onlyARowFilterStartsThePlanner() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(ROOT + ".filter", ROOT + ".error")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.flink.table.api..")
+                .check(PIPELINE);
+    }
 
- @Test void allOfItIsInternal() { classes().that().arePublic().and().areTopLevelClasses().should().beAnnotatedWith(Internal.class).check(PIPELINE); }
+    @Test
+    void allOfItIsInternal() {
+        classes()
+                .that()
+                .arePublic()
+                .and()
+                .areTopLevelClasses()
+                .should()
+                .beAnnotatedWith(Internal.class)
+                .check(PIPELINE);
+    }
 }

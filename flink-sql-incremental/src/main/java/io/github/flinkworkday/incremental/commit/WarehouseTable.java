@@ -1,60 +1,130 @@
 package io.github.flinkworkday.incremental.commit;
 
-import io.github.flinkworkday.incremental.log.Dataflow;
-import java.util.EnumMap;
-import java.util.HashSet;
-import io.github.flinkworkday.incremental.log.IncrementLog;
-import java.util.LinkedHashMap;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.Map;
-import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.destination.OpenTable;
-import java.util.Optional;
+import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.destination.TableState;
+import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
-import org.apache.flink.table.types.logical.RowType;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import java.util.Set;
-import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
-import io.github.flinkworkday.incremental.destination.TableState;
 
-import io.github.flinkworkday.incremental.destination.TableState.Trait;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+
 /** A table of a warehouse, through one session that it closes. */
 class WarehouseTable implements OpenTable {
- final Session session;
- final TableName name;
+    final Session session;
+    final TableName name;
 
- WarehouseTable(Session session, TableName name) { this.session = session; this.name = name; }
+    WarehouseTable(Session session, TableName name) {
+        this.session = session;
+        this.name = name;
+    }
 
- static TableState stateOf(Session session, TableName name) { return stateOf(session, name, IncrementLog.find(session, name).map(IncrementLog::marks).orElse(Marks.NONE)); }
+    static TableState stateOf(Session session, TableName name) {
+        return stateOf(
+                session,
+                name,
+                IncrementLog.find(session, name).map(IncrementLog::marks).orElse(Marks.NONE));
+    }
 
- static TableState stateOf(Session session, TableName name, Marks marks) {
-  StoredTable table = session.tables().find(name).orElse(null);
-  if (table == null) { return TableState.NONE; }
-  Map<String, LogicalType> loaded = new LinkedHashMap<>();
-  Set<String> others = new HashSet<>();
-  Set<String> typed = table.record().section(TableRecord.Section.TYPE).keySet();
-  for (Column column : table.dataColumns()) {
-   if (typed.contains(column.name())) { loaded.put(column.name(), column.type().copy(true)); } else { others.add(column.name()); }
-  }
-  boolean wasReset = marks.entry(Dataflow.DEFAULT).filter(entry -> entry.value() == null).map(entry -> entry.get("origin")).filter(Set.of("reset", "override")::contains).isPresent();
-  Map<Trait, Boolean> traits = new EnumMap<>(Map.of(Trait.EXISTS, true, Trait.HAS_ROWS, session.exists(session.sql(table.name())), Trait.KEEPS_HISTORY, table.keepsHistory(), Trait.MARKS_DELETES, table.marksDeletes(), Trait.WAS_RESET, wasReset, Trait.LOADED_BY_SQL, !table.record().section(TableRecord.Section.LOAD).isEmpty()));
-  traits.values().removeIf(holds -> !holds);
-  return new TableState(traits.keySet(), loaded, others, marks.of(Dataflow.DEFAULT), table.record().section(TableRecord.Section.PROPERTY));
- }
+    static TableState stateOf(Session session, TableName name, Marks marks) {
+        StoredTable table = session.tables().find(name).orElse(null);
+        if (table == null) {
+            return TableState.NONE;
+        }
+        Map<String, LogicalType> loaded = new LinkedHashMap<>();
+        Set<String> others = new HashSet<>();
+        Set<String> typed = table.record().section(TableRecord.Section.TYPE).keySet();
+        for (Column column : table.dataColumns()) {
+            if (typed.contains(column.name())) {
+                loaded.put(column.name(), column.type().copy(true));
+            } else {
+                others.add(column.name());
+            }
+        }
+        boolean wasReset =
+                marks.entry(Dataflow.DEFAULT)
+                        .filter(entry -> entry.value() == null)
+                        .map(entry -> entry.get("origin"))
+                        .filter(Set.of("reset", "override")::contains)
+                        .isPresent();
+        Map<Trait, Boolean> traits =
+                new EnumMap<>(
+                        Map.of(
+                                Trait.EXISTS,
+                                true,
+                                Trait.HAS_ROWS,
+                                session.exists(session.sql(table.name())),
+                                Trait.KEEPS_HISTORY,
+                                table.keepsHistory(),
+                                Trait.MARKS_DELETES,
+                                table.marksDeletes(),
+                                Trait.WAS_RESET,
+                                wasReset,
+                                Trait.WAS_EMPTIED,
+                                session.tables().wasEmptied(table),
+                                Trait.LOADED_BY_SQL,
+                                !table.record().section(TableRecord.Section.LOAD).isEmpty()));
+        traits.values().removeIf(holds -> !holds);
+        return new TableState(
+                traits.keySet(),
+                loaded,
+                others,
+                marks.of(Dataflow.DEFAULT),
+                table.record().section(TableRecord.Section.PROPERTY));
+    }
 
- @Override public TableState state() { return stateOf(session, name); }
+    @Override
+    public TableState state() {
+        return stateOf(session, name);
+    }
 
- @Override public Staged stage(RowType type) { return new StagedRows(session, name, ScratchTable.create(session, name.schema(), type)); }
+    @Override
+    public Staged stage(RowType type) {
+        return new StagedRows(session, name, ScratchTable.create(session, name.schema(), type));
+    }
 
- @Override public Optional<Object> greatest(String columnName) {
-  return session.tables().find(name).flatMap(table -> table.column(columnName)).flatMap(column -> session.query(String.format("SELECT %s FROM %s", RowReader.asText("max(" + quote(column.name()) + ")"), session.sql(name)), row -> Optional.ofNullable(RowReader.value(row, 1, column.type()))).get(0));
- }
+    @Override
+    public Optional<Object> greatest(String columnName) {
+        return session.tables()
+                .find(name)
+                .flatMap(table -> table.column(columnName))
+                .flatMap(
+                        column ->
+                                session.query(
+                                                String.format(
+                                                        "SELECT %s FROM %s",
+                                                        RowReader.asText(
+                                                                "max("
+                                                                        + quote(column.name())
+                                                                        + ")"),
+                                                        session.sql(name)),
+                                                row ->
+                                                        Optional.ofNullable(
+                                                                RowReader.value(
+                                                                        row, 1, column.type())))
+                                        .get(0));
+    }
 
- @Override public void close() { session.close(); }
+    @Override
+    public void close() {
+        session.close();
+    }
 }

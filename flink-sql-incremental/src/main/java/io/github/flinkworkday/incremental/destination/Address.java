@@ -1,23 +1,36 @@
 package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
+
 import javax.annotation.Nullable;
+
 import java.nio.file.Path;
 
 /** Where a destination is and how to sign in, as a person wrote it. Secrets may be references. */
-@Internal public final class Address {
- public final String location;
+@Internal
+public final class Address {
+    public final String location;
 
- /** What a relative path starts from. */
- public final Path folder;
+    /** What a relative path starts from. */
+    public final Path folder;
 
- public final @Nullable String username;
- public final @Nullable String password;
+    public final @Nullable String username;
+    public final @Nullable String password;
 
- public Address(String location, Path folder, @Nullable String username, @Nullable String password) { this.location = location.strip(); this.folder = folder; this.username = username; this.password = password; }
+    public Address(
+            String location, Path folder, @Nullable String username, @Nullable String password) {
+        this.location = location.strip();
+        this.folder = folder;
+        this.username = username;
+        this.password = password;
+    }
 
- /** This address, signing in as given where it does not say how. */
- public Address orSigningInAs(@Nullable String otherUsername, @Nullable String otherPassword) {
-  return new Address(location, folder, username != null ? username : otherUsername, password != null ? password : otherPassword);
- }
+    /** This address, signing in as given where it does not say how. */
+    public Address orSigningInAs(@Nullable String otherUsername, @Nullable String otherPassword) {
+        return new Address(
+                location,
+                folder,
+                username != null ? username : otherUsername,
+                password != null ? password : otherPassword);
+    }
 }

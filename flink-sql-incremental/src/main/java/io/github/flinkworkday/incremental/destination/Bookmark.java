@@ -1,30 +1,51 @@
 package io.github.flinkworkday.incremental.destination;
 
+import io.github.flinkworkday.incremental.log.Advance;
+
 import org.apache.flink.annotation.Internal;
-import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
-import java.util.Map;
+
 import javax.annotation.Nullable;
 
-import io.github.flinkworkday.incremental.log.Advance;
-/** What a commit stores beside the rows: how far each source has been read, and the caller's own notes. */
-@Internal public final class Bookmark {
- /** The log's word for the commit, such as {@code backfill}. */
- public final String origin;
+import java.util.List;
+import java.util.Map;
 
- /** The type of the marks. Without one, an existing log stays as it is, and a new one has text. */
- public final @Nullable LogicalType cursorType;
+/**
+ * What a commit stores beside the rows: how far each source has been read, and the caller's own
+ * notes.
+ */
+@Internal
+public final class Bookmark {
+    /** The log's word for the commit, such as {@code backfill}. */
+    public final String origin;
 
- /** Without any, the mark stays. */
- public final List<Advance> advances;
+    /**
+     * The type of the marks. Without one, an existing log stays as it is, and a new one has text.
+     */
+    public final @Nullable LogicalType cursorType;
 
- /** Whether earlier marks are void, so that a lower one can follow. Otherwise a mark never goes down. */
- public final boolean startsOver;
+    /** Without any, the mark stays. */
+    public final List<Advance> advances;
 
- /** All of the table's properties: any other is removed. */
- public final Map<String, String> properties;
+    /**
+     * Whether earlier marks are void, so that a lower one can follow. Otherwise a mark never goes
+     * down.
+     */
+    public final boolean startsOver;
 
- public Bookmark(String origin, @Nullable LogicalType cursorType, List<Advance> advances, boolean startsOver, Map<String, String> properties) {
-  this.origin = origin; this.cursorType = cursorType; this.advances = List.copyOf(advances); this.startsOver = startsOver; this.properties = Map.copyOf(properties);
- }
+    /** All of the table's properties: any other is removed. */
+    public final Map<String, String> properties;
+
+    public Bookmark(
+            String origin,
+            @Nullable LogicalType cursorType,
+            List<Advance> advances,
+            boolean startsOver,
+            Map<String, String> properties) {
+        this.origin = origin;
+        this.cursorType = cursorType;
+        this.advances = List.copyOf(advances);
+        this.startsOver = startsOver;
+        this.properties = Map.copyOf(properties);
+    }
 }

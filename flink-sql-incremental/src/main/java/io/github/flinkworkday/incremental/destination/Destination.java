@@ -1,58 +1,72 @@
 package io.github.flinkworkday.incremental.destination;
 
-import java.time.Clock;
-import org.apache.flink.annotation.Internal;
-import java.util.List;
-import javax.annotation.Nullable;
-import java.time.ZoneId;
-
 import io.github.flinkworkday.incremental.warehouse.TableName;
+
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.time.Clock;
+import java.time.ZoneId;
+import java.util.List;
+
 /**
  * A place that holds tables. It is a value: it keeps nothing open, is equal to another for the same
- * place, and is safe for several threads. Its {@code toString} is fit for messages. Every failure is an
- * {@link IncrementalLoadException}.
+ * place, and is safe for several threads. Its {@code toString} is fit for messages. Every failure
+ * is an {@link IncrementalLoadException}.
  */
-@Internal public interface Destination {
- /** The table as it is now. This creates nothing, not even the destination itself. */
- TableState state(TableName table);
+@Internal
+public interface Destination {
+    /** The table as it is now. This creates nothing, not even the destination itself. */
+    TableState state(TableName table);
 
- /** Opens a table, which need not exist yet, to commit to it. It may refuse a second writer at once. */
- TableWriter open(TableName table, Clock clock);
+    /**
+     * Opens a table, which need not exist yet, to commit to it. It may refuse a second writer at
+     * once.
+     */
+    TableWriter open(TableName table, Clock clock);
 
- /** Opens a table that exists, to compare rows with it. Writers are not held up. */
- OpenTable read(TableName table);
+    /** Opens a table that exists, to compare rows with it. Writers are not held up. */
+    OpenTable read(TableName table);
 
- /** Throws what a commit of these rows would, and leaves nothing behind. */
- void rehearse(TableName table, RowType stagedType, Merge merge, Bookmark bookmark, List<RowData> sample);
+    /** Throws what a commit of these rows would, and leaves nothing behind. */
+    void rehearse(
+            TableName table,
+            RowType stagedType,
+            Merge merge,
+            Bookmark bookmark,
+            List<RowData> sample);
 
- /** The tables that have a history, in all schemas. */
- List<TableName> tables();
+    /** The tables that have a history, in all schemas. */
+    List<TableName> tables();
 
- /** The marks of a table: all, or those of a dataflow given as {@code name} or {@code name.set}. */
- List<Mark> marks(TableName table, @Nullable String dataflow);
+    /**
+     * The marks of a table: all, or those of a dataflow given as {@code name} or {@code name.set}.
+     */
+    List<Mark> marks(TableName table, @Nullable String dataflow);
 
- /** The newest commits and overrides of a table. */
- History history(TableName table, @Nullable String dataflow, int limit);
+    /** The newest commits and overrides of a table. */
+    History history(TableName table, @Nullable String dataflow, int limit);
 
- /**
-  * Moves a mark in either direction, and changes no row.
-  *
-  * @param value as a person typed it; null to start over
-  * @param zone of an instant that has no offset
-  */
- void setMark(TableName table, @Nullable String dataflow, @Nullable String value, ZoneId zone);
+    /**
+     * Moves a mark in either direction, and changes no row.
+     *
+     * @param value as a person typed it; null to start over
+     * @param zone of an instant that has no offset
+     */
+    void setMark(TableName table, @Nullable String dataflow, @Nullable String value, ZoneId zone);
 
- /** The schema of a name that has none. */
- String defaultSchema();
+    /** The schema of a name that has none. */
+    String defaultSchema();
 
- /** The form in which two names are equal if this place takes them for the same. */
- String fold(String name);
+    /** The form in which two names are equal if this place takes them for the same. */
+    String fold(String name);
 
- /** Whether anything is there yet, as far as that is known without connecting. */
- boolean exists();
+    /** Whether anything is there yet, as far as that is known without connecting. */
+    boolean exists();
 
- /** Whether only jobs in this process can write to it. */
- boolean isLocal();
+    /** Whether only jobs in this process can write to it. */
+    boolean isLocal();
 }

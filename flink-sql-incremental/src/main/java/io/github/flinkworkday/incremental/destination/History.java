@@ -1,14 +1,19 @@
 package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
+
 import java.util.List;
 
 /** Entries of a table's log, oldest first, under the columns that the log has. */
-@Internal public final class History {
- public final List<String> columns;
+@Internal
+public final class History {
+    public final List<String> columns;
 
- /** Values may be null. */
- public final List<List<Object>> entries;
+    /** Values may be null. */
+    public final List<List<Object>> entries;
 
- public History(List<String> columns, List<List<Object>> entries) { this.columns = List.copyOf(columns); this.entries = List.copyOf(entries); }
+    public History(List<String> columns, List<List<Object>> entries) {
+        this.columns = List.copyOf(columns);
+        this.entries = List.copyOf(entries);
+    }
 }

@@ -1,18 +1,27 @@
 package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
-import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
 
-/** A table and the version of it that was found on opening, or after the last commit. For one thread. */
-@Internal public interface OpenTable extends AutoCloseable {
- TableState state();
+import java.util.Optional;
 
- /** A place for the rows of one job. */
- Staged stage(RowType type);
+/**
+ * A table and the version of it that was found on opening, or after the last commit. For one
+ * thread.
+ */
+@Internal
+public interface OpenTable extends AutoCloseable {
+    TableState state();
 
- /** The greatest stored value of a column, as a {@code LocalDate}, an {@code Instant} or the like. */
- Optional<Object> greatest(String column);
+    /** A place for the rows of one job. */
+    Staged stage(RowType type);
 
- @Override void close();
+    /**
+     * The greatest stored value of a column, as a {@code LocalDate}, an {@code Instant} or the
+     * like.
+     */
+    Optional<Object> greatest(String column);
+
+    @Override
+    void close();
 }

@@ -1,31 +1,38 @@
 package io.github.flinkworkday.incremental.destination;
 
-import java.util.function.Consumer;
-import org.apache.flink.annotation.Internal;
-import java.util.List;
-import org.apache.flink.table.data.RowData;
-
 import io.github.flinkworkday.incremental.commit.Difference;
 import io.github.flinkworkday.incremental.commit.Scope;
+
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.table.data.RowData;
+
+import java.util.List;
+import java.util.function.Consumer;
+
 /** Rows that wait for a commit. Closing discards them. */
-@Internal public interface Staged extends AutoCloseable {
- /** Takes the rows of one bounded job, at any parallelism. That job fails if it is restarted. */
- Sink<RowData> sink();
+@Internal
+public interface Staged extends AutoCloseable {
+    /** Takes the rows of one bounded job, at any parallelism. That job fails if it is restarted. */
+    Sink<RowData> sink();
 
- /** Up to so many keys, as text and in order, of which there are different rows with one sequence value. */
- List<String> conflictingKeys(Merge merge, int limit);
+    /**
+     * Up to so many keys, as text and in order, of which there are different rows with one sequence
+     * value.
+     */
+    List<String> conflictingKeys(Merge merge, int limit);
 
- /** Those of the columns that have a value in a stored row which the merge would reach. */
- List<String> filledInTable(List<String> columns, Merge merge);
+    /** Those of the columns that have a value in a stored row which the merge would reach. */
+    List<String> filledInTable(List<String> columns, Merge merge);
 
- /**
-  * Hands over each way in which the table differs from these rows.
-  *
-  * @param scope the stored rows that can be extra
-  * @return how many rows were compared
-  */
- long differences(Merge merge, Scope scope, Consumer<Difference> receiver);
+    /**
+     * Hands over each way in which the table differs from these rows.
+     *
+     * @param scope the stored rows that can be extra
+     * @return how many rows were compared
+     */
+    long differences(Merge merge, Scope scope, Consumer<Difference> receiver);
 
- @Override void close();
+    @Override
+    void close();
 }

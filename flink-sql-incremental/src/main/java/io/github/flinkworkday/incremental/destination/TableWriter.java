@@ -1,21 +1,27 @@
 package io.github.flinkworkday.incremental.destination;
 
-import java.time.Instant;
+import io.github.flinkworkday.incremental.commit.CommitResult;
+
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 
-import io.github.flinkworkday.incremental.commit.CommitResult;
+import java.time.Instant;
+
 /** The only way in which rows get into a table. One writer may commit several times. */
-@Internal public interface TableWriter extends OpenTable {
- /** Throws what a commit would for its columns or for want of rights. Cheap if the table fits already. */
- void rehearse(RowType stagedType, Merge merge, Bookmark bookmark);
+@Internal
+public interface TableWriter extends OpenTable {
+    /**
+     * Throws what a commit would for its columns or for want of rights. Cheap if the table fits
+     * already.
+     */
+    void rehearse(RowType stagedType, Merge merge, Bookmark bookmark);
 
- /**
-  * Applies rows, new columns and bookmark together, or none of them. If the mark or the table has been
-  * changed by a rival since {@link #state}, it fails as {@code BUSY}.
-  */
- CommitResult commit(Staged rows, Merge merge, Bookmark bookmark);
+    /**
+     * Applies rows, new columns and bookmark together, or none of them. If the mark or the table
+     * has been changed by a rival since {@link #state}, it fails as {@code BUSY}.
+     */
+    CommitResult commit(Staged rows, Merge merge, Bookmark bookmark);
 
- /** A time that is after every earlier commit's, and not after the next one's. */
- Instant nextCommitTime();
+    /** A time that is after every earlier commit's, and not after the next one's. */
+    Instant nextCommitTime();
 }

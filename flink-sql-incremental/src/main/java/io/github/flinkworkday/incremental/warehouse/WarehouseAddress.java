@@ -1,52 +1,82 @@
 package io.github.flinkworkday.incremental.warehouse;
 
-import java.nio.file.Files;
+import io.github.flinkworkday.incremental.destination.Address;
+
+import org.apache.flink.annotation.Internal;
+
 import java.io.IOException;
 import java.io.InputStream;
-import org.apache.flink.annotation.Internal;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.github.flinkworkday.incremental.destination.Address;
-import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 /** The one reading of where a warehouse is: a JDBC URL, or the path of a DuckDB file. */
-@Internal public final class WarehouseAddress {
- static final String DUCKDB = "jdbc:duckdb:";
- static final String POSTGRES = "jdbc:postgresql:";
- private static final Pattern UNKNOWN_REFERENCE = Pattern.compile("\\$\\{(?!env:|file:)[A-Za-z][\\w-]*:.*}|\\{\\{secrets/.*}}");
- private static final Pattern OTHER_FORMAT = Pattern.compile("(?is).*\\.(parquet|[ct]sv|(nd)?jsonl?|xlsx?|orc|avro|arrow|sqlite3?|xml|ya?ml|sql|txt)(\\.(gz|zst))?");
+@Internal
+public final class WarehouseAddress {
+    static final String DUCKDB = "jdbc:duckdb:";
+    static final String POSTGRES = "jdbc:postgresql:";
+    private static final Pattern UNKNOWN_REFERENCE =
+            Pattern.compile("\\$\\{(?!env:|file:)[A-Za-z][\\w-]*:.*}|\\{\\{secrets/.*}}");
+    private static final Pattern OTHER_FORMAT =
+            Pattern.compile(
+                    "(?is).*\\.(parquet|[ct]sv|(nd)?jsonl?|xlsx?|orc|avro|arrow|sqlite3?|xml|ya?ml|sql|txt)(\\.(gz|zst))?");
 
- private WarehouseAddress() {}
+    private WarehouseAddress() {}
 
- /** The JDBC URL of what a person wrote. */
- public static String urlOf(Address address) {
-  String text = address.location;
-  if (UNKNOWN_REFERENCE.matcher(text).find() || Stream.of(address.username, address.password).anyMatch(value -> value != null && UNKNOWN_REFERENCE.matcher(value.strip()).matches())) {
-   throw invalid("The warehouse has a reference of an unknown kind. Only ${env:NAME} and ${file:PATH} are looked up.");
-  } else if (text.startsWith(POSTGRES)) {
-   return text;
-  } else if (text.matches("(?i)postgres(ql)?://.*")) {
-   throw invalid("Name a PostgreSQL warehouse as jdbc:postgresql://HOST:PORT/DATABASE, and sign in with WAREHOUSE_USERNAME and WAREHOUSE_PASSWORD.");
-  }
-  String file = text.startsWith(DUCKDB) ? text.substring(DUCKDB.length()) : text;
-  if (file.isEmpty() || file.matches("(?i)jdbc:.*|\\w+://.*|:memory:.*")) {
-   throw invalid("A warehouse is a DuckDB file or a jdbc:postgresql: URL. Write to other destinations with Flink SQL and their own connector.");
-  }
-  // Shells leave the tilde of --warehouse=~/file alone.
-  Path path = file.startsWith("~/") ? Path.of(System.getProperty("user.home"), file.substring(2)) : address.folder.resolve(file);
-  if (OTHER_FORMAT.matcher(file).matches() && !isDuckDbFile(path)) {
-   throw invalid("The warehouse %s would be a DuckDB database, whatever its name says. Name it NAME.duckdb. To export a table, use sql --format csv.", file);
-  }
-  return DUCKDB + path.normalize();
- }
+    /** The JDBC URL of what a person wrote. */
+    public static String urlOf(Address address) {
+        String text = address.location;
+        if (UNKNOWN_REFERENCE.matcher(text).find()
+                || Stream.of(address.username, address.password)
+                        .anyMatch(
+                                value ->
+                                        value != null
+                                                && UNKNOWN_REFERENCE
+                                                        .matcher(value.strip())
+                                                        .matches())) {
+            throw invalid(
+                    "The warehouse has a reference of an unknown kind. Only ${env:NAME} and ${file:PATH} are looked up.");
+        } else if (text.startsWith(POSTGRES)) {
+            return text;
+        } else if (text.matches("(?i)postgres(ql)?://.*")) {
+            throw invalid(
+                    "Name a PostgreSQL warehouse as jdbc:postgresql://HOST:PORT/DATABASE, and sign in with WAREHOUSE_USERNAME and WAREHOUSE_PASSWORD.");
+        }
+        String file = text.startsWith(DUCKDB) ? text.substring(DUCKDB.length()) : text;
+        if (file.isEmpty() || file.matches("(?i)jdbc:.*|\\w+://.*|:memory:.*")) {
+            throw invalid(
+                    "A warehouse is a DuckDB file or a jdbc:postgresql: URL. Write to other destinations with Flink SQL and their own connector.");
+        }
+        // Shells leave the tilde of --warehouse=~/file alone.
+        Path path =
+                file.startsWith("~/")
+                        ? Path.of(System.getProperty("user.home"), file.substring(2))
+                        : address.folder.resolve(file);
+        if (OTHER_FORMAT.matcher(file).matches() && !isDuckDbFile(path)) {
+            throw invalid(
+                    "The warehouse %s would be a DuckDB database, whatever its name says. Name it NAME.duckdb. To export a table, use sql --format csv.",
+                    file);
+        }
+        return DUCKDB + path.normalize();
+    }
 
- /** The DuckDB file that a JDBC URL names, if it does. */
- public static Optional<Path> fileOf(String url) { return url.startsWith(DUCKDB) ? Optional.of(Path.of(url.substring(DUCKDB.length()))) : Optional.empty(); }
+    /** The DuckDB file that a JDBC URL names, if it does. */
+    public static Optional<Path> fileOf(String url) {
+        return url.startsWith(DUCKDB)
+                ? Optional.of(Path.of(url.substring(DUCKDB.length())))
+                : Optional.empty();
+    }
 
- private static boolean isDuckDbFile(Path path) {
-  try (InputStream in = Files.newInputStream(path)) { return new String(in.readNBytes(12), ISO_8859_1).endsWith("DUCK"); } catch (IOException e) { return false; }
- }
+    private static boolean isDuckDbFile(Path path) {
+        try (InputStream in = Files.newInputStream(path)) {
+            return new String(in.readNBytes(12), ISO_8859_1).endsWith("DUCK");
+        } catch (IOException e) {
+            return false;
+        }
+    }
 }

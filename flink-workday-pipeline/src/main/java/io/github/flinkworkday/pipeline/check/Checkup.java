@@ -1,29 +1,5 @@
 package io.github.flinkworkday.pipeline.check;
 
-import org.apache.flink.annotation.Internal;
-
-import io.github.flinkworkday.incremental.destination.Bookmark;
-import io.github.flinkworkday.pipeline.host.Host;
-import org.apache.flink.table.types.logical.IntType;
-import io.github.flinkworkday.pipeline.plan.Planner;
-import io.github.flinkworkday.pipeline.plan.Prepared;
-import io.github.flinkworkday.pipeline.settings.RunSettings;
-import io.github.flinkworkday.incremental.commit.WriteMode;
-import io.github.flinkworkday.incremental.destination.Merge;
-import io.github.flinkworkday.pipeline.read.Accounts;
-import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
-import io.github.flinkworkday.pipeline.read.ReadJob;
-import io.github.flinkworkday.pipeline.filter.RowFilter;
-import io.github.flinkworkday.pipeline.columns.ReportColumns;
-import io.github.flinkworkday.pipeline.state.StoredState;
-import io.github.flinkworkday.pipeline.settings.Period;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
-
-import io.github.flinkworkday.pipeline.file.Setting;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Point;
@@ -31,15 +7,32 @@ import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
-import io.github.flinkworkday.incremental.commit.RightsCheck;
-import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.Setting;
+import io.github.flinkworkday.pipeline.filter.RowFilter;
+import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.plan.Planner;
+import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.read.Accounts;
+import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
+import io.github.flinkworkday.pipeline.read.ReadJob;
+import io.github.flinkworkday.pipeline.settings.Period;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.RunSettings;
+import io.github.flinkworkday.pipeline.state.StoredState;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.RowType;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -52,7 +45,8 @@ import static java.util.Objects.requireNonNull;
 /**
  * Tries one report and its table without writing anything, and says what to mend or whom to ask.
  */
-@Internal public final class Checkup {
+@Internal
+public final class Checkup {
 
     /** The result of one check. A failure has the status that the command ends with. */
     public record Finding(String check, String result, String detail, ExitStatus status) {}
@@ -60,14 +54,25 @@ import static java.util.Objects.requireNonNull;
     private final PipelineTable table;
     private final Accounts accounts;
     private final Period period;
-    private final Host host; private final Planner planner;
+    private final Host host;
+    private final Planner planner;
     private final List<Finding> findings = new ArrayList<>();
     private StoredState stored = StoredState.NONE;
 
     /** The check that a failure would belong to. */
     private String current = "sign-in";
 
-    public Checkup(PipelineTable table, Accounts accounts, Period period, Host host) { this.table = table; this.accounts = accounts; this.period = period; this.host = host; this.planner = new Planner(table, RunSettings.plain(period), host.clock(), warning -> warning("prompts", warning));
+    public Checkup(PipelineTable table, Accounts accounts, Period period, Host host) {
+        this.table = table;
+        this.accounts = accounts;
+        this.period = period;
+        this.host = host;
+        this.planner =
+                new Planner(
+                        table,
+                        RunSettings.plain(period),
+                        host.clock(),
+                        warning -> warning("prompts", warning));
     }
 
     public List<Finding> run() {
@@ -82,11 +87,22 @@ import static java.util.Objects.requireNonNull;
         return findings;
     }
 
-private void checkWarehouse() {
- stored = planner.accept(table.destination().state(table.tableName()));
- table.destination().rehearse(table.tableName(), RowType.of(new IntType()), Merge.of(WriteMode.APPEND, List.of()).build(), new Bookmark("", null, List.of(), false, Map.of()), List.of());
- ok("warehouse", table.destination() + (stored.exists() ? " lets this user load the table." : " can take the new table."));
-}
+    private void checkWarehouse() {
+        stored = planner.accept(table.destination().state(table.tableName()));
+        table.destination()
+                .rehearse(
+                        table.tableName(),
+                        RowType.of(new IntType()),
+                        Merge.of(WriteMode.APPEND, List.of()).build(),
+                        new Bookmark("", null, List.of(), false, Map.of()),
+                        List.of());
+        ok(
+                "warehouse",
+                table.destination()
+                        + (stored.exists()
+                                ? " lets this user load the table."
+                                : " can take the new table."));
+    }
 
     private void checkReport() {
         try (InterruptibleInspector inspector =
@@ -94,7 +110,9 @@ private void checkWarehouse() {
             Optional<ReportSchema> schema = inspector.schema();
             int afterWarehouse = findings.size();
             current = "columns";
-            Prepared update = planner.prepare(stored, schema, false); ReportColumns columns = update.columns(); ReportTable report = columns.table();
+            Prepared update = planner.prepare(stored, schema, false);
+            ReportColumns columns = update.columns();
+            ReportTable report = columns.table();
             if (schema.isPresent()) {
                 ok(
                         "columns",
@@ -107,7 +125,7 @@ private void checkWarehouse() {
                         "The report has no XSD, so its columns will be text. Ask the admin whether the URL answers ?xsds.");
             }
             columns.lostIds().ifPresent(notice -> warning("columns", notice));
-            
+
             checkFilter(report, columns);
             current = "prompts";
             Instant now = period.now(host.clock(), report.rules.zone);
@@ -153,7 +171,8 @@ private void checkWarehouse() {
         if (filter != null && !columns.areUnknown()) {
             current = "row_filter";
             RowType type = report.layout.type;
-            ReadJob neverRun = new ReadJob(host.jobs(), table.name()); new RowFilter(filter, report, null)
+            ReadJob neverRun = new ReadJob(host.jobs(), table.name());
+            new RowFilter(filter, report, null)
                     .keepMatching(
                             neverRun.env().fromData(List.of(), InternalTypeInfo.of(type)), type);
             ok("row_filter", "The condition fits the columns.");

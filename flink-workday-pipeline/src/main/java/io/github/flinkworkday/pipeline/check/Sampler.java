@@ -1,5 +1,4 @@
 package io.github.flinkworkday.pipeline.check;
-import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
@@ -10,6 +9,7 @@ import io.github.flinkworkday.connector.cursor.Timeline;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 
 import java.time.Instant;
 import java.time.LocalDate;

@@ -1,54 +1,87 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import java.util.Collection;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import io.github.flinkworkday.pipeline.file.Report;
-/** Matches the names in a pipeline file, which may be in another letter case, with a report's fields. */
+/**
+ * Matches the names in a pipeline file, which may be in another letter case, with a report's
+ * fields.
+ */
 final class NamedColumns {
- private final Report report;
- private final List<String> included;
- private final List<String> excluded;
- private final List<String> hashed;
+    private final Report report;
+    private final List<String> included;
+    private final List<String> excluded;
+    private final List<String> hashed;
 
- /** The paths of all fields that are known so far. */
- private final Set<String> paths = new LinkedHashSet<>();
+    /** The paths of all fields that are known so far. */
+    private final Set<String> paths = new LinkedHashSet<>();
 
- NamedColumns(PipelineTable table) { this.report = table.report(); this.included = report.table().includeColumns(); this.excluded = report.table().excludeColumns(); this.hashed = table.options().hashedPaths(); }
+    NamedColumns(PipelineTable table) {
+        this.report = table.report();
+        this.included = report.table().includeColumns();
+        this.excluded = report.table().excludeColumns();
+        this.hashed = table.options().hashedPaths();
+    }
 
- void know(Collection<String> fieldPaths) { paths.clear(); paths.addAll(fieldPaths); }
+    void know(Collection<String> fieldPaths) {
+        paths.clear();
+        paths.addAll(fieldPaths);
+    }
 
- /** The report's spelling of a name. One that is exactly a field's means no other. */
- static Optional<String> find(String name, Collection<String> names) { return names.contains(name) ? Optional.of(name) : names.stream().filter(name::equalsIgnoreCase).findFirst(); }
+    /** The report's spelling of a name. One that is exactly a field's means no other. */
+    static Optional<String> find(String name, Collection<String> names) {
+        return names.contains(name)
+                ? Optional.of(name)
+                : names.stream().filter(name::equalsIgnoreCase).findFirst();
+    }
 
- boolean isChosen(String path) { return included.isEmpty() ? !isAmong(path, excluded) : included.stream().anyMatch(name -> overlap(path, name)); }
+    boolean isChosen(String path) {
+        return included.isEmpty()
+                ? !isAmong(path, excluded)
+                : included.stream().anyMatch(name -> overlap(path, name));
+    }
 
- boolean isHashed(String path) { return isAmong(path, hashed); }
+    boolean isHashed(String path) {
+        return isAmong(path, hashed);
+    }
 
- /** A misspelt name would let the very values through that it is meant to keep out. */
- void refuseNearMisses(Collection<String> real, Collection<String> suspects) {
-  List<String> guarded = Stream.concat(excluded.stream(), hashed.stream()).toList();
-  List<String> open = suspects.stream().filter(path -> find(path, guarded).isEmpty()).toList();
-  for (String name : guarded) {
-   List<String> near = open.stream().filter(path -> Errors.mayBeMeantBy(name, path)).toList();
-   String guess = find(name, real).isPresent() ? "" : Errors.didYouMean(name, near);
-   if (!guess.isEmpty()) {
-    throw report.place().error("The report has no column %s to exclude or hash.%s If not, remove that name, or list the columns to load in include_columns.".formatted(name, guess));
-   }
-  }
- }
+    /** A misspelt name would let the very values through that it is meant to keep out. */
+    void refuseNearMisses(Collection<String> real, Collection<String> suspects) {
+        List<String> guarded = Stream.concat(excluded.stream(), hashed.stream()).toList();
+        List<String> open =
+                suspects.stream().filter(path -> find(path, guarded).isEmpty()).toList();
+        for (String name : guarded) {
+            List<String> near =
+                    open.stream().filter(path -> Errors.mayBeMeantBy(name, path)).toList();
+            String guess = find(name, real).isPresent() ? "" : Errors.didYouMean(name, near);
+            if (!guess.isEmpty()) {
+                throw report.place()
+                        .error(
+                                "The report has no column %s to exclude or hash.%s If not, remove that name, or list the columns to load in include_columns."
+                                        .formatted(name, guess));
+            }
+        }
+    }
 
- private boolean isAmong(String path, List<String> typed) { return typed.stream().anyMatch(name -> name.equals(path) || (name.equalsIgnoreCase(path) && !paths.contains(name))); }
+    private boolean isAmong(String path, List<String> typed) {
+        return typed.stream()
+                .anyMatch(
+                        name ->
+                                name.equals(path)
+                                        || (name.equalsIgnoreCase(path) && !paths.contains(name)));
+    }
 
- /** Whether the path is the included one, lies within it, or is a group around it. */
- private boolean overlap(String path, String name) {
-  String meant = find(name, paths).orElse(name) + ".";
-  return meant.startsWith(path + ".") || (path + ".").startsWith(meant);
- }
+    /** Whether the path is the included one, lies within it, or is a group around it. */
+    private boolean overlap(String path, String name) {
+        String meant = find(name, paths).orElse(name) + ".";
+        return meant.startsWith(path + ".") || (path + ".").startsWith(meant);
+    }
 }

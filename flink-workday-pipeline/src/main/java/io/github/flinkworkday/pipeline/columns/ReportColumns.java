@@ -1,21 +1,19 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import org.apache.flink.annotation.Internal;
-import static io.github.flinkworkday.pipeline.columns.NamedColumns.find;
-import io.github.flinkworkday.pipeline.state.StoredState;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
-
-import io.github.flinkworkday.pipeline.file.Report;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.warehouse.Widening;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Remedies;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.StoredState;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -27,8 +25,6 @@ import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,19 +33,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static io.github.flinkworkday.pipeline.columns.NamedColumns.find;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 /**
  * Decides which columns a pipeline reads, and as which types. The XSD has the first word, then the
- * table, then the rows. */ @Internal public final class ReportColumns {
+ * table, then the rows.
+ */
+@Internal
+public final class ReportColumns {
     private static final Logger LOG = LoggerFactory.getLogger(ReportColumns.class);
 
     /** Stands in until a first read has shown the fields of a report without XSD or key. */
     private static final String NOTHING_YET = "_no_column_yet";
 
     private final PipelineTable pipelineTable;
-    private final Report.TableSettings settings; private final NamedColumns named;
+    private final Report.TableSettings settings;
+    private final NamedColumns named;
     @Nullable private final RowType listed;
     private final Map<String, LogicalType> stored;
 
@@ -61,11 +62,13 @@ import static java.util.stream.Collectors.joining;
     @Nullable private final String cursor;
 
     /** {@code listed} is what the XSD declares, or null if the report has none. */
-    private ReportColumns(PipelineTable pipelineTable, @Nullable RowType listed, StoredState state) {
+    private ReportColumns(
+            PipelineTable pipelineTable, @Nullable RowType listed, StoredState state) {
         this.pipelineTable = pipelineTable;
         this.settings = pipelineTable.report().table();
         this.listed = listed;
-        this.stored = state.table().loadedColumns(); this.named = new NamedColumns(pipelineTable);
+        this.stored = state.table().loadedColumns();
+        this.named = new NamedColumns(pipelineTable);
         if (listed != null) {
             Types.fieldsOf(listed)
                     .forEach((name, type) -> known.put(name, withStoredMembers(name, type)));
@@ -87,14 +90,21 @@ import static java.util.stream.Collectors.joining;
                         ? List.of()
                         : settings.sequenceBy().stream().map(this::requireOrdered).toList();
         settings.includeColumns().forEach(this::checkIncluded);
-        pipelineTable.options().hashedPaths().forEach(this::declareHashed); named.know(Types.paths(known)); if (listed != null) { named.refuseNearMisses(Types.paths(known), Types.paths(known));
+        pipelineTable.options().hashedPaths().forEach(this::declareHashed);
+        named.know(Types.paths(known));
+        if (listed != null) {
+            named.refuseNearMisses(Types.paths(known), Types.paths(known));
         }
         settings.excludeColumns().forEach(this::checkExcluded);
     }
 
-public static ReportColumns of(PipelineTable pipelineTable, Optional<ReportSchema> schema, StoredState state) { return new ReportColumns(pipelineTable, schema.map(xsd -> xsd.columns(pipelineTable.options().format())).orElse(null), state); }
-
-
+    public static ReportColumns of(
+            PipelineTable pipelineTable, Optional<ReportSchema> schema, StoredState state) {
+        return new ReportColumns(
+                pipelineTable,
+                schema.map(xsd -> xsd.columns(pipelineTable.options().format())).orElse(null),
+                state);
+    }
 
     /** Whether only a read can tell the columns. */
     public boolean areUnknown() {
@@ -121,7 +131,9 @@ public static ReportColumns of(PipelineTable pipelineTable, Optional<ReportSchem
                         Types.paths(columns).stream()
                                 .filter(named::isHashed)
                                 .collect(joining(";")));
-        boolean strayOwnSecret = pipelineTable.options().hashedPaths().isEmpty() && pipelineTable.report().options().containsKey("hash-secret");
+        boolean strayOwnSecret =
+                pipelineTable.options().hashedPaths().isEmpty()
+                        && pipelineTable.report().options().containsKey("hash-secret");
         if (options.getOrDefault("hash-columns", "").isEmpty() && !strayOwnSecret) {
             // A connection's secret serves those of its reports that hash something.
             options.keySet().removeAll(Set.of("hash-columns", "hash-secret"));
@@ -132,7 +144,7 @@ public static ReportColumns of(PipelineTable pipelineTable, Optional<ReportSchem
                     Types.rowOf(columns.isEmpty() ? Map.of(NOTHING_YET, Types.TEXT) : columns),
                     key);
         } catch (WorkdayException e) {
-            throw pipelineTable.report().place().error(String.valueOf(e.getMessage()));
+            throw pipelineTable.report().place().error(Remedies.messageOf(e));
         }
     }
 
@@ -143,7 +155,9 @@ public static ReportColumns of(PipelineTable pipelineTable, Optional<ReportSchem
     public boolean learn(FieldTree seen) {
         List<String> met = Types.paths(Types.fieldsOf(seen.asTextRow()));
         List<String> familiar = Types.paths(known);
-        named.refuseNearMisses(Stream.concat(met.stream(),
+        named.refuseNearMisses(
+                Stream.concat(
+                                met.stream(),
                                 familiar.stream()
                                         .filter(
                                                 path ->
@@ -177,7 +191,8 @@ public static ReportColumns of(PipelineTable pipelineTable, Optional<ReportSchem
                                                     stored.getOrDefault(name, field.asTextType())),
                                             field));
                         });
-        named.know(Types.paths(known)); return !selected().equals(before);
+        named.know(Types.paths(known));
+        return !selected().equals(before);
     }
 
     /** The columns that only rows vouch for. */
@@ -199,14 +214,17 @@ public static ReportColumns of(PipelineTable pipelineTable, Optional<ReportSchem
     }
 
     /** Says so if instances are loaded as text, for want of an XSD that tells them from text. */
-    public Optional<String> lostIds() { boolean xml = pipelineTable.options().format() == ReportFormat.XML;
+    public Optional<String> lostIds() {
+        boolean xml = pipelineTable.options().format() == ReportFormat.XML;
         return xml && (listed == null || !unlisted().isEmpty())
                 ? Optional.of(
                         "Where no XSD lists a field, an instance is loaded as its descriptor, without its ids. To keep them, add each id to the report as a field of its own, or ask the admin why the URL does not answer ?xsd.")
                 : Optional.empty();
     }
 
-public boolean isWanted(String path) { return isNeeded(path) || named.isChosen(path); }
+    public boolean isWanted(String path) {
+        return isNeeded(path) || named.isChosen(path);
+    }
 
     /** Stops before any row is read, where the commit would stop after the last. */
     public void requireTypesFit() {
@@ -233,8 +251,7 @@ public boolean isWanted(String path) { return isNeeded(path) || named.isChosen(p
                 known,
                 (path, type) -> {
                     boolean asText =
-                            named.isHashed(path)
-                                    || (isNeeded(path) && Types.isInstance(type));
+                            named.isHashed(path) || (isNeeded(path) && Types.isInstance(type));
                     return isWanted(path)
                             ? Optional.of(asText ? Types.asText(type) : type)
                             : Optional.empty();
@@ -262,14 +279,19 @@ public boolean isWanted(String path) { return isNeeded(path) || named.isChosen(p
                         ? new LocalZonedTimestampType(3)
                         : new DateType();
         List<String> candidates =
-                pipelineTable.options().get("cursor.column").map(List::of).orElse(settings.sequenceBy());
+                pipelineTable
+                        .options()
+                        .get("cursor.column")
+                        .map(List::of)
+                        .orElse(settings.sequenceBy());
         for (String candidate : candidates) {
             String name = require("sequence_by", candidate, assumed);
             if (requireNonNull(known.get(name)).is(LogicalTypeFamily.DATETIME)) {
                 return name;
             }
         }
-        throw pipelineTable.report()
+        throw pipelineTable
+                .report()
                 .place()
                 .error(
                         "The cursor must be a date or a date-time, which "
@@ -320,7 +342,8 @@ public boolean isWanted(String path) { return isNeeded(path) || named.isChosen(p
 
     private void checkExcluded(String path) {
         if (find(path, known.keySet()).filter(this::isNeeded).isPresent()) {
-            throw pipelineTable.report()
+            throw pipelineTable
+                    .report()
                     .place()
                     .error(
                             "exclude_columns names "
@@ -333,8 +356,6 @@ public boolean isWanted(String path) { return isNeeded(path) || named.isChosen(p
                     path);
         }
     }
-
-
 
     private ExplainedException missing(String setting, String name) {
         String message =
@@ -349,6 +370,4 @@ public boolean isWanted(String path) { return isNeeded(path) || named.isChosen(p
                                 + " It had it when the table was loaded: have the report's change undone, or change the file and use --full-refresh.")
                 : pipelineTable.report().place().error(message);
     }
-
-
 }

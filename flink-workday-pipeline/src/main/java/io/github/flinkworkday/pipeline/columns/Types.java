@@ -1,9 +1,8 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import org.apache.flink.annotation.Internal;
-
 import io.github.flinkworkday.connector.format.FieldTree;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -18,7 +17,9 @@ import java.util.function.BiFunction;
 
 /**
  * Edits the types of a report's columns, down into groups. A path is written {@code Group.Field}.
- */ @Internal public final class Types {
+ */
+@Internal
+public final class Types {
     static final LogicalType TEXT = VarCharType.STRING_TYPE;
 
     private Types() {}

@@ -1,74 +1,114 @@
 package io.github.flinkworkday.pipeline.commit;
 
-import java.util.ArrayList;
-import org.apache.flink.table.types.logical.BooleanType;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.annotation.Internal;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.Map;
-import java.util.Optional;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.connector.config.ReportTable;
-import org.apache.flink.table.data.RowData;
-import io.github.flinkworkday.pipeline.filter.RowFilter;
-import org.apache.flink.table.types.logical.RowType;
-import io.github.flinkworkday.pipeline.columns.Types;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.commit.WriteMode;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.pipeline.columns.Types;
+import io.github.flinkworkday.pipeline.filter.RowFilter;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
-import io.github.flinkworkday.connector.upsert.Metadata;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.BooleanType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /** The columns that a read stages: the report's, and after them those that only steer the merge. */
-@Internal public record StagedColumns(PipelineTable table, ReportTable report, List<Metadata> metadata) {
- /** TRUE for a row that a sweep saw past its range: alive, but not to be loaded yet. */
- private static final String WAITING = "_workday_waiting";
+@Internal
+public record StagedColumns(PipelineTable table, ReportTable report, List<Metadata> metadata) {
+    /** TRUE for a row that a sweep saw past its range: alive, but not to be loaded yet. */
+    private static final String WAITING = "_workday_waiting";
 
- /** Of two versions with one sequence value, the one fetched later wins. */
- private static final String FETCHED_AT = "_workday_fetched_at";
+    /** Of two versions with one sequence value, the one fetched later wins. */
+    private static final String FETCHED_AT = "_workday_fetched_at";
 
- /** TRUE for a row that {@code row_filter} rejects. */
- private static final String REJECTED = "_workday_rejected";
+    /** TRUE for a row that {@code row_filter} rejects. */
+    private static final String REJECTED = "_workday_rejected";
 
- public static StagedColumns of(PipelineTable table, ReportTable report, UpdatePlan plan) {
-  List<Metadata> metadata = new ArrayList<>();
-  if (!report.layout.key.isEmpty()) { metadata.add(Metadata.FETCHED_AT); }
-  if (plan.kind.findsDeletes() && report.rules.cursor != null) { metadata.add(Metadata.WAITING); }
-  return new StagedColumns(table, report, metadata);
- }
+    public static StagedColumns of(PipelineTable table, ReportTable report, UpdatePlan plan) {
+        List<Metadata> metadata = new ArrayList<>();
+        if (!report.layout.key.isEmpty()) {
+            metadata.add(Metadata.FETCHED_AT);
+        }
+        if (plan.kind.findsDeletes() && report.rules.cursor != null) {
+            metadata.add(Metadata.WAITING);
+        }
+        return new StagedColumns(table, report, metadata);
+    }
 
- /** Of the rows as the connector gives them. */
- public RowType readType() {
-  Map<String, LogicalType> fields = Types.fieldsOf(report.layout.type);
-  metadata.forEach(each -> fields.put(each == Metadata.WAITING ? WAITING : FETCHED_AT, each.type(report).getLogicalType()));
-  return Types.rowOf(fields);
- }
+    /** Of the rows as the connector gives them. */
+    public RowType readType() {
+        Map<String, LogicalType> fields = Types.fieldsOf(report.layout.type);
+        metadata.forEach(
+                each ->
+                        fields.put(
+                                each == Metadata.WAITING ? WAITING : FETCHED_AT,
+                                each.type(report).getLogicalType()));
+        return Types.rowOf(fields);
+    }
 
- /** Of the rows as they are staged. */
- public RowType type() { return flagsRejected() ? withRejected() : readType(); }
+    /** Of the rows as they are staged. */
+    public RowType type() {
+        return flagsRejected() ? withRejected() : readType();
+    }
 
- public Optional<RowFilter> filter() { return Optional.ofNullable(table.report().table().rowFilter()).map(condition -> new RowFilter(condition, report, metadata.contains(Metadata.WAITING) ? WAITING : null)); }
+    public Optional<RowFilter> filter() {
+        return Optional.ofNullable(table.report().table().rowFilter())
+                .map(
+                        condition ->
+                                new RowFilter(
+                                        condition,
+                                        report,
+                                        metadata.contains(Metadata.WAITING) ? WAITING : null));
+    }
 
- /** Makes rows of {@link #readType} into those to stage. */
- public DataStream<RowData> filtered(DataStream<RowData> rows) {
-  return filter().map(filter -> flagsRejected() ? filter.flagOthers(rows, readType(), withRejected()) : filter.keepMatching(rows, readType())).orElse(rows);
- }
+    /** Makes rows of {@link #readType} into those to stage. */
+    public DataStream<RowData> filtered(DataStream<RowData> rows) {
+        return filter().map(
+                        filter ->
+                                flagsRejected()
+                                        ? filter.flagOthers(rows, readType(), withRejected())
+                                        : filter.keepMatching(rows, readType()))
+                .orElse(rows);
+    }
 
- /** The start of a merge that knows the key, and what the helper columns say. */
- public Merge.Builder merge() {
-  List<String> key = report.layout.key;
-  Merge.Builder merge = Merge.of(key.isEmpty() ? WriteMode.APPEND : table.report().table().history() ? WriteMode.HISTORY : WriteMode.UPSERT, key).sequenceBy(report.layout.sequence);
-  if (metadata.contains(Metadata.FETCHED_AT)) { merge.breakTiesBy(FETCHED_AT); }
-  if (metadata.contains(Metadata.WAITING)) { merge.aliveOnlyWhen(WAITING); }
-  return flagsRejected() ? merge.deleteWhen(REJECTED) : merge;
- }
+    /** The start of a merge that knows the key, and what the helper columns say. */
+    public Merge.Builder merge() {
+        List<String> key = report.layout.key;
+        Merge.Builder merge =
+                Merge.of(
+                                key.isEmpty()
+                                        ? WriteMode.APPEND
+                                        : table.report().table().history()
+                                                ? WriteMode.HISTORY
+                                                : WriteMode.UPSERT,
+                                key)
+                        .sequenceBy(report.layout.sequence);
+        if (metadata.contains(Metadata.FETCHED_AT)) {
+            merge.breakTiesBy(FETCHED_AT);
+        }
+        if (metadata.contains(Metadata.WAITING)) {
+            merge.aliveOnlyWhen(WAITING);
+        }
+        return flagsRejected() ? merge.deleteWhen(REJECTED) : merge;
+    }
 
- /** With a key, a rejected row must remove an earlier version that matched. */
- private boolean flagsRejected() { return table.report().table().rowFilter() != null && !report.layout.key.isEmpty(); }
+    /** With a key, a rejected row must remove an earlier version that matched. */
+    private boolean flagsRejected() {
+        return table.report().table().rowFilter() != null && !report.layout.key.isEmpty();
+    }
 
- private RowType withRejected() {
-  Map<String, LogicalType> fields = Types.fieldsOf(readType());
-  fields.put(REJECTED, new BooleanType());
-  return Types.rowOf(fields);
- }
+    private RowType withRejected() {
+        Map<String, LogicalType> fields = Types.fieldsOf(readType());
+        fields.put(REJECTED, new BooleanType());
+        return Types.rowOf(fields);
+    }
 }

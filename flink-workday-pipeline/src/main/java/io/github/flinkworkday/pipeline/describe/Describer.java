@@ -1,13 +1,5 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import org.apache.flink.annotation.Internal;
-
-import io.github.flinkworkday.pipeline.host.Surroundings;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
-import io.github.flinkworkday.pipeline.settings.SignInDefaults;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
@@ -18,7 +10,13 @@ import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.host.Surroundings;
+import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
+import io.github.flinkworkday.pipeline.settings.SignInDefaults;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
@@ -49,7 +47,8 @@ import static java.util.stream.Collectors.joining;
 /**
  * Works out a report's columns, key, cursor and prompts from its URL, its XSD and one run of it.
  */
-@Internal public final class Describer {
+@Internal
+public final class Describer {
     private static final Pattern START_NAME =
             Pattern.compile("(?i)(.*[_-])?(start|from|begin|since)([_-].*)?");
     private static final Pattern END_NAME =
@@ -69,7 +68,8 @@ import static java.util.stream.Collectors.joining;
     private final Map<String, String> access = new LinkedHashMap<>();
     private final List<String> notes = new ArrayList<>();
 
-    public Describer(String url, Map<String, String> options, Hints hints, Surroundings surroundings) {
+    public Describer(
+            String url, Map<String, String> options, Hints hints, Surroundings surroundings) {
         this.url = url.strip();
         this.hints = hints;
         this.now = surroundings.clock().instant();

@@ -1,9 +1,8 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import org.apache.flink.annotation.Internal;
-
 import io.github.flinkworkday.pipeline.file.ReportNames;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
@@ -25,7 +24,8 @@ import static java.util.stream.Collectors.joining;
  * @param options connector options that reach the report, without any literal secret
  * @param notes what was guessed, and what the reader should look at
  */
-@Internal public record Description(
+@Internal
+public record Description(
         String url,
         RowType columns,
         List<String> key,

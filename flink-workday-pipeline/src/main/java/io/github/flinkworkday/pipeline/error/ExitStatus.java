@@ -5,7 +5,8 @@ import org.apache.flink.annotation.Internal;
 import java.util.List;
 
 /** What the process tells its caller. The numbers are fixed: schedulers act on them. */
-@Internal public enum ExitStatus {
+@Internal
+public enum ExitStatus {
     DONE(0),
     NEEDS_A_PERSON(1),
     WRONG_INPUT(2),

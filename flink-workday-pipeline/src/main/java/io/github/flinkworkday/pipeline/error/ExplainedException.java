@@ -5,7 +5,8 @@ import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
 
 /** A failure whose message is written for the user: the cause, and the way out. */
-@Internal public final class ExplainedException extends RuntimeException {
+@Internal
+public final class ExplainedException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final ExitStatus status;

@@ -1,13 +1,10 @@
 package io.github.flinkworkday.pipeline.error;
 
-import org.apache.flink.annotation.Internal;
-
-import io.github.flinkworkday.incremental.destination.DatabaseErrors;
-import java.util.function.Supplier;
-
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.DatabaseErrors;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.ValidationException;
@@ -16,13 +13,14 @@ import org.apache.flink.util.SerializedThrowable;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Finds, in the long chains of exceptions that Flink throws, the one sentence that helps. */
-@Internal public final class Failures {
+@Internal
+public final class Failures {
     private static final String OWN_PACKAGE = "io.github.flinkworkday.";
     private static final int LONGEST_CHAIN = 50;
 
@@ -109,12 +107,20 @@ import java.util.Optional;
                 : ExitStatus.NEEDS_A_PERSON;
     }
 
-private static boolean isPassing(Throwable link) { return DatabaseErrors.isTransient(link) || link instanceof ConnectException; }
+    private static boolean isPassing(Throwable link) {
+        return DatabaseErrors.isTransient(link) || link instanceof ConnectException;
+    }
 
-/** Does a step whose refusals are due to the user's arguments or file. */
-public static <T> T blamingInput(Supplier<T> step) {
- try { return step.get(); } catch (IncrementalLoadException e) { throw e.getKind() == IncrementalLoadException.Kind.INVALID ? new ExplainedException(ExitStatus.WRONG_INPUT, e.getMessage(), e) : e; }
-}
+    /** Does a step whose refusals are due to the user's arguments or file. */
+    public static <T> T blamingInput(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (IncrementalLoadException e) {
+            throw e.getKind() == IncrementalLoadException.Kind.INVALID
+                    ? new ExplainedException(ExitStatus.WRONG_INPUT, e.getMessage(), e)
+                    : e;
+        }
+    }
 
     private static Throwable mostTelling(List<Throwable> chain) {
         for (Throwable link : chain) {

@@ -1,17 +1,17 @@
 package io.github.flinkworkday.pipeline.error;
 
-import org.apache.flink.annotation.Internal;
-
-import java.util.Locale;
-
 import io.github.flinkworkday.connector.error.Errors;
 
+import org.apache.flink.annotation.Internal;
+
 import java.util.Collection;
+import java.util.Locale;
 
 import static java.util.stream.Collectors.joining;
 
 /** Parts that many messages share. */
-@Internal public final class Wording {
+@Internal
+public final class Wording {
     private static final int MOST_LISTED = 20;
 
     private Wording() {}
@@ -32,6 +32,8 @@ import static java.util.stream.Collectors.joining;
                 + (listed.size() > MOST_LISTED ? " and more." : ".");
     }
 
-/** As in "1 row" and "1,200 rows". */
-public static String count(long number, String noun) { return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s"); }
+    /** As in "1 row" and "1,200 rows". */
+    public static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
 }

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.file;
 
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.file.TextFiles;
 
 import javax.annotation.Nullable;
 

@@ -1,8 +1,6 @@
 package io.github.flinkworkday.pipeline.file;
 
 import io.github.flinkworkday.incremental.destination.Address;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 
 import java.nio.file.Path;
@@ -211,7 +209,8 @@ final class BundleReports {
                         ? entry.get("username").optionalText().map(String::strip).orElse(null)
                         : null;
         String password = spelledOut ? entry.get("password").optionalText().orElse(null) : null;
-        return new Report.Warehouse(entry.place(), new Address(location, folder, username, password));
+        return new Report.Warehouse(
+                entry.place(), new Address(location, folder, username, password));
     }
 
     private static Report.TableSettings table(Function<String, Section> setting, Section prompts) {

@@ -1,9 +1,8 @@
 package io.github.flinkworkday.pipeline.file;
 
-import org.apache.flink.annotation.Internal;
-
 import io.github.flinkworkday.pipeline.host.Surroundings;
 
+import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
@@ -22,10 +21,12 @@ import static java.util.Objects.requireNonNullElse;
  *
  * @param passedOver what the file holds that only matters on Databricks
  */
-@Internal public record PipelineFile(Path folder, List<Report> reports, List<String> passedOver) {
+@Internal
+public record PipelineFile(Path folder, List<Report> reports, List<String> passedOver) {
 
     /** Reads a file, or a folder's {@code databricks.yml}. Any mistake in it names its line. */
-    public static PipelineFile read(Surroundings surroundings,
+    public static PipelineFile read(
+            Surroundings surroundings,
             Path path,
             @Nullable String target,
             Map<String, String> variables) {

@@ -1,11 +1,12 @@
 package io.github.flinkworkday.pipeline.file;
 
-import org.apache.flink.annotation.Internal;
-
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
+import org.apache.flink.annotation.Internal;
+
 /** A line of a file, for messages. */
-@Internal public record Place(String file, int line) {
+@Internal
+public record Place(String file, int line) {
     public ExplainedException error(String message) {
         return ExplainedException.wrongInput(message).at(toString());
     }

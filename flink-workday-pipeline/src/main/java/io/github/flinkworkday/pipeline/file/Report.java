@@ -1,9 +1,8 @@
 package io.github.flinkworkday.pipeline.file;
 
-import org.apache.flink.annotation.Internal;
-
 import io.github.flinkworkday.incremental.destination.Address;
 
+import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
@@ -18,10 +17,12 @@ import java.util.Map;
  * @param connectionOptions the connector options of the connection
  * @param options the report's own, which override them
  */
-@Internal public record Report(
+@Internal
+public record Report(
         Place place,
         String url,
-        Destination destination, @Nullable Warehouse warehouse,
+        Destination destination,
+        @Nullable Warehouse warehouse,
         TableSettings table,
         Map<String, Setting> parameters,
         Map<String, Setting> connectionOptions,
@@ -41,9 +42,9 @@ import java.util.Map;
     }
 
     /** An entry of {@code warehouses}. */
-public record Warehouse(Place place, Address address) {}
+    public record Warehouse(Place place, Address address) {}
 
-/** A table's name. The catalog only chooses the warehouse, and may be empty. */
+    /** A table's name. The catalog only chooses the warehouse, and may be empty. */
     public record Destination(String catalog, String schema, String table) {
         @Override
         public String toString() {

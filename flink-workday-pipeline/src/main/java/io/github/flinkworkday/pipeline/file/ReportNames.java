@@ -7,7 +7,8 @@ import java.net.URLDecoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Names a table after its report. */
-@Internal public final class ReportNames {
+@Internal
+public final class ReportNames {
     /** The schema of a table that is made from a URL alone. */
     public static final String DEFAULT_SCHEMA = "workday";
 

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.file;
 
-import org.apache.flink.annotation.Internal;
-
 import io.github.flinkworkday.pipeline.error.ExplainedException;
+
+import org.apache.flink.annotation.Internal;
 
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -20,7 +20,8 @@ import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads a file that a person wrote: UTF-8, or what its byte-order mark says. */
-@Internal public final class TextFiles {
+@Internal
+public final class TextFiles {
     /** The limit on pipeline and SQL files. */
     public static final int MOST_BYTES = 4 << 20;
 

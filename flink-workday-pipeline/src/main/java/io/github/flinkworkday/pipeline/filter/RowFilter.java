@@ -1,16 +1,12 @@
 package io.github.flinkworkday.pipeline.filter;
 
-import org.apache.flink.annotation.Internal;
-
-import javax.annotation.Nullable;
-import io.github.flinkworkday.pipeline.read.ReportReader;
-
-import io.github.flinkworkday.pipeline.file.Setting;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.file.Setting;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.ApiExpression;
 import org.apache.flink.table.api.DataTypes;
@@ -26,6 +22,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.utils.DataTypeUtils;
 
+import javax.annotation.Nullable;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -34,10 +32,21 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** Applies a report's {@code row_filter} to its rows. */ @Internal public final class RowFilter { private final Setting condition; private final ReportTable report; @Nullable private final String exemptFlag;
+/** Applies a report's {@code row_filter} to its rows. */
+@Internal
+public final class RowFilter {
+    private final Setting condition;
+    private final ReportTable report;
+    @Nullable private final String exemptFlag;
 
-/** @param exemptFlag a column that is TRUE for rows that pass whatever the condition says */
-public RowFilter(Setting condition, ReportTable report, @Nullable String exemptFlag) { this.condition = condition; this.report = report; this.exemptFlag = exemptFlag; }
+    /**
+     * @param exemptFlag a column that is TRUE for rows that pass whatever the condition says
+     */
+    public RowFilter(Setting condition, ReportTable report, @Nullable String exemptFlag) {
+        this.condition = condition;
+        this.report = report;
+        this.exemptFlag = exemptFlag;
+    }
 
     /** The rows that match, for a table without a key. */
     public DataStream<RowData> keepMatching(DataStream<RowData> rows, RowType type) {

@@ -1,7 +1,9 @@
 package io.github.flinkworkday.pipeline.host;
 
-import java.time.Clock;
 import org.apache.flink.annotation.Internal;
 
+import java.time.Clock;
+
 /** All that the program that runs a pipeline provides. */
-@Internal public record Host(Clock clock, JobRunner jobs, Listener listener) {}
+@Internal
+public record Host(Clock clock, JobRunner jobs, Listener listener) {}

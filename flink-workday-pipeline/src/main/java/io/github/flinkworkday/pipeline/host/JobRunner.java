@@ -1,17 +1,18 @@
 package io.github.flinkworkday.pipeline.host;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 
-import org.apache.flink.configuration.Configuration;
 /** Where Flink jobs run. */
-@Internal public interface JobRunner {
- /** A copy of the settings that make an environment submit there. */
- Configuration configuration();
+@Internal
+public interface JobRunner {
+    /** A copy of the settings that make an environment submit there. */
+    Configuration configuration();
 
- /** Whether jobs run in this process. */
- boolean isEmbedded();
+    /** Whether jobs run in this process. */
+    boolean isEmbedded();
 
- /** Cancels a job, and gives it a moment to let go of what it writes to. */
- void cancel(JobClient job);
+    /** Cancels a job, and gives it a moment to let go of what it writes to. */
+    void cancel(JobClient job);
 }

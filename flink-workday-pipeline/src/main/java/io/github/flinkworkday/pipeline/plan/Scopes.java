@@ -1,20 +1,21 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import org.apache.flink.annotation.Internal;
-import io.github.flinkworkday.pipeline.state.StoredState;
-
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.incremental.commit.Scope;
+import io.github.flinkworkday.pipeline.state.StoredState;
+
+import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
 import static java.util.Objects.requireNonNull;
 
 /** Says in the warehouse's terms which stored rows an update speaks for. */
-@Internal public final class Scopes {
+@Internal
+public final class Scopes {
     private Scopes() {}
 
     public static Scope coveredBy(UpdatePlan plan, ReportTable table) {

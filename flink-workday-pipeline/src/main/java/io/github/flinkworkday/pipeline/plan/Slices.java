@@ -1,23 +1,23 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import org.apache.flink.annotation.Internal;
-
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.incremental.destination.OpenTable;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.pipeline.state.StoredState;
-
+import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.Timeline;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.StoredState;
+
+import org.apache.flink.annotation.Internal;
 
 import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** Cuts a long update into slices of about a year, oldest first, that are committed one by one. */
-@Internal public final class Slices {
+@Internal
+public final class Slices {
     private static final int DAYS = 366;
 
     private final UpdatePlan whole;
@@ -33,19 +33,52 @@ import java.util.function.LongSupplier;
         this.length = firstLength;
     }
 
-/** An update is cut only where several commits leave the same table as one would. */
-public static Slices of(Prepared update, OpenTable open) {
- UpdatePlan whole = update.plan();
- PipelineTable table = update.table();
- ReportTable report = update.columns().table();
- Cursor cursor = report.rules.cursor;
- // A version that a later slice rejects would leave a trace, or be lost, where one commit has none.
- boolean rejectionsShow = table.report().table().rowFilter() != null && (table.report().table().history() || table.options().softDeletes() || !report.layout.isOrderedByCursor());
- if (whole.kind != UpdatePlan.Kind.INCREMENT || update.settings().fullRefresh() || cursor == null || cursor.endPrompt == null || rejectionsShow) { return uncut(whole); }
- return yearly(whole, cursor.timeline, () -> open.greatest(cursor.column).map(greatest -> cursor.timeline.earliest(StoredState.pointOf(greatest, cursor.timeline.zone))).map(value -> UpdatePlan.over(report.rules, whole.kind, whole.before, whole.began, new Range(value, value)).ticks.last).orElse(whole.ticks.first));
-}
+    /** An update is cut only where several commits leave the same table as one would. */
+    public static Slices of(Prepared update, OpenTable open) {
+        UpdatePlan whole = update.plan();
+        PipelineTable table = update.table();
+        ReportTable report = update.columns().table();
+        Cursor cursor = report.rules.cursor;
+        // A version that a later slice rejects would leave a trace, or be lost, where one commit
+        // has none.
+        boolean rejectionsShow =
+                table.report().table().rowFilter() != null
+                        && (table.report().table().history()
+                                || table.options().softDeletes()
+                                || !report.layout.isOrderedByCursor());
+        if (whole.kind != UpdatePlan.Kind.INCREMENT
+                || update.settings().fullRefresh()
+                || cursor == null
+                || cursor.endPrompt == null
+                || rejectionsShow) {
+            return uncut(whole);
+        }
+        return yearly(
+                whole,
+                cursor.timeline,
+                () ->
+                        open.greatest(cursor.column)
+                                .map(
+                                        greatest ->
+                                                cursor.timeline.earliest(
+                                                        StoredState.pointOf(
+                                                                greatest, cursor.timeline.zone)))
+                                .map(
+                                        value ->
+                                                UpdatePlan.over(
+                                                                report.rules,
+                                                                whole.kind,
+                                                                whole.before,
+                                                                whole.began,
+                                                                new Range(value, value))
+                                                        .ticks
+                                                        .last)
+                                .orElse(whole.ticks.first));
+    }
 
-private static Slices uncut(UpdatePlan whole) { return new Slices(whole, whole.ticks.length(), whole.ticks.length()); }
+    private static Slices uncut(UpdatePlan whole) {
+        return new Slices(whole, whole.ticks.length(), whole.ticks.length());
+    }
 
     /**
      * @param lastStoredTick that of the table's greatest cursor value. The first slice reaches that

@@ -1,12 +1,12 @@
 package io.github.flinkworkday.pipeline.read;
 
-import org.apache.flink.annotation.Internal;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
-
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.pipeline.error.Remedies;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+
+import org.apache.flink.annotation.Internal;
 
 import org.slf4j.LoggerFactory;
 
@@ -17,7 +17,8 @@ import java.util.Optional;
 /**
  * Keeps credentials that Workday has refused from being sent again, which would lock the account.
  */
-@Internal public final class Accounts {
+@Internal
+public final class Accounts {
     private final Map<Object, String> refusedFor = new HashMap<>();
 
     public boolean isRefused(PipelineTable table) {
@@ -43,21 +44,7 @@ import java.util.Optional;
                 refusedFor.put(table.options().account(), table.name());
             }
             LoggerFactory.getLogger(Accounts.class).debug("{} failed.", table.name(), e);
-            ExplainedException failure = Failures.explain(e);
-            boolean needsRefresh =
-                    Failures.find(e, IncrementalLoadException.class)
-                            .filter(
-                                    cause ->
-                                            cause.getKind()
-                                                    == IncrementalLoadException.Kind.SCHEMA_CHANGED)
-                            .isPresent();
-            return Optional.of(
-                    needsRefresh
-                            ? new ExplainedException(
-                                    failure.status(),
-                                    failure.getMessage() + " " + table.fullRefreshAdvice(),
-                                    e)
-                            : failure);
+            return Optional.of(Remedies.explain(e, table.name()));
         }
     }
 }

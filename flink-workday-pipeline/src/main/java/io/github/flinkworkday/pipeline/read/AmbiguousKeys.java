@@ -1,16 +1,9 @@
 package io.github.flinkworkday.pipeline.read;
 
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import java.util.List;
-import java.util.stream.Stream;
-
-import static java.util.stream.Collectors.joining;
 
 /**
  * Finds different rows that share key and sequence value but came in different responses, where the
@@ -27,7 +20,12 @@ final class AmbiguousKeys {
      *
      * @throws ExplainedException if a key was ambiguous in the read before too
      */
-    boolean foundIn(ReportReader.Batch batch) { ReportTable table = batch.columns().report(); List<String> found = canOccur(table) ? batch.rows().conflictingKeys(batch.columns().merge().build(), MOST_KEPT) : List.of();
+    boolean foundIn(ReportReader.Batch batch) {
+        ReportTable table = batch.columns().report();
+        List<String> found =
+                canOccur(table)
+                        ? batch.rows().conflictingKeys(batch.columns().merge().build(), MOST_KEPT)
+                        : List.of();
         for (String key : found) {
             if (lastRead.contains(key)) {
                 throw wrongKey(table, key);
@@ -48,8 +46,6 @@ final class AmbiguousKeys {
                                 && !table.layout.sequence.contains(table.rules.cursor.column)));
     }
 
-
-
     private static ExplainedException wrongKey(ReportTable table, String key) {
         List<String> sequence = table.layout.sequence;
         return ExplainedException.needsAPerson(
@@ -63,6 +59,6 @@ final class AmbiguousKeys {
                         + (table.rules.splitPrompt == null
                                 ? "a column that tells them apart"
                                 : "the column that " + table.rules.splitPrompt + " filters")
-                        + ", or set on-duplicate-key: last under options.");
+                        + ", and run with --full-refresh, which deletes what the report no longer has. Or set on-duplicate-key: last under options, which drops all but one of those rows.");
     }
 }

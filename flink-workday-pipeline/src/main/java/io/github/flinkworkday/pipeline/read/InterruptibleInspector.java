@@ -1,8 +1,5 @@
 package io.github.flinkworkday.pipeline.read;
 
-import org.apache.flink.annotation.Internal;
-
-import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.connector.batch.ReportInspector;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
@@ -10,7 +7,9 @@ import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.report.Endpoint;
+import io.github.flinkworkday.pipeline.error.Failures;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 
 import java.util.Map;
@@ -24,7 +23,8 @@ import java.util.function.Consumer;
  * A {@link ReportInspector} that Ctrl-C can stop. A blocked read ignores interrupts, so the caller
  * only waits for it, and closing aborts it.
  */
-@Internal public final class InterruptibleInspector implements AutoCloseable {
+@Internal
+public final class InterruptibleInspector implements AutoCloseable {
     private final ReportInspector inspector;
 
     public InterruptibleInspector(Endpoint endpoint) {

@@ -1,14 +1,12 @@
 package io.github.flinkworkday.pipeline.read;
 
-import org.apache.flink.annotation.Internal;
-
-import io.github.flinkworkday.pipeline.host.JobRunner;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.host.JobRunner;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -29,11 +27,16 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 /** The Flink job that reads one update. */
-@Internal public final class ReadJob {
+@Internal
+public final class ReadJob {
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
 
     private final StreamExecutionEnvironment env;
-    private final JobRunner flink; private final String name; public ReadJob(JobRunner flink, String name) { this.flink = flink;
+    private final JobRunner flink;
+    private final String name;
+
+    public ReadJob(JobRunner flink, String name) {
+        this.flink = flink;
         Configuration settings =
                 flink.configuration()
                         .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH)

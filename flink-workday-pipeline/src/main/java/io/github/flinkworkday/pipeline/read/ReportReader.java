@@ -1,121 +1,193 @@
 package io.github.flinkworkday.pipeline.read;
 
-import java.util.function.Consumer;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.host.Host;
-import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import java.util.List;
-import javax.annotation.Nullable;
-import io.github.flinkworkday.incremental.destination.OpenTable;
-import java.util.Optional;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
-import io.github.flinkworkday.connector.batch.PlannedUpdate;
-import io.github.flinkworkday.pipeline.columns.ReportColumns;
-import io.github.flinkworkday.connector.format.ReportSchema;
-import io.github.flinkworkday.connector.config.ReportTable;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.data.RowData;
-import io.github.flinkworkday.incremental.destination.Staged;
-import io.github.flinkworkday.pipeline.commit.StagedColumns;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.UpdateStatus;
-import io.github.flinkworkday.connector.error.WorkdayException;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
-import io.github.flinkworkday.connector.cursor.Cursor;
+import javax.annotation.Nullable;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
 /** Stages updates of one report, with every column that the rows turn out to have. */
-@Internal public final class ReportReader {
- private static final int MOST_READS = 5;
+@Internal
+public final class ReportReader {
+    private static final int MOST_READS = 5;
 
- /** The rows of a whole update. */
- @Internal public record Batch(Staged rows, StagedColumns columns, UpdateStatus status) implements AutoCloseable {
-  @Override public void close() { rows.close(); }
- }
-
- private final PipelineTable table;
- private final ReportColumns columns;
- private final Host host;
- private long requests;
- @Nullable private UpdateStatus previous;
-
- public ReportReader(PipelineTable table, ReportColumns columns, Host host) { this.table = table; this.columns = columns; this.host = host; }
-
- /** Asks the report for its XSD. */
- public static Optional<ReportSchema> schemaOf(PipelineTable table) {
-  try (InterruptibleInspector inspector = new InterruptibleInspector(table.options().endpoint())) { return inspector.schema(); }
- }
-
- /** The report requests of all reads so far, as far as they have been counted. */
- public long requests() { return requests; }
-
- /** Reads an update only to learn its fields. */
- public void survey(UpdatePlan plan) {
-  notice("The report has no XSD, so its columns come from its rows, as text" + (table.isIncremental() ? " except for the cursor." : "."));
-  ReadJob job = new ReadJob(host.jobs(), table.name() + " (columns)");
-  ReportTable report = columns.table();
-  PlannedUpdate.rows(job.env(), table.name(), report, plan, List.of(), InternalTypeInfo.of(report.layout.type), null).sinkTo(new DiscardingSink<>());
-  columns.learn(run(job, this::showProgress).fields);
- }
-
- /** Reads an update that is all that there is to read. */
- public Batch read(UpdatePlan plan, OpenTable open) { return read(plan, open, this::showProgress); }
-
- public Batch read(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
-  AmbiguousKeys ambiguous = new AmbiguousKeys();
-  for (int reads = 1; reads <= MOST_READS; reads++) {
-   Batch batch = readOnce(plan, open, progress);
-   try {
-    if (columns.learn(batch.status().fields)) {
-     notice("The rows have fields that no XSD lists. Reading again to load them, as text.");
-    } else if (ambiguous.foundIn(batch)) {
-     notice("Two responses have different rows with one key. Reading again to tell an edit from a wrong key.");
-    } else {
-     previous = batch.status();
-     return batch;
+    /** The rows of a whole update. */
+    @Internal
+    public record Batch(Staged rows, StagedColumns columns, UpdateStatus status)
+            implements AutoCloseable {
+        @Override
+        public void close() {
+            rows.close();
+        }
     }
-   } catch (RuntimeException e) { batch.close(); throw e; }
-   batch.close();
-  }
-  throw new ExplainedException(ExitStatus.TRY_AGAIN, "The report changed during each of " + MOST_READS + " reads. Try again when it is quieter.", null);
- }
 
- private Batch readOnce(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
-  StagedColumns staged = StagedColumns.of(table, columns.table(), plan);
-  ReadJob job = new ReadJob(host.jobs(), table.name());
-  DataStream<RowData> rows = staged.filtered(PlannedUpdate.rows(job.env(), table.name(), staged.report(), plan, staged.metadata(), InternalTypeInfo.of(staged.readType()), previous));
-  Staged place = open.stage(staged.type());
-  try {
-   rows.sinkTo(place.sink()).name(table.name() + ": staged rows").setParallelism(rows.getParallelism());
-   return new Batch(place, staged, run(job, progress));
-  } catch (RuntimeException e) {
-   place.close();
-   throw e instanceof ExplainedException failure ? staged.filter().map(filter -> filter.blame(failure)).orElse(failure) : e;
-  }
- }
+    private final PipelineTable table;
+    private final ReportColumns columns;
+    private final Host host;
+    private long requests;
+    @Nullable private UpdateStatus previous;
 
- private UpdateStatus run(ReadJob job, Consumer<UpdateStatus> progress) {
-  long before = requests;
-  Consumer<UpdateStatus> counting = status -> { requests = before + status.requests; progress.accept(status); };
-  try {
-   UpdateStatus last = job.run(status -> status.ifPresent(counting));
-   counting.accept(last);
-   return last;
-  } catch (ExplainedException e) {
-   boolean badValue = Failures.find(e, WorkdayException.class).filter(cause -> cause.getSubject() == WorkdayException.Subject.VALUE).isPresent();
-   // Without an XSD only the cursor has a type, and DATE is a guess.
-   if (badValue && columns.areUnknown() && hasDateCursor()) {
-    throw new ExplainedException(e.status(), e.getMessage() + " If the cursor has a time of day, set cursor.prompt-type under options, to date or date-time.", e);
-   }
-   throw e;
-  }
- }
+    public ReportReader(PipelineTable table, ReportColumns columns, Host host) {
+        this.table = table;
+        this.columns = columns;
+        this.host = host;
+    }
 
- private boolean hasDateCursor() { Cursor cursor = columns.table().rules.cursor; return cursor != null && !cursor.timeline.timestampCursor; }
+    /** Asks the report for its XSD. */
+    public static Optional<ReportSchema> schemaOf(PipelineTable table) {
+        try (InterruptibleInspector inspector =
+                new InterruptibleInspector(table.options().endpoint())) {
+            return inspector.schema();
+        }
+    }
 
- private void showProgress(UpdateStatus status) { host.listener().progress(table.name(), status.shareRead, status.windows, status.rows); }
+    /** The report requests of all reads so far, as far as they have been counted. */
+    public long requests() {
+        return requests;
+    }
 
- private void notice(String text) { host.listener().notice(table.name(), text); }
+    /** Reads an update only to learn its fields. */
+    public void survey(UpdatePlan plan) {
+        notice(
+                "The report has no XSD, so its columns come from its rows, as text"
+                        + (table.isIncremental() ? " except for the cursor." : "."));
+        ReadJob job = new ReadJob(host.jobs(), table.name() + " (columns)");
+        ReportTable report = columns.table();
+        PlannedUpdate.rows(
+                        job.env(),
+                        table.name(),
+                        report,
+                        plan,
+                        List.of(),
+                        InternalTypeInfo.of(report.layout.type),
+                        null)
+                .sinkTo(new DiscardingSink<>());
+        columns.learn(run(job, this::showProgress).fields);
+    }
+
+    /** Reads an update that is all that there is to read. */
+    public Batch read(UpdatePlan plan, OpenTable open) {
+        return read(plan, open, this::showProgress);
+    }
+
+    public Batch read(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
+        AmbiguousKeys ambiguous = new AmbiguousKeys();
+        for (int reads = 1; reads <= MOST_READS; reads++) {
+            Batch batch = readOnce(plan, open, progress);
+            try {
+                if (columns.learn(batch.status().fields)) {
+                    notice(
+                            "The rows have fields that no XSD lists. Reading again to load them, as text.");
+                } else if (ambiguous.foundIn(batch)) {
+                    notice(
+                            "Two responses have different rows with one key. Reading again to tell an edit from a wrong key.");
+                } else {
+                    previous = batch.status();
+                    return batch;
+                }
+            } catch (RuntimeException e) {
+                batch.close();
+                throw e;
+            }
+            batch.close();
+        }
+        throw new ExplainedException(
+                ExitStatus.TRY_AGAIN,
+                "The report changed during each of "
+                        + MOST_READS
+                        + " reads. Try again when it is quieter.",
+                null);
+    }
+
+    private Batch readOnce(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
+        StagedColumns staged = StagedColumns.of(table, columns.table(), plan);
+        ReadJob job = new ReadJob(host.jobs(), table.name());
+        DataStream<RowData> rows =
+                staged.filtered(
+                        PlannedUpdate.rows(
+                                job.env(),
+                                table.name(),
+                                staged.report(),
+                                plan,
+                                staged.metadata(),
+                                InternalTypeInfo.of(staged.readType()),
+                                previous));
+        Staged place = open.stage(staged.type());
+        try {
+            rows.sinkTo(place.sink())
+                    .name(table.name() + ": staged rows")
+                    .setParallelism(rows.getParallelism());
+            return new Batch(place, staged, run(job, progress));
+        } catch (RuntimeException e) {
+            place.close();
+            throw e instanceof ExplainedException failure
+                    ? staged.filter().map(filter -> filter.blame(failure)).orElse(failure)
+                    : e;
+        }
+    }
+
+    private UpdateStatus run(ReadJob job, Consumer<UpdateStatus> progress) {
+        long before = requests;
+        Consumer<UpdateStatus> counting =
+                status -> {
+                    requests = before + status.requests;
+                    progress.accept(status);
+                };
+        try {
+            UpdateStatus last = job.run(status -> status.ifPresent(counting));
+            counting.accept(last);
+            return last;
+        } catch (ExplainedException e) {
+            boolean badValue =
+                    Failures.find(e, WorkdayException.class)
+                            .filter(cause -> cause.getRemedy() == Remedy.CHANGE_TYPE)
+                            .isPresent();
+            // Without an XSD only the cursor has a type, and DATE is a guess.
+            if (badValue && columns.areUnknown() && hasDateCursor()) {
+                throw new ExplainedException(
+                        e.status(),
+                        e.getMessage()
+                                + " If the cursor has a time of day, set cursor.prompt-type under options, to date or date-time.",
+                        e);
+            }
+            throw e;
+        }
+    }
+
+    private boolean hasDateCursor() {
+        Cursor cursor = columns.table().rules.cursor;
+        return cursor != null && !cursor.timeline.timestampCursor;
+    }
+
+    private void showProgress(UpdateStatus status) {
+        host.listener().progress(table.name(), status.shareRead, status.windows, status.rows);
+    }
+
+    private void notice(String text) {
+        host.listener().notice(table.name(), text);
+    }
 }

@@ -1,12 +1,12 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.pipeline.file.Report;
-import io.github.flinkworkday.pipeline.file.Setting;
 import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Scope;
 import io.github.flinkworkday.connector.cursor.Template;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.file.Setting;
 
 import javax.annotation.Nullable;
 

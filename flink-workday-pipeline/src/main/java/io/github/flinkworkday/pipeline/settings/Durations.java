@@ -1,14 +1,14 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import org.apache.flink.annotation.Internal;
-
 import org.apache.flink.util.TimeUtils;
 
 import java.time.Duration;
 import java.util.Optional;
 
 /** Reads durations as Flink's options spell them. */
-@Internal public final class Durations {
+@Internal
+public final class Durations {
     public static final String EXPECTED =
             "must be a duration with its unit, such as 15m, 6h or 7d.";
 

@@ -1,8 +1,5 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import org.apache.flink.annotation.Internal;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Point;
@@ -10,6 +7,9 @@ import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.Timeline;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+
+import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
@@ -25,7 +25,8 @@ import static java.util.Objects.requireNonNull;
 /**
  * What {@code --today}, {@code --from} and {@code --to} say about time. The bounds are as typed.
  */
-@Internal public record Period(@Nullable LocalDate today, @Nullable String from, @Nullable String to) {
+@Internal
+public record Period(@Nullable LocalDate today, @Nullable String from, @Nullable String to) {
     public Period {
         if (from == null && to != null) {
             throw ExplainedException.wrongInput("--to needs --from too.");
@@ -35,7 +36,8 @@ import static java.util.Objects.requireNonNull;
             Point last = to == null ? first : parse("--to", to, ZoneOffset.UTC);
             if (first.isDate() == last.isDate()
                     && first.toInstant(ZoneOffset.UTC).isAfter(last.toInstant(ZoneOffset.UTC))) {
-                throw ExplainedException.wrongInput("--from " + from + " is after --to " + to + ".");
+                throw ExplainedException.wrongInput(
+                        "--from " + from + " is after --to " + to + ".");
             }
         }
     }
@@ -55,7 +57,8 @@ import static java.util.Objects.requireNonNull;
     /**
      * An update from {@code --from} to {@code --to}, which defaults to where a regular update ends.
      */
-    public UpdatePlan plan(UpdatePlan.Kind kind, ReportTable table, Progress progress, Instant now) {
+    public UpdatePlan plan(
+            UpdatePlan.Kind kind, ReportTable table, Progress progress, Instant now) {
         Cursor cursor = requireNonNull(table.rules.cursor);
         Timeline timeline = cursor.timeline;
         Range values =

@@ -1,26 +1,50 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import org.apache.flink.annotation.Internal;
-import io.github.flinkworkday.incremental.warehouse.TableName;
-
-import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.incremental.destination.Destination;
-/** One table of a pipeline: its report, with the options checked, and the place where it is kept. */
-@Internal public record PipelineTable(Report report, ReportOptions options, Destination destination) {
- /** As {@code schema.name}. */
- public String name() { return report.destination().toString(); }
+import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.pipeline.error.Remedies;
+import io.github.flinkworkday.pipeline.file.Report;
 
- public TableName tableName() { return TableName.of(report.destination().schema(), report.destination().table()); }
+import org.apache.flink.annotation.Internal;
 
- /** Whether a name from the command line, with or without the schema, means this table. */
- public boolean isNamed(String typed) { return typed.equalsIgnoreCase(name()) || typed.equalsIgnoreCase(report.destination().table()); }
+/**
+ * One table of a pipeline: its report, with the options checked, and the place where it is kept.
+ */
+@Internal
+public record PipelineTable(Report report, ReportOptions options, Destination destination) {
+    /** As {@code schema.name}. */
+    public String name() {
+        return report.destination().toString();
+    }
 
- public boolean isIncremental() { return options.isIncremental(); }
+    public TableName tableName() {
+        return TableName.of(report.destination().schema(), report.destination().table());
+    }
 
- public String fullRefreshAdvice() { return "Run again with --full-refresh --table %s. That deletes the rows and columns that the report no longer has, and keeps the old table until the new one is whole.".formatted(name()); }
+    /** Whether a name from the command line, with or without the schema, means this table. */
+    public boolean isNamed(String typed) {
+        return typed.equalsIgnoreCase(name())
+                || typed.equalsIgnoreCase(report.destination().table());
+    }
 
- /** A command on the table's log, which reads no pipeline file and so must be told the warehouse. */
- public String logCommand(String command, String arguments) { return "'flink-workday %s %s%s --warehouse %s'".formatted(command, name(), arguments, destination); }
+    public boolean isIncremental() {
+        return options.isIncremental();
+    }
 
- @Override public String toString() { return name(); }
+    public String fullRefreshAdvice() {
+        return Remedies.fullRefresh(name());
+    }
+
+    /**
+     * A command on the table's log, which reads no pipeline file and so must be told the warehouse.
+     */
+    public String logCommand(String command, String arguments) {
+        return "'flink-workday %s %s%s --warehouse %s'"
+                .formatted(command, name(), arguments, destination);
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
 }

@@ -1,60 +1,100 @@
 package io.github.flinkworkday.pipeline.settings;
 
+import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import java.util.function.Function;
-import java.util.HashMap;
-import org.apache.flink.annotation.Internal;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.PipelineFile;
+import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.host.JobRunner;
+import io.github.flinkworkday.pipeline.host.Surroundings;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.github.flinkworkday.pipeline.file.PipelineFile;
-import io.github.flinkworkday.pipeline.host.Surroundings;
-import io.github.flinkworkday.pipeline.error.Wording;
+import java.util.function.Function;
 
-import io.github.flinkworkday.pipeline.file.Report;
-import io.github.flinkworkday.incremental.destination.Destination;
 /** The tables of one file, checked against each other before any report is asked. */
-@Internal public final class PipelineTables {
- private final List<PipelineTable> all;
+@Internal
+public final class PipelineTables {
+    private final List<PipelineTable> all;
 
- public PipelineTables(PipelineFile file, Function<Report, Destination> destinations, Surroundings surroundings, Period period) {
-  this.all = file.reports().stream().map(report -> new PipelineTable(report, new ReportOptions(report, surroundings, period), destinations.apply(report))).toList();
-  refuseSharedNames();
- }
+    public PipelineTables(
+            PipelineFile file,
+            Function<Report, Destination> destinations,
+            Surroundings surroundings,
+            Period period) {
+        this.all =
+                file.reports().stream()
+                        .map(
+                                report ->
+                                        new PipelineTable(
+                                                report,
+                                                new ReportOptions(report, surroundings, period),
+                                                destinations.apply(report)))
+                        .toList();
+        refuseSharedNames();
+    }
 
- /** The tables with these names; with none, all. */
- public List<PipelineTable> named(List<String> names) {
-  for (String name : names) {
-   if (all.stream().noneMatch(table -> table.isNamed(name))) {
-    throw ExplainedException.wrongInput("The file has no table " + name + "." + Wording.hint(name, all.stream().map(PipelineTable::name).toList()));
-   }
-  }
-  return all.stream().filter(table -> names.isEmpty() || names.stream().anyMatch(table::isNamed)).toList();
- }
+    /** The tables with these names; with none, all. */
+    public List<PipelineTable> named(List<String> names) {
+        for (String name : names) {
+            if (all.stream().noneMatch(table -> table.isNamed(name))) {
+                throw ExplainedException.wrongInput(
+                        "The file has no table "
+                                + name
+                                + "."
+                                + Wording.hint(
+                                        name, all.stream().map(PipelineTable::name).toList()));
+            }
+        }
+        return all.stream()
+                .filter(table -> names.isEmpty() || names.stream().anyMatch(table::isNamed))
+                .toList();
+    }
 
- public void requireWithinReachOf(JobRunner jobs) {
-  for (PipelineTable table : all) {
-   if (table.destination().isLocal() && !jobs.isEmbedded()) {
-    throw ExplainedException.wrongInput("A cluster can't write to the DuckDB file %s. Pass a PostgreSQL URL as --warehouse, or leave out --cluster.".formatted(table.destination()));
-   }
-  }
- }
+    public void requireWithinReachOf(JobRunner jobs) {
+        for (PipelineTable table : all) {
+            if (table.destination().isLocal() && !jobs.isEmbedded()) {
+                throw ExplainedException.wrongInput(
+                        "A cluster can't write to the DuckDB file %s. Pass a PostgreSQL URL as --warehouse, or leave out --cluster."
+                                .formatted(table.destination()));
+            }
+        }
+    }
 
- private void refuseSharedNames() {
-  Map<String, PipelineTable> byName = new HashMap<>();
-  for (PipelineTable table : all) {
-   PipelineTable earlier = byName.put(identityOf(table), table);
-   if (earlier != null) {
-    throw table.report().place().error("The report in %s also writes %s in %s. Rename one table, or give each catalog a warehouse under warehouses.".formatted(earlier.report().place(), table.name(), table.destination()));
-   }
-  }
-  for (PipelineTable table : all) {
-   PipelineTable logged = byName.get(identityOf(table).replaceFirst("_inc$", ""));
-   if (logged != null && logged != table) {
-    throw table.report().place().error("%s is the name of the increment log of %s, in %s. Choose another destination_table.".formatted(table.name(), logged.name(), logged.report().place()));
-   }
-  }
- }
+    private void refuseSharedNames() {
+        Map<String, PipelineTable> byName = new HashMap<>();
+        for (PipelineTable table : all) {
+            PipelineTable earlier = byName.put(identityOf(table), table);
+            if (earlier != null) {
+                throw table.report()
+                        .place()
+                        .error(
+                                "The report in %s also writes %s in %s. Rename one table, or give each catalog a warehouse under warehouses."
+                                        .formatted(
+                                                earlier.report().place(),
+                                                table.name(),
+                                                table.destination()));
+            }
+        }
+        for (PipelineTable table : all) {
+            PipelineTable logged = byName.get(identityOf(table).replaceFirst("_inc$", ""));
+            if (logged != null && logged != table) {
+                throw table.report()
+                        .place()
+                        .error(
+                                "%s is the name of the increment log of %s, in %s. Choose another destination_table."
+                                        .formatted(
+                                                table.name(),
+                                                logged.name(),
+                                                logged.report().place()));
+            }
+        }
+    }
 
- private static String identityOf(PipelineTable table) { return table.destination() + " " + table.destination().fold(table.name()); }
+    private static String identityOf(PipelineTable table) {
+        return table.destination() + " " + table.destination().fold(table.name());
+    }
 }

@@ -1,22 +1,20 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import org.apache.flink.annotation.Internal;
-
-import java.util.Arrays;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.pipeline.host.Surroundings;
-
-import io.github.flinkworkday.pipeline.file.Report;
-import io.github.flinkworkday.pipeline.file.Setting;
-import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.connector.config.OptionValues;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.report.Endpoint;
 import io.github.flinkworkday.connector.report.ReportUrl;
+import io.github.flinkworkday.pipeline.error.Remedies;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.file.Setting;
+import io.github.flinkworkday.pipeline.host.Surroundings;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 
 import javax.annotation.Nullable;
@@ -25,6 +23,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +32,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Turns what a pipeline file says about a report into the connector's options. */ @Internal public final class ReportOptions {
+/** Turns what a pipeline file says about a report into the connector's options. */
+@Internal
+public final class ReportOptions {
     private static final String DELETES_MODE = "deletes.mode";
     private static final String START_PROMPT = "cursor.start-prompt";
     private static final String END_PROMPT = "cursor.end-prompt";
@@ -101,18 +102,26 @@ import java.util.stream.Stream;
     }
 
     /** The paths that hash-columns names, as they were typed. */
-public List<String> hashedPaths() { return get("hash-columns").stream().flatMap(list -> Arrays.stream(list.split("[;,]"))).map(String::strip).filter(path -> !path.isEmpty()).toList(); }
+    public List<String> hashedPaths() {
+        return get("hash-columns").stream()
+                .flatMap(list -> Arrays.stream(list.split("[;,]")))
+                .map(String::strip)
+                .filter(path -> !path.isEmpty())
+                .toList();
+    }
 
-/** Equal for reports that sign in alike. It holds secrets, so it is for comparing only. */
-public Object account() {
- Map<String, String> account = values();
- account.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
- return List.of(endpoint().url.origin(), account);
-}
+    /** Equal for reports that sign in alike. It holds secrets, so it is for comparing only. */
+    public Object account() {
+        Map<String, String> account = values();
+        account.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
+        return List.of(endpoint().url.origin(), account);
+    }
 
-public ReportFormat format() { return ReportFormat.named(endpoint().url.format()); }
+    public ReportFormat format() {
+        return ReportFormat.named(endpoint().url.format());
+    }
 
-public Endpoint endpoint() {
+    public Endpoint endpoint() {
         return EndpointOptions.parse(values);
     }
 
@@ -212,11 +221,7 @@ public Endpoint endpoint() {
                                 }
                             });
         } catch (WorkdayException e) {
-            throw report.place()
-                    .error(
-                            String.valueOf(e.getMessage())
-                                    .replace("'url'", "source_url")
-                                    .replace(ReportUrl.NAME, "source_url"));
+            throw report.place().error(Remedies.messageOf(e).replace(ReportUrl.NAME, "source_url"));
         }
         settings.forEach(
                 (key, setting) -> {

@@ -1,15 +1,15 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import org.apache.flink.annotation.Internal;
-
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.host.Surroundings;
 
-import io.github.flinkworkday.pipeline.error.ExplainedException;
+import org.apache.flink.annotation.Internal;
 
 import java.util.Map;
 
 /** How to sign in to Workday when nothing else says how. */
-@Internal public final class SignInDefaults {
+@Internal
+public final class SignInDefaults {
     public static final String USERNAME = "WORKDAY_USERNAME";
     public static final String PASSWORD = "WORKDAY_PASSWORD";
 
@@ -20,7 +20,8 @@ import java.util.Map;
             return;
         }
         surroundings.variable(USERNAME).ifPresent(name -> options.putIfAbsent("username", name));
-        surroundings.variable(PASSWORD)
+        surroundings
+                .variable(PASSWORD)
                 .ifPresent(secret -> options.putIfAbsent("password", "${env:" + PASSWORD + "}"));
         if (!options.containsKey("username") || !options.containsKey("password")) {
             throw ExplainedException.wrongInput(

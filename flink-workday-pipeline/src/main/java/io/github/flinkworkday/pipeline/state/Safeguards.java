@@ -1,51 +1,82 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import org.apache.flink.annotation.Internal;
-import java.util.Optional;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.connector.config.ReportTable;
-
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Definition.Part;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.Optional;
+
 /** Refuses to load a table that is someone else's, or that today's file would leave wrong. */
-@Internal public record Safeguards(PipelineTable table, StoredState stored) {
- /** What not even a full refresh may do. */
- public void requireOwnTable() {
-  String before = stored.remembered().catalog();
-  String now = table.report().destination().catalog();
-  if (stored.table().is(Trait.LOADED_BY_SQL)) {
-   throw ExplainedException.needsAPerson(table.name() + " is the target of a load in Flink SQL. Choose another destination_table.");
-  } else if (!stored.table().is(Trait.WAS_RESET) && !before.isEmpty() && !now.isEmpty() && !before.equalsIgnoreCase(now)) {
-   throw ExplainedException.needsAPerson("The table belongs to the catalog %s, and this report to %s. Nothing was changed. Give each catalog a warehouse of its own under warehouses, or choose the right --target. If the catalog was only renamed, run %s first.".formatted(before, now, table.logCommand("reset", "")));
-  } else if (stored.table().is(Trait.KEEPS_HISTORY) && !table.report().table().history()) {
-   // Workday cannot give old versions again.
-   throw ExplainedException.needsAPerson("The table keeps a history, and the file no longer asks for one. Restore scd_type: SCD_TYPE_2, or drop the table to give the history up.");
-  }
- }
+@Internal
+public record Safeguards(PipelineTable table, StoredState stored) {
+    /** What not even a full refresh may do. */
+    public void requireOwnTable() {
+        String before = stored.remembered().catalog();
+        String now = table.report().destination().catalog();
+        if (stored.table().is(Trait.LOADED_BY_SQL)) {
+            throw ExplainedException.needsAPerson(
+                    table.name()
+                            + " is the target of a load in Flink SQL. Choose another destination_table.");
+        } else if (!stored.table().is(Trait.WAS_RESET)
+                && !before.isEmpty()
+                && !now.isEmpty()
+                && !before.equalsIgnoreCase(now)) {
+            throw ExplainedException.needsAPerson(
+                    "The table belongs to the catalog %s, and this report to %s. Nothing was changed. Give each catalog a warehouse of its own under warehouses, or choose the right --target. If the catalog was only renamed, run %s first."
+                            .formatted(before, now, table.logCommand("reset", "")));
+        } else if (stored.table().is(Trait.KEEPS_HISTORY) && !table.report().table().history()) {
+            // Workday cannot give old versions again.
+            throw ExplainedException.needsAPerson(
+                    "The table keeps a history, and the file no longer asks for one. Restore scd_type: SCD_TYPE_2, or drop the table to give the history up.");
+        }
+    }
 
- /** A snapshot would delete whatever rows another program has put into its table. */
- public void requireNoForeignRows() {
-  if (!table.isIncremental() && stored.table().is(Trait.HAS_ROWS) && !Remembered.isIn(stored.table().properties())) {
-   throw ExplainedException.needsAPerson("The table has rows that no pipeline loaded, and a snapshot would replace them. Choose another destination_table, or pass --full-refresh, which deletes them.");
-  }
- }
+    /** A snapshot would delete whatever rows another program has put into its table. */
+    public void requireNoForeignRows() {
+        if (!table.isIncremental()
+                && stored.table().is(Trait.HAS_ROWS)
+                && !Remembered.isIn(stored.table().properties())) {
+            throw ExplainedException.needsAPerson(
+                    "The table has rows that no pipeline loaded, and a snapshot would replace them. Choose another destination_table, or pass --full-refresh, which deletes them.");
+        }
+    }
 
- /** Going on from the mark under another definition would skip rows that were never read. Without a mark, the rows that a run leaves standing still have the old key and the old hashes. */
- public void requireSameDefinition(ReportTable report) {
-  Optional<String> change = Optional.empty();
-  if (stored.mark() != null) { change = change(report, Part.values()); }
-  else if (table.isIncremental()) { change = change(report, Part.KEY, Part.HASHING); }
-  else if (stored.table().is(Trait.MARKS_DELETES)) { change = change(report, Part.HASHING); }
-  if (change.isPresent()) { throw ExplainedException.needsAPerson(change.get() + " " + table.fullRefreshAdvice()); }
- }
+    /**
+     * Going on from the mark under another definition would skip rows that were never read. Without
+     * a mark, the rows that a run leaves standing still have the old key and the old hashes.
+     */
+    public void requireSameDefinition(ReportTable report) {
+        Optional<String> change = Optional.empty();
+        if (stored.mark() != null) {
+            change = change(report, Part.values());
+        } else if (table.isIncremental()) {
+            change = change(report, Part.KEY, Part.HASHING);
+        } else if (stored.table().is(Trait.MARKS_DELETES)) {
+            change = change(report, Part.HASHING);
+        }
+        if (change.isPresent()) {
+            throw ExplainedException.needsAPerson(change.get() + " " + table.fullRefreshAdvice());
+        }
+    }
 
- public Optional<String> change(ReportTable report, Part... compared) { return stored.remembered().definition().changeTo(Definition.of(table, report), compared); }
+    public Optional<String> change(ReportTable report, Part... compared) {
+        return stored.remembered().definition().changeTo(Definition.of(table, report), compared);
+    }
 
- /** Says so if a snapshot is about to replace the rows of another report, or of another tenant. */
- public Optional<String> otherReport(ReportTable report) {
-  String before = stored.remembered().definition().parts().get(Part.REPORT);
-  String now = report.endpoint.url.host() + report.endpoint.url.path();
-  return table.isIncremental() || before == null || before.startsWith(now + " {") ? Optional.empty() : Optional.of("The table was loaded from %s, and %s replaces its rows.".formatted(before.replaceFirst("(?s) \\{.*", ""), now));
- }
+    /**
+     * Says so if a snapshot is about to replace the rows of another report, or of another tenant.
+     */
+    public Optional<String> otherReport(ReportTable report) {
+        String before = stored.remembered().definition().parts().get(Part.REPORT);
+        String now = report.endpoint.url.host() + report.endpoint.url.path();
+        return table.isIncremental() || before == null || before.startsWith(now + " {")
+                ? Optional.empty()
+                : Optional.of(
+                        "The table was loaded from %s, and %s replaces its rows."
+                                .formatted(before.replaceFirst("(?s) \\{.*", ""), now));
+    }
 }

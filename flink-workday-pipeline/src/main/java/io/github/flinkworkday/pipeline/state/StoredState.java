@@ -1,53 +1,85 @@
 package io.github.flinkworkday.pipeline.state;
 
-import java.time.DateTimeException;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import java.time.Instant;
-import org.apache.flink.annotation.Internal;
-import java.time.LocalDate;
-import java.util.Map;
-import javax.annotation.Nullable;
-import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.incremental.destination.TableState;
+import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Map;
 
-import io.github.flinkworkday.incremental.destination.TableState.Trait;
-import io.github.flinkworkday.connector.cursor.Progress;
 /** What earlier runs left for one table, in the connector's terms. */
-@Internal public record StoredState(TableState table, Remembered remembered) {
- public static final StoredState NONE = new StoredState(TableState.NONE, Remembered.from("", Map.of()));
+@Internal
+public record StoredState(TableState table, Remembered remembered) {
+    public static final StoredState NONE =
+            new StoredState(TableState.NONE, Remembered.from("", Map.of()));
 
- public static StoredState of(String name, TableState table) { return new StoredState(table, Remembered.from(name, table.properties())); }
+    public static StoredState of(String name, TableState table) {
+        return new StoredState(table, Remembered.from(name, table.properties()));
+    }
 
- public boolean exists() { return table.is(Trait.EXISTS); }
+    public boolean exists() {
+        return table.is(Trait.EXISTS);
+    }
 
- /** Whether a pipeline loads the table without a cursor. */
- public boolean isSnapshot() { return remembered.firstStart() == null && Remembered.isIn(table.properties()); }
+    /** Whether a pipeline loads the table without a cursor. */
+    public boolean isSnapshot() {
+        return remembered.firstStart() == null && Remembered.isIn(table.properties());
+    }
 
- /** The mark of a table that someone has emptied speaks for no row. */
- @Nullable public Object mark() { return table.is(Trait.WAS_EMPTIED) ? null : table.mark(); }
+    /** The mark of a table that someone has emptied speaks for no row. */
+    @Nullable
+    public Object mark() {
+        return table.is(Trait.WAS_EMPTIED) ? null : table.mark();
+    }
 
- public Progress progress(ReportTable report) {
-  Object mark = mark();
-  Point from = mark == null ? report.schedule.initialOffset : pointOf(mark, report.rules.zone);
-  // After a reset, what was learnt about another report says nothing about this one.
-  boolean sameReport = report.reportIdentity().equals(remembered.definition().parts().get(Definition.Part.REPORT));
-  return sameReport ? new Progress(from, remembered.firstStart(), remembered.promptsProved()) : new Progress(from, null, false);
- }
+    public Progress progress(ReportTable report) {
+        Object mark = mark();
+        Point from =
+                mark == null ? report.schedule.initialOffset : pointOf(mark, report.rules.zone);
+        // After a reset, what was learnt about another report says nothing about this one.
+        boolean sameReport =
+                report.reportIdentity()
+                        .equals(remembered.definition().parts().get(Definition.Part.REPORT));
+        return sameReport
+                ? new Progress(from, remembered.firstStart(), remembered.promptsProved())
+                : new Progress(from, null, false);
+    }
 
- /** A destination's value as a point. It is text only where a person wrote into a snapshot's log. */
- public static Point pointOf(Object value, ZoneId zone) {
-  if (value instanceof LocalDate day) { return Point.of(day); } else if (value instanceof Instant time) { return Point.of(time); }
-  try { return Point.parse(value.toString(), zone); } catch (DateTimeException e) {
-   throw ExplainedException.needsAPerson("The mark in the increment log, %s, is neither a date nor a time. Start over with the reset command.".formatted(value));
-  }
- }
+    /**
+     * A destination's value as a point. It is text only where a person wrote into a snapshot's log.
+     */
+    public static Point pointOf(Object value, ZoneId zone) {
+        if (value instanceof LocalDate day) {
+            return Point.of(day);
+        } else if (value instanceof Instant time) {
+            return Point.of(time);
+        }
+        try {
+            return Point.parse(value.toString(), zone);
+        } catch (DateTimeException e) {
+            throw ExplainedException.needsAPerson(
+                    "The mark in the increment log, %s, is neither a date nor a time. Start over with the reset command."
+                            .formatted(value));
+        }
+    }
 
- /** A point as a destination holds it. */
- @Nullable public static Object valueOf(@Nullable Point point) {
-  if (point == null) { return null; }
-  return point.isDate() ? point.toDate(ZoneOffset.UTC) : point.toInstant(ZoneOffset.UTC);
- }
+    /** A point as a destination holds it. */
+    @Nullable
+    public static Object valueOf(@Nullable Point point) {
+        if (point == null) {
+            return null;
+        }
+        return point.isDate() ? point.toDate(ZoneOffset.UTC) : point.toInstant(ZoneOffset.UTC);
+    }
 }

@@ -1,4 +1,5 @@
 package io.github.flinkworkday.pipeline.check;
+
 import io.github.flinkworkday.pipeline.columns.Types;
 
 import org.apache.flink.table.data.GenericRowData;

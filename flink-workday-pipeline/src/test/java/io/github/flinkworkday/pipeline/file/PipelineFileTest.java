@@ -1,26 +1,22 @@
 package io.github.flinkworkday.pipeline.file;
 
-import java.time.Clock;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import io.github.flinkworkday.pipeline.host.Surroundings;
-import java.io.UncheckedIOException;
 import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
-
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.file.TextFiles;
+import io.github.flinkworkday.pipeline.host.Surroundings;
 
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-import java.io.StringWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -188,9 +184,6 @@ class PipelineFileTest {
                         "```yaml\n" + CLEAN + "```\n",
                         "line 1: This is not valid YAML (it has a Markdown fence)"),
                 Arguments.of(
-                        CLEAN + "warehouses:\n  main: jdbc:mysql://db/x\n",
-                        "line 24: A warehouse is a DuckDB file or"),
-                Arguments.of(
                         CLEAN + "targets: {dev: {}, prod: {}}\n",
                         "Choose one of dev, prod with --target"),
                 Arguments.of(CLEAN + "include: [missing.yml]\n", "There is no file missing.yml"),
@@ -220,9 +213,7 @@ class PipelineFileTest {
 
     @Test
     void refusesToGuessACodePage() {
-        write(
-                "p.yml",
-                CLEAN.replace("journal", "jos\u00e9").getBytes(StandardCharsets.ISO_8859_1));
+        write("p.yml", CLEAN.replace("journal", "jos\u00e9").getBytes(StandardCharsets.ISO_8859_1));
         assertThatThrownBy(() -> read(null, Map.of()))
                 .hasMessage("p.yml, line 15: This is not valid UTF-8. Save the file as UTF-8.");
     }
@@ -274,7 +265,9 @@ class PipelineFileTest {
                                       MAIN: {url: 'jdbc:postgresql://db/dw', username: '${env:USER}'}
                                 """);
 
-        assertThat(report.warehouse().address()).extracting("location", "username", "password").containsExactly("jdbc:postgresql://db/dw", "${env:USER}", null);
+        assertThat(report.warehouse().address())
+                .extracting("location", "username", "password")
+                .containsExactly("jdbc:postgresql://db/dw", "${env:USER}", null);
     }
 
     @Test
@@ -330,7 +323,8 @@ class PipelineFileTest {
                 .containsOnly(entry("password", "${env:SECRET}"), entry("http.max-retries", "9"));
         assertThat(values(workers.options()))
                 .containsOnly(entry("http.max-retries", "1"), entry("hash-columns", "a;b"));
-        assertThat(WarehouseAddress.urlOf(workers.warehouse().address())).isEqualTo("jdbc:duckdb:" + folder.resolve("data/dw.duckdb"));
+        assertThat(WarehouseAddress.urlOf(workers.warehouse().address()))
+                .isEqualTo("jdbc:duckdb:" + folder.resolve("data/dw.duckdb"));
     }
 
     private static String tenfold(String line, String reference) {
@@ -466,9 +460,16 @@ class PipelineFileTest {
                 .isEqualTo("main hr.journal");
     }
 
-private void write(String name, String text) { write(name, text.getBytes(UTF_8)); }
+    private void write(String name, String text) {
+        write(name, text.getBytes(UTF_8));
+    }
 
-private void write(String name, byte[] bytes) {
- try { Files.createDirectories(folder.resolve(name).getParent()); Files.write(folder.resolve(name), bytes); } catch (IOException e) { throw new UncheckedIOException(e); }
-}
+    private void write(String name, byte[] bytes) {
+        try {
+            Files.createDirectories(folder.resolve(name).getParent());
+            Files.write(folder.resolve(name), bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 }

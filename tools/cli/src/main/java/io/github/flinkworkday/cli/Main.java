@@ -2,11 +2,11 @@ package io.github.flinkworkday.cli;
 
 import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
 import io.github.flinkworkday.cli.console.Console;
-import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.EmbeddedFlink;
 import io.github.flinkworkday.cli.flink.RunningJobs;
 import io.github.flinkworkday.cli.flink.WorkDirectory;
+import io.github.flinkworkday.pipeline.error.Failures;
 
 import java.time.Duration;
 import java.util.Optional;

@@ -5,7 +5,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 class ArchitectureTest {
@@ -18,6 +17,4 @@ class ArchitectureTest {
     void packagesDependOneWay() {
         slices().matching("..cli.(*)..").should().beFreeOfCycles().check(CLI);
     }
-
-
 }

@@ -1,13 +1,13 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.pipeline.read.Accounts;
 import io.github.flinkworkday.pipeline.check.Checkup;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.read.Accounts;
 import io.github.flinkworkday.pipeline.settings.Period;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,7 +35,8 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Period period = pipeline.period(null, null);
-        FlinkTarget flink = FlinkTarget.embedded(Map.of()); List<PipelineTable> feeds = pipeline.tables(invocation, flink, period);
+        FlinkTarget flink = FlinkTarget.embedded(Map.of());
+        List<PipelineTable> feeds = pipeline.tables(invocation, flink, period);
         Accounts accounts = new Accounts();
         ExitStatus status = ExitStatus.DONE;
         try (ResultWriter table =
@@ -45,7 +46,8 @@ final class CheckCommand implements Callable<Integer> {
                                 List.of("table", "check", "result", "detail"))) {
             for (PipelineTable feed : feeds) {
                 for (Checkup.Finding finding :
-                        new Checkup(feed, accounts, period, PipelineOptions.host(invocation, flink)).run()) {
+                        new Checkup(feed, accounts, period, PipelineOptions.host(invocation, flink))
+                                .run()) {
                     table.write(
                             List.of(
                                     feed.name(),

@@ -81,7 +81,8 @@ final class DescribeCommand implements Runnable {
                 new Describer(
                                 url,
                                 options,
-                                new Describer.Hints(key, cursor, startPrompt, endPrompt), invocation.surroundings())
+                                new Describer.Hints(key, cursor, startPrompt, endPrompt),
+                                invocation.surroundings())
                         .describe();
         invocation
                 .console()

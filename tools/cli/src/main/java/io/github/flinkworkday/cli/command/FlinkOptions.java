@@ -1,7 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.util.NetUtils;
 
@@ -38,7 +38,8 @@ final class FlinkOptions {
         }
         Matcher address = ADDRESS.matcher(cluster.strip());
         if (!address.matches() || !NetUtils.isValidClientPort(Integer.parseInt(address.group(2)))) {
-            throw ExplainedException.wrongInput("--cluster takes HOST:PORT, such as localhost:8081.");
+            throw ExplainedException.wrongInput(
+                    "--cluster takes HOST:PORT, such as localhost:8081.");
         }
         return FlinkTarget.remote(address.group(1), Integer.parseInt(address.group(2)), settings);
     }

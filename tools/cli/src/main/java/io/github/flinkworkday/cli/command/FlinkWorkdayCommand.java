@@ -1,11 +1,11 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Console;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.Logs;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.simulator.SimulateCommand;
 
 import org.apache.flink.util.ExceptionUtils;

@@ -1,62 +1,96 @@
 package io.github.flinkworkday.cli.command;
 
-import java.util.Arrays;
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.console.ResultWriter;
+import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.Mark;
 import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.state.StoredState;
+
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+import javax.annotation.Nullable;
+
+import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.HashMap;
-import io.github.flinkworkday.cli.console.Invocation;
 import java.util.List;
 import java.util.Map;
-import io.github.flinkworkday.incremental.destination.Mark;
-import javax.annotation.Nullable;
-import io.github.flinkworkday.cli.console.ResultWriter;
-import io.github.flinkworkday.pipeline.state.StoredState;
-import io.github.flinkworkday.incremental.warehouse.TableName;
-import java.time.ZoneId;
 
-import io.github.flinkworkday.incremental.destination.Destination;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Mixin;
 /** What {@code log}, {@code rewind} and {@code reset} share. None of them starts Flink. */
 final class LogAccess {
- @Option(names = "--dataflow", paramLabel = "NAME[.SET]", description = "Only this dataflow, or this set of it.") @Nullable private String dataflow;
+    @Option(
+            names = "--dataflow",
+            paramLabel = "NAME[.SET]",
+            description = "Only this dataflow, or this set of it.")
+    @Nullable
+    private String dataflow;
 
- @Mixin private WarehouseOption warehouse;
- @Mixin private FormatOption format;
+    @Mixin private WarehouseOption warehouse;
+    @Mixin private FormatOption format;
 
- @Nullable String dataflow() { return dataflow; }
+    @Nullable
+    String dataflow() {
+        return dataflow;
+    }
 
- Destination destination(Invocation invocation) {
-  Destination destination = WarehouseOption.destinationAt(warehouse.resolve(invocation, invocation.workingDirectory()));
-  if (!destination.exists()) { throw ExplainedException.wrongInput("There is no warehouse at " + destination + ". Name it with --warehouse; by default it lies beside the file that was run."); }
-  return destination;
- }
+    Destination destination(Invocation invocation) {
+        Destination destination =
+                WarehouseOption.destinationAt(
+                        warehouse.resolve(invocation, invocation.workingDirectory()));
+        if (!destination.exists()) {
+            throw ExplainedException.wrongInput(
+                    "There is no warehouse at "
+                            + destination
+                            + ". Name it with --warehouse; by default it lies beside the file that was run.");
+        }
+        return destination;
+    }
 
- ResultWriter results(Invocation invocation, List<String> columns) { return format.get().open(invocation.console(), columns); }
+    ResultWriter results(Invocation invocation, List<String> columns) {
+        return format.get().open(invocation.console(), columns);
+    }
 
- static TableName tableIn(Destination destination, String name) {
-  TableName table = Failures.blamingInput(() -> TableName.parse(name, destination.defaultSchema()));
-  // Asked here, since a record that is damaged or too new is no fault of the arguments.
-  destination.state(table);
-  return table;
- }
+    static TableName tableIn(Destination destination, String name) {
+        TableName table =
+                Failures.blamingInput(() -> TableName.parse(name, destination.defaultSchema()));
+        // Asked here, since a record that is damaged or too new is no fault of the arguments.
+        destination.state(table);
+        return table;
+    }
 
- /** Sets the marks, or with null resets them, and prints each as it was and as it is now. */
- void setMark(Invocation invocation, String name, @Nullable String value, ZoneId zone) {
-  Destination destination = destination(invocation);
-  TableName table = tableIn(destination, name);
-  if (value != null && StoredState.of(name, destination.state(table)).isSnapshot()) {
-   throw ExplainedException.wrongInput(table + " has no mark to set, since each run reads its whole report.");
-  }
-  Map<Dataflow, Object> before = new HashMap<>();
-  List<Mark> after = Failures.blamingInput(() -> {
-   destination.marks(table, dataflow).forEach(mark -> before.put(mark.dataflow, mark.value));
-   destination.setMark(table, dataflow, value, zone);
-   return destination.marks(table, dataflow);
-  });
-  try (ResultWriter out = results(invocation, List.of("table", "dataflow", "mark_before", "mark_after"))) {
-   after.forEach(mark -> out.write(Arrays.asList(table.toString(), mark.dataflow.toString(), before.get(mark.dataflow), mark.value)));
-  }
- }
+    /** Sets the marks, or with null resets them, and prints each as it was and as it is now. */
+    void setMark(Invocation invocation, String name, @Nullable String value, ZoneId zone) {
+        Destination destination = destination(invocation);
+        TableName table = tableIn(destination, name);
+        if (value != null && StoredState.of(name, destination.state(table)).isSnapshot()) {
+            throw ExplainedException.wrongInput(
+                    table + " has no mark to set, since each run reads its whole report.");
+        }
+        Map<Dataflow, Object> before = new HashMap<>();
+        List<Mark> after =
+                Failures.blamingInput(
+                        () -> {
+                            destination
+                                    .marks(table, dataflow)
+                                    .forEach(mark -> before.put(mark.dataflow, mark.value));
+                            destination.setMark(table, dataflow, value, zone);
+                            return destination.marks(table, dataflow);
+                        });
+        try (ResultWriter out =
+                results(invocation, List.of("table", "dataflow", "mark_before", "mark_after"))) {
+            after.forEach(
+                    mark ->
+                            out.write(
+                                    Arrays.asList(
+                                            table.toString(),
+                                            mark.dataflow.toString(),
+                                            before.get(mark.dataflow),
+                                            mark.value)));
+        }
+    }
 }

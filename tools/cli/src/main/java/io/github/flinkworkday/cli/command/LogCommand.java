@@ -1,20 +1,13 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.incremental.destination.History;
-import io.github.flinkworkday.incremental.destination.Destination;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
-import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.log.LogEntry;
-import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.warehouse.Column;
-import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.History;
 import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,11 +16,8 @@ import picocli.CommandLine.Parameters;
 
 import javax.annotation.Nullable;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 
 @Command(
@@ -59,20 +49,40 @@ final class LogCommand implements Callable<Integer> {
             throw ExplainedException.wrongInput("--limit must be at least 1.");
         }
         Destination destination = access.destination(invocation);
-if (name == null) { printMarks(destination); } else { printLog(destination, LogAccess.tableIn(destination, name)); }
-return ExitStatus.DONE.code(); }
+        if (name == null) {
+            printMarks(destination);
+        } else {
+            printLog(destination, LogAccess.tableIn(destination, name));
+        }
+        return ExitStatus.DONE.code();
+    }
 
-private void printMarks(Destination destination) {
- List<TableName> tables = destination.tables();
- try (ResultWriter out = access.results(invocation, List.of("table", "dataflow", "mark", "origin", "loaded_at"))) {
-  for (TableName table : tables) {
-   destination.marks(table, access.dataflow()).forEach(mark -> out.write(Arrays.asList(table.toString(), mark.dataflow.toString(), mark.value, mark.origin, mark.setAt)));
-  }
- }
-}
+    private void printMarks(Destination destination) {
+        List<TableName> tables = destination.tables();
+        try (ResultWriter out =
+                access.results(
+                        invocation, List.of("table", "dataflow", "mark", "origin", "loaded_at"))) {
+            for (TableName table : tables) {
+                destination
+                        .marks(table, access.dataflow())
+                        .forEach(
+                                mark ->
+                                        out.write(
+                                                Arrays.asList(
+                                                        table.toString(),
+                                                        mark.dataflow.toString(),
+                                                        mark.value,
+                                                        mark.origin,
+                                                        mark.setAt)));
+            }
+        }
+    }
 
-private void printLog(Destination destination, TableName table) {
- History history = Failures.blamingInput(() -> destination.history(table, access.dataflow(), limit));
- try (ResultWriter out = access.results(invocation, history.columns)) { history.entries.forEach(out::write); }
-}
+    private void printLog(Destination destination, TableName table) {
+        History history =
+                Failures.blamingInput(() -> destination.history(table, access.dataflow(), limit));
+        try (ResultWriter out = access.results(invocation, history.columns)) {
+            history.entries.forEach(out::write);
+        }
+    }
 }

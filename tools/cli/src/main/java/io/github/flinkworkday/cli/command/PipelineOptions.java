@@ -1,18 +1,15 @@
 package io.github.flinkworkday.cli.command;
 
-import java.time.Clock;
 import io.github.flinkworkday.cli.console.ConsoleListener;
-import io.github.flinkworkday.pipeline.host.Host;
-import io.github.flinkworkday.pipeline.settings.PipelineTables;
-
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.file.Report;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.settings.Period;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.PipelineTables;
 
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,6 +18,7 @@ import picocli.CommandLine.Parameters;
 import javax.annotation.Nullable;
 
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -79,9 +77,15 @@ final class PipelineOptions {
      * Reads and checks the whole file, before any report is asked. A bounded period concerns no
      * snapshot.
      */
-    List<PipelineTable> tables(Invocation invocation, FlinkTarget flink, Period period) { PipelineFile file = read(invocation);
-PipelineTables all = new PipelineTables(file, report -> warehouse.destinationOf(report, invocation, file.folder()), invocation.surroundings(), period);
-all.requireWithinReachOf(flink);
+    List<PipelineTable> tables(Invocation invocation, FlinkTarget flink, Period period) {
+        PipelineFile file = read(invocation);
+        PipelineTables all =
+                new PipelineTables(
+                        file,
+                        report -> warehouse.destinationOf(report, invocation, file.folder()),
+                        invocation.surroundings(),
+                        period);
+        all.requireWithinReachOf(flink);
         if (!file.passedOver().isEmpty()) {
             invocation
                     .console()
@@ -111,7 +115,8 @@ all.requireWithinReachOf(flink);
 
     private PipelineFile read(Invocation invocation) {
         if (!source.matches("(?is)https?://.*")) {
-            return PipelineFile.read(invocation.surroundings(), Path.of(source), target, variables());
+            return PipelineFile.read(
+                    invocation.surroundings(), Path.of(source), target, variables());
         } else if (target != null || !variables.isEmpty()) {
             throw ExplainedException.wrongInput(
                     "--target and --var are for a pipeline file, not for a URL.");
@@ -139,8 +144,8 @@ all.requireWithinReachOf(flink);
         return all;
     }
 
-static Host host(Invocation invocation, FlinkTarget flink) {
- Clock clock = invocation.surroundings().clock();
- return new Host(clock, flink, new ConsoleListener(invocation.console(), clock));
-}
+    static Host host(Invocation invocation, FlinkTarget flink) {
+        Clock clock = invocation.surroundings().clock();
+        return new Host(clock, flink, new ConsoleListener(invocation.console(), clock));
+    }
 }

@@ -1,14 +1,13 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import java.time.ZoneOffset;
-
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
+import java.time.ZoneOffset;
 import java.util.concurrent.Callable;
 
 @Command(
@@ -30,6 +29,7 @@ final class ResetCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        access.setMark(invocation, name, null, ZoneOffset.UTC); return ExitStatus.DONE.code();
+        access.setMark(invocation, name, null, ZoneOffset.UTC);
+        return ExitStatus.DONE.code();
     }
 }

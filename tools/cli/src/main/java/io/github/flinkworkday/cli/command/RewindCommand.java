@@ -1,13 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.pipeline.state.StoredState;
-import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -53,8 +47,7 @@ final class RewindCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        access.setMark(invocation, name, value, zone); return ExitStatus.DONE.code();
+        access.setMark(invocation, name, value, zone);
+        return ExitStatus.DONE.code();
     }
-
-
 }

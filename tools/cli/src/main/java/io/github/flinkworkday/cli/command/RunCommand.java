@@ -1,15 +1,14 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.run.Outcome;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.pipeline.settings.Durations;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
-import io.github.flinkworkday.pipeline.settings.Period;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.run.Outcome;
 import io.github.flinkworkday.pipeline.run.PipelineRun;
+import io.github.flinkworkday.pipeline.settings.Durations;
+import io.github.flinkworkday.pipeline.settings.Period;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 
 import picocli.CommandLine.Command;
@@ -102,11 +101,17 @@ final class RunCommand implements Callable<Integer> {
         if (!dryRun) {
             flink.warmUp();
         }
-        List<PipelineTable> tables = pipeline.tables(invocation, flink, period); PipelineRun run = new PipelineRun(PipelineOptions.host(invocation, flink),
+        List<PipelineTable> tables = pipeline.tables(invocation, flink, period);
+        PipelineRun run =
+                new PipelineRun(
+                        PipelineOptions.host(invocation, flink),
                         new RunSettings(period, sweep, fullRefresh, allowDeletes, dryRun));
         while (true) {
             long started = System.nanoTime();
-            List<Outcome> outcomes = run.update(tables); ClosingTable.print(outcomes, format.get(), invocation.console()); ExitStatus status = outcomes.stream().map(Outcome::status).reduce(ExitStatus.DONE, ExitStatus::and);
+            List<Outcome> outcomes = run.update(tables);
+            ClosingTable.print(outcomes, format.get(), invocation.console());
+            ExitStatus status =
+                    outcomes.stream().map(Outcome::status).reduce(ExitStatus.DONE, ExitStatus::and);
             if (interval.isEmpty() || status == ExitStatus.INTERRUPTED || !run.canGoOn(tables)) {
                 return status.code();
             }

@@ -1,13 +1,12 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.incremental.destination.Address;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.pipeline.file.TextFiles;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.SqlSession;
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.file.TextFiles;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

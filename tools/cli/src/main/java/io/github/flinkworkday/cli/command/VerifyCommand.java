@@ -1,19 +1,13 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-
-import io.github.flinkworkday.incremental.commit.Difference;
-import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import io.github.flinkworkday.cli.console.OutputFormat;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
-import io.github.flinkworkday.cli.console.ResultWriter;
-import static java.util.stream.Collectors.joining;
-
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.console.OutputFormat;
+import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.incremental.commit.Difference;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.Period;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.verify.Verification;
 
 import picocli.CommandLine.Command;
@@ -22,7 +16,12 @@ import picocli.CommandLine.Option;
 
 import javax.annotation.Nullable;
 
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+
+import static java.util.stream.Collectors.joining;
 
 @Command(
         name = "verify",
@@ -34,7 +33,8 @@ import java.util.concurrent.Callable;
             "  flink-workday verify pipeline.yml --table journal --from 2025-01-01 --to 2025-01-31 --format csv"
         })
 final class VerifyCommand implements Callable<Integer> {
-    private final Invocation invocation; @Nullable private ResultWriter differences;
+    private final Invocation invocation;
+    @Nullable private ResultWriter differences;
 
     @Mixin private PipelineOptions pipeline;
 
@@ -65,15 +65,38 @@ final class VerifyCommand implements Callable<Integer> {
         FlinkTarget flink = flinkOptions.target();
         flink.warmUp();
         List<PipelineTable> tables = pipeline.tables(invocation, flink, period);
-List<Verification.Verdict> verdicts = new Verification(PipelineOptions.host(invocation, flink), period, this::print).verify(tables);
-if (differences != null) { differences.close(); }
-verdicts.forEach(verdict -> verdict.sentence().ifPresent(invocation.console()::say));
-return verdicts.stream().map(Verification.Verdict::status).reduce(ExitStatus.DONE, ExitStatus::and).code(); }
+        List<Verification.Verdict> verdicts =
+                new Verification(PipelineOptions.host(invocation, flink), period, this::print)
+                        .verify(tables);
+        if (differences != null) {
+            differences.close();
+        }
+        verdicts.forEach(verdict -> verdict.sentence().ifPresent(invocation.console()::say));
+        return verdicts.stream()
+                .map(Verification.Verdict::status)
+                .reduce(ExitStatus.DONE, ExitStatus::and)
+                .code();
+    }
 
-private synchronized void print(String table, Difference difference) {
- if (differences == null) { differences = format.get().open(invocation.console(), List.of("table", "difference", "key", "columns")); }
- differences.write(List.of(table, difference.kind().name().toLowerCase(Locale.ROOT), listed(difference.key()), listed(difference.columns())));
-}
+    private synchronized void print(String table, Difference difference) {
+        if (differences == null) {
+            differences =
+                    format.get()
+                            .open(
+                                    invocation.console(),
+                                    List.of("table", "difference", "key", "columns"));
+        }
+        differences.write(
+                List.of(
+                        table,
+                        difference.kind().name().toLowerCase(Locale.ROOT),
+                        listed(difference.key()),
+                        listed(difference.columns())));
+    }
 
-private Object listed(List<String> items) { return format.get() == OutputFormat.JSON ? items : items.stream().map(item -> Objects.toString(item, "NULL")).collect(joining(", ")); }
+    private Object listed(List<String> items) {
+        return format.get() == OutputFormat.JSON
+                ? items
+                : items.stream().map(item -> Objects.toString(item, "NULL")).collect(joining(", "));
+    }
 }

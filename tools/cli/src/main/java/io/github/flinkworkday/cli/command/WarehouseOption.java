@@ -1,15 +1,13 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.file.Report;
-
-import io.github.flinkworkday.incremental.destination.Address;
-import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.host.Surroundings;
-import io.github.flinkworkday.incremental.commit.WarehouseDestination;
-import io.github.flinkworkday.incremental.destination.Destination;
-
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.incremental.commit.WarehouseDestination;
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import picocli.CommandLine.Option;
 
@@ -38,20 +36,43 @@ final class WarehouseOption {
     private String location;
 
     /** The warehouse of a command whose file lies in the given folder. */
-    Address resolve(Invocation invocation, Path folder) { return resolve(invocation, folder, null); }
+    Address resolve(Invocation invocation, Path folder) {
+        return resolve(invocation, folder, null);
+    }
 
-/** The option wins over a pipeline file's own entry, and that over the environment. */
-private Address resolve(Invocation invocation, Path folder, @Nullable Address declared) {
- Surroundings surroundings = invocation.surroundings();
- String chosen = location != null ? location : surroundings.variable(VARIABLE).orElse(folder.resolve("warehouse.duckdb").toString());
- Address address = declared != null ? declared : new Address(chosen, surroundings.workingDirectory(), null, null);
- return address.orSigningInAs(surroundings.variable(USERNAME).orElse(null), surroundings.variable(PASSWORD).map(value -> "${env:" + PASSWORD + "}").orElse(null));
+    /** The option wins over a pipeline file's own entry, and that over the environment. */
+    private Address resolve(Invocation invocation, Path folder, @Nullable Address declared) {
+        Surroundings surroundings = invocation.surroundings();
+        String chosen =
+                location != null
+                        ? location
+                        : surroundings
+                                .variable(VARIABLE)
+                                .orElse(folder.resolve("warehouse.duckdb").toString());
+        Address address =
+                declared != null
+                        ? declared
+                        : new Address(chosen, surroundings.workingDirectory(), null, null);
+        return address.orSigningInAs(
+                surroundings.variable(USERNAME).orElse(null),
+                surroundings
+                        .variable(PASSWORD)
+                        .map(value -> "${env:" + PASSWORD + "}")
+                        .orElse(null));
+    }
+
+    /** That of a report in a pipeline file. A mistake in the file's own entry names its line. */
+    Destination destinationOf(Report report, Invocation invocation, Path folder) {
+        Report.Warehouse entry = location == null ? report.warehouse() : null;
+        try {
+            return destinationAt(
+                    resolve(invocation, folder, entry == null ? null : entry.address()));
+        } catch (ExplainedException e) {
+            throw entry == null ? e : e.at(entry.place().toString());
+        }
+    }
+
+    static Destination destinationAt(Address address) {
+        return Failures.blamingInput(() -> new WarehouseDestination(address));
+    }
 }
-
-/** That of a report in a pipeline file. A mistake in the file's own entry names its line. */
-Destination destinationOf(Report report, Invocation invocation, Path folder) {
- Report.Warehouse entry = location == null ? report.warehouse() : null;
- try { return destinationAt(resolve(invocation, folder, entry == null ? null : entry.address())); } catch (ExplainedException e) { throw entry == null ? e : e.at(entry.place().toString()); }
-}
-
-static Destination destinationAt(Address address) { return Failures.blamingInput(() -> new WarehouseDestination(address)); } }

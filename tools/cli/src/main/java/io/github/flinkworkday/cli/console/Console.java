@@ -1,4 +1,5 @@
 package io.github.flinkworkday.cli.console;
+
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import java.io.IOException;

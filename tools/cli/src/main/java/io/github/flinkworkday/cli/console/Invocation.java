@@ -10,8 +10,6 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.Map;
-import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -31,16 +29,15 @@ public record Invocation(Console console, InputStream in, Surroundings surroundi
                 new Surroundings(System.getenv(), Path.of("").toAbsolutePath(), Clock.systemUTC()));
     }
 
-
-
     public Path resolve(Path path) {
-        return surroundings.resolve(path); }
+        return surroundings.resolve(path);
+    }
 
-public Path workingDirectory() { return surroundings.workingDirectory(); }
+    public Path workingDirectory() {
+        return surroundings.workingDirectory();
+    }
 
     private static Writer writerOf(FileDescriptor stream) {
         return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8));
     }
-
-
 }

@@ -40,7 +40,8 @@ public final class ProgressDisplay implements AutoCloseable {
                         Locale.ROOT,
                         "%d%%, %s, %s, %s",
                         (int) (share * 100),
-                        Wording.count(windows, "window"), Wording.count(rows, "row"),
+                        Wording.count(windows, "window"),
+                        Wording.count(rows, "row"),
                         time);
         if (console.isTerminal()) {
             int filled = (int) (share * BAR_WIDTH);
@@ -56,8 +57,6 @@ public final class ProgressDisplay implements AutoCloseable {
             console.say(name + ": " + facts);
         }
     }
-
-
 
     private static String spoken(Duration time) {
         if (time.toHours() > 0) {

@@ -1,14 +1,13 @@
 package io.github.flinkworkday.cli.demo;
 
-import io.github.flinkworkday.incremental.destination.Address;
-import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.SqlSession;
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.SampleReport;
 import io.github.flinkworkday.simulator.Tenant;
@@ -81,7 +80,8 @@ public final class Demo {
         flink.warmUp();
         Address address = new Address("warehouse.duckdb", folder, null, null);
         try (Tenant tenant = Tenant.start();
-                Connection warehouse = DriverManager.getConnection(WarehouseAddress.urlOf(address));
+                Connection warehouse =
+                        DriverManager.getConnection(WarehouseAddress.urlOf(address));
                 SqlSession sql = new SqlSession(flink, console, OutputFormat.TABLE)) {
             Files.writeString(folder.resolve("password"), tenant.signIn().password());
             sql.use(address);

@@ -1,6 +1,5 @@
 package io.github.flinkworkday.cli.flink;
 
-import org.apache.flink.core.execution.JobClient;
 import io.github.flinkworkday.pipeline.host.JobRunner;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -10,6 +9,7 @@ import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.core.execution.JobClient;
 
 import java.io.File;
 import java.nio.file.Path;
@@ -74,9 +74,13 @@ public final class FlinkTarget implements JobRunner {
                 .toList();
     }
 
-    @Override public void cancel(JobClient job) { RunningJobs.cancel(job); }
+    @Override
+    public void cancel(JobClient job) {
+        RunningJobs.cancel(job);
+    }
 
-@Override public boolean isEmbedded() {
+    @Override
+    public boolean isEmbedded() {
         return !settings.contains(RestOptions.ADDRESS);
     }
 

@@ -1,12 +1,6 @@
 package io.github.flinkworkday.cli.sql;
 
-import io.github.flinkworkday.incremental.destination.Address;
-import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
-
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.cli.console.Console;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
@@ -14,6 +8,11 @@ import io.github.flinkworkday.cli.flink.RunningJobs;
 import io.github.flinkworkday.cli.sql.SqlScript.SqlStatement;
 import io.github.flinkworkday.incremental.catalog.IncrementalCatalogFactory;
 import io.github.flinkworkday.incremental.catalog.IncrementalCatalogOptions;
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
 
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -80,7 +79,9 @@ public final class SqlSession implements AutoCloseable {
                         .set(
                                 CommonCatalogOptions.CATALOG_TYPE,
                                 IncrementalCatalogFactory.IDENTIFIER)
-                        .set(IncrementalCatalogOptions.URL, Failures.blamingInput(() -> WarehouseAddress.urlOf(warehouse)));
+                        .set(
+                                IncrementalCatalogOptions.URL,
+                                Failures.blamingInput(() -> WarehouseAddress.urlOf(warehouse)));
         Optional.ofNullable(warehouse.username)
                 .ifPresent(name -> options.set(IncrementalCatalogOptions.USERNAME, name));
         Optional.ofNullable(warehouse.password)

@@ -1,5 +1,4 @@
 package io.github.flinkworkday.cli.pipeline;
-import io.github.flinkworkday.pipeline.run.Outcome;
 
 import io.github.flinkworkday.cli.Cli;
 import io.github.flinkworkday.simulator.Column;
@@ -181,7 +180,10 @@ abstract class PipelineTestBase {
     static String summary(Cli.Result result, String... columns) {
         List<String> values = List.of(result.lines().get(1).split(",", -1));
         return Stream.of(columns)
-                .map(column -> values.get(List.of(result.lines().get(0).split(",")).indexOf(column)))
+                .map(
+                        column ->
+                                values.get(
+                                        List.of(result.lines().get(0).split(",")).indexOf(column)))
                 .collect(joining(" "));
     }
 

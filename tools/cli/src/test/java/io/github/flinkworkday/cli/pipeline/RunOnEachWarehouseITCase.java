@@ -320,4 +320,33 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
                                 .toList());
         command("verify").expect(0);
     }
+
+    @Test
+    void f36ATableThatSomeoneEmptiedIsLoadedFromTheStart() {
+        incrementalWith(
+                List.of(FROM_MARCH.replace("2026-03", "2023-03"), UP_TO_TODAY),
+                "deletes.sweep-range: all",
+                "deletes.max-share: 1");
+        put("A 2023-03-02 1", "B 2025-03-05 2", "C 03-09 3");
+        run();
+        query("TRUNCATE fin.journal");
+        tenant.faults()
+                .when(
+                        request -> !request.isSchema() && request.date("To").getYear() == 2025,
+                        Fault.status(400));
+        assertThat(command("run").expect(1).err()).contains("was emptied since its last load");
+        assertThat(mark())
+                .as("the mark of the first slice, not the old one")
+                .isEqualTo("2023-03-02");
+        tenant.faults().clear();
+        run();
+        assertThat(rows()).containsExactly("A 2023-03-02 1", "B 2025-03-05 2", "C 03-09 3");
+
+        journal.clear();
+        assertThat(summary(run("--sweep"), "deleted"))
+                .as("F55: a share of 1 allows anything")
+                .isEqualTo("3");
+        assertThat(run().err()).doesNotContain("emptied");
+        assertThat(asked()).containsExactly("03-09..03-10");
+    }
 }

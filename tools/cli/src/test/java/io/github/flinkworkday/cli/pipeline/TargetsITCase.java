@@ -104,4 +104,16 @@ class TargetsITCase extends PipelineTestBase {
         Files.move(folder.resolve("warehouse.duckdb"), folder.resolve("old.sqlite"));
         run("--warehouse", "old.sqlite");
     }
+
+    @Test
+    void aWarehouseOfAnotherKindIsRefusedAtItsLine() throws IOException {
+        snapshot();
+        cli.write(
+                "p.yml",
+                "warehouses:\n  main: jdbc:mysql://db/x\n"
+                        + Files.readString(folder.resolve("p.yml"))
+                                .replace("schema: fin", "schema: fin\n      catalog: main"));
+        assertThat(command("run").expect(2).err())
+                .contains("line 2: A warehouse is a DuckDB file or");
+    }
 }
