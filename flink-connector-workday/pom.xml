@@ -42,6 +42,11 @@
       <artifactId>hash4j</artifactId>
       <version>0.26.0</version>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -203,6 +208,8 @@
                         <exclude>META-INF/MANIFEST.MF</exclude>
                         <exclude>META-INF/LICENSE</exclude>
                         <exclude>META-INF/NOTICE</exclude>
+                        <exclude>META-INF/LICENSE.txt</exclude>
+                        <exclude>META-INF/NOTICE.txt</exclude>
                         <exclude>META-INF/*.kotlin_module</exclude>
                         <exclude>META-INF/native-image/**</exclude>
                         <exclude>**/*.kotlin_builtins</exclude>
@@ -247,6 +254,11 @@
                     <relocation>
                       <pattern>okio.</pattern>
                       <shadedPattern>${shaded}.okio.</shadedPattern>
+                    </relocation>
+                    <!-- Flink's lib/ has an older one under the same name. -->
+                    <relocation>
+                      <pattern>org.apache.commons.io.</pattern>
+                      <shadedPattern>${shaded}.org.apache.commons.io.</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.codehaus.stax2.</pattern>

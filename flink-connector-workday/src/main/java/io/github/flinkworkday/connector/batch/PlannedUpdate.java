@@ -80,7 +80,8 @@ public final class PlannedUpdate {
                         .max(
                                 Comparator.<UpdateStatus, Boolean>comparing(
                                                 status -> status.complete)
-                                        .thenComparingInt(status -> status.windows));
+                                        .thenComparingInt(status -> status.windows)
+                                        .thenComparingLong(status -> status.requests));
     }
 
     private static UpdateStatus deserialize(byte[] bytes) {

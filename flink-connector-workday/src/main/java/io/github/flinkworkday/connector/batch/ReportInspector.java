@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -43,6 +44,7 @@ public final class ReportInspector implements AutoCloseable {
 
     private final Endpoint endpoint;
     private final ReportClient client;
+    private final AtomicLong requests = new AtomicLong();
 
     public ReportInspector(Endpoint endpoint) {
         this.endpoint = endpoint;
@@ -58,7 +60,8 @@ public final class ReportInspector implements AutoCloseable {
                 "the schema",
                 () -> {
                     try {
-                        return client.readSchema(ReportInspector::schemaIn);
+                        return client.readSchema(
+                                requests::incrementAndGet, ReportInspector::schemaIn);
                     } catch (WorkdayException e) {
                         if (e.getKind() != WorkdayException.Kind.REPORT) {
                             throw e;
@@ -76,6 +79,7 @@ public final class ReportInspector implements AutoCloseable {
                 () ->
                         client.readReport(
                                 prompts,
+                                requests::incrementAndGet,
                                 body -> {
                                     FieldTree fields = new FieldTree();
                                     format.read(body, body.hasMarkedEnd(), new FieldSurvey(fields));
@@ -94,12 +98,12 @@ public final class ReportInspector implements AutoCloseable {
             WindowRequest request,
             boolean canHalve,
             Consumer<RowData> receiver) {
-        return retrying(
-                request.label,
-                canHalve,
-                () ->
-                        client.readReport(
-                                request.prompts, body -> rows(table, request, body, receiver)));
+        return retrying(request.label, canHalve, () -> rows(table, request, receiver));
+    }
+
+    /** The requests for the report and its schema so far, failed ones too. */
+    public long requests() {
+        return requests.get();
     }
 
     @Override
@@ -107,14 +111,17 @@ public final class ReportInspector implements AutoCloseable {
         client.close();
     }
 
-    private static WindowResult rows(
-            ReportTable table, WindowRequest request, Body body, Consumer<RowData> receiver)
-            throws IOException {
+    private WindowResult rows(ReportTable table, WindowRequest request, Consumer<RowData> receiver)
+            throws RequestFailure {
         OutputRows output =
                 new OutputRows(table, table.layout.type.getFieldNames(), List.of(), RowKind.INSERT);
         try (SpooledResponse response =
                 new SpooledResponse(table, request, 0, System.currentTimeMillis())) {
-            WindowResult result = response.fill(body, body.hasMarkedEnd());
+            WindowResult result =
+                    client.readReport(
+                            request.prompts,
+                            requests::incrementAndGet,
+                            body -> response.fill(body, body.hasMarkedEnd()));
             for (ReportRow row = response.next(); row != null; row = response.next()) {
                 receiver.accept(output.convert(row));
             }

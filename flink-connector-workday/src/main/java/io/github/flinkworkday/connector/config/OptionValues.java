@@ -2,7 +2,6 @@ package io.github.flinkworkday.connector.config;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.report.ReportUrl;
 import io.github.flinkworkday.connector.report.Secret;
 
 import org.apache.flink.annotation.Internal;
@@ -48,6 +47,7 @@ public final class OptionValues {
                                         + "."
                                 : hint);
             }
+            OptionText.check(key, values.getOrDefault(key, ""));
         }
     }
 
@@ -97,9 +97,7 @@ public final class OptionValues {
 
     Secret secret(ConfigOption<String> option) {
         required(option);
-        return new Secret(
-                option == WorkdayOptions.URL ? ReportUrl.NAME : "'" + option.key() + "'",
-                nonBlank(option));
+        return new Secret(OptionText.nameOf(option.key()), nonBlank(option));
     }
 
     List<String> list(ConfigOption<String> option, String separators) {

@@ -31,29 +31,48 @@ public final class WorkdayException extends RuntimeException {
     private final String problem;
     @Nullable private final Remedy remedy;
     @Nullable private final String column;
+    private final long requests;
 
     @Internal
     public WorkdayException(Kind kind, String message) {
-        this(kind, message, null, null);
+        this(kind, message, null, null, 0);
     }
 
     private WorkdayException(
-            Kind kind, String problem, @Nullable Remedy remedy, @Nullable String column) {
+            Kind kind,
+            String problem,
+            @Nullable Remedy remedy,
+            @Nullable String column,
+            long requests) {
         super(remedy == null ? problem : problem + " " + remedy.sentence());
         this.kind = kind;
         this.problem = problem;
         this.remedy = remedy;
         this.column = column;
+        this.requests = requests;
     }
 
     @Internal
     public WorkdayException withRemedy(Remedy wayOut) {
-        return new WorkdayException(kind, problem, wayOut, column);
+        return new WorkdayException(kind, problem, wayOut, column, requests);
     }
 
     @Internal
     public WorkdayException inColumn(String path) {
-        return new WorkdayException(kind, problem, remedy, path);
+        return new WorkdayException(kind, problem, remedy, path, requests);
+    }
+
+    @Internal
+    public WorkdayException afterRequests(long count) {
+        WorkdayException counted = new WorkdayException(kind, problem, remedy, column, count);
+        counted.setStackTrace(getStackTrace());
+        return counted;
+    }
+
+    /** How many report requests a job's update had made when this stopped it. 0 outside a job. */
+    @Internal
+    public long getRequests() {
+        return requests;
     }
 
     /** The message without the sentence of {@link #getRemedy}. */

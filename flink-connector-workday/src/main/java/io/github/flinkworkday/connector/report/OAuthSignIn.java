@@ -15,6 +15,8 @@ import okhttp3.FormBody;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.Response;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
@@ -32,6 +34,7 @@ import static java.util.Objects.requireNonNull;
 @Internal
 public final class OAuthSignIn extends SignIn {
     private static final long serialVersionUID = 1L;
+    private static final Logger LOG = LoggerFactory.getLogger(OAuthSignIn.class);
     private static final long ASSUMED_LIFE_SECONDS = 55 * 60;
 
     /** Shared by all readers in a process: a rotated refresh token voids the one before it. */
@@ -94,15 +97,17 @@ public final class OAuthSignIn extends SignIn {
     String authorization(Exchange exchange) throws RequestFailure {
         Tokens tokens = tokens();
         synchronized (tokens) {
-            String access = tokens.access;
-            if (access == null || System.nanoTime() - tokens.expiresAtNanos > 0) {
-                try {
+            try {
+                String access = tokens.access;
+                if (access == null || System.nanoTime() - tokens.expiresAtNanos > 0) {
                     access = buy(tokens, exchange);
-                } catch (RequestFailure failure) {
-                    throw failure.notOfRows("no token came from " + shownUrl() + ": ");
                 }
+                return "Bearer " + exchange.redactor.remember(access);
+            } catch (RequestFailure failure) {
+                throw failure.notOfRows("no token came from " + shownUrl() + ": ");
+            } finally {
+                storeRotated(tokens);
             }
-            return "Bearer " + exchange.redactor.remember(access);
         }
     }
 
@@ -125,16 +130,57 @@ public final class OAuthSignIn extends SignIn {
     }
 
     private Tokens tokens() {
-        String grant =
-                assertion != null
-                        ? assertion.identity()
-                        : requireNonNull(clientSecret).resolve()
-                                + "\n"
-                                + requireNonNull(refreshToken).resolve();
         return TOKENS.computeIfAbsent(
-                Hashing.xxh3_128()
-                        .hashCharsTo128Bits(tokenUrl + "\n" + clientId.resolve() + "\n" + grant),
+                keyOf(
+                        assertion != null
+                                ? assertion.identity()
+                                : requireNonNull(refreshToken).resolve()),
                 key -> new Tokens());
+    }
+
+    private HashValue128 keyOf(String grant) {
+        return Hashing.xxh3_128()
+                .hashCharsTo128Bits(
+                        String.join(
+                                "\n",
+                                tokenUrl,
+                                clientId.resolve(),
+                                clientSecret == null ? "" : clientSecret.resolve(),
+                                grant));
+    }
+
+    /** Puts the newest refresh token in place of a spent one, for the next process. */
+    private void storeRotated(Tokens tokens) {
+        String newest = tokens.rotated;
+        if (refreshToken == null || newest == null) {
+            return;
+        }
+        String stored = refreshToken.resolve();
+        // A token that we don't know was put there by someone else, and may be newer still.
+        if (stored.equals(newest) || TOKENS.get(keyOf(stored)) != tokens) {
+            return;
+        }
+        SecretFile file = refreshToken.file();
+        if (file == null) {
+            warnOnce(tokens, "'oauth.refresh-token' refers to no file");
+            return;
+        }
+        TOKENS.put(keyOf(newest), tokens);
+        try {
+            file.replace(newest);
+        } catch (IOException e) {
+            warnOnce(tokens, file + " can't be replaced (" + e.getClass().getSimpleName() + ")");
+        }
+    }
+
+    private void warnOnce(Tokens tokens, String reason) {
+        if (!tokens.warned) {
+            tokens.warned = true;
+            LOG.warn(
+                    "{} has rotated the refresh token, but {}. Only this process has the new one, so the next run will fail to sign in. Get a new token, and keep it as ${file:PATH} in a file and folder that this user may write; or use one that does not rotate.",
+                    shownUrl(),
+                    reason);
+        }
     }
 
     private String buy(Tokens tokens, Exchange exchange) throws RequestFailure {
@@ -162,6 +208,9 @@ public final class OAuthSignIn extends SignIn {
         } catch (IOException e) {
             throw exchange.broken(e, HttpUrl.get(tokenUrl), began);
         }
+        if (!reply.getOrDefault("refresh_token", "").isEmpty()) {
+            tokens.rotated = reply.get("refresh_token");
+        }
         String access = reply.get("access_token");
         if (access == null || !access.matches("[!-~]+")) {
             throw new RequestFailure(
@@ -175,9 +224,7 @@ public final class OAuthSignIn extends SignIn {
                         : ASSUMED_LIFE_SECONDS;
         tokens.access = access;
         tokens.expiresAtNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(life);
-        if (!reply.getOrDefault("refresh_token", "").isEmpty()) {
-            tokens.rotated = reply.get("refresh_token");
-        }
+
         return access;
     }
 
@@ -226,10 +273,11 @@ public final class OAuthSignIn extends SignIn {
         return fields;
     }
 
-    /** Kept in memory only. */
+    /** What one grant has bought, and the refresh token that follows it. */
     private static final class Tokens {
         @Nullable String access;
         @Nullable String rotated;
         long expiresAtNanos;
+        boolean warned;
     }
 }

@@ -54,20 +54,23 @@ public final class ReportClient implements Closeable {
         this.exchange = new Exchange(endpoint.transport, proxies);
     }
 
-    public <T> T readReport(Map<String, String> prompts, BodyReader<T> reader)
+    /**
+     * @param onSend runs for each request for the report, of which a 401 can make two
+     */
+    public <T> T readReport(Map<String, String> prompts, Runnable onSend, BodyReader<T> reader)
             throws RequestFailure {
-        return get(endpoint.url.withPrompts(prompts, endpoint.ownPrompts), reader);
+        return get(endpoint.url.withPrompts(prompts, endpoint.ownPrompts), onSend, reader);
     }
 
-    public <T> T readSchema(BodyReader<T> reader) throws RequestFailure {
+    public <T> T readSchema(Runnable onSend, BodyReader<T> reader) throws RequestFailure {
         try {
-            return get(endpoint.url.schema(), reader);
+            return get(endpoint.url.schema(), onSend, reader);
         } catch (RequestFailure failure) {
             throw failure.notOfRows("");
         }
     }
 
-    private <T> T get(HttpUrl url, BodyReader<T> reader) throws RequestFailure {
+    private <T> T get(HttpUrl url, Runnable onSend, BodyReader<T> reader) throws RequestFailure {
         for (boolean renewed = false; ; renewed = true) {
             String authorization = endpoint.signIn.authorization(exchange);
             // Asking for gzip ourselves keeps the client from unzipping, so that Body can limit it.
@@ -76,6 +79,7 @@ public final class ReportClient implements Closeable {
             if (authorization != null) {
                 request.header("Authorization", authorization);
             }
+            onSend.run();
             long began = System.nanoTime();
             try (Response response = exchange.send(request)) {
                 if (response.code() == 200) {

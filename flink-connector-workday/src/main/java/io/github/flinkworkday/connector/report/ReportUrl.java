@@ -34,8 +34,20 @@ public final class ReportUrl implements Serializable {
     public static final String NAME = "The report's URL";
 
     private static final Pattern LOOPBACK = Pattern.compile("localhost|::1|127(\\.\\d{1,3}){3}");
+
+    /**
+     * A custom report has an owner between the tenant and its name. One of Workday's own has none.
+     */
     private static final Pattern TENANT =
-            Pattern.compile("(.*/ccx)/service/(?:customreport2|systemreport2)/([^/]+)/[^/]+/.+");
+            Pattern.compile(
+                    "(.*/ccx)/service/(?:customreport2(?=/[^/]+/[^/]+/.)|systemreport2)/([^/]+)/.+");
+
+    private static final Pattern IN_BRACES = Pattern.compile("\\{\\{|\\{[^}]*}");
+
+    /** Spaces where an expression needs a sign: before INTERVAL, and before a time's offset. */
+    private static final Pattern MISSING_SIGN =
+            Pattern.compile(
+                    "(?i)(?<![-+\\s\\p{Z}])[\\s\\p{Z}]+(?=interval\\b)|(?<=\\d:\\d\\d|\\.\\d{1,9}) (?=\\d\\d:\\d\\d)");
 
     private final String address;
 
@@ -89,12 +101,42 @@ public final class ReportUrl implements Serializable {
     /** The pasted parameters, decoded. Of a repeated one, the last. */
     public Map<String, String> decodedParameters() {
         Map<String, String> decoded = new LinkedHashMap<>();
-        HttpUrl url = withQuery(parameters);
-        for (int i = 0; i < url.querySize(); i++) {
+        for (String pair : parameters) {
             decoded.put(
-                    url.queryParameterName(i), Objects.toString(url.queryParameterValue(i), ""));
+                    withQuery(List.of(pair)).queryParameterName(0),
+                    withSigns(valueIn(pair), valueIn(pair.replace("+", "%2B"))));
         }
         return decoded;
+    }
+
+    private String valueIn(String pair) {
+        String value = Objects.toString(withQuery(List.of(pair)).queryParameterValue(0), "");
+        // Other values are sent as they were pasted. This one is decoded, and then encoded anew.
+        if (value.contains("{")
+                && value.contains("\uFFFD")
+                && !pair.toUpperCase(Locale.ROOT).contains("%EF%BF%BD")) {
+            throw Errors.settings(
+                            "%s has an expression beside escapes that are not valid UTF-8.", NAME)
+                    .withRemedy(Remedy.CHECK_URL);
+        }
+        return value;
+    }
+
+    /**
+     * In a query, {@code +} is a space. Within braces it is a sign wherever a space makes no sense.
+     */
+    private static String withSigns(String spaced, String typed) {
+        StringBuilder value = new StringBuilder(spaced);
+        for (Matcher braces = IN_BRACES.matcher(spaced); braces.find(); ) {
+            for (Matcher gap = MISSING_SIGN.matcher(spaced).region(braces.start(), braces.end());
+                    gap.find(); ) {
+                int sign = typed.indexOf('+', gap.start());
+                if (sign >= 0 && sign < gap.end()) {
+                    value.setCharAt(sign, '+');
+                }
+            }
+        }
+        return value.toString();
     }
 
     /** Tells a pasted parameter's values from others without showing them: they may be secret. */
@@ -110,6 +152,14 @@ public final class ReportUrl implements Serializable {
                 + "://"
                 + url.host()
                 + (url.port() == HttpUrl.defaultPort(url.scheme()) ? "" : ":" + url.port());
+    }
+
+    /**
+     * Equal for all reports of one tenant: the origin, and the tenant's name if the path shows it.
+     */
+    public String tenant() {
+        Matcher tenant = TENANT.matcher(address);
+        return tenant.matches() ? origin() + "/" + tenant.group(2) : origin();
     }
 
     public String host() {

@@ -33,6 +33,7 @@ final class Downloads implements AutoCloseable {
         @Nullable WindowOutcome outcome;
         @Nullable Throwable bug;
         long bytes;
+        int requests;
 
         Download(WindowSplit split) {
             this.split = split;
@@ -101,6 +102,7 @@ final class Downloads implements AutoCloseable {
             WindowResult result =
                     client.readReport(
                             split.request.prompts,
+                            () -> download.requests++,
                             body -> {
                                 try {
                                     return filling.fill(body, body.hasMarkedEnd());
@@ -110,10 +112,15 @@ final class Downloads implements AutoCloseable {
                             });
             rowsSpooled.addAndGet(filling.rowsLeft());
             download.outcome =
-                    WindowOutcome.read(split, result, filling.fields(), filling.secretFingerprint);
+                    WindowOutcome.read(
+                            split,
+                            download.requests,
+                            result,
+                            filling.fields(),
+                            filling.secretFingerprint);
             download.response = filling;
         } catch (RequestFailure | WorkdayException e) {
-            download.outcome = WindowOutcome.failed(split, e);
+            download.outcome = WindowOutcome.failed(split, download.requests, e);
         } catch (RuntimeException | Error e) {
             download.bug = e;
         }

@@ -42,9 +42,19 @@ final class UpdateLog {
         beganMillis = nowMillis;
     }
 
+    /** Counts as one request, until the reader says how many it made. */
     void sent() {
         requests++;
         metrics.requests.inc();
+    }
+
+    void answered(int requestsMade) {
+        requests += requestsMade - 1;
+        metrics.requests.inc(Math.max(0, requestsMade - 1));
+    }
+
+    long requests() {
+        return requests;
     }
 
     void read(WindowResult result, FieldTree shown) {

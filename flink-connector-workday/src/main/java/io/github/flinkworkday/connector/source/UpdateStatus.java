@@ -22,7 +22,10 @@ public final class UpdateStatus implements SourceEvent {
     /** In ticks, for a job that goes on from this one. */
     public final long windowWidth;
 
-    /** Retries and the proof of the prompts included. */
+    /**
+     * For the report, not for tokens: also those under way, failed, repeated after a 401, or made
+     * as proof.
+     */
     public final long requests;
 
     public final long rows;

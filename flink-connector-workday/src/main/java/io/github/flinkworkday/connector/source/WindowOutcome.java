@@ -12,6 +12,10 @@ final class WindowOutcome implements SourceEvent {
     private static final long serialVersionUID = 1L;
 
     final long ticket;
+
+    /** Mostly one. None if signing in failed, and more if the reader itself had to ask again. */
+    final int requests;
+
     @Nullable final WindowResult result;
     final FieldTree fields;
     final String secretFingerprint;
@@ -21,11 +25,13 @@ final class WindowOutcome implements SourceEvent {
 
     private WindowOutcome(
             long ticket,
+            int requests,
             @Nullable WindowResult result,
             FieldTree fields,
             String secretFingerprint,
             @Nullable Exception failure) {
         this.ticket = ticket;
+        this.requests = requests;
         this.result = result;
         this.fields = fields;
         this.secretFingerprint = secretFingerprint;
@@ -33,11 +39,15 @@ final class WindowOutcome implements SourceEvent {
     }
 
     static WindowOutcome read(
-            WindowSplit split, WindowResult result, FieldTree fields, String secretFingerprint) {
-        return new WindowOutcome(split.ticket, result, fields, secretFingerprint, null);
+            WindowSplit split,
+            int requests,
+            WindowResult result,
+            FieldTree fields,
+            String secretFingerprint) {
+        return new WindowOutcome(split.ticket, requests, result, fields, secretFingerprint, null);
     }
 
-    static WindowOutcome failed(WindowSplit split, Exception failure) {
-        return new WindowOutcome(split.ticket, null, new FieldTree(), "", failure);
+    static WindowOutcome failed(WindowSplit split, int requests, Exception failure) {
+        return new WindowOutcome(split.ticket, requests, null, new FieldTree(), "", failure);
     }
 }

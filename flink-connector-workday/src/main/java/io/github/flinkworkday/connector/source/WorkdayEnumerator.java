@@ -161,7 +161,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         } catch (WorkdayException e) {
             // Events keep coming until the job is down, and must start no more requests.
             stopped = true;
-            throw Errors.failingJob(e);
+            throw Errors.failingJob(e.afterRequests(log.requests()));
         }
     }
 
@@ -220,24 +220,30 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
             flights.put(split.ticket, new Flight(lastReader, update, window, split));
             pacer.sent(millis);
             log.sent();
+            showStatus(update, lastReader);
             context.assignSplit(split, lastReader);
         }
     }
 
     private void land(Flight flight, WindowOutcome outcome) {
+        log.answered(outcome.requests);
         if (outcome.result != null) {
             attempts.remove(flight.window);
             pacer.succeeded();
             secretFingerprint = outcome.secretFingerprint;
             updates.windowRead(flight.reader, flight.window, outcome.result);
             log.read(outcome.result, outcome.fields);
-            if (table.schedule.givenPlan != null) {
-                context.sendEventToSourceReader(flight.reader, log.status(flight.update, false));
-            }
+            showStatus(flight.update, flight.reader);
         } else if (outcome.failure instanceof RequestFailure) {
             retry(flight, (RequestFailure) outcome.failure);
         } else {
             throw (WorkdayException) requireNonNull(outcome.failure);
+        }
+    }
+
+    private void showStatus(Update update, int reader) {
+        if (table.schedule.givenPlan != null) {
+            context.sendEventToSourceReader(reader, log.status(update, false));
         }
     }
 

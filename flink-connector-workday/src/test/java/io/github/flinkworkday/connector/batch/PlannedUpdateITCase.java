@@ -9,9 +9,12 @@ import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
+import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.connector.upsert.Metadata;
+import io.github.flinkworkday.simulator.Fault;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
@@ -23,9 +26,12 @@ import org.apache.flink.table.types.logical.VarCharType;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -89,6 +95,56 @@ class PlannedUpdateITCase {
                 .containsExactly("01-01..01-07", "01-08..01-31", "02-01..02-28");
     }
 
+    @Test
+    void f55ARequestRepeatedAfterA401Counts() throws Exception {
+        journal.useRefreshToken().tenant.faults().next(Fault.status(401));
+        journal.tenant.tokenFaults().next(Fault.status(503), Fault.status(503));
+        ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
+
+        assertThat(run(table, slice(table, "01-01", "01-05")).requests)
+                .isEqualTo(2)
+                .isEqualTo(journal.tenant.requests().size());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"400, 1", "401, 2", "429, 3"})
+    void f55AFailureTellsHowManyRequestsWereMade(int status, int requests) {
+        journal.useRefreshToken()
+                .set("http.max-retries", "2")
+                .tenant
+                .faults()
+                .always(Fault.status(status));
+        ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
+
+        assertThat(Cluster.errorOf(() -> run(table, slice(table, "01-01", "01-05"))).getRequests())
+                .isEqualTo(requests)
+                .isEqualTo(journal.tenant.requests().size());
+        try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
+            Cluster.errorOf(() -> inspector.survey(Map.of()));
+            assertThat(inspector.requests()).isEqualTo(requests);
+        }
+    }
+
+    @Test
+    void f55TheStatusCountsRequestsBeforeAnySucceeds() throws Exception {
+        journal.tenant.faults().next(Fault.tooManyRequests(), Fault.stallBeforeHeaders());
+        ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
+        JobClient job = job(table, slice(table, "01-01", "01-05"), null).executeAsync();
+        try {
+            PollingJob.await()
+                    .until(
+                            () ->
+                                    PlannedUpdate.status(job.getAccumulators().get())
+                                            .filter(
+                                                    status ->
+                                                            status.requests == 2
+                                                                    && status.windows == 0)
+                                            .isPresent());
+        } finally {
+            job.cancel().get();
+        }
+    }
+
     private static UpdatePlan slice(ReportTable table, String from, String to) {
         return UpdatePlan.over(
                 table.rules,
@@ -104,6 +160,12 @@ class PlannedUpdateITCase {
 
     private static UpdateStatus run(ReportTable table, UpdatePlan plan, UpdateStatus before)
             throws Exception {
+        return PlannedUpdate.status(job(table, plan, before).execute().getAllAccumulatorResults())
+                .orElseThrow();
+    }
+
+    private static StreamExecutionEnvironment job(
+            ReportTable table, UpdatePlan plan, UpdateStatus before) {
         ROWS.clear();
         StreamExecutionEnvironment env = Cluster.env(2).setRuntimeMode(RuntimeExecutionMode.BATCH);
         PlannedUpdate.rows(
@@ -123,6 +185,6 @@ class PlannedUpdateITCase {
                                                 + LocalDate.ofEpochDay(row.getInt(1))
                                                 + (row.getBoolean(2) ? " waiting" : "")))
                 .sinkTo(new DiscardingSink<>());
-        return PlannedUpdate.status(env.execute().getAllAccumulatorResults()).orElseThrow();
+        return env;
     }
 }

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.config;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
 
@@ -9,6 +10,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 import java.util.Map;
@@ -151,5 +153,66 @@ class ReportTableTest {
         assertThat(Tables.journal("url", Tables.URL + "?apikey=hunter2").reportIdentity())
                 .contains("apikey")
                 .doesNotContain("hunter2");
+    }
+
+    @Test
+    void f53AUrlWithPlusForSpaceKeepsTheIdentityThatIsStored() {
+        assertThat(
+                        Tables.journal(
+                                        "url",
+                                        Tables.URL + "?Day={+current_date()+-+INTERVAL+1+DAY+}")
+                                .reportIdentity())
+                .isEqualTo(
+                        "tenant.example/ccx/service/customreport2/acme/isu/Journal {Day={ current_date() - INTERVAL 1 DAY }} through the prompts From and To");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "https://t.example/ccx/service/customreport2/acme/isu/R?format=json, https://t.example/acme",
+        "https://T.example:443/ccx/service/systemreport2/acme/R, https://t.example/acme",
+        "https://t.example:8443/gateway/ccx/service/systemreport2/other/R, https://t.example:8443/other",
+        "https://t.example/ccx/service/customreport2/isu/R, https://t.example"
+    })
+    void f53ATenantIsItsOriginAndItsName(String url, String tenant) {
+        assertThat(Tables.journal("url", url).endpoint.url.tenant()).isEqualTo(tenant);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+    password            | ${vault:hr/CANARY}                 | 'password' looks like a reference
+    password            | ${CANARY}                          | 'password' looks like a reference
+    hash-secret         | ${ENV:CANARY}                      | 'hash-secret' looks like a reference
+    oauth.refresh-token | ${env:}                            | 'oauth.refresh-token' looks like a reference
+    username            | ${env:CANARY}@acme                 | 'username' looks like a reference
+    url                 | https://t.example/${env:CANARY}/R  | The report's URL looks like a reference
+    split.values        | A;${file:CANARY}                   | 'split.values' holds a reference
+    prompt.Company      | ${env:CANARY}                      | The prompt 'Company' holds a reference
+    http.proxy          | ${env:CANARY}                      | 'http.proxy' holds a reference
+    http.trust-store    | ${file:CANARY}                     | 'http.trust-store' holds a reference
+    """)
+    void f44AReferenceIsNeverTakenForText(String key, String value, String message) {
+        WorkdayException error = Cluster.errorOf(() -> Tables.journal(key, value));
+
+        assertThat(error).hasMessageStartingWith(message).hasMessageNotContaining("CANARY");
+        assertThat(error.getKind()).isEqualTo(WorkdayException.Kind.SETTINGS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"prompt.Company", "split.values", "password", "hash-secret", "url"})
+    void f38AnOptionWithHalfACharacterIsRefused(String key) {
+        assertThatThrownBy(() -> Tables.journal(key, "CANARY\ud83d"))
+                .hasMessageContaining("has half a character")
+                .hasMessageNotContaining("CANARY");
+    }
+
+    @Test
+    void f38SoIsAnExpressionInTheUrlBesideBytesThatAreNotUtf8() {
+        assertThatThrownBy(
+                        () -> Tables.journal("url", Tables.URL + "?Note=caf%E9+{current_date()}"))
+                .hasMessageContaining("not valid UTF-8");
+        assertThat(Tables.journal("url", Tables.URL + "?Note=caf%E9").rules.prompts).isEmpty();
     }
 }

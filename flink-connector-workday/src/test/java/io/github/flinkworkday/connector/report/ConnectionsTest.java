@@ -62,7 +62,7 @@ class ConnectionsTest {
         tenant.closeConnections(closing);
         try (ReportClient client = client(Map.of())) {
             for (int round = 0; round < 5; round++) {
-                client.readSchema(InputStream::readAllBytes);
+                client.readSchema(() -> {}, InputStream::readAllBytes);
                 tenant.signIn().expireAccessTokens();
                 assertThat(read(client)).contains("Report_Entry");
             }
@@ -345,6 +345,6 @@ class ConnectionsTest {
     }
 
     private static String read(ReportClient client) throws RequestFailure {
-        return new String(client.readReport(Map.of(), InputStream::readAllBytes), UTF_8);
+        return new String(client.readReport(Map.of(), () -> {}, InputStream::readAllBytes), UTF_8);
     }
 }

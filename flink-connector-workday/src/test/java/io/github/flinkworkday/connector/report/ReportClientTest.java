@@ -23,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -395,6 +396,43 @@ class ReportClientTest {
     }
 
     @Test
+    void f53OneOfWorkdaysOwnReportsFindsItsTokenEndpoint() {
+        Report leave =
+                tenant.addReport(
+                        Report.named("All_Leave")
+                                .standard()
+                                .columns(Column.text("ID"))
+                                .row("L")
+                                .build());
+        journal.asSnapshot().useRefreshToken().set("url", leave.url());
+
+        assertThat(read()).containsExactly("L");
+        assertThat(tenant.tokenRequests()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            textBlock =
+                    """
+    { current_date() + INTERVAL 1 DAY }                     | 2026-03-11
+    {current_date()+interval+2+days}                        | 2026-03-12
+    %7Bcurrent_date()+++INTERVAL+1+DAY%7D                   | 2026-03-11
+    %7Bcurrent_date()+%2B+INTERVAL+1+DAY%7D                 | 2026-03-11
+    {current_date()+-+INTERVAL+3+DAYS+INTERVAL+1+DAY}       | 2026-03-08
+    {timestamp("2026-03-09T12:00:00+01:00")}                | 2026-03-09T04:00:00-07:00
+    a+interval+{{b+interval}}+{date_sub(current_date(),+7)} | a interval {b interval} 2026-03-03
+    """)
+    void f53APlusInBracesIsASignWhereASpaceMakesNoSense(String pasted, String sent) {
+        journal.set("url", journal.report.url() + "&Day=" + pasted);
+
+        read();
+
+        assertThat(tenant.requests().get(0).parameter("Day")).isEqualTo(sent);
+    }
+
+    @Test
     void tlsTrustsOnlyTheTrustStoreAndGoesThroughAProxy(@TempDir Path folder) throws Exception {
         HeldCertificate certificate =
                 new HeldCertificate.Builder().addSubjectAlternativeName("127.0.0.1").build();
@@ -465,7 +503,8 @@ class ReportClientTest {
     private RequestFailure failure() {
         try (ReportClient client = new ReportClient(EndpointOptions.parse(journal.options))) {
             return (RequestFailure)
-                    catchThrowable(() -> client.readReport(Map.of(), InputStream::readAllBytes));
+                    catchThrowable(
+                            () -> client.readReport(Map.of(), () -> {}, InputStream::readAllBytes));
         }
     }
 

@@ -174,11 +174,12 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
         if (rows.size() > mostRows) {
             reader.outbox.add(
                     WindowOutcome.failed(
-                            split, new RequestFailure(RequestFailure.Reason.TOO_LARGE, "406")));
+                            split, 1, new RequestFailure(RequestFailure.Reason.TOO_LARGE, "406")));
         } else if (!calm && random.nextInt(6) == 0) {
             reader.outbox.add(
                     WindowOutcome.failed(
                             split,
+                            1,
                             new RequestFailure(
                                     random.nextBoolean()
                                             ? RequestFailure.Reason.THROTTLED
@@ -192,7 +193,11 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
                             .reduce(new Range(1, 0), Range::span);
             reader.outbox.add(
                     WindowOutcome.read(
-                            split, new WindowResult(rows.size(), 0, days, 0), new FieldTree(), ""));
+                            split,
+                            1,
+                            new WindowResult(rows.size(), 0, days, 0),
+                            new FieldTree(),
+                            ""));
         }
     }
 

@@ -437,4 +437,25 @@ class SingleUpdateITCase {
                 .isEqualTo(WorkdayException.Kind.SIGN_IN);
         assertThat(journal.tenant.signIn().failedSignIns()).isEqualTo(1);
     }
+
+    @Test
+    void f40AnInitialOffsetPullsARollingStartBackAndTheLookbackApplies() {
+        journal.add("A", "01-30", 1)
+                .add("B", "02-03", 2)
+                .add("C", "03-09", 3)
+                .set("cursor.start", "date_sub(current_date(), 5)");
+        String hinted =
+                "SELECT ID FROM journal /*+ OPTIONS('cursor.initial-offset' = '2026-02-01') */";
+
+        assertThat(
+                        journal.select(
+                                Journal.KEYED,
+                                hinted + " WHERE Posted > DATE '2026-02-01' OR Posted IS NULL"))
+                .containsExactly("B", "C");
+        assertThat(journal.windows().get(0)).startsWith("02-02..");
+
+        journal.set("cursor.lookback", "3 d").tenant.clearRequests();
+        assertThat(journal.select(Journal.KEYED, hinted)).containsExactly("A", "B", "C");
+        assertThat(journal.windows().get(0)).startsWith("01-29..");
+    }
 }

@@ -471,6 +471,11 @@ public final class Report {
             return this;
         }
 
+        /** Makes it one of Workday's own reports, at {@code systemreport2} and without an owner. */
+        public Builder standard() {
+            return owner(ReportService.NO_OWNER);
+        }
+
         public Builder columns(Column... more) {
             columns.addAll(List.of(more));
             return this;

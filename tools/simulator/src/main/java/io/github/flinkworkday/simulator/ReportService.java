@@ -5,12 +5,18 @@ import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The report endpoint: finds the report that a request names, and runs it. */
 final class ReportService {
-    static final String ROOT = "/ccx/service/customreport2/";
+    /** The owner of Workday's own reports, whose addresses show none. */
+    static final String NO_OWNER = "";
+
+    private static final Pattern TENANT_IN_PATH =
+            Pattern.compile("/ccx/service/(?:custom|system)report2/([^/]*)");
 
     private interface Source {
         Reply answer(Incoming request, Connection connection) throws IOException;
@@ -79,10 +85,11 @@ final class ReportService {
     }
 
     Reply answer(Incoming request, int running, Connection connection) throws IOException {
-        if (!request.path().startsWith(ROOT)) {
+        Matcher asked = TENANT_IN_PATH.matcher(request.path());
+        if (!asked.lookingAt()) {
             throw new Refusal(404, "Not found.");
         }
-        if (!request.path().startsWith(ROOT + tenant + "/")) {
+        if (!asked.group(1).equals(tenant)) {
             throw new Refusal(503, Fault.explanation(503));
         }
         if (!request.method().equals("GET")) {
@@ -98,7 +105,7 @@ final class ReportService {
     }
 
     String rawPath(String owner, String name) {
-        return ROOT + encode(tenant) + "/" + encode(owner) + "/" + encode(name);
+        return path(encode(tenant), encode(owner), encode(name));
     }
 
     static String encode(String segment) {
@@ -106,6 +113,12 @@ final class ReportService {
     }
 
     private String path(String owner, String name) {
-        return ROOT + tenant + "/" + owner + "/" + name;
+        return path(tenant, owner, name);
+    }
+
+    private static String path(String tenant, String owner, String name) {
+        return owner.equals(NO_OWNER)
+                ? "/ccx/service/systemreport2/%s/%s".formatted(tenant, name)
+                : "/ccx/service/customreport2/%s/%s/%s".formatted(tenant, owner, name);
     }
 }

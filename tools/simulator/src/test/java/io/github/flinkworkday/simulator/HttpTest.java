@@ -117,4 +117,20 @@ class HttpTest extends TenantFixture {
         tenant.closeConnections(Closing.NEVER).closeIdleConnections(Duration.ofMillis(20));
         assertThat(exchange(keepingAlive + keepingAlive).split("HTTP/1.1 200")).hasSize(3);
     }
+
+    @Test
+    void workdaysOwnReportsHaveNoOwner() {
+        Report leave =
+                tenant.addReport(
+                        Report.named("All_Leave")
+                                .standard()
+                                .columns(Column.text("ID"))
+                                .row("A")
+                                .build());
+
+        assertThat(leave.baseUrl())
+                .isEqualTo(tenant.baseUrl() + "/ccx/service/systemreport2/acme/All_Leave");
+        assertThat(entries(leave.url())).hasSize(1);
+        assertThat(get(leave.url().replace("acme", "other")).statusCode()).isEqualTo(503);
+    }
 }
