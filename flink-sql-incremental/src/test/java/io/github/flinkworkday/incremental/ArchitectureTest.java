@@ -32,7 +32,12 @@ class ArchitectureTest {
 
     @Test
     void dependenciesPointOneWay() {
-        classes().that().resideOutsideOfPackage(ROOT + ".destination").should().resideInAnyPackage(LAYERS.toArray(String[]::new)).check(CLASSES);
+        classes()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".destination")
+                .should()
+                .resideInAnyPackage(LAYERS.toArray(String[]::new))
+                .check(CLASSES);
         for (int i = 1; i < LAYERS.size(); i++) {
             noClasses()
                     .that()

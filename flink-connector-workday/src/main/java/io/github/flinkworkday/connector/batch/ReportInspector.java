@@ -3,19 +3,15 @@ package io.github.flinkworkday.connector.batch;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
-import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.FieldSurvey;
 import io.github.flinkworkday.connector.format.FieldTree;
-import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.report.Attempts;
-import io.github.flinkworkday.connector.report.Body;
 import io.github.flinkworkday.connector.report.Endpoint;
-import io.github.flinkworkday.connector.report.ReportClient;
 import io.github.flinkworkday.connector.report.RequestFailure;
 import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.ResponseReader;
 import io.github.flinkworkday.connector.source.SpooledResponse;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 
@@ -26,13 +22,11 @@ import org.apache.flink.types.RowKind;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -43,48 +37,25 @@ public final class ReportInspector implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReportInspector.class);
 
     private final Endpoint endpoint;
-    private final ReportClient client;
-    private final AtomicLong requests = new AtomicLong();
+    private final ResponseReader reader;
+    private final ResponseReader.Traffic traffic = new ResponseReader.Traffic();
 
     public ReportInspector(Endpoint endpoint) {
         this.endpoint = endpoint;
-        this.client = new ReportClient(endpoint);
+        this.reader = new ResponseReader(endpoint);
     }
 
     /**
      * The report's XSD, or nothing if the server refuses it or sends something else. An outage is
-     * an error, lest a passing fault turn typed columns into text.
+     * an error.
      */
     public Optional<ReportSchema> schema() {
-        return retrying(
-                "the schema",
-                () -> {
-                    try {
-                        return client.readSchema(
-                                requests::incrementAndGet, ReportInspector::schemaIn);
-                    } catch (WorkdayException e) {
-                        if (e.getKind() != WorkdayException.Kind.REPORT) {
-                            throw e;
-                        }
-                        return Optional.empty();
-                    }
-                });
+        return retrying("the schema", () -> reader.schema(traffic));
     }
 
     /** The fields that any row of one response has. */
     public FieldTree survey(Map<String, String> prompts) {
-        ReportFormat format = ReportFormat.named(endpoint.url.format());
-        return retrying(
-                "the report",
-                () ->
-                        client.readReport(
-                                prompts,
-                                requests::incrementAndGet,
-                                body -> {
-                                    FieldTree fields = new FieldTree();
-                                    format.read(body, body.hasMarkedEnd(), new FieldSurvey(fields));
-                                    return fields;
-                                }));
+        return retrying("the report", () -> reader.fields(prompts, traffic));
     }
 
     /**
@@ -103,40 +74,23 @@ public final class ReportInspector implements AutoCloseable {
 
     /** The requests for the report and its schema so far, failed ones too. */
     public long requests() {
-        return requests.get();
+        return traffic.requests();
     }
 
     @Override
     public void close() {
-        client.close();
+        reader.close();
     }
 
     private WindowResult rows(ReportTable table, WindowRequest request, Consumer<RowData> receiver)
             throws RequestFailure {
         OutputRows output =
                 new OutputRows(table, table.layout.type.getFieldNames(), List.of(), RowKind.INSERT);
-        try (SpooledResponse response =
-                new SpooledResponse(table, request, 0, System.currentTimeMillis())) {
-            WindowResult result =
-                    client.readReport(
-                            request.prompts,
-                            requests::incrementAndGet,
-                            body -> response.fill(body, body.hasMarkedEnd()));
+        try (SpooledResponse response = reader.rows(table, request, 0, "", traffic)) {
             for (ReportRow row = response.next(); row != null; row = response.next()) {
                 receiver.accept(output.convert(row));
             }
-            return result;
-        }
-    }
-
-    private static Optional<ReportSchema> schemaIn(Body body) throws IOException {
-        try {
-            return Optional.of(ReportSchema.read(body));
-        } catch (BadDocumentException e) {
-            if (e.flaw != BadDocumentException.Flaw.FOREIGN || body.wireFailure() != null) {
-                throw e;
-            }
-            return Optional.empty();
+            return response.result();
         }
     }
 

@@ -65,6 +65,11 @@ abstract class Column extends Entries.Value {
     @Override
     public void endGroup() {}
 
+    @Override
+    void invalidText(String validStart) {
+        packing.refuseText(path, "the column " + path, validStart);
+    }
+
     final void refuse(String problem) {
         packing.refuse(
                 path,

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
+import io.github.flinkworkday.connector.error.Unicode;
+
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
@@ -15,6 +17,14 @@ public interface Entries {
     Fields beginEntry();
 
     void endEntry();
+
+    /** The document has proved whole. */
+    default void endReport() {}
+
+    /** The entry that has begun and can't be read to its end, for an error. */
+    default String describeEntry() {
+        return "a row of the response";
+    }
 
     /** Whether a CSV file with this header can be the report. */
     default boolean recognizes(List<String> header) {
@@ -44,8 +54,16 @@ public interface Entries {
 
         abstract void endGroup();
 
+        /**
+         * Takes the place of a text that is not valid Unicode. It is no error unless it is loaded.
+         */
+        void invalidText(String validStart) {}
+
         public final void text(String text, boolean joined) {
-            if (!text.isEmpty()) {
+            int valid = Unicode.validLength(text);
+            if (valid < text.length()) {
+                invalidText(text.substring(0, valid));
+            } else if (!text.isEmpty()) {
                 byte[] utf8 = text.getBytes(UTF_8);
                 text(utf8, 0, utf8.length, joined);
             }

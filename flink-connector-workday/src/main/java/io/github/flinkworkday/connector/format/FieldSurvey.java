@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
+import io.github.flinkworkday.connector.error.Unicode;
+
 import org.apache.flink.annotation.Internal;
 
 import java.util.HashMap;
@@ -12,6 +14,7 @@ public final class FieldSurvey extends Entries.Value implements Entries, Entries
     private final FieldTree tree;
     private final AtomicInteger total;
     private final Map<String, FieldSurvey> members = new HashMap<>();
+    private long entries;
 
     public FieldSurvey(FieldTree tree) {
         this(tree, new AtomicInteger());
@@ -29,6 +32,9 @@ public final class FieldSurvey extends Entries.Value implements Entries, Entries
             if (total.incrementAndGet() > Limits.FIELDS || name.length() > Limits.NAME_LENGTH) {
                 throw Limits.exceeded();
             }
+            if (!Unicode.isValid(name)) {
+                throw new InvalidText("");
+            }
             member = new FieldSurvey(tree.child(name), total);
             members.put(name, member);
         }
@@ -43,7 +49,13 @@ public final class FieldSurvey extends Entries.Value implements Entries, Entries
 
     @Override
     public Fields beginEntry() {
+        entries++;
         return this;
+    }
+
+    @Override
+    public String describeEntry() {
+        return "row " + entries + " of the response";
     }
 
     @Override

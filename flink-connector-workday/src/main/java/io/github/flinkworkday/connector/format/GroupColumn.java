@@ -7,10 +7,12 @@ import javax.annotation.Nullable;
 
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,6 +26,7 @@ final class GroupColumn extends Column implements Entries.Fields {
     private final Column[] unfinished;
     private final Set<String> skipped;
     private final boolean instance;
+    private UnaryOperator<String> columnOfField;
 
     /** Every name met so far. A skipped field has no value. */
     private final Map<String, Optional<Entries.Value>> met = new HashMap<>();
@@ -38,6 +41,14 @@ final class GroupColumn extends Column implements Entries.Fields {
                 Arrays.stream(members).filter(Column::needsFinishing).toArray(Column[]::new);
         this.skipped = skipped;
         this.instance = !path.isEmpty() && List.of(DESCRIPTOR, IDS).containsAll(names);
+        Set<String> declared = new HashSet<>(names);
+        declared.addAll(skipped);
+        this.columnOfField = new FieldNames(path, declared, packing)::columnOf;
+    }
+
+    /** Settles at once which field fills which column. */
+    void expect(Map<String, String> columnsByField) {
+        columnOfField = field -> columnsByField.getOrDefault(field, field);
     }
 
     @Override
@@ -52,7 +63,8 @@ final class GroupColumn extends Column implements Entries.Fields {
         return (value != null ? value : meet(name)).orElse(null);
     }
 
-    private Optional<Entries.Value> meet(String name) {
+    private Optional<Entries.Value> meet(String field) {
+        String name = columnOfField.apply(field);
         FieldSurvey shown = survey.field(name);
         int index = names.indexOf(name);
         if (index >= 0) {
@@ -62,7 +74,7 @@ final class GroupColumn extends Column implements Entries.Fields {
                 skipped.contains(name)
                         ? Optional.empty()
                         : Optional.of(index >= 0 ? members[index] : shown);
-        met.put(name, value);
+        met.put(field, value);
         return value;
     }
 

@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.error.BadDocumentException;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 
@@ -12,13 +13,21 @@ import javax.annotation.Nullable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.regex.Pattern;
 
 /** Reads {@code format=json}. */
 final class JsonReport {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
+    /** Jackson tells these mistakes from others only by its words. */
+    private static final Pattern INVALID_TEXT =
+            Pattern.compile("Invalid UTF-8|(Broken|Unexpected low) surrogate");
+
     private final SlicingJsonParser parser;
+    private boolean inName;
     private boolean sawEntries;
 
     private JsonReport(SlicingJsonParser parser) {
@@ -84,7 +93,14 @@ final class JsonReport {
             if (token != JsonToken.START_OBJECT) {
                 throw misplaced();
             }
-            fields(entries.beginEntry());
+            try {
+                fields(entries.beginEntry());
+            } catch (JsonProcessingException e) {
+                if (INVALID_TEXT.matcher(e.getOriginalMessage()).lookingAt()) {
+                    throw new InvalidText(inName ? "" : currentPath());
+                }
+                throw e;
+            }
             entries.endEntry();
         }
     }
@@ -104,7 +120,23 @@ final class JsonReport {
     @Nullable
     private String nextOtherMember(Entries.Fields fields) throws IOException {
         parser.sendPlainMembers(fields);
-        return parser.nextFieldName();
+        inName = true;
+        String name = parser.nextFieldName();
+        inName = false;
+        return name;
+    }
+
+    private String currentPath() {
+        Deque<String> names = new ArrayDeque<>();
+        // The two outer levels are the document and its list of entries.
+        for (JsonStreamContext level = parser.getParsingContext();
+                level.getNestingDepth() > 2;
+                level = level.getParent()) {
+            if (level.hasCurrentName()) {
+                names.addFirst(level.getCurrentName());
+            }
+        }
+        return String.join(".", names);
     }
 
     private void value(JsonToken token, Entries.Value value, boolean joined) throws IOException {

@@ -1,6 +1,8 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
 
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -11,18 +13,30 @@ import org.apache.flink.table.types.logical.VarCharType;
 
 import javax.annotation.Nullable;
 
+import java.util.HashSet;
 import java.util.Set;
+
+import static java.util.Objects.requireNonNull;
 
 /** Builds the columns for a row type, and holds the first thing wrong with the current row. */
 final class Packing {
+    private static final int QUOTED_LENGTH = 40;
+
+    final SeparateFields separate;
+
+    /** The fields that fill a column whose name has another letter case. */
+    final Set<String> standIns = new HashSet<>();
+
     private final RowLayout layout;
     @Nullable private final KeyedHash hash;
     @Nullable private String problem;
     private String columnAtFault = "";
+    private Remedy remedy = Remedy.CHANGE_TYPE;
 
-    Packing(RowLayout layout, @Nullable String hashSecret) {
+    Packing(RowLayout layout, @Nullable String hashSecret, SeparateFields separate) {
         this.layout = layout;
         this.hash = hashSecret == null ? null : new KeyedHash(hashSecret);
+        this.separate = separate;
     }
 
     /** The error waits for the row's end, since the key that it names may come last. */
@@ -33,8 +47,36 @@ final class Packing {
         }
     }
 
-    String columnAtFault() {
-        return columnAtFault;
+    /**
+     * @param holder what the text would be loaded into
+     */
+    void refuseText(String path, String holder, String validStart) {
+        if (problem != null) {
+            return;
+        }
+        boolean hidden =
+                validStart.isEmpty()
+                        || layout.hashed.stream()
+                                .anyMatch(hashed -> (path + ".").startsWith(hashed + "."));
+        int quoted = Math.min(QUOTED_LENGTH, validStart.codePointCount(0, validStart.length()));
+        String place =
+                hidden
+                        ? ""
+                        : ", after "
+                                + Errors.quote(
+                                        validStart.substring(
+                                                validStart.offsetByCodePoints(
+                                                        validStart.length(), -quoted)));
+        refuse(path, holder + " has " + InvalidText.WHAT + place);
+        remedy = Remedy.CORRECT_TEXT_OR_LEAVE_OUT;
+    }
+
+    WorkdayException errorIn(String row) {
+        return Errors.data(
+                        "In %s, %s. Nothing is rounded, cut or left out.",
+                        row, requireNonNull(problem))
+                .inColumn(columnAtFault)
+                .withRemedy(remedy);
     }
 
     @Nullable

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
+import io.github.flinkworkday.connector.error.Unicode;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 
@@ -23,6 +25,8 @@ final class RawRow implements Entries.Fields {
     private static final JsonFactory JSON = new JsonFactory();
 
     private final Entries.Fields next;
+    private final String prefix;
+    private final Packing packing;
 
     /** Each value is a String, a RawRow, or a map that stands for an instance. */
     private final Map<String, List<Object>> fields = new TreeMap<>();
@@ -30,19 +34,21 @@ final class RawRow implements Entries.Fields {
     /** Only counts: it refuses a row past the limit as a column's cell would. */
     private final Bytes size;
 
-    RawRow(Entries.Fields next) {
-        this(next, new Bytes());
+    RawRow(Entries.Fields next, Packing packing) {
+        this(next, "", packing, new Bytes());
     }
 
-    private RawRow(Entries.Fields next, Bytes size) {
+    private RawRow(Entries.Fields next, String prefix, Packing packing, Bytes size) {
         this.next = next;
+        this.prefix = prefix;
+        this.packing = packing;
         this.size = size;
     }
 
     @Override
     public Entries.Value field(String name) {
         return new Copy(
-                fields.computeIfAbsent(name, absent -> new ArrayList<>()), next.field(name));
+                name, fields.computeIfAbsent(name, absent -> new ArrayList<>()), next.field(name));
     }
 
     byte[] toJson() {
@@ -81,10 +87,12 @@ final class RawRow implements Entries.Fields {
     }
 
     private final class Copy extends Entries.Value {
+        private final String name;
         private final List<Object> values;
         @Nullable private final Entries.Value column;
 
-        Copy(List<Object> values, @Nullable Entries.Value column) {
+        Copy(String name, List<Object> values, @Nullable Entries.Value column) {
+            this.name = name;
             this.values = values;
             this.column = column;
         }
@@ -106,11 +114,34 @@ final class RawRow implements Entries.Fields {
             if (column != null) {
                 column.instance(descriptor, ids);
             }
+            if (!Unicode.isValid(descriptor + ids)) {
+                refuse("");
+            }
+        }
+
+        @Override
+        void invalidText(String validStart) {
+            if (column != null) {
+                column.invalidText(validStart);
+            }
+            refuse(validStart);
+        }
+
+        private void refuse(String validStart) {
+            packing.refuseText(
+                    prefix + name,
+                    "the field " + prefix + name + " of the column that holds the metadata 'raw'",
+                    validStart);
         }
 
         @Override
         public Entries.Fields beginGroup() {
-            RawRow member = new RawRow(column == null ? name -> null : column.beginGroup(), size);
+            RawRow member =
+                    new RawRow(
+                            column == null ? field -> null : column.beginGroup(),
+                            prefix + name + ".",
+                            packing,
+                            size);
             values.add(member);
             return member;
         }

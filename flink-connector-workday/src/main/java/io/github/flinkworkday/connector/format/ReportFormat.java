@@ -33,12 +33,17 @@ public enum ReportFormat {
      * @param markedEnd whether the stream would fail, rather than end, if it were cut
      */
     public void read(InputStream in, boolean markedEnd, Entries entries) throws IOException {
-        if (this == JSON) {
-            JsonReport.read(in, entries);
-        } else if (this == CSV) {
-            CsvReport.read(in, markedEnd, entries);
-        } else {
-            XmlReport.read(in, this == SIMPLEXML, entries);
+        try {
+            if (this == JSON) {
+                JsonReport.read(in, entries);
+            } else if (this == CSV) {
+                CsvReport.read(in, markedEnd, entries);
+            } else {
+                XmlReport.read(in, this == SIMPLEXML, entries);
+            }
+        } catch (InvalidText e) {
+            throw e.in(entries.describeEntry());
         }
+        entries.endReport();
     }
 }

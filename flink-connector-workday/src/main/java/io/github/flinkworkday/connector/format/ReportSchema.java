@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
+import io.github.flinkworkday.connector.error.Unicode;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
@@ -83,6 +84,9 @@ public final class ReportSchema {
             String name = Xml.attribute(xml, "name");
             if (name != null && ++declared > 10 * Limits.FIELDS) {
                 throw Limits.exceeded();
+            }
+            if (name != null && !Unicode.isValid(name)) {
+                throw new InvalidText("").in("the report's XSD");
             }
             if (name != null && !name.isBlank() && xml.getLocalName().equals("element")) {
                 Element element =

@@ -41,6 +41,9 @@ public final class RowLayout implements Serializable {
     /** Declared, but of no use to the query. */
     final Set<String> skipped;
 
+    /** Fields that the caller knows the report to have beside the columns. */
+    final Set<String> otherFields;
+
     public RowLayout(
             RowType type,
             List<String> key,
@@ -48,28 +51,42 @@ public final class RowLayout implements Serializable {
             @Nullable String cursor,
             ZoneId zone,
             Set<String> hashed) {
-        this(type, key, sequence, cursor, zone, hashed, Set.of(), false);
-        // Building the columns refuses the types that cannot be read.
-        new Packing(this, null).row("", type, skipped, false);
-    }
-
-    private RowLayout(
-            RowType type,
-            List<String> key,
-            List<String> sequence,
-            @Nullable String cursor,
-            ZoneId zone,
-            Set<String> hashed,
-            Set<String> skipped,
-            boolean withRawRow) {
         this.type = type;
         this.key = List.copyOf(key);
         this.sequence = List.copyOf(sequence);
         this.cursor = cursor;
         this.zone = zone;
         this.hashed = Set.copyOf(hashed);
+        this.skipped = Set.of();
+        this.otherFields = Set.of();
+        this.withRawRow = false;
+        // Building the columns refuses the types that cannot be read.
+        new Packing(this, null, new SeparateFields()).row("", type, skipped, false);
+    }
+
+    private RowLayout(
+            RowLayout rules,
+            RowType type,
+            Set<String> skipped,
+            Set<String> otherFields,
+            boolean withRawRow) {
+        this.type = type;
+        this.key = rules.key;
+        this.sequence = rules.sequence;
+        this.cursor = rules.cursor;
+        this.zone = rules.zone;
+        this.hashed = rules.hashed;
         this.skipped = Set.copyOf(skipped);
+        this.otherFields = Set.copyOf(otherFields);
         this.withRawRow = withRawRow;
+    }
+
+    /**
+     * Names fields that are left out on purpose, as {@code group.field}. None of them is taken for
+     * a column whose name differs only in letter case.
+     */
+    public RowLayout besides(Set<String> paths) {
+        return new RowLayout(this, type, skipped, paths, withRawRow);
     }
 
     /** Reads only the wanted columns, and those that the rules need. */
@@ -91,8 +108,7 @@ public final class RowLayout implements Serializable {
                 unused.add(name);
             }
         }
-        return new RowLayout(
-                new RowType(fields), key, sequence, cursor, zone, hashed, unused, rawRow);
+        return new RowLayout(this, new RowType(fields), unused, otherFields, rawRow);
     }
 
     public boolean isOrderedByCursor() {

@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
 
 import org.apache.flink.annotation.Internal;
 
@@ -9,6 +10,7 @@ import javax.annotation.Nullable;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -26,42 +28,103 @@ public final class RowPacker implements Entries {
     @Nullable private RawRow raw;
     private long count;
 
+    /** Waits for the document's end, which may show that a stand-in is to blame. */
+    @Nullable private WorkdayException heldError;
+
     /** The receiver must be done with each row when it returns. */
     public RowPacker(RowLayout layout, @Nullable String hashSecret, Consumer<PackedRow> receiver) {
+        this(layout, hashSecret, new SeparateFields(), receiver);
+    }
+
+    /**
+     * @param separate what earlier responses have shown, to which this one adds
+     */
+    public RowPacker(
+            RowLayout layout,
+            @Nullable String hashSecret,
+            SeparateFields separate,
+            Consumer<PackedRow> receiver) {
+        layout.otherFields.forEach(separate::add);
         this.layout = layout;
         this.receiver = receiver;
         this.packing =
-                new Packing(layout, layout.hashed.isEmpty() ? null : requireNonNull(hashSecret));
+                new Packing(
+                        layout,
+                        layout.hashed.isEmpty() ? null : requireNonNull(hashSecret),
+                        separate);
         this.columns = packing.row("", layout.type, layout.skipped, false);
         this.row = new PackedRow(layout);
         columns.shownAs(new FieldSurvey(fields));
     }
 
-    /** The fields that the response has shown so far, declared or not. */
+    /**
+     * The fields that filled a column whose name has another letter case. If one proves to be
+     * separate, neither the rows nor an error of this response count.
+     */
+    public Set<String> standIns() {
+        return Set.copyOf(packing.standIns);
+    }
+
+    /**
+     * The fields that the response has shown so far, declared or not. One that fills a column has
+     * that column's name.
+     */
     public FieldTree fields() {
         return fields;
     }
 
     @Override
     public boolean recognizes(List<String> header) {
-        return (layout.type.getFieldCount() == 0 && layout.skipped.isEmpty())
-                || header.stream()
-                        .anyMatch(
-                                name ->
-                                        layout.type.getFieldIndex(name) >= 0
-                                                || layout.skipped.contains(name));
+        Map<String, String> matched = CsvHeader.match(header, layout, packing.separate);
+        columns.expect(matched);
+        return !matched.isEmpty() || (layout.type.getFieldCount() == 0 && layout.skipped.isEmpty());
     }
 
     @Override
     public Fields beginEntry() {
+        count++;
         columns.cell.clear();
-        raw = layout.withRawRow ? new RawRow(columns) : null;
+        raw = layout.withRawRow ? new RawRow(columns, packing) : null;
         return raw != null ? raw : columns;
     }
 
     @Override
     public void endEntry() {
-        count++;
+        try {
+            if (heldError == null) {
+                handOver();
+            } else {
+                columns.endGroup();
+            }
+        } catch (WorkdayException e) {
+            if (packing.standIns.isEmpty()) {
+                throw e;
+            }
+            heldError = e;
+        }
+    }
+
+    @Override
+    public void endReport() {
+        if (heldError != null) {
+            throw heldError;
+        }
+    }
+
+    @Override
+    public String describeEntry() {
+        columns.endGroup();
+        row.pointTo(columns.cell.array(), columns.cell.length());
+        return describeRow();
+    }
+
+    private String describeRow() {
+        return layout.key.isEmpty() || row.missingKeyColumn() != null
+                ? "row " + count + " of the response"
+                : "the row with " + row.describeKey();
+    }
+
+    private void handOver() {
         columns.endGroup();
         if (raw != null) {
             byte[] json = raw.toJson();
@@ -83,14 +146,7 @@ public final class RowPacker implements Entries {
                     .withRemedy(Remedy.CHOOSE_COMPLETE_KEY);
         }
         if (problem != null) {
-            throw Errors.data(
-                            "In %s, %s. Nothing is rounded, cut or left out.",
-                            layout.key.isEmpty()
-                                    ? "row " + count + " of the response"
-                                    : "the row with " + row.describeKey(),
-                            problem)
-                    .inColumn(packing.columnAtFault())
-                    .withRemedy(Remedy.CHANGE_TYPE);
+            throw packing.errorIn(describeRow());
         }
         receiver.accept(row);
     }

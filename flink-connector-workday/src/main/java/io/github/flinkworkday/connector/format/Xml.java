@@ -5,6 +5,8 @@ import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
 
 import com.ctc.wstx.api.WstxInputProperties;
+import com.ctc.wstx.sr.InputElementStack;
+import com.ctc.wstx.sr.StreamReaderImpl;
 import com.ctc.wstx.stax.WstxInputFactory;
 import org.codehaus.stax2.XMLInputFactory2;
 
@@ -16,12 +18,16 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import javax.xml.stream.util.StreamReaderDelegate;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.charset.Charset;
 
 /** Opens XML with limits, and without DTDs or external entities. */
 final class Xml {
     private static final XMLInputFactory FACTORY = newFactory();
+    private static final int DECLARATION_BYTES = 1024;
 
     /** Reads from the root's start tag to its end tag. */
     interface RootReader {
@@ -32,11 +38,19 @@ final class Xml {
 
     static void read(InputStream body, String root, String expected, RootReader reader)
             throws IOException {
-        EndAwareStream in = new EndAwareStream(body);
+        PushbackInputStream whole = new PushbackInputStream(body, DECLARATION_BYTES);
+        byte[] start = whole.readNBytes(DECLARATION_BYTES);
+        whole.unread(start);
+        EndAwareStream in = new EndAwareStream(whole);
         boolean sawRoot = false;
         try {
+            // Woodstox finds the encoding, but its own decoders let invalid bytes through.
+            String encoding =
+                    FACTORY.createXMLStreamReader(new ByteArrayInputStream(start)).getEncoding();
             XMLStreamReader xml =
-                    new StreamReaderDelegate(FACTORY.createXMLStreamReader(in)) {
+                    new StreamReaderDelegate(
+                            FACTORY.createXMLStreamReader(
+                                    InvalidText.marking(in, Charset.forName(encoding)))) {
                         @Override
                         public int next() throws XMLStreamException {
                             // Woodstox limits text and attributes, but not names.
@@ -101,6 +115,11 @@ final class Xml {
         while (nextChild(xml)) {
             skipElement(xml);
         }
+    }
+
+    /** They include one whose start tag could not be read to its end. */
+    static InputElementStack openElements(XMLStreamReader xml) {
+        return ((StreamReaderImpl) ((StreamReaderDelegate) xml).getParent()).getInputElementStack();
     }
 
     private static XMLInputFactory newFactory() {

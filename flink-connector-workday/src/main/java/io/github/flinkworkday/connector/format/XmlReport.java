@@ -2,20 +2,30 @@ package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
 
+import com.ctc.wstx.sr.InputElementStack;
+
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Reads {@code format=xml} and {@code format=simplexml}. */
 final class XmlReport {
     /** An amount's currency becomes a field of its own, named after the amount with this ending. */
     static final String CURRENCY_SUFFIX = "_Currency_Code";
 
+    /** Woodstox tells this mistake from others only by its words. */
+    private static final Pattern REFERENCE_TO_SURROGATE =
+            Pattern.compile("Illegal character entity.*code 0xd[89a-f]\\w\\w\\b");
+
+    private final Deque<String> path = new ArrayDeque<>();
     private final XMLStreamReader xml;
     private final boolean simple;
     private final StringBuilder text = new StringBuilder();
@@ -42,15 +52,36 @@ final class XmlReport {
                         xml.getLocation().getColumnNumber());
             }
             Entries.Fields fields = entries.beginEntry();
-            while (Xml.nextChild(xml)) {
-                field(fields);
+            try {
+                while (Xml.nextChild(xml)) {
+                    field(fields);
+                }
+            } catch (XMLStreamException e) {
+                if (REFERENCE_TO_SURROGATE.matcher(String.valueOf(e.getMessage())).lookingAt()) {
+                    throw new InvalidText(currentPath());
+                }
+                throw e;
             }
             entries.endEntry();
         }
     }
 
+    private String currentPath() {
+        InputElementStack open = Xml.openElements(xml);
+        // The two outer elements are the document and the entry.
+        if (open.getDepth() > 2 + path.size()) {
+            path.addLast(open.getLocalName());
+        }
+        return String.join(".", path);
+    }
+
     private void field(Entries.Fields fields) throws XMLStreamException {
-        String name = xml.getLocalName();
+        path.addLast(xml.getLocalName());
+        field(fields, xml.getLocalName());
+        path.removeLast();
+    }
+
+    private void field(Entries.Fields fields, String name) throws XMLStreamException {
         String currency = Xml.attribute(xml, "Currency_Code");
         Entries.Value code = currency == null ? null : fields.field(name + CURRENCY_SUFFIX);
         if (currency != null && code != null) {

@@ -1,11 +1,7 @@
 package io.github.flinkworkday.connector.source;
 
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.WindowResult;
-import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.report.ReportClient;
 import io.github.flinkworkday.connector.report.RequestFailure;
 
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
@@ -32,8 +28,7 @@ final class Downloads implements AutoCloseable {
         @Nullable SpooledResponse response;
         @Nullable WindowOutcome outcome;
         @Nullable Throwable bug;
-        long bytes;
-        int requests;
+        final ResponseReader.Traffic traffic = new ResponseReader.Traffic();
 
         Download(WindowSplit split) {
             this.split = split;
@@ -41,7 +36,7 @@ final class Downloads implements AutoCloseable {
     }
 
     private final ReportTable table;
-    private final ReportClient client;
+    private final ResponseReader reader;
     private final ExecutorService threads =
             Executors.newCachedThreadPool(new ExecutorThreadFactory("workday-request"));
     private final BlockingQueue<Optional<Download>> ended = new LinkedBlockingQueue<>();
@@ -51,7 +46,7 @@ final class Downloads implements AutoCloseable {
 
     Downloads(ReportTable table) {
         this.table = table;
-        this.client = new ReportClient(table.endpoint);
+        this.reader = new ResponseReader(table.endpoint);
     }
 
     void start(WindowSplit split) {
@@ -79,53 +74,38 @@ final class Downloads implements AutoCloseable {
 
     @Override
     public void close() {
-        client.close();
+        reader.close();
         threads.shutdownNow();
         open.forEach(SpooledResponse::close);
     }
 
     private void run(Download download) {
         WindowSplit split = download.split;
-        SpooledResponse response = null;
         try {
-            SpooledResponse filling =
-                    new SpooledResponse(
-                            table, split.request, split.update, System.currentTimeMillis());
-            response = filling;
-            open.add(filling);
-            if (!split.secretFingerprint.isEmpty()
-                    && !split.secretFingerprint.equals(filling.secretFingerprint)) {
-                throw Errors.settings(
-                                "'hash-secret' is not the one that earlier rows were hashed with, so equal values would no longer match.")
-                        .withRemedy(Remedy.RESTORE_HASH_SECRET);
-            }
-            WindowResult result =
-                    client.readReport(
-                            split.request.prompts,
-                            () -> download.requests++,
-                            body -> {
-                                try {
-                                    return filling.fill(body, body.hasMarkedEnd());
-                                } finally {
-                                    download.bytes = body.bytesReceived();
-                                }
-                            });
-            rowsSpooled.addAndGet(filling.rowsLeft());
+            SpooledResponse response =
+                    reader.rows(
+                            table,
+                            split.request,
+                            split.update,
+                            split.secretFingerprint,
+                            download.traffic);
+            open.add(response);
+            rowsSpooled.addAndGet(response.rowsLeft());
             download.outcome =
                     WindowOutcome.read(
                             split,
-                            download.requests,
-                            result,
-                            filling.fields(),
-                            filling.secretFingerprint);
-            download.response = filling;
+                            download.traffic.requests(),
+                            response.result(),
+                            response.fields(),
+                            response.secretFingerprint);
+            download.response = response;
         } catch (RequestFailure | WorkdayException e) {
-            download.outcome = WindowOutcome.failed(split, download.requests, e);
+            download.outcome = WindowOutcome.failed(split, download.traffic.requests(), e);
         } catch (RuntimeException | Error e) {
             download.bug = e;
         }
-        if (download.response == null || threads.isShutdown()) {
-            discard(response);
+        if (threads.isShutdown()) {
+            discard(download.response);
         }
         ended.add(Optional.of(download));
     }

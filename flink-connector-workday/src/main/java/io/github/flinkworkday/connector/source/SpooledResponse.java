@@ -14,6 +14,7 @@ import io.github.flinkworkday.connector.format.KeyedHash;
 import io.github.flinkworkday.connector.format.PackedRow;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.format.RowPacker;
+import io.github.flinkworkday.connector.format.SeparateFields;
 
 import org.apache.flink.annotation.Internal;
 
@@ -24,6 +25,7 @@ import javax.annotation.Nullable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.BitSet;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -54,7 +56,11 @@ public final class SpooledResponse implements AutoCloseable {
     private long checksum;
 
     public SpooledResponse(
-            ReportTable table, WindowRequest request, long update, long fetchedAtMillis) {
+            ReportTable table,
+            WindowRequest request,
+            long update,
+            long fetchedAtMillis,
+            SeparateFields separate) {
         this.table = table;
         this.request = request;
         this.origin =
@@ -68,10 +74,10 @@ public final class SpooledResponse implements AutoCloseable {
         this.duplicates = new DuplicateFinder(table.spoolDirectory);
         String secret = table.hashSecret == null ? null : table.hashSecret.resolve();
         this.secretFingerprint = secret == null ? "" : KeyedHash.fingerprint(secret);
-        this.packer = new RowPacker(table.layout, secret, this::add);
+        this.packer = new RowPacker(table.layout, secret, separate, this::add);
     }
 
-    public WindowResult fill(InputStream body, boolean markedEnd) throws IOException {
+    public void fill(InputStream body, boolean markedEnd) throws IOException {
         try (duplicates) {
             table.format.read(body, markedEnd, packer);
             superseded = duplicates.findSuperseded();
@@ -80,7 +86,14 @@ public final class SpooledResponse implements AutoCloseable {
         if (duplicates.conflict() >= 0 && !table.lastDuplicateWins) {
             throw conflictAt(duplicates.conflict());
         }
+    }
+
+    public WindowResult result() {
         return new WindowResult(rows, undatedRows, new Range(least, greatest), checksum);
+    }
+
+    Set<String> standIns() {
+        return packer.standIns();
     }
 
     public FieldTree fields() {

@@ -71,7 +71,7 @@ final class WorkdaySourceReader<T>
         for (String splitId : finished.keySet()) {
             Downloads.Download download = downloads.finish(splitId);
             WindowOutcome outcome = requireNonNull(download.outcome);
-            metrics.getIOMetricGroup().getNumBytesInCounter().inc(download.bytes);
+            metrics.getIOMetricGroup().getNumBytesInCounter().inc(download.traffic.bytes.get());
             if (outcome.failure instanceof WorkdayException
                     && ((WorkdayException) outcome.failure).getKind()
                             == WorkdayException.Kind.DATA) {

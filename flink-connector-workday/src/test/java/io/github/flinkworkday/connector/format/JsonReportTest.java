@@ -130,7 +130,7 @@ class JsonReportTest {
         byte[] report = (START + "\n{\"A\":\"" + bytes + "\"}]}").getBytes(ISO_8859_1);
 
         assertThatThrownBy(() -> JsonReport.read(new ByteArrayInputStream(report), new Recorder()))
-                .hasMessageStartingWith("is not well-formed JSON at line 2");
+                .isInstanceOf(InvalidText.class);
     }
 
     @Test
@@ -199,7 +199,7 @@ class JsonReportTest {
         try {
             JsonReport.read(report, recorder);
             return Optional.of(recorder.events);
-        } catch (BadDocumentException e) {
+        } catch (BadDocumentException | InvalidText e) {
             return Optional.empty();
         }
     }
@@ -285,6 +285,11 @@ class JsonReportTest {
         @Override
         void instance(String descriptor, Map<String, String> ids) {
             throw new AssertionError("JSON has no instances");
+        }
+
+        @Override
+        void invalidText(String validStart) {
+            events.add(path + " breaks after " + validStart);
         }
 
         @Override

@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.upsert;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
+import io.github.flinkworkday.connector.format.SeparateFields;
 import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.SpooledResponse;
 import io.github.flinkworkday.connector.testing.Cluster;
@@ -143,7 +144,8 @@ class KeyStateTest {
                         table,
                         new WindowRequest("March", Map.of(), march, march, march, true, true),
                         update,
-                        fetchedAt)) {
+                        fetchedAt,
+                        new SeparateFields())) {
             response.fill(
                     new ByteArrayInputStream(
                             ("{'Report_Entry':[" + entry + "]}")

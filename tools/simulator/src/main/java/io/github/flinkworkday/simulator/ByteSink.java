@@ -3,6 +3,7 @@ package io.github.flinkworkday.simulator;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -31,18 +32,30 @@ final class ByteSink {
         return this;
     }
 
-    /** Adds text, replacing each ASCII character that has an entry in {@code escapes}. */
-    ByteSink add(String text, String[] escapes) {
+    /**
+     * Adds text, replacing each ASCII character that has an entry in {@code escapes}.
+     *
+     * @param half gives the bytes for half a surrogate pair
+     */
+    ByteSink add(String text, String[] escapes, IntFunction<byte[]> half) {
         byte[] encoded = text.getBytes(UTF_8);
         boolean clean = true;
         for (int i = 0; clean && i < encoded.length; i++) {
-            clean = encoded[i] < 0 || escapes[encoded[i]] == null;
+            // Java encodes half a pair as a question mark.
+            clean = encoded[i] < 0 || (escapes[encoded[i]] == null && encoded[i] != '?');
         }
         if (clean) {
             return add(encoded);
         }
-        for (byte next : encoded) {
-            if (next >= 0 && escapes[next] != null) {
+        for (int at = 0; at < text.length(); ) {
+            int next = text.codePointAt(at);
+            at += Character.charCount(next);
+            if (next >= escapes.length) {
+                add(
+                        Character.getType(next) == Character.SURROGATE
+                                ? half.apply(next)
+                                : Character.toString(next).getBytes(UTF_8));
+            } else if (escapes[next] != null) {
                 add(escapes[next]);
             } else {
                 add((char) next);

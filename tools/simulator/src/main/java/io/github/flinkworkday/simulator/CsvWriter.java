@@ -6,8 +6,17 @@ import java.util.List;
 
 /** RFC 4180. How Workday flattens a group is not known, so groups are left out. */
 final class CsvWriter extends ReportWriter {
+    private static final String[] ESCAPES = new String[128];
+
+    static {
+        ESCAPES['"'] = "\"\"";
+    }
+
+    private final boolean spaced;
+
     CsvWriter(Layout layout) {
         super(layout, flatColumns(layout));
+        spaced = layout.has(Quirk.CSV_SPACE_AFTER_COMMA);
     }
 
     private static List<Column> flatColumns(Layout layout) {
@@ -22,7 +31,17 @@ final class CsvWriter extends ReportWriter {
             buffer.add("\uFEFF");
         }
         if (!empty || !layout.has(Quirk.CSV_EMPTY_WITHOUT_HEADER)) {
-            buffer.add(String.join(",", Column.names(flatColumns(layout))));
+            String header =
+                    String.join(
+                            spaced ? ", " : ",",
+                            Column.names(flatColumns(layout)).stream()
+                                    .map(
+                                            name ->
+                                                    layout.has(Quirk.CSV_LABELS)
+                                                            ? name.replace('_', ' ')
+                                                            : name)
+                                    .toList());
+            buffer.add(header);
             endRow();
         }
     }
@@ -46,6 +65,9 @@ final class CsvWriter extends ReportWriter {
     @Override
     void separator() {
         buffer.add(',');
+        if (spaced) {
+            buffer.add(' ');
+        }
     }
 
     @Override
@@ -55,10 +77,19 @@ final class CsvWriter extends ReportWriter {
         }
         String text = text(value);
         if (needsQuotes(text)) {
-            buffer.add('"').add(text.replace("\"", "\"\"")).add('"');
+            buffer.add('"').add(text, ESCAPES, CsvWriter::threeBytes).add('"');
         } else {
-            buffer.add(text);
+            buffer.add(text, ESCAPES, CsvWriter::threeBytes);
         }
+    }
+
+    /** What UTF-8 would make of half a pair, if it allowed one. */
+    private static byte[] threeBytes(int half) {
+        return new byte[] {
+            (byte) (0xE0 | half >> 12),
+            (byte) (0x80 | (half >> 6 & 0x3F)),
+            (byte) (0x80 | (half & 0x3F))
+        };
     }
 
     private static boolean needsQuotes(String text) {

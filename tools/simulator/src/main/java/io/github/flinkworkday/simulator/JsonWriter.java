@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Workday's JSON: one line, every scalar a string, no key for an empty field. */
 final class JsonWriter extends ReportWriter {
     private static final String[] ESCAPES = new String[128];
@@ -93,7 +95,7 @@ final class JsonWriter extends ReportWriter {
         } else if (bareValues && (value instanceof Number || value instanceof Money)) {
             buffer.add(text(value));
         } else {
-            buffer.add('"').add(text(value), ESCAPES).add('"');
+            buffer.add('"').add(text(value), ESCAPES, JsonWriter::escape).add('"');
         }
     }
 
@@ -126,5 +128,9 @@ final class JsonWriter extends ReportWriter {
             }
         }
         buffer.add('}');
+    }
+
+    private static byte[] escape(int half) {
+        return ("\\u" + Integer.toHexString(half)).getBytes(UTF_8);
     }
 }

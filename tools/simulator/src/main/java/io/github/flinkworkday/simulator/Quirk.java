@@ -24,6 +24,10 @@ public enum Quirk {
     CSV_BYTE_ORDER_MARK,
     /** CSV lines end in LF, not CRLF. */
     CSV_LINE_FEEDS,
+    /** CSV has a space after each comma between fields. */
+    CSV_SPACE_AFTER_COMMA,
+    /** The CSV header has labels: the aliases with a space for each underscore. */
+    CSV_LABELS,
     /** CSV without rows has no header either. */
     CSV_EMPTY_WITHOUT_HEADER,
     /** The schema lists no prompts, like every published one. */

@@ -5,6 +5,8 @@ import javax.annotation.Nullable;
 import java.util.Arrays;
 import java.util.List;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Workday's XML, with ids and currencies, and its simple XML, without. */
 final class XmlWriter extends ReportWriter {
     static final String DECLARATION = "<?xml version='1.0' encoding='UTF-8'?>\n";
@@ -92,18 +94,30 @@ final class XmlWriter extends ReportWriter {
                     .forEach(
                             (type, id) -> {
                                 buffer.add("<wd:ID");
-                                attribute("type", type).add('>').add(id, ESCAPES).add("</wd:ID>");
+                                attribute("type", type)
+                                        .add('>')
+                                        .add(id, ESCAPES, XmlWriter::reference)
+                                        .add("</wd:ID>");
                             });
         } else {
             if (full && value instanceof Money money) {
                 attribute("Currency_Code", money.currency());
             }
-            buffer.add('>').add(text(value), ESCAPES);
+            buffer.add('>').add(text(value), ESCAPES, XmlWriter::reference);
         }
         buffer.add("</wd:").add(column.name()).add('>');
     }
 
     private ByteSink attribute(String name, String value) {
-        return buffer.add(" wd:").add(name).add('=').add('"').add(value, ESCAPES).add('"');
+        return buffer.add(" wd:")
+                .add(name)
+                .add('=')
+                .add('"')
+                .add(value, ESCAPES, XmlWriter::reference)
+                .add('"');
+    }
+
+    private static byte[] reference(int half) {
+        return ("&#" + half + ";").getBytes(UTF_8);
     }
 }
