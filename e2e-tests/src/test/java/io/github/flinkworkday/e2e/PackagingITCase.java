@@ -113,7 +113,7 @@ class PackagingITCase {
                         .toList();
         String notice = sqlJar.get("META-INF/NOTICE");
 
-        assertThat(all("[\\w.]+:[\\w-]+:\\d[\\d.]*\\d", notice))
+        assertThat(all("[\\w.-]+:[\\w-]+:\\d[\\d.]*\\d", notice))
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(bundled);
         assertThat(sqlJar.keySet()).containsAll(all("META-INF/[\\w/.-]*\\w", notice));
