@@ -61,7 +61,7 @@ class ArchitectureTest {
                         "javax.annotation..",
                         "org.apache.flink..",
                         "org.slf4j",
-                        "com.fasterxml.jackson.core",
+                        "com.fasterxml.jackson.core..",
                         "org.duckdb",
                         "org.postgresql..")
                 .check(CLASSES);

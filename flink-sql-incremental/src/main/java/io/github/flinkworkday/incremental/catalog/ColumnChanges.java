@@ -1,8 +1,11 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Widening;
 
@@ -16,9 +19,11 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 final class ColumnChanges {
     private final Tables tables;
     private final TableName name;
+    private final Alteration alteration;
 
-    ColumnChanges(Tables tables, TableName name) {
-        this.tables = tables;
+    ColumnChanges(Session session, TableName name) {
+        this.tables = session.tables();
+        this.alteration = session.alter(name);
         this.name = name;
     }
 
@@ -33,8 +38,7 @@ final class ColumnChanges {
                     dataColumn(table, modify.getOldColumn().getName()),
                     modify.getNewType().getLogicalType());
         } else if (change instanceof TableChange.DropColumn) {
-            tables.dropColumn(
-                    name,
+            alteration.dropColumn(
                     dataColumn(table, ((TableChange.DropColumn) change).getColumnName()).name());
         } else if (change instanceof TableChange.AddUniqueConstraint) {
             tables.setKey(
@@ -59,8 +63,8 @@ final class ColumnChanges {
                     "The new column '%s' of %s must allow NULL, and comes last: the rows that are there have no value for it.",
                     column, name);
         }
-        tables.addColumn(name, column, type, null);
-        remember(column, type);
+        alteration.addColumn(column, type, null);
+        tables.save(name, tables.record(name).withDeclared(only(column, type)));
     }
 
     private void widen(Column column, LogicalType type) {
@@ -69,8 +73,11 @@ final class ColumnChanges {
                     "Column '%s' of %s has type %s, and %s cannot hold all of its values.",
                     column.name(), name, column.type().copy(true), type.copy(true));
         }
-        tables.changeType(name, column, type, true);
-        remember(column.name(), type);
+        TableRecord record = tables.record(name);
+        RowType widened = only(column.name(), type);
+        boolean persons = !tables.require(name).isMadeByLoads(column.name());
+        alteration.changeType(column, type, true);
+        tables.save(name, persons ? record.withDeclared(widened) : record.withTypes(widened));
     }
 
     private Column dataColumn(StoredTable table, String column) {
@@ -80,10 +87,7 @@ final class ColumnChanges {
         return table.requireColumn(column);
     }
 
-    private void remember(String column, LogicalType type) {
-        tables.save(
-                name,
-                tables.record(name)
-                        .withTypes(RowType.of(new LogicalType[] {type}, new String[] {column})));
+    private static RowType only(String column, LogicalType type) {
+        return RowType.of(new LogicalType[] {type}, new String[] {column});
     }
 }

@@ -73,7 +73,9 @@ final class EditSink implements Sink<RowData> {
 
         Writer(Session session) {
             this.session = session;
-            this.scratch = ScratchTable.create(session, table.schema(), type);
+            this.scratch =
+                    ScratchTable.create(
+                            session, table.schema(), type, session.tables().require(table).key());
             this.rows = scratch.writer();
         }
 

@@ -50,9 +50,10 @@ final class TableStatements {
             Map<String, String> definition = KeptDefinitions.write(name, table, catalogName);
             apply(
                     table,
-                    tables -> {
-                        tables.forget(name);
-                        tables.save(name, TableRecord.EMPTY.with(Section.FLINK, definition));
+                    within -> {
+                        within.tables().forget(name);
+                        within.tables()
+                                .save(name, TableRecord.EMPTY.with(Section.FLINK, definition));
                     });
             return;
         }
@@ -63,11 +64,12 @@ final class TableStatements {
         }
         apply(
                 table,
-                tables -> {
+                within -> {
                     if (!loaded) {
+                        Tables tables = within.tables();
                         tables.forget(name);
                         tables.create(name, columns(table), key(table));
-                        tables.save(name, TableRecord.EMPTY.withTypes(columns(table)));
+                        tables.save(name, TableRecord.EMPTY.withDeclared(columns(table)));
                     }
                 });
     }
@@ -81,8 +83,13 @@ final class TableStatements {
             Map<String, String> definition = KeptDefinitions.write(name, table, catalogName);
             apply(
                     table,
-                    tables ->
-                            tables.save(name, tables.record(name).with(Section.FLINK, definition)));
+                    within ->
+                            within.tables()
+                                    .save(
+                                            name,
+                                            within.tables()
+                                                    .record(name)
+                                                    .with(Section.FLINK, definition)));
         } else if (session.tables().require(name).isView()) {
             throw invalid(
                     "%s is a view of the warehouse's own. It cannot be altered here, and a view cannot be a load's target.",
@@ -91,11 +98,7 @@ final class TableStatements {
             throw invalid("%s is a table in the warehouse, and cannot be given a connector.", name);
         } else {
             checkStorable(table);
-            apply(
-                    table,
-                    tables ->
-                            changes.forEach(
-                                    change -> new ColumnChanges(tables, name).apply(change)));
+            apply(table, within -> changes.forEach(new ColumnChanges(within, name)::apply));
         }
     }
 
@@ -118,13 +121,13 @@ final class TableStatements {
     }
 
     /** Makes the change and, with it, gives the table the load that its options now define. */
-    private void apply(ResolvedCatalogBaseTable<?> table, Consumer<Tables> change) {
+    private void apply(ResolvedCatalogBaseTable<?> table, Consumer<Session> change) {
         Map<String, String> options = loadOptions(table);
         if (options.isEmpty()) {
             session.lock(name);
             session.inTransaction(
                     () -> {
-                        change.accept(session.tables());
+                        change.accept(session);
                         TableRecord record = session.tables().record(name);
                         if (!record.section(Section.LOAD).isEmpty()) {
                             session.tables().save(name, record.with(Section.LOAD, Map.of()));
@@ -145,7 +148,7 @@ final class TableStatements {
                                 columns(table),
                                 key(table),
                                 isKept(table),
-                                () -> change.accept(target.session().tables()));
+                                () -> change.accept(target.session()));
             }
         }
     }

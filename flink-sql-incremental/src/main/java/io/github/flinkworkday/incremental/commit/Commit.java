@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What one transaction is to do with the rows of a scratch table. Only the scratch table's columns
@@ -161,8 +162,8 @@ public final class Commit {
 
     /**
      * The rows become the table's contents, and their columns and key its shape; a history keeps
-     * its versions. The mark and the properties start over. Guarded only if {@link #deleteMissing}
-     * says so.
+     * its versions, and any table its soft-deleted rows and the columns that a person added. The
+     * mark and the properties start over. Guarded only if {@link #deleteMissing} says so.
      */
     public Commit fullRefresh() {
         this.fullRefresh = true;
@@ -170,8 +171,8 @@ public final class Commit {
     }
 
     /**
-     * A {@link #fullRefresh} that keeps no stored row, not even a soft-deleted one. A history
-     * stays.
+     * A {@link #fullRefresh} that keeps no row which the load lacks, not even a soft-deleted one. A
+     * history stays, and so do a person's columns.
      */
     public Commit rebuild() {
         this.rebuilds = true;
@@ -223,5 +224,9 @@ public final class Commit {
         List<Column> columns = new ArrayList<>(scratch.columns());
         columns.removeIf(column -> helperColumns.contains(column.name()));
         return columns;
+    }
+
+    List<String> loadedNames(ScratchTable scratch) {
+        return loadedColumns(scratch).stream().map(Column::name).collect(Collectors.toList());
     }
 }

@@ -12,8 +12,6 @@ import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.annotation.Internal;
 
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
@@ -50,7 +49,7 @@ public final class Comparison {
             Commit rows,
             Scope scope,
             Consumer<Difference> differences) {
-        StoredTable target = session.tables().require(table);
+        StoredTable target = session.tables().require(table).seenBy(rows.loadedNames(scratch));
         long read = new Winners(session, table, scratch, rows).choose();
         if (rows.deleteFlag != null) {
             // The table should not have such a key, so it is extra if it does.
@@ -97,13 +96,13 @@ public final class Comparison {
                             + sql.unmatchedRows(shared, covered, isLoaded)
                             + ") AS unmatched",
                     row ->
-                            new Difference(
-                                    row.getBoolean(shared.size() + 1)
-                                            ? Difference.Kind.EXTRA
-                                            : Difference.Kind.MISSING,
-                                    texts(row, shared.size()),
-                                    List.of()),
-                    differences);
+                            differences.accept(
+                                    new Difference(
+                                            isTrue(row.get(shared.size()))
+                                                    ? Difference.Kind.EXTRA
+                                                    : Difference.Kind.MISSING,
+                                            row.subList(0, shared.size()),
+                                            List.of())));
         } else {
             compareKeys(session, sql, rows, covered, differences);
             compareValues(session, sql, rows, shared, lacking, differences);
@@ -133,12 +132,11 @@ public final class Comparison {
                         + sql.live()
                         + ")"
                         + byKey("s.", rows.key),
-                row ->
-                        new Difference(
-                                Difference.Kind.MISSING, texts(row, rows.key.size()), List.of()),
-                differences);
+                key -> differences.accept(new Difference(Difference.Kind.MISSING, key, List.of())));
+        List<String> storedKey =
+                rows.key.stream().map(sql::storedName).collect(Collectors.toList());
         session.stream(
-                keys("t.", rows.key)
+                keys("t.", storedKey)
                         + " FROM "
                         + sql.target()
                         + " t WHERE "
@@ -148,11 +146,8 @@ public final class Comparison {
                         + " s WHERE "
                         + sameKey
                         + ")"
-                        + byKey("t.", rows.key),
-                row ->
-                        new Difference(
-                                Difference.Kind.EXTRA, texts(row, rows.key.size()), List.of()),
-                differences);
+                        + byKey("t.", storedKey),
+                key -> differences.accept(new Difference(Difference.Kind.EXTRA, key, List.of())));
     }
 
     private static void compareValues(
@@ -167,39 +162,34 @@ public final class Comparison {
         Map<String, String> tests = new LinkedHashMap<>();
         shared.forEach(name -> tests.put(name, sql.differs(name)));
         lacking.forEach(name -> tests.put(name, "(s." + quote(name) + " IS NOT NULL)"));
-        session.stream(
-                keys("s.", rows.key)
-                        + ", "
-                        + String.join(", ", tests.values())
-                        + " FROM "
-                        + sql.scratch()
-                        + " s JOIN "
-                        + sql.target()
-                        + " t ON "
-                        + sameKey
-                        + " WHERE "
-                        + isLoaded
-                        + " AND "
-                        + sql.live()
-                        + (rows.replaceable == null ? "" : " AND " + rows.replaceable.sql(sql, "t"))
-                        + " AND ("
-                        + String.join(" OR ", tests.values())
-                        + ")"
-                        + byKey("s.", rows.key),
-                row -> different(row, rows.key.size(), tests.keySet()),
-                differences);
+        String query =
+                String.format(
+                        "%s, %s FROM %s s JOIN %s t ON %s WHERE %s AND %s AND %s AND (%s)",
+                        keys("s.", rows.key),
+                        String.join(", ", tests.values()),
+                        sql.scratch(),
+                        sql.target(),
+                        sameKey,
+                        isLoaded,
+                        sql.live(),
+                        rows.replaceable == null ? "TRUE" : rows.replaceable.sql(sql, "t"),
+                        String.join(" OR ", tests.values()));
+        for (String portion : sql.portions()) {
+            session.stream(
+                    query + " AND " + portion + byKey("s.", rows.key),
+                    row -> differences.accept(different(row, rows.key.size(), tests.keySet())));
+        }
     }
 
-    private static Difference different(ResultSet row, int keySize, Set<String> tested)
-            throws SQLException {
+    private static Difference different(List<String> row, int keySize, Set<String> tested) {
         List<String> columns = new ArrayList<>();
         int index = keySize;
         for (String name : tested) {
-            if (row.getBoolean(++index)) {
+            if (isTrue(row.get(index++))) {
                 columns.add(name);
             }
         }
-        return new Difference(Difference.Kind.DIFFERENT, texts(row, keySize), columns);
+        return new Difference(Difference.Kind.DIFFERENT, row.subList(0, keySize), columns);
     }
 
     private static String keys(String prefix, List<String> key) {
@@ -212,11 +202,7 @@ public final class Comparison {
         return " ORDER BY " + quoteAll(prefix, key);
     }
 
-    private static List<String> texts(ResultSet row, int count) throws SQLException {
-        List<String> texts = new ArrayList<>();
-        for (int i = 1; i <= count; i++) {
-            texts.add(row.getString(i));
-        }
-        return texts;
+    private static boolean isTrue(String text) {
+        return text.startsWith("t");
     }
 }

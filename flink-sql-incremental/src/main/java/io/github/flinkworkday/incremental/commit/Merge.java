@@ -9,6 +9,8 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 
+import javax.annotation.Nullable;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -38,6 +40,10 @@ final class Merge {
     private final boolean stamped;
     private final List<String> columns;
     private final String isLoaded;
+    private DeleteGuard guard;
+    private @Nullable Instant amendsSince;
+    private boolean hasPast;
+    private boolean updatesAll;
 
     Merge(Session session, StoredTable target, ScratchTable scratch, Commit commit, Instant time) {
         this.session = session;
@@ -46,15 +52,29 @@ final class Merge {
         this.sql = new MergeSql(session, target, scratch);
         this.now = literal(time);
         this.stamped = target.isBookkeeping(Tables.LOADED_AT);
-        this.columns =
-                commit.loadedColumns(scratch).stream()
-                        .map(Column::name)
-                        .collect(Collectors.toList());
+        this.columns = commit.loadedNames(scratch);
+        this.guard = commit.guard;
+        this.amendsSince = commit.amendsSince;
+        this.hasPast = target.keepsHistory();
         this.isLoaded =
                 "NOT "
                         + MergeSql.flagged(commit.aliveOnlyFlag)
                         + " AND NOT "
                         + MergeSql.flagged(commit.deleteFlag);
+    }
+
+    /**
+     * Allows for what a full refresh has just done to the table. The caller guards the net loss.
+     */
+    Merge following(Refresh refresh) {
+        guard = DeleteGuard.NONE;
+        updatesAll = refresh.hasRetyped();
+        if (refresh.beginsHistory()) {
+            // What the table held so far was never a version.
+            hasPast = false;
+            amendsSince = Instant.EPOCH;
+        }
+        return this;
     }
 
     /** Merges the rows, of which there is one per key; {@code read} counts the losers too. */
@@ -74,7 +94,7 @@ final class Merge {
                 read == 0 || commit.deleteFlag == null
                         ? Optional.empty()
                         : Optional.of(flaggedRows());
-        if (commit.guard.limitsShare()) {
+        if (guard.limitsShare()) {
             long missingCount = missingRows.map(this::count).orElse(0L);
             long flaggedCount = flaggedRows.map(this::count).orElse(0L);
             Scope scope = complete.orElse(Scope.ALL);
@@ -104,8 +124,8 @@ final class Merge {
                 read, inserted, updated, read - inserted - updated - flagged, missing + flagged);
     }
 
-    boolean hasLiveRows() {
-        return session.exists(sql.target() + " t WHERE " + sql.live());
+    long liveRows() {
+        return count(sql.live());
     }
 
     /**
@@ -122,7 +142,7 @@ final class Merge {
         String tiedBefore = " AND NOT " + sql.differs(commit.sequence.subList(0, position));
         String lost =
                 String.format(
-                        "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%4$s IS NOT NULL AND %5$s AND %6$s",
+                        "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%7$s IS NOT NULL AND %5$s AND %6$s",
                         sql.target(),
                         sql.scratch(),
                         sql.sameKey(commit.key),
@@ -130,7 +150,8 @@ final class Merge {
                         covered(commit.replaceable == null ? Scope.ALL : commit.replaceable)
                                 + near()
                                 + tiedBefore,
-                        "NOT " + MergeSql.flagged(commit.aliveOnlyFlag));
+                        "NOT " + MergeSql.flagged(commit.aliveOnlyFlag),
+                        sql.column(column));
         if (session.exists(lost)) {
             throw IncrementalLoadException.invalid(
                             "A row of %s no longer has a value for %s, which orders its versions, so none of its edits would be loaded.",
@@ -150,6 +171,9 @@ final class Merge {
                 + sql.scratch()
                 + " s WHERE "
                 + sql.sameKey(commit.key)
+                + (commit.rebuilds && !hasPast
+                        ? " AND NOT " + MergeSql.flagged(commit.aliveOnlyFlag)
+                        : "")
                 + ")";
     }
 
@@ -169,7 +193,7 @@ final class Merge {
 
     /** A flag can delete a row outside the covered ones, which then counts among them. */
     private void guard(long gone, String covered, long goneOutside) {
-        if (gone > 0 && commit.guard.limitsShare()) {
+        if (gone > 0 && guard.limitsShare()) {
             long coveredRows = count(covered) + goneOutside;
             boolean wholeTable =
                     gone == coveredRows
@@ -182,7 +206,7 @@ final class Merge {
                                                     + (gone + 1)
                                                     + ") AS some_rows")
                                     == gone;
-            commit.guard.check(target.name(), gone, coveredRows, wholeTable);
+            guard.check(target.name(), gone, coveredRows, wholeTable);
         }
     }
 
@@ -216,15 +240,17 @@ final class Merge {
         List<String> compared = new ArrayList<>(columns);
         compared.removeAll(commit.key);
         compared.removeAll(commit.uncompared);
-        if (compared.isEmpty() || (commit.mode == WriteMode.INSERT_NEW && !commit.fullRefresh)) {
+        if ((compared.isEmpty() && !updatesAll)
+                || (commit.mode == WriteMode.INSERT_NEW && !commit.fullRefresh)) {
             return 0;
         }
-        String changed = sql.live() + " AND " + wins() + " AND " + sql.differs(compared);
+        String changed =
+                sql.live() + " AND " + wins() + (updatesAll ? "" : " AND " + sql.differs(compared));
         if (!target.keepsHistory()) {
             return updateFromScratch(assignments(), changed);
         }
         long amended =
-                commit.amendsSince == null
+                amendsSince == null
                         ? 0
                         : updateFromScratch(
                                 assignments(),
@@ -232,8 +258,8 @@ final class Merge {
                                         + " AND t."
                                         + quote(Tables.START_AT)
                                         + " >= "
-                                        + literal(commit.amendsSince));
-        long ended = updateFromScratch(List.of(END_AT + " = " + now), changed);
+                                        + literal(amendsSince));
+        long ended = !hasPast ? 0 : updateFromScratch(List.of(END_AT + " = " + now), changed);
         if (ended > 0) {
             beginNextVersions();
         }
@@ -309,10 +335,11 @@ final class Merge {
 
     private long remove(String where) {
         List<String> assignments = new ArrayList<>();
-        if (target.keepsHistory()) {
+        boolean softly = commit.softDeletes && (hasPast || !commit.rebuilds);
+        if (hasPast || (softly && target.keepsHistory())) {
             assignments.add(END_AT + " = " + now);
         }
-        if (commit.softDeletes) {
+        if (softly) {
             assignments.add(DELETED_AT + " = " + now);
         }
         return session.execute(
@@ -322,31 +349,32 @@ final class Merge {
     }
 
     private long updateFromScratch(List<String> assignments, String where) {
-        return session.execute(
-                set(assignments)
-                        + " FROM "
-                        + sql.scratch()
-                        + " s WHERE "
-                        + sql.sameKey(commit.key)
-                        + near()
-                        + " AND "
-                        + isLoaded
-                        + " AND "
-                        + where);
+        String update =
+                String.format(
+                        "%s FROM %s s WHERE %s%s AND %s AND %s",
+                        set(assignments),
+                        sql.scratch(),
+                        sql.sameKey(commit.key),
+                        near(),
+                        isLoaded,
+                        where);
+        return sql.portions().stream()
+                .mapToLong(portion -> session.execute(update + " AND " + portion))
+                .sum();
     }
 
     private String set(List<String> assignments) {
-        return "UPDATE "
-                + sql.target()
-                + " t SET "
-                + String.join(", ", assignments)
-                + (stamped ? ", " + LOADED_AT + " = " + now : "");
+        List<String> all = new ArrayList<>(assignments);
+        if (stamped) {
+            all.add(LOADED_AT + " = " + now);
+        }
+        return "UPDATE " + sql.target() + " t SET " + String.join(", ", all);
     }
 
     private List<String> assignments() {
         return columns.stream()
                 .filter(name -> !commit.key.contains(name))
-                .map(name -> quote(name) + " = " + sql.incoming(name))
+                .map(name -> sql.column(name) + " = " + sql.incoming(name))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
@@ -368,7 +396,7 @@ final class Merge {
 
     private Map<String, String> insertedValues() {
         Map<String, String> values = new LinkedHashMap<>();
-        columns.forEach(name -> values.put(name, sql.incoming(name)));
+        columns.forEach(name -> values.put(sql.storedName(name), sql.incoming(name)));
         if (stamped) {
             values.put(Tables.LOADED_AT, now);
         }

@@ -4,9 +4,13 @@ import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.warehouse.Widening;
+
+import org.apache.flink.table.types.logical.LogicalType;
 
 import javax.annotation.Nullable;
 
@@ -44,15 +48,36 @@ final class MergeSql {
         return session.sql(scratch.name());
     }
 
+    /** Conditions on {@code s} that together cover it, for statements that join whole rows. */
+    List<String> portions() {
+        return session.dialect().portions(session, scratch.name());
+    }
+
+    /** The stored column that a loaded one is, quoted. */
+    String column(String name) {
+        return quote(storedName(name));
+    }
+
+    String storedName(String name) {
+        return target.requireColumn(name).name();
+    }
+
     /** A loaded value, comparable with the stored one. */
     String incoming(String name) {
         Column stored = target.requireColumn(name);
-        String value = "s." + quote(name);
+        Column given = loadedColumn(name);
+        Optional<LogicalType> common = commonNestedType(name);
+        String value =
+                common.map(
+                                type ->
+                                        session.dialect()
+                                                .convert("s." + quote(name), given.type(), type))
+                        .orElse("s." + quote(name));
         // A cast of a scalar could cut or round, where an assignment refuses or need not.
         boolean needsCast =
                 stored.isOpaque()
-                        || (stored.isNested()
-                                && !stored.nativeType().equals(loadedColumn(name).nativeType()));
+                        || (common.filter(type -> Widening.holds(stored.type(), type)).isPresent()
+                                && !stored.nativeType().equals(given.nativeType()));
         return needsCast ? "CAST(" + value + " AS " + stored.nativeType() + ")" : value;
     }
 
@@ -82,7 +107,11 @@ final class MergeSql {
     String sameKey(List<String> key) {
         boolean indexed = session.dialect().usesIndexes();
         return key.stream()
-                .map(name -> (indexed ? "t." + quote(name) : stored(name)) + " = " + incoming(name))
+                .map(
+                        name ->
+                                (indexed ? "t." + column(name) : stored(name))
+                                        + " = "
+                                        + incoming(name))
                 .collect(joining(" AND "));
     }
 
@@ -113,10 +142,10 @@ final class MergeSql {
                             Object least = RowReader.value(row, 1, column.type());
                             Object greatest = RowReader.value(row, 2, column.type());
                             boolean spellable =
-                                    least != null && (least + " " + greatest).indexOf('\0') < 0;
+                                    least != null && Sql.canCarry(least + " " + greatest);
                             return spellable
                                     ? " AND "
-                                            + ordered("t." + quote(name), name)
+                                            + ordered("t." + column(name), name)
                                             + " BETWEEN "
                                             + literal(least)
                                             + " AND "
@@ -137,7 +166,7 @@ final class MergeSql {
         // Not every type that Flink lacks has an equality.
         boolean opaque = target.requireColumn(name).isOpaque();
         return "("
-                + (opaque ? RowReader.asText("t." + quote(name)) : stored(name))
+                + (opaque ? RowReader.asText("t." + column(name)) : stored(name))
                 + " IS DISTINCT FROM "
                 + (opaque ? RowReader.asText(incoming(name)) : incoming(name))
                 + ")";
@@ -149,7 +178,7 @@ final class MergeSql {
         for (int i = names.size() - 1; i >= 0; i--) {
             String name = names.get(i);
             String s = ordered("s." + quote(name), name);
-            String t = ordered("t." + quote(name), name);
+            String t = ordered("t." + column(name), name);
             condition =
                     "("
                             + s
@@ -221,8 +250,21 @@ final class MergeSql {
     /** A value of {@code t} that equals only its very self, whatever its column's collation. */
     private String stored(String name) {
         Column column = target.requireColumn(name);
-        String value = "t." + quote(name);
-        return column.isOpaque() ? value : session.dialect().ordered(value, column.type());
+        String value = "t." + column(name);
+        return commonNestedType(name)
+                .map(type -> session.dialect().convert(value, column.type(), type))
+                .orElse(
+                        column.isOpaque()
+                                ? value
+                                : session.dialect().ordered(value, column.type()));
+    }
+
+    /** In a merge it is the stored type. A comparison may meet fields that the table lacks. */
+    private Optional<LogicalType> commonNestedType(String name) {
+        Column stored = target.requireColumn(name);
+        return stored.isNested()
+                ? Widening.common(stored.type(), loadedColumn(name).type())
+                : Optional.empty();
     }
 
     private Column loadedColumn(String name) {

@@ -3,7 +3,9 @@ package io.github.flinkworkday.incremental.commit;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableName;
@@ -22,15 +24,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.stream.Collectors.joining;
 
 /** Creates or alters a table so that a commit's rows fit it, inside that commit's transaction. */
 final class Reshape {
@@ -39,38 +40,80 @@ final class Reshape {
     private final TableName name;
     private final Commit commit;
     private final List<Column> loaded;
-    private final Instant time;
+    private final List<String> loadedNames;
+    private final @Nullable StoredTable existing;
+    private final Alteration alteration;
     private final List<String> added = new ArrayList<>();
     private final List<RowType.RowField> newTypes = new ArrayList<>();
-    private long dropped;
+    private @Nullable Refresh refresh;
+    private long ended;
 
-    Reshape(Session session, TableName name, Commit commit, List<Column> loaded, Instant time) {
+    Reshape(Session session, TableName name, Commit commit, List<Column> loaded) {
         this.session = session;
         this.tables = session.tables();
         this.name = name;
         this.commit = commit;
         this.loaded = loaded;
-        this.time = time;
+        this.loadedNames = loaded.stream().map(Column::name).collect(Collectors.toList());
+        this.existing = tables.find(name).map(table -> table.seenBy(loadedNames)).orElse(null);
+        this.alteration = session.alter(name);
     }
 
-    /** The table as it is afterwards. Its record is yet to be saved. */
-    StoredTable apply(@Nullable StoredTable existing) {
-        refuseBookkeepingNames(existing);
+    /** Whether the table is ready as it stands, as it is for most commits. */
+    boolean isNeedless() {
+        StoredTable table = existing;
+        return table != null
+                && !commit.fullRefresh
+                && table.record().has(Flag.LOGGED)
+                && hasSameKey(table)
+                && table.keepsHistory() == (commit.mode == WriteMode.HISTORY)
+                && bookkeeping().stream().allMatch(table::isBookkeeping)
+                && loaded.stream()
+                        .allMatch(
+                                column ->
+                                        table.column(column.name())
+                                                .filter(
+                                                        stored ->
+                                                                !table.isBookkeeping(stored.name())
+                                                                        && (commit.keepsShape
+                                                                                || Widening.common(
+                                                                                                stored
+                                                                                                        .type(),
+                                                                                                column
+                                                                                                        .type())
+                                                                                        .equals(
+                                                                                                Optional
+                                                                                                        .of(
+                                                                                                                stored.type()
+                                                                                                                        .copy(
+                                                                                                                                true)))))
+                                                .isPresent());
+    }
+
+    /**
+     * The table as it is afterwards. Its record is yet to be saved.
+     *
+     * @param scratch the commit's rows; null if the table is only declared
+     */
+    StoredTable apply(@Nullable ScratchTable scratch, Instant time) {
+        refuseBookkeepingNames();
         TableRecord record = existing == null ? TableRecord.EMPTY : existing.record();
         boolean history = commit.mode == WriteMode.HISTORY;
-        if (existing != null && existing.keepsHistory() && !history) {
+        if (existing == null) {
+            create();
+        } else if (existing.keepsHistory() && !history) {
             throw invalid("%s keeps a history, and the load does not. Nothing was changed.", name)
                     .withRemedy(Remedy.RESTORE_HISTORY);
-        }
-        if (existing == null
-                || (commit.fullRefresh
-                        && !commit.keepsShape
-                        && !existing.keepsHistory()
-                        && (commit.rebuilds || !hasSameShape(existing)))) {
-            startAnew(existing);
-            record = record.with(TableRecord.Section.TYPE, Map.of()).with(Flag.SOFT_DELETES, false);
+        } else if (scratch != null
+                && commit.fullRefresh
+                && !commit.keepsShape
+                && !existing.keepsHistory()) {
+            refresh(existing, scratch, time);
         } else {
-            alter(existing);
+            alter(existing, time);
+            if (history && !hasSameKey(existing)) {
+                record = record.with(Flag.OUTGROWN_KEY, endAllVersions(existing, time));
+            }
         }
         record =
                 record.withTypes(new RowType(newTypes))
@@ -79,23 +122,37 @@ final class Reshape {
                         .with(
                                 Flag.SOFT_DELETES,
                                 commit.softDeletes || record.has(Flag.SOFT_DELETES));
-        StoredTable table = tables.find(name, record).orElseThrow();
-        List<String> key =
-                commit.key.stream()
-                        .map(column -> table.requireColumn(column).name())
-                        .collect(Collectors.toList());
-        return key.equals(record.key())
-                ? table
-                : tables.find(name, record.withKey(key)).orElseThrow();
+        StoredTable table = tables.find(name, record).orElseThrow().seenBy(loadedNames);
+        TableRecord after =
+                record.withKey(storedNames(table, commit.key))
+                        .withOnly(
+                                table.columns().stream()
+                                        .map(Column::name)
+                                        .collect(Collectors.toList()),
+                                storedNames(table, loadedNames));
+        return after.key().equals(record.key())
+                ? table.with(after).seenBy(loadedNames)
+                : tables.find(name, after).orElseThrow().seenBy(loadedNames);
     }
 
     List<String> addedColumns() {
         return added;
     }
 
-    /** The live rows that went with the old shape or the old key. */
+    /** Present if a full refresh has changed the shape of a table without a history. */
+    Optional<Refresh> refresh() {
+        return Optional.ofNullable(refresh);
+    }
+
+    /** The live rows that went with the old key. */
     long droppedRows() {
-        return dropped;
+        return refresh == null ? ended : refresh.removedRows();
+    }
+
+    private static List<String> storedNames(StoredTable table, List<String> names) {
+        return names.stream()
+                .map(column -> table.requireColumn(column).name())
+                .collect(Collectors.toList());
     }
 
     private List<String> bookkeeping() {
@@ -110,109 +167,114 @@ final class Reshape {
         return columns;
     }
 
-    private void refuseBookkeepingNames(@Nullable StoredTable existing) {
+    private void refuseBookkeepingNames() {
         Set<String> reserved =
                 bookkeeping().stream().map(session.dialect()::fold).collect(Collectors.toSet());
-        for (Column column : loaded) {
-            if (reserved.contains(session.dialect().fold(column.name()))
-                    || (existing != null
-                            && !commit.fullRefresh
-                            && existing.isBookkeeping(column.name()))) {
-                throw invalid("Loads fill the column '%s' of %s themselves.", column.name(), name)
+        for (String column : loadedNames) {
+            if (reserved.contains(session.dialect().fold(column))
+                    || (existing != null && existing.isBookkeeping(column))) {
+                throw invalid("Loads fill the column '%s' of %s themselves.", column, name)
                         .withRemedy(Remedy.RENAME_COLUMN)
-                        .withColumn(column.name());
+                        .withColumn(column);
             }
         }
     }
 
-    private void startAnew(@Nullable StoredTable existing) {
+    private void create() {
         loaded.forEach(column -> newTypes.add(new RowType.RowField(column.name(), column.type())));
         bookkeeping()
                 .forEach(column -> newTypes.add(new RowType.RowField(column, Tables.LOAD_TIME)));
-        if (existing == null) {
-            tables.create(name, new RowType(newTypes), List.of());
+        tables.create(name, new RowType(newTypes), List.of());
+        alteration.stamp();
+    }
+
+    private void refresh(StoredTable table, ScratchTable scratch, Instant time) {
+        Refresh change = new Refresh(session, table, commit, loaded, !hasSameKey(table));
+        Runnable additions =
+                () -> {
+                    loaded.stream()
+                            .filter(column -> table.column(column.name()).isEmpty())
+                            .forEach(
+                                    column ->
+                                            alteration.addColumn(
+                                                    column.name(), column.type(), null));
+                    bookkeeping().forEach(column -> addBookkeeping(table, column, time));
+                };
+        if (change.changesShape()) {
+            refresh = change;
+            change.alter(alteration, scratch, additions);
         } else {
-            dropped =
-                    session.number(
-                            "SELECT count(*) FROM "
-                                    + session.sql(name)
-                                    + (existing.marksDeletes()
-                                            ? " WHERE " + quote(Tables.DELETED_AT) + " IS NULL"
-                                            : ""));
-            session.dialect().rebuild(session, existing, new RowType(newTypes));
+            additions.run();
         }
-        tables.stamp(name);
+        change.clearRows(alteration);
+        loaded.forEach(
+                column -> newTypes.add(new RowType.RowField(column.name(), change.typeOf(column))));
     }
 
-    private boolean hasSameShape(StoredTable existing) {
-        return existing.keepsHistory() == (commit.mode == WriteMode.HISTORY)
-                && hasSameKey(existing)
-                && existing.dataColumns().stream()
-                        .collect(Collectors.toMap(Column::name, column -> column.type().copy(true)))
-                        .equals(
-                                loaded.stream()
-                                        .collect(Collectors.toMap(Column::name, Column::type)));
+    private boolean hasSameKey(StoredTable table) {
+        return Set.copyOf(table.key())
+                .equals(
+                        commit.key.stream()
+                                .map(
+                                        column ->
+                                                table.column(column)
+                                                        .map(Column::name)
+                                                        .orElse(column))
+                                .collect(Collectors.toSet()));
     }
 
-    private boolean hasSameKey(StoredTable existing) {
-        Function<List<String>, Set<String>> folded =
-                key -> key.stream().map(session.dialect()::fold).collect(Collectors.toSet());
-        return folded.apply(existing.key()).equals(folded.apply(commit.key));
-    }
-
-    private void alter(StoredTable existing) {
+    private void alter(StoredTable table, Instant time) {
         boolean history = commit.mode == WriteMode.HISTORY;
-        if (history && !existing.keepsHistory() && !commit.keepsShape) {
-            throw changed(name + " keeps no history, and the load asks for one.");
+        if (history && !table.keepsHistory() && !commit.keepsShape) {
+            throw changed("%s keeps no history, and the load asks for one.", name);
         }
-        boolean newKey = !hasSameKey(existing);
-        if (newKey && !commit.fullRefresh) {
+        if (!hasSameKey(table) && !(commit.fullRefresh && history)) {
             throw changed(
-                    name
-                            + " has "
-                            + describeKey(existing.key())
-                            + ", and the load has "
-                            + describeKey(commit.key)
-                            + ".");
+                    "%s has %s, and the load has %s.",
+                    name, describeKey(table.key()), describeKey(commit.key));
         }
         if (!commit.keepsShape) {
-            loaded.forEach(column -> fit(existing, column));
+            loaded.forEach(column -> fit(table, column));
         }
-        for (String column : bookkeeping()) {
-            addBookkeeping(existing, column);
-        }
-        if (history && !existing.keepsHistory()) {
-            session.dialect().dropPrimaryKey(session, name);
-        }
-        if (newKey) {
-            // Versions under the old key have no successors under the new one.
-            dropped =
-                    session.execute(
-                            "UPDATE "
-                                    + session.sql(name)
-                                    + " SET "
-                                    + quote(Tables.END_AT)
-                                    + " = "
-                                    + literal(time)
-                                    + ", "
-                                    + quote(Tables.LOADED_AT)
-                                    + " = "
-                                    + literal(time)
-                                    + " WHERE "
-                                    + quote(Tables.END_AT)
-                                    + " IS NULL");
+        bookkeeping().forEach(column -> addBookkeeping(table, column, time));
+        if (history && !table.keepsHistory()) {
+            alteration.dropPrimaryKey();
         }
     }
 
-    private void addBookkeeping(StoredTable existing, String column) {
-        Optional<Column> present = existing.column(column);
+    /**
+     * Versions under the old key have no successors under the new one. True if some have NULL in
+     * it.
+     */
+    private boolean endAllVersions(StoredTable table, Instant time) {
+        alteration.allowChanges();
+        ended =
+                session.execute(
+                        String.format(
+                                "UPDATE %s SET %s = %4$s, %s = %4$s WHERE %2$s IS NULL",
+                                session.sql(name),
+                                quote(Tables.END_AT),
+                                quote(Tables.LOADED_AT),
+                                literal(time)));
+        return session.exists(
+                session.sql(name)
+                        + commit.key.stream()
+                                .map(
+                                        column ->
+                                                quote(
+                                                                table.column(column)
+                                                                        .map(Column::name)
+                                                                        .orElse(column))
+                                                        + " IS NULL")
+                                .collect(joining(" OR ", " WHERE ", "")));
+    }
+
+    private void addBookkeeping(StoredTable table, String column, Instant time) {
+        Optional<Column> present = table.column(column);
         if (present.isEmpty()) {
             boolean filled = column.equals(Tables.LOADED_AT) || column.equals(Tables.START_AT);
-            tables.addColumn(
-                    name,
-                    column,
-                    Tables.LOAD_TIME,
-                    filled ? time.minus(1, ChronoUnit.MICROS) : null);
+            alteration.addColumn(
+                    column, Tables.LOAD_TIME, filled ? time.minus(1, ChronoUnit.MICROS) : null);
         } else if (!present.get().name().equals(column)
                 || !present.get().type().copy(true).equals(Tables.LOAD_TIME)) {
             throw invalid(
@@ -226,15 +288,15 @@ final class Reshape {
                     .withColumn(present.get().name());
         }
         if (column.equals(Tables.LOADED_AT)
-                && (present.isEmpty() || !existing.record().has(Flag.STAMPED))) {
-            tables.stamp(name);
+                && (present.isEmpty() || !table.record().has(Flag.STAMPED))) {
+            alteration.stamp();
         }
     }
 
-    private void fit(StoredTable existing, Column column) {
-        Column stored = existing.column(column.name()).orElse(null);
+    private void fit(StoredTable table, Column column) {
+        Column stored = table.column(column.name()).orElse(null);
         if (stored == null) {
-            tables.addColumn(name, column.name(), column.type(), null);
+            alteration.addColumn(column.name(), column.type(), null);
             added.add(column.name());
             newTypes.add(new RowType.RowField(column.name(), column.type()));
             return;
@@ -242,64 +304,35 @@ final class Reshape {
         Optional<LogicalType> common = Widening.common(stored.type(), column.type());
         if (common.isEmpty() && !commit.fullRefresh) {
             throw changed(
-                            String.format(
-                                    Locale.ROOT,
-                                    "Column '%s' of %s has type %s, and the load brings %s.",
-                                    stored.name(),
-                                    name,
-                                    stored.type(),
-                                    column.type()))
+                            "Column '%s' of %s has type %s, and the load brings %s.",
+                            stored.name(), name, stored.type(), column.type())
                     .withColumn(stored.name());
         }
         LogicalType type = common.orElse(column.type());
-        if (!type.equals(stored.type().copy(true))) {
-            if (common.isEmpty()) {
-                requireLosslessCast(stored, column);
-            }
-            tables.changeType(name, stored, type, true);
-            newTypes.add(new RowType.RowField(stored.name(), type));
+        if (type.equals(stored.type().copy(true))) {
+            return;
         }
-    }
-
-    /** A history's old versions cannot be read again, so they must survive the new type. */
-    private void requireLosslessCast(Column stored, Column column) {
-        String value = quote(stored.name());
-        boolean lossless;
-        try {
-            lossless =
-                    !stored.isNested()
-                            && !column.isNested()
-                            && !session.exists(
-                                    session.sql(name)
-                                            + " WHERE CAST(CAST("
-                                            + value
-                                            + " AS "
-                                            + column.nativeType()
-                                            + ") AS "
-                                            + stored.nativeType()
-                                            + ") IS DISTINCT FROM "
-                                            + value);
-        } catch (IncrementalLoadException e) {
-            if (e.getKind().isTransient()) {
-                throw e;
-            }
-            lossless = false;
-        }
-        if (!lossless) {
+        // A history's old versions cannot be read again, so they must survive the new type.
+        boolean hasValues = common.isPresent() || alteration.hasValues(stored, "TRUE");
+        if (common.isEmpty() && hasValues && !alteration.survives(stored, type, "TRUE")) {
             throw invalid(
                             "The history in %s has values in column '%s' that the new type %s cannot hold as they are. Nothing was changed.",
                             name, stored.name(), column.type())
                     .withRemedy(Remedy.RENAME_STORED_COLUMN)
                     .withColumn(stored.name());
         }
+        alteration.convert(stored, type, hasValues ? "TRUE" : null);
+        newTypes.add(new RowType.RowField(stored.name(), type));
     }
 
     private static String describeKey(List<String> key) {
         return key.isEmpty() ? "no key" : "the key (" + String.join(", ", key) + ")";
     }
 
-    private static IncrementalLoadException changed(String what) {
-        return new IncrementalLoadException(Kind.SCHEMA_CHANGED, what + " Nothing was changed.")
+    private static IncrementalLoadException changed(String what, Object... arguments) {
+        return new IncrementalLoadException(
+                        Kind.SCHEMA_CHANGED,
+                        String.format(Locale.ROOT, what, arguments) + " Nothing was changed.")
                 .withRemedy(Remedy.FULL_REFRESH);
     }
 }

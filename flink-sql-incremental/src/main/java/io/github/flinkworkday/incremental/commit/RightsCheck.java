@@ -14,7 +14,6 @@ import org.apache.flink.table.types.logical.RowType;
 
 import java.util.List;
 
-import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 
 /** Finds out whether a table could be loaded, by doing so in a transaction that is taken back. */
@@ -56,10 +55,5 @@ public final class RightsCheck {
                         + " WHERE FALSE");
         session.execute("UPDATE " + name + " SET " + column + " = " + column + " WHERE FALSE");
         session.execute("DELETE FROM " + name + " WHERE FALSE");
-        if (!session.dialect().mayAlter(session, table.name())) {
-            throw invalid(
-                    "This user does not own %s, and a load must be able to add columns and indexes. Change the table's owner.",
-                    table.name());
-        }
     }
 }

@@ -60,7 +60,7 @@ public final class Scope {
         if (column == null) {
             return "TRUE";
         }
-        String plain = alias + "." + quote(column);
+        String plain = alias + "." + sql.column(column);
         if (byGroup) {
             return "("
                     + plain

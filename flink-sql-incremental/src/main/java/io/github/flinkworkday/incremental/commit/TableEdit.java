@@ -38,6 +38,9 @@ public final class TableEdit {
 
     /** The columns that tell a table's rows apart; empty if none do. */
     public static List<String> identity(StoredTable table, boolean isLog) {
+        if (table.record().has(TableRecord.Flag.OUTGROWN_KEY)) {
+            return List.of();
+        }
         List<String> columns = new ArrayList<>(isLog ? List.of(IncrementLog.ID) : table.key());
         if (table.keepsHistory() && !columns.isEmpty()) {
             columns.add(Tables.START_AT);
@@ -114,11 +117,19 @@ public final class TableEdit {
     /** Deletes the rows that meet a condition in the warehouse's SQL, and counts them. */
     public long deleteWhere(String condition) {
         return session.transaction(
-                () -> session.execute("DELETE FROM " + session.sql(name) + " WHERE " + condition));
+                () -> {
+                    session.alter(name).allowChanges();
+                    return session.execute(
+                            "DELETE FROM " + session.sql(name) + " WHERE " + condition);
+                });
     }
 
     public void truncate() {
-        session.inTransaction(() -> session.execute("TRUNCATE " + session.sql(name)));
+        session.inTransaction(
+                () -> {
+                    session.alter(name).lockOutReaders();
+                    session.execute("TRUNCATE " + session.sql(name));
+                });
     }
 
     /** Row by row, in order, since the later of two overrides must get the greater id. */
@@ -159,6 +170,9 @@ public final class TableEdit {
                 () -> {
                     StoredTable table = session.tables().require(name);
                     Instant time = table.record().nextCommitTime(Instant.now());
+                    if (!identity(table, isLog).isEmpty()) {
+                        session.alter(name).allowChanges();
+                    }
                     work.accept(table, time);
                     if (stamped) {
                         session.tables().save(name, table.record().withCommitTime(time));

@@ -8,6 +8,7 @@ import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
@@ -71,10 +72,6 @@ public final class TableLoad implements AutoCloseable {
         this.name = name;
         this.clock = clock;
         this.started = clock.instant();
-        checkTarget(session, name);
-        session.lock(name);
-
-        ScratchTable.dropAbandoned(session, name.schema());
         this.marks = IncrementLog.find(session, name).map(IncrementLog::marks).orElse(Marks.NONE);
     }
 
@@ -82,6 +79,9 @@ public final class TableLoad implements AutoCloseable {
     public static TableLoad begin(Warehouse warehouse, TableName table, Clock clock) {
         Session session = warehouse.connect();
         try {
+            checkTarget(session, table);
+            session.lock(table);
+            ScratchTable.dropAbandoned(session, table.schema());
             return new TableLoad(session, table, clock);
         } catch (RuntimeException e) {
             session.close();
@@ -90,12 +90,52 @@ public final class TableLoad implements AutoCloseable {
     }
 
     static void checkTarget(Session session, TableName name) {
+        session.tables().checkRights(name.schema());
         session.names().checkTable(name);
         session.names().checkLog(name);
 
         if (session.tables().find(name).filter(StoredTable::isView).isPresent()) {
             throw invalid("%s is a view, and a view cannot be a load's target.", name)
                     .withRemedy(Remedy.RENAME_TABLE);
+        }
+    }
+
+    /** A load of a stand-in, within a rehearsal's transaction. It is not to be closed. */
+    static TableLoad ofStandIn(Session session, TableName standIn) {
+        return new TableLoad(session, standIn, Clock.systemUTC());
+    }
+
+    /**
+     * Refuses a commit for what can be told from the table and its log, without changing either.
+     */
+    static void checkCommit(Session session, TableName name, Commit commit) {
+        TableRecord record = session.tables().record(name);
+        if (record.isExternal()) {
+            throw invalid(
+                            "%s is a view or a table with a connector, so the warehouse cannot hold its rows.",
+                            name)
+                    .withRemedy(Remedy.RENAME_TABLE);
+        } else if (!record.has(Flag.LOGGED)) {
+            // Another table's first load may have taken the name for its log meanwhile.
+            checkTarget(session, name);
+        }
+        Dialect dialect = session.dialect();
+        boolean replaces = commit.completeScope().isPresent();
+        dialect.checkRights(
+                session,
+                name,
+                (replaces || commit.deleteFlag != null)
+                        && !commit.softDeletes
+                        && commit.mode != WriteMode.HISTORY);
+        if (replaces && commit.key.isEmpty()) {
+            dialect.checkTemporaryTables(session, name);
+        }
+        Optional<IncrementLog> log = IncrementLog.find(session, name, record);
+        if (log.isPresent()) {
+            dialect.checkRights(session, name.log(), false);
+            if (commit.cursorType != null && !commit.fullRefresh) {
+                log.get().checkCursorType(commit.cursorType);
+            }
         }
     }
 
@@ -122,11 +162,33 @@ public final class TableLoad implements AutoCloseable {
         return ScratchTable.create(session, name.schema(), columns);
     }
 
+    /** The same, for rows that have a key. A value that cannot be stored is named by it. */
+    public ScratchTable createScratch(RowType columns, List<String> key) {
+        return ScratchTable.create(session, name.schema(), columns, key);
+    }
+
+    /**
+     * Throws what a commit of such rows would, as far as that can be known without them. It changes
+     * nothing, and only reads the catalog unless the table must be created or altered.
+     */
+    public void rehearse(RowType scratchRowType, Commit commit) {
+        checkCommit(session, name, commit);
+        List<Column> loaded = tables.columns(scratchRowType);
+        loaded.removeIf(column -> commit.helperColumns.contains(column.name()));
+        if (!new Reshape(session, name, commit, loaded).isNeedless()) {
+            Rehearsal.onStandIn(session, name, scratchRowType, commit, List.of());
+        }
+    }
+
     /** In one transaction: creates or alters the table, merges the rows, and appends to the log. */
     public CommitResult commit(ScratchTable scratch, Commit commit) {
         long read = new Winners(session, name, scratch, commit).choose();
         tables.prepare(name.schema());
-        return finish(session.transaction(() -> merge(scratch, commit, read)));
+        try {
+            return finish(session.attempt(() -> merge(scratch, commit, read)));
+        } catch (IncrementalLoadException e) {
+            throw session.dialect().explain(session, e, scratch, commit.key);
+        }
     }
 
     /**
@@ -161,13 +223,12 @@ public final class TableLoad implements AutoCloseable {
     public void declare(List<Column> columns, Commit commit, UnaryOperator<TableRecord> edit) {
         session.inTransaction(
                 () -> {
-                    StoredTable existing = table().orElse(null);
                     TableRecord record = tables.record(name);
+                    Reshape reshape = new Reshape(session, name, commit, columns);
                     lockLog(record, commit);
                     Instant time = record.nextCommitTime(clock.instant());
                     if (!record.isExternal()) {
-                        StoredTable table =
-                                new Reshape(session, name, commit, columns, time).apply(existing);
+                        StoredTable table = reshape.apply(null, time);
                         index(table, commit);
                         record = table.record();
                     }
@@ -188,44 +249,45 @@ public final class TableLoad implements AutoCloseable {
     }
 
     private CommitResult merge(ScratchTable scratch, Commit commit, long read) {
-        StoredTable existing = table().orElse(null);
+        if (!name.isStandIn()) {
+            checkCommit(session, name, commit);
+        }
         TableRecord record = tables.record(name);
-        if (record.isExternal()) {
-            throw invalid(
-                            "%s is a view or a table with a connector, so the warehouse cannot hold its rows.",
-                            name)
-                    .withRemedy(Remedy.RENAME_TABLE);
-        }
-        if (!record.has(Flag.LOGGED)) {
-            // Another table's first load may have taken the name for its log meanwhile.
-            checkTarget(session, name);
-        }
+        Reshape reshape = new Reshape(session, name, commit, commit.loadedColumns(scratch));
         IncrementLog log = lockLog(record, commit);
-        if (existing != null) {
+        boolean existed = tables.exists(name);
+        if (existed) {
             session.dialect().lockForWriting(session, name);
         }
         Instant time = record.nextCommitTime(clock.instant());
-        List<Column> loaded = commit.loadedColumns(scratch);
-        Reshape reshape = new Reshape(session, name, commit, loaded, time);
-        StoredTable table = reshape.apply(existing);
-        boolean wasEmpty = !session.exists(session.sql(name));
+
+        StoredTable table = reshape.apply(scratch, time);
+        boolean wasEmpty = !existed || !session.exists(session.sql(name.original()));
+        if (!wasEmpty || commit.key.isEmpty() || table.keepsHistory()) {
+            session.alter(name).allowChanges();
+        }
+
         Merge merge = new Merge(session, table, scratch, commit, time);
-        long dropped = reshape.droppedRows();
-        RowCounts rows = merge.run(read, wasEmpty).plus(new RowCounts(0, 0, 0, 0, dropped));
+        reshape.refresh().ifPresent(merge::following);
+        RowCounts rows =
+                merge.run(read, wasEmpty).plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
         if (commit.fullRefresh && rows.deleted() > 0) {
-            // Rows that went with the old shape cannot be matched, so only the net loss counts.
-            boolean emptied = !merge.hasLiveRows();
+            // Under another shape or key not all rows can be matched, so only the net loss counts.
+            long before =
+                    reshape.refresh().map(Refresh::liveRowsBefore).orElse(reshape.droppedRows());
+            long after = merge.liveRows();
             commit.guard.check(
-                    name, emptied ? rows.deleted() : dropped - rows.inserted(), dropped, emptied);
+                    name, after == 0 ? rows.deleted() : before - after, before, after == 0);
         }
         // Building an index after a first load is far faster than filling it row by row.
         List<String> indexed = index(table, commit);
-        if (wasEmpty && rows.inserted() >= ROWS_WORTH_STATISTICS) {
+        if ((wasEmpty || reshape.refresh().isPresent()) && read >= ROWS_WORTH_STATISTICS) {
             session.dialect().analyze(session, name, indexed);
         }
         List<String> absent =
                 table.dataColumns().stream().map(Column::name).collect(Collectors.toList());
-        loaded.forEach(column -> absent.remove(table.requireColumn(column.name()).name()));
+        commit.loadedNames(scratch)
+                .forEach(column -> absent.remove(table.requireColumn(column).name()));
         TableRecord after = table.record().withRowsLeft(session.exists(session.sql(name)));
         return new CommitResult(
                 rows,
@@ -237,20 +299,21 @@ public final class TableLoad implements AutoCloseable {
 
     /** Lets merges find keys, sweeps their range, and later loads what has changed. */
     private List<String> index(StoredTable table, Commit commit) {
-        Dialect dialect = session.dialect();
+        Alteration alteration = session.alter(name);
         Set<String> ranges = new LinkedHashSet<>(List.of(Tables.LOADED_AT));
-        commit.completeScope().flatMap(Scope::rangeColumn).ifPresent(ranges::add);
-        if (!commit.key.isEmpty() && table.keepsHistory()) {
-            dialect.index(
-                    session,
-                    name,
-                    commit.key.stream().map(table::requireColumn).collect(Collectors.toList()));
-        } else if (!commit.key.isEmpty()) {
-            dialect.enforceKey(session, name, commit.key);
+        commit.completeScope()
+                .flatMap(Scope::rangeColumn)
+                .ifPresent(column -> ranges.add(table.requireColumn(column).name()));
+        List<Column> key =
+                commit.key.stream().map(table::requireColumn).collect(Collectors.toList());
+        List<String> keyNames = key.stream().map(Column::name).collect(Collectors.toList());
+        if (!key.isEmpty() && table.keepsHistory()) {
+            alteration.index(key);
+        } else if (!key.isEmpty()) {
+            alteration.enforceKey(keyNames);
         }
-        ranges.forEach(
-                column -> dialect.indexForRanges(session, name, table.requireColumn(column)));
-        ranges.addAll(commit.key);
+        ranges.forEach(column -> alteration.indexForRanges(table.requireColumn(column)));
+        ranges.addAll(keyNames);
         return List.copyOf(ranges);
     }
 

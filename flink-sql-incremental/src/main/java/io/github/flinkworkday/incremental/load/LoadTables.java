@@ -157,18 +157,18 @@ public final class LoadTables {
         for (RowType.RowField column : columns.getFields()) {
             Column stored = table.column(column.getName()).orElse(null);
             if (stored == null) {
-                tables.addColumn(
-                        load.table,
-                        column.getName(),
-                        column.getType(),
-                        load.isPit() ? PitLoad.noVersion(column.getType()) : null);
+                session.alter(load.table)
+                        .addColumn(
+                                column.getName(),
+                                column.getType(),
+                                load.isPit() ? PitLoad.noVersion(column.getType()) : null);
             } else if (column.getName().equals(IncrementLog.VALUE)
                     && !Widening.holds(stored.type(), column.getType())) {
-                tables.changeType(
-                        load.table,
-                        stored,
-                        column.getType(),
-                        Widening.holds(column.getType(), stored.type()));
+                session.alter(load.table)
+                        .changeType(
+                                stored,
+                                column.getType(),
+                                Widening.holds(column.getType(), stored.type()));
             } else {
                 continue;
             }

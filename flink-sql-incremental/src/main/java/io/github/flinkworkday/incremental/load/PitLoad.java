@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.CommitResult;
 import io.github.flinkworkday.incremental.commit.DeleteGuard;
 import io.github.flinkworkday.incremental.commit.Scope;
@@ -103,16 +104,19 @@ final class PitLoad {
                         run.load.table, column.getName(), column.getType());
             }
         }
+        run.target.rehearse(columns, commit());
         boolean waiting = run.fixHighs();
         try (ScratchTable rows = run.target.createScratch(columns)) {
             if (waiting) {
                 rebuildChangedKeys(rows);
             }
-            return run.target.commit(
-                    rows,
-                    run.commit(run.load.key)
-                            .deleteMissing(Scope.sharing(run.load.key.get(0)), DeleteGuard.NONE));
+            return run.target.commit(rows, commit());
         }
+    }
+
+    private Commit commit() {
+        return run.commit(run.load.key)
+                .deleteMissing(Scope.sharing(run.load.key.get(0)), DeleteGuard.NONE);
     }
 
     private void rebuildChangedKeys(ScratchTable rows) {

@@ -138,6 +138,7 @@ final class RowLoad {
         RowType columns = run.session.tables().require(run.load.table).dataType();
         RepeatGuard guard = new RepeatGuard(run);
         guard.check();
+        run.target.rehearse(scratchType(run.load, run.types, columns), commit(run));
         try (ScratchTable scratch = read(run, columns)) {
             return run.target.commit(scratch, guard.remember(commit(run)));
         }
@@ -213,7 +214,7 @@ final class RowLoad {
         RowType type = scratchType(run.load, run.types, columns);
         boolean stage = run.load.kind == LoadDefinition.Kind.STAGE;
         boolean waiting = stage || run.fixHighs();
-        ScratchTable scratch = run.target.createScratch(type);
+        ScratchTable scratch = run.target.createScratch(type, run.load.key);
         try {
             if (waiting) {
                 run.fill(

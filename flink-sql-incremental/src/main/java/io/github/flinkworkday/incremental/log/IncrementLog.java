@@ -322,9 +322,8 @@ public final class IncrementLog {
         }
         OF_CURSOR_TYPE.forEach(
                 column ->
-                        session.tables()
-                                .changeType(
-                                        log.name(), log.requireColumn(column), type, keepValues));
+                        session.alter(log.name())
+                                .changeType(log.requireColumn(column), type, keepValues));
         return new IncrementLog(session, table, session.tables().require(log.name()));
     }
 

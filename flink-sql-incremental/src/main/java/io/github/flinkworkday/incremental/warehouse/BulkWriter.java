@@ -8,6 +8,9 @@ import java.sql.SQLException;
 interface BulkWriter {
     void write(RowData row) throws SQLException;
 
-    /** Stores what was written. A writer that is dropped without this leaves some or none. */
+    /** Stores what was written. */
     void finish() throws SQLException;
+
+    /** Frees the session of a writer that has not finished. Some of its rows may stay. */
+    void discard();
 }

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
 
 import org.apache.flink.annotation.Internal;
@@ -27,6 +28,22 @@ public abstract class Dialect {
 
     /** Why the warehouse would refuse or change a name, if it would. */
     abstract Optional<String> objectionTo(Session session, String name);
+
+    /** Whether every table has a column of this name, given in its {@link #fold folded} form. */
+    abstract boolean isSystemColumn(String name);
+
+    /** Whether no table can be made in a schema of this name, given in its folded form. */
+    abstract boolean isSystemSchema(String name);
+
+    /** Whether the warehouse's encoding has every character of a text. */
+    public abstract boolean holds(Session session, String text);
+
+    /**
+     * The failure of a merge that has been taken back, in words that name the row at fault, if one
+     * is.
+     */
+    public abstract IncrementalLoadException explain(
+            Session session, IncrementalLoadException failure, ScratchTable rows, List<String> key);
 
     /** The warehouse's type that holds every value of the Flink type, or a refusal. */
     public final String nativeType(String column, LogicalType type) {
@@ -56,6 +73,12 @@ public abstract class Dialect {
     /** The pseudo-column that identifies a row within a transaction. */
     public abstract String rowId();
 
+    /**
+     * Conditions that cut a scratch table, as {@code s}, into portions whose join with the target
+     * fits the memory. One is enough unless the rows are very wide.
+     */
+    public abstract List<String> portions(Session session, TableName scratch);
+
     /** Keeps other writers out of the table until the transaction ends. */
     public abstract void lockForWriting(Session session, TableName table);
 
@@ -65,25 +88,22 @@ public abstract class Dialect {
     /** Whether rows are found through indexes, and not by skipping blocks of values. */
     public abstract boolean usesIndexes();
 
-    /** Makes searches by these columns cheap, unless they are already. */
-    public abstract void index(Session session, TableName table, List<Column> columns);
-
-    /** Makes a comparison with a bound on this column cheap, unless it is already. */
-    public abstract void indexForRanges(Session session, TableName table, Column column);
-
-    /** Makes the key the table's primary key, where merges need one and it has none. */
-    public abstract void enforceKey(Session session, TableName table, List<String> key);
-
     /** Whether a table with a default such as {@code now()} can safely be altered. */
     public abstract boolean altersTablesWithDefaults();
 
-    /** Lets a table have several rows of one key. */
-    public abstract void dropPrimaryKey(Session session, TableName table);
+    /**
+     * A nested value in another type, whose fields have the values of their namesakes. That type
+     * must {@linkplain Widening#holdsSharedFields hold} them.
+     */
+    public abstract String convert(String value, LogicalType from, LogicalType to);
 
-    public abstract boolean mayAlter(Session session, TableName table);
+    /**
+     * Refuses a user who may not read, insert and update a table, and if need be delete from it.
+     */
+    public abstract void checkRights(Session session, TableName table, boolean deletes);
 
-    /** Empties a table and gives it these columns, keeping what can be kept, such as grants. */
-    public abstract void rebuild(Session session, StoredTable table, RowType columns);
+    /** Refuses a user who may not create the temporary table that a load of this one needs. */
+    public abstract void checkTemporaryTables(Session session, TableName table);
 
     /** The definition of a column that numbers the rows of a table about to be created. */
     public abstract String serialColumn(Session session, TableName table, String column);
@@ -127,7 +147,8 @@ public abstract class Dialect {
     /** {@link #fold} as SQL. */
     abstract String foldInSql(String expression);
 
-    abstract BulkWriter bulkWriter(Session session, TableName table, RowType type)
+    /** Its failures name a row by {@code key}. */
+    abstract BulkWriter bulkWriter(Session session, TableName table, RowType type, List<String> key)
             throws SQLException;
 
     /** Takes a lock that lasts until the session ends, however it ends. */
@@ -141,15 +162,27 @@ public abstract class Dialect {
     /** Makes the running transaction fail where it would wait for a lock. */
     abstract void waitForNoLocks(Session session);
 
-    abstract void beforeAltering(Session session, TableName table);
+    abstract Alteration alteration(Session session, TableName table);
+
+    /** Refuses more columns than a table can have. */
+    abstract void checkWidth(int columns);
+
+    /** Whether something that is neither a table nor a view, such as an index, has this name. */
+    abstract boolean isTakenOtherwise(Session session, TableName name);
 
     abstract void beforeTransaction();
 
     abstract void afterTransaction(Session session);
 
-    /** Makes the session's queries give their rows before they have found all, or no longer. */
-    abstract void streamResults(Session session, boolean on);
+    abstract RowStream stream(Session session, String query);
 
-    /** After a stream's last row, throws the failure that ended it, if the driver hides one. */
-    abstract void throwStreamFailure(Session session, String query);
+    /**
+     * Whether a pooler stands between, so that nothing outlasts a transaction, and all is done in
+     * one.
+     */
+    abstract boolean isPooled();
+
+    abstract boolean hasSavepoints();
+
+    abstract void afterBegin(Session session);
 }

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.Remedy;
 
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
@@ -17,43 +16,63 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
-import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import java.util.function.Function;
 
 /**
  * Writes rows through DuckDB's appender, in one transaction. Without it, each 2,048 rows would go
- * through the write-ahead log, and be compressed again at each checkpoint.
+ * through the write-ahead log, and be compressed again at each checkpoint. Only very wide rows are
+ * committed as they come, since the appender holds 2,048 outside DuckDB's memory limit.
  */
 final class DuckDbAppendWriter implements BulkWriter {
-    private final Connection connection;
+
+    private final Session session;
     private final DuckDBAppender appender;
     private final RowType type;
+    private final Function<RowData, RowName> naming;
+    private final boolean ownsTransaction;
+    private Session.Step transaction;
+    private int rows;
+    private long bytes;
 
-    DuckDbAppendWriter(Connection connection, String database, TableName table, RowType type)
+    DuckDbAppendWriter(
+            Session session, String database, TableName table, RowType type, List<String> key)
             throws SQLException {
-        this.connection = connection;
-        execute("BEGIN");
+        this.session = session;
+        this.type = type;
+        this.naming = RowName.of(type, key);
+        this.ownsTransaction = !session.isInTransaction();
+        this.transaction = session.begin();
         this.appender =
-                connection
+                session.connection()
                         .unwrap(DuckDBConnection.class)
                         .createAppender(database, table.schema(), table.name());
-        this.type = type;
     }
 
     @Override
     public void write(RowData row) throws SQLException {
         appender.beginRow();
-        appendFields(type, row);
+        for (int i = 0; i < type.getFieldCount(); i++) {
+            try {
+                appendField(type, row, i);
+            } catch (IncrementalLoadException e) {
+                throw naming.apply(row).blame(type.getFieldNames().get(i), e);
+            }
+        }
         appender.endRow();
+        if (bytes >= DuckDbMemory.WIDE_GROUP_BYTES) {
+            storeWideRows();
+        } else if (++rows < DuckDbMemory.VECTOR_ROWS) {
+            return;
+        }
+        rows = 0;
+        bytes = 0;
     }
 
     @Override
@@ -61,35 +80,49 @@ final class DuckDbAppendWriter implements BulkWriter {
         // Closing flushes too, but keeps a failure to itself.
         appender.flush();
         appender.close();
-        execute("COMMIT");
+        transaction.keep();
     }
 
-    private void execute(String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-        }
-    }
-
-    private void appendFields(RowType rowType, RowData row) throws SQLException {
-        for (int i = 0; i < rowType.getFieldCount(); i++) {
-            if (row.isNullAt(i)) {
-                appender.appendNull();
-            } else {
-                try {
-                    append(rowType.getTypeAt(i), row, i);
-                } catch (IncrementalLoadException e) {
-                    String column = rowType.getFieldNames().get(i);
-                    throw e.after("Cannot store column '%s'.", column).withColumn(column);
-                }
+    @Override
+    public void discard() {
+        try {
+            appender.close();
+        } catch (SQLException e) {
+            throw session.failure(e);
+        } finally {
+            if (ownsTransaction) {
+                transaction.close();
             }
         }
+    }
+
+    private void storeWideRows() throws SQLException {
+        appender.flush();
+        if (ownsTransaction) {
+            DuckDbMemory.expectWideRows(session, bytes / (rows + 1));
+            transaction.keep();
+            transaction = session.begin();
+        }
+    }
+
+    private void appendField(RowType rowType, RowData row, int i) throws SQLException {
+        if (row.isNullAt(i)) {
+            appender.appendNull();
+        } else {
+            append(rowType.getTypeAt(i), row, i);
+        }
+    }
+
+    private byte[] counted(byte[] value) {
+        bytes += value.length;
+        return value;
     }
 
     private void append(LogicalType fieldType, RowData row, int i) throws SQLException {
         switch (fieldType.getTypeRoot()) {
             case CHAR:
             case VARCHAR:
-                appender.append(row.getString(i).toBytes());
+                appender.append(counted(Storable.utf8(row.getString(i))));
                 break;
             case BOOLEAN:
                 appender.append(row.getBoolean(i));
@@ -120,10 +153,10 @@ final class DuckDbAppendWriter implements BulkWriter {
                 break;
             case BINARY:
             case VARBINARY:
-                appender.append(row.getBinary(i));
+                appender.append(counted(row.getBinary(i)));
                 break;
             case DATE:
-                appender.appendEpochDays(row.getInt(i));
+                appender.appendEpochDays(Storable.epochDay(row.getInt(i)));
                 break;
             case TIME_WITHOUT_TIME_ZONE:
                 appender.appendDayMicros(row.getInt(i) * 1000L);
@@ -134,13 +167,16 @@ final class DuckDbAppendWriter implements BulkWriter {
                 if (ScalarType.needsNanoseconds(fieldType)) {
                     appender.appendEpochNanos(epochNanos(time));
                 } else {
-                    appender.appendEpochMicros(Values.epochMicros(time));
+                    appender.appendEpochMicros(Storable.epochMicros(fieldType, time));
                 }
                 break;
             case ROW:
+                RowType rowType = (RowType) fieldType;
+                RowData fields = row.getRow(i, rowType.getFieldCount());
                 appender.beginStruct();
-                appendFields(
-                        (RowType) fieldType, row.getRow(i, ((RowType) fieldType).getFieldCount()));
+                for (int field = 0; field < rowType.getFieldCount(); field++) {
+                    appendField(rowType, fields, field);
+                }
                 appender.endStruct();
                 break;
             case MAP:
@@ -151,14 +187,14 @@ final class DuckDbAppendWriter implements BulkWriter {
         }
     }
 
-    private static List<Object> list(ArrayType arrayType, ArrayData array) {
+    private List<Object> list(ArrayType arrayType, ArrayData array) {
         List<Object> elements = NestedValues.elements(arrayType.getElementType(), array);
         elements.replaceAll(
                 element -> element == null ? null : object(arrayType.getElementType(), element));
         return elements;
     }
 
-    private static Map<Object, Object> map(MapType mapType, MapData map) {
+    private Map<Object, Object> map(MapType mapType, MapData map) {
         Map<Object, Object> entries = new LinkedHashMap<>();
         NestedValues.entries(mapType, map)
                 .forEach(
@@ -172,7 +208,7 @@ final class DuckDbAppendWriter implements BulkWriter {
     }
 
     /** Inside lists and maps, the appender takes Java objects, and a struct as a list. */
-    private static Object object(LogicalType valueType, Object value) {
+    private Object object(LogicalType valueType, Object value) {
         if (valueType instanceof ArrayType) {
             return list((ArrayType) valueType, (ArrayData) value);
         } else if (valueType instanceof MapType) {
@@ -190,7 +226,11 @@ final class DuckDbAppendWriter implements BulkWriter {
             // The appender would let it overflow.
             epochNanos((TimestampData) value);
         }
-        Object external = Values.toExternal(valueType, value);
+        Object external = Storable.external(valueType, value);
+        bytes +=
+                external instanceof String
+                        ? ((String) external).length()
+                        : external instanceof byte[] ? ((byte[]) external).length : Long.BYTES;
         return external instanceof Instant
                 ? ((Instant) external).atOffset(ZoneOffset.UTC)
                 : external;
@@ -202,8 +242,7 @@ final class DuckDbAppendWriter implements BulkWriter {
                     Math.multiplyExact(time.getMillisecond(), 1_000_000L),
                     time.getNanoOfMillisecond());
         } catch (ArithmeticException e) {
-            throw invalid("DuckDB holds nanoseconds only from 1678 to 2261.")
-                    .withRemedy(Remedy.REPLACE_VALUE);
+            throw Storable.unfit("DuckDB holds nanoseconds only from 1678 to 2261.");
         }
     }
 }

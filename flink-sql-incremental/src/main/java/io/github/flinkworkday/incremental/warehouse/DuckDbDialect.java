@@ -33,11 +33,7 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static java.util.Objects.requireNonNull;
 
-/**
- * DuckDB. Only one process can have the file open, so locks live in this JVM. Loaded tables get no
- * index: one would slow bulk writes and block changes of type, and DuckDB skips blocks by their
- * least and greatest values anyway.
- */
+/** DuckDB. Only one process can have the file open, so locks live in this JVM. */
 final class DuckDbDialect extends Dialect {
     private static final Logger LOG = LoggerFactory.getLogger(DuckDbDialect.class);
     private static final Set<String> LOCKS = ConcurrentHashMap.newKeySet();
@@ -79,10 +75,10 @@ final class DuckDbDialect extends Dialect {
                     throw invalid(
                             "A DuckDB warehouse needs a file of its own, as in jdbc:duckdb:warehouse.duckdb.");
                 }
-                return new Session(
-                        warehouse,
-                        connection,
-                        new DuckDbDialect(row.getString(1), row.getString(2)));
+                DuckDbDialect dialect = new DuckDbDialect(row.getString(1), row.getString(2));
+                Session session = new Session(warehouse, connection, dialect);
+                DuckDbMemory.limit(session, dialect.file);
+                return session;
             }
         } catch (SQLException | RuntimeException e) {
             connection.close();
@@ -105,6 +101,30 @@ final class DuckDbDialect extends Dialect {
         return Optional.empty();
     }
 
+    @Override
+    boolean isSystemColumn(String name) {
+        return name.equals(rowId());
+    }
+
+    @Override
+    boolean isSystemSchema(String name) {
+        return name.equals("pg_catalog") || name.equals("information_schema");
+    }
+
+    @Override
+    public boolean holds(Session session, String text) {
+        return true;
+    }
+
+    @Override
+    public IncrementalLoadException explain(
+            Session session,
+            IncrementalLoadException failure,
+            ScratchTable rows,
+            List<String> key) {
+        return failure;
+    }
+
     /** DuckDB skips blocks for each of the two conditions, but none for their OR. */
     @Override
     public String rowsWhereOrNull(String table, String condition, String column) {
@@ -124,6 +144,11 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
+    public List<String> portions(Session session, TableName scratch) {
+        return DuckDbMemory.portions(session, scratch);
+    }
+
+    @Override
     public void lockForWriting(Session session, TableName table) {}
 
     @Override
@@ -135,33 +160,15 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public void index(Session session, TableName table, List<Column> columns) {}
-
-    @Override
-    public void indexForRanges(Session session, TableName table, Column column) {}
-
-    @Override
-    public void enforceKey(Session session, TableName table, List<String> key) {}
-
-    @Override
-    public void dropPrimaryKey(Session session, TableName table) {
-        if (!session.query(primaryKeyQuery(table), row -> true).isEmpty()) {
-            throw invalid(
-                    "%s has a primary key constraint, which DuckDB cannot drop, so it can neither take another key nor keep a history. Load a new table.",
-                    table);
-        }
+    public String convert(String value, LogicalType from, LogicalType to) {
+        return DuckDbTypes.convert(value, from, to, 0);
     }
 
     @Override
-    public boolean mayAlter(Session session, TableName table) {
-        return true;
-    }
+    public void checkRights(Session session, TableName table, boolean deletes) {}
 
     @Override
-    public void rebuild(Session session, StoredTable table, RowType columns) {
-        session.execute("DROP TABLE " + session.sql(table.name()));
-        session.tables().create(table.name(), columns, List.of());
-    }
+    public void checkTemporaryTables(Session session, TableName table) {}
 
     @Override
     public String serialColumn(Session session, TableName table, String column) {
@@ -249,14 +256,14 @@ final class DuckDbDialect extends Dialect {
     @Override
     String columnsQuery(TableName table) {
         return "SELECT column_name, data_type, is_nullable, comment FROM duckdb_columns() WHERE "
-                + names(table.schema(), "table_name", table.name())
+                + isTable(table)
                 + " ORDER BY column_index";
     }
 
     @Override
     String primaryKeyQuery(TableName table) {
         return "SELECT unnest(constraint_column_names) FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY' AND "
-                + names(table.schema(), "table_name", table.name());
+                + isTable(table);
     }
 
     private String names(String schema, String nameColumn, @Nullable String name) {
@@ -303,8 +310,9 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    BulkWriter bulkWriter(Session session, TableName table, RowType type) throws SQLException {
-        return new DuckDbAppendWriter(session.connection(), database, table, type);
+    BulkWriter bulkWriter(Session session, TableName table, RowType type, List<String> key)
+            throws SQLException {
+        return new DuckDbAppendWriter(session, database, table, type, key);
     }
 
     @Override
@@ -350,39 +358,46 @@ final class DuckDbDialect extends Dialect {
         return false;
     }
 
-    /** Our own tables avoid the danger. With a person's, the change leaves the WAL at once. */
-    @Override
-    void beforeAltering(Session session, TableName table) {
-        needsCheckpoint |=
-                session.exists(
-                        "duckdb_columns() WHERE column_default IS NOT NULL AND "
-                                + names(table.schema(), "table_name", table.name()));
+    void checkpointAfterTransaction() {
+        needsCheckpoint = true;
+    }
+
+    /** The condition for a table in DuckDB's catalog functions. */
+    String isTable(TableName table) {
+        return names(table.schema(), "table_name", table.name());
     }
 
     @Override
-    void streamResults(Session session, boolean on) {
-        // Not as a property, which every other connection of this JVM would have to repeat.
-        session.execute("SET SESSION jdbc_stream_results = " + on);
+    Alteration alteration(Session session, TableName table) {
+        return new DuckDbAlteration(session, table, this);
     }
 
-    /**
-     * The driver ends a stream that fails midway as if it were whole, or without saying why. Only
-     * the aborted transaction shows it, and only another run of the query tells the cause.
-     */
     @Override
-    void throwStreamFailure(Session session, String query) {
-        try {
-            session.execute("SELECT 1");
-        } catch (IncrementalLoadException aborted) {
-            session.endTransaction();
-            streamResults(session, false);
-            session.execute("EXPLAIN ANALYZE " + query);
-            throw new IncrementalLoadException(
-                    IncrementalLoadException.Kind.FAILED,
-                    "A query broke off in the warehouse "
-                            + session.warehouse()
-                            + ", which may have run out of memory or disk space. Try again.",
-                    aborted);
-        }
+    void checkWidth(int columns) {}
+
+    @Override
+    boolean isTakenOtherwise(Session session, TableName name) {
+        return false;
+    }
+
+    @Override
+    RowStream stream(Session session, String query) {
+        return new DuckDbRowStream(session, query);
+    }
+
+    @Override
+    boolean isPooled() {
+        return false;
+    }
+
+    @Override
+    boolean hasSavepoints() {
+        return false;
+    }
+
+    /** The driver begins with the first statement, which an appender is not. */
+    @Override
+    void afterBegin(Session session) {
+        session.execute("SELECT 1");
     }
 }

@@ -14,11 +14,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
@@ -49,6 +52,56 @@ final class DuckDbTypes {
     /** The same nesting with text for every scalar, which JSON carries without loss. */
     static String withTextLeaves(LogicalType type) {
         return spell(type, leaf -> Optional.of("VARCHAR")).orElseThrow();
+    }
+
+    /** Field by field, since a cast tells only the case of ASCII letters apart from a new name. */
+    static String convert(String value, LogicalType from, LogicalType to, int depth) {
+        String part = Tables.OWN_PREFIX + depth;
+        BiFunction<String, Integer, String> each =
+                (list, child) ->
+                        String.format(
+                                "list_transform(%s, lambda %s: %s)",
+                                list,
+                                part,
+                                convert(
+                                        part,
+                                        from.getChildren().get(child),
+                                        to.getChildren().get(child),
+                                        depth + 1));
+        if (nativeType(from).equals(nativeType(to))) {
+            return value;
+        } else if (to instanceof ArrayType) {
+            return each.apply(value, 0);
+        } else if (to instanceof MapType) {
+            return String.format(
+                    "map(%s, %s)",
+                    each.apply("map_keys(" + value + ")", 0),
+                    each.apply("map_values(" + value + ")", 1));
+        } else if (!(to instanceof RowType)) {
+            return cast(value, to);
+        }
+        StringJoiner fields = new StringJoiner(", ");
+        for (RowType.RowField field : ((RowType) to).getFields()) {
+            fields.add(
+                    quote(field.getName())
+                            + " := "
+                            + Widening.namesake(field.getName(), (RowType) to, (RowType) from)
+                                    .map(
+                                            old ->
+                                                    convert(
+                                                            String.format(
+                                                                    "struct_extract(%s, %s)",
+                                                                    value, literal(old.getName())),
+                                                            old.getType(),
+                                                            field.getType(),
+                                                            depth))
+                                    .orElseGet(() -> cast("NULL", field.getType())));
+        }
+        return String.format("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, fields);
+    }
+
+    private static String cast(String value, LogicalType type) {
+        return "CAST(" + value + " AS " + nativeType(type).orElseThrow() + ")";
     }
 
     private static Optional<String> spell(

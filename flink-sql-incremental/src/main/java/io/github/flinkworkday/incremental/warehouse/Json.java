@@ -13,6 +13,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 
 import javax.annotation.Nullable;
 
@@ -35,7 +36,10 @@ final class Json {
                     .streamReadConstraints(
                             StreamReadConstraints.builder()
                                     .maxStringLength(Integer.MAX_VALUE)
+                                    .maxNameLength(Integer.MAX_VALUE)
                                     .build())
+                    // So that a database of any encoding can keep a record.
+                    .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
                     .build();
 
     private Json() {}

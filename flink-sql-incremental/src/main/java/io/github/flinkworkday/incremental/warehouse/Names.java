@@ -5,6 +5,7 @@ import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 import java.util.HashMap;
@@ -48,7 +49,7 @@ public final class Names {
     /** Refuses a name that a person's table cannot have. */
     public void checkTable(TableName table) {
         checkSchema(table.schema());
-        check(table.name(), Remedy.RENAME_TABLE);
+        checkFree(table);
         if (isOwn(table.name())) {
             throw kept(table, "start with " + Tables.OWN_PREFIX);
         }
@@ -76,7 +77,7 @@ public final class Names {
     /** Refuses a table whose increment log cannot have its name. */
     public void checkLog(TableName table) {
         TableName log = table.log();
-        check(log.name(), Remedy.RENAME_TABLE);
+        checkFree(log);
         if ((tables.exists(log) || tables.record(log).isExternal()) && !tables.ownsLog(table)) {
             throw invalid(
                             "%s needs the name %s for its increment log, and another table has it.",
@@ -87,33 +88,76 @@ public final class Names {
 
     void checkSchema(String schema) {
         check(schema, Remedy.RENAME_SCHEMA);
+        if (dialect.isSystemSchema(dialect.fold(schema))) {
+            throw invalid("The warehouse keeps the schema name '%s' for itself.", schema)
+                    .withRemedy(Remedy.RENAME_SCHEMA);
+        }
     }
 
-    /** Refuses columns that the warehouse would refuse, rename or confuse. */
+    /**
+     * Refuses columns, and fields within them, that the warehouse would refuse, rename or confuse.
+     */
     void checkColumns(RowType columns) {
-        Map<String, String> seen = new HashMap<>();
+        dialect.checkWidth(columns.getFieldCount());
         for (String column : columns.getFieldNames()) {
             try {
                 check(column, Remedy.RENAME_COLUMN);
-                if (dialect.fold(column).equals(dialect.rowId())) {
-                    throw invalid("The warehouse keeps the column name '%s' for itself.", column)
-                            .withRemedy(Remedy.RENAME_COLUMN);
-                }
-                String twin = seen.put(dialect.fold(column), column);
-                if (twin != null) {
-                    throw invalid(
-                                    "The warehouse cannot tell the columns '%s' and '%s' apart.",
-                                    twin, column)
-                            .withRemedy(Remedy.RENAME_COLUMN);
-                }
             } catch (IncrementalLoadException e) {
                 throw e.withColumn(column);
             }
+            if (dialect.isSystemColumn(dialect.fold(column))) {
+                throw unfit(column, "The warehouse keeps the column name '%s' for itself.", column);
+            }
+        }
+        checkFields("", columns);
+    }
+
+    private void checkFields(String prefix, LogicalType type) {
+        if (!(type instanceof RowType)) {
+            type.getChildren().forEach(child -> checkFields(prefix, child));
+            return;
+        }
+        Map<String, String> seen = new HashMap<>();
+        for (RowType.RowField field : ((RowType) type).getFields()) {
+            String path = prefix + field.getName();
+            String twin = seen.put(dialect.fold(field.getName()), path);
+            if (twin != null) {
+                throw unfit(
+                        path,
+                        "The warehouse cannot tell the columns '%s' and '%s' apart.",
+                        twin,
+                        path);
+            } else if (!Sql.canCarry(field.getName()) || !dialect.holds(session, field.getName())) {
+                throw unfit(
+                        path,
+                        "The name '%s' has a character that the warehouse cannot hold.",
+                        Sql.printable(path));
+            }
+            checkFields(path + ".", field.getType());
+        }
+    }
+
+    private static IncrementalLoadException unfit(
+            String column, String problem, Object... arguments) {
+        return invalid(problem, arguments).withRemedy(Remedy.RENAME_COLUMN).withColumn(column);
+    }
+
+    private void checkFree(TableName table) {
+        check(table.name(), Remedy.RENAME_TABLE);
+        if (dialect.isTakenOtherwise(session, table)) {
+            throw invalid("The name %s belongs to an index, a sequence or a type.", table)
+                    .withRemedy(Remedy.RENAME_TABLE);
         }
     }
 
     private void check(String name, Remedy remedy) {
-        Optional<String> objection = dialect.objectionTo(session, name);
+        Optional<String> objection =
+                name.isEmpty() || !Sql.canCarry(name)
+                        ? Optional.of(
+                                String.format(
+                                        "The name '%s' is empty, or has a NUL or half a character.",
+                                        Sql.printable(name)))
+                        : dialect.objectionTo(session, name);
         if (objection.isPresent()) {
             throw invalid("%s", objection.get()).withRemedy(remedy);
         }

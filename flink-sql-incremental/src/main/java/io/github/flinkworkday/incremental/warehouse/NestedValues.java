@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.warehouse;
 
-import io.github.flinkworkday.incremental.Remedy;
-
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
@@ -17,8 +15,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-
-import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
 /**
  * Opens Flink's rows, arrays and maps. The parts stay in Flink's internal form, and may be null.
@@ -50,13 +46,12 @@ final class NestedValues {
         List<Object> keys = elements(type.getKeyType(), map.keyArray());
         List<Object> values = elements(type.getValueType(), map.valueArray());
         if (keys.contains(null)) {
-            throw invalid("A map has a NULL key, which the warehouse cannot store.")
-                    .withRemedy(Remedy.REPLACE_VALUE);
+            throw Storable.unfit("A map has a NULL key, which the warehouse cannot store.");
         }
         Map<Object, Object> entries =
                 new TreeMap<>(
                         Comparator.comparing(
-                                key -> Values.format(Values.toExternal(type.getKeyType(), key))));
+                                key -> Values.format(Storable.external(type.getKeyType(), key))));
         for (int i = 0; i < keys.size(); i++) {
             entries.put(keys.get(i), values.get(i));
         }

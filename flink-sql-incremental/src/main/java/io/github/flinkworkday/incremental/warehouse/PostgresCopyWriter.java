@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.Remedy;
 
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -20,18 +19,25 @@ import javax.annotation.Nullable;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
-import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-
-/** Writes rows in the binary format of {@code COPY}, which the server need not parse. */
+/**
+ * Writes rows in the binary format of {@code COPY}, which the server need not parse. Each few
+ * megabytes are a COPY of their own, and are kept until it has ended: the server does not say which
+ * row it refuses, so they are then sent again in halves.
+ */
 final class PostgresCopyWriter implements BulkWriter {
-    private static final byte[] SIGNATURE =
-            "PGCOPY\n\377\r\n\0".getBytes(StandardCharsets.ISO_8859_1);
-    private static final int BATCH_BYTES = 1 << 16;
+    private static final byte[] HEADER =
+            "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(StandardCharsets.ISO_8859_1);
+    private static final byte[] TRAILER = {-1, -1};
+    private static final int SEND_BYTES = 1 << 16;
+    private static final int COPY_BYTES = 4 << 20;
+    private static final int COPY_ROWS = 20_000;
     private static final int DAYS_TO_2000 = 10_957;
     private static final long MICROS_TO_2000 = DAYS_TO_2000 * 86_400_000_000L;
     private static final int NULL_LENGTH = -1;
@@ -40,53 +46,116 @@ final class PostgresCopyWriter implements BulkWriter {
     /** More than any value of fixed size needs, with its length. */
     private static final int SCALAR_BYTES = 64;
 
-    private final CopyIn copy;
+    private final Session session;
+    private final TableName table;
     private final RowType type;
     private final RowData.FieldGetter[] getters;
+    private final Function<RowData, RowName> naming;
     private final PostgresNumeric numerics = new PostgresNumeric();
     private final OutputStream bufferStream = new BufferStream();
-    private ByteBuffer buffer = ByteBuffer.allocate(2 * BATCH_BYTES);
 
-    PostgresCopyWriter(Connection connection, String table, RowType type) throws SQLException {
+    /** The rows of the running COPY, and where in the buffer each begins. */
+    private final List<RowName> rows = new ArrayList<>();
+
+    private final int[] starts = new int[COPY_ROWS + 1];
+    private ByteBuffer buffer = ByteBuffer.allocate(2 * SEND_BYTES);
+    private int sent;
+    private @Nullable PostgresCopy running;
+
+    PostgresCopyWriter(Session session, TableName table, RowType type, List<String> key) {
+        this.session = session;
+        this.table = table;
         this.type = type;
         this.getters =
                 IntStream.range(0, type.getFieldCount())
                         .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
                         .toArray(RowData.FieldGetter[]::new);
-        this.copy =
-                connection
-                        .unwrap(PGConnection.class)
-                        .getCopyAPI()
-                        .copyIn("COPY " + table + " FROM STDIN (FORMAT binary)");
-        buffer.put(SIGNATURE).putInt(0).putInt(0);
+        this.naming = RowName.of(type, key);
     }
 
     @Override
     public void write(RowData row) throws SQLException {
+        RowName name = naming.apply(row);
+        reserve(SCALAR_BYTES);
         buffer.putShort((short) getters.length);
         for (int i = 0; i < getters.length; i++) {
             try {
                 putValue(type.getTypeAt(i), getters[i].getFieldOrNull(row));
             } catch (IncrementalLoadException e) {
-                String column = type.getFieldNames().get(i);
-                throw e.after("Cannot store column '%s'.", column).withColumn(column);
+                throw name.blame(type.getFieldNames().get(i), e);
             }
         }
-        if (buffer.position() >= BATCH_BYTES) {
+        rows.add(name);
+        starts[rows.size()] = buffer.position();
+        if (buffer.position() >= COPY_BYTES || rows.size() == COPY_ROWS) {
+            finish();
+        } else if (buffer.position() - sent >= SEND_BYTES) {
             send();
         }
     }
 
     @Override
     public void finish() throws SQLException {
-        buffer.putShort((short) -1);
-        send();
-        copy.endCopy();
+        if (rows.isEmpty()) {
+            return;
+        }
+        try (PostgresCopy copy = send()) {
+            running = null;
+            copy.end();
+            copy.step.keep();
+        } catch (SQLException e) {
+            if (PostgresLimits.isAboutARow(e)) {
+                blameARow();
+            }
+            throw e;
+        }
+        rows.clear();
+        buffer.clear();
+        sent = 0;
     }
 
-    private void send() throws SQLException {
-        copy.writeToCopy(buffer.array(), 0, buffer.position());
-        buffer.clear();
+    @Override
+    public void discard() {
+        if (running != null) {
+            running.close();
+            running = null;
+        }
+    }
+
+    private PostgresCopy send() throws SQLException {
+        if (running == null) {
+            running = new PostgresCopy();
+        }
+        running.send(sent, buffer.position());
+        sent = buffer.position();
+        return running;
+    }
+
+    private void blameARow() {
+        int first = 0;
+        int end = rows.size();
+        while (end - first > 1) {
+            int middle = (first + end) / 2;
+            if (refusalOf(first, middle).isPresent()) {
+                end = middle;
+            } else {
+                first = middle;
+            }
+        }
+        Optional<SQLException> refusal = refusalOf(first, end).filter(PostgresLimits::isAboutARow);
+        if (refusal.isPresent()) {
+            throw PostgresLimits.explain(session, refusal.get(), rows.get(first), type);
+        }
+    }
+
+    private Optional<SQLException> refusalOf(int firstRow, int endRow) {
+        try (PostgresCopy trial = new PostgresCopy()) {
+            trial.send(starts[firstRow], starts[endRow]);
+            trial.end();
+            return Optional.empty();
+        } catch (SQLException e) {
+            return Optional.of(e);
+        }
     }
 
     private void putValue(LogicalType valueType, @Nullable Object value) {
@@ -132,14 +201,15 @@ final class PostgresCopyWriter implements BulkWriter {
                 putBytes((byte[]) value);
                 break;
             case DATE:
-                buffer.putInt((Integer) value - DAYS_TO_2000);
+                buffer.putInt(Storable.epochDay((Integer) value) - DAYS_TO_2000);
                 break;
             case TIME_WITHOUT_TIME_ZONE:
                 buffer.putLong((Integer) value * 1000L);
                 break;
             case TIMESTAMP_WITHOUT_TIME_ZONE:
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
-                buffer.putLong(Values.epochMicros((TimestampData) value) - MICROS_TO_2000);
+                buffer.putLong(
+                        Storable.epochMicros(valueType, (TimestampData) value) - MICROS_TO_2000);
                 break;
             default:
                 if (PostgresTypes.isNativeArray(valueType)) {
@@ -152,11 +222,11 @@ final class PostgresCopyWriter implements BulkWriter {
     }
 
     static byte[] textBytes(StringData text) {
-        byte[] utf8 = text.toBytes();
+        byte[] utf8 = Storable.utf8(text);
         for (byte b : utf8) {
             if (b == 0) {
-                throw invalid("A value has a NUL character, which PostgreSQL's text cannot hold.")
-                        .withRemedy(Remedy.REPLACE_VALUE);
+                throw Storable.unfit(
+                        "A value has a NUL character, which PostgreSQL's text cannot hold.");
             }
         }
         return utf8;
@@ -186,6 +256,54 @@ final class PostgresCopyWriter implements BulkWriter {
             buffer =
                     ByteBuffer.allocate(Math.max(2 * buffer.capacity(), buffer.position() + bytes))
                             .put(buffer.flip());
+        }
+    }
+
+    /** One COPY, which is taken back unless its step is kept. */
+    private final class PostgresCopy implements AutoCloseable {
+        final Session.Step step;
+        private final CopyIn in;
+
+        PostgresCopy() throws SQLException {
+            step = session.begin();
+            try {
+                // It stays open while the source is waited for.
+                PostgresSettings.liftTimeouts(session);
+                in =
+                        session.connection()
+                                .unwrap(PGConnection.class)
+                                .getCopyAPI()
+                                .copyIn(
+                                        "COPY "
+                                                + session.sql(table)
+                                                + " FROM STDIN (FORMAT binary)");
+                in.writeToCopy(HEADER, 0, HEADER.length);
+            } catch (SQLException | RuntimeException e) {
+                step.close();
+                throw e;
+            }
+        }
+
+        void send(int from, int to) throws SQLException {
+            in.writeToCopy(buffer.array(), from, to - from);
+        }
+
+        void end() throws SQLException {
+            in.writeToCopy(TRAILER, 0, TRAILER.length);
+            in.endCopy();
+        }
+
+        @Override
+        public void close() {
+            try {
+                if (in.isActive()) {
+                    in.cancelCopy();
+                }
+            } catch (SQLException e) {
+                session.abort();
+            } finally {
+                step.close();
+            }
         }
     }
 

@@ -1,47 +1,46 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
+
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
+
+import org.postgresql.PGConnection;
 
 import javax.annotation.Nullable;
 
-import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.UUID;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** PostgreSQL: advisory locks, COPY into unlogged tables, and B-tree indexes. */
 final class PostgresDialect extends Dialect {
-    private static final int MAX_NAME_BYTES = 63;
-    private static final String SETTINGS =
-            "SET TIME ZONE 'UTC'; SET standard_conforming_strings = on; SET bytea_output = hex; SET jit = off;"
-                    + " SET default_transaction_isolation = 'read committed'; SET tcp_keepalives_idle = 60;"
-                    + " SELECT set_config(name, '60s', false) FROM pg_settings WHERE name = 'lock_timeout' AND setting = '0'";
+    private final boolean pooled;
+    private final PostgresLocks locks;
 
-    /** Lets the server notice a dead client in mid-statement. Not every platform can. */
-    private static final String WATCH_CLIENT =
-            "DO $$ BEGIN SET client_connection_check_interval = '1s'; EXCEPTION WHEN OTHERS THEN NULL; END $$";
-
-    private boolean holdsLocks;
+    private PostgresDialect(boolean pooled) {
+        this.pooled = pooled;
+        this.locks = new PostgresLocks(pooled);
+    }
 
     static Session connect(Warehouse warehouse, String url, Properties signIn) throws SQLException {
         signIn.setProperty("ApplicationName", "flink-sql-incremental");
         signIn.setProperty("tcpKeepAlive", "true");
         signIn.setProperty("loginTimeout", "30");
+        // A prepared statement would stay behind on a pooler's connection.
+        signIn.setProperty("prepareThreshold", "0");
         // The details of an error quote whole rows.
         signIn.setProperty("logServerErrorDetail", "false");
         if (!Secrets.literalsIn(url.replaceAll("\\?.*", "")).isEmpty()) {
@@ -56,12 +55,27 @@ final class PostgresDialect extends Dialect {
         }
         Connection connection = requireNonNull(new org.postgresql.Driver().connect(url, signIn));
         try (Statement statement = connection.createStatement()) {
-            statement.execute(SETTINGS);
+            boolean pooled = isBehindPooler(connection, statement);
+            if (!pooled) {
+                statement.execute(PostgresSettings.all(false));
+            }
+            return new Session(warehouse, connection, new PostgresDialect(pooled));
         } catch (SQLException e) {
             connection.close();
             throw e;
         }
-        return new Session(warehouse, connection, new PostgresDialect());
+    }
+
+    /**
+     * A pooler greets its clients with a process id of its own, so that it can pass on
+     * cancellations.
+     */
+    private static boolean isBehindPooler(Connection connection, Statement statement)
+            throws SQLException {
+        try (ResultSet row = statement.executeQuery("SELECT pg_backend_pid()")) {
+            return row.next()
+                    && row.getInt(1) != connection.unwrap(PGConnection.class).getBackendPID();
+        }
     }
 
     @Override
@@ -71,16 +85,31 @@ final class PostgresDialect extends Dialect {
 
     @Override
     Optional<String> objectionTo(Session session, String name) {
-        int bytes = name.getBytes(StandardCharsets.UTF_8).length;
-        return bytes <= MAX_NAME_BYTES
-                ? Optional.empty()
-                : Optional.of(
-                        String.format(
-                                Locale.ROOT,
-                                "The name '%s' has %d bytes, and PostgreSQL would cut it to %d.",
-                                name,
-                                bytes,
-                                MAX_NAME_BYTES));
+        return PostgresLimits.objectionTo(session, name);
+    }
+
+    @Override
+    boolean isSystemColumn(String name) {
+        return PostgresLimits.isSystemColumn(name);
+    }
+
+    @Override
+    boolean isSystemSchema(String name) {
+        return name.startsWith("pg_") || name.equals("information_schema");
+    }
+
+    @Override
+    public boolean holds(Session session, String text) {
+        return PostgresLimits.holds(session, text);
+    }
+
+    @Override
+    public IncrementalLoadException explain(
+            Session session,
+            IncrementalLoadException failure,
+            ScratchTable rows,
+            List<String> key) {
+        return PostgresLimits.explain(session, failure, rows, key);
     }
 
     @Override
@@ -100,6 +129,11 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public List<String> portions(Session session, TableName scratch) {
+        return List.of("TRUE");
+    }
+
+    @Override
     public void lockForWriting(Session session, TableName table) {
         session.execute("LOCK TABLE " + session.sql(table) + " IN SHARE ROW EXCLUSIVE MODE");
     }
@@ -115,108 +149,38 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public void index(Session session, TableName table, List<Column> columns) {
-        StringBuilder leading = new StringBuilder();
-        for (int i = 0; i < columns.size(); i++) {
-            leading.append(" AND ").append(indexColumnIs(i, columns.get(i)));
-        }
-        createIndexUnless(
-                session,
-                table,
-                leading.toString(),
-                columns.stream().map(column -> quote(column.name())).collect(joining(", ")));
+    public String convert(String value, LogicalType from, LogicalType to) {
+        return PostgresTypes.convert(value, from, to, 0);
     }
 
     @Override
-    public void indexForRanges(Session session, TableName table, Column column) {
-        boolean text = column.type().is(LogicalTypeFamily.CHARACTER_STRING);
-        if (!column.isOpaque()) {
-            createIndexUnless(
-                    session,
-                    table,
-                    " AND "
-                            + indexColumnIs(0, column)
-                            + (text
-                                    ? " AND indcollation[0] IN (SELECT oid FROM pg_collation WHERE collname = 'C')"
-                                    : ""),
-                    quote(column.name()) + (text ? " COLLATE \"C\"" : ""));
-        }
-    }
-
-    private static String indexColumnIs(int position, Column column) {
-        return "indkey["
-                + position
-                + "] = (SELECT attnum FROM pg_attribute WHERE attrelid = indrelid AND attname = "
-                + literal(column.name())
-                + ")";
-    }
-
-    private void createIndexUnless(
-            Session session, TableName table, String matches, String columns) {
-        if (!session.exists(
-                "pg_index WHERE indrelid = "
-                        + oid(table)
-                        + " AND indisvalid AND indpred IS NULL"
-                        + matches)) {
-            session.execute("CREATE INDEX ON " + session.sql(table) + " (" + columns + ")");
-        }
-    }
-
-    @Override
-    public void enforceKey(Session session, TableName table, List<String> key) {
-        if (!session.exists("pg_index WHERE indisprimary AND indrelid = " + oid(table))) {
-            session.execute(
-                    "ALTER TABLE "
-                            + session.sql(table)
-                            + " ADD PRIMARY KEY ("
-                            + quoteAll(key)
-                            + ")");
-        }
-    }
-
-    @Override
-    public void dropPrimaryKey(Session session, TableName table) {
-        for (String constraint :
+    public void checkRights(Session session, TableName table, boolean deletes) {
+        String lacking =
+                "SELECT wanted FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE'%s]) AS wanted WHERE NOT has_table_privilege(to_regclass(%s), wanted)";
+        List<String> rights =
                 session.query(
-                        "SELECT conname FROM pg_constraint WHERE contype = 'p' AND conrelid = "
-                                + oid(table),
-                        row -> row.getString(1))) {
-            session.execute(
-                    "ALTER TABLE " + session.sql(table) + " DROP CONSTRAINT " + quote(constraint));
+                        String.format(
+                                lacking, deletes ? ", 'DELETE'" : "", literal(session.sql(table))),
+                        row -> row.getString(1));
+        if (!rights.isEmpty()) {
+            throw new IncrementalLoadException(
+                    IncrementalLoadException.Kind.FAILED,
+                    String.format(
+                            "This user lacks rights on %s that a load needs: %s. Make it the table's owner.",
+                            table, String.join(", ", rights)));
         }
     }
 
     @Override
-    public boolean mayAlter(Session session, TableName table) {
-        return session.exists(
-                "pg_class WHERE pg_has_role(relowner, 'USAGE') AND oid = " + oid(table));
-    }
-
-    @Override
-    public void rebuild(Session session, StoredTable table, RowType columns) {
-        String alter = "ALTER TABLE " + session.sql(table.name());
-        session.execute("TRUNCATE " + session.sql(table.name()));
-        dropPrimaryKey(session, table.name());
-        for (RowType.RowField field : columns.getFields()) {
-            String name = quote(field.getName());
-            String type = nativeType(field.getName(), field.getType());
-            Optional<Column> old = table.column(field.getName());
-            if (old.isEmpty()) {
-                session.execute(alter + " ADD COLUMN " + name + " " + type);
-            } else if (!old.get().nativeType().equals(type)) {
-                session.execute(alter + " ALTER COLUMN " + name + " TYPE " + type + " USING NULL");
-            }
-            session.execute(
-                    alter
-                            + " ALTER COLUMN "
-                            + name
-                            + (field.getType().isNullable() ? " DROP" : " SET")
-                            + " NOT NULL");
-        }
-        for (Column column : table.columns()) {
-            if (columns.getFieldIndex(column.name()) < 0) {
-                session.execute(alter + " DROP COLUMN " + quote(column.name()));
-            }
+    public void checkTemporaryTables(Session session, TableName table) {
+        if (!session.exists(
+                "pg_database WHERE datname = current_database() AND has_database_privilege(oid, 'TEMPORARY')")) {
+            throw new IncrementalLoadException(
+                            IncrementalLoadException.Kind.FAILED,
+                            String.format(
+                                    "%s has no key, so its rows are matched in a temporary table, and this user may not create one.",
+                                    table))
+                    .withRemedy(Remedy.GRANT_TEMPORARY);
         }
     }
 
@@ -333,42 +297,23 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    BulkWriter bulkWriter(Session session, TableName table, RowType type) throws SQLException {
-        return new PostgresCopyWriter(session.connection(), session.sql(table), type);
+    BulkWriter bulkWriter(Session session, TableName table, RowType type, List<String> key) {
+        return new PostgresCopyWriter(session, table, type, key);
     }
 
     @Override
     boolean tryLock(Session session, String name) {
-        if (!holdsLocks) {
-            session.execute(WATCH_CLIENT);
-            holdsLocks = true;
-        }
-        return session.query(
-                        "SELECT pg_try_advisory_lock(" + lockId(name) + ")",
-                        row -> row.getBoolean(1))
-                .get(0);
+        return locks.tryLock(session, name);
     }
 
-    /** Closing would free them too, but only once the server has noticed. */
     @Override
     void unlockAll(Connection connection) throws SQLException {
-        if (holdsLocks) {
-            try (Statement statement = connection.createStatement()) {
-                statement.execute("SELECT pg_advisory_unlock_all()");
-            }
-        }
+        locks.unlockAll(connection);
     }
 
     @Override
     void lockUntilCommit(Session session, String name) {
-        session.execute("SELECT pg_advisory_xact_lock(" + lockId(quote(name)) + ")");
-    }
-
-    /** Loads of different versions exclude each other only while this stays as it is. */
-    private static long lockId(String name) {
-        return UUID.nameUUIDFromBytes(
-                        ("flink-sql-incremental " + name).getBytes(StandardCharsets.UTF_8))
-                .getMostSignificantBits();
+        PostgresLocks.lockUntilCommit(session, name);
     }
 
     @Override
@@ -383,7 +328,22 @@ final class PostgresDialect extends Dialect {
     void afterTransaction(Session session) {}
 
     @Override
-    void beforeAltering(Session session, TableName table) {}
+    Alteration alteration(Session session, TableName table) {
+        return new PostgresAlteration(session, table);
+    }
+
+    @Override
+    void checkWidth(int columns) {
+        PostgresLimits.checkWidth(columns, 0);
+    }
+
+    @Override
+    boolean isTakenOtherwise(Session session, TableName name) {
+        String others =
+                "(SELECT relname, relnamespace FROM pg_class WHERE relkind NOT IN ('r', 'p', 'f', 'v', 'm') UNION ALL SELECT typname, typnamespace FROM pg_type WHERE typrelid = 0 AND typelem = 0) AS other"
+                        + " JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s AND relname = %s";
+        return session.exists(String.format(others, literal(name.schema()), literal(name.name())));
+    }
 
     @Override
     public boolean altersTablesWithDefaults() {
@@ -391,8 +351,38 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    void streamResults(Session session, boolean on) {}
+    RowStream stream(Session session, String query) {
+        return new PostgresRowStream(session, query);
+    }
 
     @Override
-    void throwStreamFailure(Session session, String query) {}
+    boolean isPooled() {
+        return pooled;
+    }
+
+    @Override
+    boolean hasSavepoints() {
+        return true;
+    }
+
+    @Override
+    void afterBegin(Session session) {
+        if (!pooled) {
+            return;
+        }
+        String settings =
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; "
+                        + PostgresSettings.all(true)
+                        + (locks.holdsAny() ? "; " + PostgresSettings.watchClient(true) : "");
+        try {
+            session.execute(settings);
+        } catch (IncrementalLoadException e) {
+            if (e.getKind() != IncrementalLoadException.Kind.UNREACHABLE) {
+                throw e;
+            }
+            // No setting keeps a pooled connection from being closed while a source is waited for.
+            session.reconnect();
+            session.execute(settings);
+        }
+    }
 }

@@ -11,6 +11,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 
 import javax.annotation.Nullable;
 
@@ -21,7 +22,12 @@ import java.util.Map;
 
 /** Writes a nested value as the UTF-8 text of a {@code jsonb} column. */
 final class PostgresJson {
-    private static final JsonFactory FACTORY = new JsonFactory();
+
+    /** Escaped pairs of surrogates are refused by a database whose encoding is SQL_ASCII. */
+    private static final JsonFactory FACTORY =
+            JsonFactory.builder()
+                    .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+                    .build();
 
     private PostgresJson() {}
 
@@ -54,7 +60,7 @@ final class PostgresJson {
         } else if (value instanceof Boolean) {
             json.writeBoolean((Boolean) value);
         } else {
-            Object external = Values.toExternal(type, value);
+            Object external = Storable.external(type, value);
             String text = Values.format(external);
             if (external instanceof Number && isJsonNumber(text)) {
                 json.writeNumber(text);
@@ -67,6 +73,9 @@ final class PostgresJson {
     private static void writeMap(JsonGenerator json, MapType type, MapData map) throws IOException {
         json.writeStartObject();
         for (Map.Entry<Object, Object> entry : NestedValues.entries(type, map).entrySet()) {
+            if (entry.getKey() instanceof StringData) {
+                PostgresCopyWriter.textBytes((StringData) entry.getKey());
+            }
             json.writeFieldName(
                     Values.format(Values.toExternal(type.getKeyType(), entry.getKey())));
             write(json, type.getValueType(), entry.getValue());

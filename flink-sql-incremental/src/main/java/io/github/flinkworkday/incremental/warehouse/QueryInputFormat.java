@@ -38,7 +38,7 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
     public void open(GenericInputSplit split) {
         session = warehouse.connect();
         reader = new RowReader(session.dialect(), columns);
-        rows = new RowStream(session, "SELECT " + reader.selectList() + " FROM " + from);
+        rows = session.dialect().stream(session, "SELECT " + reader.selectList() + " FROM " + from);
         hasRow = rows.next();
     }
 
@@ -50,16 +50,20 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
     @Override
     public RowData nextRecord(RowData reuse) {
         RowStream stream = requireNonNull(rows);
-        RowData row = stream.read(requireNonNull(reader)::read);
+        RowData row = stream.read(requireNonNull(reader));
         hasRow = stream.next();
         return row;
     }
 
     @Override
     public void close() {
-        if (session != null) {
-            session.close();
+        try (Session closing = session) {
+            if (rows != null) {
+                rows.abandon();
+            }
+        } finally {
             session = null;
+            rows = null;
         }
     }
 }

@@ -51,6 +51,12 @@ final class RecordStore {
         session.execute("DROP TABLE IF EXISTS " + store(schema));
     }
 
+    void checkRights(String schema) {
+        if (session.dialect().holds(session, schema)) {
+            session.dialect().checkRights(session, TableName.of(schema, TABLE), false);
+        }
+    }
+
     TableRecord read(TableName name) {
         return select(name.schema(), where(name)).stream()
                 .findFirst()

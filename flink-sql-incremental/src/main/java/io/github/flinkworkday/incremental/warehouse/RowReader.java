@@ -62,19 +62,23 @@ public final class RowReader {
     public RowData read(ResultSet row) throws SQLException {
         GenericRowData result = new GenericRowData(columns.size());
         for (int i = 0; i < columns.size(); i++) {
-            try {
-                Object value = field(row, i + 1, columns.get(i).type());
-                result.setField(i, row.wasNull() ? null : value);
-            } catch (IncrementalLoadException e) {
-                String column = columns.get(i).name();
-                throw e.after("Cannot read column '%s'.", column).withColumn(column);
-            }
+            Object value = field(row, i + 1, columns.get(i));
+            result.setField(i, row.wasNull() ? null : value);
         }
         return result;
     }
 
-    private @Nullable Object field(ResultSet row, int index, LogicalType type) throws SQLException {
-        switch (type.getTypeRoot()) {
+    /** The same, from the fields as text. */
+    RowData read(List<String> texts) {
+        GenericRowData result = new GenericRowData(columns.size());
+        for (int i = 0; i < columns.size(); i++) {
+            result.setField(i, parse(texts.get(i), columns.get(i)));
+        }
+        return result;
+    }
+
+    private @Nullable Object field(ResultSet row, int index, Column column) throws SQLException {
+        switch (column.type().getTypeRoot()) {
             case INTEGER:
                 return row.getInt(index);
             case BIGINT:
@@ -83,12 +87,20 @@ public final class RowReader {
             case VARBINARY:
                 return row.getBytes(index);
             default:
-                String text = row.getString(index);
-                return text == null
-                        ? null
-                        : type.getChildren().isEmpty()
-                                ? scalar(type, text)
-                                : Json.read(type, text, this::scalar);
+                return parse(row.getString(index), column);
+        }
+    }
+
+    private @Nullable Object parse(@Nullable String text, Column column) {
+        if (text == null) {
+            return null;
+        }
+        try {
+            return column.isNested()
+                    ? Json.read(column.type(), text, this::scalar)
+                    : scalar(column.type(), text);
+        } catch (IncrementalLoadException e) {
+            throw e.after("Cannot read column '%s'.", column.name()).withColumn(column.name());
         }
     }
 

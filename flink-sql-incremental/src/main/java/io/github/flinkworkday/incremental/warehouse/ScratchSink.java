@@ -10,6 +10,8 @@ import org.apache.flink.types.RowKind;
 import javax.annotation.Nullable;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -20,8 +22,10 @@ final class ScratchSink implements Sink<RowData> {
     private final Warehouse warehouse;
     private final TableName table;
     private final RowType type;
+    private final ArrayList<String> key;
 
-    ScratchSink(Warehouse warehouse, TableName table, RowType type) {
+    ScratchSink(Warehouse warehouse, TableName table, RowType type, List<String> key) {
+        this.key = new ArrayList<>(key);
         this.warehouse = warehouse;
         this.table = table;
         this.type = type;
@@ -37,21 +41,17 @@ final class ScratchSink implements Sink<RowData> {
                     context.getTaskInfo().getNumberOfParallelSubtasks());
         }
 
-        return new Writer(warehouse, table, type);
+        return new Writer();
     }
 
-    static final class Writer implements SinkWriter<RowData> {
-        private final Warehouse warehouse;
-        private final TableName table;
-        private final RowType type;
+    /** A writer that enters no roll, for rows that come from no job of their own. */
+    SinkWriter<RowData> writer() {
+        return new Writer();
+    }
+
+    private final class Writer implements SinkWriter<RowData> {
         private @Nullable Session session;
         private @Nullable BulkWriter bulk;
-
-        Writer(Warehouse warehouse, TableName table, RowType type) {
-            this.warehouse = warehouse;
-            this.table = table;
-            this.type = type;
-        }
 
         @Override
         public void write(RowData row, @Nullable Context context) {
@@ -65,7 +65,7 @@ final class ScratchSink implements Sink<RowData> {
                     if (session == null) {
                         session = warehouse.connect();
                     }
-                    bulk = session.dialect().bulkWriter(session, table, type);
+                    bulk = session.dialect().bulkWriter(session, table, type, key);
                 }
                 bulk.write(row);
             } catch (SQLException e) {
@@ -87,8 +87,10 @@ final class ScratchSink implements Sink<RowData> {
 
         @Override
         public void close() {
-            if (session != null) {
-                session.close();
+            try (Session closing = session) {
+                if (bulk != null) {
+                    bulk.discard();
+                }
             }
         }
     }

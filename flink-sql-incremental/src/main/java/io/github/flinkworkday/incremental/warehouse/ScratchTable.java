@@ -11,6 +11,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -30,8 +31,10 @@ public final class ScratchTable implements AutoCloseable {
     private final Session session;
     private final TableName name;
     private final RowType type;
+    private final List<String> key;
 
-    private ScratchTable(Session session, TableName name, RowType type) {
+    private ScratchTable(Session session, TableName name, RowType type, List<String> key) {
+        this.key = List.copyOf(key);
         this.session = session;
         this.name = name;
         this.type = type;
@@ -39,6 +42,12 @@ public final class ScratchTable implements AutoCloseable {
 
     /** Creates one in the schema, and the schema if need be. Every column is nullable. */
     public static ScratchTable create(Session session, String schema, RowType columns) {
+        return create(session, schema, columns, List.of());
+    }
+
+    /** The same, for rows that have a key. A value that cannot be stored is named by it. */
+    public static ScratchTable create(
+            Session session, String schema, RowType columns, List<String> key) {
         RowType type =
                 new RowType(
                         false,
@@ -55,7 +64,7 @@ public final class ScratchTable implements AutoCloseable {
         session.tables().createSchemaIfMissing(schema);
         session.dialect().tryLock(session, name.name());
         session.execute(session.dialect().createScratchTable(session.sql(name), definitions));
-        return new ScratchTable(session, name, type);
+        return new ScratchTable(session, name, type, key);
     }
 
     /** Drops the scratch tables that dead loads left in a schema. The session must own none. */
@@ -105,12 +114,30 @@ public final class ScratchTable implements AutoCloseable {
      * if it is restarted, and must have succeeded before the rows are committed.
      */
     public Sink<RowData> sink() {
-        return new ScratchSink(session.warehouse(), name, type);
+        return new ScratchSink(session.warehouse(), name, type, key);
     }
 
     /** Bulk-writes rows from this thread, on a connection of its own. */
     public SinkWriter<RowData> writer() {
-        return new ScratchSink.Writer(session.warehouse(), name, type);
+        return new ScratchSink(session.warehouse(), name, type, key).writer();
+    }
+
+    /** Writes rows through the session that made the table, and so within its transaction. */
+    public void write(Iterable<? extends RowData> rows) {
+        try {
+            BulkWriter writer = session.dialect().bulkWriter(session, name, type, key);
+            try {
+                for (RowData row : rows) {
+                    writer.write(row);
+                }
+                writer.finish();
+            } catch (SQLException | RuntimeException e) {
+                writer.discard();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw session.failure(e);
+        }
     }
 
     /** Reads the rows in a job. */

@@ -31,8 +31,8 @@ public final class Session implements AutoCloseable {
     }
 
     private final Warehouse warehouse;
-    private final Connection connection;
     private final Dialect dialect;
+    private Connection connection;
     private boolean inTransaction;
 
     Session(Warehouse warehouse, Connection connection, Dialect dialect) {
@@ -57,6 +57,10 @@ public final class Session implements AutoCloseable {
         return new Names(this);
     }
 
+    public Alteration alter(TableName table) {
+        return dialect.alteration(this, table);
+    }
+
     /** The table's name as SQL. */
     public String sql(TableName table) {
         return dialect.schema(table.schema()) + "." + quote(table.name());
@@ -64,6 +68,9 @@ public final class Session implements AutoCloseable {
 
     /** Runs a statement and returns the number of rows that it changed. */
     public long execute(String sql) {
+        if (needsTransaction()) {
+            return transaction(() -> execute(sql));
+        }
         try (Statement statement = statement(sql)) {
             statement.execute(sql);
             return Math.max(0, statement.getLargeUpdateCount());
@@ -73,6 +80,9 @@ public final class Session implements AutoCloseable {
     }
 
     public <T> List<T> query(String sql, RowMapper<T> mapper) {
+        if (needsTransaction()) {
+            return transaction(() -> query(sql, mapper));
+        }
         try (Statement statement = statement(sql);
                 ResultSet rows = statement.executeQuery(sql)) {
             List<T> mapped = new ArrayList<>();
@@ -94,11 +104,11 @@ public final class Session implements AutoCloseable {
         return !query("SELECT 1 FROM " + fromAndWhere + " LIMIT 1", row -> true).isEmpty();
     }
 
-    /** Hands over the rows of a query one by one, without holding them in memory. */
-    public <T> void stream(String sql, RowMapper<T> mapper, Consumer<T> consumer) {
-        try (RowStream rows = new RowStream(this, sql)) {
+    /** Hands over the rows of a query one by one, as text, without holding them in memory. */
+    public void stream(String sql, Consumer<List<String>> consumer) {
+        try (RowStream rows = dialect.stream(this, sql)) {
             while (rows.next()) {
-                consumer.accept(rows.read(mapper));
+                consumer.accept(rows.texts());
             }
         }
     }
@@ -110,19 +120,17 @@ public final class Session implements AutoCloseable {
         }
         dialect.beforeTransaction();
         try {
-            connection.setAutoCommit(false);
-            inTransaction = true;
-            T result = work.get();
-            connection.commit();
-            connection.setAutoCommit(true);
-            return result;
-        } catch (SQLException e) {
-            throw failure(e);
+            return within(begin(), work);
         } finally {
-            inTransaction = false;
-            endTransaction();
             dialect.afterTransaction(this);
         }
+    }
+
+    /**
+     * As {@link #transaction}. An outer one outlives a failure, if the warehouse has savepoints.
+     */
+    public <T> T attempt(Supplier<T> work) {
+        return inTransaction ? within(begin(), work) : transaction(work);
     }
 
     public void inTransaction(Runnable work) {
@@ -135,15 +143,12 @@ public final class Session implements AutoCloseable {
 
     /** Does the work, and takes it back. */
     public void rehearse(Runnable work) {
-        inTransaction(
-                () -> {
-                    work.run();
-                    try {
-                        connection.rollback();
-                    } catch (SQLException e) {
-                        throw failure(e);
-                    }
-                });
+        dialect.beforeTransaction();
+        try (Step unkept = begin()) {
+            work.run();
+        } finally {
+            dialect.afterTransaction(this);
+        }
     }
 
     /** Takes the table's load lock until this session ends, or refuses at once. */
@@ -160,7 +165,7 @@ public final class Session implements AutoCloseable {
     @Override
     public void close() {
         try (Connection closing = connection) {
-            endTransaction();
+            rollBack();
             dialect.unlockAll(closing);
         } catch (SQLException e) {
             LOG.debug("The connection to {} was already broken.", warehouse, e);
@@ -180,10 +185,63 @@ public final class Session implements AutoCloseable {
         return connection.createStatement();
     }
 
-    /** Rolls back whatever is open and belongs to no running {@link #transaction}. */
-    void endTransaction() {
+    boolean isInTransaction() {
+        return inTransaction;
+    }
+
+    /** Begins a transaction, or a part of the running one. */
+    Step begin() {
+        Step step = new Step(inTransaction);
+        if (step.nested) {
+            step.savepoint("SAVEPOINT step");
+            return step;
+        }
         try {
-            if (!inTransaction && !connection.getAutoCommit()) {
+            inTransaction = true;
+            connection.setAutoCommit(false);
+            dialect.afterBegin(this);
+            return step;
+        } catch (SQLException | RuntimeException e) {
+            rollBack();
+            throw e instanceof SQLException ? failure((SQLException) e) : (RuntimeException) e;
+        }
+    }
+
+    /** Begins the running transaction again on a new connection. Nothing of the old one is kept. */
+    void reconnect() {
+        try (Connection broken = connection) {
+            connection = warehouse.connect().connection;
+            connection.setAutoCommit(false);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Cuts the connection without a word, so that nothing waits for a COPY that will never end. */
+    void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("The connection to {} was already broken.", warehouse, e);
+        }
+    }
+
+    private boolean needsTransaction() {
+        return !inTransaction && dialect.isPooled();
+    }
+
+    private static <T> T within(Step step, Supplier<T> work) {
+        try (step) {
+            T result = work.get();
+            step.keep();
+            return result;
+        }
+    }
+
+    private void rollBack() {
+        inTransaction = false;
+        try {
+            if (!connection.getAutoCommit()) {
                 try {
                     connection.rollback();
                 } finally {
@@ -192,6 +250,54 @@ public final class Session implements AutoCloseable {
             }
         } catch (SQLException e) {
             LOG.debug("There was nothing left to roll back in {}.", warehouse, e);
+        }
+    }
+
+    /** Work that is taken back when it is closed, unless it was kept. */
+    final class Step implements AutoCloseable {
+        private final boolean nested;
+        private boolean ended;
+
+        private Step(boolean nested) {
+            this.nested = nested;
+        }
+
+        void keep() {
+            if (nested) {
+                savepoint("RELEASE SAVEPOINT step");
+            } else {
+                try {
+                    connection.commit();
+                    connection.setAutoCommit(true);
+                    inTransaction = false;
+                } catch (SQLException e) {
+                    throw failure(e);
+                }
+            }
+            ended = true;
+        }
+
+        @Override
+        public void close() {
+            if (ended) {
+                return;
+            }
+            ended = true;
+            if (!nested) {
+                rollBack();
+                return;
+            }
+            try {
+                savepoint("ROLLBACK TO SAVEPOINT step; RELEASE SAVEPOINT step");
+            } catch (IncrementalLoadException e) {
+                LOG.debug("The whole transaction in {} is lost.", warehouse, e);
+            }
+        }
+
+        private void savepoint(String sql) {
+            if (dialect.hasSavepoints()) {
+                execute(sql);
+            }
         }
     }
 }

@@ -8,7 +8,9 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.Collection;
+import java.util.Locale;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static java.util.stream.Collectors.joining;
@@ -19,7 +21,7 @@ public final class Sql {
     private Sql() {}
 
     public static String quote(String name) {
-        return '"' + withoutNul(name).replace("\"", "\"\"") + '"';
+        return '"' + checked(name).replace("\"", "\"\"") + '"';
     }
 
     public static String quoteAll(Collection<String> names) {
@@ -45,24 +47,61 @@ public final class Sql {
         } else if (value instanceof Number || value instanceof Boolean) {
             return text;
         } else if (value instanceof LocalDate) {
-            return "DATE '" + text + "'";
+            return "DATE '" + date((LocalDate) value) + "'";
         } else if (value instanceof LocalTime) {
             return "TIME '" + text + "'";
         } else if (value instanceof LocalDateTime) {
             // Only DuckDB has columns that can give a value finer than a microsecond.
             boolean nanos = ((LocalDateTime) value).getNano() % 1000 != 0;
-            return (nanos ? "TIMESTAMP_NS '" : "TIMESTAMP '") + text + "'";
+            return (nanos ? "TIMESTAMP_NS '" : "TIMESTAMP '")
+                    + dateTime((LocalDateTime) value)
+                    + "'";
         } else if (value instanceof Instant) {
-            return "TIMESTAMPTZ '" + text + "'";
+            return "TIMESTAMPTZ '"
+                    + dateTime(LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC))
+                    + "+00'";
         }
-        return "'" + withoutNul(text).replace("'", "''") + "'";
+        return "'" + checked(text).replace("'", "''") + "'";
     }
 
-    private static String withoutNul(String text) {
-        if (text.indexOf('\0') >= 0) {
+    /** Whether a name or literal can have this text. */
+    public static boolean canCarry(String text) {
+        return text.indexOf('\0') < 0 && !Values.hasHalfCharacter(text);
+    }
+
+    /** Text for a message, with control characters and half characters spelled out. */
+    public static String printable(String text) {
+        return text.codePoints()
+                .mapToObj(
+                        point ->
+                                Character.isISOControl(point)
+                                                || Character.getType(point) == Character.SURROGATE
+                                        ? String.format("\\u%04X", point)
+                                        : Character.toString(point))
+                .collect(joining());
+    }
+
+    /** The warehouses have no year 0, and take no sign. */
+    private static String date(LocalDate date) {
+        int year = date.getYear();
+        return String.format(
+                Locale.ROOT,
+                "%04d-%02d-%02d%s",
+                year < 1 ? 1 - year : year,
+                date.getMonthValue(),
+                date.getDayOfMonth(),
+                year < 1 ? " (BC)" : "");
+    }
+
+    private static String dateTime(LocalDateTime time) {
+        return date(time.toLocalDate()) + " " + Values.format(time.toLocalTime());
+    }
+
+    private static String checked(String text) {
+        if (!canCarry(text)) {
             throw invalid(
-                    "A name or cursor value has a NUL character, which SQL cannot carry: %s",
-                    text.replace("\0", "\\0"));
+                    "A name or value has a NUL or half a character, which SQL cannot carry: %s",
+                    printable(text));
         }
         return text;
     }

@@ -3,8 +3,12 @@ package io.github.flinkworkday.incremental.warehouse;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -19,6 +23,9 @@ public final class StoredTable {
     private final TableRecord record;
     private final Dialect dialect;
 
+    /** By the folded form of each name that they answer to. */
+    private final Map<String, Column> byName = new HashMap<>();
+
     StoredTable(
             TableName name,
             boolean view,
@@ -32,6 +39,7 @@ public final class StoredTable {
         this.key = List.copyOf(key);
         this.record = record;
         this.dialect = dialect;
+        columns.forEach(column -> byName.put(dialect.fold(column.name()), column));
     }
 
     /** As the warehouse spells it. */
@@ -49,10 +57,37 @@ public final class StoredTable {
 
     /** The column that the warehouse takes this name for. */
     public Optional<Column> column(String columnName) {
-        String wanted = dialect.fold(columnName);
-        return columns.stream()
-                .filter(column -> dialect.fold(column.name()).equals(wanted))
-                .findFirst();
+        return Optional.ofNullable(byName.get(dialect.fold(columnName)));
+    }
+
+    /**
+     * This table as a load with these columns sees it: a column that loads made also answers to a
+     * name that differs from its own in letter case alone.
+     */
+    public StoredTable seenBy(Collection<String> loaded) {
+        StoredTable seen = new StoredTable(name, view, columns, key, record, dialect);
+        List<String> strangers =
+                loaded.stream().filter(each -> column(each).isEmpty()).collect(Collectors.toList());
+        Set<String> unclaimed =
+                dataColumns().stream()
+                        .map(Column::name)
+                        .filter(this::isMadeByLoads)
+                        .collect(Collectors.toSet());
+        loaded.forEach(each -> column(each).ifPresent(claimed -> unclaimed.remove(claimed.name())));
+        strangers.forEach(
+                stranger ->
+                        Widening.namesake(stranger, strangers, unclaimed)
+                                .ifPresent(
+                                        old ->
+                                                seen.byName.put(
+                                                        dialect.fold(stranger),
+                                                        requireColumn(old))));
+        return seen;
+    }
+
+    /** Whether a load made this column, and not a person, with any client. */
+    public boolean isMadeByLoads(String columnName) {
+        return record.isMadeByLoads(columnName);
     }
 
     public Column requireColumn(String columnName) {
@@ -67,6 +102,11 @@ public final class StoredTable {
 
     public TableRecord record() {
         return record;
+    }
+
+    /** This table with a record that says the same of its columns and key. */
+    public StoredTable with(TableRecord changed) {
+        return new StoredTable(name, view, columns, key, changed, dialect);
     }
 
     public boolean keepsHistory() {

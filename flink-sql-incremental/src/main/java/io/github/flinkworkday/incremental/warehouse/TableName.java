@@ -7,6 +7,7 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -18,13 +19,16 @@ public final class TableName implements Serializable {
     private final String schema;
     private final String name;
 
-    private TableName(String schema, String name) {
+    private final @Nullable TableName original;
+
+    private TableName(String schema, String name, @Nullable TableName original) {
         this.schema = schema;
         this.name = name;
+        this.original = original;
     }
 
     public static TableName of(String schema, String name) {
-        return new TableName(schema, name);
+        return new TableName(schema, name, null);
     }
 
     /** Reads {@code name} or {@code schema.name}; a part may be in backticks or double quotes. */
@@ -48,12 +52,36 @@ public final class TableName implements Serializable {
 
     /** Another table of the same schema. */
     public TableName sibling(String otherName) {
-        return new TableName(schema, otherName);
+        return of(schema, otherName);
     }
 
     /** The table that holds this table's increment log. */
     public TableName log() {
-        return sibling(name + Tables.LOG_SUFFIX);
+        return new TableName(
+                schema, name + Tables.LOG_SUFFIX, original == null ? null : original.log());
+    }
+
+    /**
+     * A new name, for an empty copy that takes this table's part in a rehearsal, and in its
+     * messages.
+     */
+    public TableName standIn() {
+        return new TableName(
+                schema, Tables.OWN_PREFIX + UUID.randomUUID().toString().substring(0, 8), this);
+    }
+
+    public boolean isStandIn() {
+        return original != null;
+    }
+
+    /** The table that this one stands in for, or else this one. */
+    public TableName original() {
+        return original == null ? this : original;
+    }
+
+    /** The same table, as the warehouse spells it. */
+    TableName spelled(String spelling) {
+        return new TableName(schema, spelling, original);
     }
 
     @Override
@@ -70,6 +98,6 @@ public final class TableName implements Serializable {
 
     @Override
     public String toString() {
-        return schema + "." + name;
+        return schema + "." + original().name;
     }
 }

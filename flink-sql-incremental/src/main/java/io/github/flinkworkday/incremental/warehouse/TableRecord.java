@@ -9,6 +9,8 @@ import javax.annotation.Nullable;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,6 +34,10 @@ public final class TableRecord {
     public enum Section {
         /** Flink's type of each column. */
         TYPE,
+        /**
+         * Those of the columns that a person declared in Flink SQL, and that no load has filled.
+         */
+        DECLARED,
         /** The columns of the key, by position. */
         KEY,
         /** The {@link Flag}s that are set, and the time of the last commit. */
@@ -60,7 +66,9 @@ public final class TableRecord {
         /** It keeps every version of a key. */
         HISTORY,
         /** It has been given a column that marks deleted rows. */
-        SOFT_DELETES
+        SOFT_DELETES,
+        /** It is a history whose key changed, and some old versions have NULL in the new one. */
+        OUTGROWN_KEY
     }
 
     private static final String LAST_COMMIT = "last-commit";
@@ -128,6 +136,27 @@ public final class TableRecord {
                                         field.getName(),
                                         field.getType().copy(true).asSerializableString()));
         return with(Section.TYPE, types);
+    }
+
+    /** As {@link #withTypes}, for columns that are a person's. */
+    public TableRecord withDeclared(RowType columns) {
+        Map<String, String> declared = section(Section.DECLARED);
+        columns.getFieldNames().forEach(name -> declared.put(name, "true"));
+        return withTypes(columns).with(Section.DECLARED, declared);
+    }
+
+    /** Forgets the columns that are gone, and that those which a load fills were a person's. */
+    public TableRecord withOnly(Collection<String> present, Collection<String> loaded) {
+        Map<String, String> types = section(Section.TYPE);
+        types.keySet().retainAll(new HashSet<>(present));
+        Map<String, String> declared = section(Section.DECLARED);
+        declared.keySet().removeIf(name -> !types.containsKey(name) || loaded.contains(name));
+        return with(Section.TYPE, types).with(Section.DECLARED, declared);
+    }
+
+    boolean isMadeByLoads(String column) {
+        return entries.containsKey(Section.TYPE.prefix() + column)
+                && !entries.containsKey(Section.DECLARED.prefix() + column);
     }
 
     /** The time to stamp the next commit with: now, unless the clock has gone back. */

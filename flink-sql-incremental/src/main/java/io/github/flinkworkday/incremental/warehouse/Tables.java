@@ -11,6 +11,7 @@ import org.apache.flink.table.types.logical.VarCharType;
 import javax.annotation.Nullable;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +20,6 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
@@ -39,9 +39,6 @@ public final class Tables {
 
     /** Starts the names of this library's own tables. */
     public static final String OWN_PREFIX = "_incremental_";
-
-    /** Goes with the table, and so tells it from one that someone has created in its place. */
-    private static final String LOADED_AT_COMMENT = "When a load last changed this row.";
 
     /** Enough of a log's columns to tell it from a table that has taken its name. */
     private static final List<String> LOG_COLUMNS =
@@ -154,6 +151,11 @@ public final class Tables {
         records.createIfMissing(schema);
     }
 
+    /** Refuses a user who may not keep the records of a schema's tables. */
+    public void checkRights(String schema) {
+        records.checkRights(schema);
+    }
+
     public boolean exists(TableName name) {
         return !physical(name.schema(), name.name()).isEmpty();
     }
@@ -171,7 +173,7 @@ public final class Tables {
     public Optional<StoredTable> find(TableName name, TableRecord record) {
         return physical(name.schema(), name.name()).entrySet().stream()
                 .findFirst()
-                .map(found -> describe(name.sibling(found.getKey()), found.getValue(), record));
+                .map(found -> describe(name.spelled(found.getKey()), found.getValue(), record));
     }
 
     private StoredTable describe(TableName name, boolean view, TableRecord stored) {
@@ -281,26 +283,6 @@ public final class Tables {
                 .collect(joining(", "));
     }
 
-    /** Adds a nullable column, with this value in the rows that are there. */
-    public void addColumn(TableName name, String column, LogicalType type, @Nullable Object value) {
-        // With any default but a bare string, DuckDB updates the rows, and then allows no more
-        // ALTER.
-        String alter = alter(name);
-        session.execute(
-                alter
-                        + " ADD COLUMN "
-                        + definitions(
-                                new RowType(List.of(new RowType.RowField(column, type.copy(true)))))
-                        + (value == null ? "" : " DEFAULT " + literal(Values.format(value))));
-        if (value != null) {
-            session.execute(alter + " ALTER COLUMN " + quote(column) + " DROP DEFAULT");
-        }
-    }
-
-    public void dropColumn(TableName name, String column) {
-        session.execute(alter(name) + " DROP COLUMN " + quote(column));
-    }
-
     /** Gives a table its first key or another one, if the rows that it has keep to it. */
     public void setKey(StoredTable table, List<String> columns) {
         List<String> key = new ArrayList<>(columns);
@@ -319,15 +301,11 @@ public final class Tables {
                     "(%s) cannot be the key of %s: it is NULL in a row, or the same in two. Correct those rows first, or empty the table and its log.",
                     String.join(", ", columns), table.name());
         }
-        dialect.dropPrimaryKey(session, table.name());
-        for (String column : table.key()) {
-            if (!key.contains(column)) {
-                session.execute(
-                        alter(table.name()) + " ALTER COLUMN " + quote(column) + " DROP NOT NULL");
-            }
-        }
+        Alteration alteration = session.alter(table.name());
+        alteration.dropPrimaryKey();
+        table.key().stream().filter(column -> !key.contains(column)).forEach(alteration::allowNull);
         if (!table.keepsHistory()) {
-            dialect.enforceKey(session, table.name(), key);
+            alteration.enforceKey(key);
         }
         save(table.name(), table.record().withKey(key));
     }
@@ -341,77 +319,49 @@ public final class Tables {
                     forget(renamed);
                     physical(name.schema(), name.name())
                             .forEach(
-                                    (found, view) ->
+                                    (found, view) -> {
+                                        String rename = "RENAME TO " + quote(renamed.name());
+                                        if (view) {
                                             session.execute(
-                                                    (view
-                                                                    ? "ALTER VIEW "
-                                                                            + session.sql(name)
-                                                                    : alter(name))
-                                                            + " RENAME TO "
-                                                            + quote(renamed.name())));
+                                                    "ALTER VIEW "
+                                                            + session.sql(name)
+                                                            + " "
+                                                            + rename);
+                                        } else {
+                                            session.alter(name).alter(rename);
+                                        }
+                                    });
                     save(renamed, record);
                 });
-    }
-
-    /** Changes a column's type. Its values are cast, or else all become NULL. */
-    public void changeType(TableName name, Column column, LogicalType type, boolean keepValues) {
-        String nativeType = dialect.nativeType(column.name(), type);
-        if (!keepValues || !nativeType.equals(column.nativeType())) {
-            session.execute(
-                    alter(name)
-                            + " ALTER COLUMN "
-                            + quote(column.name())
-                            + " TYPE "
-                            + nativeType
-                            + " USING CAST("
-                            + (keepValues ? quote(column.name()) : "NULL")
-                            + " AS "
-                            + nativeType
-                            + ")");
-        }
-    }
-
-    /** Marks the table's {@link #LOADED_AT} as this library's, with a default where it is safe. */
-    public void stamp(TableName name) {
-        dialect.beforeAltering(session, name);
-        if (dialect.altersTablesWithDefaults()) {
-            session.execute(
-                    alter(name) + " ALTER COLUMN " + quote(LOADED_AT) + " SET DEFAULT now()");
-        }
-        session.execute(
-                "COMMENT ON COLUMN "
-                        + session.sql(name)
-                        + "."
-                        + quote(LOADED_AT)
-                        + " IS "
-                        + literal(LOADED_AT_COMMENT));
-    }
-
-    private String alter(TableName name) {
-        dialect.beforeAltering(session, name);
-        return "ALTER TABLE " + session.sql(name);
     }
 
     /** Drops a table or a kept definition, with its log and its record. */
     public void drop(TableName name) {
         session.inTransaction(
                 () -> {
-                    boolean external = records.read(name).isExternal();
-                    forget(name);
-                    if (!external) {
-                        physical(name.schema(), name.name())
-                                .forEach(
-                                        (found, view) ->
-                                                session.execute(
-                                                        (view ? "DROP VIEW " : "DROP TABLE ")
-                                                                + session.sql(name)));
+                    Collection<Boolean> isView =
+                            records.read(name).isExternal()
+                                    ? List.of()
+                                    : physical(name.schema(), name.name()).values();
+                    if (isView.contains(false)) {
+                        session.alter(name).lockOutReaders();
                     }
+                    forget(name);
+                    isView.forEach(
+                            view ->
+                                    session.execute(
+                                            (view ? "DROP VIEW " : "DROP TABLE ")
+                                                    + session.sql(name)));
                 });
     }
 
     /** Removes the record and the log of a table, which itself may be long gone. */
     public void forget(TableName name) {
-        if (ownsLog(name) || (records.read(name).has(Flag.LOGGED) && !exists(name.log()))) {
+        boolean hasLog = ownsLog(name);
+        if (hasLog) {
+            session.alter(name.log()).lockOutReaders();
+        }
+        if (hasLog || (records.read(name).has(Flag.LOGGED) && !exists(name.log()))) {
             dialect.dropWithSerial(session, name.log());
         }
         records.delete(name);

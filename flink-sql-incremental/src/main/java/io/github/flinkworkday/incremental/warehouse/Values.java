@@ -36,9 +36,15 @@ import static java.util.Objects.requireNonNull;
  */
 @Internal
 public final class Values {
-    private static final Pattern TIMESTAMP =
+
+    /**
+     * ISO's form, and the warehouses': years before 1 have "(BC)" after the date, or "BC" at the
+     * end.
+     */
+    private static final Pattern MOMENT =
             Pattern.compile(
-                    "(\\d{4}-\\d\\d-\\d\\d)(?:[ Tt]([\\d:.]+))? ?([Zz]|[+-]\\d\\d(?::?\\d\\d){0,2})?");
+                    "(?<year>[+-]?\\d{4,7})-(?<month>\\d\\d)-(?<day>\\d\\d)(?<era> \\(BC\\))?(?:[ Tt](?<time>[\\d:.]+))?(?: ?(?<offset>[Zz]|[+-]\\d\\d(?::?\\d\\d){0,2}))?(?<lastEra> BC)?");
+
     private static final int NANOS_PER_MILLI = 1_000_000;
 
     private Values() {}
@@ -73,7 +79,7 @@ public final class Values {
         return left == null || (right != null && compare(right, left) > 0) ? right : left;
     }
 
-    /** Text that {@link #parse} and both warehouses read back as the same value. */
+    /** Text that {@link #parse} reads back as the same value. */
     public static String format(Object value) {
         if (value instanceof BigDecimal) {
             return ((BigDecimal) value).toPlainString();
@@ -130,7 +136,7 @@ public final class Values {
             case DECIMAL:
                 return decimal((DecimalType) type, new BigDecimal(text));
             case DATE:
-                return LocalDate.parse(text);
+                return date(text);
             case TIME_WITHOUT_TIME_ZONE:
                 return LocalTime.parse(text);
             case TIMESTAMP_WITHOUT_TIME_ZONE:
@@ -153,24 +159,41 @@ public final class Values {
         return digits.setScale(type.getScale());
     }
 
+    private static LocalDate date(String text) {
+        Matcher parts = MOMENT.matcher(text);
+        if (!parts.matches() || parts.group("time") != null || parts.group("offset") != null) {
+            throw new IllegalArgumentException();
+        }
+        return dateOf(parts);
+    }
+
     private static Object timestamp(LogicalType type, String text, ZoneId zone) {
-        Matcher parts = TIMESTAMP.matcher(text);
+        Matcher parts = MOMENT.matcher(text);
         boolean local = type.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE);
-        if (!parts.matches() || (local && parts.group(3) != null)) {
+        if (!parts.matches() || (local && parts.group("offset") != null)) {
             throw new IllegalArgumentException();
         }
         LocalDateTime time =
-                LocalDate.parse(parts.group(1))
+                dateOf(parts)
                         .atTime(
-                                parts.group(2) == null
+                                parts.group("time") == null
                                         ? LocalTime.MIDNIGHT
-                                        : LocalTime.parse(parts.group(2)));
+                                        : LocalTime.parse(parts.group("time")));
         if (local) {
             return time;
         }
-        String offset = parts.group(3);
+        String offset = parts.group("offset");
         return time.atZone(offset == null ? zone : ZoneOffset.of(offset.toUpperCase(Locale.ROOT)))
                 .toInstant();
+    }
+
+    private static LocalDate dateOf(Matcher parts) {
+        int year = Integer.parseInt(parts.group("year"));
+        boolean bc = parts.group("era") != null || parts.group("lastEra") != null;
+        return LocalDate.of(
+                bc ? 1 - year : year,
+                Integer.parseInt(parts.group("month")),
+                Integer.parseInt(parts.group("day")));
     }
 
     private static String javaSpelling(String number) {
@@ -233,16 +256,25 @@ public final class Values {
     }
 
     /** The warehouse keeps microseconds whatever was declared, but Flink would cut them off. */
-    private static TimestampData noFinerThan(LogicalType type, TimestampData time) {
+    static TimestampData noFinerThan(LogicalType type, TimestampData time) {
         if (LogicalTypeChecks.getPrecision(type) <= 3 && time.getNanoOfMillisecond() != 0) {
             throw invalid(
-                    "The value %s is finer than its column's type, %s. Widen that to a precision of 6 with ALTER TABLE ... MODIFY.",
+                    "The value %s is finer than its column's type, %s. Widen that to a precision of 6 with ALTER TABLE ... MODIFY, in a load's source too.",
                     time, type.copy(true).asSummaryString());
         }
         return time;
     }
 
-    static long epochMicros(TimestampData time) {
-        return time.getMillisecond() * 1000 + time.getNanoOfMillisecond() / 1000;
+    /** Whether the text has half of a surrogate pair, which no encoding can carry. */
+    public static boolean hasHalfCharacter(String text) {
+        int at = 0;
+        while (at < text.length()) {
+            int point = text.codePointAt(at);
+            if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+                return true;
+            }
+            at += Character.charCount(point);
+        }
+        return false;
     }
 }

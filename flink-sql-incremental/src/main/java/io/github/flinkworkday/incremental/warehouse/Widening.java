@@ -15,11 +15,13 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 import javax.annotation.Nullable;
 
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Which changes of type lose nothing. */
 @Internal
@@ -33,7 +35,10 @@ public final class Widening {
 
     private Widening() {}
 
-    /** The narrowest nullable type that holds every value of both, if there is one. */
+    /**
+     * The narrowest nullable type that holds every value of both, if there is one. A field whose
+     * name differs only in letter case is the same field, and is spelled as in the first.
+     */
     public static Optional<LogicalType> common(LogicalType stored, LogicalType incoming) {
         return Optional.ofNullable(widen(stored.copy(true), incoming.copy(true)));
     }
@@ -41,9 +46,104 @@ public final class Widening {
     /** Whether every value of {@code incoming} is one of {@code stored}, NULLs aside. */
     public static boolean holds(LogicalType stored, LogicalType incoming) {
         LogicalType wanted = nullable(stored);
-        return wanted.equals(widen(nullable(incoming), wanted))
+        return wanted.equals(widen(respelled(nullable(incoming), wanted), wanted))
                 || (stored.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)
                         && incoming.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE));
+    }
+
+    /**
+     * As {@link #holds}, but for the fields that only one of the two has, at any depth and in any
+     * order.
+     */
+    public static boolean holdsSharedFields(LogicalType wanted, LogicalType given) {
+        if (wanted.getTypeRoot() != given.getTypeRoot() || given.getChildren().isEmpty()) {
+            return holds(wanted, given);
+        } else if (given instanceof RowType) {
+            return ((RowType) given)
+                    .getFields().stream()
+                            .allMatch(
+                                    field ->
+                                            namesake(
+                                                            field.getName(),
+                                                            (RowType) given,
+                                                            (RowType) wanted)
+                                                    .map(
+                                                            other ->
+                                                                    holdsSharedFields(
+                                                                            other.getType(),
+                                                                            field.getType()))
+                                                    .orElse(true));
+        }
+        return IntStream.range(0, given.getChildren().size())
+                .allMatch(
+                        i ->
+                                holdsSharedFields(
+                                        wanted.getChildren().get(i), given.getChildren().get(i)));
+    }
+
+    /**
+     * Which of the {@code others} is the same as one of the {@code names}: the one that is spelled
+     * alike, or else one that differs in letter case alone, if neither has another such partner.
+     */
+    static Optional<String> namesake(
+            String name, Collection<String> names, Collection<String> others) {
+        if (others.contains(name)) {
+            return Optional.of(name);
+        }
+        List<String> candidates =
+                others.stream()
+                        .filter(other -> other.equalsIgnoreCase(name) && !names.contains(other))
+                        .collect(Collectors.toList());
+        boolean rivalled =
+                names.stream()
+                                .filter(
+                                        rival ->
+                                                rival.equalsIgnoreCase(name)
+                                                        && !others.contains(rival))
+                                .count()
+                        > 1;
+        return candidates.size() == 1 && !rivalled
+                ? Optional.of(candidates.get(0))
+                : Optional.empty();
+    }
+
+    static Optional<RowType.RowField> namesake(String field, RowType own, RowType other) {
+        return namesake(field, own.getFieldNames(), other.getFieldNames())
+                .map(name -> other.getFields().get(other.getFieldIndex(name)));
+    }
+
+    /** A nullable type, with its fields spelled as their namesakes in another are. */
+    private static LogicalType respelled(LogicalType type, LogicalType model) {
+        List<LogicalType> parts = type.getChildren();
+        if (type.getTypeRoot() != model.getTypeRoot()) {
+            return type;
+        } else if (type instanceof ArrayType) {
+            return new ArrayType(respelled(parts.get(0), model.getChildren().get(0)));
+        } else if (type instanceof MapType) {
+            return new MapType(parts.get(0), respelled(parts.get(1), model.getChildren().get(1)));
+        } else if (!(type instanceof RowType)) {
+            return type;
+        }
+        return new RowType(
+                ((RowType) type)
+                        .getFields().stream()
+                                .map(
+                                        field ->
+                                                namesake(
+                                                                field.getName(),
+                                                                (RowType) type,
+                                                                (RowType) model)
+                                                        .map(
+                                                                other ->
+                                                                        new RowType.RowField(
+                                                                                other.getName(),
+                                                                                respelled(
+                                                                                        field
+                                                                                                .getType(),
+                                                                                        other
+                                                                                                .getType())))
+                                                        .orElse(field))
+                                .collect(Collectors.toList()));
     }
 
     /** The type with NULL allowed at every level, and text and bytes of any length. */
@@ -113,12 +213,13 @@ public final class Widening {
         stored.getFields()
                 .forEach(field -> fields.put(field.getName(), field.getType().copy(true)));
         for (RowType.RowField field : incoming.getFields()) {
+            String name = namesake(field.getName(), incoming, stored).orElse(field).getName();
             Optional<LogicalType> type =
-                    common(fields.getOrDefault(field.getName(), field.getType()), field.getType());
+                    common(fields.getOrDefault(name, field.getType()), field.getType());
             if (type.isEmpty()) {
                 return null;
             }
-            fields.put(field.getName(), type.get());
+            fields.put(name, type.get());
         }
         return RowType.of(
                 fields.values().toArray(new LogicalType[0]),

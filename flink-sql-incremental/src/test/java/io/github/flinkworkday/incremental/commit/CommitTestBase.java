@@ -4,23 +4,32 @@ import io.github.flinkworkday.incremental.log.Advance;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
+import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.core.io.GenericInputSplit;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.apache.flink.types.Row;
 
 import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -64,11 +73,58 @@ abstract class CommitTestBase extends OnEachWarehouse {
         }
     }
 
-    /** Values stand between bars; a date is its day in March 2026. */
+    /** Commits rows of Flink's external classes, which may be nested. */
+    RowCounts commitRows(String columns, Commit commit, Row... rows) {
+        RowType type = rowType(columns);
+        try (TableLoad load = begin();
+                ScratchTable scratch = load.createScratch(type, commit.key)) {
+            write(scratch, internal(type, rows));
+            return load.commit(scratch, commit).rows();
+        }
+    }
+
+    static List<RowData> internal(RowType type, Row... rows) {
+        return Arrays.stream(rows).map(row -> (RowData) converter(type).toInternal(row)).toList();
+    }
+
+    /** The table's rows as a job reads them, in the order of its first column. */
+    List<String> read(String... columns) {
+        try (Session session = db.warehouse().connect()) {
+            List<Column> wanted =
+                    Arrays.stream(columns)
+                            .map(session.tables().require(table())::requireColumn)
+                            .toList();
+            QueryInputFormat scan =
+                    new QueryInputFormat(
+                            db.warehouse(), wanted, session.sql(table()) + " ORDER BY 1");
+            List<String> rows = new ArrayList<>();
+            try {
+                scan.open(new GenericInputSplit(0, 1));
+                while (!scan.reachedEnd()) {
+                    rows.add(
+                            converter(Tables.rowType(wanted))
+                                    .toExternal(scan.nextRecord(null))
+                                    .toString()
+                                    .replace("+I", ""));
+                }
+            } finally {
+                scan.close();
+            }
+            return rows;
+        }
+    }
+
+    static DataStructureConverter<Object, Object> converter(RowType type) {
+        DataStructureConverter<Object, Object> converter =
+                DataStructureConverters.getConverter(TypeConversions.fromLogicalToDataType(type));
+        converter.open(CommitTestBase.class.getClassLoader());
+        return converter;
+    }
+
     ScratchTable fill(Session session, String columns, String... rows) {
         RowType type = rowType(columns);
         ScratchTable scratch = ScratchTable.create(session, schema, type);
-        write(scratch, Arrays.stream(rows).map(row -> parse(type, row.split("\\|"))).toList());
+        write(scratch, rows(type, rows));
         return scratch;
     }
 
@@ -87,6 +143,11 @@ abstract class CommitTestBase extends OnEachWarehouse {
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** Values stand between bars; a date is its day in March 2026. */
+    static List<RowData> rows(RowType type, String... rows) {
+        return Arrays.stream(rows).map(row -> parse(type, row.split("\\|"))).toList();
     }
 
     private static RowData parse(RowType type, String[] values) {

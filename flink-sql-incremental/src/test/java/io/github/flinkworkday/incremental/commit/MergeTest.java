@@ -417,7 +417,7 @@ class MergeTest extends CommitTestBase {
         assertRefused(Kind.TOO_MANY_DELETES, () -> commit(redefined), "all 30 rows");
         assertThat(stored()).hasSize(30);
 
-        assertThat(commitAs(columns, guarded, keys(15)).rows()).isEqualTo(counts(15, 15, 0, 0, 30));
+        assertThat(commitAs(columns, guarded, keys(15)).rows()).isEqualTo(counts(15, 0, 15, 0, 15));
         commitAs(columns, redefined, "other|1|x");
         assertThat(stored()).containsExactly("other|1|x");
     }

@@ -8,8 +8,6 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.conversion.DataStructureConverter;
-import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
@@ -220,13 +218,6 @@ class RoundTripTest extends CommitTestBase {
                     Map.of(10, nest(map.getValueType(), value), 9, nest(map.getValueType(), null)));
         }
         return type instanceof RowType row ? Row.of(nest(row.getTypeAt(0), value)) : value;
-    }
-
-    private static DataStructureConverter<Object, Object> converter(RowType type) {
-        DataStructureConverter<Object, Object> converter =
-                DataStructureConverters.getConverter(TypeConversions.fromLogicalToDataType(type));
-        converter.open(RoundTripTest.class.getClassLoader());
-        return converter;
     }
 
     private RowCounts load(RowType type, List<Row> rows) {

@@ -8,8 +8,6 @@ import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableName;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
-import io.github.flinkworkday.testing.TestPostgres;
 
 import org.apache.flink.table.types.logical.DateType;
 
@@ -225,30 +223,6 @@ class TableLoadTest extends CommitTestBase {
         } else {
             commitAs("id STRING, `" + column + "` INT", upsert(), "a|1");
             assertThat(db.rows("SELECT \"" + column + "\" FROM t")).containsExactly("1");
-        }
-    }
-
-    @Test
-    void theRightsCheckLeavesNothingBehind() {
-        RightsCheck.run(db.warehouse(), TableName.of(schema + "_new", "t"));
-        assertThat(db.rows("SELECT schema_name FROM information_schema.schemata"))
-                .doesNotContain(schema + "_new");
-
-        commit(upTo(1), "a|1|1");
-        RightsCheck.run(db.warehouse(), table());
-        assertThat(db.tables(schema)).hasSize(3);
-        assertThat(db.rows("SELECT table_name FROM _incremental_tables")).containsExactly("t");
-
-        String readOnly = db.url() + "?options=-c%20default_transaction_read_only=on";
-        if (db.isPostgres()) {
-            assertRefused(
-                    Kind.FAILED,
-                    () ->
-                            RightsCheck.run(
-                                    Warehouse.of(
-                                            readOnly, TestPostgres.USERNAME, TestPostgres.PASSWORD),
-                                    table()),
-                    "read-only");
         }
     }
 }

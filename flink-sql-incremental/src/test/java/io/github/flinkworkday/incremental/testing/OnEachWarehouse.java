@@ -10,18 +10,19 @@ import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 /** Runs a class's tests on DuckDB and on PostgreSQL, each test in a schema of its own. */
 @ParameterizedClass(name = "{0}")
-@EnumSource(TestWarehouse.Engine.class)
+@MethodSource("engines")
 public abstract class OnEachWarehouse {
     protected static TestWarehouse db;
 
@@ -29,6 +30,12 @@ public abstract class OnEachWarehouse {
 
     @Parameter protected TestWarehouse.Engine engine;
     protected String schema;
+
+    /** Run with {@code -Dengines=POOLED} to put every suite behind PgBouncer. */
+    static Stream<TestWarehouse.Engine> engines() {
+        return Stream.of(System.getProperty("engines", "DUCKDB,POSTGRES").split(","))
+                .map(TestWarehouse.Engine::valueOf);
+    }
 
     @BeforeParameterizedClassInvocation
     static void open(TestWarehouse.Engine engine) throws Exception {
@@ -49,7 +56,7 @@ public abstract class OnEachWarehouse {
     }
 
     /** Asserts that the action fails with our exception, of this kind and with these words. */
-    protected static void assertRefused(
+    public static void assertRefused(
             IncrementalLoadException.Kind kind, ThrowingCallable action, String... words) {
         IncrementalLoadException ours = failureOf(action);
         assertThat(ours.getMessage()).contains(words);
@@ -57,7 +64,7 @@ public abstract class OnEachWarehouse {
     }
 
     /** As {@link #assertRefused}, for a failure with a remedy. The column may be null. */
-    protected static void assertRemedy(
+    public static void assertRemedy(
             Remedy remedy, String column, ThrowingCallable action, String... words) {
         IncrementalLoadException ours = failureOf(action);
         assertThat(ours.getProblem()).contains(words).doesNotContain(remedy.sentence());
@@ -66,7 +73,7 @@ public abstract class OnEachWarehouse {
         assertThat(ours.getColumn()).isEqualTo(column);
     }
 
-    protected static IncrementalLoadException failureOf(ThrowingCallable action) {
+    public static IncrementalLoadException failureOf(ThrowingCallable action) {
         Throwable failure = catchThrowable(action);
         assertThat(failure).as("the failure").isNotNull();
         return IncrementalLoadException.findIn(failure)

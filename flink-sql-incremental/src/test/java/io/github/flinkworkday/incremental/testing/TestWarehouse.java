@@ -19,10 +19,12 @@ import java.util.UUID;
 
 /** A real warehouse, and a way into it that bypasses the code under test. */
 public final class TestWarehouse implements AutoCloseable {
-    /** The warehouses that every suite runs on. */
+    /** The warehouses that suites run on. */
     public enum Engine {
         DUCKDB,
-        POSTGRES
+        POSTGRES,
+        /** PostgreSQL, which the code under test reaches through PgBouncer in transaction mode. */
+        POOLED
     }
 
     private final TestPostgres postgres;
@@ -31,8 +33,20 @@ public final class TestWarehouse implements AutoCloseable {
     private final Connection client;
 
     public TestWarehouse(Engine engine, Path folder) throws SQLException {
-        postgres = engine == Engine.POSTGRES ? TestPostgres.createDatabase() : null;
-        url = postgres != null ? postgres.url() : "jdbc:duckdb:" + folder.resolve("dw.duckdb");
+        this(
+                engine == Engine.DUCKDB ? null : TestPostgres.createDatabase(),
+                engine == Engine.POOLED,
+                folder);
+    }
+
+    public TestWarehouse(TestPostgres postgres, boolean pooled, Path folder) throws SQLException {
+        this.postgres = postgres;
+        url =
+                pooled
+                        ? postgres.pooledUrl()
+                        : postgres != null
+                                ? postgres.url()
+                                : "jdbc:duckdb:" + folder.resolve("dw.duckdb");
         this.folder = folder;
         client = connect();
         execute("SET TIME ZONE 'UTC'");
@@ -40,6 +54,10 @@ public final class TestWarehouse implements AutoCloseable {
 
     public boolean isPostgres() {
         return postgres != null;
+    }
+
+    public TestPostgres postgres() {
+        return postgres;
     }
 
     public String url() {

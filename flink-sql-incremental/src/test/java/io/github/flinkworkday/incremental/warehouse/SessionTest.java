@@ -34,7 +34,7 @@ class SessionTest extends OnEachWarehouse {
             AtomicLong sum = new AtomicLong();
             assertRefused(
                     Kind.FAILED,
-                    () -> session.stream(query, row -> row.getLong(1), sum::addAndGet),
+                    () -> session.stream(query, row -> sum.addAndGet(Long.parseLong(row.get(0)))),
                     "poison");
             assertRefused(Kind.FAILED, () -> session.query(query, row -> true), "poison");
 
@@ -53,7 +53,7 @@ class SessionTest extends OnEachWarehouse {
 
             db.execute("DELETE FROM stored WHERE v = 'poison'");
             sum.set(0);
-            session.stream(query, row -> row.getLong(1), sum::addAndGet);
+            session.stream(query, row -> sum.addAndGet(Long.parseLong(row.get(0))));
             assertThat(sum).hasValue(rows - 1);
         }
     }

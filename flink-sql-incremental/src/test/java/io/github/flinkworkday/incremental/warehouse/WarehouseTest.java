@@ -4,7 +4,6 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.CommitResult;
-import io.github.flinkworkday.incremental.commit.RightsCheck;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.commit.WriteMode;
 import io.github.flinkworkday.incremental.log.Advance;
@@ -232,8 +231,8 @@ class WarehouseTest {
                 assertThat(IncrementLog.tables(session)).isEmpty();
                 assertThat(session.tables().require(table).key()).containsExactly("f0");
             }
-            assertThat(failureOf(() -> RightsCheck.run(reader, table)))
-                    .hasMessageContaining("permission denied");
+            assertThat(failureOf(() -> TableLoad.begin(reader, table, Clock.systemUTC())))
+                    .hasMessageContaining("lacks rights");
         }
     }
 
