@@ -63,13 +63,15 @@ public final class ReportInspector implements AutoCloseable {
      *
      * @param canHalve whether the caller can ask for less. If so, it gets nothing where an update
      *     would halve the window.
+     * @param seen gains every field that the response held, declared or not
      */
     public Optional<WindowResult> read(
             ReportTable table,
             WindowRequest request,
             boolean canHalve,
-            Consumer<RowData> receiver) {
-        return retrying(request.label, canHalve, () -> rows(table, request, receiver));
+            Consumer<RowData> receiver,
+            FieldTree seen) {
+        return retrying(request.label, canHalve, () -> rows(table, request, receiver, seen));
     }
 
     /** The requests for the report and its schema so far, failed ones too. */
@@ -82,7 +84,8 @@ public final class ReportInspector implements AutoCloseable {
         reader.close();
     }
 
-    private WindowResult rows(ReportTable table, WindowRequest request, Consumer<RowData> receiver)
+    private WindowResult rows(
+            ReportTable table, WindowRequest request, Consumer<RowData> receiver, FieldTree seen)
             throws RequestFailure {
         OutputRows output =
                 new OutputRows(table, table.layout.type.getFieldNames(), List.of(), RowKind.INSERT);
@@ -90,6 +93,7 @@ public final class ReportInspector implements AutoCloseable {
             for (ReportRow row = response.next(); row != null; row = response.next()) {
                 receiver.accept(output.convert(row));
             }
+            seen.addAll(response.fields());
             return response.result();
         }
     }

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 
 /** A report with its columns and checked options. SQL, the builder and pipelines all start here. */
 @Internal
@@ -90,22 +91,45 @@ public final class ReportTable implements Serializable {
         }
     }
 
-    private ReportTable(ReportTable other, RowLayout layout, Schedule schedule) {
-        this.endpoint = other.endpoint;
+    private ReportTable(
+            ReportTable other,
+            Endpoint endpoint,
+            RowLayout layout,
+            ReadRules rules,
+            Schedule schedule,
+            long millisBetweenRequests) {
+        this.endpoint = endpoint;
         this.format = other.format;
         this.layout = layout;
-        this.rules = other.rules;
+        this.rules = rules;
         this.schedule = schedule;
         this.lastDuplicateWins = other.lastDuplicateWins;
         this.maxDeleteShare = other.maxDeleteShare;
-        this.millisBetweenRequests = other.millisBetweenRequests;
+        this.millisBetweenRequests = millisBetweenRequests;
         this.parallelism = other.parallelism;
         this.hashSecret = other.hashSecret;
         this.spoolDirectory = other.spoolDirectory;
     }
 
     public ReportTable with(RowLayout newLayout, Schedule newSchedule) {
-        return new ReportTable(this, newLayout, newSchedule);
+        return new ReportTable(
+                this, endpoint, newLayout, rules, newSchedule, millisBetweenRequests);
+    }
+
+    /** See {@link Endpoint#through}. */
+    public ReportTable through(UUID gate) {
+        return new ReportTable(
+                this, endpoint.through(gate), layout, rules, schedule, millisBetweenRequests);
+    }
+
+    public ReportTable limitedTo(int concurrentRequests, long leastMillisBetween) {
+        return new ReportTable(
+                this,
+                endpoint,
+                layout,
+                rules.withConcurrency(concurrentRequests),
+                schedule,
+                leastMillisBetween);
     }
 
     /**

@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.cursor;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
 
 import org.apache.flink.annotation.Internal;
 
@@ -98,6 +99,12 @@ public final class Cursor implements Serializable {
         return endPrompt == null
                 ? "the prompt " + startPrompt
                 : "the prompts " + startPrompt + " and " + endPrompt;
+    }
+
+    public WorkdayException leavesOutABound(String day) {
+        return Errors.report(
+                "The report has rows dated %s, but returns none when asked for just that day, so %s must leave out a bound. Set 'cursor.prompts' to 'exclusive', or have the report's filter changed to 'greater than or equal to' and 'less than or equal to'.",
+                day, describePrompts());
     }
 
     private static Point required(String bound, Expression expression, Scope scope) {

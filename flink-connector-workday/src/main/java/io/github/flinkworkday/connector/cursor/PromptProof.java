@@ -1,7 +1,5 @@
 package io.github.flinkworkday.connector.cursor;
 
-import io.github.flinkworkday.connector.error.Errors;
-
 import javax.annotation.Nullable;
 
 import java.util.List;
@@ -38,9 +36,7 @@ final class PromptProof {
             return;
         }
         if (window.purpose == Window.Purpose.RECHECK) {
-            throw Errors.report(
-                    "The report has rows dated %s, but returns none when asked for just that day, so %s must leave out a bound. Set 'cursor.prompts' to 'exclusive', or have the report's filter changed to 'greater than or equal to' and 'less than or equal to'.",
-                    cursor.timeline.describe(window.ticks), cursor.describePrompts());
+            throw cursor.leavesOutABound(cursor.timeline.describe(window.ticks));
         }
         if (!window.purpose.asksWider()) {
             startIncluded |= cursor.timeline.tick(result.values.first) == window.ticks.first;

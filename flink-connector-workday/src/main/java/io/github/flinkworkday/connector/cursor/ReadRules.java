@@ -65,4 +65,9 @@ public final class ReadRules implements Serializable {
                 });
         return values;
     }
+
+    public ReadRules withConcurrency(int requests) {
+        return new ReadRules(
+                cursor, zone, prompts, splitPrompt, parts, windowSize, requests, keyed);
+    }
 }

@@ -32,6 +32,7 @@ public final class WorkdayException extends RuntimeException {
     @Nullable private final Remedy remedy;
     @Nullable private final String column;
     private final long requests;
+    private boolean concernsTenant;
 
     @Internal
     public WorkdayException(Kind kind, String message) {
@@ -65,6 +66,7 @@ public final class WorkdayException extends RuntimeException {
     @Internal
     public WorkdayException afterRequests(long count) {
         WorkdayException counted = new WorkdayException(kind, problem, remedy, column, count);
+        counted.concernsTenant = concernsTenant;
         counted.setStackTrace(getStackTrace());
         return counted;
     }
@@ -73,6 +75,22 @@ public final class WorkdayException extends RuntimeException {
     @Internal
     public long getRequests() {
         return requests;
+    }
+
+    /**
+     * Says whether every report of the tenant would fail alike now, as in maintenance or over a
+     * quota.
+     */
+    @Internal
+    public WorkdayException concerningTenant(boolean everyReport) {
+        WorkdayException copy = afterRequests(requests);
+        copy.concernsTenant = everyReport;
+        return copy;
+    }
+
+    @Internal
+    public boolean concernsTenant() {
+        return concernsTenant;
     }
 
     /** The message without the sentence of {@link #getRemedy}. */

@@ -61,6 +61,15 @@ public final class Attempts {
      * @throws WorkdayException if there is to be none
      */
     public Duration delayAfter(RequestFailure failure, String subject, long nowMillis) {
+        try {
+            return decide(failure, subject, nowMillis);
+        } catch (WorkdayException end) {
+            throw end.concerningTenant(
+                    failure.reason == Reason.MAINTENANCE || failure.reason == Reason.THROTTLED);
+        }
+    }
+
+    private Duration decide(RequestFailure failure, String subject, long nowMillis) {
         String message = requireNonNull(failure.getMessage());
         boolean repeated = Objects.equals(message, lastMessage);
         lastMessage = message;

@@ -2,8 +2,11 @@ package io.github.flinkworkday.connector.report;
 
 import org.apache.flink.annotation.Internal;
 
+import javax.annotation.Nullable;
+
 import java.io.Serializable;
 import java.util.Set;
+import java.util.UUID;
 
 /** A report, and all that it takes to ask for it. */
 @Internal
@@ -18,16 +21,35 @@ public final class Endpoint implements Serializable {
     /** Pasted parameters that are ours to set, and so never pass as they are. */
     public final Set<String> ownPrompts;
 
+    /** The name of its {@link RequestGate}, if it has one. */
+    @Nullable final UUID gate;
+
     public Endpoint(
             ReportUrl url,
             SignIn signIn,
             Transport transport,
             RetryPolicy retries,
             Set<String> ownPrompts) {
+        this(url, signIn, transport, retries, ownPrompts, null);
+    }
+
+    private Endpoint(
+            ReportUrl url,
+            SignIn signIn,
+            Transport transport,
+            RetryPolicy retries,
+            Set<String> ownPrompts,
+            @Nullable UUID gate) {
         this.url = url;
         this.signIn = signIn;
         this.transport = transport;
         this.retries = retries;
         this.ownPrompts = Set.copyOf(ownPrompts);
+        this.gate = gate;
+    }
+
+    /** The same report, with each request waiting at one of the {@link RequestGates}. */
+    public Endpoint through(UUID gateName) {
+        return new Endpoint(url, signIn, transport, retries, ownPrompts, gateName);
     }
 }

@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.report.RequestFailure.Reason;
 
 import org.apache.flink.util.ExceptionUtils;
@@ -51,6 +52,10 @@ final class Exchange implements Closeable {
     /** Each thread's latest call. The client forgets one once its headers are in. */
     private final Map<Thread, SingleRequest> calls = new ConcurrentHashMap<>();
 
+    /** Each thread's turn at the gate, which the requests for its token share. */
+    private final ThreadLocal<RequestGate.Pass> passes =
+            ThreadLocal.withInitial(() -> new RequestGate.Pass() {});
+
     private volatile boolean closed;
 
     Exchange(Transport transport, ProxyEnvironment proxies) {
@@ -59,7 +64,29 @@ final class Exchange implements Closeable {
         this.client = transport.newClient();
     }
 
+    RequestGate.Pass enter(RequestGate gate, boolean forReport) {
+        try {
+            passes.set(gate.enter(forReport));
+            return passes.get();
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
+    }
+
+    private static WorkdayException interrupted() {
+        Thread.currentThread().interrupt();
+        return Errors.of(
+                WorkdayException.Kind.UNAVAILABLE,
+                "Interrupted while waiting for a turn to ask Workday.");
+    }
+
     Response send(Request.Builder builder) throws RequestFailure {
+        RequestGate.Pass pass = passes.get();
+        try {
+            pass.beforeSending();
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
         Request request = builder.header("User-Agent", "flink-workday").build();
         ProxyChoice proxy = transport.proxyFor(request.url(), proxies);
         SingleRequest call =
@@ -67,7 +94,8 @@ final class Exchange implements Closeable {
                         client,
                         request,
                         proxy.proxy,
-                        transport.proxyAuthorization(proxy, redactor));
+                        transport.proxyAuthorization(proxy, redactor),
+                        pass::sent);
         calls.keySet().removeIf(thread -> !thread.isAlive());
         calls.put(Thread.currentThread(), call);
         long began = System.nanoTime();

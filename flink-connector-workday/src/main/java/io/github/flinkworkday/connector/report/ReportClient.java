@@ -59,20 +59,48 @@ public final class ReportClient implements Closeable {
      */
     public <T> T readReport(Map<String, String> prompts, Runnable onSend, BodyReader<T> reader)
             throws RequestFailure {
-        return get(endpoint.url.withPrompts(prompts, endpoint.ownPrompts), onSend, reader);
+        return inTurn(true, endpoint.url.withPrompts(prompts, endpoint.ownPrompts), onSend, reader);
     }
 
     public <T> T readSchema(Runnable onSend, BodyReader<T> reader) throws RequestFailure {
         try {
-            return get(endpoint.url.schema(), onSend, reader);
+            return inTurn(false, endpoint.url.schema(), onSend, reader);
         } catch (RequestFailure failure) {
             throw failure.notOfRows("");
         }
     }
 
-    private <T> T get(HttpUrl url, Runnable onSend, BodyReader<T> reader) throws RequestFailure {
+    private <T> T inTurn(boolean forReport, HttpUrl url, Runnable onSend, BodyReader<T> reader)
+            throws RequestFailure {
+        RequestGate.Pass pass = exchange.enter(RequestGates.find(endpoint.gate), forReport);
+        Exception failure = null;
+        try {
+            // Only a report proves a password: a tenant may hand its XSD to anyone.
+            return get(
+                    url,
+                    onSend,
+                    pass,
+                    body -> {
+                        if (forReport) {
+                            pass.accepted();
+                        }
+                        return reader.read(body);
+                    });
+        } catch (RequestFailure | RuntimeException e) {
+            failure = e;
+            throw e;
+        } finally {
+            pass.leave(failure);
+        }
+    }
+
+    private <T> T get(HttpUrl url, Runnable onSend, RequestGate.Pass pass, BodyReader<T> reader)
+            throws RequestFailure {
         for (boolean renewed = false; ; renewed = true) {
             String authorization = endpoint.signIn.authorization(exchange);
+            if (endpoint.signIn instanceof OAuthSignIn) {
+                pass.accepted();
+            }
             // Asking for gzip ourselves keeps the client from unzipping, so that Body can limit it.
             Request.Builder request =
                     new Request.Builder().url(url).header("Accept-Encoding", "gzip");

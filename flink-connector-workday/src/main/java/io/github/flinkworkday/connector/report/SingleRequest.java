@@ -29,6 +29,7 @@ final class SingleRequest {
     private static final String PROXY_AUTHORIZATION = "Proxy-Authorization";
 
     private final Call call;
+    private final Runnable onConnected;
     @Nullable private final String proxyAuthorization;
     private volatile boolean openedTooSlowly;
 
@@ -46,7 +47,9 @@ final class SingleRequest {
             OkHttpClient client,
             Request request,
             @Nullable Proxy proxy,
-            @Nullable String proxyAuthorization) {
+            @Nullable String proxyAuthorization,
+            Runnable onConnected) {
+        this.onConnected = onConnected;
         this.proxyAuthorization = proxyAuthorization;
         opening.timeout(client.connectTimeoutMillis(), TimeUnit.MILLISECONDS);
         this.call =
@@ -79,6 +82,7 @@ final class SingleRequest {
 
     private Response onConnection(Interceptor.Chain chain) throws IOException {
         opening.exit();
+        onConnected.run();
         // A tunnel has signed in already. Waiting for the 407 would take a second request.
         boolean forwarded =
                 !chain.request().isHttps()

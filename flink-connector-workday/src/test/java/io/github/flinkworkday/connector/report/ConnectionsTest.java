@@ -157,7 +157,8 @@ class ConnectionsTest {
                             proxied
                                     ? ProxyChoice.parse("", "127.0.0.1:" + proxy.port()).proxy
                                     : null,
-                            BasicSignIn.header("guard", "pass", new Redactor()))
+                            BasicSignIn.header("guard", "pass", new Redactor()),
+                            () -> {})
                     .execute()
                     .close();
 

@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
+import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Report;
@@ -163,7 +164,12 @@ public final class Journal implements AfterEachCallback {
                 plan.request(table.rules, new Window(Window.Purpose.ROWS, plan.ticks, ""));
         List<String> ids = new ArrayList<>();
         try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
-            inspector.read(table, request, false, row -> ids.add(row.getString(0).toString()));
+            inspector.read(
+                    table,
+                    request,
+                    false,
+                    row -> ids.add(row.getString(0).toString()),
+                    new FieldTree());
         }
         return ids;
     }
