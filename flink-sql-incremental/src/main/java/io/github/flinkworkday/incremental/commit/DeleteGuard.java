@@ -43,7 +43,7 @@ public final class DeleteGuard {
         return !Double.isNaN(maxShare);
     }
 
-    void check(TableName table, long gone, long covered, boolean wholeTable) {
+    public void check(TableName table, long gone, long covered, boolean wholeTable) {
         if (!equals(NONE)
                 && gone > 0
                 && (wholeTable

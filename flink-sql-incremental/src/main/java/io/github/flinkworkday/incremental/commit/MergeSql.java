@@ -97,6 +97,10 @@ final class MergeSql {
 
     /** Whether {@code t} is a row of the table as it is now: not deleted, not an old version. */
     String live() {
+        return live(target);
+    }
+
+    static String live(StoredTable target) {
         if (target.keepsHistory()) {
             return "t." + quote(Tables.END_AT) + " IS NULL";
         }

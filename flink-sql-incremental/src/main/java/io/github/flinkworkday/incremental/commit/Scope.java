@@ -1,11 +1,14 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.warehouse.Sql;
+
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
@@ -15,6 +18,9 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 public final class Scope {
     /** The whole table. */
     public static final Scope ALL = new Scope(null, null, null, false, false);
+
+    private List<String> tupleColumns = List.of();
+    private List<List<Object>> tuples = List.of();
 
     private final @Nullable String column;
     private final @Nullable Object from;
@@ -48,6 +54,40 @@ public final class Scope {
     /** This range, and the rows whose column is NULL. */
     public Scope withNulls() {
         return new Scope(column, from, to, true, byGroup);
+    }
+
+    /** The rows whose values in these columns are one of the tuples, none of which has a null. */
+    public static Scope among(List<String> columns, List<List<Object>> tuples) {
+        Scope scope = new Scope(null, null, null, false, false);
+        scope.tupleColumns = List.copyOf(columns);
+        scope.tuples = List.copyOf(tuples);
+        return scope;
+    }
+
+    /** The same condition for a table whose columns are spelled as here, and hold no text range. */
+    String plainSql() {
+        if (!tupleColumns.isEmpty()) {
+            return tuples.isEmpty()
+                    ? "FALSE"
+                    : String.format(
+                            "(%s) IN (%s)",
+                            Sql.quoteAll(tupleColumns),
+                            tuples.stream()
+                                    .map(
+                                            tuple ->
+                                                    tuple.stream()
+                                                            .map(Sql::literal)
+                                                            .collect(
+                                                                    Collectors.joining(
+                                                                            ", ", "(", ")")))
+                                    .collect(Collectors.joining(", ")));
+        }
+        return column == null
+                ? "TRUE"
+                : quote(column)
+                        + " IS NOT NULL"
+                        + (from == null ? "" : " AND " + quote(column) + " >= " + literal(from))
+                        + (to == null ? "" : " AND " + quote(column) + " <= " + literal(to));
     }
 
     /** The column whose range is meant, if one is. */

@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.Mark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
@@ -168,6 +169,11 @@ public final class WarehouseDestination implements Destination {
                     IncrementLog log = IncrementLog.require(session, table);
                     return value == null ? log.reset(dataflow) : log.rewind(dataflow, value, zone);
                 });
+    }
+
+    @Override
+    public Ledger ledger(TableName name, RowType columns, int version) {
+        return new WarehouseLedger(warehouse, this::exists, name, columns, version);
     }
 
     @Override

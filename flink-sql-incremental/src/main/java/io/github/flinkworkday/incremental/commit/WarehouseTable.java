@@ -124,6 +124,14 @@ class WarehouseTable implements OpenTable {
     }
 
     @Override
+    public long count() {
+        return session.number(
+                String.format(
+                        "SELECT count(*) FROM %s t WHERE %s",
+                        session.sql(name), MergeSql.live(session.tables().require(name))));
+    }
+
+    @Override
     public void close() {
         session.close();
     }

@@ -15,7 +15,7 @@ import java.util.List;
 /**
  * A place that holds tables. It is a value: it keeps nothing open, is equal to another for the same
  * place, and is safe for several threads. Its {@code toString} is fit for messages. Every failure
- * is an {@link IncrementalLoadException}.
+ * is an {@code IncrementalLoadException}.
  */
 @Internal
 public interface Destination {
@@ -57,6 +57,13 @@ public interface Destination {
      * @param zone of an instant that has no offset
      */
     void setMark(TableName table, @Nullable String dataflow, @Nullable String value, ZoneId zone);
+
+    /**
+     * Opens a ledger, whose name starts with {@code _workday_}. Nothing is asked or created yet.
+     *
+     * @param version of its format, which is stored with it. A ledger of a newer one is refused.
+     */
+    Ledger ledger(TableName name, RowType columns, int version);
 
     /** The schema of a name that has none. */
     String defaultSchema();

@@ -22,6 +22,9 @@ public interface OpenTable extends AutoCloseable {
      */
     Optional<Object> greatest(String column);
 
+    /** The rows that are neither deleted nor old versions. */
+    long count();
+
     @Override
     void close();
 }

@@ -162,6 +162,16 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Takes a lock of any name until this session ends, unless another session has it. */
+    public boolean tryLock(String name) {
+        return dialect.tryLock(this, name);
+    }
+
+    /** Waits for the other transactions that hold this name, and holds it until this one ends. */
+    public void lockUntilCommit(String name) {
+        dialect.lockUntilCommit(this, name);
+    }
+
     @Override
     public void close() {
         try (Connection closing = connection) {

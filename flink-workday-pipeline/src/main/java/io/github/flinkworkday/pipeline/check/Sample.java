@@ -1,21 +1,38 @@
 package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.format.FieldTree;
 
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 
+import javax.annotation.Nullable;
+
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** What some rows say about a report's key and columns. It keeps no value but the keys. */
+/**
+ * What some rows say about a report's key and columns. It keeps the first of them, and the widest.
+ */
 final class Sample {
     /** A snapshot can have more keys than the heap holds. */
     static final int MOST_KEYS = 200_000;
 
+    private static final int MOST_KEPT = 1000;
+    private static final int MOST_KEPT_BYTES = 4 << 20;
+
+    private final RowDataSerializer serializer;
+    private final List<RowData> kept = new ArrayList<>();
+    private final FieldTree fields = new FieldTree();
+    private long keptBytes;
+    @Nullable private BinaryRowData widest;
     private final List<RowData.FieldGetter> key;
     private final Map<String, Integer> emptyPositions = new LinkedHashMap<>();
     private final Set<List<String>> keys = new HashSet<>();
@@ -23,6 +40,7 @@ final class Sample {
     private Range values = new Range(1, 0);
 
     Sample(RowType type, List<String> key) {
+        this.serializer = new RowDataSerializer(type);
         this.key =
                 key.stream()
                         .map(type::getFieldIndex)
@@ -32,6 +50,13 @@ final class Sample {
     }
 
     void add(RowData row) {
+        BinaryRowData packed = serializer.toBinaryRow(row);
+        if (kept.size() < MOST_KEPT && keptBytes < MOST_KEPT_BYTES) {
+            kept.add(packed.copy());
+            keptBytes += packed.getSizeInBytes();
+        } else if (widest == null || packed.getSizeInBytes() > widest.getSizeInBytes()) {
+            widest = packed.copy();
+        }
         emptyPositions.values().removeIf(at -> !row.isNullAt(at));
         if (++rows <= MOST_KEYS) {
             // As text, since a field may hold on to the bytes of its whole row.
@@ -63,5 +88,14 @@ final class Sample {
 
     Set<String> emptyColumns() {
         return emptyPositions.keySet();
+    }
+
+    List<RowData> kept() {
+        return Stream.concat(kept.stream(), Stream.ofNullable(widest)).toList();
+    }
+
+    /** Every field that the responses held, declared or not. */
+    FieldTree fields() {
+        return fields;
     }
 }

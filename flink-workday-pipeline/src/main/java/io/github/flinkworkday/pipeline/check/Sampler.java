@@ -9,6 +9,8 @@ import io.github.flinkworkday.connector.cursor.Timeline;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 
 import java.time.Instant;
@@ -22,19 +24,24 @@ final class Sampler {
     private static final int WIDENING = 12;
 
     private final InterruptibleInspector inspector;
-    private final ReportTable table;
+    private final ReportColumns columns;
     private final Progress progress;
     private final Instant now;
 
-    Sampler(InterruptibleInspector inspector, ReportTable table, Progress progress, Instant now) {
+    /** With the columns that were known when the latest sample began. */
+    private ReportTable table;
+
+    Sampler(InterruptibleInspector inspector, Prepared update) {
         this.inspector = inspector;
-        this.table = table;
-        this.progress = progress;
-        this.now = now;
+        this.columns = update.columns();
+        this.table = columns.table();
+        this.progress = update.plan().before;
+        this.now = update.plan().began;
     }
 
     /** The last month, or as much more as it takes to find a row; of a snapshot, everything. */
     Sample recent() {
+        table = columns.table();
         Cursor cursor = table.rules.cursor;
         if (cursor == null) {
             return read(UpdatePlan.next(table.rules, progress, now, Range.ALL));
@@ -64,7 +71,12 @@ final class Sampler {
         for (String part : plan.ticks.isEmpty() ? List.<String>of() : table.rules.parts) {
             Window window = new Window(Window.Purpose.ROWS, plan.ticks, part);
             Optional<WindowResult> result =
-                    inspector.read(table, plan.request(table.rules, window), canHalve, sample::add);
+                    inspector.read(
+                            table,
+                            plan.request(table.rules, window),
+                            canHalve,
+                            sample::add,
+                            sample.fields());
             if (result.isEmpty()) {
                 return readAHalf(plan);
             }

@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -139,10 +140,15 @@ public final class ReportColumns {
             options.keySet().removeAll(Set.of("hash-columns", "hash-secret"));
         }
         try {
-            return new ReportTable(
-                    options,
-                    Types.rowOf(columns.isEmpty() ? Map.of(NOTHING_YET, Types.TEXT) : columns),
-                    key);
+            ReportTable report =
+                    new ReportTable(
+                            options,
+                            Types.rowOf(
+                                    columns.isEmpty() ? Map.of(NOTHING_YET, Types.TEXT) : columns),
+                            key);
+            Set<String> leftOut = new HashSet<>(Types.paths(known));
+            Types.paths(columns).forEach(leftOut::remove);
+            return report.with(report.layout.besides(leftOut), report.schedule);
         } catch (WorkdayException e) {
             throw pipelineTable.report().place().error(Remedies.messageOf(e));
         }

@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -49,6 +50,13 @@ import static java.util.stream.Collectors.joining;
  */
 @Internal
 public final class Describer {
+    /** The options that concern the tenant, and not one report. */
+    public static final Pattern OF_ACCESS =
+            Pattern.compile("username|password|time-zone|(oauth|http)\\..*");
+
+    /** The lookback that a new table starts with. */
+    private static final String LOOKBACK = "7 d";
+
     private static final Pattern START_NAME =
             Pattern.compile("(?i)(.*[_-])?(start|from|begin|since)([_-].*)?");
     private static final Pattern END_NAME =
@@ -75,7 +83,9 @@ public final class Describer {
         this.now = surroundings.clock().instant();
         access.putAll(options);
         access.put("url", this.url);
-        SignInDefaults.addTo(access, surroundings);
+        if (!SignInDefaults.addTo(access, surroundings)) {
+            throw SignInDefaults.missing();
+        }
         if (!options.containsKey("oauth.client-id")) {
             printed.put("username", "${env:" + SignInDefaults.USERNAME + "}");
             printed.put("password", "${env:" + SignInDefaults.PASSWORD + "}");
@@ -127,7 +137,11 @@ public final class Describer {
             try {
                 if (!scalars.isEmpty()) {
                     inspector.read(
-                            textTable(scalars), request, false, row -> profile(row, profiles));
+                            textTable(scalars),
+                            request,
+                            false,
+                            row -> profile(row, profiles),
+                            new FieldTree());
                 }
             } catch (WorkdayException e) {
                 if (e.getKind() != WorkdayException.Kind.REPORT) {
@@ -144,12 +158,19 @@ public final class Describer {
                             schema.map(ReportSchema::prompts).orElse(List.of()),
                             profiles,
                             key);
+            if (increments != null) {
+                printed.putIfAbsent("cursor.lookback", LOOKBACK);
+            }
+            Map<String, String> own = new LinkedHashMap<>(printed);
+            own.keySet().removeIf(OF_ACCESS.asMatchPredicate());
+            printed.keySet().removeAll(own.keySet());
             return new Description(
                     url,
                     withCursorType(columns, increments, profiles),
                     key,
                     increments,
                     printed,
+                    own,
                     notes);
         }
     }

@@ -15,6 +15,7 @@ import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -80,6 +81,21 @@ public final class Failures {
     public static Throwable rootOf(Throwable failure) {
         List<Throwable> chain = chainOf(failure);
         return chain.get(chain.size() - 1);
+    }
+
+    /** A word to group failures by, such as {@code sign-in} or {@code too-many-deletes}. */
+    public static String kindOf(ExplainedException failure) {
+        Enum<?> kind =
+                failure.status() == ExitStatus.INTERRUPTED
+                        ? failure.status()
+                        : find(failure, WorkdayException.class)
+                                .<Enum<?>>map(WorkdayException::getKind)
+                                .or(
+                                        () ->
+                                                find(failure, IncrementalLoadException.class)
+                                                        .map(IncrementalLoadException::getKind))
+                                .orElse(failure.status());
+        return kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     private static ExitStatus statusOf(List<Throwable> chain) {

@@ -13,6 +13,12 @@ public interface JobRunner {
     /** Whether jobs run in this process. */
     boolean isEmbedded();
 
+    /**
+     * How many jobs find slots at the same time, if none has a greater parallelism than this or the
+     * default.
+     */
+    int jobsAtOnce(int parallelism);
+
     /** Cancels a job, and gives it a moment to let go of what it writes to. */
     void cancel(JobClient job);
 }

@@ -9,6 +9,11 @@ import javax.annotation.Nullable;
 /** Hears what happens to each table, as it happens. It may be called from several threads. */
 @Internal
 public interface Listener {
+    /** A round over so many tables begins. */
+    void began(int tables);
+
+    void started(String table);
+
     void notice(String table, String text);
 
     void warning(String table, String text);

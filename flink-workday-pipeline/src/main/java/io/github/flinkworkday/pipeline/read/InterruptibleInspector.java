@@ -43,8 +43,9 @@ public final class InterruptibleInspector implements AutoCloseable {
             ReportTable table,
             WindowRequest request,
             boolean canHalve,
-            Consumer<RowData> receiver) {
-        return await(() -> inspector.read(table, request, canHalve, receiver));
+            Consumer<RowData> receiver,
+            FieldTree seen) {
+        return await(() -> inspector.read(table, request, canHalve, receiver, seen));
     }
 
     @Override

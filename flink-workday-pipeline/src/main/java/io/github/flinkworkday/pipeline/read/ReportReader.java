@@ -17,6 +17,7 @@ import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.tenant.Share;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -48,19 +49,20 @@ public final class ReportReader {
     private final PipelineTable table;
     private final ReportColumns columns;
     private final Host host;
+    private final Share share;
     private long requests;
     @Nullable private UpdateStatus previous;
 
-    public ReportReader(PipelineTable table, ReportColumns columns, Host host) {
+    public ReportReader(PipelineTable table, ReportColumns columns, Host host, Share share) {
+        this.share = share;
         this.table = table;
         this.columns = columns;
         this.host = host;
     }
 
     /** Asks the report for its XSD. */
-    public static Optional<ReportSchema> schemaOf(PipelineTable table) {
-        try (InterruptibleInspector inspector =
-                new InterruptibleInspector(table.options().endpoint())) {
+    public static Optional<ReportSchema> schemaOf(Share share) {
+        try (InterruptibleInspector inspector = new InterruptibleInspector(share.endpoint())) {
             return inspector.schema();
         }
     }
@@ -76,17 +78,22 @@ public final class ReportReader {
                 "The report has no XSD, so its columns come from its rows, as text"
                         + (table.isIncremental() ? " except for the cursor." : "."));
         ReadJob job = new ReadJob(host.jobs(), table.name() + " (columns)");
-        ReportTable report = columns.table();
-        PlannedUpdate.rows(
-                        job.env(),
-                        table.name(),
-                        report,
-                        plan,
-                        List.of(),
-                        InternalTypeInfo.of(report.layout.type),
-                        null)
-                .sinkTo(new DiscardingSink<>());
-        columns.learn(run(job, this::showProgress).fields);
+        columns.learn(
+                run(
+                                job,
+                                columns.table(),
+                                this::showProgress,
+                                report ->
+                                        PlannedUpdate.rows(
+                                                        job.env(),
+                                                        table.name(),
+                                                        report,
+                                                        plan,
+                                                        List.of(),
+                                                        InternalTypeInfo.of(report.layout.type),
+                                                        null)
+                                                .sinkTo(new DiscardingSink<>()))
+                        .fields);
     }
 
     /** Reads an update that is all that there is to read. */
@@ -126,28 +133,63 @@ public final class ReportReader {
     private Batch readOnce(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
         StagedColumns staged = StagedColumns.of(table, columns.table(), plan);
         ReadJob job = new ReadJob(host.jobs(), table.name());
-        DataStream<RowData> rows =
-                staged.filtered(
-                        PlannedUpdate.rows(
-                                job.env(),
-                                table.name(),
-                                staged.report(),
-                                plan,
-                                staged.metadata(),
-                                InternalTypeInfo.of(staged.readType()),
-                                previous));
         Staged place = open.stage(staged.type());
         try {
-            rows.sinkTo(place.sink())
-                    .name(table.name() + ": staged rows")
-                    .setParallelism(rows.getParallelism());
-            return new Batch(place, staged, run(job, progress));
+            return new Batch(
+                    place,
+                    staged,
+                    run(
+                            job,
+                            staged.report(),
+                            progress,
+                            report -> {
+                                DataStream<RowData> rows =
+                                        staged.filtered(
+                                                PlannedUpdate.rows(
+                                                        job.env(),
+                                                        table.name(),
+                                                        report,
+                                                        plan,
+                                                        staged.metadata(),
+                                                        InternalTypeInfo.of(staged.readType()),
+                                                        previous));
+                                rows.sinkTo(place.sink())
+                                        .name(table.name() + ": staged rows")
+                                        .setParallelism(rows.getParallelism());
+                            }));
         } catch (RuntimeException e) {
             place.close();
             throw e instanceof ExplainedException failure
                     ? staged.filter().map(filter -> filter.blame(failure)).orElse(failure)
                     : e;
         }
+    }
+
+    /**
+     * @param build adds the operators for the report, as the tenant's budget limits it
+     */
+    private UpdateStatus run(
+            ReadJob job,
+            ReportTable report,
+            Consumer<UpdateStatus> progress,
+            Consumer<ReportTable> build) {
+        if (host.jobs().isEmbedded()) {
+            build.accept(share.within(report));
+            return run(job, progress);
+        }
+        return share.leasing(
+                report,
+                (limited, accountProved) -> {
+                    build.accept(limited);
+                    return run(
+                            job,
+                            progress.andThen(
+                                    status -> {
+                                        if (status.windows > 0) {
+                                            accountProved.run();
+                                        }
+                                    }));
+                });
     }
 
     private UpdateStatus run(ReadJob job, Consumer<UpdateStatus> progress) {
@@ -158,10 +200,14 @@ public final class ReportReader {
                     progress.accept(status);
                 };
         try {
-            UpdateStatus last = job.run(status -> status.ifPresent(counting));
+            UpdateStatus last =
+                    job.run(status -> status.ifPresentOrElse(counting, this::showWaiting));
             counting.accept(last);
             return last;
         } catch (ExplainedException e) {
+            Failures.find(e, WorkdayException.class)
+                    .ifPresent(
+                            cause -> requests = Math.max(requests, before + cause.getRequests()));
             boolean badValue =
                     Failures.find(e, WorkdayException.class)
                             .filter(cause -> cause.getRemedy() == Remedy.CHANGE_TYPE)
@@ -185,6 +231,13 @@ public final class ReportReader {
 
     private void showProgress(UpdateStatus status) {
         host.listener().progress(table.name(), status.shareRead, status.windows, status.rows);
+    }
+
+    /** Until a report's first answer, so that its time is seen to pass. */
+    private void showWaiting() {
+        if (previous == null) {
+            host.listener().progress(table.name(), 0, 0, 0);
+        }
     }
 
     private void notice(String text) {

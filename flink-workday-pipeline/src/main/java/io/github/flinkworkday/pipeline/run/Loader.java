@@ -12,6 +12,7 @@ import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.tenant.Share;
 
 import java.time.Instant;
 
@@ -28,13 +29,19 @@ final class Loader {
     private final Commits commits;
     private final String name;
 
-    Loader(Prepared update, TableWriter writer, Host host, Tally tally, ColumnNotices notices) {
+    Loader(
+            Prepared update,
+            TableWriter writer,
+            Host host,
+            Share share,
+            Tally tally,
+            ColumnNotices notices) {
         this.update = update;
         this.writer = writer;
         this.host = host;
         this.tally = tally;
         this.notices = notices;
-        this.reader = new ReportReader(update.table(), update.columns(), host);
+        this.reader = new ReportReader(update.table(), update.columns(), host, share);
         this.commits = new Commits(update);
         this.name = update.table().name();
     }

@@ -1,58 +1,68 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.history.RunHistory;
 import io.github.flinkworkday.pipeline.host.Host;
-import io.github.flinkworkday.pipeline.read.Accounts;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
+import io.github.flinkworkday.pipeline.tenant.SideBySide;
 
 import org.apache.flink.annotation.Internal;
 
-import java.util.ArrayList;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 
-/** Updates the tables of a pipeline one after the other. One's failure does not stop the rest. */
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Updates the tables of a pipeline, once or round after round, and notes each attempt in the
+ * history.
+ */
 @Internal
 public final class PipelineRun {
+    /** A table's first load is likely its longest. */
+    private static final Duration UNKNOWN = Duration.ofDays(1);
+
     private final Host host;
     private final RunSettings settings;
-    private final Accounts accounts = new Accounts();
+    private final SideBySide sideBySide;
 
     public PipelineRun(Host host, RunSettings settings) {
         this.host = host;
         this.settings = settings;
+        this.sideBySide = new SideBySide(host);
     }
 
+    /** Runs one round. The outcomes are in the order of the tables. */
     public List<Outcome> update(List<PipelineTable> tables) {
-        List<Outcome> outcomes = new ArrayList<>();
-        ExplainedException interruption = null;
-        for (PipelineTable table : tables) {
-            TableUpdate update = new TableUpdate(table, settings, host);
-            if (interruption != null) {
-                outcomes.addAll(update.outcomes(Outcome.Result.NOT_TRIED, interruption));
-                continue;
-            }
-            Outcome.Result ifItFails =
-                    accounts.isRefused(table) ? Outcome.Result.NOT_TRIED : Outcome.Result.FAILED;
-            ExplainedException failure = accounts.attempt(table, update::run).orElse(null);
-            if (failure != null && failure.status() == ExitStatus.INTERRUPTED) {
-                failure =
-                        new ExplainedException(
-                                failure.status(),
-                                failure.getMessage()
-                                        + " Table and mark are as of the last commit, and the next run goes on from there.",
-                                failure);
-                interruption = failure;
-            }
-            host.listener().ended(table.name(), failure);
-            outcomes.addAll(update.outcomes(ifItFails, failure));
+        String runId = UUID.randomUUID().toString();
+        try (RunHistory history = new RunHistory(host.listener())) {
+            Map<PipelineTable, Duration> lastTime =
+                    settings.dryRun()
+                            ? Map.of()
+                            : history.begin(runId, tables, host.clock().instant());
+            List<PipelineTable> longestFirst =
+                    tables.stream()
+                            .sorted(
+                                    Comparator.comparing(
+                                                    (PipelineTable table) ->
+                                                            lastTime.getOrDefault(table, UNKNOWN))
+                                            .reversed())
+                            .toList();
+            Map<PipelineTable, List<Outcome>> outcomes =
+                    sideBySide.run(
+                            longestFirst,
+                            table -> new TableUpdate(runId, table, settings, host, history));
+            return tables.stream()
+                    .flatMap(table -> requireNonNull(outcomes.get(table)).stream())
+                    .toList();
         }
-        return outcomes;
     }
 
     /** Whether another round could load anything. */
     public boolean canGoOn(List<PipelineTable> tables) {
-        return !tables.stream().allMatch(accounts::isRefused);
+        return !sideBySide.areAllRefused(tables);
     }
 }

@@ -4,6 +4,8 @@ import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.history.Attempt;
+import io.github.flinkworkday.pipeline.history.RunHistory;
 import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.Planner;
 import io.github.flinkworkday.pipeline.plan.Prepared;
@@ -11,6 +13,8 @@ import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.state.StoredState;
+import io.github.flinkworkday.pipeline.tenant.Share;
+import io.github.flinkworkday.pipeline.tenant.SideBySide;
 
 import javax.annotation.Nullable;
 
@@ -19,10 +23,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** All that one run does to one table: its update, and then a sweep if one is due. */
-final class TableUpdate {
+final class TableUpdate implements SideBySide.Work<List<Outcome>> {
+    private final String runId;
+    private final RunHistory history;
     private final PipelineTable table;
     private final RunSettings settings;
     private final Host host;
@@ -31,7 +36,14 @@ final class TableUpdate {
     private final List<Outcome> outcomes = new ArrayList<>();
     private Tally tally;
 
-    TableUpdate(PipelineTable table, RunSettings settings, Host host) {
+    TableUpdate(
+            String runId,
+            PipelineTable table,
+            RunSettings settings,
+            Host host,
+            RunHistory history) {
+        this.runId = runId;
+        this.history = history;
         this.table = table;
         this.settings = settings;
         this.host = host;
@@ -42,33 +54,39 @@ final class TableUpdate {
                         host.clock(),
                         warning -> host.listener().warning(table.name(), warning));
         this.notices = new ColumnNotices(table, host.listener());
-        this.tally = new Tally(table.name());
+        this.tally = new Tally(runId, table, host.clock());
     }
 
-    void run() {
+    @Override
+    public void run(Share share) {
         if (settings.dryRun()) {
             TableState state = table.destination().state(table.tableName());
-            updateAndSweep(() -> state, prepared -> {});
+            updateAndSweep(share, () -> state, prepared -> {});
             return;
         }
         try (TableWriter writer = table.destination().open(table.tableName(), host.clock())) {
             updateAndSweep(
+                    share,
                     writer::state,
-                    prepared -> new Loader(prepared, writer, host, tally, notices).load());
+                    prepared -> new Loader(prepared, writer, host, share, tally, notices).load());
         }
     }
 
-    /** The updates that were made, and after them the one that failed or was not tried. */
-    List<Outcome> outcomes(Outcome.Result ofTheRest, @Nullable ExplainedException failure) {
-        return failure == null
-                ? outcomes
-                : Stream.concat(outcomes.stream(), Stream.of(tally.end(ofTheRest, failure)))
-                        .toList();
+    @Override
+    public List<Outcome> end(@Nullable ExplainedException failure, boolean tried) {
+        if (failure != null) {
+            outcomes.add(
+                    tally.end(tried ? Attempt.Result.FAILED : Attempt.Result.NOT_TRIED, failure));
+        }
+        if (!settings.dryRun()) {
+            history.end(runId, table, outcomes.stream().map(Outcome::attempt).toList());
+        }
+        return outcomes;
     }
 
-    private void updateAndSweep(Supplier<TableState> state, Consumer<Prepared> load) {
+    private void updateAndSweep(Share share, Supplier<TableState> state, Consumer<Prepared> load) {
         StoredState before = accept(state.get());
-        Optional<ReportSchema> schema = ReportReader.schemaOf(table);
+        Optional<ReportSchema> schema = ReportReader.schemaOf(share);
         update(planner.prepare(before, schema, settings.sweep()), load);
         if (planner.isSweepDue(before)) {
             update(planner.prepare(accept(state.get()), schema, true), load);
@@ -84,7 +102,7 @@ final class TableUpdate {
         tally.planned(prepared);
         load.accept(prepared);
         outcomes.add(
-                tally.end(settings.dryRun() ? Outcome.Result.DRY_RUN : Outcome.Result.DONE, null));
-        tally = new Tally(table.name());
+                tally.end(settings.dryRun() ? Attempt.Result.DRY_RUN : Attempt.Result.DONE, null));
+        tally = new Tally(runId, table, host.clock());
     }
 }

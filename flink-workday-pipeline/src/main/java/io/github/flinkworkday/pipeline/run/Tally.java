@@ -4,24 +4,36 @@ import io.github.flinkworkday.incremental.commit.CommitResult;
 import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import javax.annotation.Nullable;
 
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /** Counts one update as it goes, so that a failure can show what was kept. */
 final class Tally {
-    private final String table;
+    private final String runId;
+    private final PipelineTable table;
+    private final Clock clock;
+    private final Instant started;
     @Nullable private Prepared update;
     private LongSupplier requests = () -> 0;
     private RowCounts rows = RowCounts.NONE;
     @Nullable private Object markBefore;
     @Nullable private Object markAfter;
 
-    Tally(String table) {
+    Tally(String runId, PipelineTable table, Clock clock) {
+        this.runId = runId;
         this.table = table;
+        this.clock = clock;
+        this.started = clock.instant();
     }
 
     void startsAt(@Nullable Object mark) {
@@ -46,16 +58,22 @@ final class Tally {
         return rows.read();
     }
 
-    Outcome end(Outcome.Result result, @Nullable ExplainedException failure) {
-        return new Outcome(
-                table,
-                update == null ? null : update.name(),
-                result,
-                update == null ? null : update.range(),
-                requests.getAsLong(),
-                rows,
-                markBefore,
-                markAfter,
-                failure);
+    Outcome end(Attempt.Result result, @Nullable ExplainedException failure) {
+        Attempt attempt =
+                new Attempt(
+                        runId,
+                        table.tableName().name(),
+                        update == null ? null : update.name(),
+                        started,
+                        clock.instant(),
+                        result,
+                        update == null ? null : update.range(),
+                        requests.getAsLong(),
+                        rows,
+                        Objects.toString(markBefore, null),
+                        Objects.toString(markAfter, null),
+                        failure == null ? null : Failures.kindOf(failure),
+                        failure == null ? null : failure.getMessage());
+        return new Outcome(table, attempt, failure);
     }
 }

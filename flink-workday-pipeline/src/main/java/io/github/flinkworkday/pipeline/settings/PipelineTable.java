@@ -11,7 +11,29 @@ import org.apache.flink.annotation.Internal;
  * One table of a pipeline: its report, with the options checked, and the place where it is kept.
  */
 @Internal
-public record PipelineTable(Report report, ReportOptions options, Destination destination) {
+public final class PipelineTable {
+    private final Report report;
+    private final ReportOptions options;
+    private final Destination destination;
+
+    PipelineTable(Report report, ReportOptions options, Destination destination) {
+        this.report = report;
+        this.options = options;
+        this.destination = destination;
+    }
+
+    public Report report() {
+        return report;
+    }
+
+    public ReportOptions options() {
+        return options;
+    }
+
+    public Destination destination() {
+        return destination;
+    }
+
     /** As {@code schema.name}. */
     public String name() {
         return report.destination().toString();

@@ -54,8 +54,10 @@ public final class PipelineTables {
                 .toList();
     }
 
-    public void requireWithinReachOf(JobRunner jobs) {
+    /** Refuses what would keep any of the reports from being read. */
+    public void requireReadable(JobRunner jobs) {
         for (PipelineTable table : all) {
+            table.options().requireSignIn();
             if (table.destination().isLocal() && !jobs.isEmbedded()) {
                 throw ExplainedException.wrongInput(
                         "A cluster can't write to the DuckDB file %s. Pass a PostgreSQL URL as --warehouse, or leave out --cluster."

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.connector.config.EndpointOptions;
-import io.github.flinkworkday.connector.config.OptionValues;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.error.WorkdayException;
@@ -9,70 +8,59 @@ import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.report.Endpoint;
 import io.github.flinkworkday.connector.report.ReportUrl;
 import io.github.flinkworkday.pipeline.error.Remedies;
-import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
 import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.configuration.ConfigOption;
 
 import javax.annotation.Nullable;
 
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Turns what a pipeline file says about a report into the connector's options. */
 @Internal
 public final class ReportOptions {
-    private static final String DELETES_MODE = "deletes.mode";
+
     private static final String START_PROMPT = "cursor.start-prompt";
     private static final String END_PROMPT = "cursor.end-prompt";
     private static final String PROMPT = WorkdayOptions.PROMPT_PREFIX;
     private static final Pattern FOR_CURSORS =
             Pattern.compile("cursor\\..*|deletes\\.sweep-.*|scan\\.window-size");
 
-    /** Options that pipelines have another way to say. */
-    private static final Map<String, String> INSTEAD =
-            Map.of(
-                    "url",
-                    "source_url",
-                    "sequence-by",
-                    "sequence_by under table_configuration",
-                    "scan.poll-interval",
-                    "run --every",
-                    "cursor.rewind-to",
-                    "the rewind command");
-
-    private final Map<String, String> values = new LinkedHashMap<>();
+    private final OptionSettings typed;
+    private final Map<String, String> values;
+    private final boolean signsIn;
+    private final String tenant;
+    @Nullable private final Duration freshness;
     private final boolean softDeletes;
     @Nullable private final String rollingStart;
     @Nullable private final Duration sweepInterval;
 
     ReportOptions(Report report, Surroundings surroundings, Period period) {
-        Map<String, Setting> own = known(report.options());
-        Map<String, Setting> settings = known(report.connectionOptions());
-        settings.putAll(own);
-        softDeletes = isSoft(settings.remove(DELETES_MODE));
-        settings.forEach((key, setting) -> values.put(key, setting.value()));
+        typed = new OptionSettings(report);
+        Map<String, Setting> own = typed.own;
+        Map<String, Setting> settings = typed.all;
+        softDeletes = typed.choice("deletes.mode", "hard", "soft").equals("soft");
+        freshness = typed.duration("freshness").orElse(null);
+        values = typed.forConnector();
         values.put("url", report.url());
-        SignInDefaults.addTo(values, surroundings);
+        signsIn = SignInDefaults.addTo(values, surroundings);
         Map<String, Setting> prompts = promptsOf(report, settings);
         prompts.forEach((prompt, setting) -> values.put(PROMPT + prompt, setting.value()));
 
         boolean hasCursorColumn =
                 !report.table().sequenceBy().isEmpty() || values.containsKey("cursor.column");
-        ZoneId zone = zoneOf(settings.get(WorkdayOptions.TIME_ZONE.key()));
+        ZoneId zone = typed.zone();
         ZonedDateTime now = period.now(surroundings.clock(), zone).atZone(zone);
         Optional<CursorPrompts> bounds =
                 values.containsKey(START_PROMPT)
@@ -94,6 +82,7 @@ public final class ReportOptions {
             values.remove("on-duplicate-key");
         }
         sweepInterval = takeSweepInterval(settings.get("deletes.sweep-interval"));
+        tenant = endpoint().url.tenant();
     }
 
     /** All but the options that name columns, which wait for the report's schema. */
@@ -114,7 +103,7 @@ public final class ReportOptions {
     public Object account() {
         Map<String, String> account = values();
         account.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
-        return List.of(endpoint().url.origin(), account);
+        return account;
     }
 
     public ReportFormat format() {
@@ -137,6 +126,30 @@ public final class ReportOptions {
         return softDeletes;
     }
 
+    /** How old the last success may be before the table is stale. */
+    public Optional<Duration> freshness() {
+        return Optional.ofNullable(freshness);
+    }
+
+    /** The origin, and the tenant's name if the URL shows one. */
+    public String tenant() {
+        return tenant;
+    }
+
+    public OptionalInt count(String key) {
+        return OptionSettings.count(key, typed.all);
+    }
+
+    public OptionalInt countOfConnection(String key) {
+        return OptionSettings.count(key, typed.ofConnection);
+    }
+
+    void requireSignIn() {
+        if (!signsIn) {
+            throw SignInDefaults.missing();
+        }
+    }
+
     /** Says so if the file may not mean a snapshot, which would delete each row as it ages. */
     public Optional<String> agingRows() {
         return Optional.ofNullable(rollingStart)
@@ -147,65 +160,6 @@ public final class ReportOptions {
 
     public Optional<Duration> sweepInterval() {
         return Optional.ofNullable(sweepInterval);
-    }
-
-    private static Map<String, Setting> known(Map<String, Setting> typed) {
-        Map<String, Setting> settings = new LinkedHashMap<>();
-        typed.forEach(
-                (name, setting) -> {
-                    String key =
-                            name.startsWith(PROMPT)
-                                    ? name
-                                    : name.toLowerCase(Locale.ROOT).replace('_', '-');
-                    if (INSTEAD.containsKey(key)) {
-                        throw setting.place()
-                                .error(
-                                        key
-                                                + " is no option of a pipeline. Use "
-                                                + INSTEAD.get(key)
-                                                + ".");
-                    } else if (!OptionValues.isKnown(key) && !key.equals(DELETES_MODE)) {
-                        List<String> keys =
-                                Stream.concat(
-                                                OptionValues.known().stream()
-                                                        .map(ConfigOption::key),
-                                                Stream.of(DELETES_MODE))
-                                        .toList();
-                        throw setting.place()
-                                .error("Unknown option " + name + "." + Wording.hint(key, keys));
-                    } else if (setting.value().strip().matches("\\{\\{secrets/.*}}")) {
-                        throw setting.place()
-                                .error(
-                                        key
-                                                + " refers to a Databricks secret, which can't be looked up here. Write ${env:NAME} or ${file:PATH}.");
-                    } else if (settings.put(key, setting) != null) {
-                        throw setting.place().error(key + " is set twice.");
-                    }
-                });
-        return settings;
-    }
-
-    private static ZoneId zoneOf(@Nullable Setting zone) {
-        if (zone == null) {
-            return ZoneId.of(WorkdayOptions.TIME_ZONE.defaultValue());
-        }
-        try {
-            return ZoneId.of(zone.value().strip());
-        } catch (DateTimeException e) {
-            throw zone.place()
-                    .error(
-                            "time-zone must be a zone such as Europe/London, not "
-                                    + zone.value()
-                                    + ".");
-        }
-    }
-
-    private static boolean isSoft(@Nullable Setting mode) {
-        if (mode != null && !mode.value().matches("(?i)soft|hard")) {
-            throw mode.place()
-                    .error(DELETES_MODE + " must be hard or soft, not " + mode.value() + ".");
-        }
-        return mode != null && mode.value().equalsIgnoreCase("soft");
     }
 
     private Map<String, Setting> promptsOf(Report report, Map<String, Setting> settings) {

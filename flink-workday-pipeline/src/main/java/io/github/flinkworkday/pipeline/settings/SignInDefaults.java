@@ -6,6 +6,7 @@ import io.github.flinkworkday.pipeline.host.Surroundings;
 import org.apache.flink.annotation.Internal;
 
 import java.util.Map;
+import java.util.Set;
 
 /** How to sign in to Workday when nothing else says how. */
 @Internal
@@ -15,21 +16,29 @@ public final class SignInDefaults {
 
     private SignInDefaults() {}
 
-    public static void addTo(Map<String, String> options, Surroundings surroundings) {
+    /**
+     * Returns whether the options then say how to sign in. If not, they are left with no half of a
+     * way.
+     */
+    public static boolean addTo(Map<String, String> options, Surroundings surroundings) {
         if (options.containsKey("oauth.client-id")) {
-            return;
+            return true;
         }
         surroundings.variable(USERNAME).ifPresent(name -> options.putIfAbsent("username", name));
         surroundings
                 .variable(PASSWORD)
                 .ifPresent(secret -> options.putIfAbsent("password", "${env:" + PASSWORD + "}"));
-        if (!options.containsKey("username") || !options.containsKey("password")) {
-            throw ExplainedException.wrongInput(
-                    "Set "
-                            + USERNAME
-                            + " and "
-                            + PASSWORD
-                            + " to sign in to Workday, or give the connection a username and a password, or OAuth options.");
+        Set<String> both = Set.of("username", "password");
+        boolean complete = options.keySet().containsAll(both);
+        if (!complete) {
+            options.keySet().removeAll(both);
         }
+        return complete;
+    }
+
+    public static ExplainedException missing() {
+        return ExplainedException.wrongInput(
+                "Set %s and %s to sign in to Workday, or give the connection a username and a password, or OAuth options."
+                        .formatted(USERNAME, PASSWORD));
     }
 }

@@ -39,7 +39,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
     public void requireNoForeignRows() {
         if (!table.isIncremental()
                 && stored.table().is(Trait.HAS_ROWS)
-                && !Remembered.isIn(stored.table().properties())) {
+                && !stored.isLoadedByPipeline()) {
             throw ExplainedException.needsAPerson(
                     "The table has rows that no pipeline loaded, and a snapshot would replace them. Choose another destination_table, or pass --full-refresh, which deletes them.");
         }

@@ -34,7 +34,11 @@ public record StoredState(TableState table, Remembered remembered) {
 
     /** Whether a pipeline loads the table without a cursor. */
     public boolean isSnapshot() {
-        return remembered.firstStart() == null && Remembered.isIn(table.properties());
+        return remembered.firstStart() == null && isLoadedByPipeline();
+    }
+
+    public boolean isLoadedByPipeline() {
+        return Remembered.isIn(table.properties());
     }
 
     /** The mark of a table that someone has emptied speaks for no row. */

@@ -13,17 +13,19 @@ import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.Scopes;
-import io.github.flinkworkday.pipeline.read.Accounts;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredState;
+import io.github.flinkworkday.pipeline.tenant.Share;
+import io.github.flinkworkday.pipeline.tenant.SideBySide;
 
 import org.apache.flink.annotation.Internal;
 
+import javax.annotation.Nullable;
+
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -32,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 /** Compares tables with their reports. Each report is staged, and the destination compares. */
@@ -41,7 +44,7 @@ public final class Verification {
     private final Period period;
     private final BiConsumer<String, Difference> receiver;
 
-    /** The receiver gets each difference with the name of its table. */
+    /** The receiver gets each difference with the name of its table, from several threads. */
     public Verification(Host host, Period period, BiConsumer<String, Difference> receiver) {
         this.host = host;
         this.period = period;
@@ -53,23 +56,33 @@ public final class Verification {
     public record Verdict(ExitStatus status, Optional<String> sentence) {}
 
     public List<Verdict> verify(List<PipelineTable> tables) {
-        Accounts accounts = new Accounts();
-        List<Verdict> verdicts = new ArrayList<>();
-        for (PipelineTable table : tables) {
-            ExplainedException failure =
-                    accounts.attempt(table, () -> verdicts.add(compare(table))).orElse(null);
-            host.listener().ended(table.name(), failure);
-            if (failure != null) {
-                verdicts.add(new Verdict(failure.status(), Optional.empty()));
-            }
-            if (failure != null && failure.status() == ExitStatus.INTERRUPTED) {
-                break;
-            }
-        }
-        return verdicts;
+        Map<PipelineTable, Verdict> verdicts =
+                new SideBySide(host)
+                        .run(
+                                tables,
+                                table ->
+                                        new SideBySide.Work<Verdict>() {
+                                            @Nullable private Verdict verdict;
+
+                                            @Override
+                                            public void run(Share share) {
+                                                verdict = compare(table, share);
+                                            }
+
+                                            @Override
+                                            public Verdict end(
+                                                    @Nullable ExplainedException failure,
+                                                    boolean tried) {
+                                                return failure == null
+                                                        ? requireNonNull(verdict)
+                                                        : new Verdict(
+                                                                failure.status(), Optional.empty());
+                                            }
+                                        });
+        return tables.stream().map(verdicts::get).toList();
     }
 
-    private Verdict compare(PipelineTable table) {
+    private Verdict compare(PipelineTable table, Share share) {
         StoredState stored =
                 StoredState.of(table.name(), table.destination().state(table.tableName()));
         if (!stored.exists()) {
@@ -78,7 +91,7 @@ public final class Verification {
         }
         Safeguards safeguards = new Safeguards(table, stored);
         safeguards.requireOwnTable();
-        ReportColumns columns = ReportColumns.of(table, ReportReader.schemaOf(table), stored);
+        ReportColumns columns = ReportColumns.of(table, ReportReader.schemaOf(share), stored);
         safeguards.requireSameDefinition(columns.table());
         columns.requireTypesFit();
         UpdatePlan plan = plan(columns.table(), stored.progress(columns.table()));
@@ -90,7 +103,7 @@ public final class Verification {
         Map<Difference.Kind, Long> counts = new EnumMap<>(Difference.Kind.class);
         try (OpenTable open = table.destination().read(table.tableName());
                 ReportReader.Batch batch =
-                        new ReportReader(table, columns, host).read(plan, open)) {
+                        new ReportReader(table, columns, host, share).read(plan, open)) {
             ReportTable report = batch.columns().report();
             Merge.Builder merge = batch.columns().merge();
             if (period.isBounded() && table.isIncremental()) {

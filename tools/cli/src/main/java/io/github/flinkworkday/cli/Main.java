@@ -9,6 +9,7 @@ import io.github.flinkworkday.cli.flink.WorkDirectory;
 import io.github.flinkworkday.pipeline.error.Failures;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +56,7 @@ public final class Main {
             RunningJobs.cancelAll(GRACE);
             // A statement in the warehouse ignores interrupts, and ends with its connection.
             if (!ended.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-                console.status("");
+                console.status(List.of());
                 console.error(
                         "Interrupted. The work under way was cut off; a commit is either whole or absent.");
             }

@@ -25,6 +25,7 @@ public final class Cli {
     private final Path folder;
     private final Map<String, String> environment = new HashMap<>();
     private volatile StringWriter liveOut = new StringWriter();
+    private volatile StringWriter liveErr = new StringWriter();
     private Clock clock = Clock.systemUTC();
     private int terminalWidth;
     private String input = "";
@@ -77,6 +78,7 @@ public final class Cli {
         StringWriter err = new StringWriter();
         StringWriter out = new StringWriter();
         liveOut = out;
+        liveErr = err;
         int status = FlinkWorkdayCommand.execute(invocation(out, err), arguments);
         return new Result(status, out.toString(), err.toString());
     }
@@ -84,6 +86,10 @@ public final class Cli {
     /** What the running command has printed so far. */
     public String outSoFar() {
         return liveOut.toString();
+    }
+
+    public String errSoFar() {
+        return liveErr.toString();
     }
 
     /** Runs a command that must succeed. */

@@ -1,13 +1,14 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.cli.console.ConsoleListener;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.check.Checkup;
+import io.github.flinkworkday.pipeline.check.Finding;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.read.Accounts;
+import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.settings.Period;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,31 +37,31 @@ final class CheckCommand implements Callable<Integer> {
     public Integer call() {
         Period period = pipeline.period(null, null);
         FlinkTarget flink = FlinkTarget.embedded(Map.of());
-        List<PipelineTable> feeds = pipeline.tables(invocation, flink, period);
-        Accounts accounts = new Accounts();
-        ExitStatus status = ExitStatus.DONE;
+        Host host =
+                new Host(
+                        invocation.surroundings().clock(),
+                        flink,
+                        new ConsoleListener(
+                                invocation.console(), invocation.surroundings().clock(), false));
+        List<Finding> findings =
+                Checkup.of(pipeline.tables(invocation, flink, period), period, host);
         try (ResultWriter table =
                 format.get()
                         .open(
                                 invocation.console(),
                                 List.of("table", "check", "result", "detail"))) {
-            for (PipelineTable feed : feeds) {
-                for (Checkup.Finding finding :
-                        new Checkup(feed, accounts, period, PipelineOptions.host(invocation, flink))
-                                .run()) {
-                    table.write(
-                            List.of(
-                                    feed.name(),
-                                    finding.check(),
-                                    finding.result(),
-                                    finding.detail()));
-                    status = status.and(finding.status());
-                }
-                if (status == ExitStatus.INTERRUPTED) {
-                    break;
-                }
-            }
+            findings.forEach(
+                    finding ->
+                            table.write(
+                                    List.of(
+                                            finding.table(),
+                                            finding.check(),
+                                            finding.result(),
+                                            finding.detail())));
         }
-        return status.code();
+        return findings.stream()
+                .map(Finding::status)
+                .reduce(ExitStatus.DONE, ExitStatus::and)
+                .code();
     }
 }

@@ -4,10 +4,12 @@ import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.run.Outcome;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Prints what a run did, a line for each update. */
 final class ClosingTable {
@@ -27,23 +29,35 @@ final class ClosingTable {
 
     private ClosingTable() {}
 
+    /** Only JSON has these, since a program may count on the columns of the other formats. */
+    private static final List<String> DETAILS = List.of("error", "started_at", "duration_ms");
+
     static void print(List<Outcome> outcomes, OutputFormat format, Console console) {
-        try (ResultWriter table = format.open(console, COLUMNS)) {
+        List<String> columns =
+                format == OutputFormat.JSON
+                        ? Stream.concat(COLUMNS.stream(), DETAILS.stream()).toList()
+                        : COLUMNS;
+        try (ResultWriter table = format.open(console, columns)) {
             for (Outcome outcome : outcomes) {
-                RowCounts rows = outcome.rows();
+                Attempt made = outcome.attempt();
+                RowCounts rows = made.rows();
                 table.write(
-                        Arrays.asList(
-                                outcome.table(),
-                                outcome.update(),
-                                outcome.result().toString(),
-                                outcome.range(),
-                                outcome.requests(),
-                                rows.read(),
-                                rows.inserted(),
-                                rows.updated(),
-                                rows.deleted(),
-                                outcome.markBefore(),
-                                outcome.markAfter()));
+                        Arrays.<Object>asList(
+                                        outcome.table().name(),
+                                        made.update(),
+                                        made.result().toString(),
+                                        made.range(),
+                                        made.requests(),
+                                        rows.read(),
+                                        rows.inserted(),
+                                        rows.updated(),
+                                        rows.deleted(),
+                                        made.markBefore(),
+                                        made.markAfter(),
+                                        made.error(),
+                                        made.startedAt(),
+                                        made.duration().toMillis())
+                                .subList(0, columns.size()));
             }
         }
     }

@@ -35,7 +35,9 @@ import static java.util.Objects.requireNonNullElse;
             RunCommand.class,
             CheckCommand.class,
             VerifyCommand.class,
+            StatusCommand.class,
             DescribeCommand.class,
+            DbtSourcesCommand.class,
             SqlCommand.class,
             LogCommand.class,
             RewindCommand.class,
@@ -99,7 +101,7 @@ public final class FlinkWorkdayCommand {
                 console.say(ExceptionUtils.stringifyException(e));
             }
             ExplainedException failure = Failures.explain(e);
-            console.status("");
+            console.status(List.of());
             console.error(failure.getMessage());
             return failure.status().code();
         } finally {

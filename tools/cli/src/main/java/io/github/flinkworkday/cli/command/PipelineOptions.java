@@ -5,7 +5,6 @@ import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
-import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -13,47 +12,17 @@ import io.github.flinkworkday.pipeline.settings.PipelineTables;
 
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 import javax.annotation.Nullable;
 
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The file and the options that {@code run}, {@code check} and {@code verify} share. */
 final class PipelineOptions {
-    @Parameters(
-            index = "0",
-            paramLabel = "FILE",
-            description =
-                    "A pipeline file, a folder with a databricks.yml, or the URL of a report to take whole.")
-    private String source;
-
-    @Option(
-            names = "--var",
-            paramLabel = "NAME=VALUE",
-            description = "Set a variable of the file, or several as a=1,b=2. May be repeated.")
-    private Map<String, String> variables = new LinkedHashMap<>();
-
-    @Option(
-            names = {"-t", "--target"},
-            paramLabel = "NAME",
-            description = "Choose one of the file's targets. Default: DATABRICKS_BUNDLE_TARGET.")
-    @Nullable
-    private String target;
-
-    @Option(
-            names = "--table",
-            paramLabel = "NAME",
-            split = ",",
-            description = "Only this table, as name or schema.name. May be repeated.")
-    private List<String> tables = new ArrayList<>();
+    @Mixin private FileOptions files;
 
     @Option(
             names = "--today",
@@ -61,8 +30,6 @@ final class PipelineOptions {
             description = "Take this day, as YYYY-MM-DD, for current_date().")
     @Nullable
     private String today;
-
-    @Mixin private WarehouseOption warehouse;
 
     Period period(@Nullable String from, @Nullable String to) {
         try {
@@ -78,14 +45,9 @@ final class PipelineOptions {
      * snapshot.
      */
     List<PipelineTable> tables(Invocation invocation, FlinkTarget flink, Period period) {
-        PipelineFile file = read(invocation);
-        PipelineTables all =
-                new PipelineTables(
-                        file,
-                        report -> warehouse.destinationOf(report, invocation, file.folder()),
-                        invocation.surroundings(),
-                        period);
-        all.requireWithinReachOf(flink);
+        PipelineFile file = files.read(invocation);
+        PipelineTables all = files.tablesOf(file, invocation, period);
+        all.requireReadable(flink);
         if (!file.passedOver().isEmpty()) {
             invocation
                     .console()
@@ -94,7 +56,7 @@ final class PipelineOptions {
                                     + String.join(", ", file.passedOver())
                                     + ".");
         }
-        List<PipelineTable> chosen = all.named(tables);
+        List<PipelineTable> chosen = files.chosenAmong(all);
         if (!period.isBounded()) {
             return chosen;
         } else if (chosen.stream().noneMatch(PipelineTable::isIncremental)) {
@@ -113,39 +75,8 @@ final class PipelineOptions {
         return chosen.stream().filter(PipelineTable::isIncremental).toList();
     }
 
-    private PipelineFile read(Invocation invocation) {
-        if (!source.matches("(?is)https?://.*")) {
-            return PipelineFile.read(
-                    invocation.surroundings(), Path.of(source), target, variables());
-        } else if (target != null || !variables.isEmpty()) {
-            throw ExplainedException.wrongInput(
-                    "--target and --var are for a pipeline file, not for a URL.");
-        }
-        return new PipelineFile(
-                invocation.workingDirectory(), List.of(Report.snapshotOf(source)), List.of());
-    }
-
-    /** A comma belongs to the value unless another assignment follows it. */
-    private Map<String, String> variables() {
-        Map<String, String> all = new LinkedHashMap<>();
-        variables.forEach(
-                (name, value) -> {
-                    for (String assignment :
-                            (name + "=" + value)
-                                    .split(",(?=([A-Za-z_]|workspace\\.[\\w.]+)[\\w-]*=)")) {
-                        String[] sides = assignment.split("=", 2);
-                        if (sides.length < 2) {
-                            throw ExplainedException.wrongInput(
-                                    "--var takes NAME=VALUE, and " + assignment + " has no value.");
-                        }
-                        all.put(sides[0], sides[1]);
-                    }
-                });
-        return all;
-    }
-
     static Host host(Invocation invocation, FlinkTarget flink) {
         Clock clock = invocation.surroundings().clock();
-        return new Host(clock, flink, new ConsoleListener(invocation.console(), clock));
+        return new Host(clock, flink, new ConsoleListener(invocation.console(), clock, true));
     }
 }

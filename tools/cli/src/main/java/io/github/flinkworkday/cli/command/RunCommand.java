@@ -4,12 +4,15 @@ import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.run.Outcome;
 import io.github.flinkworkday.pipeline.run.PipelineRun;
 import io.github.flinkworkday.pipeline.settings.Durations;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
+import io.github.flinkworkday.pipeline.status.Statuses;
+import io.github.flinkworkday.pipeline.status.TableStatus;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 
 @Command(
         name = "run",
@@ -82,6 +86,7 @@ final class RunCommand implements Callable<Integer> {
             description = "Show what would be read. Runs no report, and writes nothing.")
     private boolean dryRun;
 
+    @Mixin private WatchOptions watch;
     @Mixin private FormatOption format;
     @Mixin private FlinkOptions flinkOptions;
 
@@ -102,16 +107,26 @@ final class RunCommand implements Callable<Integer> {
             flink.warmUp();
         }
         List<PipelineTable> tables = pipeline.tables(invocation, flink, period);
+        Host host = PipelineOptions.host(invocation, flink);
+        Consumer<List<TableStatus>> publisher = watch.publisher(invocation, host);
+        invocation.console().stampLines(host.clock());
         PipelineRun run =
                 new PipelineRun(
-                        PipelineOptions.host(invocation, flink),
-                        new RunSettings(period, sweep, fullRefresh, allowDeletes, dryRun));
+                        host, new RunSettings(period, sweep, fullRefresh, allowDeletes, dryRun));
         while (true) {
             long started = System.nanoTime();
             List<Outcome> outcomes = run.update(tables);
             ClosingTable.print(outcomes, format.get(), invocation.console());
             ExitStatus status =
                     outcomes.stream().map(Outcome::status).reduce(ExitStatus.DONE, ExitStatus::and);
+            if (status == ExitStatus.INTERRUPTED) {
+                invocation
+                        .console()
+                        .say(
+                                "Tables and marks are as of their last commits, and the next run goes on from there.");
+            } else if (watch.isWanted() && !dryRun) {
+                publisher.accept(Statuses.of(tables, outcomes, host, failure -> {}));
+            }
             if (interval.isEmpty() || status == ExitStatus.INTERRUPTED || !run.canGoOn(tables)) {
                 return status.code();
             }

@@ -12,7 +12,7 @@ public enum OutputFormat {
 
     /** Starts a result with the given columns. */
     public ResultWriter open(Console console, List<String> columns) {
-        console.status("");
+        console.status(List.of());
         return switch (this) {
             case TABLE -> new TableWriter(console.out(), columns);
             case CSV -> new CsvResultWriter(console.out(), columns, Values::text);

@@ -66,6 +66,10 @@ public final class EmbeddedFlink {
         }
     }
 
+    static int slots(Configuration overrides) {
+        return overrides.getOptional(TaskManagerOptions.NUM_TASK_SLOTS).orElse(SLOTS);
+    }
+
     private static Started boot(Configuration overrides) {
         WorkDirectory directory = null;
         try {

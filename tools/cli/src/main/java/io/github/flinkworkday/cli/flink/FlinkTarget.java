@@ -1,8 +1,10 @@
 package io.github.flinkworkday.cli.flink;
 
+import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.host.JobRunner;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -82,6 +84,26 @@ public final class FlinkTarget implements JobRunner {
     @Override
     public boolean isEmbedded() {
         return !settings.contains(RestOptions.ADDRESS);
+    }
+
+    @Override
+    public int jobsAtOnce(int parallelism) {
+        int slots = isEmbedded() ? EmbeddedFlink.slots(settings) : slotsOfCluster();
+        return Math.max(
+                1, slots / Math.max(parallelism, settings.get(CoreOptions.DEFAULT_PARALLELISM)));
+    }
+
+    /** A job that waits for a slot fails after five minutes, so no more are started than fit. */
+    private int slotsOfCluster() {
+        Configuration once = configuration().set(RestOptions.RETRY_MAX_ATTEMPTS, 0);
+        try (RestClusterClient<String> client = new RestClusterClient<>(once, "cluster")) {
+            return client.getClusterOverview().get().getNumSlotsAvailable();
+        } catch (InterruptedException e) {
+            throw Failures.explain(e);
+        } catch (Exception e) {
+            // The first job says what is wrong.
+            return 1;
+        }
     }
 
     /** Starts embedded Flink in the background, so that it is up when the first job is ready. */

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.cli.console;
 
 import org.junit.jupiter.api.Test;
-import org.slf4j.LoggerFactory;
 
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -47,29 +46,39 @@ class OutputTest {
     }
 
     @Test
-    void aLogGetsAPlainLineNowAndThen() {
-        ProgressDisplay progress =
-                new ProgressDisplay(new Console(out, err, 0), () -> now, "fin.journal");
+    void aLogGetsAPlainLineWithItsTimeNowAndThen() {
+        Console console = new Console(out, err, 0);
+        console.stampLines(() -> now);
+        ConsoleListener listener = new ConsoleListener(console, () -> now, true);
+        listener.started("fin.journal");
         for (int second = 1; second <= 25; second++) {
             now = now.plusSeconds(1);
-            progress.show(second / 120.0, second, second * 1000);
+            listener.progress("fin.journal", second / 120.0, second, second * 1000);
         }
-        assertThat(err).hasToString("fin.journal: 12%, 15 windows, 15,000 rows, 1 min 45 s left\n");
+        assertThat(err)
+                .hasToString(
+                        "1970-01-01T00:00:15Z fin.journal: 12%, 15 windows, 15,000 rows, 1 min 45 s left\n");
     }
 
     @Test
-    void aWarningGoesAboveTheBar() {
-        Console console = new Console(out, err, 100);
-        String bar = "t [##########..........] 50%, 1 window, 7 rows, 4 s left";
-        try (Logs ignored = Logs.to(console, false);
-                ProgressDisplay progress = new ProgressDisplay(console, () -> now, "t")) {
-            now = now.plusSeconds(4);
-            progress.show(0.5, 1, 7);
-            LoggerFactory.getLogger("org.apache.flink.Noise").warn("noise");
-            LoggerFactory.getLogger(OutputTest.class).warn("Retrying in {} s.", 2);
-        }
-        assertThat(err.toString().split("\r\033\\[K", -1))
-                .containsExactly("", bar, "Warning: Retrying in 2 s.\n" + bar, "");
+    void aTerminalShowsEachRunningTableAndTheWholeBelowAnyWarning() {
+        ConsoleListener listener = new ConsoleListener(new Console(out, err, 100), () -> now, true);
+        listener.began(3);
+        listener.started("a");
+        listener.started("b");
+        now = now.plusSeconds(4);
+        listener.progress("a", 0.5, 1, 10);
+        err.getBuffer().setLength(0);
+
+        listener.warning("b", "Careful.");
+        assertThat(err)
+                .hasToString(
+                        "\r\033[K\033[A\r\033[K\033[A\r\033[K"
+                                + """
+        Warning: b: Careful.
+        a [##########..........] 50%, 1 window, 10 rows, 4 s left
+        b [....................] 0%, 0 windows, 0 rows, 4 s so far
+        0 of 3 tables ended, 2 running, 4 s so far""");
     }
 
     private String print(OutputFormat format) {

@@ -14,7 +14,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
@@ -52,6 +56,30 @@ abstract class PipelineTestBase {
 
     Destination destination() {
         return Destination.DUCKDB;
+    }
+
+    /** Writes a file of so many snapshots, of the reports R0, R1 and so on, each with one row. */
+    void manyReports(int count, String connectionOptions) {
+        pipeline(
+                IntStream.range(0, count)
+                        .mapToObj(
+                                i ->
+                                        report(
+                                                tenant.addReport(journalNamed("R" + i))
+                                                        .put(ReportRow.of("Line_ID", "row of " + i))
+                                                        .url(),
+                                                "r" + i,
+                                                "primary_keys: Line_ID"))
+                        .toArray(String[]::new));
+        editFile("http.retry-backoff: 1 ms", connectionOptions + ", http.retry-backoff: 1 ms");
+    }
+
+    void editFile(String old, String replacement) {
+        try {
+            cli.write("p.yml", Files.readString(folder.resolve("p.yml")).replace(old, replacement));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @BeforeEach

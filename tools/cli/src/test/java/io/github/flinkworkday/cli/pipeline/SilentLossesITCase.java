@@ -1,6 +1,7 @@
 package io.github.flinkworkday.cli.pipeline;
 
 import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Format;
 import io.github.flinkworkday.simulator.Quirk;
 
@@ -90,5 +91,23 @@ class SilentLossesITCase extends PipelineTestBase {
                 .containsExactlyInAnyOrder("a\033[2J\u009b_ID", "1", "2");
         cli.write("p.yml", file);
         assertThat(summary(run(), "inserted")).isEqualTo("2");
+    }
+
+    @Test
+    void f43AnExactNameWinsOverANearOne() {
+        journal.addColumn(Column.text("location")).addColumn(Column.text("Location"));
+        put("A 03-02 1", "B 03-03 2");
+        journal.update("A", "location", "CANARY").update("B", "Location", "Leeds");
+        snapshot("primary_keys: Line_ID", "exclude_columns: [location]");
+        run();
+        assertThat(query("SELECT \"Location\" FROM fin.journal ORDER BY \"Line_ID\""))
+                .containsExactly("null", "Leeds");
+    }
+
+    @Test
+    void f55AFailedReportShowsItsRequests() {
+        snapshot("http.max-retries: 2");
+        tenant.faults().when(request -> !request.isSchema(), Fault.status(503));
+        assertThat(summary(command("run").expect(75), "result", "requests")).isEqualTo("failed 3");
     }
 }

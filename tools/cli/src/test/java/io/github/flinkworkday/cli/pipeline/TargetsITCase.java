@@ -82,6 +82,8 @@ class TargetsITCase extends PipelineTestBase {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "http.proxy-password: ${vault:hr/workday}\nhttp.proxy-username: me",
+                "split.values: ${file:companies.txt}\nsplit.prompt: Company",
                 "hash-secret: '{{secrets/hr/key}}'\nhash-columns: Memo",
                 "primary_keys: ${vault:key}",
                 "workday_report_parameters:\n  parameters:\n    Company: ${env:COMPANY}"

@@ -1,0 +1,93 @@
+package io.github.flinkworkday.pipeline.check;
+
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.upsert.Metadata;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.pipeline.commit.Commits;
+import io.github.flinkworkday.pipeline.commit.StagedColumns;
+import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.read.ReadJob;
+
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+
+import java.util.List;
+
+/**
+ * Takes rows along the way that a run would take them, from the filter to a commit that is taken
+ * back.
+ */
+record CommitRehearsal(Prepared update, Host host) {
+    /**
+     * Builds the job for the file's {@code row_filter}, which refuses a condition that does not fit
+     * the columns.
+     */
+    DataStream<RowData> filter(List<RowData> rows) {
+        StagedColumns staged = staged();
+        return staged.filtered(
+                new ReadJob(host.jobs(), update.table().name())
+                        .env()
+                        .fromData(rows, InternalTypeInfo.of(staged.readType())));
+    }
+
+    /** The rows as they would be staged. */
+    List<RowData> filtered(List<RowData> sample) {
+        StagedColumns staged = staged();
+        GenericRowData helpers =
+                GenericRowData.of(
+                        staged.metadata().stream()
+                                .map(
+                                        each ->
+                                                each == Metadata.FETCHED_AT
+                                                        ? TimestampData.fromEpochMillis(0)
+                                                        : false)
+                                .toArray());
+        List<RowData> rows =
+                sample.stream().<RowData>map(row -> new JoinedRowData(row, helpers)).toList();
+        if (staged.filter().isPresent() && !rows.isEmpty()) {
+            try {
+                rows = filter(rows).executeAndCollect(update.table().name(), rows.size());
+            } catch (Exception e) {
+                throw staged.filter().orElseThrow().blame(Failures.explain(e));
+            }
+        }
+        return rows;
+    }
+
+    void commit(List<RowData> rows) {
+        StagedColumns staged = staged();
+        Commits commits = new Commits(update);
+        UpdatePlan plan = update.plan();
+        update.table()
+                .destination()
+                .rehearse(
+                        update.table().tableName(),
+                        staged.type(),
+                        commits.merge(staged, plan, null),
+                        commits.bookmark(staged.report(), plan, plan.before, null),
+                        rows);
+    }
+
+    /** A snapshot with so few rows deletes at least the difference, whichever rows they are. */
+    void guard(long reportRows) {
+        if (update.stored().exists()) {
+            Merge merge = new Commits(update).merge(staged(), update.plan(), null);
+            try (OpenTable open = update.table().destination().read(update.table().tableName())) {
+                long stored = open.count();
+                merge.guard.check(
+                        update.table().tableName(), stored - reportRows, stored, reportRows == 0);
+            }
+        }
+    }
+
+    private StagedColumns staged() {
+        return StagedColumns.of(update.table(), update.columns().table(), update.plan());
+    }
+}

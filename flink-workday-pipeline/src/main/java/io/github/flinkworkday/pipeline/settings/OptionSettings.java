@@ -1,0 +1,170 @@
+package io.github.flinkworkday.pipeline.settings;
+
+import io.github.flinkworkday.connector.config.OptionValues;
+import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.file.Setting;
+
+import org.apache.flink.configuration.ConfigOption;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/**
+ * A report's options as they were typed, over those of its connection. A wrong value names its
+ * line.
+ */
+final class OptionSettings {
+    /** Options that pipelines have another way to say. */
+    private static final Map<String, String> INSTEAD =
+            Map.of(
+                    "url",
+                    "source_url",
+                    "sequence-by",
+                    "sequence_by under table_configuration",
+                    "scan.poll-interval",
+                    "run --every",
+                    "cursor.rewind-to",
+                    "the rewind command");
+
+    /** Options that the connector does not have. */
+    private static final List<String> OF_PIPELINES = List.of("deletes.mode", "freshness");
+
+    final Map<String, Setting> ofConnection;
+    final Map<String, Setting> own;
+    final Map<String, Setting> all = new LinkedHashMap<>();
+
+    OptionSettings(Report report) {
+        this.own = known(report.options());
+        this.ofConnection = known(report.connectionOptions());
+        all.putAll(ofConnection);
+        all.putAll(own);
+    }
+
+    Map<String, String> forConnector() {
+        Map<String, String> values = new LinkedHashMap<>();
+        all.forEach((key, setting) -> values.put(key, setting.value()));
+        values.keySet().removeAll(OF_PIPELINES);
+        return values;
+    }
+
+    /** One of the choices, of which the first is the default. */
+    String choice(String key, String... choices) {
+        Setting setting = all.get(key);
+        return setting == null
+                ? choices[0]
+                : Stream.of(choices)
+                        .filter(
+                                choice ->
+                                        choice.equalsIgnoreCase(
+                                                        setting.value().strip().replace('_', '-'))
+                                                || choice.equalsIgnoreCase(setting.value().strip()))
+                        .findFirst()
+                        .orElseThrow(
+                                () ->
+                                        setting.place()
+                                                .error(
+                                                        "%s must be %s, not %s."
+                                                                .formatted(
+                                                                        key,
+                                                                        String.join(
+                                                                                " or ", choices),
+                                                                        setting.value())));
+    }
+
+    Optional<Duration> duration(String key) {
+        return Optional.ofNullable(all.get(key))
+                .map(
+                        setting ->
+                                Durations.parse(setting.value())
+                                        .orElseThrow(
+                                                () ->
+                                                        setting.place()
+                                                                .error(
+                                                                        key
+                                                                                + " "
+                                                                                + Durations
+                                                                                        .EXPECTED)));
+    }
+
+    static OptionalInt count(String key, Map<String, Setting> settings) {
+        Setting setting = settings.get(key);
+        if (setting != null && !setting.value().strip().matches("\\+?0*[1-9]\\d{0,8}")) {
+            throw setting.place()
+                    .error(
+                            "%s must be a whole number of at least 1, not %s."
+                                    .formatted(key, setting.value()));
+        }
+        return setting == null
+                ? OptionalInt.empty()
+                : OptionalInt.of(Integer.parseInt(setting.value().strip()));
+    }
+
+    ZoneId zone() {
+        Setting zone = all.get(WorkdayOptions.TIME_ZONE.key());
+        if (zone == null) {
+            return ZoneId.of(WorkdayOptions.TIME_ZONE.defaultValue());
+        }
+        try {
+            return ZoneId.of(zone.value().strip());
+        } catch (DateTimeException e) {
+            throw zone.place()
+                    .error(
+                            "time-zone must be a zone such as Europe/London, not "
+                                    + zone.value()
+                                    + ".");
+        }
+    }
+
+    private static Map<String, Setting> known(Map<String, Setting> typed) {
+        Map<String, Setting> settings = new LinkedHashMap<>();
+        typed.forEach(
+                (name, setting) -> {
+                    String key =
+                            name.startsWith(WorkdayOptions.PROMPT_PREFIX)
+                                    ? name
+                                    : name.toLowerCase(Locale.ROOT).replace('_', '-');
+                    if (INSTEAD.containsKey(key)) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " is no option of a pipeline. Use "
+                                                + INSTEAD.get(key)
+                                                + ".");
+                    } else if (!OptionValues.isKnown(key) && !OF_PIPELINES.contains(key)) {
+                        throw setting.place()
+                                .error(
+                                        "Unknown option "
+                                                + name
+                                                + "."
+                                                + Wording.hint(
+                                                        key,
+                                                        Stream.concat(
+                                                                        OptionValues.known()
+                                                                                .stream()
+                                                                                .map(
+                                                                                        ConfigOption
+                                                                                                ::key),
+                                                                        OF_PIPELINES.stream())
+                                                                .toList()));
+                    } else if (setting.value().strip().matches("\\{\\{secrets/.*}}")) {
+                        throw setting.place()
+                                .error(
+                                        key
+                                                + " refers to a Databricks secret, which can't be looked up here. Write ${env:NAME} or ${file:PATH}.");
+                    } else if (settings.put(key, setting) != null) {
+                        throw setting.place().error(key + " is set twice.");
+                    }
+                });
+        return settings;
+    }
+}

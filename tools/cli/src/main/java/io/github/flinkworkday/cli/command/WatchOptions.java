@@ -1,0 +1,52 @@
+package io.github.flinkworkday.cli.command;
+
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.status.Alerts;
+import io.github.flinkworkday.pipeline.status.MetricsFile;
+import io.github.flinkworkday.pipeline.status.TableStatus;
+
+import picocli.CommandLine.Option;
+
+import javax.annotation.Nullable;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * {@code --notify} and {@code --metrics-file}, through which others learn how the tables are doing.
+ */
+final class WatchOptions {
+    @Option(
+            names = "--notify",
+            paramLabel = "URL",
+            description =
+                    "Post to this webhook when a table fails, goes stale or recovers. Best given as $${file:PATH} or $${env:NAME}.")
+    @Nullable
+    private String webhook;
+
+    @Option(
+            names = "--metrics-file",
+            paramLabel = "PATH",
+            description = "Write the tables' states there, as Prometheus text.")
+    @Nullable
+    private Path metricsFile;
+
+    boolean isWanted() {
+        return webhook != null || metricsFile != null;
+    }
+
+    /** What to do with the states. It never fails. */
+    Consumer<List<TableStatus>> publisher(Invocation invocation, Host host) {
+        Alerts alerts = webhook == null ? null : new Alerts(webhook, host);
+        return statuses -> {
+            if (metricsFile != null) {
+                MetricsFile.write(invocation.resolve(metricsFile), statuses, host);
+            }
+            if (alerts != null) {
+                alerts.tell(statuses);
+            }
+        };
+    }
+}
