@@ -43,8 +43,20 @@ public final class Column {
     private final Type type;
     private final List<Column> members;
     private final boolean inSchema;
+    private final boolean shown;
+    private final List<String> idTypes;
 
-    private Column(String name, Type type, List<Column> members, boolean inSchema) {
+    private Column(String name, Type type, List<Column> members) {
+        this(name, type, members, true, true, List.of("WID"));
+    }
+
+    private Column(
+            String name,
+            Type type,
+            List<Column> members,
+            boolean inSchema,
+            boolean shown,
+            List<String> idTypes) {
         if (!XML_NAME.matcher(name).matches()) {
             throw new IllegalArgumentException(
                     "'"
@@ -56,13 +68,15 @@ public final class Column {
         this.type = type;
         this.members = members;
         this.inSchema = inSchema;
+        this.shown = shown;
+        this.idTypes = idTypes;
     }
 
     public static Column of(String name, Type type) {
         if (type == Type.GROUP) {
             throw new IllegalArgumentException("A group needs members: use Column.group.");
         }
-        return new Column(name, type, List.of(), true);
+        return new Column(name, type, List.of());
     }
 
     public static Column text(String name) {
@@ -102,12 +116,27 @@ public final class Column {
     }
 
     public static Column group(String name, Column... members) {
-        return new Column(name, Type.GROUP, List.of(members), true);
+        return new Column(name, Type.GROUP, List.of(members));
     }
 
     /** This column, but in the data only: {@code ?xsd} and {@code ?xsds} leave it out. */
     public Column notInSchema() {
-        return new Column(name, type, members, false);
+        return new Column(name, type, members, false, shown, idTypes);
+    }
+
+    /**
+     * A field of the report's rows that prompts can filter, but that no response or schema shows.
+     */
+    public Column notShown() {
+        return new Column(name, type, members, inSchema, false, idTypes);
+    }
+
+    /**
+     * The types of id that {@code ?xsd} lists for an instance, whichever the rows have. Default
+     * {@code WID}.
+     */
+    public Column withIdTypes(String... types) {
+        return new Column(name, type, members, inSchema, shown, List.of(types));
     }
 
     public String name() {
@@ -127,13 +156,20 @@ public final class Column {
         return inSchema;
     }
 
+    boolean isShown() {
+        return shown;
+    }
+
+    List<String> idTypes() {
+        return idTypes;
+    }
+
     Column renamed(String newName) {
-        return new Column(newName, type, members, inSchema);
+        return new Column(newName, type, members, inSchema, shown, idTypes);
     }
 
     Column retyped(Type newType) {
-        Column retyped = of(name, newType);
-        return inSchema ? retyped : retyped.notInSchema();
+        return new Column(name, newType, of(name, newType).members, inSchema, shown, idTypes);
     }
 
     static Column find(List<Column> columns, String name) {

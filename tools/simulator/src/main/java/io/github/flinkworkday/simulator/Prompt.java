@@ -18,7 +18,10 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A query parameter that filters a report by one column. Immutable; bounds start out inclusive. */
+/**
+ * A query parameter that filters a report by one column, or sets its date. Immutable; bounds start
+ * out inclusive.
+ */
 public final class Prompt {
     private enum Kind {
         DATE_FROM,
@@ -26,7 +29,8 @@ public final class Prompt {
         MOMENT_FROM,
         MOMENT_TO,
         INSTANCE,
-        VALUE
+        VALUE,
+        AS_OF
     }
 
     private enum Flag {
@@ -80,6 +84,13 @@ public final class Prompt {
         return new Prompt(name, column, Kind.VALUE, Set.of());
     }
 
+    /**
+     * The date on which the effective-dated rows are shown. Without a value, the tenant's today.
+     */
+    public static Prompt asOf(String name) {
+        return new Prompt(name, "", Kind.AS_OF, Set.of());
+    }
+
     /** Leaves out the rows that lie on the bound. */
     public Prompt exclusive() {
         return with(Flag.EXCLUSIVE);
@@ -107,11 +118,29 @@ public final class Prompt {
         return column;
     }
 
-    String schemaType() {
+    boolean isAsOf() {
+        return kind == Kind.AS_OF;
+    }
+
+    boolean isRequired() {
+        return flags.contains(Flag.REQUIRED);
+    }
+
+    /** What the schema says of this prompt's values, in the form of a column. */
+    Column declared(List<Column> columns) {
         return switch (kind) {
-            case DATE_FROM, DATE_TO -> "xsd:date";
-            case MOMENT_FROM, MOMENT_TO -> "xsd:dateTime";
-            default -> "xsd:string";
+            case DATE_FROM, DATE_TO, AS_OF -> Column.date(name);
+            case MOMENT_FROM, MOMENT_TO -> Column.dateTime(name);
+            case INSTANCE ->
+                    Column.find(columns, column).renamed(name).retyped(Column.Type.MULTI_INSTANCE);
+            case VALUE ->
+                    switch (Column.find(columns, column).type()) {
+                        case DECIMAL, MONEY -> Column.decimal(name);
+                        case BOOLEAN -> Column.bool(name);
+                        case DATE -> Column.date(name);
+                        case DATE_TIME -> Column.dateTime(name);
+                        default -> Column.text(name);
+                    };
         };
     }
 
@@ -122,7 +151,7 @@ public final class Prompt {
                     case DATE_FROM, DATE_TO, MOMENT_FROM, MOMENT_TO ->
                             List.of(Column.Type.DATE, Column.Type.DATE_TIME);
                     case INSTANCE -> List.of(Column.Type.INSTANCE, Column.Type.MULTI_INSTANCE);
-                    case VALUE -> List.of(Column.Type.values());
+                    case VALUE, AS_OF -> List.of(Column.Type.values());
                 };
         if (!fitting.contains(target.type())) {
             throw new IllegalArgumentException(
@@ -145,6 +174,29 @@ public final class Prompt {
     /** What a request asks of this prompt: no filter, or one. */
     Optional<RowFilter> filter(
             Map<String, List<String>> parameters, Column target, boolean keepEmptyDates) {
+        return given(parameters)
+                .map(
+                        given ->
+                                switch (kind) {
+                                    case DATE_FROM, DATE_TO ->
+                                            days(given.getValue(), keepEmptyDates);
+                                    case MOMENT_FROM, MOMENT_TO ->
+                                            moments(given.getValue(), keepEmptyDates);
+                                    case INSTANCE -> instances(given.getKey(), given.getValue());
+                                    case VALUE, AS_OF -> equalTo(target, given.getValue());
+                                })
+                .filter(filter -> !flags.contains(Flag.IGNORED));
+    }
+
+    /** The date that a request gives an as-of prompt. */
+    Optional<LocalDate> date(Map<String, List<String>> parameters) {
+        return given(parameters)
+                .map(given -> parseDay(given.getValue()))
+                .filter(day -> !flags.contains(Flag.IGNORED));
+    }
+
+    /** The parameter that sets this prompt, with its value. */
+    private Optional<Map.Entry<String, String>> given(Map<String, List<String>> parameters) {
         List<String> keys =
                 parameters.keySet().stream()
                         .filter(
@@ -161,27 +213,23 @@ public final class Prompt {
             throw Refusal.validation("Report parameter " + name + " was given more than once.");
         }
         if (values.isEmpty() || values.get(0).isEmpty()) {
-            if (flags.contains(Flag.REQUIRED)) {
+            if (isRequired()) {
                 throw Refusal.validation("Report parameter " + name + " is required.");
             }
             return Optional.empty();
         }
-        String value = values.get(0);
-        RowFilter filter =
-                switch (kind) {
-                    case DATE_FROM, DATE_TO -> days(value, keepEmptyDates);
-                    case MOMENT_FROM, MOMENT_TO -> moments(value, keepEmptyDates);
-                    case INSTANCE -> instances(keys.get(0), value);
-                    case VALUE -> equalTo(target, value);
-                };
-        return flags.contains(Flag.IGNORED) ? Optional.empty() : Optional.of(filter);
+        return Optional.of(Map.entry(keys.get(0), values.get(0)));
     }
 
     private RowFilter days(String text, boolean keepEmpty) {
+        LocalDate bound = parseDay(text);
+        return bound(kind == Kind.DATE_FROM, keepEmpty, value -> day(value).compareTo(bound));
+    }
+
+    private LocalDate parseDay(String text) {
         Matcher date = DATE.matcher(text);
         try {
-            LocalDate bound = LocalDate.parse(date.matches() ? date.group(1) : text);
-            return bound(kind == Kind.DATE_FROM, keepEmpty, value -> day(value).compareTo(bound));
+            return LocalDate.parse(date.matches() ? date.group(1) : text);
         } catch (DateTimeException e) {
             throw invalid(text, "a date such as 2025-01-15-08:00");
         }

@@ -5,6 +5,8 @@ import javax.annotation.Nullable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.time.Clock;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -33,6 +35,7 @@ public final class Report {
     private final String owner;
     private final GeneratedRows generated;
     private final Map<List<Object>, List<ReportRow>> rowsByKey = new LinkedHashMap<>();
+    private final EffectiveRows effective = new EffectiveRows();
     private final Map<String, Prompt> prompts = new LinkedHashMap<>();
     private final Set<String> hiddenColumns = new HashSet<>();
     private final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
@@ -41,6 +44,8 @@ public final class Report {
     private List<String> columnNames = List.of();
     private List<String> keyColumns;
     @Nullable private Predicate<ReportRow> hiddenRows;
+    @Nullable private String stampColumn;
+    private Clock clock = Clock.systemUTC();
     @Nullable private volatile String address;
 
     private Report(Builder builder) {
@@ -53,6 +58,10 @@ public final class Report {
         keyColumns.forEach(this::column);
         builder.prompts.forEach(this::putPrompt);
         addAll(builder.rows);
+        stampColumn = builder.stampColumn;
+        if (stampColumn != null) {
+            Prompt.momentFrom("stampChanges", stampColumn).requireFit(column(stampColumn));
+        }
     }
 
     public static Builder named(String name) {
@@ -86,25 +95,28 @@ public final class Report {
         return known;
     }
 
-    /** The rows that the integration user sees, without the hidden columns. */
+    /**
+     * The rows that the integration user sees today, without the fields that are hidden or not
+     * shown.
+     */
     public synchronized List<ReportRow> rows() {
-        // A generated row still has the columns that were dropped.
-        Set<String> shown = new HashSet<>(columnNames);
-        shown.removeAll(hiddenColumns);
-        List<ReportRow> rows = new ArrayList<>();
-        select(Format.JSON, List.of()).<RuntimeException>forEach(row -> rows.add(row.only(shown)));
-        return rows;
+        return rows(today(), shownNames());
     }
 
     /**
      * The visible rows as a table loaded from JSON should hold them, for the given columns or else
-     * all. An empty field is null, an instance its descriptor, several instances one text, money
-     * its amount, and a group a list of maps.
+     * all that are shown. An empty field is null, an instance its descriptor, several instances one
+     * text, money its amount, and a group a list of maps.
      */
     public synchronized List<List<Object>> table(String... selectedColumns) {
-        List<String> names = selectedColumns.length == 0 ? columnNames : List.of(selectedColumns);
+        return tableAsOf(today(), selectedColumns);
+    }
+
+    /** As {@link #table}, with the effective-dated rows as they are on a day. */
+    public synchronized List<List<Object>> tableAsOf(LocalDate day, String... selectedColumns) {
+        List<String> names = selectedColumns.length == 0 ? shownNames() : List.of(selectedColumns);
         names.forEach(this::column);
-        return rows().stream()
+        return rows(day, names).stream()
                 .map(
                         row ->
                                 names.stream()
@@ -121,7 +133,7 @@ public final class Report {
     }
 
     public synchronized long rowCount() {
-        return select(Format.JSON, List.of()).count();
+        return select(Format.JSON, List.of(), today()).count();
     }
 
     public synchronized List<Column> columns() {
@@ -134,15 +146,18 @@ public final class Report {
     }
 
     public synchronized Report addAll(Collection<ReportRow> rows) {
-        rows.stream().map(this::typed).toList().forEach(this::store);
+        rows.stream().map(row -> stamped(typed(row), null)).toList().forEach(this::store);
         return this;
     }
 
     /** Adds rows, each in place of all that have its key. */
     public synchronized Report put(ReportRow... rows) {
+        requireEditable();
         requireKey();
         for (ReportRow row : Stream.of(rows).map(this::typed).toList()) {
-            rowsByKey.put(keyOf(row), new ArrayList<>(List.of(row)));
+            ReportRow old =
+                    rowsByKey.getOrDefault(keyOf(row), List.of()).stream().findFirst().orElse(null);
+            rowsByKey.put(keyOf(row), new ArrayList<>(List.of(stamped(row, old))));
         }
         return this;
     }
@@ -154,7 +169,8 @@ public final class Report {
 
     public synchronized Report update(Object key, UnaryOperator<ReportRow> change) {
         List<ReportRow> versions = versions(key);
-        List<ReportRow> changed = versions.stream().map(change).map(this::typed).toList();
+        List<ReportRow> changed =
+                versions.stream().map(row -> stamped(typed(change.apply(row)), row)).toList();
         versions.clear();
         changed.forEach(this::store);
         if (versions.isEmpty()) {
@@ -167,7 +183,7 @@ public final class Report {
             Predicate<ReportRow> which, UnaryOperator<ReportRow> change) {
         return replaceRows(
                 editableRows()
-                        .map(row -> which.test(row) ? typed(change.apply(row)) : row)
+                        .map(row -> which.test(row) ? stamped(typed(change.apply(row)), row) : row)
                         .toList());
     }
 
@@ -182,8 +198,50 @@ public final class Report {
         return replaceRows(editableRows().filter(which.negate()).toList());
     }
 
-    public Report clear() {
+    /** Deletes one row that equals this one, which must exist, and leaves its copies. */
+    public synchronized Report deleteOne(ReportRow row) {
+        ReportRow wanted = typed(row);
+        List<ReportRow> held = rowsByKey.getOrDefault(keyOf(wanted), new ArrayList<>());
+        if (!held.remove(wanted)) {
+            throw new IllegalArgumentException("Report %s has no row %s.".formatted(name, wanted));
+        }
+        if (held.isEmpty()) {
+            rowsByKey.remove(keyOf(wanted));
+        }
+        return this;
+    }
+
+    public synchronized Report clear() {
+        effective.clear();
         return deleteWhere(row -> true);
+    }
+
+    /**
+     * Adds an effective-dated row, which {@link Prompt#asOf} shows from that date on. It may lie in
+     * the past.
+     */
+    public synchronized Report hire(LocalDate effectiveDate, ReportRow row) {
+        requireKey();
+        ReportRow typed = typed(row);
+        effective.begin(keyOf(typed), effectiveDate, typed);
+        return this;
+    }
+
+    /** Sets a field of an effective-dated row from a date on, up to that field's next change. */
+    public synchronized Report change(
+            LocalDate effectiveDate, Object key, String column, @Nullable Object value) {
+        effective.change(
+                typedKey(key),
+                effectiveDate,
+                column(column).name(),
+                row -> typed(row.with(column, value)));
+        return this;
+    }
+
+    /** Ends an effective-dated row. The date is the first without it. */
+    public synchronized Report terminate(LocalDate effectiveDate, Object key) {
+        effective.end(typedKey(key), effectiveDate);
+        return this;
     }
 
     /** Makes several edits, of which a response shows all or none. */
@@ -227,12 +285,15 @@ public final class Report {
         if (keyColumns.contains(column)) {
             keyColumns = List.of();
         }
-        return replaceRows(heldRows().map(row -> typed(row.with(column, null))).toList());
+        if (column.equals(stampColumn)) {
+            stampColumn = null;
+        }
+        return reshapeRows(row -> row.with(column, null));
     }
 
     /** Renames a column. Key and prompts follow it. */
     public synchronized Report renameColumn(String column, String newName) {
-        Stream<ReportRow> rows = editableRows();
+        requireEditable();
         requireUnused(newName);
         replaceColumn(column, column(column).renamed(newName));
         keyColumns = keyColumns.stream().map(key -> key.equals(column) ? newName : key).toList();
@@ -242,24 +303,25 @@ public final class Report {
         if (hiddenColumns.remove(column)) {
             hiddenColumns.add(newName);
         }
-        return replaceRows(
-                rows.map(row -> typed(row.with(newName, row.get(column)).with(column, null)))
-                        .toList());
+        if (column.equals(stampColumn)) {
+            stampColumn = newName;
+        }
+        return reshapeRows(row -> row.with(newName, row.get(column)).with(column, null));
     }
 
     /** Changes a column's type. Values that don't fit the new type become empty. */
     public synchronized Report retypeColumn(String column, Column.Type type) {
-        Stream<ReportRow> rows = editableRows();
+        requireEditable();
         Column retyped = column(column).retyped(type);
         replaceColumn(column, retyped);
-        return replaceRows(
-                rows.map(row -> typed(row.with(column, ifItFits(retyped, row.get(column)))))
-                        .toList());
+        return reshapeRows(row -> row.with(column, ifItFits(retyped, row.get(column))));
     }
 
     /** Adds a prompt, in place of one with the same name. */
     public synchronized Report putPrompt(Prompt prompt) {
-        prompt.requireFit(column(prompt.column()));
+        if (!prompt.isAsOf()) {
+            prompt.requireFit(column(prompt.column()));
+        }
         prompts.put(prompt.name(), prompt);
         return this;
     }
@@ -286,17 +348,20 @@ public final class Report {
 
     /** Writes the whole report as the body of a response, without HTTP. */
     public void writeTo(OutputStream out, Format format) throws IOException {
-        select(format, List.of()).writeTo(out);
+        select(format, List.of(), today()).writeTo(out);
     }
 
-    void servedAt(String baseUrl) {
+    synchronized void servedAt(String baseUrl, Clock tenantClock) {
         address = baseUrl;
+        clock = tenantClock;
+        rowsByKey.values().forEach(rows -> rows.replaceAll(row -> stamped(row, null)));
     }
 
     synchronized Snapshot run(Format format, Map<String, List<String>> parameters) {
         boolean keepEmptyDates = !quirks.contains(Quirk.WINDOWS_SKIP_EMPTY_DATES);
         List<RowFilter> filters =
                 prompts.values().stream()
+                        .filter(prompt -> !prompt.isAsOf())
                         .flatMap(
                                 prompt ->
                                         prompt
@@ -306,7 +371,13 @@ public final class Report {
                                                         keepEmptyDates)
                                                 .stream())
                         .toList();
-        Snapshot snapshot = select(format, filters);
+        LocalDate asOf =
+                prompts.values().stream()
+                        .filter(Prompt::isAsOf)
+                        .flatMap(prompt -> prompt.date(parameters).stream())
+                        .findFirst()
+                        .orElseGet(this::today);
+        Snapshot snapshot = select(format, filters, asOf);
         if (quirks.contains(Quirk.SHUFFLED_ROWS)) {
             snapshot.shuffle(shuffling);
         }
@@ -322,8 +393,49 @@ public final class Report {
         return SchemaWriter.write(name, columns, listed, simple);
     }
 
-    private synchronized Snapshot select(Format format, List<RowFilter> filters) {
-        Stream<ReportRow> held = heldRows();
+    private List<ReportRow> rows(LocalDate day, List<String> names) {
+        // A generated row still has the columns that were dropped.
+        Set<String> visible = new HashSet<>(names);
+        visible.removeAll(hiddenColumns);
+        List<ReportRow> rows = new ArrayList<>();
+        select(Format.JSON, List.of(), day)
+                .<RuntimeException>forEach(row -> rows.add(row.only(visible)));
+        return rows;
+    }
+
+    private List<Column> shownColumns() {
+        return columns.stream().filter(Column::isShown).toList();
+    }
+
+    private List<String> shownNames() {
+        return Column.names(shownColumns());
+    }
+
+    private synchronized LocalDate today() {
+        return LocalDate.ofInstant(clock.instant(), Values.PACIFIC);
+    }
+
+    /** The row with the time of its change, unless the edit gave one or changed nothing. */
+    private ReportRow stamped(ReportRow row, @Nullable ReportRow old) {
+        if (stampColumn == null) {
+            return row;
+        }
+        Object stamp = row.get(stampColumn);
+        boolean due =
+                stamp == null
+                        || (old != null && stamp.equals(old.get(stampColumn)) && !row.equals(old));
+        return due
+                ? typed(
+                        row.with(
+                                stampColumn,
+                                column(stampColumn).type() == Column.Type.DATE
+                                        ? today()
+                                        : clock.instant()))
+                : row;
+    }
+
+    private synchronized Snapshot select(Format format, List<RowFilter> filters, LocalDate asOf) {
+        Stream<ReportRow> held = Stream.concat(heldRows(), effective.on(asOf));
         GeneratedRows computed = generated;
         for (RowFilter filter : filters) {
             held = held.filter(filter.accepts());
@@ -335,7 +447,11 @@ public final class Report {
         }
         Layout layout =
                 new Layout(
-                        name, format, columns, Set.copyOf(hiddenColumns), EnumSet.copyOf(quirks));
+                        name,
+                        format,
+                        shownColumns(),
+                        Set.copyOf(hiddenColumns),
+                        EnumSet.copyOf(quirks));
         return new Snapshot(
                 layout, held.collect(Collectors.toCollection(ArrayList::new)), computed);
     }
@@ -392,6 +508,11 @@ public final class Report {
         return heldRows();
     }
 
+    private Report reshapeRows(UnaryOperator<ReportRow> change) {
+        effective.replaceAll(row -> typed(change.apply(row)));
+        return replaceRows(heldRows().map(change).map(this::typed).toList());
+    }
+
     private Report replaceRows(List<ReportRow> rows) {
         rowsByKey.clear();
         rows.forEach(this::store);
@@ -427,6 +548,7 @@ public final class Report {
     private List<ReportRow> versions(Object key) {
         List<ReportRow> versions = rowsByKey.get(typedKey(key));
         if (versions == null) {
+            requireEditable();
             throw new IllegalArgumentException(
                     "Report " + name + " has no row with the key " + key + ".");
         }
@@ -434,7 +556,6 @@ public final class Report {
     }
 
     private void requireKey() {
-        requireEditable();
         if (keyColumns.isEmpty()) {
             throw new IllegalStateException(
                     "Report " + name + " has no key. Declare one, or pick rows by a condition.");
@@ -446,7 +567,7 @@ public final class Report {
             throw new IllegalStateException(
                     "The rows of "
                             + name
-                            + " are generated, so rows can only be added or hidden. Use an editable report.");
+                            + " are generated, so rows can only be added or hidden, and added ones edited by their key. Use an editable report.");
         }
     }
 
@@ -460,6 +581,7 @@ public final class Report {
         private List<String> key = List.of();
         private String owner = Tenant.DEFAULT_OWNER;
         private GeneratedRows generated = GeneratedRows.NONE;
+        @Nullable private String stampColumn;
 
         private Builder(String name) {
             this.name = name;
@@ -489,6 +611,15 @@ public final class Report {
 
         public Builder prompts(Prompt... more) {
             prompts.addAll(List.of(more));
+            return this;
+        }
+
+        /**
+         * Keeps the time of each row's last change in a date or date-time column, by the tenant's
+         * clock. An edit that sets that column itself is left as it is.
+         */
+        public Builder stampChanges(String column) {
+            stampColumn = column;
             return this;
         }
 

@@ -20,10 +20,21 @@ final class SchemaWriter {
             """
               <xsd:complexType name="%s">
                 <xsd:simpleContent>
-                  <xsd:extension base="%s"><xsd:attribute name="%s" type="xsd:string"/></xsd:extension>
+                  <xsd:extension base="%s"><xsd:attribute name="%s" type="%s"/></xsd:extension>
                 </xsd:simpleContent>
               </xsd:complexType>
             """;
+
+    private static final String ID_TYPES =
+            """
+              <xsd:simpleType name="%s">
+                <xsd:restriction base="xsd:string">
+                  <xsd:annotation><xsd:appinfo>%s</xsd:appinfo></xsd:annotation>
+                </xsd:restriction>
+              </xsd:simpleType>
+            """;
+    private static final String ID_TYPE =
+            "<wd:enumeration xmlns:wd=\"urn:com.workday/bsvc\" value=\"%s\"/>";
 
     private final StringBuilder types = new StringBuilder();
     private final Set<String> typeNames = new HashSet<>(Set.of("MoneyType"));
@@ -38,17 +49,24 @@ final class SchemaWriter {
         SchemaWriter writer = new SchemaWriter(simple);
         if (!simple) {
             writer.types.append(
-                    TEXT_WITH_ATTRIBUTE.formatted("MoneyType", "xsd:decimal", "Currency_Code"));
+                    TEXT_WITH_ATTRIBUTE.formatted(
+                            "MoneyType", "xsd:decimal", "Currency_Code", "xsd:string"));
         }
         String parameters =
                 prompts.stream()
-                        .map(prompt -> element(prompt.name(), prompt.schemaType(), false))
+                        .map(
+                                prompt ->
+                                        writer.element(
+                                                prompt.declared(columns), prompt.isRequired()))
                         .collect(Collectors.joining());
         String parametersType = writer.declare("Report_Parameters", "Type", parameters, "");
         writer.declare(
-                "Execute_Report", "Type", element("Report_Parameters", parametersType, false), "");
+                "Execute_Report",
+                "Type",
+                element("Report_Parameters", parametersType, false, false),
+                "");
         String entryType = writer.declare("Report_Entry", "Type", writer.elements(columns), "");
-        writer.declare("Report_Data", "Type", element("Report_Entry", entryType, true), "");
+        writer.declare("Report_Data", "Type", element("Report_Entry", entryType, false, true), "");
         return XmlWriter.DECLARATION
                 + HEAD.formatted(Layout.namespace(report))
                 + writer.types
@@ -56,16 +74,17 @@ final class SchemaWriter {
     }
 
     private String elements(List<Column> columns) {
-        StringBuilder elements = new StringBuilder();
-        for (Column column : columns) {
-            if (column.inSchema()) {
-                boolean repeats =
-                        column.type() == Column.Type.GROUP
-                                || (column.type() == Column.Type.MULTI_INSTANCE && !simple);
-                elements.append(element(column.name(), type(column), repeats));
-            }
-        }
-        return elements.toString();
+        return columns.stream()
+                .filter(column -> column.inSchema() && column.isShown())
+                .map(column -> element(column, false))
+                .collect(Collectors.joining());
+    }
+
+    private String element(Column column, boolean required) {
+        boolean repeats =
+                column.type() == Column.Type.GROUP
+                        || (column.type() == Column.Type.MULTI_INSTANCE && !simple);
+        return element(column.name(), type(column), required, repeats);
     }
 
     private String type(Column column) {
@@ -77,18 +96,27 @@ final class SchemaWriter {
             case DATE -> "xsd:date";
             case DATE_TIME -> "xsd:dateTime";
             case MONEY -> simple ? "xsd:decimal" : "wd:MoneyType";
-            case INSTANCE, MULTI_INSTANCE -> simple ? "xsd:string" : objectType(column.name());
+            case INSTANCE, MULTI_INSTANCE -> simple ? "xsd:string" : objectType(column);
             case GROUP -> declare(column.name(), "Type", elements(column.members()), "");
         };
     }
 
-    private String objectType(String name) {
+    private String objectType(Column column) {
+        String name = column.name();
+        String enumeration = unusedName(name, "ReferenceEnumeration");
+        types.append(
+                ID_TYPES.formatted(
+                        enumeration,
+                        column.idTypes().stream()
+                                .map(ID_TYPE::formatted)
+                                .collect(Collectors.joining())));
         String idType = unusedName(name, "ObjectIDType");
-        types.append(TEXT_WITH_ATTRIBUTE.formatted(idType, "xsd:string", "type"));
+        types.append(
+                TEXT_WITH_ATTRIBUTE.formatted(idType, "xsd:string", "type", "wd:" + enumeration));
         return declare(
                 name,
                 "ObjectType",
-                element("ID", "wd:" + idType, true),
+                element("ID", "wd:" + idType, false, true),
                 "    <xsd:attribute name=\"Descriptor\" type=\"xsd:string\"/>\n");
     }
 
@@ -110,8 +138,8 @@ final class SchemaWriter {
         return name;
     }
 
-    private static String element(String name, String type, boolean repeats) {
-        return "      <xsd:element name=\"%s\" type=\"%s\" minOccurs=\"0\"%s/>\n"
-                .formatted(name, type, repeats ? " maxOccurs=\"unbounded\"" : "");
+    private static String element(String name, String type, boolean required, boolean repeats) {
+        return "      <xsd:element name=\"%s\" type=\"%s\" minOccurs=\"%d\"%s/>\n"
+                .formatted(name, type, required ? 1 : 0, repeats ? " maxOccurs=\"unbounded\"" : "");
     }
 }

@@ -79,7 +79,7 @@ public final class Tenant implements AutoCloseable {
 
     /** Serves a report, in place of one with the same owner and name, and returns it. */
     public Report addReport(Report report) {
-        report.servedAt(baseUrl + service.rawPath(report.owner(), report.name()));
+        report.servedAt(baseUrl + service.rawPath(report.owner(), report.name()), clock);
         reports.put(report.name(), report);
         service.add(report);
         return report;
