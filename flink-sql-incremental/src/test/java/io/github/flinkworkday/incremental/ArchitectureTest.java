@@ -24,6 +24,7 @@ class ArchitectureTest {
     private static final List<String> LAYERS =
             List.of(
                     ROOT,
+                    ROOT + ".destination",
                     ROOT + ".warehouse",
                     ROOT + ".log",
                     ROOT + ".commit",
@@ -32,12 +33,7 @@ class ArchitectureTest {
 
     @Test
     void dependenciesPointOneWay() {
-        classes()
-                .that()
-                .resideOutsideOfPackage(ROOT + ".destination")
-                .should()
-                .resideInAnyPackage(LAYERS.toArray(String[]::new))
-                .check(CLASSES);
+        classes().should().resideInAnyPackage(LAYERS.toArray(String[]::new)).check(CLASSES);
         for (int i = 1; i < LAYERS.size(); i++) {
             noClasses()
                     .that()
@@ -71,7 +67,7 @@ class ArchitectureTest {
     void aCommitNeedsNoPlanner() {
         noClasses()
                 .that()
-                .resideInAnyPackage(LAYERS.subList(0, 4).toArray(String[]::new))
+                .resideInAnyPackage(LAYERS.subList(0, 5).toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

@@ -15,6 +15,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -40,9 +43,18 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         "java.sql..",
                         "javax.sql..",
+                        "..incremental.log..",
+                        "..incremental.commit..",
                         "..incremental.load..",
                         "..incremental.catalog..",
                         "..lakehouse..")
+                .check(PIPELINE);
+        // A Flink job's failure may hold a driver's exception, which must be told from others.
+        noClasses()
+                .should()
+                .dependOnClassesThat(
+                        resideInAPackage("..incremental.warehouse..")
+                                .and(not(simpleName("DatabaseErrors"))))
                 .check(PIPELINE);
     }
 

@@ -17,7 +17,7 @@ public interface RequestGate {
      * Waits for a turn. It lasts for one attempt at a report or an XSD, with the token that this
      * may take.
      *
-     * @throws WorkdayException if the request is not to be made at all
+     * <p>It fails with a {@code WorkdayException} if the request is not to be made at all.
      */
     Pass enter(boolean forReport) throws InterruptedException;
 
@@ -33,7 +33,7 @@ public interface RequestGate {
         default void accepted() {}
 
         /**
-         * @param failure a {@link RequestFailure} or a {@link WorkdayException}, if there was one
+         * @param failure a {@link RequestFailure} or a {@code WorkdayException}, if there was one
          */
         default void leave(@Nullable Exception failure) {}
     }

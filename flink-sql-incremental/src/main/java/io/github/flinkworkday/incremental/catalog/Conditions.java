@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.load.ChangedKeys;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
@@ -9,7 +10,6 @@ import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Values;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.Expression;

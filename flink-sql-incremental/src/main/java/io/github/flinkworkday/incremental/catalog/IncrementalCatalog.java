@@ -1,8 +1,8 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.configuration.Configuration;

@@ -1,10 +1,10 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.Configuration;

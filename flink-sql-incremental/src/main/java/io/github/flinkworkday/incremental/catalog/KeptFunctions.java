@@ -1,10 +1,9 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogFunctionImpl;
@@ -23,7 +22,7 @@ import static java.util.stream.Collectors.joining;
 
 /** Functions, kept so that the views and cursors of loads can call them. */
 final class KeptFunctions {
-    private static final String PREFIX = Tables.OWN_PREFIX + "function_";
+    private static final String PREFIX = TableName.OWN_PREFIX + "function_";
     private static final String CLASS = "class";
     private static final String LANGUAGE = "language";
     private static final String JARS = "jars";

@@ -1,13 +1,13 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.commit.TableEdit;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.IncrementSource;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Names;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 
 import org.apache.flink.table.api.DataTypes;

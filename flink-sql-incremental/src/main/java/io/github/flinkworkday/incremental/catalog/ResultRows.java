@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.load.LoadResult;
-import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.types.Row;

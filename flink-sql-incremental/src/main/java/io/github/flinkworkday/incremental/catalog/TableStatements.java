@@ -1,11 +1,11 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.LoadDefinition;
 import io.github.flinkworkday.incremental.load.LoadTables;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 import io.github.flinkworkday.incremental.warehouse.Tables;

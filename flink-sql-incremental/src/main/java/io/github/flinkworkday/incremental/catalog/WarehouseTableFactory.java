@@ -1,9 +1,9 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.LoadDefinition;
 import io.github.flinkworkday.incremental.warehouse.Secrets;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.connector.sink.DynamicTableSink;

@@ -2,13 +2,16 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Difference;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.annotation.Internal;
 
@@ -36,7 +39,7 @@ public final class Comparison {
      * Streams the differences, by key, and writes nothing but the scratch table. A column that the
      * table lacks differs wherever it has a value; without a key, it is refused.
      *
-     * @param rows gives the key, the winner among rows of one key, and the helper columns; a row
+     * @param merge gives the key, the winner among rows of one key, and the helper columns; a row
      *     that is alive only is neither missing nor different, and keeps its key from being extra.
      *     A stored row that the commit may not replace is not different.
      * @param scope the stored rows that can be extra
@@ -46,23 +49,23 @@ public final class Comparison {
             Session session,
             TableName table,
             ScratchTable scratch,
-            Commit rows,
+            Merge merge,
             Scope scope,
             Consumer<Difference> differences) {
-        StoredTable target = session.tables().require(table).seenBy(rows.loadedNames(scratch));
-        long read = new Winners(session, table, scratch, rows).choose();
-        if (rows.deleteFlag != null) {
+        StoredTable target = session.tables().require(table).seenBy(scratch.loadedNames(merge));
+        long read = new Winners(session, table, scratch, merge).choose();
+        if (merge.deleteFlag != null) {
             // The table should not have such a key, so it is extra if it does.
             read -=
                     session.execute(
                             "DELETE FROM "
                                     + session.sql(scratch.name())
                                     + " s WHERE "
-                                    + MergeSql.flagged(rows.deleteFlag));
+                                    + MergeSql.flagged(merge.deleteFlag));
         }
         List<String> shared = new ArrayList<>();
         List<String> lacking = new ArrayList<>();
-        for (Column column : rows.loadedColumns(scratch)) {
+        for (Column column : scratch.loadedColumns(merge)) {
             Optional<Column> stored = target.column(column.name());
             if (stored.isPresent()
                     && Widening.common(stored.get().type(), column.type()).isEmpty()) {
@@ -81,9 +84,9 @@ public final class Comparison {
             (stored.isPresent() ? shared : lacking).add(column.name());
         }
         MergeSql sql = new MergeSql(session, target, scratch);
-        String isLoaded = "NOT " + MergeSql.flagged(rows.aliveOnlyFlag);
-        String covered = sql.live() + " AND " + scope.sql(sql, "t");
-        if (rows.key.isEmpty()) {
+        String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        String covered = sql.live() + " AND " + sql.within(scope);
+        if (merge.key.isEmpty()) {
             lacking.forEach(target::requireColumn);
             String values =
                     IntStream.range(0, shared.size())
@@ -104,8 +107,8 @@ public final class Comparison {
                                             row.subList(0, shared.size()),
                                             List.of())));
         } else {
-            compareKeys(session, sql, rows, covered, differences);
-            compareValues(session, sql, rows, shared, lacking, differences);
+            compareKeys(session, sql, merge, covered, differences);
+            compareValues(session, sql, merge, shared, lacking, differences);
         }
         return read;
     }
@@ -113,13 +116,13 @@ public final class Comparison {
     private static void compareKeys(
             Session session,
             MergeSql sql,
-            Commit rows,
+            Merge merge,
             String covered,
             Consumer<Difference> differences) {
-        String isLoaded = "NOT " + MergeSql.flagged(rows.aliveOnlyFlag);
-        String sameKey = sql.sameKey(rows.key);
+        String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        String sameKey = sql.sameKey(merge.key);
         session.stream(
-                keys("s.", rows.key)
+                keys("s.", merge.key)
                         + " FROM "
                         + sql.scratch()
                         + " s WHERE "
@@ -131,10 +134,10 @@ public final class Comparison {
                         + " AND "
                         + sql.live()
                         + ")"
-                        + byKey("s.", rows.key),
+                        + byKey("s.", merge.key),
                 key -> differences.accept(new Difference(Difference.Kind.MISSING, key, List.of())));
         List<String> storedKey =
-                rows.key.stream().map(sql::storedName).collect(Collectors.toList());
+                merge.key.stream().map(sql::storedName).collect(Collectors.toList());
         session.stream(
                 keys("t.", storedKey)
                         + " FROM "
@@ -153,31 +156,31 @@ public final class Comparison {
     private static void compareValues(
             Session session,
             MergeSql sql,
-            Commit rows,
+            Merge merge,
             List<String> shared,
             List<String> lacking,
             Consumer<Difference> differences) {
-        String isLoaded = "NOT " + MergeSql.flagged(rows.aliveOnlyFlag);
-        String sameKey = sql.sameKey(rows.key);
+        String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        String sameKey = sql.sameKey(merge.key);
         Map<String, String> tests = new LinkedHashMap<>();
         shared.forEach(name -> tests.put(name, sql.differs(name)));
         lacking.forEach(name -> tests.put(name, "(s." + quote(name) + " IS NOT NULL)"));
         String query =
                 String.format(
                         "%s, %s FROM %s s JOIN %s t ON %s WHERE %s AND %s AND %s AND (%s)",
-                        keys("s.", rows.key),
+                        keys("s.", merge.key),
                         String.join(", ", tests.values()),
                         sql.scratch(),
                         sql.target(),
                         sameKey,
                         isLoaded,
                         sql.live(),
-                        rows.replaceable == null ? "TRUE" : rows.replaceable.sql(sql, "t"),
+                        merge.replaceable == null ? "TRUE" : sql.within(merge.replaceable),
                         String.join(" OR ", tests.values()));
         for (String portion : sql.portions()) {
             session.stream(
-                    query + " AND " + portion + byKey("s.", rows.key),
-                    row -> differences.accept(different(row, rows.key.size(), tests.keySet())));
+                    query + " AND " + portion + byKey("s.", merge.key),
+                    row -> differences.accept(different(row, merge.key.size(), tests.keySet())));
         }
     }
 

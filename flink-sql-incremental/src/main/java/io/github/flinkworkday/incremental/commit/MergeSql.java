@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
@@ -8,7 +10,6 @@ import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Values;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -117,6 +118,17 @@ final class MergeSql {
                                         + " = "
                                         + incoming(name))
                 .collect(joining(" AND "));
+    }
+
+    /** Whether {@code t} is in the scope; never NULL. */
+    String within(Scope scope) {
+        if (scope.kind != Scope.Kind.SHARING) {
+            return ScopeSql.of(scope, target, session.dialect());
+        }
+        String name = scope.columns.get(0);
+        return String.format(
+                "(t.%s IN (SELECT %s FROM %s)%s)",
+                column(name), quote(name), scratch(), nearLoadedKeys(scope.columns));
     }
 
     /**

@@ -1,15 +1,17 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Tables;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -38,7 +40,7 @@ final class Refresh {
     private final Session session;
     private final TableName name;
     private final StoredTable table;
-    private final Commit commit;
+    private final Merge merge;
     private final List<Column> loaded;
     private final boolean newKey;
     private final Set<String> dropped = new LinkedHashSet<>();
@@ -49,16 +51,11 @@ final class Refresh {
     private long liveBefore;
     private long removed;
 
-    Refresh(
-            Session session,
-            StoredTable table,
-            Commit commit,
-            List<Column> loaded,
-            boolean newKey) {
+    Refresh(Session session, StoredTable table, Merge merge, List<Column> loaded, boolean newKey) {
         this.session = session;
         this.name = table.name();
         this.table = table;
-        this.commit = commit;
+        this.merge = merge;
         this.loaded = loaded;
         this.newKey = newKey;
         table.dataColumns().stream()
@@ -91,7 +88,7 @@ final class Refresh {
     }
 
     boolean beginsHistory() {
-        return commit.mode == WriteMode.HISTORY;
+        return merge.mode == WriteMode.HISTORY;
     }
 
     /** If so, stored values may have been cleared, and every row that stays must be written. */
@@ -183,7 +180,7 @@ final class Refresh {
     /** Removes the rows that the merge could not match, or must not keep. */
     void clearRows(Alteration alteration) {
         String rows = session.sql(name) + " t";
-        if (table.marksDeletes() && commit.rebuilds) {
+        if (table.marksDeletes() && merge.isRebuild()) {
             alteration.allowChanges();
             session.execute("DELETE FROM " + rows + " WHERE " + DELETED);
         } else if (table.marksDeletes() && beginsHistory()) {
@@ -197,27 +194,27 @@ final class Refresh {
                             quote(Tables.DELETED_AT),
                             DELETED));
         }
-        if (!commit.key.isEmpty() && (newKey || hasRetypedKey())) {
+        if (!merge.key.isEmpty() && (newKey || hasRetypedKey())) {
             alteration.allowChanges();
             removed =
                     session.execute(
                             "DELETE FROM "
                                     + rows
                                     + " WHERE "
-                                    + withoutAKeyOfTheirOwn(name, commit.key));
+                                    + withoutAKeyOfTheirOwn(name, merge.key));
         }
     }
 
     private boolean hasRetypedKey() {
-        return retyped.stream().anyMatch(column -> commit.key.contains(column.name()));
+        return retyped.stream().anyMatch(column -> merge.key.contains(column.name()));
     }
 
     private boolean keepsDeletedRows() {
-        return table.marksDeletes() && !commit.rebuilds;
+        return table.marksDeletes() && !merge.isRebuild();
     }
 
     private void refuseToLoseDeletedRows() {
-        if (!newKey || commit.key.isEmpty() || !keepsDeletedRows()) {
+        if (!newKey || merge.key.isEmpty() || !keepsDeletedRows()) {
             return;
         }
         String misfits =
@@ -230,7 +227,7 @@ final class Refresh {
         if (count > 0) {
             throw invalid(
                             "Under the new key (%s), %,d of the soft-deleted rows of %s would have no key of their own. Nothing was changed.",
-                            String.join(", ", commit.key), count, name)
+                            String.join(", ", merge.key), count, name)
                     .withRemedy(Remedy.REMOVE_DELETED_ROWS);
         }
     }
@@ -242,7 +239,7 @@ final class Refresh {
     private Optional<String> rowsToConvert(
             Alteration alteration, Column column, ScratchTable scratch) {
         Column stored = table.requireColumn(column.name());
-        if (commit.key.contains(column.name())) {
+        if (merge.key.contains(column.name())) {
             if (alteration.survives(stored, typeOf(column), "TRUE")) {
                 return Optional.of("TRUE");
             }
@@ -282,40 +279,40 @@ final class Refresh {
         String deleted = keepsDeletedRows() ? DELETED : "FALSE";
         Optional<List<String>> key = storedKey();
         // A rehearsal has too few rows to tell which are gone.
-        if (commit.rebuilds
+        if (merge.isRebuild()
                 || name.isStandIn()
                 || key.isEmpty()
-                || !(commit.softDeletes || commit.aliveOnlyFlag != null)) {
+                || !(merge.softDeletes || merge.aliveOnlyFlag != null)) {
             return deleted;
-        } else if (commit.key.isEmpty()) {
+        } else if (merge.key.isEmpty()) {
             return "TRUE";
         }
         // As text, since the key's type may be changing too.
         String sameKey =
-                IntStream.range(0, commit.key.size())
+                IntStream.range(0, merge.key.size())
                         .mapToObj(
                                 i ->
                                         RowReader.asText("t." + quote(key.get().get(i)))
                                                 + " = "
-                                                + RowReader.asText("s." + quote(commit.key.get(i))))
+                                                + RowReader.asText("s." + quote(merge.key.get(i))))
                         .collect(joining(" AND "));
         return String.format(
                 "%s OR NOT EXISTS (SELECT 1 FROM %s s WHERE %s AND NOT %s AND NOT %s)",
                 deleted,
                 session.sql(scratch.name()),
                 sameKey,
-                MergeSql.flagged(commit.aliveOnlyFlag),
-                MergeSql.flagged(commit.deleteFlag));
+                MergeSql.flagged(merge.aliveOnlyFlag),
+                MergeSql.flagged(merge.deleteFlag));
     }
 
     /** The new key as the table spells it, if it has those columns. */
     private Optional<List<String>> storedKey() {
         List<String> key =
-                commit.key.stream()
+                merge.key.stream()
                         .flatMap(column -> table.column(column).stream())
                         .map(Column::name)
                         .collect(Collectors.toList());
-        return key.size() == commit.key.size() ? Optional.of(key) : Optional.empty();
+        return key.size() == merge.key.size() ? Optional.of(key) : Optional.empty();
     }
 
     private String withoutAKeyOfTheirOwn(TableName within, List<String> key) {

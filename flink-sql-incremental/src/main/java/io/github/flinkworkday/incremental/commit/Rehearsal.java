@@ -1,12 +1,14 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
@@ -39,15 +41,16 @@ public final class Rehearsal {
             Warehouse warehouse,
             TableName table,
             RowType scratchRowType,
-            Commit commit,
+            Merge merge,
+            Bookmark bookmark,
             List<? extends RowData> sampleRows) {
         try (Session session = warehouse.connect()) {
             TableLoad.checkTarget(session, table);
-            TableLoad.checkCommit(session, table, commit);
+            TableLoad.checkCommit(session, table, merge, bookmark);
             // Without rows first, since a load too meets the faults of its columns before any row.
-            onStandIn(session, table, scratchRowType, commit, List.of());
+            onStandIn(session, table, scratchRowType, merge, bookmark, List.of());
             if (!sampleRows.isEmpty()) {
-                onStandIn(session, table, scratchRowType, commit, sampleRows);
+                onStandIn(session, table, scratchRowType, merge, bookmark, sampleRows);
             }
         }
     }
@@ -56,14 +59,15 @@ public final class Rehearsal {
             Session session,
             TableName table,
             RowType type,
-            Commit commit,
+            Merge merge,
+            Bookmark bookmark,
             List<? extends RowData> rows) {
         TableName standIn = table.standIn();
         try {
             session.rehearse(
                     () -> {
                         ScratchTable scratch =
-                                ScratchTable.create(session, table.schema(), type, commit.key);
+                                ScratchTable.create(session, table.schema(), type, merge.key);
                         scratch.write(
                                 rows.stream()
                                         .map(
@@ -77,7 +81,7 @@ public final class Rehearsal {
                         session.tables()
                                 .find(table)
                                 .ifPresent(original -> copy(session, original, standIn));
-                        TableLoad.ofStandIn(session, standIn).commit(scratch, commit);
+                        TableLoad.ofStandIn(session, standIn).commit(scratch, merge, bookmark);
                     });
         } catch (IncrementalLoadException e) {
             // The warehouse's own words name the stand-in.

@@ -3,16 +3,18 @@ package io.github.flinkworkday.incremental.commit;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 import io.github.flinkworkday.incremental.warehouse.Tables;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -38,7 +40,7 @@ final class Reshape {
     private final Session session;
     private final Tables tables;
     private final TableName name;
-    private final Commit commit;
+    private final Merge merge;
     private final List<Column> loaded;
     private final List<String> loadedNames;
     private final @Nullable StoredTable existing;
@@ -48,11 +50,11 @@ final class Reshape {
     private @Nullable Refresh refresh;
     private long ended;
 
-    Reshape(Session session, TableName name, Commit commit, List<Column> loaded) {
+    Reshape(Session session, TableName name, Merge merge, List<Column> loaded) {
         this.session = session;
         this.tables = session.tables();
         this.name = name;
-        this.commit = commit;
+        this.merge = merge;
         this.loaded = loaded;
         this.loadedNames = loaded.stream().map(Column::name).collect(Collectors.toList());
         this.existing = tables.find(name).map(table -> table.seenBy(loadedNames)).orElse(null);
@@ -63,10 +65,10 @@ final class Reshape {
     boolean isNeedless() {
         StoredTable table = existing;
         return table != null
-                && !commit.fullRefresh
+                && !merge.isFullRefresh()
                 && table.record().has(Flag.LOGGED)
                 && hasSameKey(table)
-                && table.keepsHistory() == (commit.mode == WriteMode.HISTORY)
+                && table.keepsHistory() == (merge.mode == WriteMode.HISTORY)
                 && bookkeeping().stream().allMatch(table::isBookkeeping)
                 && loaded.stream()
                         .allMatch(
@@ -75,7 +77,7 @@ final class Reshape {
                                                 .filter(
                                                         stored ->
                                                                 !table.isBookkeeping(stored.name())
-                                                                        && (commit.keepsShape
+                                                                        && (merge.keepsShape
                                                                                 || Widening.common(
                                                                                                 stored
                                                                                                         .type(),
@@ -98,15 +100,15 @@ final class Reshape {
     StoredTable apply(@Nullable ScratchTable scratch, Instant time) {
         refuseBookkeepingNames();
         TableRecord record = existing == null ? TableRecord.EMPTY : existing.record();
-        boolean history = commit.mode == WriteMode.HISTORY;
+        boolean history = merge.mode == WriteMode.HISTORY;
         if (existing == null) {
             create();
         } else if (existing.keepsHistory() && !history) {
             throw invalid("%s keeps a history, and the load does not. Nothing was changed.", name)
                     .withRemedy(Remedy.RESTORE_HISTORY);
         } else if (scratch != null
-                && commit.fullRefresh
-                && !commit.keepsShape
+                && merge.isFullRefresh()
+                && !merge.keepsShape
                 && !existing.keepsHistory()) {
             refresh(existing, scratch, time);
         } else {
@@ -121,10 +123,10 @@ final class Reshape {
                         .with(Flag.HISTORY, history)
                         .with(
                                 Flag.SOFT_DELETES,
-                                commit.softDeletes || record.has(Flag.SOFT_DELETES));
+                                merge.softDeletes || record.has(Flag.SOFT_DELETES));
         StoredTable table = tables.find(name, record).orElseThrow().seenBy(loadedNames);
         TableRecord after =
-                record.withKey(storedNames(table, commit.key))
+                record.withKey(storedNames(table, merge.key))
                         .withOnly(
                                 table.columns().stream()
                                         .map(Column::name)
@@ -157,10 +159,10 @@ final class Reshape {
 
     private List<String> bookkeeping() {
         List<String> columns = new ArrayList<>();
-        if (commit.mode == WriteMode.HISTORY) {
+        if (merge.mode == WriteMode.HISTORY) {
             columns.addAll(List.of(Tables.START_AT, Tables.END_AT));
         }
-        if (commit.softDeletes) {
+        if (merge.softDeletes) {
             columns.add(Tables.DELETED_AT);
         }
         columns.add(Tables.LOADED_AT);
@@ -189,7 +191,7 @@ final class Reshape {
     }
 
     private void refresh(StoredTable table, ScratchTable scratch, Instant time) {
-        Refresh change = new Refresh(session, table, commit, loaded, !hasSameKey(table));
+        Refresh change = new Refresh(session, table, merge, loaded, !hasSameKey(table));
         Runnable additions =
                 () -> {
                     loaded.stream()
@@ -214,7 +216,7 @@ final class Reshape {
     private boolean hasSameKey(StoredTable table) {
         return Set.copyOf(table.key())
                 .equals(
-                        commit.key.stream()
+                        merge.key.stream()
                                 .map(
                                         column ->
                                                 table.column(column)
@@ -224,16 +226,16 @@ final class Reshape {
     }
 
     private void alter(StoredTable table, Instant time) {
-        boolean history = commit.mode == WriteMode.HISTORY;
-        if (history && !table.keepsHistory() && !commit.keepsShape) {
+        boolean history = merge.mode == WriteMode.HISTORY;
+        if (history && !table.keepsHistory() && !merge.keepsShape) {
             throw changed("%s keeps no history, and the load asks for one.", name);
         }
-        if (!hasSameKey(table) && !(commit.fullRefresh && history)) {
+        if (!hasSameKey(table) && !(merge.isFullRefresh() && history)) {
             throw changed(
                     "%s has %s, and the load has %s.",
-                    name, describeKey(table.key()), describeKey(commit.key));
+                    name, describeKey(table.key()), describeKey(merge.key));
         }
-        if (!commit.keepsShape) {
+        if (!merge.keepsShape) {
             loaded.forEach(column -> fit(table, column));
         }
         bookkeeping().forEach(column -> addBookkeeping(table, column, time));
@@ -258,7 +260,7 @@ final class Reshape {
                                 literal(time)));
         return session.exists(
                 session.sql(name)
-                        + commit.key.stream()
+                        + merge.key.stream()
                                 .map(
                                         column ->
                                                 quote(
@@ -302,7 +304,7 @@ final class Reshape {
             return;
         }
         Optional<LogicalType> common = Widening.common(stored.type(), column.type());
-        if (common.isEmpty() && !commit.fullRefresh) {
+        if (common.isEmpty() && !merge.isFullRefresh()) {
             throw changed(
                             "Column '%s' of %s has type %s, and the load brings %s.",
                             stored.name(), name, stored.type(), column.type())

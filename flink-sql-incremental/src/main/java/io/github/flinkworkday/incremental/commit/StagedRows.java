@@ -1,12 +1,14 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.table.data.RowData;
@@ -33,27 +35,6 @@ final class StagedRows implements Staged {
         this.session = session;
         this.table = table;
         this.scratch = scratch;
-    }
-
-    static Commit commitOf(Merge merge) {
-        Commit commit =
-                Commit.of(merge.mode, merge.key)
-                        .sequenceBy(merge.sequence)
-                        .guardDeletes(merge.guard);
-        commit.helperColumns.addAll(merge.helperColumns);
-        commit.tieBreaker = merge.tieBreaker;
-        commit.aliveOnlyFlag = merge.aliveOnlyFlag;
-        commit.deleteFlag = merge.deleteFlag;
-        commit.correctable = merge.correctable;
-        commit.replaceable = merge.replaceable;
-        commit.complete = merge.complete;
-        commit.comparesSequence = merge.replaces != Merge.Replaces.ANY;
-        commit.refusesLostSequence = merge.replaces == Merge.Replaces.NOT_NEWER_OR_FAILS;
-        commit.softDeletes = merge.softDeletes;
-        commit.amendsSince = merge.amendsSince;
-        commit.fullRefresh = merge.isFullRefresh();
-        commit.rebuilds = merge.refresh == Merge.Refresh.REBUILD;
-        return commit;
     }
 
     @Override
@@ -103,7 +84,7 @@ final class StagedRows implements Staged {
         MergeSql sql = new MergeSql(session, target, scratch);
         String reached =
                 merge.complete != null && (merge.key.isEmpty() || merge.isFullRefresh())
-                        ? merge.complete.sql(sql, "t")
+                        ? sql.within(merge.complete)
                         : String.format(
                                 "EXISTS (SELECT 1 FROM %s s WHERE %s)",
                                 sql.scratch(), sql.sameKey(merge.key));
@@ -129,7 +110,7 @@ final class StagedRows implements Staged {
 
     @Override
     public long differences(Merge merge, Scope scope, Consumer<Difference> receiver) {
-        return Comparison.compare(session, table, scratch, commitOf(merge), scope, receiver);
+        return Comparison.compare(session, table, scratch, merge, scope, receiver);
     }
 
     @Override

@@ -1,11 +1,13 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 
@@ -57,8 +59,8 @@ public final class TableEdit {
                         return;
                     }
                     List<String> key = columns.containsAll(table.key()) ? table.key() : List.of();
-                    Commit commit =
-                            Commit.of(
+                    Merge.Builder given =
+                            Merge.of(
                                     table.keepsHistory() ? WriteMode.HISTORY : WriteMode.UPSERT,
                                     key);
                     scratch.type().getFieldNames().stream()
@@ -66,9 +68,10 @@ public final class TableEdit {
                                     column ->
                                             !columns.contains(column)
                                                     || table.isBookkeeping(column))
-                            .forEach(commit::helperColumn);
-                    new Merge(session, table, scratch, commit, time)
-                            .run(new Winners(session, name, scratch, commit).choose(), false);
+                            .forEach(given::helperColumn);
+                    Merge merge = given.build();
+                    new MergeRun(session, table, scratch, merge, time)
+                            .run(new Winners(session, name, scratch, merge).choose(), false);
                 });
     }
 

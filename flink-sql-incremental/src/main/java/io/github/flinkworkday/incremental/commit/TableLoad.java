@@ -3,18 +3,22 @@ package io.github.flinkworkday.incremental.commit;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
-import io.github.flinkworkday.incremental.log.Advance;
-import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.destination.Advance;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.log.RowCounts;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
@@ -29,7 +33,6 @@ import org.apache.flink.table.types.logical.VarCharType;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +51,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
  *         ScratchTable scratch = load.createScratch(rowType)) {
  *     rowsAfter(load.marks().of(Dataflow.DEFAULT)).sinkTo(scratch.sink());
  *     env.execute();
- *     load.commit(scratch, Commit.of(WriteMode.UPSERT, key).progress(progress));
+ *     load.commit(scratch, Merge.of(WriteMode.UPSERT, key).build(), bookmark);
  * }
  * }</pre>
  *
@@ -65,6 +68,9 @@ public final class TableLoad implements AutoCloseable {
     private final Clock clock;
     private Instant started;
     private Marks marks;
+
+    /** As the running transaction has left them. */
+    private Marks recorded = Marks.NONE;
 
     private TableLoad(Session session, TableName name, Clock clock) {
         this.session = session;
@@ -108,7 +114,7 @@ public final class TableLoad implements AutoCloseable {
     /**
      * Refuses a commit for what can be told from the table and its log, without changing either.
      */
-    static void checkCommit(Session session, TableName name, Commit commit) {
+    static void checkCommit(Session session, TableName name, Merge merge, Bookmark bookmark) {
         TableRecord record = session.tables().record(name);
         if (record.isExternal()) {
             throw invalid(
@@ -120,21 +126,21 @@ public final class TableLoad implements AutoCloseable {
             checkTarget(session, name);
         }
         Dialect dialect = session.dialect();
-        boolean replaces = commit.completeScope().isPresent();
+        boolean replaces = merge.complete != null;
         dialect.checkRights(
                 session,
                 name,
-                (replaces || commit.deleteFlag != null)
-                        && !commit.softDeletes
-                        && commit.mode != WriteMode.HISTORY);
-        if (replaces && commit.key.isEmpty()) {
+                (replaces || merge.deleteFlag != null)
+                        && !merge.softDeletes
+                        && merge.mode != WriteMode.HISTORY);
+        if (replaces && merge.key.isEmpty()) {
             dialect.checkTemporaryTables(session, name);
         }
         Optional<IncrementLog> log = IncrementLog.find(session, name, record);
         if (log.isPresent()) {
             dialect.checkRights(session, name.log(), false);
-            if (commit.cursorType != null && !commit.fullRefresh) {
-                log.get().checkCursorType(commit.cursorType);
+            if (bookmark.cursorType != null && !merge.isFullRefresh()) {
+                log.get().checkCursorType(bookmark.cursorType);
             }
         }
     }
@@ -171,23 +177,23 @@ public final class TableLoad implements AutoCloseable {
      * Throws what a commit of such rows would, as far as that can be known without them. It changes
      * nothing, and only reads the catalog unless the table must be created or altered.
      */
-    public void rehearse(RowType scratchRowType, Commit commit) {
-        checkCommit(session, name, commit);
+    public void rehearse(RowType scratchRowType, Merge merge, Bookmark bookmark) {
+        checkCommit(session, name, merge, bookmark);
         List<Column> loaded = tables.columns(scratchRowType);
-        loaded.removeIf(column -> commit.helperColumns.contains(column.name()));
-        if (!new Reshape(session, name, commit, loaded).isNeedless()) {
-            Rehearsal.onStandIn(session, name, scratchRowType, commit, List.of());
+        loaded.removeIf(column -> merge.helperColumns.contains(column.name()));
+        if (!new Reshape(session, name, merge, loaded).isNeedless()) {
+            Rehearsal.onStandIn(session, name, scratchRowType, merge, bookmark, List.of());
         }
     }
 
     /** In one transaction: creates or alters the table, merges the rows, and appends to the log. */
-    public CommitResult commit(ScratchTable scratch, Commit commit) {
-        long read = new Winners(session, name, scratch, commit).choose();
+    public CommitResult commit(ScratchTable scratch, Merge merge, Bookmark bookmark) {
+        long read = new Winners(session, name, scratch, merge).choose();
         tables.prepare(name.schema());
         try {
-            return finish(session.attempt(() -> merge(scratch, commit, read)));
+            return finish(session.attempt(() -> apply(scratch, merge, bookmark, read)));
         } catch (IncrementalLoadException e) {
-            throw session.dialect().explain(session, e, scratch, commit.key);
+            throw session.dialect().explain(session, e, scratch, merge.key);
         }
     }
 
@@ -195,24 +201,25 @@ public final class TableLoad implements AutoCloseable {
      * For a table with a connector: leaves one row per key in the scratch table, has {@code write}
      * copy them there, and only then appends to the log.
      */
-    public CommitResult commitElsewhere(ScratchTable scratch, Commit commit, Runnable write) {
-        RowCounts rows = RowCounts.onlyRead(new Winners(session, name, scratch, commit).choose());
-        if (rows.read() > 0 || commit.fullRefresh) {
+    public CommitResult commitElsewhere(
+            ScratchTable scratch, Merge merge, Bookmark bookmark, Runnable write) {
+        RowCounts rows = RowCounts.onlyRead(new Winners(session, name, scratch, merge).choose());
+        if (rows.read() > 0 || merge.isFullRefresh()) {
             write.run();
         }
         return finish(
                 session.transaction(
                         () -> {
                             TableRecord record = tables.record(name);
-                            IncrementLog log = lockLog(record, commit);
-                            Marks after =
-                                    record(
-                                            log,
-                                            record,
-                                            commit,
-                                            record.nextCommitTime(clock.instant()),
-                                            rows);
-                            return new CommitResult(rows, marks, after, List.of(), List.of());
+                            IncrementLog log = lockLog(record, merge, bookmark);
+                            record(
+                                    log,
+                                    record,
+                                    merge,
+                                    bookmark,
+                                    record.nextCommitTime(clock.instant()),
+                                    rows);
+                            return result(rows, bookmark, List.of(), List.of());
                         }));
     }
 
@@ -220,16 +227,17 @@ public final class TableLoad implements AutoCloseable {
      * Makes the table ready for such commits without loading anything: creates it or adds what it
      * lacks, and creates its log. Runs in the caller's transaction, if there is one.
      */
-    public void declare(List<Column> columns, Commit commit, UnaryOperator<TableRecord> edit) {
+    public void declare(
+            List<Column> columns, Merge merge, Bookmark bookmark, UnaryOperator<TableRecord> edit) {
         session.inTransaction(
                 () -> {
                     TableRecord record = tables.record(name);
-                    Reshape reshape = new Reshape(session, name, commit, columns);
-                    lockLog(record, commit);
+                    Reshape reshape = new Reshape(session, name, merge, columns);
+                    lockLog(record, merge, bookmark);
                     Instant time = record.nextCommitTime(clock.instant());
                     if (!record.isExternal()) {
                         StoredTable table = reshape.apply(null, time);
-                        index(table, commit);
+                        index(table, merge);
                         record = table.record();
                     }
                     tables.save(
@@ -243,18 +251,23 @@ public final class TableLoad implements AutoCloseable {
     }
 
     private CommitResult finish(CommitResult result) {
-        marks = result.marksAfter();
+        marks = recorded;
         started = clock.instant();
         return result;
     }
 
-    private CommitResult merge(ScratchTable scratch, Commit commit, long read) {
+    private CommitResult result(
+            RowCounts rows, Bookmark bookmark, List<String> added, List<String> absent) {
+        return new CommitResult(rows, marks.of(bookmark), recorded.of(bookmark), added, absent);
+    }
+
+    private CommitResult apply(ScratchTable scratch, Merge merge, Bookmark bookmark, long read) {
         if (!name.isStandIn()) {
-            checkCommit(session, name, commit);
+            checkCommit(session, name, merge, bookmark);
         }
         TableRecord record = tables.record(name);
-        Reshape reshape = new Reshape(session, name, commit, commit.loadedColumns(scratch));
-        IncrementLog log = lockLog(record, commit);
+        Reshape reshape = new Reshape(session, name, merge, scratch.loadedColumns(merge));
+        IncrementLog log = lockLog(record, merge, bookmark);
         boolean existed = tables.exists(name);
         if (existed) {
             session.dialect().lockForWriting(session, name);
@@ -263,49 +276,48 @@ public final class TableLoad implements AutoCloseable {
 
         StoredTable table = reshape.apply(scratch, time);
         boolean wasEmpty = !existed || !session.exists(session.sql(name.original()));
-        if (!wasEmpty || commit.key.isEmpty() || table.keepsHistory()) {
+        if (!wasEmpty || merge.key.isEmpty() || table.keepsHistory()) {
             session.alter(name).allowChanges();
         }
 
-        Merge merge = new Merge(session, table, scratch, commit, time);
-        reshape.refresh().ifPresent(merge::following);
+        MergeRun statements = new MergeRun(session, table, scratch, merge, time);
+        reshape.refresh().ifPresent(statements::following);
         RowCounts rows =
-                merge.run(read, wasEmpty).plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
-        if (commit.fullRefresh && rows.deleted() > 0) {
+                statements
+                        .run(read, wasEmpty)
+                        .plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
+        if (merge.isFullRefresh() && rows.deleted() > 0) {
             // Under another shape or key not all rows can be matched, so only the net loss counts.
             long before =
                     reshape.refresh().map(Refresh::liveRowsBefore).orElse(reshape.droppedRows());
-            long after = merge.liveRows();
-            commit.guard.check(
+            long after = statements.liveRows();
+            merge.guard.check(
                     name, after == 0 ? rows.deleted() : before - after, before, after == 0);
         }
         // Building an index after a first load is far faster than filling it row by row.
-        List<String> indexed = index(table, commit);
+        List<String> indexed = index(table, merge);
         if ((wasEmpty || reshape.refresh().isPresent()) && read >= ROWS_WORTH_STATISTICS) {
             session.dialect().analyze(session, name, indexed);
         }
         List<String> absent =
                 table.dataColumns().stream().map(Column::name).collect(Collectors.toList());
-        commit.loadedNames(scratch)
+        scratch.loadedNames(merge)
                 .forEach(column -> absent.remove(table.requireColumn(column).name()));
         TableRecord after = table.record().withRowsLeft(session.exists(session.sql(name)));
-        return new CommitResult(
-                rows,
-                marks,
-                record(log, after, commit, time, rows),
-                reshape.addedColumns(),
-                absent);
+        record(log, after, merge, bookmark, time, rows);
+        return result(rows, bookmark, reshape.addedColumns(), absent);
     }
 
     /** Lets merges find keys, sweeps their range, and later loads what has changed. */
-    private List<String> index(StoredTable table, Commit commit) {
+    private List<String> index(StoredTable table, Merge merge) {
         Alteration alteration = session.alter(name);
         Set<String> ranges = new LinkedHashSet<>(List.of(Tables.LOADED_AT));
-        commit.completeScope()
-                .flatMap(Scope::rangeColumn)
-                .ifPresent(column -> ranges.add(table.requireColumn(column).name()));
+        Scope complete = merge.complete == null ? Scope.ALL : merge.complete;
+        if (complete.kind == Scope.Kind.BETWEEN) {
+            ranges.add(table.requireColumn(complete.columns.get(0)).name());
+        }
         List<Column> key =
-                commit.key.stream().map(table::requireColumn).collect(Collectors.toList());
+                merge.key.stream().map(table::requireColumn).collect(Collectors.toList());
         List<String> keyNames = key.stream().map(Column::name).collect(Collectors.toList());
         if (!key.isEmpty() && table.keepsHistory()) {
             alteration.index(key);
@@ -313,11 +325,19 @@ public final class TableLoad implements AutoCloseable {
             alteration.enforceKey(keyNames);
         }
         ranges.forEach(column -> alteration.indexForRanges(table.requireColumn(column)));
+        if (complete.kind == Scope.Kind.AMONG) {
+            List<Column> partition =
+                    complete.columns.stream()
+                            .map(table::requireColumn)
+                            .collect(Collectors.toList());
+            alteration.index(partition);
+            partition.forEach(column -> ranges.add(column.name()));
+        }
         ranges.addAll(keyNames);
         return List.copyOf(ranges);
     }
 
-    private IncrementLog lockLog(TableRecord record, Commit commit) {
+    private IncrementLog lockLog(TableRecord record, Merge merge, Bookmark bookmark) {
         Optional<IncrementLog> log = IncrementLog.find(session, name, record);
         log.ifPresent(IncrementLog::lock);
         if (!log.map(IncrementLog::marks).orElse(Marks.NONE).equals(marks)) {
@@ -328,9 +348,9 @@ public final class TableLoad implements AutoCloseable {
                             + " was edited while the load ran. The edit stands, and the load was not recorded; run it again.");
         }
         if (log.isPresent()) {
-            return commit.cursorType == null
+            return bookmark.cursorType == null
                     ? log.get()
-                    : log.get().holding(commit.cursorType, commit.fullRefresh);
+                    : log.get().holding(bookmark.cursorType, merge.isFullRefresh());
         }
         if (!record.has(Flag.LOGGED) && !record.isExternal()) {
             // What a dropped table of this name left behind.
@@ -339,34 +359,33 @@ public final class TableLoad implements AutoCloseable {
         return IncrementLog.create(
                 session,
                 name,
-                commit.cursorType == null ? VarCharType.STRING_TYPE : commit.cursorType);
+                bookmark.cursorType == null ? VarCharType.STRING_TYPE : bookmark.cursorType);
     }
 
-    private Marks record(
-            IncrementLog log, TableRecord record, Commit commit, Instant time, RowCounts rows) {
-        Marks before = commit.fullRefresh || commit.restartsMark ? Marks.NONE : log.marks();
-        List<Advance> made =
-                commit.progress.isEmpty()
-                        ? List.of(new Advance(Dataflow.DEFAULT, null, null, null))
-                        : commit.progress;
+    private void record(
+            IncrementLog log,
+            TableRecord record,
+            Merge merge,
+            Bookmark bookmark,
+            Instant time,
+            RowCounts rows) {
+        Marks before = merge.isFullRefresh() || bookmark.startsOver ? Marks.NONE : log.marks();
         Duration duration = Duration.between(started, clock.instant());
-        for (Advance progress : made) {
-            Object mark = Values.greatest(before.of(progress.dataflow()), progress.mark());
+        Advance last = bookmark.advances.get(bookmark.advances.size() - 1);
+        for (Advance made : bookmark.advances) {
+            Object mark = Values.greatest(before.of(made.dataflow()), made.mark());
             log.append(
-                    new Advance(progress.dataflow(), progress.from(), progress.to(), mark),
-                    commit.origin,
+                    new Advance(made.dataflow(), made.from(), made.to(), mark),
+                    bookmark.origin,
                     time,
-                    progress == made.get(made.size() - 1) ? rows : null,
+                    made == last ? rows : null,
                     duration);
         }
-        Map<String, String> properties =
-                commit.fullRefresh ? new HashMap<>() : record.section(Section.PROPERTY);
-        commit.properties.forEach((key, value) -> properties.compute(key, (unused, old) -> value));
         tables.save(
                 name,
                 record.with(Flag.LOGGED, true)
-                        .with(Section.PROPERTY, properties)
+                        .with(Section.PROPERTY, bookmark.properties)
                         .withCommitTime(time));
-        return log.marks();
+        recorded = log.marks();
     }
 }

@@ -2,19 +2,19 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.History;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.Mark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
-import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
@@ -22,9 +22,12 @@ import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.FileUtils;
 
 import javax.annotation.Nullable;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -33,7 +36,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -85,7 +87,22 @@ public final class WarehouseDestination implements Destination {
             List<RowData> sample) {
         requireFolder();
         if (exists()) {
-            RightsCheck.run(warehouse, table);
+            Rehearsal.run(warehouse, table, stagedType, merge, bookmark, sample);
+            return;
+        }
+        try {
+            // Connecting would create the file, so an empty one elsewhere takes its part.
+            Path folder = Files.createTempDirectory("rehearsal");
+            try {
+                Warehouse empty =
+                        new WarehouseDestination(new Address("empty.duckdb", folder, null, null))
+                                .warehouse;
+                Rehearsal.run(empty, table, stagedType, merge, bookmark, sample);
+            } finally {
+                FileUtils.deleteDirectory(folder.toFile());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -183,7 +200,12 @@ public final class WarehouseDestination implements Destination {
 
     @Override
     public String fold(String name) {
-        return file != null ? name.toLowerCase(Locale.ROOT) : name;
+        return warehouse.fold(name);
+    }
+
+    @Override
+    public boolean takesColumnName(String name) {
+        return warehouse.takesColumnName(name);
     }
 
     /** Connecting would create a DuckDB file that is missing. */

@@ -2,11 +2,12 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Ledger;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
@@ -67,12 +68,18 @@ final class WarehouseLedger implements Ledger {
                                 if (!isThere(open)) {
                                     create(open);
                                 }
+                                StoredTable table = open.tables().require(name);
+                                open.alter(name).allowChanges();
                                 removed.forEach(
                                         scope ->
                                                 open.execute(
                                                         String.format(
                                                                 "DELETE FROM %s t WHERE %s",
-                                                                open.sql(name), scope.plainSql())));
+                                                                open.sql(name),
+                                                                ScopeSql.of(
+                                                                        scope,
+                                                                        table,
+                                                                        open.dialect()))));
                                 if (!added.isEmpty()) {
                                     open.execute(
                                             String.format(

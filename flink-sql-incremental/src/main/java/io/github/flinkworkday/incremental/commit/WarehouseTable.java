@@ -1,10 +1,11 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
-import io.github.flinkworkday.incremental.log.Dataflow;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Column;
@@ -12,20 +13,23 @@ import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.stream.Collectors.joining;
 
 /** A table of a warehouse, through one session that it closes. */
 class WarehouseTable implements OpenTable {
@@ -121,6 +125,41 @@ class WarehouseTable implements OpenTable {
                                                                 RowReader.value(
                                                                         row, 1, column.type())))
                                         .get(0));
+    }
+
+    @Override
+    public List<List<Object>> distinct(List<String> names, int limit) {
+        StoredTable table = session.tables().require(name);
+        List<Column> columns =
+                names.stream().map(table::requireColumn).collect(Collectors.toList());
+        List<String> values =
+                columns.stream()
+                        .map(
+                                column ->
+                                        session.dialect()
+                                                .ordered(quote(column.name()), column.type()))
+                        .collect(Collectors.toList());
+        String query =
+                String.format(
+                        "SELECT %s FROM %s t WHERE %s GROUP BY %s ORDER BY %s LIMIT %s",
+                        values.stream()
+                                .map(RowReader::asText)
+                                .map(value -> value + " AS _incremental_value")
+                                .collect(joining(", ")),
+                        session.sql(name),
+                        MergeSql.live(table),
+                        String.join(", ", values),
+                        values.stream().map(value -> value + " NULLS FIRST").collect(joining(", ")),
+                        limit);
+        return session.query(
+                query,
+                row -> {
+                    List<Object> tuple = new ArrayList<>();
+                    for (int i = 0; i < columns.size(); i++) {
+                        tuple.add(RowReader.value(row, i + 1, columns.get(i).type()));
+                    }
+                    return tuple;
+                });
     }
 
     @Override

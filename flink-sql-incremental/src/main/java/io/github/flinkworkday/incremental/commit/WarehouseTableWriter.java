@@ -1,11 +1,12 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.table.types.logical.RowType;
 
@@ -30,21 +31,13 @@ final class WarehouseTableWriter extends WarehouseTable implements TableWriter {
     }
 
     @Override
-    public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark) {}
+    public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark) {
+        load.rehearse(stagedType, merge, bookmark);
+    }
 
     @Override
     public CommitResult commit(Staged rows, Merge merge, Bookmark bookmark) {
-        Commit commit = StagedRows.commitOf(merge).origin(bookmark.origin);
-        if (bookmark.cursorType != null) {
-            commit.cursorType(bookmark.cursorType);
-        }
-        if (bookmark.startsOver) {
-            commit.restartMark();
-        }
-        bookmark.advances.forEach(commit::progress);
-        load.properties().keySet().forEach(property -> commit.property(property, null));
-        bookmark.properties.forEach(commit::property);
-        return load.commit(((StagedRows) rows).scratch, commit);
+        return load.commit(((StagedRows) rows).scratch, merge, bookmark);
     }
 
     @Override

@@ -1,10 +1,12 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -21,37 +23,37 @@ final class Winners {
     private final Session session;
     private final TableName table;
     private final ScratchTable scratch;
-    private final Commit commit;
+    private final Merge merge;
     private final String from;
     private final String isLoaded;
     private final String key;
 
-    Winners(Session session, TableName table, ScratchTable scratch, Commit commit) {
+    Winners(Session session, TableName table, ScratchTable scratch, Merge merge) {
         this.session = session;
         this.table = table;
         this.scratch = scratch;
-        this.commit = commit;
+        this.merge = merge;
         this.from = session.sql(scratch.name()) + " s";
-        this.isLoaded = "NOT " + MergeSql.flagged(commit.aliveOnlyFlag);
-        this.key = quoteAll(commit.key);
+        this.isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        this.key = quoteAll(merge.key);
     }
 
     /** Returns how many rows there were to load, losers included. */
     long choose() {
-        commit.key.forEach(scratch::column);
-        commit.sequence.forEach(scratch::column);
+        merge.key.forEach(scratch::column);
+        merge.sequence.forEach(scratch::column);
         long read = countAndCheckKeys();
         if (read > 1
-                && !commit.key.isEmpty()
+                && !merge.key.isEmpty()
                 && session.exists("(" + repeatedKeys() + ") AS repeated")) {
-            if (commit.mode != WriteMode.INSERT_NEW && commit.tieBreaker == null) {
+            if (merge.mode != WriteMode.INSERT_NEW && merge.tieBreaker == null) {
                 refuseTies();
             }
             deleteLosers();
         }
-        if (!commit.key.isEmpty()) {
-            List<String> columns = new ArrayList<>(commit.key);
-            Stream.of(commit.aliveOnlyFlag, commit.deleteFlag)
+        if (!merge.key.isEmpty()) {
+            List<String> columns = new ArrayList<>(merge.key);
+            Stream.of(merge.aliveOnlyFlag, merge.deleteFlag)
                     .filter(Objects::nonNull)
                     .forEach(columns::add);
             session.dialect().analyze(session, scratch.name(), columns);
@@ -61,18 +63,18 @@ final class Winners {
 
     private long countAndCheckKeys() {
         String filled =
-                commit.key.stream().map(name -> ", count(" + quote(name) + ")").collect(joining());
+                merge.key.stream().map(name -> ", count(" + quote(name) + ")").collect(joining());
         return session.query(
                         "SELECT count(*)" + filled + " FROM " + from + " WHERE " + isLoaded,
                         row -> {
-                            for (int i = 0; i < commit.key.size(); i++) {
+                            for (int i = 0; i < merge.key.size(); i++) {
                                 long empty = row.getLong(1) - row.getLong(i + 2);
                                 if (empty > 0) {
                                     throw invalid(
                                                     "The key column '%s' is NULL in %d of the rows for %s. Nothing was changed.",
-                                                    commit.key.get(i), empty, table)
+                                                    merge.key.get(i), empty, table)
                                             .withRemedy(Remedy.FILL_KEY)
-                                            .withColumn(commit.key.get(i));
+                                            .withColumn(merge.key.get(i));
                                 }
                             }
                             return row.getLong(1);
@@ -98,27 +100,27 @@ final class Winners {
 
     private void refuseTies() {
         List<String> content = new ArrayList<>();
-        commit.loadedColumns(scratch).forEach(column -> content.add(column.name()));
+        scratch.loadedColumns(merge).forEach(column -> content.add(column.name()));
         String rank =
-                commit.sequence.isEmpty()
+                merge.sequence.isEmpty()
                         ? "1"
                         : "rank() OVER (PARTITION BY "
                                 + key
                                 + " ORDER BY "
-                                + order(commit.sequence, " DESC NULLS LAST")
+                                + order(merge.sequence, " DESC NULLS LAST")
                                 + ")";
         String best =
                 "SELECT DISTINCT "
                         + quoteAll(content)
                         + ", "
-                        + MergeSql.flagged(commit.deleteFlag)
+                        + MergeSql.flagged(merge.deleteFlag)
                         + " AS _incremental_deletes FROM (SELECT s.*, "
                         + rank
                         + " AS _incremental_rank FROM "
                         + contenders()
                         + ") s WHERE _incremental_rank = 1";
         String shown =
-                commit.key.stream()
+                merge.key.stream()
                         .map(name -> RowReader.asText(quote(name)))
                         .collect(joining(" || ', ' || "));
         for (String tied :
@@ -133,20 +135,20 @@ final class Winners {
                         row -> row.getString(1))) {
             throw invalid(
                             "Two different rows for %s have the key (%s) = (%s), and nothing says which is newer. Nothing was changed.",
-                            table, String.join(", ", commit.key), tied)
+                            table, String.join(", ", merge.key), tied)
                     .withRemedy(Remedy.EXTEND_KEY);
         }
     }
 
     private void deleteLosers() {
-        List<String> columns = new ArrayList<>(commit.sequence);
-        if (commit.tieBreaker != null) {
-            columns.add(commit.tieBreaker);
+        List<String> columns = new ArrayList<>(merge.sequence);
+        if (merge.tieBreaker != null) {
+            columns.add(merge.tieBreaker);
         }
-        boolean first = commit.mode == WriteMode.INSERT_NEW;
+        boolean first = merge.mode == WriteMode.INSERT_NEW;
         if (first) {
             // Among rows that tie, every run then picks the same.
-            commit.loadedColumns(scratch).forEach(column -> columns.add(column.name()));
+            scratch.loadedColumns(merge).forEach(column -> columns.add(column.name()));
         }
         String order =
                 columns.isEmpty()

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.destination;
 
-import io.github.flinkworkday.incremental.log.Advance;
-
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -24,7 +22,7 @@ public final class Bookmark {
      */
     public final @Nullable LogicalType cursorType;
 
-    /** Without any, the mark stays. */
+    /** One for each row of the log. If none was given, one that leaves the mark alone. */
     public final List<Advance> advances;
 
     /**
@@ -44,7 +42,10 @@ public final class Bookmark {
             Map<String, String> properties) {
         this.origin = origin;
         this.cursorType = cursorType;
-        this.advances = List.copyOf(advances);
+        this.advances =
+                advances.isEmpty()
+                        ? List.of(new Advance(Dataflow.DEFAULT, null, null, null))
+                        : List.copyOf(advances);
         this.startsOver = startsOver;
         this.properties = Map.copyOf(properties);
     }

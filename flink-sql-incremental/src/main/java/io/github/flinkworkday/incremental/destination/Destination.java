@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.destination;
 
-import io.github.flinkworkday.incremental.warehouse.TableName;
-
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -70,6 +68,9 @@ public interface Destination {
 
     /** The form in which two names are equal if this place takes them for the same. */
     String fold(String name);
+
+    /** False if no column can have this name here, since it is too long or is reserved. */
+    boolean takesColumnName(String name);
 
     /** Whether anything is there yet, as far as that is known without connecting. */
     boolean exists();

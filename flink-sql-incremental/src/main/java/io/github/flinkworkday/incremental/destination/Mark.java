@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.destination;
 
-import io.github.flinkworkday.incremental.log.Dataflow;
-
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;

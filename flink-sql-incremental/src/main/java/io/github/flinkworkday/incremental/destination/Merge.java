@@ -1,16 +1,14 @@
 package io.github.flinkworkday.incremental.destination;
 
-import io.github.flinkworkday.incremental.commit.DeleteGuard;
-import io.github.flinkworkday.incremental.commit.Scope;
-import io.github.flinkworkday.incremental.commit.WriteMode;
-
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -26,7 +24,8 @@ public final class Merge {
         NONE,
         /**
          * The staged rows become the contents, and their columns and key the shape. A history keeps
-         * its versions.
+         * its versions, and any table its soft-deleted rows and the columns that a person added.
+         * The marks start over.
          */
         FULL,
         /** The same, and soft-deleted rows go too. */
@@ -63,6 +62,8 @@ public final class Merge {
     public final @Nullable Instant amendsSince;
     public final Refresh refresh;
     public final boolean keepsShape;
+    public final Map<String, String> renames;
+    public final Map<String, String> childViews;
 
     private Merge(Builder given) {
         mode = given.mode;
@@ -82,6 +83,8 @@ public final class Merge {
         amendsSince = given.amendsSince;
         refresh = given.refresh;
         keepsShape = given.keepsShape;
+        renames = Map.copyOf(given.renames);
+        childViews = Map.copyOf(given.childViews);
     }
 
     /**
@@ -96,6 +99,10 @@ public final class Merge {
         return refresh != Refresh.NONE;
     }
 
+    public boolean isRebuild() {
+        return refresh == Refresh.REBUILD;
+    }
+
     /** Collects the parts of one merge. */
     @Internal
     public static final class Builder {
@@ -103,6 +110,8 @@ public final class Merge {
         private final List<String> key;
         private final Set<String> helperColumns = new HashSet<>();
         private final Set<String> uncompared = new HashSet<>();
+        private final Map<String, String> renames = new HashMap<>();
+        private final Map<String, String> childViews = new HashMap<>();
         private List<String> sequence = List.of();
         private Replaces replaces = Replaces.ANY;
         private @Nullable String tieBreaker;
@@ -223,6 +232,24 @@ public final class Merge {
         /** The table was declared by a person: its columns and key stay as they are. */
         public Builder keepShape() {
             keepsShape = true;
+            return this;
+        }
+
+        /**
+         * Before all else, a stored column gets a new name, by which the rest of the merge calls
+         * it. Two may swap.
+         */
+        public Builder rename(String stored, String name) {
+            renames.put(stored, name);
+            return this;
+        }
+
+        /**
+         * Keeps a view, in the table's schema, with a row for each element of a list. Views of
+         * earlier merges that this one lacks are dropped.
+         */
+        public Builder childView(String column, String view) {
+            childViews.put(column, view);
             return this;
         }
 

@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.destination;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -21,6 +22,12 @@ public interface OpenTable extends AutoCloseable {
      * like.
      */
     Optional<Object> greatest(String column);
+
+    /**
+     * Up to so many different combinations of values in the rows that {@link #count} counts, in
+     * order, NULL first. Each column must be one of the table's, and not nested.
+     */
+    List<List<Object>> distinct(List<String> columns, int limit);
 
     /** The rows that are neither deleted nor old versions. */
     long count();

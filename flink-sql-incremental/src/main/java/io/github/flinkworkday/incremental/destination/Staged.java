@@ -1,8 +1,5 @@
 package io.github.flinkworkday.incremental.destination;
 
-import io.github.flinkworkday.incremental.commit.Difference;
-import io.github.flinkworkday.incremental.commit.Scope;
-
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.table.data.RowData;

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.destination;
 
-import io.github.flinkworkday.incremental.commit.CommitResult;
-
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;

@@ -2,9 +2,8 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
@@ -49,7 +48,7 @@ final class Jobs {
         NOT_INHERITED.forEach(config::removeKey);
         config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
         config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
-        config.set(TableConfigOptions.TABLE_CATALOG_NAME, Tables.OWN_PREFIX + "built_in");
+        config.set(TableConfigOptions.TABLE_CATALOG_NAME, TableName.OWN_PREFIX + "built_in");
         if (classLoader instanceof MutableURLClassLoader) {
             // The jars of ADD JAR reach the caller's own jobs by a way that is closed to us.
             Set<String> jars =

@@ -1,9 +1,8 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.CommitResult;
-import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.annotation.PublicEvolving;
 
@@ -61,9 +60,9 @@ public final class LoadResult {
         return byName(commit.marksAfter());
     }
 
-    private Map<String, Object> byName(Marks marks) {
+    private Map<String, Object> byName(Map<Dataflow, Object> marks) {
         Map<String, Object> values = new LinkedHashMap<>();
-        dataflows.forEach(flow -> values.compute(flow.toString(), (name, none) -> marks.of(flow)));
+        dataflows.forEach(flow -> values.compute(flow.toString(), (name, none) -> marks.get(flow)));
         return values;
     }
 

@@ -1,19 +1,20 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.TableLoad;
-import io.github.flinkworkday.incremental.commit.WriteMode;
-import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 import io.github.flinkworkday.incremental.warehouse.Tables;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
@@ -84,13 +85,10 @@ public final class LoadTables {
                     if (existing != null) {
                         fitColumns(session, load, columns);
                     }
-                    Commit commit =
-                            Commit.of(load.write, load.key)
-                                    .keepShape()
-                                    .cursorType(types.cursorType());
                     target.declare(
                             session.tables().columns(columns),
-                            commit,
+                            Merge.of(load.write, load.key).keepShape().build(),
+                            new Bookmark("load", types.cursorType(), List.of(), false, Map.of()),
                             record ->
                                     IncrementLog.declare(
                                             record.with(Section.LOAD, options).withKey(load.key),

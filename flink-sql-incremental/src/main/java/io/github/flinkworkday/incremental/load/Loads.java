@@ -2,11 +2,11 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
-import io.github.flinkworkday.incremental.commit.CommitResult;
 import io.github.flinkworkday.incremental.commit.TableLoad;
-import io.github.flinkworkday.incremental.warehouse.Identifiers;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Identifiers;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
 import org.apache.flink.annotation.Internal;

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.warehouse.Identifiers;
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.Identifiers;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.configuration.ConfigOption;
 

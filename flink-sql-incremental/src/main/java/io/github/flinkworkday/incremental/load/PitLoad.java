@@ -1,12 +1,11 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.Commit;
-import io.github.flinkworkday.incremental.commit.CommitResult;
-import io.github.flinkworkday.incremental.commit.DeleteGuard;
-import io.github.flinkworkday.incremental.commit.Scope;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Values;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -104,19 +103,18 @@ final class PitLoad {
                         run.load.table, column.getName(), column.getType());
             }
         }
-        run.target.rehearse(columns, commit());
+        run.target.rehearse(columns, merge(), run.bookmark());
         boolean waiting = run.fixHighs();
         try (ScratchTable rows = run.target.createScratch(columns)) {
             if (waiting) {
                 rebuildChangedKeys(rows);
             }
-            return run.target.commit(rows, commit());
+            return run.target.commit(rows, merge(), run.bookmark());
         }
     }
 
-    private Commit commit() {
-        return run.commit(run.load.key)
-                .deleteMissing(Scope.sharing(run.load.key.get(0)), DeleteGuard.NONE);
+    private Merge merge() {
+        return run.merge().deleteMissing(Scope.sharing(run.load.key.get(0))).build();
     }
 
     private void rebuildChangedKeys(ScratchTable rows) {

@@ -1,14 +1,14 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.commit.Commit;
-import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import javax.annotation.Nullable;
 
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -63,16 +63,19 @@ final class RepeatGuard {
         }
     }
 
-    Commit remember(Commit commit) {
+    /** The table's properties after this load. */
+    Map<String, String> properties() {
+        Map<String, String> properties =
+                new HashMap<>(run.fullRefresh ? Map.of() : run.target.properties());
         if (applies) {
             for (Increment increment : run.increments) {
                 Object mark = Values.greatest(increment.low, run.high(increment));
                 String through = mark == null ? loadedThrough(increment.feed) : Values.format(mark);
-                commit.property(BY_DATAFLOW + increment.feed.dataflow, through);
-                commit.property(BY_SOURCE + increment.feed.source, through);
+                properties.compute(BY_DATAFLOW + increment.feed.dataflow, (name, old) -> through);
+                properties.compute(BY_SOURCE + increment.feed.source, (name, old) -> through);
             }
         }
-        return commit;
+        return properties;
     }
 
     /** Where two feeds share a source, what is kept for it may be the other's. */

@@ -1,14 +1,14 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.Commit;
-import io.github.flinkworkday.incremental.commit.CommitResult;
-import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Values;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.IntType;
@@ -138,9 +138,9 @@ final class RowLoad {
         RowType columns = run.session.tables().require(run.load.table).dataType();
         RepeatGuard guard = new RepeatGuard(run);
         guard.check();
-        run.target.rehearse(scratchType(run.load, run.types, columns), commit(run));
+        run.target.rehearse(scratchType(run.load, run.types, columns), merge(run), run.bookmark());
         try (ScratchTable scratch = read(run, columns)) {
-            return run.target.commit(scratch, guard.remember(commit(run)));
+            return run.target.commit(scratch, merge(run), run.bookmark(guard.properties()));
         }
     }
 
@@ -162,7 +162,8 @@ final class RowLoad {
                             .collect(joining(", "));
             return run.target.commitElsewhere(
                     scratch,
-                    commit(run),
+                    merge(run),
+                    run.bookmark(),
                     () -> {
                         refuseOverflow(run, scratch, columns);
                         run.jobs.run(
@@ -296,23 +297,21 @@ final class RowLoad {
                 });
     }
 
-    private static Commit commit(Run run) {
+    private static Merge merge(Run run) {
         LoadDefinition load = run.load;
         List<String> sequence = new ArrayList<>(load.sequenceBy);
         sequence.add(Increment.CURSOR);
-        Commit commit =
-                run.commit(load.key)
-                        .helperColumn(Increment.CURSOR)
-                        .helperColumn(FEED)
-                        .sequenceBy(sequence);
+        Merge.Builder merge =
+                run.merge().helperColumn(Increment.CURSOR).helperColumn(FEED).sequenceBy(sequence);
         if (!load.sequenceBy.isEmpty()) {
-            commit.keepNewerRows();
+            merge.replacing(Merge.Replaces.NOT_NEWER);
         }
         if (load.deleteWhen != null) {
-            commit.deleteWhen(DELETES);
+            merge.deleteWhen(DELETES);
         }
-        return load.kind == LoadDefinition.Kind.STAGE && load.write == WriteMode.HISTORY
-                ? commit.ignoreChangesOf(IncrementLog.VALUE)
-                : commit;
+        if (load.kind == LoadDefinition.Kind.STAGE && load.write == WriteMode.HISTORY) {
+            merge.ignoreChangesOf(IncrementLog.VALUE);
+        }
+        return merge.build();
     }
 }

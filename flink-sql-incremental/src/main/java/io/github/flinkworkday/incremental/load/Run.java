@@ -1,13 +1,14 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.TableLoad;
-import io.github.flinkworkday.incremental.log.Advance;
-import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.destination.Advance;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Identifiers;
+import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Column;
-import io.github.flinkworkday.incremental.warehouse.Identifiers;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
@@ -144,18 +146,34 @@ final class Run {
                 load.table);
     }
 
-    /** A commit that moves each mark to its high bound. */
-    Commit commit(List<String> key) {
-        Commit commit = Commit.of(load.write, key).keepShape().cursorType(types.cursorType());
-        increments.forEach(
-                increment ->
-                        commit.progress(
-                                new Advance(
-                                        increment.feed.dataflow,
-                                        loggable(increment.low),
-                                        high(increment),
-                                        high(increment))));
-        return fullRefresh ? commit.fullRefresh().origin("full-refresh") : commit;
+    Merge.Builder merge() {
+        return Merge.of(load.write, load.key)
+                .keepShape()
+                .refresh(fullRefresh ? Merge.Refresh.FULL : Merge.Refresh.NONE);
+    }
+
+    /** Moves each mark to its high bound, and keeps the table's properties. */
+    Bookmark bookmark() {
+        return bookmark(fullRefresh ? Map.of() : target.properties());
+    }
+
+    Bookmark bookmark(Map<String, String> properties) {
+        List<Advance> advances =
+                increments.stream()
+                        .map(
+                                increment ->
+                                        new Advance(
+                                                increment.feed.dataflow,
+                                                loggable(increment.low),
+                                                high(increment),
+                                                high(increment)))
+                        .collect(Collectors.toList());
+        return new Bookmark(
+                fullRefresh ? "full-refresh" : "load",
+                types.cursorType(),
+                advances,
+                false,
+                properties);
     }
 
     /** A lookback can reach below the least value of the cursor's type. */

@@ -1,8 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.DataTypes;
@@ -30,7 +29,7 @@ import static java.util.Objects.requireNonNull;
 
 /** Shows a load's scratch tables to its own queries. */
 final class ScratchCatalog extends GenericInMemoryCatalog {
-    static final String NAME = Tables.OWN_PREFIX + "scratch";
+    static final String NAME = TableName.OWN_PREFIX + "scratch";
 
     private final Map<String, Connector> connectors = new HashMap<>();
 

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.warehouse.Values;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.types.logical.LogicalType;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.Catalog;

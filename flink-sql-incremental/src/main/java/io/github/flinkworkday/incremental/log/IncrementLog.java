@@ -2,18 +2,20 @@ package io.github.flinkworkday.incremental.log;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Advance;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Values;
-import io.github.flinkworkday.incremental.warehouse.Widening;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -89,7 +91,7 @@ public final class IncrementLog {
     /** The log that a table such as {@code orders_inc} is, if it is one. */
     public static Optional<IncrementLog> behind(Session session, TableName logTable) {
         return session.names()
-                .withoutSuffix(logTable, Tables.LOG_SUFFIX)
+                .withoutSuffix(logTable, TableName.LOG_SUFFIX)
                 .flatMap(table -> find(session, table));
     }
 
@@ -328,7 +330,7 @@ public final class IncrementLog {
     }
 
     private IncrementLog recreated(LogicalType cursorType, boolean keepValues) {
-        String copy = Tables.OWN_PREFIX + "old_log";
+        String copy = TableName.OWN_PREFIX + "old_log";
         session.execute(
                 "CREATE TEMPORARY TABLE " + copy + " AS SELECT * FROM " + session.sql(log.name()));
         session.dialect().dropWithSerial(session, log.name());

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.log;
 
+import io.github.flinkworkday.incremental.destination.Dataflow;
+
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;

@@ -1,12 +1,17 @@
 package io.github.flinkworkday.incremental.log;
 
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Where a log stood at one moment. The newest row that holds for a dataflow is its mark. */
@@ -23,6 +28,14 @@ public final class Marks {
     /** Null if the dataflow starts over. */
     public @Nullable Object of(Dataflow flow) {
         return entry(flow).map(LogEntry::value).orElse(null);
+    }
+
+    /** The marks of the dataflows that a bookmark moves, as far as they have one. */
+    public Map<Dataflow, Object> of(Bookmark bookmark) {
+        Map<Dataflow, Object> values = new HashMap<>();
+        bookmark.advances.forEach(
+                advance -> values.compute(advance.dataflow(), (flow, none) -> of(flow)));
+        return values;
     }
 
     public Optional<LogEntry> entry(Dataflow flow) {

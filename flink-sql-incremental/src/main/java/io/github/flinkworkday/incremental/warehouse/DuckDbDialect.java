@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -86,14 +87,9 @@ final class DuckDbDialect extends Dialect {
         }
     }
 
-    /** DuckDB ignores the case of ASCII letters only. */
     @Override
     public String fold(String name) {
-        char[] letters = name.toCharArray();
-        for (int i = 0; i < letters.length; i++) {
-            letters[i] = letters[i] < 128 ? Character.toLowerCase(letters[i]) : letters[i];
-        }
-        return new String(letters);
+        return DuckDbNames.fold(name);
     }
 
     @Override
@@ -103,7 +99,7 @@ final class DuckDbDialect extends Dialect {
 
     @Override
     boolean isSystemColumn(String name) {
-        return name.equals(rowId());
+        return DuckDbNames.isSystemColumn(name);
     }
 
     @Override
@@ -212,7 +208,7 @@ final class DuckDbDialect extends Dialect {
                 fold(quote(table.schema()) + quote(table.name())).getBytes(StandardCharsets.UTF_8);
         return TableName.of(
                 "main",
-                Tables.OWN_PREFIX
+                TableName.OWN_PREFIX
                         + "ids_"
                         + UUID.nameUUIDFromBytes(identity).toString().replace("-", ""));
     }

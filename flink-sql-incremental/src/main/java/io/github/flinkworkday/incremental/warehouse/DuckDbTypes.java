@@ -1,5 +1,9 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.destination.Identifiers;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
+
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -56,7 +60,7 @@ final class DuckDbTypes {
 
     /** Field by field, since a cast tells only the case of ASCII letters apart from a new name. */
     static String convert(String value, LogicalType from, LogicalType to, int depth) {
-        String part = Tables.OWN_PREFIX + depth;
+        String part = TableName.OWN_PREFIX + depth;
         BiFunction<String, Integer, String> each =
                 (list, child) ->
                         String.format(

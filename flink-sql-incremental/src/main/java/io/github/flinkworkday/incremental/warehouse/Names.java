@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 
 import org.apache.flink.annotation.Internal;
@@ -35,7 +36,7 @@ public final class Names {
 
     /** Whether this library keeps the table for itself, and shows it to no one. */
     public boolean isOwn(String table) {
-        return dialect.fold(table).startsWith(Tables.OWN_PREFIX);
+        return dialect.fold(table).startsWith(TableName.OWN_PREFIX);
     }
 
     /** The table whose name, with this suffix, the warehouse takes for the given one. */
@@ -51,7 +52,7 @@ public final class Names {
         checkSchema(table.schema());
         checkFree(table);
         if (isOwn(table.name())) {
-            throw kept(table, "start with " + Tables.OWN_PREFIX);
+            throw kept(table, "start with " + TableName.OWN_PREFIX);
         }
         boolean prefixed = dialect.fold(table.name()).startsWith(PIPELINE_PREFIX);
         // Release 0.1.0 allowed these, and the tables that it made keep their names.
@@ -62,7 +63,7 @@ public final class Names {
                     prefixed ? "start with " + PIPELINE_PREFIX : "end with " + SOURCE_SUFFIX);
         }
         Optional<TableName> owner =
-                withoutSuffix(table, Tables.LOG_SUFFIX)
+                withoutSuffix(table, TableName.LOG_SUFFIX)
                         .filter(
                                 other ->
                                         tables.ownsLog(other)

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;

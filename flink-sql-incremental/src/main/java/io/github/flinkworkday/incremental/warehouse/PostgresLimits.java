@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.warehouse;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.table.types.logical.RowType;
 
@@ -243,5 +244,11 @@ final class PostgresLimits {
         } catch (SQLException e) {
             throw session.failure(e);
         }
+    }
+
+    /** By the limit of a server that was built as usual, and whose encoding is UTF-8. */
+    static boolean takesColumnName(String name) {
+        return name.getBytes(StandardCharsets.UTF_8).length <= MAX_NAME_BYTES
+                && !isSystemColumn(name);
     }
 }

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import javax.annotation.Nullable;
 

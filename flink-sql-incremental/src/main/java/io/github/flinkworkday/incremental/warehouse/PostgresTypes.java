@@ -1,5 +1,8 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
+
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
@@ -54,7 +57,7 @@ final class PostgresTypes {
         if (!renamesOrDrops(from, to)) {
             return value;
         }
-        String part = Tables.OWN_PREFIX + depth;
+        String part = TableName.OWN_PREFIX + depth;
         String query;
         if (to instanceof RowType) {
             StringJoiner fields =

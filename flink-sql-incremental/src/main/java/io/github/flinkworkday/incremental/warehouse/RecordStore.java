@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +25,7 @@ final class RecordStore {
     /** Covers a table's record and the layout of its log. */
     private static final int FORMAT_VERSION = 1;
 
-    private static final String TABLE = Tables.OWN_PREFIX + "tables";
+    private static final String TABLE = TableName.OWN_PREFIX + "tables";
 
     private final Session session;
 

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.destination.TableName;
+
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;

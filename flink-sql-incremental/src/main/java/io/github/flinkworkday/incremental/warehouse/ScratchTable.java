@@ -1,6 +1,8 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -25,8 +27,8 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 @Internal
 public final class ScratchTable implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ScratchTable.class);
-    private static final String PREFIX = Tables.OWN_PREFIX + "scratch_";
-    private static final String ROLL_PREFIX = Tables.OWN_PREFIX + "writers_";
+    private static final String PREFIX = TableName.OWN_PREFIX + "scratch_";
+    private static final String ROLL_PREFIX = TableName.OWN_PREFIX + "writers_";
 
     private final Session session;
     private final TableName name;
@@ -165,5 +167,16 @@ public final class ScratchTable implements AutoCloseable {
                     name,
                     e.getMessage());
         }
+    }
+
+    /** The columns that are for the table, and don't only steer the merge. */
+    public List<Column> loadedColumns(Merge merge) {
+        return columns().stream()
+                .filter(column -> !merge.helperColumns.contains(column.name()))
+                .collect(Collectors.toList());
+    }
+
+    public List<String> loadedNames(Merge merge) {
+        return loadedColumns(merge).stream().map(Column::name).collect(Collectors.toList());
     }
 }

@@ -1,5 +1,8 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
+
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 

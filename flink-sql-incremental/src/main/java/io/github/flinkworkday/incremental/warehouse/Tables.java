@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 
 import org.apache.flink.annotation.Internal;
@@ -34,11 +35,6 @@ public final class Tables {
 
     /** The type of those four columns. */
     public static final LogicalType LOAD_TIME = new LocalZonedTimestampType(6);
-
-    public static final String LOG_SUFFIX = "_inc";
-
-    /** Starts the names of this library's own tables. */
-    public static final String OWN_PREFIX = "_incremental_";
 
     /** Enough of a log's columns to tell it from a table that has taken its name. */
     private static final List<String> LOG_COLUMNS =

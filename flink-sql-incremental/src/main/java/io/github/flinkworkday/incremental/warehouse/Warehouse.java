@@ -60,6 +60,20 @@ public final class Warehouse implements Serializable {
         return isEmbedded() ? "main" : "public";
     }
 
+    /** As {@link Dialect#fold}, without connecting. */
+    public String fold(String name) {
+        return isEmbedded() ? DuckDbNames.fold(name) : name;
+    }
+
+    /** Whether a column can have this name, as far as is known without connecting. */
+    public boolean takesColumnName(String name) {
+        return !name.isEmpty()
+                && Sql.canCarry(name)
+                && (isEmbedded()
+                        ? !DuckDbNames.isSystemColumn(fold(name))
+                        : PostgresLimits.takesColumnName(name));
+    }
+
     /** Opens a session. A DuckDB file is closed to other processes until the last one ends. */
     public Session connect() {
         boolean embedded = isEmbedded();

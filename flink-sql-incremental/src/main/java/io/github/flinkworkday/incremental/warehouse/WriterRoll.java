@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.TableName;
 
 /**
  * The subtasks that have begun to fill a scratch table, kept in a table beside it, so that none

@@ -1,9 +1,9 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.testing.CountingConnector;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.testing.TestPostgres;
 
 import org.apache.flink.table.api.DataTypes;

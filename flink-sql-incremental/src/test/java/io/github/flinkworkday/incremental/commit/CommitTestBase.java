@@ -1,14 +1,18 @@
 package io.github.flinkworkday.incremental.commit;
 
-import io.github.flinkworkday.incremental.log.Advance;
-import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.Advance;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
@@ -32,11 +36,14 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /** Commits rows that are written as text, without a Flink job. */
 abstract class CommitTestBase extends OnEachWarehouse {
     static final String COLUMNS = "id STRING, d DATE, v INT";
     static final List<String> KEY = List.of("id");
+
+    static final Bookmark NO_MARK = bookmark(null, null, Map.of());
 
     /** Stands still, so that only the commit can make {@code _loaded_at} rise. */
     static final Clock CLOCK = Clock.fixed(Instant.parse("2026-03-10T09:00:00Z"), ZoneOffset.UTC);
@@ -53,33 +60,53 @@ abstract class CommitTestBase extends OnEachWarehouse {
         return LocalDate.of(2026, 3, ofMarch);
     }
 
-    static Commit upsert() {
-        return Commit.of(WriteMode.UPSERT, KEY);
+    static Merge.Builder upsert() {
+        return Merge.of(WriteMode.UPSERT, KEY);
     }
 
-    static Commit upTo(int day) {
-        return upsert().cursorType(new DateType())
-                .progress(new Advance(Dataflow.DEFAULT, null, day(day), day(day)));
+    static Bookmark upTo(int day) {
+        return bookmark(new DateType(), day(day), Map.of());
     }
 
-    RowCounts commit(Commit commit, String... rows) {
-        return commitAs(COLUMNS, commit, rows).rows();
+    static Bookmark bookmark(LogicalType cursorType, Object mark, Map<String, String> properties) {
+        return new Bookmark(
+                "load",
+                cursorType,
+                List.of(new Advance(Dataflow.DEFAULT, null, mark, mark)),
+                false,
+                properties);
     }
 
-    CommitResult commitAs(String columns, Commit commit, String... rows) {
+    RowCounts commit(Merge.Builder merge, String... rows) {
+        return commit(merge, NO_MARK, rows);
+    }
+
+    RowCounts commit(Bookmark bookmark, String... rows) {
+        return commit(upsert(), bookmark, rows);
+    }
+
+    RowCounts commit(Merge.Builder merge, Bookmark bookmark, String... rows) {
+        return commitAs(COLUMNS, merge, bookmark, rows).rows();
+    }
+
+    CommitResult commitAs(String columns, Merge.Builder merge, String... rows) {
+        return commitAs(columns, merge, NO_MARK, rows);
+    }
+
+    CommitResult commitAs(String columns, Merge.Builder merge, Bookmark bookmark, String... rows) {
         try (TableLoad load = begin();
                 ScratchTable scratch = fill(load.session(), columns, rows)) {
-            return load.commit(scratch, commit);
+            return load.commit(scratch, merge.build(), bookmark);
         }
     }
 
     /** Commits rows of Flink's external classes, which may be nested. */
-    RowCounts commitRows(String columns, Commit commit, Row... rows) {
+    RowCounts commitRows(String columns, Merge.Builder commit, Row... rows) {
         RowType type = rowType(columns);
         try (TableLoad load = begin();
-                ScratchTable scratch = load.createScratch(type, commit.key)) {
+                ScratchTable scratch = load.createScratch(type, commit.build().key)) {
             write(scratch, internal(type, rows));
-            return load.commit(scratch, commit).rows();
+            return load.commit(scratch, commit.build(), NO_MARK).rows();
         }
     }
 

@@ -1,10 +1,18 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
+
+import org.apache.flink.table.types.logical.DateType;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
+import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,14 +34,14 @@ class EmptiedTableTest extends CommitTestBase {
         commit(upTo(1));
         assertThat(wasEmptied(firstRelease)).as("never filled").isFalse();
         commit(upTo(2), "a|1|1", "b|2|1");
-        commit(upTo(2).deleteMissing(Scope.between("d", day(2), null), DeleteGuard.NONE));
+        commit(upsert().deleteMissing(Scope.between("d", day(2), null)), upTo(2));
         assertThat(wasEmptied(firstRelease)).as("has a row").isFalse();
-        commit(upTo(2).deleteMissing(Scope.ALL, DeleteGuard.NONE));
+        commit(upsert().deleteMissing(Scope.ALL), upTo(2));
         commit(upTo(2));
         assertThat(wasEmptied(firstRelease)).as("emptied by a sweep").isFalse();
 
         commit(upTo(3), "c|3|1", "d|3|1");
-        commit(upTo(3).deleteMissing(Scope.ALL, DeleteGuard.NONE), "c|3|1");
+        commit(upsert().deleteMissing(Scope.ALL), upTo(3), "c|3|1");
         db.execute("TRUNCATE t");
         assertThat(wasEmptied(firstRelease)).isTrue();
     }
@@ -42,7 +50,7 @@ class EmptiedTableTest extends CommitTestBase {
     @ValueSource(booleans = {false, true})
     void f36SoftDeletedRowsAreRowsToo(boolean firstRelease) {
         commit(upsert().softDeletes(), "a|1|1");
-        commit(upsert().softDeletes().deleteMissing(Scope.ALL, DeleteGuard.NONE));
+        commit(upsert().softDeletes().deleteMissing(Scope.ALL));
         assertThat(wasEmptied(firstRelease)).isFalse();
         db.execute("DELETE FROM t");
         assertThat(wasEmptied(firstRelease)).isTrue();
@@ -50,8 +58,10 @@ class EmptiedTableTest extends CommitTestBase {
 
     @Test
     void f36ARestartedMarkMayBeLowerAndKeepsRowsAndProperties() {
-        commit(upTo(9).property("kept", "yes"), "a|9|1");
-        commit(upTo(2).restartMark(), "b|2|1");
+        commit(bookmark(new DateType(), day(9), Map.of("kept", "yes")), "a|9|1");
+        commit(
+                new Bookmark("load", new DateType(), upTo(2).advances, true, Map.of("kept", "yes")),
+                "b|2|1");
 
         assertThat(mark()).isEqualTo(day(2));
         assertThat(stored()).hasSize(2);
@@ -62,9 +72,11 @@ class EmptiedTableTest extends CommitTestBase {
 
     @Test
     void f55AShareOfOneAllowsEmptyingATable() {
-        for (Commit emptying : List.of(upsert(), upsert().fullRefresh())) {
+        for (Merge.Builder emptying : List.of(upsert(), upsert().refresh(Merge.Refresh.FULL))) {
             commit(upsert(), "a|1|1");
-            assertThat(commit(emptying.deleteMissing(Scope.ALL, DeleteGuard.of(1, ""))).deleted())
+            assertThat(
+                            commit(emptying.deleteMissing(Scope.ALL).guard(DeleteGuard.of(1, "")))
+                                    .deleted())
                     .isOne();
         }
     }

@@ -1,9 +1,9 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.testing.TestPostgres;
 
 import org.apache.flink.table.data.GenericRowData;
@@ -36,7 +36,10 @@ class EncodingTest {
         try (TableLoad load = TableLoad.begin(db.warehouse(), TABLE, Clock.systemUTC());
                 ScratchTable scratch = load.createScratch(TYPE, List.of("id"))) {
             CommitTestBase.write(scratch, rows);
-            load.commit(scratch, CommitTestBase.upsert().property("filter", "Memo <> '東'"));
+            load.commit(
+                    scratch,
+                    CommitTestBase.upsert().build(),
+                    CommitTestBase.bookmark(null, null, Map.of("filter", "Memo <> '東'")));
         }
     }
 
@@ -79,7 +82,8 @@ class EncodingTest {
                                                 db.warehouse(),
                                                 TABLE,
                                                 TYPE,
-                                                CommitTestBase.upsert(),
+                                                CommitTestBase.upsert().build(),
+                                                CommitTestBase.NO_MARK,
                                                 rows.subList(22_220, 22_225)),
                                 "(id) = (bad)",
                                 "LATIN1");
@@ -92,7 +96,8 @@ class EncodingTest {
                                     db.warehouse(),
                                     TABLE,
                                     rowType("id STRING, `東` INT"),
-                                    CommitTestBase.upsert(),
+                                    CommitTestBase.upsert().build(),
+                                    CommitTestBase.NO_MARK,
                                     List.of()),
                     "LATIN1");
             assertRemedy(

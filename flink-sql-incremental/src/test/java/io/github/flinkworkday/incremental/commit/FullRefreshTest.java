@@ -2,6 +2,9 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.testing.Warnings;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 
@@ -23,10 +26,8 @@ import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class FullRefreshTest extends CommitTestBase {
-    private static Commit soft(String... key) {
-        return Commit.of(WriteMode.UPSERT, List.of(key))
-                .softDeletes()
-                .deleteMissing(Scope.ALL, DeleteGuard.NONE);
+    private static Merge.Builder soft(String... key) {
+        return Merge.of(WriteMode.UPSERT, List.of(key)).softDeletes().deleteMissing(Scope.ALL);
     }
 
     /** Leaves a and b, each with a person's note, and the soft-deleted row "gone". */
@@ -50,11 +51,15 @@ class FullRefreshTest extends CommitTestBase {
     @Test
     void f37SoftDeletedRowsAndAPersonsColumnOutlastNewDroppedAndRetypedColumns() {
         annotate();
-        commit(soft("id").fullRefresh(), "a|1|5", "b|2|2");
+        commit(soft("id").refresh(Merge.Refresh.FULL), "a|1|5", "b|2|2");
         assertThat(annotated("v"))
                 .containsExactly("a|5|on a|false", "b|2|on b|false", "gone|3|on gone|true");
 
-        commitAs("id STRING, v STRING, extra INT", soft("id").fullRefresh(), "a|x|7", "c|null|8");
+        commitAs(
+                "id STRING, v STRING, extra INT",
+                soft("id").refresh(Merge.Refresh.FULL),
+                "a|x|7",
+                "c|null|8");
         assertThat(annotated("v, extra"))
                 .containsExactly(
                         "a|x|7|on a|false",
@@ -74,9 +79,12 @@ class FullRefreshTest extends CommitTestBase {
         assertRemedy(
                 Remedy.RENAME_STORED_COLUMN,
                 "v",
-                () -> commitAs(number, soft("id").fullRefresh(), "a|null"),
+                () -> commitAs(number, soft("id").refresh(Merge.Refresh.FULL), "a|null"),
                 "soft-deleted");
-        assertThat(commitAs(number, soft("id").fullRefresh(), "a|null", "b|2").rows().updated())
+        assertThat(
+                        commitAs(number, soft("id").refresh(Merge.Refresh.FULL), "a|null", "b|2")
+                                .rows()
+                                .updated())
                 .as("a lost its value too")
                 .isEqualTo(2);
         assertThat(read("id", "v")).containsExactly("[a, null]", "[b, 2.00]", "[gone, 10.00]");
@@ -84,10 +92,15 @@ class FullRefreshTest extends CommitTestBase {
         assertRemedy(
                 Remedy.RENAME_STORED_COLUMN,
                 "v",
-                () -> commitAs("id STRING, v DATE", soft("id").fullRefresh(), "a|1", "b|2"),
+                () ->
+                        commitAs(
+                                "id STRING, v DATE",
+                                soft("id").refresh(Merge.Refresh.FULL),
+                                "a|1",
+                                "b|2"),
                 "DATE");
         db.execute("ALTER TABLE t RENAME v TO old_v");
-        commitAs("id STRING, v DATE", soft("id").fullRefresh(), "a|1", "b|2");
+        commitAs("id STRING, v DATE", soft("id").refresh(Merge.Refresh.FULL), "a|1", "b|2");
         assertThat(read("id", "v", "old_v"))
                 .contains("[b, 2026-03-02, 2.00]", "[gone, null, 10.00]");
     }
@@ -95,8 +108,12 @@ class FullRefreshTest extends CommitTestBase {
     @Test
     void f37RowsAreMatchedUnderANewKeyOrItsNewType() {
         annotate();
-        commit(soft("v").fullRefresh(), "null|1|1", "b|2|2");
-        commitAs("id STRING, d DATE, v STRING", soft("v").fullRefresh(), "a|1|1", "b|2|2");
+        commit(soft("v").refresh(Merge.Refresh.FULL), "null|1|1", "b|2|2");
+        commitAs(
+                "id STRING, d DATE, v STRING",
+                soft("v").refresh(Merge.Refresh.FULL),
+                "a|1|1",
+                "b|2|2");
         assertThat(annotated("v"))
                 .containsExactly("a|1|on a|false", "b|2|on b|false", "gone|3|on gone|true");
 
@@ -104,14 +121,20 @@ class FullRefreshTest extends CommitTestBase {
         assertRemedy(
                 Remedy.REMOVE_DELETED_ROWS,
                 null,
-                () -> commitAs(columns, soft("id", "line").fullRefresh(), "a|1|1"),
+                () -> commitAs(columns, soft("id", "line").refresh(Merge.Refresh.FULL), "a|1|1"),
                 "(id, line), 1 of");
         db.execute("DELETE FROM t WHERE _deleted_at IS NOT NULL");
-        assertThat(commitAs(columns, soft("id", "line").fullRefresh(), "a|1|1", "a|1|2").rows())
+        assertThat(
+                        commitAs(
+                                        columns,
+                                        soft("id", "line").refresh(Merge.Refresh.FULL),
+                                        "a|1|1",
+                                        "a|1|2")
+                                .rows())
                 .isEqualTo(counts(2, 2, 0, 0, 2));
         assertThat(annotated("line")).containsExactly("a|1|null|false", "a|2|null|false");
 
-        commitAs(columns, soft().fullRefresh(), "a|1|1", "a|1|1", "null|1|2");
+        commitAs(columns, soft().refresh(Merge.Refresh.FULL), "a|1|1", "a|1|1", "null|1|2");
         assertThat(db.rows("SELECT count(*), count(_deleted_at) FROM t")).containsExactly("4|1");
     }
 
@@ -122,25 +145,28 @@ class FullRefreshTest extends CommitTestBase {
         db.execute("ALTER TABLE t ADD COLUMN note text; UPDATE t SET note = 'kept'");
         assertRefused(
                 Kind.INVALID,
-                () -> commitAs(columns, upsert().fullRefresh(), "1|1|1"),
+                () -> commitAs(columns, upsert().refresh(Merge.Refresh.FULL), "1|1|1"),
                 "key column 'id'");
         db.execute("DELETE FROM t WHERE id = 'n/a'");
-        commitAs(columns, upsert().fullRefresh(), "1|1|1");
+        commitAs(columns, upsert().refresh(Merge.Refresh.FULL), "1|1|1");
         assertThat(db.rows("SELECT id, note FROM t")).containsExactly("1|kept");
     }
 
     @Test
     void f37ARebuildKeepsOnlyAPersonsColumn() {
         annotate();
-        commitAs("id STRING, d DATE, v STRING", soft("id").rebuild(), "a|1|hashed");
+        commitAs(
+                "id STRING, d DATE, v STRING",
+                soft("id").refresh(Merge.Refresh.REBUILD),
+                "a|1|hashed");
         assertThat(annotated("v")).containsExactly("a|hashed|on a|false");
     }
 
     @Test
     void f37AHistoryBeginsWithTheRowsThatWereThere() {
         annotate();
-        commit(Commit.of(WriteMode.HISTORY, KEY).fullRefresh(), "a|1|5");
-        commit(Commit.of(WriteMode.HISTORY, KEY), "a|1|6");
+        commit(Merge.of(WriteMode.HISTORY, KEY).refresh(Merge.Refresh.FULL), "a|1|5");
+        commit(Merge.of(WriteMode.HISTORY, KEY), "a|1|6");
         assertThat(annotated("v, \"__END_AT\" IS NULL"))
                 .containsExactly(
                         "a|5|false|on a|false", "a|6|true|on a|false", "gone|3|false|on gone|true");
@@ -153,7 +179,9 @@ class FullRefreshTest extends CommitTestBase {
                 soft("id"),
                 Row.of("gone", new Row[] {Row.of(1, "clear"), null, Row.of(null, "clear")}));
         commitRows(
-                "id STRING, g ARRAY<ROW<a BIGINT>>", soft("id").fullRefresh(), Row.of("new", null));
+                "id STRING, g ARRAY<ROW<a BIGINT>>",
+                soft("id").refresh(Merge.Refresh.FULL),
+                Row.of("new", null));
 
         assertThat(read("id", "g")).containsExactly("[gone, [[1], null, [null]]]", "[new, null]");
         assertThat(db.rows("SELECT CAST(g AS text) FROM t").toString()).doesNotContain("clear");
@@ -165,7 +193,8 @@ class FullRefreshTest extends CommitTestBase {
     void f37AnOpenReaderSeesTheOldRows(String columns) throws SQLException {
         commit(upsert(), "a|1|1", "b|2|2");
         db.execute("CREATE TABLE other AS SELECT 1 AS n");
-        Commit commit = columns.endsWith("BIGINT") ? upsert() : upsert().rebuild();
+        Merge.Builder commit =
+                columns.endsWith("BIGINT") ? upsert() : upsert().refresh(Merge.Refresh.REBUILD);
         try (Connection reader = db.connect();
                 Statement statement = reader.createStatement()) {
             statement.execute(db.isPostgres() ? "BEGIN ISOLATION LEVEL REPEATABLE READ" : "BEGIN");
@@ -192,7 +221,7 @@ class FullRefreshTest extends CommitTestBase {
         }
 
         try (Warnings warnings = new Warnings()) {
-            commitAs("id STRING, v STRING", soft("id").fullRefresh(), "a|x");
+            commitAs("id STRING, v STRING", soft("id").refresh(Merge.Refresh.FULL), "a|x");
             assertThat(warnings.take())
                     .singleElement()
                     .asString()
@@ -215,7 +244,10 @@ class FullRefreshTest extends CommitTestBase {
     void aPersonsTableTakesAnotherKey() {
         db.execute(
                 "CREATE TABLE t (id text PRIMARY KEY, v int NOT NULL, note text DEFAULT 'new'); INSERT INTO t VALUES ('a', 1, 'old')");
-        commit(Commit.of(WriteMode.UPSERT, List.of("v")).fullRefresh(), "null|1|1", "null|1|2");
+        commit(
+                Merge.of(WriteMode.UPSERT, List.of("v")).refresh(Merge.Refresh.FULL),
+                "null|1|1",
+                "null|1|2");
         assertThat(db.rows("SELECT v, note FROM t ORDER BY v")).containsExactly("1|old", "2|new");
     }
 
@@ -229,17 +261,16 @@ class FullRefreshTest extends CommitTestBase {
         Row[] lines = {Row.of("x", Map.of("k", Row.of(1)))};
         commitRows(
                 before,
-                Commit.of(mode, List.of("Id")),
+                Merge.of(mode, List.of("Id")),
                 Row.of("a", "kept", lines),
                 Row.of("b", "old", null),
                 Row.of("c", "same", lines));
 
-        Commit next =
-                Commit.of(mode, List.of("ID"))
+        Merge.Builder next =
+                Merge.of(mode, List.of("ID"))
                         .sequenceBy(List.of("MÉMO"))
-                        .keepNewerRows()
-                        .refuseLostSequence()
-                        .deleteMissing(Scope.between("MÉMO", "z", null), DeleteGuard.NONE);
+                        .replacing(Merge.Replaces.NOT_NEWER_OR_FAILS)
+                        .deleteMissing(Scope.between("MÉMO", "z", null));
         assertThat(
                         commitRows(
                                 after,
@@ -269,7 +300,7 @@ class FullRefreshTest extends CommitTestBase {
                     load.session(),
                     table(),
                     scratch,
-                    Commit.of(mode, List.of("ID")),
+                    Merge.of(mode, List.of("ID")).build(),
                     Scope.ALL,
                     found -> differences.add(found.toString()));
         }
@@ -279,7 +310,10 @@ class FullRefreshTest extends CommitTestBase {
     @Test
     void f43AFullRefreshTakesTheNewSpellingAndKeepsTheValues() {
         commitRows("Id STRING, G ROW<É INT>", soft("Id"), Row.of("gone", Row.of(1)));
-        commitRows("ID STRING, g ROW<é INT>", soft("ID").fullRefresh(), Row.of("new", Row.of(2)));
+        commitRows(
+                "ID STRING, g ROW<é INT>",
+                soft("ID").refresh(Merge.Refresh.FULL),
+                Row.of("new", Row.of(2)));
         assertThat(columns()).containsExactly("ID", "g");
         assertThat(read("ID", "g")).containsExactly("[gone, [1]]", "[new, [2]]");
     }

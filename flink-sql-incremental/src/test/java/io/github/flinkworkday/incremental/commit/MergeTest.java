@@ -1,18 +1,24 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
-import io.github.flinkworkday.incremental.log.Advance;
-import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
+import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.IntType;
 
 import org.junit.jupiter.api.Test;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,12 +27,12 @@ class MergeTest extends CommitTestBase {
     private static final DeleteGuard HALF = DeleteGuard.of(0.5, "Ask first.");
     private static final String FLAGGED = COLUMNS + ", flag BOOLEAN";
 
-    private static Commit byDate() {
-        return upsert().sequenceBy(List.of("d")).keepNewerRows();
+    private static Merge.Builder byDate() {
+        return upsert().sequenceBy(List.of("d")).replacing(Merge.Replaces.NOT_NEWER);
     }
 
-    private static Commit history() {
-        return Commit.of(WriteMode.HISTORY, KEY);
+    private static Merge.Builder history() {
+        return Merge.of(WriteMode.HISTORY, KEY);
     }
 
     private List<String> versions() {
@@ -73,7 +79,8 @@ class MergeTest extends CommitTestBase {
 
     @Test
     void laterSequenceColumnsBreakTiesAndTextSortsByCodePoint() {
-        Commit commit = upsert().sequenceBy(List.of("n", "s")).keepNewerRows();
+        Merge.Builder commit =
+                upsert().sequenceBy(List.of("n", "s")).replacing(Merge.Replaces.NOT_NEWER);
         commitAs("id STRING, n INT, s STRING", commit, "a|1|a", "b|1|B", "c|9|z");
         commitAs("id STRING, n INT, s STRING", commit, "a|1|B", "b|1|a", "c|10|a");
 
@@ -113,7 +120,7 @@ class MergeTest extends CommitTestBase {
 
     @Test
     void insertNewKeepsTheFirstRowOfAKey() {
-        Commit hub = Commit.of(WriteMode.INSERT_NEW, KEY).sequenceBy(List.of("d"));
+        Merge.Builder hub = Merge.of(WriteMode.INSERT_NEW, KEY).sequenceBy(List.of("d"));
         commit(hub, "a|2|1", "a|1|3", "a|1|2");
         commit(hub, "a|3|9", "b|3|9");
 
@@ -123,9 +130,10 @@ class MergeTest extends CommitTestBase {
     @Test
     void aSweepDeletesOnlyWhatItCoveredAndSparesRowsThatAreAliveOnly() {
         commit(upsert(), "before|1|1", "gone|5|1", "kept|5|1", "moved|5|1", "undated|null|1");
-        Commit sweep =
+        Merge.Builder sweep =
                 upsert().aliveOnlyWhen("flag")
-                        .deleteMissing(Scope.between("d", day(4), day(9)), HALF);
+                        .deleteMissing(Scope.between("d", day(4), day(9)))
+                        .guard(HALF);
 
         assertThat(
                         commitAs(
@@ -140,7 +148,7 @@ class MergeTest extends CommitTestBase {
         assertThat(stored())
                 .containsExactly("before|1|1", "kept|5|1", "moved|5|1", "undated|null|1");
 
-        commit(upsert().deleteMissing(Scope.between("d", day(6), null).withNulls(), HALF));
+        commit(upsert().deleteMissing(Scope.between("d", day(6), null).withNulls()).guard(HALF));
         assertThat(stored()).containsExactly("before|1|1", "kept|5|1", "moved|5|1");
     }
 
@@ -150,26 +158,28 @@ class MergeTest extends CommitTestBase {
 
         assertRefused(
                 Kind.TOO_MANY_DELETES,
-                () -> commit(upTo(2).deleteMissing(Scope.ALL, HALF), keys(14)),
+                () -> commit(upsert().deleteMissing(Scope.ALL).guard(HALF), upTo(2), keys(14)),
                 "16 of the 30",
                 "Ask first.");
         assertThat(mark()).isEqualTo(day(1));
-        assertThat(commit(upsert().deleteMissing(Scope.ALL, HALF), keys(15)).deleted())
+        assertThat(commit(upsert().deleteMissing(Scope.ALL).guard(HALF), keys(15)).deleted())
                 .isEqualTo(15);
-        assertThat(commit(upsert().deleteMissing(Scope.ALL, HALF), keys(5)).deleted())
+        assertThat(commit(upsert().deleteMissing(Scope.ALL).guard(HALF), keys(5)).deleted())
                 .isEqualTo(10);
         assertRefused(
                 Kind.TOO_MANY_DELETES,
-                () -> commit(upsert().deleteMissing(Scope.between("d", day(1), day(1)), HALF)),
+                () ->
+                        commit(
+                                upsert().deleteMissing(Scope.between("d", day(1), day(1)))
+                                        .guard(HALF)),
                 "all 5 rows");
-        assertThat(commit(upsert().deleteMissing(Scope.ALL, DeleteGuard.NONE)).deleted())
-                .isEqualTo(5);
+        assertThat(commit(upsert().deleteMissing(Scope.ALL)).deleted()).isEqualTo(5);
     }
 
     @Test
     void aSoftDeleteIsMarkedOnceAndClearedWhenTheKeyReturns() {
         commit(byDate(), "a|5|1", "b|5|1");
-        Commit snapshot = byDate().softDeletes().deleteMissing(Scope.ALL, HALF);
+        Merge.Builder snapshot = byDate().softDeletes().deleteMissing(Scope.ALL).guard(HALF);
 
         assertThat(commit(snapshot, "a|5|1")).isEqualTo(counts(1, 0, 0, 1, 1));
         assertThat(commit(snapshot, "a|5|1")).isEqualTo(counts(1, 0, 0, 1, 0));
@@ -199,7 +209,8 @@ class MergeTest extends CommitTestBase {
 
     @Test
     void aSnapshotWithoutAKeyIsAMultiset() {
-        Commit snapshot = Commit.of(WriteMode.APPEND, List.of()).deleteMissing(Scope.ALL, HALF);
+        Merge.Builder snapshot =
+                Merge.of(WriteMode.APPEND, List.of()).deleteMissing(Scope.ALL).guard(HALF);
         commit(snapshot, "a|1|null", "a|1|null", "a|1|null", "b|1|1");
 
         assertThat(commit(snapshot, "a|1|null", "a|1|null", "b|1|1", "b|1|1"))
@@ -217,7 +228,12 @@ class MergeTest extends CommitTestBase {
         commit(history(), "a|1|1", "b|1|1");
         assertThat(commit(history(), "a|1|2", "b|1|1")).isEqualTo(counts(2, 0, 1, 1, 0));
         assertThat(
-                        commit(history().softDeletes().deleteMissing(Scope.ALL, HALF), "a|1|2")
+                        commit(
+                                        history()
+                                                .softDeletes()
+                                                .deleteMissing(Scope.ALL)
+                                                .guard(HALF),
+                                        "a|1|2")
                                 .deleted())
                 .isOne();
         assertThat(commit(history(), "b|1|1").inserted()).isOne();
@@ -238,7 +254,9 @@ class MergeTest extends CommitTestBase {
     void aHelperColumnBreaksTiesButNeverOutranksTheSequence() {
         commitAs(
                 COLUMNS + ", fetched INT",
-                upsert().sequenceBy(List.of("d")).keepNewerRows().breakTiesBy("fetched"),
+                upsert().sequenceBy(List.of("d"))
+                        .replacing(Merge.Replaces.NOT_NEWER)
+                        .breakTiesBy("fetched"),
                 "a|1|2|9",
                 "a|1|1|8",
                 "b|2|2|8",
@@ -264,14 +282,21 @@ class MergeTest extends CommitTestBase {
     @Test
     void aFullRefreshKeepsTheHistoryAlsoWithANewTypeOrKey() {
         commit(history(), "a|1|1", "b|1|1", "c|1|1");
-        commitAs("id STRING, d DATE, v STRING", history().fullRefresh(), "a|1|1", "b|1|x");
+        commitAs(
+                "id STRING, d DATE, v STRING",
+                history().refresh(Merge.Refresh.FULL),
+                "a|1|1",
+                "b|1|x");
         assertThat(versions()).containsExactly("a|1|true", "b|1|false", "b|x|true", "c|1|false");
 
         assertRefused(
-                Kind.INVALID, () -> commit(history().fullRefresh(), "a|1|1"), "history", "'v'");
+                Kind.INVALID,
+                () -> commit(history().refresh(Merge.Refresh.FULL), "a|1|1"),
+                "history",
+                "'v'");
         commitAs(
                 "id STRING, d DATE, v STRING",
-                Commit.of(WriteMode.HISTORY, List.of("id", "d")).fullRefresh(),
+                Merge.of(WriteMode.HISTORY, List.of("id", "d")).refresh(Merge.Refresh.FULL),
                 "a|1|1",
                 "a|2|1");
         assertThat(versions())
@@ -297,9 +322,9 @@ class MergeTest extends CommitTestBase {
 
     @Test
     void aChangeThatCannotBeWidenedNeedsAFullRefresh() {
-        commit(upTo(9).property("old", "x"), "a|1|1", "b|1|1");
+        commit(bookmark(new DateType(), day(9), Map.of("old", "x")), "a|1|1", "b|1|1");
         String columns = "id STRING, v STRING, n INT";
-        Commit newKey = Commit.of(WriteMode.UPSERT, List.of("n"));
+        Merge.Builder newKey = Merge.of(WriteMode.UPSERT, List.of("n"));
 
         assertRefused(
                 Kind.SCHEMA_CHANGED,
@@ -312,14 +337,15 @@ class MergeTest extends CommitTestBase {
                 Kind.SCHEMA_CHANGED, () -> commitAs(columns, newKey, "a|x|1"), "the key (id)");
         assertRefused(Kind.SCHEMA_CHANGED, () -> commit(history(), "a|1|1"), "no history");
         assertRefused(
-                Kind.SCHEMA_CHANGED, () -> commit(upsert().cursorType(new IntType())), "cursor");
+                Kind.SCHEMA_CHANGED,
+                () -> commit(bookmark(new IntType(), null, Map.of())),
+                "cursor");
         assertThat(db.rows("SELECT * FROM t").get(0).split("\\|")).hasSize(4);
 
         commitAs(
                 columns,
-                newKey.fullRefresh()
-                        .cursorType(new IntType())
-                        .progress(new Advance(Dataflow.DEFAULT, null, 2, 2)),
+                newKey.refresh(Merge.Refresh.FULL),
+                bookmark(new IntType(), 2, Map.of()),
                 "null|x|1",
                 "null|y|2");
         assertThat(db.rows("SELECT id, v, n FROM t ORDER BY n"))
@@ -339,7 +365,10 @@ class MergeTest extends CommitTestBase {
 
         assertThat(
                         commit(
-                                upTo(5).sequenceBy(List.of("d")).keepNewerRows().fullRefresh(),
+                                upsert().sequenceBy(List.of("d"))
+                                        .replacing(Merge.Replaces.NOT_NEWER)
+                                        .refresh(Merge.Refresh.FULL),
+                                upTo(5),
                                 "a|5|1",
                                 "b|1|1"))
                 .isEqualTo(counts(2, 0, 1, 1, 1));
@@ -360,7 +389,7 @@ class MergeTest extends CommitTestBase {
                 .containsExactly("MISSING [new]", "EXTRA [extra]", "DIFFERENT [edited] in [v]");
         assertThat(
                         compare(
-                                Commit.of(WriteMode.APPEND, List.of()),
+                                Merge.of(WriteMode.APPEND, List.of()),
                                 Scope.ALL,
                                 "same|5|1",
                                 "same|5|1",
@@ -372,7 +401,7 @@ class MergeTest extends CommitTestBase {
         assertThat(db.tables(schema)).hasSize(3);
     }
 
-    private List<String> compare(Commit commit, Scope scope, String... rows) {
+    private List<String> compare(Merge.Builder commit, Scope scope, String... rows) {
         List<String> found = new ArrayList<>();
         try (Session session = db.warehouse().connect();
                 ScratchTable scratch = fill(session, COLUMNS, rows)) {
@@ -380,7 +409,7 @@ class MergeTest extends CommitTestBase {
                     session,
                     table(),
                     scratch,
-                    commit,
+                    commit.build(),
                     scope,
                     difference -> found.add(difference.toString()));
         }
@@ -392,13 +421,13 @@ class MergeTest extends CommitTestBase {
         commit(upsert(), keys(30));
         String[] rows = keys(22);
         IntStream.range(0, rows.length).forEach(i -> rows[i] += "|" + (i < 8));
-        Commit snapshot = upsert().deleteWhen("flag").deleteMissing(Scope.ALL, HALF);
+        Merge.Builder snapshot = upsert().deleteWhen("flag").deleteMissing(Scope.ALL).guard(HALF);
 
         assertRefused(
                 Kind.TOO_MANY_DELETES, () -> commitAs(FLAGGED, snapshot, rows), "16 of the 30");
         assertThat(stored()).hasSize(30);
         assertThat(
-                        commitAs(FLAGGED, upsert().deleteWhen("flag").guardDeletes(HALF), rows)
+                        commitAs(FLAGGED, upsert().deleteWhen("flag").guard(HALF), rows)
                                 .rows()
                                 .deleted())
                 .isEqualTo(8);
@@ -408,8 +437,9 @@ class MergeTest extends CommitTestBase {
     void aFullRefreshToAnotherShapeIsGuardedByItsNetLoss() {
         commit(upsert(), keys(30));
         String columns = "id STRING, d DATE, v STRING";
-        Commit guarded = upsert().fullRefresh().guardDeletes(HALF);
-        Commit redefined = upsert().fullRefresh().guardDeletes(DeleteGuard.againstEmptying(""));
+        Merge.Builder guarded = upsert().refresh(Merge.Refresh.FULL).guard(HALF);
+        Merge.Builder redefined =
+                upsert().refresh(Merge.Refresh.FULL).guard(DeleteGuard.againstEmptying(""));
 
         assertRefused(
                 Kind.TOO_MANY_DELETES, () -> commitAs(columns, guarded, keys(14)), "16 of the 30");
@@ -429,8 +459,10 @@ class MergeTest extends CommitTestBase {
 
         assertRefused(Kind.INVALID, () -> commit(upsert(), "a|1|3"), "drop the table");
         assertRefused(
-                Kind.INVALID, () -> commit(upsert().fullRefresh(), "a|1|3"), "drop the table");
-        commit(history().rebuild(), "a|1|2");
+                Kind.INVALID,
+                () -> commit(upsert().refresh(Merge.Refresh.FULL), "a|1|3"),
+                "drop the table");
+        commit(history().refresh(Merge.Refresh.REBUILD), "a|1|2");
         assertThat(versions()).containsExactly("a|1|false", "a|2|true");
     }
 }

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
@@ -16,7 +17,7 @@ class OwnNamesTest extends CommitTestBase {
     private void refresh(String name) {
         try (TableLoad load = TableLoad.begin(db.warehouse(), table().sibling(name), CLOCK);
                 ScratchTable scratch = fill(load.session(), COLUMNS, "a|1|1")) {
-            load.commit(scratch, upTo(1).fullRefresh());
+            load.commit(scratch, upsert().refresh(Merge.Refresh.FULL).build(), upTo(1));
         }
     }
 
@@ -52,7 +53,9 @@ class OwnNamesTest extends CommitTestBase {
             assertRemedy(
                     Remedy.RENAME_TABLE,
                     null,
-                    () -> load.commit(scratch, upsert().fullRefresh()),
+                    () ->
+                            load.commit(
+                                    scratch, upsert().refresh(Merge.Refresh.FULL).build(), NO_MARK),
                     "is the increment log of");
         }
         assertThat(mark()).isEqualTo(day(5));

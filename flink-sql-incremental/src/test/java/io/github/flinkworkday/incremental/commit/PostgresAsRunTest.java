@@ -1,14 +1,17 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.incremental.testing.TestWarehouse.Engine;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.SqlErrors;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.testing.TestPgBouncer;
 import io.github.flinkworkday.testing.TestPostgres;
@@ -82,16 +85,17 @@ class PostgresAsRunTest {
         return TableLoad.begin(warehouse, TABLE, Clock.systemUTC());
     }
 
-    private RowCounts commit(String columns, Commit commit, String... rows) {
+    private RowCounts commit(String columns, Merge.Builder commit, String... rows) {
         try (TableLoad load = begin()) {
             return commit(load, columns, commit, rows);
         }
     }
 
-    private static RowCounts commit(TableLoad load, String columns, Commit commit, String... rows) {
+    private static RowCounts commit(
+            TableLoad load, String columns, Merge.Builder commit, String... rows) {
         try (ScratchTable scratch = load.createScratch(rowType(columns))) {
             CommitTestBase.write(scratch, rows(scratch.type(), rows));
-            return load.commit(scratch, commit).rows();
+            return load.commit(scratch, commit.build(), CommitTestBase.NO_MARK).rows();
         }
     }
 
@@ -136,7 +140,10 @@ class PostgresAsRunTest {
             writer.flush(true);
             assertThat(read).isEqualTo(300);
             assertThat(
-                            load.commit(scratch, Commit.of(WriteMode.APPEND, List.of()))
+                            load.commit(
+                                            scratch,
+                                            Merge.of(WriteMode.APPEND, List.of()).build(),
+                                            CommitTestBase.NO_MARK)
                                     .rows()
                                     .inserted())
                     .isOne();
@@ -248,9 +255,9 @@ class PostgresAsRunTest {
     @Test
     void f48EveryKindOfTableLoadsUnderAPublicationOfAll() throws SQLException {
         open(Engine.POSTGRES);
-        commit(COLUMNS, Commit.of(WriteMode.HISTORY, KEY), "a|1|1");
+        commit(COLUMNS, Merge.of(WriteMode.HISTORY, KEY), "a|1|1");
         db.execute("CREATE PUBLICATION everything FOR ALL TABLES");
-        assertThat(commit(COLUMNS, Commit.of(WriteMode.HISTORY, KEY), "a|1|2").updated()).isOne();
+        assertThat(commit(COLUMNS, Merge.of(WriteMode.HISTORY, KEY), "a|1|2").updated()).isOne();
 
         for (List<String> key : List.of(List.<String>of(), KEY)) {
             for (WriteMode mode :
@@ -258,22 +265,21 @@ class PostgresAsRunTest {
                             ? List.of(WriteMode.APPEND)
                             : List.of(WriteMode.UPSERT, WriteMode.HISTORY)) {
                 db.execute("DROP TABLE t");
-                Supplier<Commit> snapshot =
-                        () ->
-                                Commit.of(mode, key)
-                                        .softDeletes()
-                                        .deleteMissing(Scope.ALL, DeleteGuard.NONE);
+                Supplier<Merge.Builder> snapshot =
+                        () -> Merge.of(mode, key).softDeletes().deleteMissing(Scope.ALL);
                 commit(COLUMNS, snapshot.get(), "a|1|1", "a|1|1", "b|1|1");
                 Rehearsal.run(
                         warehouse,
                         TABLE,
                         rowType(COLUMNS),
-                        snapshot.get(),
+                        snapshot.get().build(),
+                        CommitTestBase.NO_MARK,
                         rows(rowType(COLUMNS), "a|1|1", "a|1|1"));
                 assertThat(commit(COLUMNS, snapshot.get(), "a|1|2").deleted()).isPositive();
                 commit(
                         "id STRING, v STRING, n INT",
-                        Commit.of(mode, key.isEmpty() ? key : List.of("n")).rebuild(),
+                        Merge.of(mode, key.isEmpty() ? key : List.of("n"))
+                                .refresh(Merge.Refresh.REBUILD),
                         "a|2|1");
                 try (Session session = warehouse.connect()) {
                     assertThat(new TableEdit(session, TABLE).deleteWhere("TRUE")).isPositive();
@@ -325,7 +331,8 @@ class PostgresAsRunTest {
                     Kind.BUSY, new TableEdit(session, TABLE)::truncate, "has not stopped reading");
             assertRefused(Kind.BUSY, () -> session.tables().drop(TABLE), "has not stopped reading");
         }
-        assertThat(commit(COLUMNS, upsert().fullRefresh(), "a|1|2").updated()).isOne();
+        assertThat(commit(COLUMNS, upsert().refresh(Merge.Refresh.FULL), "a|1|2").updated())
+                .isOne();
     }
 
     @Test
@@ -335,7 +342,14 @@ class PostgresAsRunTest {
         assertRefused(Kind.UNREACHABLE, () -> commit(COLUMNS, upsert()), "is read-only");
         assertRefused(
                 Kind.UNREACHABLE,
-                () -> Rehearsal.run(warehouse, TABLE, rowType(COLUMNS), upsert(), List.of()),
+                () ->
+                        Rehearsal.run(
+                                warehouse,
+                                TABLE,
+                                rowType(COLUMNS),
+                                upsert().build(),
+                                CommitTestBase.NO_MARK,
+                                List.of()),
                 "is read-only");
         try (Connection client = db.connect();
                 Statement statement = client.createStatement()) {

@@ -2,9 +2,14 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.testing.KillSwitch;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.testing.TestPostgres;
 
@@ -38,31 +43,52 @@ class RehearsalTest extends CommitTestBase {
         warehouse = db.warehouse();
     }
 
-    private void load(String columns, Commit commit, String... rows) {
+    private void load(String columns, Merge.Builder merge, String... rows) {
+        load(columns, merge.build(), NO_MARK, rows);
+    }
+
+    private void load(String columns, Merge merge, Bookmark bookmark, String... rows) {
         try (TableLoad load = TableLoad.begin(warehouse, table(), CLOCK);
-                ScratchTable scratch = load.createScratch(rowType(columns), commit.key)) {
+                ScratchTable scratch = load.createScratch(rowType(columns), merge.key)) {
             write(scratch, rows(scratch.type(), rows));
-            load.commit(scratch, commit);
+            load.commit(scratch, merge, bookmark);
         }
     }
 
-    private void rehearse(String columns, Commit commit, String... rows) {
-        Rehearsal.run(warehouse, table(), rowType(columns), commit, rows(rowType(columns), rows));
+    private void rehearse(String columns, Merge.Builder merge, String... rows) {
+        rehearse(columns, merge.build(), NO_MARK, rows);
+    }
+
+    private void rehearse(String columns, Merge merge, Bookmark bookmark, String... rows) {
+        Rehearsal.run(
+                warehouse,
+                table(),
+                rowType(columns),
+                merge,
+                bookmark,
+                rows(rowType(columns), rows));
+    }
+
+    private IncrementalLoadException refusal(String columns, Merge.Builder merge, String... rows) {
+        return refusal(columns, merge.build(), NO_MARK, rows);
     }
 
     /** With no rows, the fault must be known before any is read. */
-    private IncrementalLoadException refusal(String columns, Commit commit, String... rows) {
+    private IncrementalLoadException refusal(
+            String columns, Merge merge, Bookmark bookmark, String... rows) {
         List<String> tables = db.tables(schema);
-        IncrementalLoadException rehearsed = failureOf(() -> rehearse(columns, commit, rows));
+        IncrementalLoadException rehearsed =
+                failureOf(() -> rehearse(columns, merge, bookmark, rows));
         assertThat(db.tables(schema)).isEqualTo(tables);
-        assertThat(failureOf(() -> load(columns, commit, rows))).hasMessage(rehearsed.getMessage());
+        assertThat(failureOf(() -> load(columns, merge, bookmark, rows)))
+                .hasMessage(rehearsed.getMessage());
         if (rows.length == 0) {
             assertThat(
                             failureOf(
                                     () -> {
                                         try (TableLoad load =
                                                 TableLoad.begin(warehouse, table(), CLOCK)) {
-                                            load.rehearse(rowType(columns), commit);
+                                            load.rehearse(rowType(columns), merge, bookmark);
                                         }
                                     }))
                     .hasMessage(rehearsed.getMessage());
@@ -107,6 +133,7 @@ class RehearsalTest extends CommitTestBase {
                 warehouse,
                 TableName.of(schema + "_new", "t"),
                 rowType(COLUMNS),
+                upsert().build(),
                 upTo(1),
                 rows(rowType(COLUMNS), "a|1"));
         assertThat(db.rows("SELECT schema_name FROM information_schema.schemata"))
@@ -117,9 +144,10 @@ class RehearsalTest extends CommitTestBase {
                 Connection reader = db.connect();
                 Statement statement = reader.createStatement()) {
             statement.execute("BEGIN; SELECT * FROM " + schema + ".t");
-            Commit guarded = upTo(9).fullRefresh().guardDeletes(DeleteGuard.of(0.5, ""));
-            rehearse("id STRING, v STRING, extra INT", guarded, "b|x|1");
-            running.rehearse(rowType("id STRING, v BIGINT, extra INT"), upTo(9));
+            Merge.Builder guarded =
+                    upsert().refresh(Merge.Refresh.FULL).guard(DeleteGuard.of(0.5, ""));
+            rehearse("id STRING, v STRING, extra INT", guarded.build(), upTo(9), "b|x|1");
+            running.rehearse(rowType("id STRING, v BIGINT, extra INT"), upsert().build(), upTo(9));
         }
         assertThat(db.tables(schema)).hasSize(3);
         assertThat(db.rows("SELECT table_name FROM _incremental_tables")).containsExactly("t");
@@ -133,9 +161,14 @@ class RehearsalTest extends CommitTestBase {
         commit(upTo(1), "a|1|1");
         try (TableLoad load = begin();
                 KillSwitch atFirstWrite = new KillSwitch(0)) {
-            load.rehearse(rowType(COLUMNS), upTo(2));
+            load.rehearse(rowType(COLUMNS), upsert().build(), upTo(2));
             assertThat(atFirstWrite.hasFired()).isFalse();
-            assertThatThrownBy(() -> load.rehearse(rowType(COLUMNS + ", extra INT"), upTo(2)))
+            assertThatThrownBy(
+                            () ->
+                                    load.rehearse(
+                                            rowType(COLUMNS + ", extra INT"),
+                                            upsert().build(),
+                                            upTo(2)))
                     .hasRootCauseMessage("Killed");
         }
     }
@@ -178,7 +211,8 @@ class RehearsalTest extends CommitTestBase {
                                 warehouse,
                                 TableName.of("pg_catalog", "t"),
                                 rowType(COLUMNS),
-                                upsert(),
+                                upsert().build(),
+                                NO_MARK,
                                 List.of()),
                 "pg_catalog");
     }
@@ -192,12 +226,12 @@ class RehearsalTest extends CommitTestBase {
                 "v",
                 table() + " has type INT");
         assertIs(
-                refusal(COLUMNS, Commit.of(WriteMode.UPSERT, List.of("v"))),
+                refusal(COLUMNS, Merge.of(WriteMode.UPSERT, List.of("v"))),
                 Remedy.FULL_REFRESH,
                 null,
                 "the key (id)");
         assertIs(
-                refusal(COLUMNS, upsert().cursorType(new IntType())),
+                refusal(COLUMNS, upsert().build(), bookmark(new IntType(), null, Map.of())),
                 Remedy.RESET_LOG,
                 null,
                 "marks of type DATE");
@@ -211,9 +245,11 @@ class RehearsalTest extends CommitTestBase {
 
     @Test
     void f49StoredValuesThatANewTypeCannotHold() {
-        commitAs("id STRING, v STRING", Commit.of(WriteMode.HISTORY, KEY), "a|x");
+        commitAs("id STRING, v STRING", Merge.of(WriteMode.HISTORY, KEY), "a|x");
         assertIs(
-                refusal("id STRING, v INT", Commit.of(WriteMode.HISTORY, KEY).fullRefresh()),
+                refusal(
+                        "id STRING, v INT",
+                        Merge.of(WriteMode.HISTORY, KEY).refresh(Merge.Refresh.FULL)),
                 Remedy.RENAME_STORED_COLUMN,
                 "v",
                 "The history in " + table());
@@ -234,19 +270,22 @@ class RehearsalTest extends CommitTestBase {
             db.execute(
                     "CREATE VIEW sums AS SELECT sum(v) FROM t; CREATE MATERIALIZED VIEW days AS SELECT d FROM t; CREATE VIEW marks AS SELECT increment_value FROM t_inc");
             assertIs(
-                    refusal("id STRING, d DATE, v STRING", upsert().fullRefresh()),
+                    refusal("id STRING, d DATE, v STRING", upsert().refresh(Merge.Refresh.FULL)),
                     Remedy.DROP_DEPENDENT,
                     "v",
                     "another type",
                     "view " + schema + ".sums");
             assertIs(
-                    refusal("id STRING, v INT", upsert().fullRefresh()),
+                    refusal("id STRING, v INT", upsert().refresh(Merge.Refresh.FULL)),
                     Remedy.DROP_DEPENDENT,
                     "d",
                     "dropped",
                     "materialized view " + schema + ".days");
             assertIs(
-                    refusal(COLUMNS, upsert().fullRefresh().cursorType(new IntType())),
+                    refusal(
+                            COLUMNS,
+                            upsert().refresh(Merge.Refresh.FULL).build(),
+                            bookmark(new IntType(), null, Map.of())),
                     Remedy.DROP_DEPENDENT,
                     "increment_value",
                     table().log().toString(),
@@ -277,7 +316,7 @@ class RehearsalTest extends CommitTestBase {
         assertIs(
                 refusal(
                         many(33, "INT"),
-                        Commit.of(
+                        Merge.of(
                                 WriteMode.UPSERT,
                                 IntStream.range(0, 33).mapToObj(i -> "c" + i).toList())),
                 Remedy.SHORTER_KEY,
@@ -325,7 +364,7 @@ class RehearsalTest extends CommitTestBase {
                 "the key (id) = (wide)");
         for (WriteMode mode : List.of(WriteMode.UPSERT, WriteMode.HISTORY)) {
             assertIs(
-                    refusal(COLUMNS, Commit.of(mode, KEY), "a|1|1", noise(9000) + "|1|1"),
+                    refusal(COLUMNS, Merge.of(mode, KEY), "a|1|1", noise(9000) + "|1|1"),
                     Remedy.SHORTER_KEY,
                     null,
                     "(id) = (" + noise(80) + "...)");
@@ -344,7 +383,7 @@ class RehearsalTest extends CommitTestBase {
             assertIs(
                     refusal(
                             "id STRING, memo STRING",
-                            Commit.of(WriteMode.APPEND, List.of()),
+                            Merge.of(WriteMode.APPEND, List.of()),
                             "x\0y|1"),
                     Remedy.REPLACE_VALUE,
                     "id",
@@ -370,15 +409,14 @@ class RehearsalTest extends CommitTestBase {
         if (!db.isPostgres()) {
             return;
         }
-        Commit snapshot =
-                Commit.of(WriteMode.APPEND, List.of()).deleteMissing(Scope.ALL, DeleteGuard.NONE);
+        Merge.Builder snapshot = Merge.of(WriteMode.APPEND, List.of()).deleteMissing(Scope.ALL);
         String user = signInAsAnother();
         db.execute("REVOKE TEMPORARY ON DATABASE " + db.postgres().name() + " FROM PUBLIC");
         assertIs(refusal(COLUMNS, snapshot), Remedy.GRANT_TEMPORARY, null, "temporary table");
         load(COLUMNS, upsert(), "a|1|1");
 
         db.execute("ALTER TABLE t OWNER TO postgres; GRANT SELECT, INSERT ON t TO " + user);
-        assertThat(refusal(COLUMNS, upsert().deleteMissing(Scope.ALL, DeleteGuard.NONE)))
+        assertThat(refusal(COLUMNS, upsert().deleteMissing(Scope.ALL)))
                 .hasMessageContaining("that a load needs: UPDATE, DELETE");
         db.execute("GRANT ALL ON t TO " + user);
         rehearse(COLUMNS, upsert(), "a|1|2");

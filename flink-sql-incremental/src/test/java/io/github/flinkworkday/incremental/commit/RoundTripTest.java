@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -226,7 +226,7 @@ class RoundTripTest extends CommitTestBase {
             write(
                     scratch,
                     rows.stream().map(row -> (RowData) converter(type).toInternal(row)).toList());
-            return load.commit(scratch, upsert()).rows();
+            return load.commit(scratch, upsert().build(), NO_MARK).rows();
         }
     }
 

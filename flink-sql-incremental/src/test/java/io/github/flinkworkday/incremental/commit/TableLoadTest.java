@@ -2,12 +2,15 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
-import io.github.flinkworkday.incremental.log.Advance;
-import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.destination.Advance;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.table.types.logical.DateType;
 
@@ -44,9 +47,14 @@ class TableLoadTest extends CommitTestBase {
         Dataflow web = new Dataflow("sales", "web");
         Dataflow shop = new Dataflow("sales", "shop");
         commit(
-                upsert().cursorType(new DateType())
-                        .progress(new Advance(web, null, null, day(8)))
-                        .progress(new Advance(shop, null, null, day(9))));
+                new Bookmark(
+                        "load",
+                        new DateType(),
+                        List.of(
+                                new Advance(web, null, null, day(8)),
+                                new Advance(shop, null, null, day(9))),
+                        false,
+                        Map.of()));
 
         try (Session session = db.warehouse().connect()) {
             IncrementLog log = IncrementLog.require(session, table());
@@ -74,7 +82,8 @@ class TableLoadTest extends CommitTestBase {
         try (TableLoad load = begin();
                 ScratchTable scratch = fill(load.session(), COLUMNS, "b|9|1")) {
             db.execute("INSERT INTO t_inc (increment_value) VALUES (DATE '2026-03-01')");
-            assertRefused(Kind.BUSY, () -> load.commit(scratch, upTo(9)), "edited");
+            assertRefused(
+                    Kind.BUSY, () -> load.commit(scratch, upsert().build(), upTo(9)), "edited");
         }
 
         assertThat(mark()).isEqualTo(day(1));
@@ -90,9 +99,9 @@ class TableLoadTest extends CommitTestBase {
             try (TableLoad other =
                             TableLoad.begin(db.warehouse(), table().sibling("other"), CLOCK);
                     ScratchTable rows = fill(other.session(), COLUMNS)) {
-                other.commit(rows, upTo(20));
+                other.commit(rows, upsert().build(), upTo(20));
             }
-            first.commit(scratch, upTo(9));
+            first.commit(scratch, upsert().build(), upTo(9));
         }
         commit(upTo(8), "a|9|1");
 
@@ -126,13 +135,14 @@ class TableLoadTest extends CommitTestBase {
                     };
             assertRefused(
                     Kind.INVALID,
-                    () -> load.commitElsewhere(scratch, upTo(9), failing),
+                    () -> load.commitElsewhere(scratch, upsert().build(), upTo(9), failing),
                     "refused b");
 
             // What a process that died after the write would leave.
             List<String> marksAtWrite = new ArrayList<>();
             load.commitElsewhere(
                     scratch,
+                    upsert().build(),
                     upTo(9),
                     () -> marksAtWrite.addAll(db.rows("SELECT increment_value FROM t_inc")));
             assertThat(marksAtWrite).containsExactly("2026-03-01");
@@ -159,7 +169,7 @@ class TableLoadTest extends CommitTestBase {
                 "CREATE TABLE t (id text PRIMARY KEY, d date, v int, _loaded_at timestamptz)"
             })
     void theLogOfADroppedTableIsNotBelieved(String afterwards) {
-        commit(upTo(9).property("report", "it's A"), "a|9|1");
+        commit(bookmark(new DateType(), day(9), Map.of("report", "it's A")), "a|9|1");
         try (TableLoad load = begin()) {
             assertThat(load.properties()).containsExactly(Map.entry("report", "it's A"));
         }
@@ -197,7 +207,10 @@ class TableLoadTest extends CommitTestBase {
             for (int day = 1; day <= 2; day++) {
                 try (ScratchTable scratch =
                         fill(load.session(), "`Order` STRING, `a\"b 'c'` INT", "x\\'|" + day)) {
-                    load.commit(scratch, Commit.of(WriteMode.HISTORY, List.of("Order")));
+                    load.commit(
+                            scratch,
+                            Merge.of(WriteMode.HISTORY, List.of("Order")).build(),
+                            NO_MARK);
                 }
             }
         }

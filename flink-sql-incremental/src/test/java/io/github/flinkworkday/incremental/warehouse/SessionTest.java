@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
 
 import org.apache.flink.core.io.GenericInputSplit;

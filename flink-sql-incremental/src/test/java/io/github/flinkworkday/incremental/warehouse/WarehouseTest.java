@@ -2,12 +2,14 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
-import io.github.flinkworkday.incremental.commit.Commit;
-import io.github.flinkworkday.incremental.commit.CommitResult;
 import io.github.flinkworkday.incremental.commit.TableLoad;
-import io.github.flinkworkday.incremental.commit.WriteMode;
-import io.github.flinkworkday.incremental.log.Advance;
-import io.github.flinkworkday.incremental.log.Dataflow;
+import io.github.flinkworkday.incremental.destination.Advance;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.testing.TestPostgres;
@@ -199,7 +201,7 @@ class WarehouseTest {
         assertThat(
                         commit("hr.duckdb", table, 3L, RowType.of(new BigIntType()))
                                 .marksBefore()
-                                .of(Dataflow.DEFAULT))
+                                .get(Dataflow.DEFAULT))
                 .isEqualTo(2L);
     }
 
@@ -209,9 +211,13 @@ class WarehouseTest {
                 ScratchTable scratch = load.createScratch(columns)) {
             return load.commit(
                     scratch,
-                    Commit.of(WriteMode.UPSERT, List.of("f0"))
-                            .cursorType(columns.getTypeAt(0))
-                            .progress(new Advance(Dataflow.DEFAULT, null, mark, mark)));
+                    Merge.of(WriteMode.UPSERT, List.of("f0")).build(),
+                    new Bookmark(
+                            "load",
+                            columns.getTypeAt(0),
+                            List.of(new Advance(Dataflow.DEFAULT, null, mark, mark)),
+                            false,
+                            Map.of()));
         }
     }
 

@@ -1,9 +1,11 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.TableLoad;
-import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
 import io.github.flinkworkday.testing.TestPostgres;
 
@@ -22,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -46,7 +49,11 @@ class WideRowsTest extends OnEachWarehouse {
                         scratch.write(
                                 () -> IntStream.range(0, ROWS).mapToObj(Loader::row).iterator());
                         System.out.println(
-                                load.commit(scratch, Commit.of(WriteMode.UPSERT, List.of("f0")))
+                                load.commit(
+                                                scratch,
+                                                Merge.of(WriteMode.UPSERT, List.of("f0")).build(),
+                                                new Bookmark(
+                                                        "load", null, List.of(), false, Map.of()))
                                         .rows());
                     }
                 }

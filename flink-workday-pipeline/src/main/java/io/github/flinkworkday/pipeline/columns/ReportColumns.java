@@ -5,7 +5,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
-import io.github.flinkworkday.incremental.warehouse.Widening;
+import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.history;
 
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.RowCounts;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.history;
 
-import io.github.flinkworkday.incremental.commit.Scope;
 import io.github.flinkworkday.incremental.destination.Ledger;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.host.Listener;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;

@@ -4,7 +4,7 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.incremental.commit.Scope;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.incremental.commit.CommitResult;
+import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.host.Listener;
 import io.github.flinkworkday.pipeline.plan.Prepared;

@@ -2,7 +2,7 @@ package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.incremental.commit.CommitResult;
+import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.incremental.commit.CommitResult;
-import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.history.Attempt;
@@ -51,7 +51,7 @@ final class Tally {
 
     void committed(CommitResult commit) {
         rows = rows.plus(commit.rows());
-        markAfter = commit.marksAfter().of(Dataflow.DEFAULT);
+        markAfter = commit.marksAfter().get(Dataflow.DEFAULT);
     }
 
     long rowsRead() {

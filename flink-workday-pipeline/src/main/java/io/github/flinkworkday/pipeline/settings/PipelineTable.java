@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.incremental.destination.Destination;
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.file.Report;
 

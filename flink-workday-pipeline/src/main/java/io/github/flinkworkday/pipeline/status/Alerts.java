@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.commit.Scope;
 import io.github.flinkworkday.incremental.destination.Ledger;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.history.Ledgers;
 import io.github.flinkworkday.pipeline.host.Host;

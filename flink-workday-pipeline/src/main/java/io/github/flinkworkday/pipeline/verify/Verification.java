@@ -4,7 +4,7 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.incremental.commit.Difference;
+import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;

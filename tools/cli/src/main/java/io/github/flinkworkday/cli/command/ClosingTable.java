@@ -3,7 +3,7 @@ package io.github.flinkworkday.cli.command;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.run.Outcome;
 

@@ -2,10 +2,10 @@ package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
+import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Mark;
-import io.github.flinkworkday.incremental.log.Dataflow;
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.state.StoredState;

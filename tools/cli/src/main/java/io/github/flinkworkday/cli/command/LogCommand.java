@@ -4,7 +4,7 @@ import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.History;
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;

@@ -4,7 +4,7 @@ import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.incremental.commit.Difference;
+import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;

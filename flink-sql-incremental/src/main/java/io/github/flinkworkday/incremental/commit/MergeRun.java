@@ -2,7 +2,11 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
-import io.github.flinkworkday.incremental.log.RowCounts;
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -26,7 +30,7 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
 
 /** The statements that bring a scratch table's rows into their target, inside a transaction. */
-final class Merge {
+final class MergeRun {
     private static final String LOADED_AT = quote(Tables.LOADED_AT);
     private static final String DELETED_AT = quote(Tables.DELETED_AT);
     private static final String END_AT = quote(Tables.END_AT);
@@ -34,7 +38,7 @@ final class Merge {
 
     private final Session session;
     private final StoredTable target;
-    private final Commit commit;
+    private final Merge merge;
     private final MergeSql sql;
     private final String now;
     private final boolean stamped;
@@ -45,28 +49,28 @@ final class Merge {
     private boolean hasPast;
     private boolean updatesAll;
 
-    Merge(Session session, StoredTable target, ScratchTable scratch, Commit commit, Instant time) {
+    MergeRun(Session session, StoredTable target, ScratchTable scratch, Merge merge, Instant time) {
         this.session = session;
         this.target = target;
-        this.commit = commit;
+        this.merge = merge;
         this.sql = new MergeSql(session, target, scratch);
         this.now = literal(time);
         this.stamped = target.isBookkeeping(Tables.LOADED_AT);
-        this.columns = commit.loadedNames(scratch);
-        this.guard = commit.guard;
-        this.amendsSince = commit.amendsSince;
+        this.columns = scratch.loadedNames(merge);
+        this.guard = merge.guard;
+        this.amendsSince = merge.amendsSince;
         this.hasPast = target.keepsHistory();
         this.isLoaded =
                 "NOT "
-                        + MergeSql.flagged(commit.aliveOnlyFlag)
+                        + MergeSql.flagged(merge.aliveOnlyFlag)
                         + " AND NOT "
-                        + MergeSql.flagged(commit.deleteFlag);
+                        + MergeSql.flagged(merge.deleteFlag);
     }
 
     /**
      * Allows for what a full refresh has just done to the table. The caller guards the net loss.
      */
-    Merge following(Refresh refresh) {
+    MergeRun following(Refresh refresh) {
         guard = DeleteGuard.NONE;
         updatesAll = refresh.hasRetyped();
         if (refresh.beginsHistory()) {
@@ -79,26 +83,28 @@ final class Merge {
 
     /** Merges the rows, of which there is one per key; {@code read} counts the losers too. */
     RowCounts run(long read, boolean targetIsEmpty) {
-        Optional<Scope> complete = commit.completeScope();
-        if (targetIsEmpty || (commit.key.isEmpty() && complete.isEmpty())) {
+        Optional<Scope> complete = Optional.ofNullable(merge.complete);
+        if (targetIsEmpty || (merge.key.isEmpty() && complete.isEmpty())) {
             long inserted = read == 0 ? 0 : insert(isLoaded);
             return new RowCounts(read, inserted, 0, read - inserted, 0);
-        } else if (commit.key.isEmpty()) {
+        } else if (merge.key.isEmpty()) {
             return replaceMultiset(read, complete.get());
         }
-        if (commit.refusesLostSequence && !commit.fullRefresh && read > 0) {
-            IntStream.range(0, commit.sequence.size()).forEach(this::refuseLostSequence);
+        if (merge.replaces == Merge.Replaces.NOT_NEWER_OR_FAILS
+                && !merge.isFullRefresh()
+                && read > 0) {
+            IntStream.range(0, merge.sequence.size()).forEach(this::refuseLostSequence);
         }
         Optional<String> missingRows = complete.map(this::missingRows);
         Optional<String> flaggedRows =
-                read == 0 || commit.deleteFlag == null
+                read == 0 || merge.deleteFlag == null
                         ? Optional.empty()
                         : Optional.of(flaggedRows());
         if (guard.limitsShare()) {
             long missingCount = missingRows.map(this::count).orElse(0L);
             long flaggedCount = flaggedRows.map(this::count).orElse(0L);
             Scope scope = complete.orElse(Scope.ALL);
-            String outside = " AND NOT " + scope.sql(sql, "t");
+            String outside = " AND NOT " + sql.within(scope);
             guard(
                     missingCount + flaggedCount,
                     covered(scope),
@@ -133,24 +139,24 @@ final class Merge {
      * first match is at its slowest when there is none.
      */
     private boolean hasOnlyNewKeys() {
-        String join = " s JOIN " + sql.target() + " t ON " + sql.sameKey(commit.key) + near();
+        String join = " s JOIN " + sql.target() + " t ON " + sql.sameKey(merge.key) + near();
         return session.number("SELECT count(*) FROM " + sql.scratch() + join) == 0;
     }
 
     private void refuseLostSequence(int position) {
-        String column = commit.sequence.get(position);
-        String tiedBefore = " AND NOT " + sql.differs(commit.sequence.subList(0, position));
+        String column = merge.sequence.get(position);
+        String tiedBefore = " AND NOT " + sql.differs(merge.sequence.subList(0, position));
         String lost =
                 String.format(
                         "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%7$s IS NOT NULL AND %5$s AND %6$s",
                         sql.target(),
                         sql.scratch(),
-                        sql.sameKey(commit.key),
+                        sql.sameKey(merge.key),
                         quote(column),
-                        covered(commit.replaceable == null ? Scope.ALL : commit.replaceable)
+                        covered(merge.replaceable == null ? Scope.ALL : merge.replaceable)
                                 + near()
                                 + tiedBefore,
-                        "NOT " + MergeSql.flagged(commit.aliveOnlyFlag),
+                        "NOT " + MergeSql.flagged(merge.aliveOnlyFlag),
                         sql.column(column));
         if (session.exists(lost)) {
             throw IncrementalLoadException.invalid(
@@ -162,7 +168,7 @@ final class Merge {
     }
 
     private String covered(Scope scope) {
-        return sql.live() + " AND " + scope.sql(sql, "t");
+        return sql.live() + " AND " + sql.within(scope);
     }
 
     private String missingRows(Scope scope) {
@@ -170,9 +176,9 @@ final class Merge {
                 + " AND NOT EXISTS (SELECT 1 FROM "
                 + sql.scratch()
                 + " s WHERE "
-                + sql.sameKey(commit.key)
-                + (commit.rebuilds && !hasPast
-                        ? " AND NOT " + MergeSql.flagged(commit.aliveOnlyFlag)
+                + sql.sameKey(merge.key)
+                + (merge.isRebuild() && !hasPast
+                        ? " AND NOT " + MergeSql.flagged(merge.aliveOnlyFlag)
                         : "")
                 + ")";
     }
@@ -183,9 +189,9 @@ final class Merge {
                 + " AND EXISTS (SELECT 1 FROM "
                 + sql.scratch()
                 + " s WHERE "
-                + sql.sameKey(commit.key)
+                + sql.sameKey(merge.key)
                 + " AND "
-                + MergeSql.flagged(commit.deleteFlag)
+                + MergeSql.flagged(merge.deleteFlag)
                 + " AND "
                 + wins()
                 + ")";
@@ -238,10 +244,10 @@ final class Merge {
 
     private long update() {
         List<String> compared = new ArrayList<>(columns);
-        compared.removeAll(commit.key);
-        compared.removeAll(commit.uncompared);
+        compared.removeAll(merge.key);
+        compared.removeAll(merge.uncompared);
         if ((compared.isEmpty() && !updatesAll)
-                || (commit.mode == WriteMode.INSERT_NEW && !commit.fullRefresh)) {
+                || (merge.mode == WriteMode.INSERT_NEW && !merge.isFullRefresh())) {
             return 0;
         }
         String changed =
@@ -283,7 +289,7 @@ final class Merge {
                         + " s JOIN "
                         + sql.target()
                         + " t ON "
-                        + sql.sameKey(commit.key)
+                        + sql.sameKey(merge.key)
                         + " WHERE "
                         + isLoaded
                         + near()
@@ -309,7 +315,7 @@ final class Merge {
                         + " AND NOT EXISTS (SELECT 1 FROM "
                         + sql.target()
                         + " t WHERE "
-                        + sql.sameKey(commit.key)
+                        + sql.sameKey(merge.key)
                         + " AND "
                         + sql.live()
                         + near()
@@ -317,25 +323,23 @@ final class Merge {
     }
 
     private String wins() {
-        if (commit.fullRefresh) {
+        if (merge.isFullRefresh()) {
             return "TRUE";
         }
-        List<String> stored = new ArrayList<>(commit.sequence);
-        stored.removeAll(commit.helperColumns);
+        List<String> stored = new ArrayList<>(merge.sequence);
+        stored.removeAll(merge.helperColumns);
         String wins =
-                (commit.comparesSequence ? sql.notBefore(stored) : "TRUE")
-                        + (commit.correctable == null
-                                ? ""
-                                : " OR " + commit.correctable.sql(sql, "t"));
+                (merge.replaces != Merge.Replaces.ANY ? sql.notBefore(stored) : "TRUE")
+                        + (merge.correctable == null ? "" : " OR " + sql.within(merge.correctable));
         return "("
                 + wins
                 + ")"
-                + (commit.replaceable == null ? "" : " AND " + commit.replaceable.sql(sql, "t"));
+                + (merge.replaceable == null ? "" : " AND " + sql.within(merge.replaceable));
     }
 
     private long remove(String where) {
         List<String> assignments = new ArrayList<>();
-        boolean softly = commit.softDeletes && (hasPast || !commit.rebuilds);
+        boolean softly = merge.softDeletes && (hasPast || !merge.isRebuild());
         if (hasPast || (softly && target.keepsHistory())) {
             assignments.add(END_AT + " = " + now);
         }
@@ -354,7 +358,7 @@ final class Merge {
                         "%s FROM %s s WHERE %s%s AND %s AND %s",
                         set(assignments),
                         sql.scratch(),
-                        sql.sameKey(commit.key),
+                        sql.sameKey(merge.key),
                         near(),
                         isLoaded,
                         where);
@@ -373,7 +377,7 @@ final class Merge {
 
     private List<String> assignments() {
         return columns.stream()
-                .filter(name -> !commit.key.contains(name))
+                .filter(name -> !merge.key.contains(name))
                 .map(name -> sql.column(name) + " = " + sql.incoming(name))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
@@ -407,7 +411,7 @@ final class Merge {
     }
 
     private String near() {
-        return sql.nearLoadedKeys(commit.key);
+        return sql.nearLoadedKeys(merge.key);
     }
 
     private long count(String where) {

@@ -1,4 +1,4 @@
-package io.github.flinkworkday.incremental.destination;
+package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.annotation.Internal;
 
@@ -17,8 +17,6 @@ public final class DatabaseErrors {
     }
 
     public static boolean isTransient(Throwable failure) {
-        return isOne(failure)
-                && String.valueOf(((SQLException) failure).getSQLState())
-                        .matches("08(?!004|P01).*|40.*|53300|57P0[123]");
+        return isOne(failure) && SqlErrors.isTransient((SQLException) failure);
     }
 }

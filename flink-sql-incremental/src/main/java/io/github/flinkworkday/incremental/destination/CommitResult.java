@@ -1,30 +1,28 @@
-package io.github.flinkworkday.incremental.commit;
-
-import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.log.RowCounts;
+package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
 
 import java.util.List;
+import java.util.Map;
 
 /** What a commit changed. */
 @Internal
 public final class CommitResult {
     private final RowCounts rows;
-    private final Marks before;
-    private final Marks after;
+    private final Map<Dataflow, Object> marksBefore;
+    private final Map<Dataflow, Object> marksAfter;
     private final List<String> addedColumns;
     private final List<String> absentColumns;
 
-    CommitResult(
+    public CommitResult(
             RowCounts rows,
-            Marks before,
-            Marks after,
+            Map<Dataflow, Object> marksBefore,
+            Map<Dataflow, Object> marksAfter,
             List<String> addedColumns,
             List<String> absentColumns) {
         this.rows = rows;
-        this.before = before;
-        this.after = after;
+        this.marksBefore = Map.copyOf(marksBefore);
+        this.marksAfter = Map.copyOf(marksAfter);
         this.addedColumns = List.copyOf(addedColumns);
         this.absentColumns = List.copyOf(absentColumns);
     }
@@ -33,12 +31,13 @@ public final class CommitResult {
         return rows;
     }
 
-    public Marks marksBefore() {
-        return before;
+    /** Of the bookmark's dataflows, as far as they have one. */
+    public Map<Dataflow, Object> marksBefore() {
+        return marksBefore;
     }
 
-    public Marks marksAfter() {
-        return after;
+    public Map<Dataflow, Object> marksAfter() {
+        return marksAfter;
     }
 
     /** The columns that an existing table gained. */
@@ -46,7 +45,7 @@ public final class CommitResult {
         return addedColumns;
     }
 
-    /** The table's columns that the load did not have, and that kept their values. */
+    /** The table's columns that were not staged, and that kept their values. */
     public List<String> absentColumns() {
         return absentColumns;
     }

@@ -1,4 +1,4 @@
-package io.github.flinkworkday.incremental.log;
+package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
 
@@ -29,7 +29,7 @@ public final class RowCounts {
     }
 
     /** Whether it is known what became of the rows. */
-    boolean isItemized() {
+    public boolean isItemized() {
         return read == 0 || inserted + updated + unchanged + deleted > 0;
     }
 

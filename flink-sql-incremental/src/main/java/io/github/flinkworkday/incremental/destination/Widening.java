@@ -1,4 +1,4 @@
-package io.github.flinkworkday.incremental.warehouse;
+package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
@@ -85,7 +85,7 @@ public final class Widening {
      * Which of the {@code others} is the same as one of the {@code names}: the one that is spelled
      * alike, or else one that differs in letter case alone, if neither has another such partner.
      */
-    static Optional<String> namesake(
+    public static Optional<String> namesake(
             String name, Collection<String> names, Collection<String> others) {
         if (others.contains(name)) {
             return Optional.of(name);
@@ -107,7 +107,7 @@ public final class Widening {
                 : Optional.empty();
     }
 
-    static Optional<RowType.RowField> namesake(String field, RowType own, RowType other) {
+    public static Optional<RowType.RowField> namesake(String field, RowType own, RowType other) {
         return namesake(field, own.getFieldNames(), other.getFieldNames())
                 .map(name -> other.getFields().get(other.getFieldIndex(name)));
     }

@@ -1,4 +1,4 @@
-package io.github.flinkworkday.incremental.log;
+package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
 

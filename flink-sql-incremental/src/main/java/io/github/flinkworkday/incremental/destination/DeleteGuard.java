@@ -1,7 +1,6 @@
-package io.github.flinkworkday.incremental.commit;
+package io.github.flinkworkday.incremental.destination;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.annotation.Internal;
 
@@ -39,11 +38,14 @@ public final class DeleteGuard {
         return new DeleteGuard(Double.NaN, advice);
     }
 
-    boolean limitsShare() {
+    public boolean limitsShare() {
         return !Double.isNaN(maxShare);
     }
 
-    public void check(TableName table, long gone, long covered, boolean wholeTable) {
+    /**
+     * @param table names the table, or the partition that counts as one
+     */
+    public void check(Object table, long gone, long covered, boolean wholeTable) {
         if (!equals(NONE)
                 && gone > 0
                 && (wholeTable

@@ -1,4 +1,4 @@
-package io.github.flinkworkday.incremental.warehouse;
+package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
 
@@ -15,6 +15,11 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 @Internal
 public final class TableName implements Serializable {
     private static final long serialVersionUID = 1L;
+
+    public static final String LOG_SUFFIX = "_inc";
+
+    /** Starts the names of this library's own tables. */
+    public static final String OWN_PREFIX = "_incremental_";
 
     private final String schema;
     private final String name;
@@ -57,8 +62,7 @@ public final class TableName implements Serializable {
 
     /** The table that holds this table's increment log. */
     public TableName log() {
-        return new TableName(
-                schema, name + Tables.LOG_SUFFIX, original == null ? null : original.log());
+        return new TableName(schema, name + LOG_SUFFIX, original == null ? null : original.log());
     }
 
     /**
@@ -67,7 +71,7 @@ public final class TableName implements Serializable {
      */
     public TableName standIn() {
         return new TableName(
-                schema, Tables.OWN_PREFIX + UUID.randomUUID().toString().substring(0, 8), this);
+                schema, OWN_PREFIX + UUID.randomUUID().toString().substring(0, 8), this);
     }
 
     public boolean isStandIn() {
@@ -80,7 +84,7 @@ public final class TableName implements Serializable {
     }
 
     /** The same table, as the warehouse spells it. */
-    TableName spelled(String spelling) {
+    public TableName spelled(String spelling) {
         return new TableName(schema, spelling, original);
     }
 

@@ -1,4 +1,4 @@
-package io.github.flinkworkday.incremental.commit;
+package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
 
@@ -22,7 +22,7 @@ public final class Difference {
     private final List<String> key;
     private final List<String> columns;
 
-    Difference(Kind kind, List<String> key, List<String> columns) {
+    public Difference(Kind kind, List<String> key, List<String> columns) {
         this.kind = kind;
         this.key = key;
         this.columns = columns;

@@ -1,4 +1,4 @@
-package io.github.flinkworkday.incremental.warehouse;
+package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
 

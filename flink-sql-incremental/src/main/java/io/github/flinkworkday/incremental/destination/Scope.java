@@ -1,0 +1,71 @@
+package io.github.flinkworkday.incremental.destination;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.util.List;
+
+/**
+ * Some of a table's stored rows. Values are dates, instants, numbers or text, as Java's own
+ * classes.
+ */
+@Internal
+public final class Scope {
+    /** The whole table. */
+    public static final Scope ALL = new Scope(Kind.ALL, List.of(), null, null, false, List.of());
+
+    /** One for each way to make a scope. */
+    @Internal
+    public enum Kind {
+        ALL,
+        BETWEEN,
+        SHARING,
+        AMONG
+    }
+
+    public final Kind kind;
+    public final List<String> columns;
+    public final @Nullable Object from;
+    public final @Nullable Object to;
+    public final boolean includesNulls;
+    public final List<List<Object>> tuples;
+
+    private Scope(
+            Kind kind,
+            List<String> columns,
+            @Nullable Object from,
+            @Nullable Object to,
+            boolean includesNulls,
+            List<List<Object>> tuples) {
+        this.kind = kind;
+        this.columns = List.copyOf(columns);
+        this.from = from;
+        this.to = to;
+        this.includesNulls = includesNulls;
+        this.tuples = List.copyOf(tuples);
+    }
+
+    /** {@code from <= column <= to}; a null bound is none. */
+    public static Scope between(String column, @Nullable Object from, @Nullable Object to) {
+        return new Scope(Kind.BETWEEN, List.of(column), from, to, false, List.of());
+    }
+
+    /** The rows that have a value in this column which some staged row has too. */
+    public static Scope sharing(String column) {
+        return new Scope(Kind.SHARING, List.of(column), null, null, false, List.of());
+    }
+
+    /**
+     * The rows whose values in these columns are one of the tuples, none of which has a null. A
+     * guard judges each tuple's rows as if they were a table.
+     */
+    public static Scope among(List<String> columns, List<List<Object>> tuples) {
+        return new Scope(Kind.AMONG, columns, null, null, false, tuples);
+    }
+
+    /** This range, and the rows whose column is NULL. */
+    public Scope withNulls() {
+        return new Scope(kind, columns, from, to, true, tuples);
+    }
+}
