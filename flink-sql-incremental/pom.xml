@@ -23,6 +23,11 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -190,12 +195,18 @@
                   <artifactSet>
                     <includes>
                       <include>com.fasterxml.jackson.core:jackson-core</include>
+                      <include>commons-io:commons-io</include>
                     </includes>
                   </artifactSet>
                   <relocations>
                     <relocation>
                       <pattern>com.fasterxml.jackson</pattern>
                       <shadedPattern>io.github.flinkworkday.incremental.shaded.jackson</shadedPattern>
+                    </relocation>
+                    <!-- Flink bundles an older one under the same name. -->
+                    <relocation>
+                      <pattern>org.apache.commons.io</pattern>
+                      <shadedPattern>io.github.flinkworkday.incremental.shaded.commonsio</shadedPattern>
                     </relocation>
                   </relocations>
                   <filters>
@@ -210,6 +221,12 @@
                         <exclude>META-INF/versions/**</exclude>
                         <exclude>module-info.class</exclude>
                       </excludes>
+                    </filter>
+                    <filter>
+                      <artifact>commons-io:commons-io</artifact>
+                      <includes>
+                        <include>org/**</include>
+                      </includes>
                     </filter>
                   </filters>
                   <transformers>

@@ -58,6 +58,7 @@ class ArchitectureTest {
                         "org.apache.flink..",
                         "org.slf4j",
                         "com.fasterxml.jackson.core..",
+                        "org.apache.commons.io..",
                         "org.duckdb",
                         "org.postgresql..")
                 .check(CLASSES);

@@ -51,12 +51,14 @@ final class Conditions {
     private final Dialect dialect;
     private final StoredTable table;
     private final String tableSql;
+    private final boolean holdsAnyText;
 
     Conditions(Session session, StoredTable table) {
         this.warehouse = session.warehouse();
         this.dialect = session.dialect();
         this.table = table;
         this.tableSql = session.sql(table.name());
+        this.holdsAnyText = dialect.holds(session, Character.toString(Character.MAX_CODE_POINT));
     }
 
     /** What follows FROM in a query for the rows that meet all these, each of which translates. */
@@ -202,9 +204,13 @@ final class Conditions {
                                                 : 0);
         return comparable && spellable
                 ? literal.getValueAs(Object.class)
-                        .filter(value -> value.toString().indexOf('\0') < 0)
+                        .filter(value -> isSpellable(value.toString()))
                         .map(Sql::literal)
                 : Optional.empty();
+    }
+
+    private boolean isSpellable(String text) {
+        return Sql.canCarry(text) && (holdsAnyText || text.chars().allMatch(c -> c < 128));
     }
 
     private String value(Column column) {

@@ -35,7 +35,10 @@ final class WarehouseTableFactory implements DynamicTableSourceFactory, DynamicT
     public DynamicTableSource createDynamicTableSource(Context context) {
         if (hasConnector(context)) {
             DynamicTableSourceFactory factory = discover(DynamicTableSourceFactory.class, context);
-            return factory.createDynamicTableSource(contextFor(factory, context));
+            return OffsetSource.of(
+                    factory,
+                    context,
+                    added -> factory.createDynamicTableSource(contextFor(factory, context, added)));
         }
         return catalog.lookUp(
                 lookups -> {
@@ -52,7 +55,7 @@ final class WarehouseTableFactory implements DynamicTableSourceFactory, DynamicT
     public DynamicTableSink createDynamicTableSink(Context context) {
         if (hasConnector(context)) {
             DynamicTableSinkFactory factory = discover(DynamicTableSinkFactory.class, context);
-            return factory.createDynamicTableSink(contextFor(factory, context));
+            return factory.createDynamicTableSink(contextFor(factory, context, Map.of()));
         }
         return catalog.lookUp(
                 lookups -> {
@@ -103,9 +106,10 @@ final class WarehouseTableFactory implements DynamicTableSourceFactory, DynamicT
                 context.getCatalogTable().getOptions().get(FactoryUtil.CONNECTOR.key()));
     }
 
-    private static Context contextFor(Factory factory, Context context) {
+    private static Context contextFor(Factory factory, Context context, Map<String, String> added) {
         Map<String, String> options = new HashMap<>(context.getCatalogTable().getOptions());
         options.keySet().removeIf(LoadDefinition::isLoadOption);
+        options.putAll(added);
         if (!factory.getClass().getName().startsWith(OWN_PACKAGES)) {
             options.replaceAll((key, value) -> Secrets.resolveWithin(value));
         }

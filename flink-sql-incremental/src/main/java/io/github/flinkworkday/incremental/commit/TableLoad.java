@@ -142,6 +142,15 @@ public final class TableLoad implements AutoCloseable {
             if (bookmark.cursorType != null && !merge.isFullRefresh()) {
                 log.get().checkCursorType(bookmark.cursorType);
             }
+            if (!commit.fullRefresh) {
+                Set<Dataflow> flows =
+                        commit.progress.stream()
+                                .map(Advance::dataflow)
+                                .collect(Collectors.toCollection(LinkedHashSet::new));
+                log.get()
+                        .refuseOverridesForNobody(
+                                flows.isEmpty() ? Set.of(Dataflow.DEFAULT) : flows);
+            }
         }
     }
 

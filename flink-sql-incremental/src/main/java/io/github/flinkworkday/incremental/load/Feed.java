@@ -15,7 +15,15 @@ final class Feed {
     final TableName source;
     final String cursor;
 
+    /** Whether the end of a version is a change too, as it is for a PIT table. */
+    final boolean followsEnds;
+
     Feed(Dataflow dataflow, String from, String cursor, TableName target) {
+        this(dataflow, from, cursor, target, false);
+    }
+
+    Feed(Dataflow dataflow, String from, String cursor, TableName target, boolean followsEnds) {
+        this.followsEnds = followsEnds;
         List<String> parts = Identifiers.split(from, '.');
         if (parts.size() > 2) {
             throw invalid(

@@ -14,6 +14,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,7 +34,13 @@ public final class FlinkSql {
     private static final Pattern QUALIFIED =
             Pattern.compile("'[^']*+'|(" + NAME + ")\\.(" + NAME + ")\\.(" + NAME + ")|" + NAME);
 
-    private FlinkSql() {}
+    private static final LocalDate FIRST_LITERAL = LocalDate.of(1, 1, 1);
+    private static final LocalDate LAST_LITERAL = LocalDate.of(9999, 12, 31);
+
+    /** Flink's parser lacks the ten days before this one, when the Gregorian calendar began. */
+private static final LocalDate REFORM = LocalDate.of(1582, 10, 15);
+
+private FlinkSql() {}
 
     static String name(String name) {
         return "`" + name.replace("`", "``") + "`";
@@ -66,6 +74,50 @@ public final class FlinkSql {
         return value instanceof String
                 ? cast(quoted, VarCharType.STRING_TYPE)
                 : (value instanceof LocalDate ? "DATE " : "TIMESTAMP ") + quoted;
+    }
+
+    /**
+     * Where Flink has no literal for the bound's date, both sides are moved by some days.
+     */
+    static String comparison(String expression, String operator, Object bound) {
+        long days = daysIntoRange(bound);
+        return (days == 0 ? expression : plusDays(expression, String.valueOf(days)))
+                + operator
+                + constant(plusDays(bound, days));
+    }
+
+    /** A value in an aggregating query. The count keeps the planner from making a literal of it. */
+    static String aggregated(Object value) {
+        long days = daysIntoRange(value);
+        return days == 0
+                ? constant(value)
+                : plusDays(
+                        constant(plusDays(value, days)),
+                        "CAST(COUNT(*) * 0 - (" + days + ") AS INT)");
+    }
+
+    private static long daysIntoRange(Object value) {
+        if (!(value instanceof Temporal)) {
+            return 0;
+        }
+        LocalDate date =
+                value instanceof Instant
+                        ? LocalDate.ofInstant((Instant) value, ZoneOffset.UTC)
+                        : LocalDate.from((Temporal) value);
+        if (date.isBefore(REFORM) && !date.isBefore(REFORM.minusDays(10))) {
+    return ChronoUnit.DAYS.between(date, REFORM);
+}
+return date.isBefore(FIRST_LITERAL)
+                ? ChronoUnit.DAYS.between(date, FIRST_LITERAL)
+                : date.isAfter(LAST_LITERAL) ? ChronoUnit.DAYS.between(date, LAST_LITERAL) : 0;
+    }
+
+    private static Object plusDays(Object value, long days) {
+        return days == 0 ? value : ((Temporal) value).plus(days, ChronoUnit.DAYS);
+    }
+
+    private static String plusDays(String expression, String days) {
+        return "(" + expression + " + INTERVAL '1' DAY * (" + days + "))";
     }
 
     static String cast(String expression, LogicalType type) {

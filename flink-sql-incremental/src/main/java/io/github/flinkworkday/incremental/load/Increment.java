@@ -18,7 +18,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -59,18 +59,25 @@ final class Increment {
 
     /** The rows after the mark, and those without a cursor value unless they are to be skipped. */
     String waiting() {
-        String after = afterLow(C, FlinkSql::constant);
+        String after = afterLow(C, Increment::compared);
         if (onNull == LoadDefinition.OnNull.SKIP) {
             return after;
         }
         return low == null ? "TRUE" : "(" + after + " OR " + C + " IS NULL)";
     }
 
-    /** The rows with a cursor value after the mark, in the SQL that {@code literal} speaks. */
-    String afterLow(String cursor, Function<Object, String> literal) {
+    /**
+     * The rows with a cursor value after the mark. {@code comparison} spells an operator and a
+     * bound.
+     */
+    String afterLow(String cursor, BiFunction<String, Object, String> comparison) {
         return low == null
                 ? cursor + " IS NOT NULL"
-                : cursor + (inclusive ? " >= " : " > ") + literal.apply(low);
+                : comparison.apply(inclusive ? " >= " : " > ", low);
+    }
+
+    private static String compared(String operator, Object bound) {
+        return FlinkSql.comparison(C, operator, bound);
     }
 
     /** The rows to load once the high bound is fixed; null if no waiting row had a cursor value. */
@@ -79,11 +86,11 @@ final class Increment {
         if (high == null) {
             return loadsNulls ? C + " IS NULL" : "FALSE";
         }
-        String belowHigh = C + " <= " + FlinkSql.constant(high);
+        String belowHigh = compared(" <= ", high);
         if (loadsNulls) {
             return waiting() + " AND (" + belowHigh + " OR " + C + " IS NULL)";
         }
-        return low == null ? belowHigh : afterLow(C, FlinkSql::constant) + " AND " + belowHigh;
+        return low == null ? belowHigh : afterLow(C, Increment::compared) + " AND " + belowHigh;
     }
 
     /** Refuses a lookback that does not suit the cursor, before there is a mark to try it on. */

@@ -67,7 +67,7 @@ public final class IncrementSource {
                                         + FlinkSql.cast(
                                                 increment.low == null
                                                         ? "NULL"
-                                                        : FlinkSql.constant(increment.low),
+                                                        : FlinkSql.aggregated(increment.low),
                                                 type)
                                         + " AS `low`, "
                                         + FlinkSql.cast("MAX(" + cursor + ")", type)

@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
@@ -22,6 +23,8 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.MutableURLClassLoader;
 
+import javax.annotation.Nullable;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -31,19 +34,29 @@ import java.util.concurrent.ExecutionException;
 
 /** Plans and runs a load's queries as batch jobs, with the caller's configuration. */
 final class Jobs {
+    private static final String FIXED_JOB_ID = "$internal.pipeline.job-id";
+
     /** They describe one job of the caller's, and not how to run ours. */
     private static final List<String> NOT_INHERITED =
             List.of(
-                    "$internal.pipeline.job-id",
+                    FIXED_JOB_ID,
                     "execution.state-recovery.path",
                     "execution.savepoint.path",
                     "execution.checkpointing.interval",
                     "table.sql-dialect");
 
+    private static final String APPLICATION_MODE = "embedded";
+
+    private final boolean allowsOneJob;
+    private boolean hasSubmitted;
     private final TableEnvironment flink;
     private final ScratchCatalog scratchCatalog = new ScratchCatalog();
 
     Jobs(String catalogName, Catalog catalog, Configuration callers, ClassLoader classLoader) {
+        // Application mode fixes the id itself if it has high availability.
+        allowsOneJob =
+                callers.containsKey(FIXED_JOB_ID)
+                        && APPLICATION_MODE.equals(callers.get(DeploymentOptions.TARGET));
         Configuration config = new Configuration(callers);
         NOT_INHERITED.forEach(config::removeKey);
         config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
@@ -80,6 +93,22 @@ final class Jobs {
     void workFor(TableName table) {
         flink.useDatabase(table.schema());
         flink.getConfig().set(PipelineOptions.NAME, "Load " + table);
+    }
+
+    /** Tells sources where the load begins; null if it does so at the start. */
+    void startAt(@Nullable Object low) {
+        SourceOffsets.announce(flink.getConfig().getConfiguration(), low);
+    }
+
+    boolean allowsOneJob() {
+        return allowsOneJob;
+    }
+
+    static IncrementalLoadException oneJobOnly(String problem) {
+        return new IncrementalLoadException(
+                Kind.FAILED,
+                problem
+                        + ": it allows this program only one job, as in application mode with high availability or a fixed job id. Nothing was changed. Run loads on a session cluster.");
     }
 
     void define(String name, ScalarFunction function) {
@@ -139,6 +168,10 @@ final class Jobs {
     }
 
     private TableResult submit(String statement, TableName table) {
+        if (allowsOneJob && hasSubmitted) {
+            throw oneJobOnly("Flink cannot run the load of " + table);
+        }
+        hasSubmitted = true;
         try {
             return flink.executeSql(statement);
         } catch (RuntimeException e) {

@@ -129,7 +129,8 @@ public final class LoadDefinition {
                                     new Dataflow(name, Dataflow.DEFAULT_NAME),
                                     source,
                                     cursor,
-                                    table))
+                                    table,
+                                    !feeds.isEmpty()))
                     != null) {
                 throw invalid(
                         "%s has two sources named '%s'. Give one of them another name, through a view.",

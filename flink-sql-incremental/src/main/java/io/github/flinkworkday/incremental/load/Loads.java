@@ -65,6 +65,7 @@ public final class Loads {
             LoadDefinition load = LoadDefinition.of(table, record).orElseThrow(() -> noLoad(table));
             if (!fullRefresh) {
                 warnIfEmptied(load, target);
+                SourceOffsets.warnOfLookbacks(load, sources);
             }
             Run run = new Run(load, target, sources, jobs, fullRefresh);
             CommitResult commit =
@@ -96,6 +97,9 @@ public final class Loads {
      */
     public List<LoadResult> runAll(boolean fullRefresh) {
         Map<TableName, Set<TableName>> reads = dependencies(all());
+        if (jobs.allowsOneJob() && reads.size() > 1) {
+            throw Jobs.oneJobOnly("Flink cannot run these " + reads.size() + " loads");
+        }
         List<LoadResult> results = new ArrayList<>();
         List<IncrementalLoadException> failures = new ArrayList<>();
         Set<TableName> notLoaded = new LinkedHashSet<>();

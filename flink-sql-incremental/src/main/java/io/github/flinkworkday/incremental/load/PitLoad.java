@@ -18,6 +18,7 @@ import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
@@ -124,8 +125,10 @@ final class PitLoad {
                 ScratchTable versions =
                         run.target.createScratch(
                                 RowType.of(
-                                        new LogicalType[] {new IntType(), keyType, timeType},
-                                        new String[] {"feed", "k", "t"}))) {
+                                        new LogicalType[] {
+                                            new IntType(), keyType, timeType, timeType
+                                        },
+                                        new String[] {"feed", "k", "t", "ended"}))) {
             // A hub without a mark brings all of its keys.
             boolean allKeys = run.increments.get(0).low == null;
             String changed = "SELECT k FROM " + run.session.sql(keys.name());
@@ -169,12 +172,24 @@ final class PitLoad {
                 feed == 0
                         ? "NULL"
                         : run.sources.expression(increment.feed, requireNonNull(run.load.pitTime));
+        String end =
+                endOf(increment.feed)
+                        .map(text -> run.sources.expression(increment.feed, text))
+                        .orElse("NULL");
+        String key = FlinkSql.cast(key(increment), keyType);
+        String number =
+                run.numberOf(
+                        increment,
+                        new RowType(columns.getFields().subList(0, 1)),
+                        run.load.key.subList(0, 1),
+                        List.of(key));
         return "SELECT "
-                + feed
-                + ", "
-                + FlinkSql.cast(key(increment), keyType)
-                + ", "
-                + FlinkSql.cast(time, timeType)
+                + String.join(
+                        ", ",
+                        number,
+                        key,
+                        FlinkSql.cast(time, timeType),
+                        FlinkSql.cast(end, timeType))
                 + " FROM "
                 + run.sources.withCursor(increment.feed)
                 + " WHERE "
@@ -193,21 +208,35 @@ final class PitLoad {
         }
         StringJoiner current = new StringJoiner(", ");
         for (int feed = 1; feed < run.increments.size(); feed++) {
+            // A satellite has no current version while as many have ended as have begun.
+            String form =
+                    endOf(run.load.feeds.get(feed)).isEmpty()
+                            ? "COALESCE(%1$s, %3$s)"
+                            : "CASE WHEN %2$s > 0 THEN %1$s ELSE %3$s END";
             current.add(
-                    "COALESCE(max(max(t) FILTER (WHERE feed = "
-                            + feed
-                            + ")) OVER (PARTITION BY k ORDER BY t), "
-                            + literal(noVersion(timeType))
-                            + ")");
+                    String.format(
+                            form,
+                            "max(max(t) FILTER (WHERE step > 0 AND feed = "
+                                    + feed
+                                    + ")) OVER so_far",
+                            "sum(sum(step) FILTER (WHERE feed = " + feed + ")) OVER so_far",
+                            literal(noVersion(timeType))));
         }
+        String changes =
+                String.format(
+                        "SELECT feed, k, t, 1 AS step FROM %1$s UNION ALL SELECT feed, k, ended, -1 FROM %1$s AND ended IS NOT NULL",
+                        versions);
         run.session.execute(
-                "INSERT INTO "
-                        + run.session.sql(rows.name())
-                        + " SELECT k, t, "
-                        + current
-                        + " FROM "
-                        + versions
-                        + " GROUP BY k, t");
+                String.format(
+                        "INSERT INTO %s SELECT k, t, %s FROM (%s) AS changes GROUP BY k, t WINDOW so_far AS (PARTITION BY k ORDER BY t)",
+                        run.session.sql(rows.name()), current, changes));
+    }
+
+    /** When a version ends, if the feed is a history whose versions are dated by their start. */
+    private Optional<String> endOf(Feed feed) {
+        return feed.followsEnds
+                ? run.sources.atEnd(feed, requireNonNull(run.load.pitTime))
+                : Optional.empty();
     }
 
     private String key(Increment increment) {

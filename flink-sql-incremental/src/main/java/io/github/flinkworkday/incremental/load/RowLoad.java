@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -244,12 +243,12 @@ final class RowLoad {
     }
 
     private static String select(Run run, Increment increment, RowType type, String condition) {
-        StringJoiner values = new StringJoiner(", ");
+        List<String> values = new ArrayList<>();
         for (RowType.RowField field : type.getFields()) {
             String name = field.getName();
             String value;
             if (name.equals(FEED)) {
-                value = String.valueOf(run.increments.indexOf(increment));
+                value = "NULL";
             } else if (name.equals(DELETES)) {
                 value = run.sources.expression(increment.feed, requireNonNull(run.load.deleteWhen));
             } else {
@@ -265,8 +264,9 @@ final class RowLoad {
                             ? value
                             : FlinkSql.cast(value, field.getType()));
         }
+        values.set(type.getFieldIndex(FEED), run.numberOf(increment, type, run.load.key, values));
         return "SELECT "
-                + values
+                + String.join(", ", values)
                 + " FROM "
                 + run.sources.withCursor(increment.feed)
                 + " WHERE "

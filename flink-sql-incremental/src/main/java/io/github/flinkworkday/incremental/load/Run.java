@@ -15,6 +15,7 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
 
 import javax.annotation.Nullable;
@@ -24,11 +25,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.stream.Collectors.joining;
 
 /** One run of one load: what all kinds have in common. */
 final class Run {
@@ -54,8 +57,18 @@ final class Run {
         if (!fullRefresh) {
             // A view may have changed the cursor's type since the table was defined.
             IncrementLog.find(session, load.table)
-                    .ifPresent(log -> log.checkCursorType(types.cursorType()));
+                    .ifPresent(
+                            log -> {
+                                log.checkCursorType(types.cursorType());
+                                log.refuseOverridesForNobody(load.dataflows());
+                            });
         }
+        jobs.startAt(
+                increments.stream()
+                        .map(increment -> increment.low)
+                        .filter(Objects::nonNull)
+                        .min(Values::compare)
+                        .orElse(null));
     }
 
     /** Fixes each feed's high bound through the increment source; false if no row is waiting. */
@@ -88,7 +101,8 @@ final class Run {
     /** The cursor, if it is a column of one of the warehouse's own tables. */
     private Optional<Column> storedCursor(Feed feed) {
         return FlinkSql.findColumn(
-                        Identifiers.unquote(feed.cursor), types.columnsOf(feed).getFieldNames())
+                        Identifiers.unquote(sources.cursorOf(feed)),
+                        types.columnsOf(feed).getFieldNames())
                 .flatMap(
                         name ->
                                 session.tables()
@@ -102,7 +116,9 @@ final class Run {
         String name = quote(cursor.name());
         String ordered = session.dialect().ordered(name, cursor.type());
         String source = session.sql(increment.feed.source);
-        String after = increment.afterLow(ordered, Sql::literal);
+        String after =
+                increment.afterLow(
+                        ordered, (operator, bound) -> ordered + operator + Sql.literal(bound));
         String waiting =
                 load.onNull == LoadDefinition.OnNull.SKIP
                         ? source + " WHERE " + after
@@ -144,6 +160,32 @@ final class Run {
         jobs.run(
                 "INSERT INTO " + jobs.nameOf(scratch) + " " + String.join(" UNION ALL ", queries),
                 load.table);
+        if (!scratch.wasWritten()) {
+            // With a fixed job id, Flink answers a second job with the result of the first.
+            throw Jobs.oneJobOnly("Flink did not run the job that loads " + load.table);
+        }
+    }
+
+    /**
+     * An expression for a feed's number. It checks the text among these values, where a writer
+     * cannot.
+     */
+    String numberOf(Increment increment, RowType type, List<String> key, List<String> values) {
+        String number = String.valueOf(increments.indexOf(increment));
+        List<RowType.RowField> checked =
+                type.getFields().stream()
+                        .filter(
+                                field ->
+                                        key.contains(field.getName())
+                                                || TextCheck.hasText(field.getType()))
+                        .collect(Collectors.toList());
+        if (!TextCheck.hasText(type)) {
+            return number;
+        }
+        jobs.define(TextCheck.NAME, new TextCheck(new RowType(checked), key));
+        return checked.stream()
+                .map(field -> values.get(type.getFieldIndex(field.getName())))
+                .collect(joining(", ", TextCheck.NAME + "(" + number + ", ", ")"));
     }
 
     Merge.Builder merge() {

@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -64,6 +65,9 @@ public final class IncrementLog {
                     "rows_unchanged",
                     "rows_deleted",
                     "duration_ms");
+
+    /** Rows of these origins were written for a dataflow that the table then had. */
+    private static final Set<String> CHECKED_ORIGINS = Set.of("start", "rewind", "reset");
 
     private final Session session;
     private final TableName table;
@@ -185,7 +189,7 @@ public final class IncrementLog {
     public List<LogEntry> entries(@Nullable String dataflow, int limit) {
         String where = "";
         if (dataflow != null) {
-            Map<String, Object> named = rowFor(dataflow, null, "");
+            Map<String, Object> named = rowFor(dataflow, null, "", true);
             where =
                     Stream.of(DATAFLOW, DATAFLOW_SET)
                             .filter(column -> named.get(column) != null)
@@ -291,6 +295,31 @@ public final class IncrementLog {
         insert(row);
     }
 
+    /** Refuses a person's row, newer than the last load, that holds for none of these dataflows. */
+    public void refuseOverridesForNobody(Collection<Dataflow> flows) {
+        String sinceLastLoad =
+                String.format(
+                        " WHERE l.id > COALESCE((SELECT id FROM %s WHERE duration_ms IS NOT NULL ORDER BY id DESC LIMIT 1), 0) ORDER BY l.id",
+                        session.sql(log.name()));
+        for (LogEntry entry : select(sinceLastLoad)) {
+            if (!CHECKED_ORIGINS.contains(String.valueOf(entry.get(ORIGIN)))
+                    && flows.stream().noneMatch(entry::holdsFor)) {
+                throw invalid(
+                        "The row with the id %d in %s is for the dataflow %s and the set %s, and %s has only: %s. Nothing was changed. Correct or delete that row.",
+                        entry.id(),
+                        log.name(),
+                        shown(entry.dataflow()),
+                        shown(entry.dataflowSet()),
+                        table,
+                        flows.stream().map(Dataflow::toString).collect(joining(", ")));
+            }
+        }
+    }
+
+    private static String shown(@Nullable String name) {
+        return name == null ? "NULL" : "'" + name + "'";
+    }
+
     /** Refuses a cursor whose values cannot be compared with the marks. */
     public void checkCursorType(LogicalType cursorType) {
         if (Widening.common(valueType(), cursorType).isEmpty() && hasMarks()) {
@@ -372,14 +401,18 @@ public final class IncrementLog {
                     insert(
                             dataflow == null
                                     ? row(null, null, value, origin)
-                                    : rowFor(dataflow, value, origin));
+                                    : rowFor(dataflow, value, origin, false));
                     return entries(1).get(0);
                 });
     }
 
-    private Map<String, Object> rowFor(String dataflow, @Nullable Object value, String origin) {
-        Set<Dataflow> known = new LinkedHashSet<>(marks().dataflows());
-        known.addAll(declaredDataflows(session.tables().record(table)));
+    private Map<String, Object> rowFor(
+            String dataflow, @Nullable Object value, String origin, boolean alsoFormer) {
+        List<Dataflow> declared = declaredDataflows(session.tables().record(table));
+        Set<Dataflow> known =
+                new LinkedHashSet<>(
+                        declared.isEmpty() || alsoFormer ? marks().dataflows() : List.of());
+        known.addAll(declared);
         for (Dataflow flow : known) {
             if (flow.name().equals(dataflow) || flow.toString().equals(dataflow)) {
                 return row(

@@ -5,11 +5,13 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 import javax.annotation.Nullable;
 
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
@@ -104,9 +106,11 @@ public final class RowReader {
         }
     }
 
-    private Object scalar(LogicalType type, String text) {
-        return type.is(LogicalTypeFamily.BINARY_STRING)
-                ? dialect.parseBytes(text)
-                : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
+private Object scalar(LogicalType type, String text) {
+    if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+        // Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16 unit.
+        return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8));
     }
+    return type.is(LogicalTypeFamily.BINARY_STRING) ? dialect.parseBytes(text) : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
+}
 }

@@ -142,6 +142,11 @@ public final class ScratchTable implements AutoCloseable {
         }
     }
 
+    /** Whether a job has begun to write through the {@link #sink}, with or without rows. */
+    public boolean wasWritten() {
+        return session.tables().exists(rollOf(name));
+    }
+
     /** Reads the rows in a job. */
     public QueryInputFormat scan() {
         return new QueryInputFormat(session.warehouse(), columns(), session.sql(name));

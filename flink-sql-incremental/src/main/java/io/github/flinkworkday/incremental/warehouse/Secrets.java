@@ -2,8 +2,14 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.annotation.Internal;
 
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -68,6 +74,11 @@ public final class Secrets {
                     variable ? "environment variable" : "file",
                     name,
                     value == null ? "not set" : "empty");
+        } else if (variable && value.indexOf('\uFFFD') >= 0) {
+            // Java puts this character in place of the bytes that it cannot decode.
+            throw invalid(
+                    "The environment variable %s is not valid text in this process's locale. Put it into a file, and write ${file:PATH}.",
+                    name);
         }
         return value;
     }
@@ -78,15 +89,30 @@ public final class Secrets {
             if (bytes.length > MAX_FILE_BYTES) {
                 throw invalid("The file %s is over 1 MiB. It must hold the secret alone.", path);
             }
-            // Editors add a byte-order mark and a line break, and PowerShell writes UTF-16.
-            boolean utf16 =
-                    bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE && (bytes[1] & 0xFE) == 0xFE;
-            return new String(bytes, utf16 ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8)
-                    .replaceAll("\\A\uFEFF|[\\r\\n]+\\z", "");
+            // Editors add a line break.
+            return decode(bytes).replaceAll("[\\r\\n]+\\z", "");
+        } catch (CharacterCodingException e) {
+            throw invalid("The file %s is not valid text. Save it as UTF-8.", path);
         } catch (IOException | InvalidPathException e) {
             throw invalid(
                     "The file %s cannot be read (%s). It is needed in the client and on every TaskManager.",
                     path, e.getClass().getSimpleName());
         }
+    }
+
+    private static String decode(byte[] bytes) throws IOException {
+        BOMInputStream in =
+                BOMInputStream.builder()
+                        .setByteArray(bytes)
+                        .setByteOrderMarks(
+                                ByteOrderMark.UTF_8,
+                                ByteOrderMark.UTF_16LE,
+                                ByteOrderMark.UTF_16BE,
+                                ByteOrderMark.UTF_32LE,
+                                ByteOrderMark.UTF_32BE)
+                        .get();
+        Charset charset =
+                in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : StandardCharsets.UTF_8;
+        return charset.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes())).toString();
     }
 }

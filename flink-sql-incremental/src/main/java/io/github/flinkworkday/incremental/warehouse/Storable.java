@@ -3,21 +3,34 @@ package io.github.flinkworkday.incremental.warehouse;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
 
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryStringData;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
 /** Refuses the values that a warehouse would change, or that could not be read back as they are. */
-final class Storable {
+@Internal
+public final class Storable {
     private static final int FIRST_YEAR = -4712;
     private static final int LAST_YEAR = 99_999;
     private static final long FIRST_DAY = LocalDate.of(FIRST_YEAR, 1, 1).toEpochDay();
@@ -26,13 +39,52 @@ final class Storable {
 
     private Storable() {}
 
-    static byte[] utf8(StringData text) {
-        // Flink would encode half a pair as a question mark.
+    /** Refuses, as a writer would, a row with text that Flink would change by sending it on. */
+    public static Consumer<RowData> textCheck(RowType type, List<String> key) {
+        Function<RowData, RowName> naming = RowName.of(type, key);
+        return row -> {
+            for (int i = 0; i < type.getFieldCount(); i++) {
+                try {
+                    checkText(type.getTypeAt(i), NestedValues.field(type, row, i));
+                } catch (IncrementalLoadException e) {
+                    throw naming.apply(row).blame(type.getFieldNames().get(i), e);
+                }
+            }
+        };
+    }
+
+    private static void checkText(LogicalType type, @Nullable Object value) {
+        List<LogicalType> parts = type.getChildren();
+        if (value instanceof StringData) {
+            refuseHalfCharacter((StringData) value);
+        } else if (value instanceof RowData) {
+            IntStream.range(0, parts.size())
+                    .forEach(
+                            i ->
+                                    checkText(
+                                            parts.get(i),
+                                            NestedValues.field(
+                                                    (RowType) type, (RowData) value, i)));
+        } else if (value instanceof ArrayData) {
+            NestedValues.elements(parts.get(0), (ArrayData) value)
+                    .forEach(element -> checkText(parts.get(0), element));
+        } else if (value instanceof MapData) {
+            checkText(new ArrayType(parts.get(0)), ((MapData) value).keyArray());
+            checkText(new ArrayType(parts.get(1)), ((MapData) value).valueArray());
+        }
+    }
+
+    /** Flink would encode it as a question mark. */
+    private static void refuseHalfCharacter(StringData text) {
         String java =
                 text instanceof BinaryStringData ? ((BinaryStringData) text).getJavaObject() : null;
         if (java != null && Values.hasHalfCharacter(java)) {
             throw unfit("A value has half a character: a surrogate without its partner.");
         }
+    }
+
+    static byte[] utf8(StringData text) {
+        refuseHalfCharacter(text);
         byte[] bytes = text.toBytes();
         int highBits = 0;
         for (byte b : bytes) {

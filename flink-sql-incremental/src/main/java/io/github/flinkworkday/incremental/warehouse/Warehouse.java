@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -40,6 +41,12 @@ public final class Warehouse implements Serializable {
 
     /** Each may be {@code ${env:NAME}} or {@code ${file:PATH}}, and the URL may contain them. */
     public static Warehouse of(String url, @Nullable String username, @Nullable String password) {
+        WarehouseAddress.refuseUnknownReferences(url, username, password);
+        if (Stream.of(url, username, password)
+                .anyMatch(text -> text != null && Values.hasHalfCharacter(text))) {
+            throw invalid(
+                    "The warehouse's URL, user or password has half a character: a surrogate without its partner.");
+        }
         Warehouse warehouse = new Warehouse(url.strip(), username, password);
         String resolved = Secrets.resolveWithin(warehouse.url);
         if (!resolved.startsWith(DUCKDB) && !resolved.startsWith(POSTGRES)) {

@@ -4,6 +4,8 @@ import io.github.flinkworkday.incremental.destination.Address;
 
 import org.apache.flink.annotation.Internal;
 
+import javax.annotation.Nullable;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -31,17 +33,8 @@ public final class WarehouseAddress {
     /** The JDBC URL of what a person wrote. */
     public static String urlOf(Address address) {
         String text = address.location;
-        if (UNKNOWN_REFERENCE.matcher(text).find()
-                || Stream.of(address.username, address.password)
-                        .anyMatch(
-                                value ->
-                                        value != null
-                                                && UNKNOWN_REFERENCE
-                                                        .matcher(value.strip())
-                                                        .matches())) {
-            throw invalid(
-                    "The warehouse has a reference of an unknown kind. Only ${env:NAME} and ${file:PATH} are looked up.");
-        } else if (text.startsWith(POSTGRES)) {
+        refuseUnknownReferences(text, address.username, address.password);
+        if (text.startsWith(POSTGRES)) {
             return text;
         } else if (text.matches("(?i)postgres(ql)?://.*")) {
             throw invalid(
@@ -70,6 +63,22 @@ public final class WarehouseAddress {
         return url.startsWith(DUCKDB)
                 ? Optional.of(Path.of(url.substring(DUCKDB.length())))
                 : Optional.empty();
+    }
+
+    /** One that is taken for text would be sent as a password, or would name a new file. */
+    static void refuseUnknownReferences(
+            String url, @Nullable String username, @Nullable String password) {
+        if (UNKNOWN_REFERENCE.matcher(url).find()
+                || Stream.of(username, password)
+                        .anyMatch(
+                                value ->
+                                        value != null
+                                                && UNKNOWN_REFERENCE
+                                                        .matcher(value.strip())
+                                                        .matches())) {
+            throw invalid(
+                    "The warehouse has a reference of an unknown kind. Only ${env:NAME} and ${file:PATH} are looked up.");
+        }
     }
 
     private static boolean isDuckDbFile(Path path) {

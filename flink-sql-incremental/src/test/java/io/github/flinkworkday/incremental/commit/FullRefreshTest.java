@@ -241,6 +241,18 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
+    void f50AHistoryWhoseOldVersionsLackItsNewKeyShowsNone() {
+        commit(Commit.of(WriteMode.HISTORY, KEY), "a|1|1");
+        commitAs(
+                "id STRING, line INT",
+                Commit.of(WriteMode.HISTORY, List.of("id", "line")).fullRefresh(),
+                "a|1");
+        try (TableLoad load = begin()) {
+            assertThat(TableEdit.identity(load.table().orElseThrow(), false)).isEmpty();
+        }
+    }
+
+    @Test
     void aPersonsTableTakesAnotherKey() {
         db.execute(
                 "CREATE TABLE t (id text PRIMARY KEY, v int NOT NULL, note text DEFAULT 'new'); INSERT INTO t VALUES ('a', 1, 'old')");

@@ -244,6 +244,16 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
+    void f42AnOverrideForNobody() {
+        commit(upTo(1));
+        db.execute(
+                "INSERT INTO t_inc (dataflow, increment_value) VALUES ('Default', DATE '2026-01-01')");
+        assertThat(refusal(COLUMNS, upTo(2))).hasMessageContaining("the id 2 in " + table().log());
+        load(COLUMNS, upTo(2).fullRefresh());
+        load(COLUMNS, upTo(3));
+    }
+
+    @Test
     void f49StoredValuesThatANewTypeCannotHold() {
         commitAs("id STRING, v STRING", Merge.of(WriteMode.HISTORY, KEY), "a|x");
         assertIs(

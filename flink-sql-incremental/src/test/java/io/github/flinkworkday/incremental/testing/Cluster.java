@@ -1,11 +1,11 @@
 package io.github.flinkworkday.incremental.testing;
 
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -15,6 +15,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** One Flink cluster for all tests of this JVM, as an execution target of its own. */
 public final class Cluster implements PipelineExecutorFactory {
@@ -23,6 +24,14 @@ public final class Cluster implements PipelineExecutorFactory {
 
     private static final String TARGET = "test-cluster";
     private static MiniCluster cluster;
+
+    /**
+     * While set, a job is answered with the last one's result, as application mode does for a fixed
+     * id.
+     */
+    public static volatile boolean repeatsLastJob;
+
+    private static volatile JobID lastJob;
 
     public static Configuration clientConfiguration() {
         return new Configuration()
@@ -44,15 +53,19 @@ public final class Cluster implements PipelineExecutorFactory {
     public PipelineExecutor getExecutor(Configuration unused) {
         return (pipeline, config, classLoader) -> {
             JOBS.add(config);
-            return running()
-                    .submitJob(PipelineExecutorUtils.getStreamGraph(pipeline, config))
-                    .<JobClient>thenApply(
-                            job ->
-                                    new MiniClusterJobClient(
-                                            job.getJobID(),
-                                            cluster,
-                                            classLoader,
-                                            MiniClusterJobClient.JobFinalizationBehavior.NOTHING));
+            if (!repeatsLastJob) {
+                lastJob =
+                        running()
+                                .submitJob(PipelineExecutorUtils.getStreamGraph(pipeline, config))
+                                .get()
+                                .getJobID();
+            }
+            return CompletableFuture.completedFuture(
+                    new MiniClusterJobClient(
+                            lastJob,
+                            cluster,
+                            classLoader,
+                            MiniClusterJobClient.JobFinalizationBehavior.NOTHING));
         };
     }
 

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -9,6 +10,8 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,7 +25,7 @@ class SecretsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
     void aFileLosesOnlyItsByteOrderMarkAndLastLineBreaks(String charset) throws IOException {
         String reference = fileOf("\uFEFF pä$1\nss \r\n".getBytes(Charset.forName(charset)));
 
@@ -46,5 +49,30 @@ class SecretsTest {
                 .hasMessageContaining("over 1 MiB");
         assertThatThrownBy(() -> Secrets.resolve("${file:" + folder.resolve("none") + "}"))
                 .hasMessageContaining("NoSuchFileException");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"70e47373", "fffe70003dd8", "feff007000", "eda0bd"})
+    void f38BytesThatAreNoTextAreRefusedByTheirFile(String hex) {
+        assertThatThrownBy(() -> Secrets.resolve(fileOf(HexFormat.of().parseHex(hex))))
+                .hasMessageContaining(folder.resolve("secret") + " is not valid text");
+    }
+
+    @Test
+    void f44AReferenceOfAnotherKindIsNotTakenForText() {
+        String url = "jdbc:postgresql://127.0.0.1/dw";
+        String vault = "${vault:CANARY}";
+        List<ThrowingCallable> uses =
+                List.of(
+                        () -> Warehouse.of(url, "etl", " " + vault),
+                        () -> Warehouse.of(url, vault, null),
+                        () -> Warehouse.of(url + "?password=" + vault, null, null),
+                        () -> Warehouse.of("jdbc:duckdb:" + vault, null, null));
+        uses.forEach(
+                use ->
+                        assertThatThrownBy(use)
+                                .hasMessageContaining("a reference of an unknown kind")
+                                .hasMessageNotContaining("CANARY"));
+        assertThat(Warehouse.of(url, "etl", "a" + vault)).hasToString(url);
     }
 }
