@@ -142,14 +142,12 @@ public final class TableLoad implements AutoCloseable {
             if (bookmark.cursorType != null && !merge.isFullRefresh()) {
                 log.get().checkCursorType(bookmark.cursorType);
             }
-            if (!commit.fullRefresh) {
-                Set<Dataflow> flows =
-                        commit.progress.stream()
-                                .map(Advance::dataflow)
-                                .collect(Collectors.toCollection(LinkedHashSet::new));
+            if (!merge.isFullRefresh()) {
                 log.get()
                         .refuseOverridesForNobody(
-                                flows.isEmpty() ? Set.of(Dataflow.DEFAULT) : flows);
+                                bookmark.advances.stream()
+                                        .map(Advance::dataflow)
+                                        .collect(Collectors.toList()));
             }
         }
     }

@@ -38,9 +38,9 @@ public final class FlinkSql {
     private static final LocalDate LAST_LITERAL = LocalDate.of(9999, 12, 31);
 
     /** Flink's parser lacks the ten days before this one, when the Gregorian calendar began. */
-private static final LocalDate REFORM = LocalDate.of(1582, 10, 15);
+    private static final LocalDate REFORM = LocalDate.of(1582, 10, 15);
 
-private FlinkSql() {}
+    private FlinkSql() {}
 
     static String name(String name) {
         return "`" + name.replace("`", "``") + "`";
@@ -76,9 +76,7 @@ private FlinkSql() {}
                 : (value instanceof LocalDate ? "DATE " : "TIMESTAMP ") + quoted;
     }
 
-    /**
-     * Where Flink has no literal for the bound's date, both sides are moved by some days.
-     */
+    /** Where Flink has no literal for the bound's date, both sides are moved by some days. */
     static String comparison(String expression, String operator, Object bound) {
         long days = daysIntoRange(bound);
         return (days == 0 ? expression : plusDays(expression, String.valueOf(days)))
@@ -105,9 +103,9 @@ private FlinkSql() {}
                         ? LocalDate.ofInstant((Instant) value, ZoneOffset.UTC)
                         : LocalDate.from((Temporal) value);
         if (date.isBefore(REFORM) && !date.isBefore(REFORM.minusDays(10))) {
-    return ChronoUnit.DAYS.between(date, REFORM);
-}
-return date.isBefore(FIRST_LITERAL)
+            return ChronoUnit.DAYS.between(date, REFORM);
+        }
+        return date.isBefore(FIRST_LITERAL)
                 ? ChronoUnit.DAYS.between(date, FIRST_LITERAL)
                 : date.isAfter(LAST_LITERAL) ? ChronoUnit.DAYS.between(date, LAST_LITERAL) : 0;
     }

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.warehouse.TableName;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.annotation.Internal;

@@ -1,8 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.Identifiers;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.api.Schema;

@@ -26,7 +26,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Takes a feed's number and a row, and returns the number. It checks the row's text on the way, since Flink turns half a character into a question mark when it sends the row on to the writer.
+ * Takes a feed's number and a row, and returns the number. It checks the row's text on the way,
+ * since Flink turns half a character into a question mark when it sends the row on to the writer.
  */
 @Internal
 public final class TextCheck extends ScalarFunction {

@@ -106,11 +106,14 @@ public final class RowReader {
         }
     }
 
-private Object scalar(LogicalType type, String text) {
-    if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
-        // Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16 unit.
-        return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8));
+    private Object scalar(LogicalType type, String text) {
+        if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+            // Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16
+            // unit.
+            return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8));
+        }
+        return type.is(LogicalTypeFamily.BINARY_STRING)
+                ? dialect.parseBytes(text)
+                : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
     }
-    return type.is(LogicalTypeFamily.BINARY_STRING) ? dialect.parseBytes(text) : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
-}
 }

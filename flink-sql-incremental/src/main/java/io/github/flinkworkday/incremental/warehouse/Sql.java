@@ -45,10 +45,11 @@ public final class Sql {
                     + text
                     + "' AS "
                     + (value instanceof Float ? "REAL)" : "DOUBLE PRECISION)");
-        } else if (value instanceof BigDecimal && ((BigDecimal) value).abs().compareTo(BigDecimal.ONE) < 0) {
-    // DuckDB counts the leading zero as a digit, and reads 39 of them as a DOUBLE.
-    return text.replace("0.", ".");
-} else if (value instanceof Number || value instanceof Boolean) {
+        } else if (value instanceof BigDecimal
+                && ((BigDecimal) value).abs().compareTo(BigDecimal.ONE) < 0) {
+            // DuckDB counts the leading zero as a digit, and reads 39 of them as a DOUBLE.
+            return text.replace("0.", ".");
+        } else if (value instanceof Number || value instanceof Boolean) {
             return text;
         } else if (value instanceof LocalDate) {
             return "DATE '" + date((LocalDate) value) + "'";

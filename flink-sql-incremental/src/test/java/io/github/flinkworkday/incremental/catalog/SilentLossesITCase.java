@@ -2,11 +2,11 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.testing.Cluster;
 import io.github.flinkworkday.incremental.testing.CountingConnector;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.TableDescriptor;
@@ -15,7 +15,6 @@ import org.apache.flink.table.functions.ScalarFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
@@ -37,7 +36,8 @@ class SilentLossesITCase extends SqlTestBase {
         Cluster.repeatsLastJob = false;
     }
 
-    @Test void f38HalfACharacterStopsALoad() {
+    @Test
+    void f38HalfACharacterStopsALoad() {
         db.execute("CREATE TABLE stored (id int, k text); INSERT INTO stored VALUES (7, 'k')");
         sql(
 """
@@ -52,7 +52,7 @@ CREATE TABLE t WITH ('load.kind' = 'stage', 'load.cursor' = 'id', 'load.from' = 
 
     @Test
     void f38HalfACharacterInADefinitionIsRefusedOrKept() {
-        
+
         assertThatThrownBy(() -> sql("CREATE TABLE `u\uD83D` (id INT)"))
                 .hasStackTraceContaining("half a character");
 
@@ -67,12 +67,7 @@ CREATE TABLE t WITH ('load.kind' = 'stage', 'load.cursor' = 'id', 'load.from' = 
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                
-                "'pit.satellites' = 'sat'",
-                "'pit.satellites' = 'seen'"
-            })
+    @ValueSource(strings = {"'pit.satellites' = 'sat'", "'pit.satellites' = 'seen'"})
     void f41APitPointsAtNoVersionOnceTheLastHasEnded(String options) {
         db.execute(
                 "CREATE TABLE src (id text, pay int, gone boolean, c int); INSERT INTO src VALUES ('E', 1, false, 1)");

@@ -2,11 +2,12 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
-import io.github.flinkworkday.incremental.commit.Commit;
 import io.github.flinkworkday.incremental.commit.TableLoad;
-import io.github.flinkworkday.incremental.commit.WriteMode;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.TableName;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.table.data.RowData;
@@ -207,10 +208,10 @@ class WholeRangeITCase extends SqlTestBase {
     }
 
     private void store(String table, String columns, List<Row> rows) {
-    store(table, columns, "id", rows);
-}
+        store(table, columns, "id", rows);
+    }
 
-private void store(String table, String columns, String key, List<Row> rows) {
+    private void store(String table, String columns, String key, List<Row> rows) {
         RowType type =
                 (RowType)
                         LogicalTypeParser.parse(
@@ -224,7 +225,10 @@ private void store(String table, String columns, String key, List<Row> rows) {
                 ScratchTable scratch = load.createScratch(type, List.of(key))) {
             scratch.write(
                     () -> rows.stream().map(row -> (RowData) converter.toInternal(row)).iterator());
-            load.commit(scratch, Commit.of(WriteMode.UPSERT, List.of(key)));
+            load.commit(
+                    scratch,
+                    Merge.of(WriteMode.UPSERT, List.of(key)).build(),
+                    new Bookmark("load", null, List.of(), false, Map.of()));
         }
     }
 
@@ -296,23 +300,48 @@ private void store(String table, String columns, String key, List<Row> rows) {
         }
     }
 
-/** A mark is a literal in Flink SQL, which the planner hands on as one in the warehouse's. */
-@ParameterizedTest @ValueSource(strings = {"DATE", "TIMESTAMP_LTZ(6)", "DECIMAL(38, 38)", "STRING"})
-void f50EveryValueIsABoundOfKeysMarksAndFilters(String type) {
-    List<Object> values = IntStream.range(0, EDGES.size()).mapToObj(generators().get(type)).distinct().sorted(Values::compare).toList();
-    List<Row> rows = IntStream.range(0, values.size()).mapToObj(i -> Row.of(i, values.get(i))).toList();
-    store("stored", "c " + type, "c", rows);
-    store("stored", "c " + type, "c", rows);
-    assertThat(db.rows("SELECT id FROM stored")).hasSameSizeAs(values);
+    /** A mark is a literal in Flink SQL, which the planner hands on as one in the warehouse's. */
+    @ParameterizedTest
+    @ValueSource(strings = {"DATE", "TIMESTAMP_LTZ(6)", "DECIMAL(38, 38)", "STRING"})
+    void f50EveryValueIsABoundOfKeysMarksAndFilters(String type) {
+        List<Object> values =
+                IntStream.range(0, EDGES.size())
+                        .mapToObj(generators().get(type))
+                        .distinct()
+                        .sorted(Values::compare)
+                        .toList();
+        List<Row> rows =
+                IntStream.range(0, values.size()).mapToObj(i -> Row.of(i, values.get(i))).toList();
+        store("stored", "c " + type, "c", rows);
+        store("stored", "c " + type, "c", rows);
+        assertThat(db.rows("SELECT id FROM stored")).hasSameSizeAs(values);
 
-    // A dataflow for each value, which is its mark.
-    String flows = IntStream.range(0, values.size()).mapToObj(i -> ", 'dataflow.f" + i + ".from' = 'stored'").collect(joining());
-    sql("CREATE TABLE t (id INT) WITH ('load.kind' = 'fact', 'load.cursor' = 'c'%s)".formatted(flows));
-    db.execute("INSERT INTO t_inc (dataflow, increment_value) SELECT 'f' || id, c FROM stored");
-    Object greatest = values.get(values.size() - 1);
-    assertThat(select("SELECT dataflow, low, high, rows_waiting FROM t_increment_source")).map(Row::toString)
-        .containsExactlyInAnyOrderElementsOf(IntStream.range(0, values.size()).mapToObj(i -> Row.of("f" + i, values.get(i), i < values.size() - 1 ? greatest : null, values.size() - 1 - i).toString()).toList());
-}
+        // A dataflow for each value, which is its mark.
+        String flows =
+                IntStream.range(0, values.size())
+                        .mapToObj(i -> ", 'dataflow.f" + i + ".from' = 'stored'")
+                        .collect(joining());
+        sql(
+                "CREATE TABLE t (id INT) WITH ('load.kind' = 'fact', 'load.cursor' = 'c'%s)"
+                        .formatted(flows));
+        db.execute("INSERT INTO t_inc (dataflow, increment_value) SELECT 'f' || id, c FROM stored");
+        Object greatest = values.get(values.size() - 1);
+        assertThat(select("SELECT dataflow, low, high, rows_waiting FROM t_increment_source"))
+                .map(Row::toString)
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, values.size())
+                                .mapToObj(
+                                        i ->
+                                                Row.of(
+                                                                "f" + i,
+                                                                values.get(i),
+                                                                i < values.size() - 1
+                                                                        ? greatest
+                                                                        : null,
+                                                                values.size() - 1 - i)
+                                                        .toString())
+                                .toList());
+    }
 
     @Test
     void f50ALookbackMayReachBeforeTheFirstYear() {

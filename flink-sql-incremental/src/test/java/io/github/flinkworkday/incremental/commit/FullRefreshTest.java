@@ -242,10 +242,10 @@ class FullRefreshTest extends CommitTestBase {
 
     @Test
     void f50AHistoryWhoseOldVersionsLackItsNewKeyShowsNone() {
-        commit(Commit.of(WriteMode.HISTORY, KEY), "a|1|1");
+        commit(Merge.of(WriteMode.HISTORY, KEY), "a|1|1");
         commitAs(
                 "id STRING, line INT",
-                Commit.of(WriteMode.HISTORY, List.of("id", "line")).fullRefresh(),
+                Merge.of(WriteMode.HISTORY, List.of("id", "line")).refresh(Merge.Refresh.FULL),
                 "a|1");
         try (TableLoad load = begin()) {
             assertThat(TableEdit.identity(load.table().orElseThrow(), false)).isEmpty();

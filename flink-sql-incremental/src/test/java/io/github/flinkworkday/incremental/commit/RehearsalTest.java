@@ -248,9 +248,10 @@ class RehearsalTest extends CommitTestBase {
         commit(upTo(1));
         db.execute(
                 "INSERT INTO t_inc (dataflow, increment_value) VALUES ('Default', DATE '2026-01-01')");
-        assertThat(refusal(COLUMNS, upTo(2))).hasMessageContaining("the id 2 in " + table().log());
-        load(COLUMNS, upTo(2).fullRefresh());
-        load(COLUMNS, upTo(3));
+        assertThat(refusal(COLUMNS, upsert().build(), upTo(2)))
+                .hasMessageContaining("the id 2 in " + table().log());
+        commit(upsert().refresh(Merge.Refresh.FULL), upTo(2));
+        commit(upTo(3));
     }
 
     @Test
