@@ -105,6 +105,21 @@ final class MergeRun {
             long flaggedCount = flaggedRows.map(this::count).orElse(0L);
             Scope scope = complete.orElse(Scope.ALL);
             String outside = " AND NOT " + sql.within(scope);
+            if (judgesPartitions(scope, missingCount + flaggedCount)) {
+                PartitionGuard partitions = new PartitionGuard(session, sql, target.name(), scope);
+                Map<String, Long> gone = partitions.stored(missingRows(scope));
+                flaggedRows
+                        .map(partitions::stored)
+                        .ifPresent(
+                                flagged ->
+                                        flagged.forEach(
+                                                (partition, rows) ->
+                                                        gone.merge(partition, rows, Long::sum)));
+                partitions.check(
+                        guard,
+                        partitions.stored(covered(scope)),
+                        partition -> gone.getOrDefault(partition, 0L));
+            }
             guard(
                     missingCount + flaggedCount,
                     covered(scope),
@@ -216,6 +231,12 @@ final class MergeRun {
         }
     }
 
+    private boolean judgesPartitions(Scope scope, long gone) {
+        return scope.kind == Scope.Kind.AMONG
+                && guard.limitsShare()
+                && gone > DeleteGuard.ALWAYS_ALLOWED;
+    }
+
     private RowCounts replaceMultiset(long read, Scope scope) {
         String covered = covered(scope);
         String rowId = session.dialect().rowId();
@@ -228,6 +249,16 @@ final class MergeRun {
         long stale = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE is_stored");
         long fresh = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE NOT is_stored");
         // Without a key, an edit looks like a delete and an insert, so only the net loss counts.
+        if (judgesPartitions(scope, stale)) {
+            PartitionGuard partitions = new PartitionGuard(session, sql, target.name(), scope);
+            Map<String, Long> before = partitions.stored(covered);
+            Map<String, Long> after = partitions.staged(isLoaded);
+            partitions.check(
+                    guard,
+                    before,
+                    partition ->
+                            before.getOrDefault(partition, 0L) - after.getOrDefault(partition, 0L));
+        }
         guard(stale - fresh, covered, 0);
         long deleted =
                 remove("t." + rowId + " IN (SELECT row_id FROM " + UNMATCHED + " WHERE is_stored)");

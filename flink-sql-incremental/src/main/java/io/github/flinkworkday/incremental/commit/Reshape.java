@@ -66,6 +66,11 @@ final class Reshape {
         StoredTable table = existing;
         return table != null
                 && !merge.isFullRefresh()
+                && merge.renames.isEmpty()
+                && table.record()
+                        .section(TableRecord.Section.VIEW)
+                        .keySet()
+                        .containsAll(merge.childViews.values())
                 && table.record().has(Flag.LOGGED)
                 && hasSameKey(table)
                 && table.keepsHistory() == (merge.mode == WriteMode.HISTORY)

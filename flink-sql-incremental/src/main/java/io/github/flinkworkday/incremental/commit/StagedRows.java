@@ -42,6 +42,11 @@ final class StagedRows implements Staged {
         return scratch.sink();
     }
 
+    @Override
+    public void add(List<RowData> rows) {
+        scratch.write(rows);
+    }
+
     /** Whole rows are compared only where a key repeats, which is rare. */
     @Override
     public List<String> conflictingKeys(Merge merge, int limit) {

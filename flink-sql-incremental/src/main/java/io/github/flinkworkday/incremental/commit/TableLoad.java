@@ -14,6 +14,7 @@ import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
+import io.github.flinkworkday.incremental.warehouse.ChildViews;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
@@ -272,6 +273,9 @@ public final class TableLoad implements AutoCloseable {
         if (!name.isStandIn()) {
             checkCommit(session, name, merge, bookmark);
         }
+        if (!merge.renames.isEmpty()) {
+            tables.renameColumns(name, merge.renames);
+        }
         TableRecord record = tables.record(name);
         Reshape reshape = new Reshape(session, name, merge, scratch.loadedColumns(merge));
         IncrementLog log = lockLog(record, merge, bookmark);
@@ -310,7 +314,10 @@ public final class TableLoad implements AutoCloseable {
                 table.dataColumns().stream().map(Column::name).collect(Collectors.toList());
         scratch.loadedNames(merge)
                 .forEach(column -> absent.remove(table.requireColumn(column).name()));
-        TableRecord after = table.record().withRowsLeft(session.exists(session.sql(name)));
+        TableRecord after =
+                new ChildViews(session, name)
+                        .keep(table, merge.childViews, MergeSql.live(table))
+                        .withRowsLeft(session.exists(session.sql(name)));
         record(log, after, merge, bookmark, time, rows);
         return result(rows, bookmark, reshape.addedColumns(), absent);
     }

@@ -14,7 +14,8 @@ public final class DeleteGuard {
     /** Allows any delete. */
     public static final DeleteGuard NONE = new DeleteGuard(Double.NaN, "");
 
-    private static final int ALWAYS_ALLOWED = 10;
+    /** So many rows may go whatever their share, unless they are the whole table. */
+    public static final int ALWAYS_ALLOWED = 10;
 
     private final double maxShare;
     private final String advice;

@@ -58,7 +58,7 @@ public final class Scope {
 
     /**
      * The rows whose values in these columns are one of the tuples, none of which has a null. A
-     * guard judges each tuple's rows as if they were a table.
+     * guard judges the share that each tuple loses, as well as that of all together.
      */
     public static Scope among(List<String> columns, List<List<Object>> tuples) {
         return new Scope(Kind.AMONG, columns, null, null, false, tuples);

@@ -13,6 +13,9 @@ public interface Staged extends AutoCloseable {
     /** Takes the rows of one bounded job, at any parallelism. That job fails if it is restarted. */
     Sink<RowData> sink();
 
+    /** Adds a few rows from this process, after the job has ended. */
+    void add(List<RowData> rows);
+
     /**
      * Up to so many keys, as text and in order, of which there are different rows with one sequence
      * value.

@@ -175,7 +175,7 @@ public abstract class Alteration {
     abstract void checkRoomForAColumn();
 
     /** What would keep the column from being dropped or retyped, such as "view hr.v". */
-    abstract List<String> dependents(String column);
+    abstract List<String> dependents(String column, List<String> exceptViews);
 
     /**
      * A cast that gives NULL for a value that does not fit, or fails without ending the
@@ -197,7 +197,10 @@ public abstract class Alteration {
     }
 
     final void refuseDependents(String column, String done) {
-        List<String> dependents = dependents(column);
+        ChildViews views = new ChildViews(session, table);
+        // The commit makes these again.
+        List<String> own = views.over(column);
+        List<String> dependents = dependents(column, own);
         if (!dependents.isEmpty()) {
             throw invalid(
                             "Column '%s' of %s must be %s, and this depends on it: %s. Nothing was changed.",
@@ -205,6 +208,7 @@ public abstract class Alteration {
                     .withRemedy(Remedy.DROP_DEPENDENT)
                     .withColumn(column);
         }
+        own.forEach(views::drop);
     }
 
     /** Makes again what a change took with it, and warns of what no longer fits. */

@@ -98,6 +98,15 @@ public abstract class Dialect {
      */
     public abstract String convert(String value, LogicalType from, LogicalType to);
 
+    /** A table function that gives a list's elements, in order. */
+    abstract String elementsOf(String list, LogicalType type);
+
+    /** A field of a group, as a value of its own type. */
+    abstract String fieldOf(String group, RowType.RowField field);
+
+    /** How a view of the same schema names a table. */
+    abstract String nameInView(TableName table);
+
     /**
      * Refuses a user who may not read, insert and update a table, and if need be delete from it.
      */

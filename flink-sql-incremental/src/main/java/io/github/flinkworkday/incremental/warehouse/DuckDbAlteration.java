@@ -132,7 +132,7 @@ final class DuckDbAlteration extends Alteration {
     void checkRoomForAColumn() {}
 
     @Override
-    List<String> dependents(String column) {
+    List<String> dependents(String column, List<String> exceptViews) {
         return unhindered
                 ? List.of()
                 : texts(

@@ -161,6 +161,22 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
+    String elementsOf(String list, LogicalType type) {
+        return "unnest(" + list + ")";
+    }
+
+    @Override
+    String fieldOf(String group, RowType.RowField field) {
+        return String.format("struct_extract(%s, %s)", group, literal(field.getName()));
+    }
+
+    /** Without the database, whose name is the file's and changes with it. */
+    @Override
+    String nameInView(TableName table) {
+        return quote(table.name());
+    }
+
+    @Override
     public void checkRights(Session session, TableName table, boolean deletes) {}
 
     @Override

@@ -174,8 +174,16 @@ final class PostgresAlteration extends Alteration {
     }
 
     @Override
-    List<String> dependents(String column) {
-        return texts(String.format(DEPENDENTS, isColumn(original, column)));
+    List<String> dependents(String column, List<String> exceptViews) {
+        String others =
+                exceptViews.stream()
+                        .map(
+                                view ->
+                                        String.format(
+                                                " AND NOT (classid = 'pg_rewrite'::regclass AND objid IN (SELECT oid FROM pg_rewrite WHERE ev_class = %s))",
+                                                oid(table.sibling(view))))
+                        .collect(joining());
+        return texts(String.format(DEPENDENTS, isColumn(original, column) + others));
     }
 
     @Override

@@ -155,6 +155,29 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    String elementsOf(String list, LogicalType type) {
+        return (PostgresTypes.isNativeArray(type) ? "unnest(" : "jsonb_array_elements(")
+                + list
+                + ")";
+    }
+
+    @Override
+    String fieldOf(String group, RowType.RowField field) {
+        LogicalType type = field.getType();
+        String template =
+                PostgresTypes.isNativeArray(type)
+                        ? "CASE WHEN %1$s -> %2$s IS NOT NULL THEN CAST(ARRAY(SELECT jsonb_array_elements_text(%1$s -> %2$s)) AS %3$s) END"
+                        : NestedValues.isNested(type) ? "%s -> %s" : "CAST(%s ->> %s AS %s)";
+        return String.format(
+                template, group, literal(field.getName()), nativeType(field.getName(), type));
+    }
+
+    @Override
+    String nameInView(TableName table) {
+        return quote(table.schema()) + "." + quote(table.name());
+    }
+
+    @Override
     public void checkRights(Session session, TableName table, boolean deletes) {
         String lacking =
                 "SELECT wanted FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE'%s]) AS wanted WHERE NOT has_table_privilege(to_regclass(%s), wanted)";

@@ -10,12 +10,14 @@ import javax.annotation.Nullable;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -48,6 +50,11 @@ public final class TableRecord {
         LOAD,
         /** The dataflows that those options define. */
         DATAFLOW,
+        /**
+         * For each of its {@link ChildViews}, a fingerprint of the query, and the column that it
+         * shows.
+         */
+        VIEW,
         /** The definition of a view or of a table with a connector. */
         FLINK;
 
@@ -152,6 +159,18 @@ public final class TableRecord {
         Map<String, String> declared = section(Section.DECLARED);
         declared.keySet().removeIf(name -> !types.containsKey(name) || loaded.contains(name));
         return with(Section.TYPE, types).with(Section.DECLARED, declared);
+    }
+
+    /** This record after some columns have got new names. */
+    public TableRecord withRenamed(Map<String, String> names) {
+        UnaryOperator<String> renamed = name -> names.getOrDefault(name, name);
+        TableRecord changed = withKey(key().stream().map(renamed).collect(Collectors.toList()));
+        for (Section section : List.of(Section.TYPE, Section.DECLARED)) {
+            Map<String, String> values = new HashMap<>();
+            section(section).forEach((name, value) -> values.put(renamed.apply(name), value));
+            changed = changed.with(section, values);
+        }
+        return changed;
     }
 
     boolean isMadeByLoads(String column) {

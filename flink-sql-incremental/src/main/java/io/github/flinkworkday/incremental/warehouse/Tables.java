@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 
@@ -18,11 +19,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 /** Finds, creates and drops the schemas and tables of a warehouse, with their records. */
@@ -353,6 +356,7 @@ public final class Tables {
 
     /** Removes the record and the log of a table, which itself may be long gone. */
     public void forget(TableName name) {
+        viewsOfFormer(name).forEach(new ChildViews(session, name)::drop);
         boolean hasLog = ownsLog(name);
         if (hasLog) {
             session.alter(name.log()).lockOutReaders();
@@ -361,6 +365,45 @@ public final class Tables {
             dialect.dropWithSerial(session, name.log());
         }
         records.delete(name);
+    }
+
+    /** The child views of a table, which itself may be long gone. */
+    Set<String> viewsOfFormer(TableName name) {
+        return records.read(name).section(TableRecord.Section.VIEW).keySet();
+    }
+
+    /** Gives columns new names, in the table and in its record. Two may swap theirs. */
+    public void renameColumns(TableName name, Map<String, String> names) {
+        StoredTable table = require(name);
+        Alteration alteration = session.alter(name);
+        ChildViews views = new ChildViews(session, name);
+        List<String> old = List.copyOf(names.keySet());
+        for (String column : old) {
+            String wanted = requireNonNull(names.get(column));
+            session.names()
+                    .checkColumns(
+                            new RowType(
+                                    List.of(
+                                            new RowType.RowField(
+                                                    wanted, table.requireColumn(column).type()))));
+            if (table.column(wanted)
+                    .filter(other -> !names.containsKey(other.name()))
+                    .isPresent()) {
+                throw invalid(
+                                "Column '%s' of %s is to be named '%s', and another column has that name. Nothing was changed.",
+                                column, name, wanted)
+                        .withRemedy(Remedy.RENAME_STORED_COLUMN)
+                        .withColumn(wanted);
+            }
+            views.over(column).forEach(views::drop);
+            alteration.renameColumn(column, TableName.OWN_PREFIX + old.indexOf(column));
+        }
+        old.forEach(
+                column ->
+                        alteration.renameColumn(
+                                TableName.OWN_PREFIX + old.indexOf(column),
+                                requireNonNull(names.get(column))));
+        save(name, table.record().withRenamed(names));
     }
 
     Map<String, Boolean> physical(String schema, @Nullable String name) {
