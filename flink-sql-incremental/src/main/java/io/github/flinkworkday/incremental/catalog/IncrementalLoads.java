@@ -106,13 +106,16 @@ public final class IncrementalLoads {
                         : ZoneId.of(zone);
         TableName name = resolve(table);
         catalog.withSession(
-                session -> IncrementLog.require(session, name).rewind(null, value, zoneId));
+                session ->
+                        IncrementLog.require(session, name)
+                                .overrides()
+                                .rewind(null, value, zoneId));
     }
 
     /** Makes the table's next load start over. */
     public void reset(String table) {
         TableName name = resolve(table);
-        catalog.withSession(session -> IncrementLog.require(session, name).reset(null));
+        catalog.withSession(session -> IncrementLog.require(session, name).overrides().reset(null));
     }
 
     private TableName resolve(String table) {

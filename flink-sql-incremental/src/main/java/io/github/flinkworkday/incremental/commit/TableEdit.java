@@ -160,7 +160,7 @@ public final class TableEdit {
                             }
                             return fields;
                         })
-                .forEach(log::appendByHand);
+                .forEach(log.overrides()::append);
     }
 
     private void edit(BiConsumer<StoredTable, Instant> work) {

@@ -145,7 +145,8 @@ public final class TableLoad implements AutoCloseable {
             }
             if (!merge.isFullRefresh()) {
                 log.get()
-                        .refuseOverridesForNobody(
+                        .overrides()
+                        .refuseThoseForNobody(
                                 bookmark.advances.stream()
                                         .map(Advance::dataflow)
                                         .collect(Collectors.toList()));

@@ -12,6 +12,7 @@ import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.incremental.log.Dataflows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -131,7 +132,7 @@ public final class WarehouseDestination implements Destination {
                     Marks marks = IncrementLog.require(session, table).marks();
                     Set<Dataflow> known =
                             new LinkedHashSet<>(
-                                    IncrementLog.declaredDataflows(session.tables().record(table)));
+                                    Dataflows.declaredIn(session.tables().record(table)));
                     if (known.isEmpty()) {
                         known.addAll(
                                 marks.dataflows().isEmpty()
@@ -184,7 +185,9 @@ public final class WarehouseDestination implements Destination {
         withSession(
                 session -> {
                     IncrementLog log = IncrementLog.require(session, table);
-                    return value == null ? log.reset(dataflow) : log.rewind(dataflow, value, zone);
+                    return value == null
+                            ? log.overrides().reset(dataflow)
+                            : log.overrides().rewind(dataflow, value, zone);
                 });
     }
 

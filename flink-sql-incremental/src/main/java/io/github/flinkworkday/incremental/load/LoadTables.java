@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.log.Dataflows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Column;
@@ -90,13 +91,13 @@ public final class LoadTables {
                             Merge.of(load.write, load.key).keepShape().build(),
                             new Bookmark("load", types.cursorType(), List.of(), false, Map.of()),
                             record ->
-                                    IncrementLog.declare(
+                                    Dataflows.declare(
                                             record.with(Section.LOAD, options).withKey(load.key),
                                             load.dataflows()));
                     IncrementLog log = IncrementLog.require(session, table);
                     // A new dataflow must not inherit an earlier row that holds for all.
                     if (load.kind != LoadDefinition.Kind.STAGE || !log.marks().equals(Marks.NONE)) {
-                        Set<Dataflow> known = new HashSet<>(IncrementLog.declaredDataflows(before));
+                        Set<Dataflow> known = new HashSet<>(Dataflows.declaredIn(before));
                         known.addAll(log.marks().dataflows());
                         load.dataflows().stream()
                                 .filter(flow -> !known.contains(flow))

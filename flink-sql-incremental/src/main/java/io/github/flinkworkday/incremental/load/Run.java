@@ -60,7 +60,7 @@ final class Run {
                     .ifPresent(
                             log -> {
                                 log.checkCursorType(types.cursorType());
-                                log.refuseOverridesForNobody(load.dataflows());
+                                log.overrides().refuseThoseForNobody(load.dataflows());
                             });
         }
         jobs.startAt(

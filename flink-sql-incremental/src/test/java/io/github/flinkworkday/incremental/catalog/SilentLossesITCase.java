@@ -108,7 +108,10 @@ CALL sys.run_all();"""
         try (Session session = db.warehouse().connect()) {
             assertRefused(
                     Kind.INVALID,
-                    () -> IncrementLog.require(session, TableName.of(schema, "t")).reset("old"),
+                    () ->
+                            IncrementLog.require(session, TableName.of(schema, "t"))
+                                    .overrides()
+                                    .reset("old"),
                     "no dataflow 'old'");
         }
 

@@ -58,16 +58,17 @@ class TableLoadTest extends CommitTestBase {
 
         try (Session session = db.warehouse().connect()) {
             IncrementLog log = IncrementLog.require(session, table());
-            log.rewind("sales.web", " 2026-03-01", ZoneOffset.UTC);
+            log.overrides().rewind("sales.web", " 2026-03-01", ZoneOffset.UTC);
             assertThat(List.of(log.marks().of(web), log.marks().of(shop)))
                     .containsExactly(day(1), day(9));
             assertRefused(
                     Kind.INVALID,
-                    () -> log.rewind(null, "yesterday", ZoneOffset.UTC),
+                    () -> log.overrides().rewind(null, "yesterday", ZoneOffset.UTC),
                     "'yesterday'",
                     "DATE");
-            assertRefused(Kind.INVALID, () -> log.reset("sale"), "sales.shop, sales.web");
-            log.reset("sales");
+            assertRefused(
+                    Kind.INVALID, () -> log.overrides().reset("sale"), "sales.shop, sales.web");
+            log.overrides().reset("sales");
             assertThat(log.marks().of(shop)).isNull();
             assertThat(log.entries(3))
                     .extracting(entry -> entry.get("origin"))
