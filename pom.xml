@@ -24,6 +24,7 @@
     <module>tools/simulator</module>
     <module>flink-connector-workday</module>
     <module>flink-sql-incremental</module>
+    <module>flink-workday-lakehouse</module>
     <module>flink-workday-pipeline</module>
     <module>tools/cli</module>
     <module>tools/benchmarks</module>

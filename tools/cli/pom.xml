@@ -131,6 +131,20 @@
       <artifactId>postgresql</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- Iceberg's version. Flink's JDBC connector would bring an older one. -->
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.6.4</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- The archive has it in lib/lake, off the class path. See LakeLibraries. -->
+    <dependency>
+      <groupId>${project.groupId}</groupId>
+      <artifactId>flink-workday-lakehouse</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
 
     <dependency>
       <groupId>${project.groupId}</groupId>

@@ -17,6 +17,18 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <excludes>
+        <exclude>${project.groupId}:flink-workday-lakehouse</exclude>
+      </excludes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib/lake</outputDirectory>
+      <scope>runtime</scope>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <includes>
+        <include>${project.groupId}:flink-workday-lakehouse</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -7,6 +7,8 @@ import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
+import org.apache.flink.annotation.Internal;
+
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -17,11 +19,12 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 /** A scope as a condition on {@code t} that is true or false, never NULL. */
-final class ScopeSql {
+@Internal
+public final class ScopeSql {
     private ScopeSql() {}
 
-    /** Not for a scope that depends on staged rows: {@link MergeSql#within} knows those. */
-    static String of(Scope scope, StoredTable table, Dialect dialect) {
+    /** Not for a scope that depends on staged rows: {@code MergeSql.within} knows those. */
+    public static String of(Scope scope, StoredTable table, Dialect dialect) {
         List<Column> columns =
                 scope.columns.stream().map(table::requireColumn).collect(Collectors.toList());
         switch (scope.kind) {

@@ -10,6 +10,7 @@ import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.table.data.RowData;
 
@@ -26,12 +27,13 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
 /** A scratch table, and the questions that can be asked about it and its target. */
-final class StagedRows implements Staged {
+@Internal
+public final class StagedRows implements Staged {
     final ScratchTable scratch;
     private final Session session;
     private final TableName table;
 
-    StagedRows(Session session, TableName table, ScratchTable scratch) {
+    public StagedRows(Session session, TableName table, ScratchTable scratch) {
         this.session = session;
         this.table = table;
         this.scratch = scratch;

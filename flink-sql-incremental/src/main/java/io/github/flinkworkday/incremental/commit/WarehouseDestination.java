@@ -61,6 +61,12 @@ public final class WarehouseDestination implements Destination {
                         : Warehouse.of(url, address.username, address.password);
     }
 
+    /** For a {@linkplain Warehouse#temporary temporary} warehouse. */
+    public WarehouseDestination(Warehouse temporary) {
+        this.warehouse = temporary;
+        this.file = null;
+    }
+
     @Override
     public TableState state(TableName table) {
         return exists()

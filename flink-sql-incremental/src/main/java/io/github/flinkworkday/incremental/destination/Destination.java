@@ -7,8 +7,10 @@ import org.apache.flink.table.types.logical.RowType;
 import javax.annotation.Nullable;
 
 import java.time.Clock;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A place that holds tables. It is a value: it keeps nothing open, is equal to another for the same
@@ -62,6 +64,15 @@ public interface Destination {
      * @param version of its format, which is stored with it. A ledger of a newer one is refused.
      */
     Ledger ledger(TableName name, RowType columns, int version);
+
+    /**
+     * Joins a table's small files, forgets its versions that are older than it keeps, and deletes
+     * the files of that age that no version needs. Empty if there is no such table, or nothing here
+     * needs this.
+     */
+    default Optional<Upkeep> maintain(TableName table, Duration kept) {
+        return Optional.empty();
+    }
 
     /** The schema of a name that has none. */
     String defaultSchema();

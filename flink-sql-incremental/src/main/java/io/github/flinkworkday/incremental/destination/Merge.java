@@ -64,6 +64,7 @@ public final class Merge {
     public final boolean keepsShape;
     public final Map<String, String> renames;
     public final Map<String, String> childViews;
+    public final List<String> storageOrder;
 
     private Merge(Builder given) {
         mode = given.mode;
@@ -85,6 +86,7 @@ public final class Merge {
         keepsShape = given.keepsShape;
         renames = Map.copyOf(given.renames);
         childViews = Map.copyOf(given.childViews);
+        storageOrder = given.storageOrder;
     }
 
     /**
@@ -113,6 +115,7 @@ public final class Merge {
         private final Map<String, String> renames = new HashMap<>();
         private final Map<String, String> childViews = new HashMap<>();
         private List<String> sequence = List.of();
+        private List<String> storageOrder = List.of();
         private Replaces replaces = Replaces.ANY;
         private @Nullable String tieBreaker;
         private @Nullable String aliveOnlyFlag;
@@ -250,6 +253,15 @@ public final class Merge {
          */
         public Builder childView(String column, String view) {
             childViews.put(column, view);
+            return this;
+        }
+
+        /**
+         * Later merges mostly change rows that are close in these columns, so a destination that
+         * keeps files sorts by them.
+         */
+        public Builder storeInOrderOf(List<String> columns) {
+            storageOrder = List.copyOf(columns);
             return this;
         }
 

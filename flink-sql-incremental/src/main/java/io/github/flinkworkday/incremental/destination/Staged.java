@@ -13,6 +13,11 @@ public interface Staged extends AutoCloseable {
     /** Takes the rows of one bounded job, at any parallelism. That job fails if it is restarted. */
     Sink<RowData> sink();
 
+    /** In place of {@link #sink}, for a job that runs in other processes. */
+    default Sink<RowData> remoteSink() {
+        return sink();
+    }
+
     /** Adds a few rows from this process, after the job has ended. */
     void add(List<RowData> rows);
 

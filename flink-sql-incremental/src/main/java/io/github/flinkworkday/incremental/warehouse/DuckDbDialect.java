@@ -45,16 +45,19 @@ final class DuckDbDialect extends Dialect {
     /** A sequence cannot be set, only drawn from. */
     private static final long MAX_SERIAL_GAP = 100_000_000;
 
+    /** The one instance to which temporary databases are attached. */
+    private static final String IN_MEMORY = ":memory:flink-workday";
+
     private final String database;
     private final String file;
     private final Lock writer;
     private final Set<String> held = new HashSet<>();
     private boolean needsCheckpoint;
 
-    private DuckDbDialect(String database, String file) {
+    private DuckDbDialect(String database, String file, Lock writer) {
         this.database = database;
         this.file = file;
-        this.writer = WRITERS.computeIfAbsent(file, unused -> new ReentrantLock());
+        this.writer = writer;
     }
 
     static Session connect(Warehouse warehouse, String address) throws SQLException {
@@ -62,10 +65,25 @@ final class DuckDbDialect extends Dialect {
         Connection connection =
                 requireNonNull(
                         new org.duckdb.DuckDBDriver()
-                                .connect("jdbc:duckdb:" + address, new Properties()));
+                                .connect(
+                                        "jdbc:duckdb:"
+                                                + (warehouse.isTemporary ? IN_MEMORY : address),
+                                        new Properties()));
         try (Statement statement = connection.createStatement()) {
 
             statement.execute("SET SESSION TimeZone = 'UTC'");
+            if (warehouse.isTemporary) {
+                statement.execute(
+                        String.format(
+                                "ATTACH IF NOT EXISTS ':memory:' AS %s; USE %1$s", quote(address)));
+                Session session =
+                        new Session(
+                                warehouse,
+                                connection,
+                                new DuckDbDialect(address, IN_MEMORY, new ReentrantLock()));
+                DuckDbMemory.limit(session, IN_MEMORY);
+                return session;
+            }
             try (ResultSet row =
                     statement.executeQuery(
                             "SELECT database_name, path FROM duckdb_databases() WHERE database_name = current_database()")) {
@@ -76,7 +94,12 @@ final class DuckDbDialect extends Dialect {
                     throw invalid(
                             "A DuckDB warehouse needs a file of its own, as in jdbc:duckdb:warehouse.duckdb.");
                 }
-                DuckDbDialect dialect = new DuckDbDialect(row.getString(1), row.getString(2));
+                DuckDbDialect dialect =
+                        new DuckDbDialect(
+                                row.getString(1),
+                                row.getString(2),
+                                WRITERS.computeIfAbsent(
+                                        row.getString(2), unused -> new ReentrantLock()));
                 Session session = new Session(warehouse, connection, dialect);
                 DuckDbMemory.limit(session, dialect.file);
                 return session;

@@ -83,7 +83,7 @@ public final class TableRecord {
 
     private final Map<String, String> entries;
 
-    TableRecord(Map<String, String> entries) {
+    public TableRecord(Map<String, String> entries) {
         this.entries = entries;
     }
 
@@ -205,12 +205,12 @@ public final class TableRecord {
         return entries.isEmpty();
     }
 
-    Optional<LogicalType> type(String column) {
+    public Optional<LogicalType> type(String column) {
         return Optional.ofNullable(entries.get(Section.TYPE.prefix() + column))
                 .map(text -> LogicalTypeParser.parse(text, TableRecord.class.getClassLoader()));
     }
 
-    Map<String, String> entries() {
+    public Map<String, String> entries() {
         return entries;
     }
 

@@ -31,9 +31,12 @@ public final class Warehouse implements Serializable {
     private final String url;
     private final @Nullable String username;
     private final @Nullable String password;
+    final boolean isTemporary;
     private final UUID origin = THIS_LOADER;
 
-    private Warehouse(String url, @Nullable String username, @Nullable String password) {
+    private Warehouse(
+            String url, @Nullable String username, @Nullable String password, boolean isTemporary) {
+        this.isTemporary = isTemporary;
         this.url = url;
         this.username = username;
         this.password = password;
@@ -47,7 +50,7 @@ public final class Warehouse implements Serializable {
             throw invalid(
                     "The warehouse's URL, user or password has half a character: a surrogate without its partner.");
         }
-        Warehouse warehouse = new Warehouse(url.strip(), username, password);
+        Warehouse warehouse = new Warehouse(url.strip(), username, password, false);
         String resolved = Secrets.resolveWithin(warehouse.url);
         if (!resolved.startsWith(DUCKDB) && !resolved.startsWith(POSTGRES)) {
             throw invalid(
@@ -55,6 +58,15 @@ public final class Warehouse implements Serializable {
                     warehouse);
         }
         return warehouse;
+    }
+
+    /**
+     * A new DuckDB database in this process's memory, which spills to disk. All such share one
+     * memory limit. The caller keeps a session open for as long as it is needed, and then detaches
+     * it.
+     */
+    public static Warehouse temporary() {
+        return new Warehouse(DUCKDB + "temporary-" + UUID.randomUUID(), null, null, true);
     }
 
     /** Whether this is a DuckDB file, which only jobs in this JVM can reach. */

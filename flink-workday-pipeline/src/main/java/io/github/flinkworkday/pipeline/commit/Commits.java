@@ -69,6 +69,7 @@ public final class Commits {
         if (report.rules.cursor == null) {
             return merge.build();
         }
+        merge.storeInOrderOf(List.of(report.rules.cursor.column));
         if (report.layout.isOrderedByCursor()) {
             merge.replacing(Merge.Replaces.NOT_NEWER)
                     .correctWithin(Scopes.coveredBy(slice, report));

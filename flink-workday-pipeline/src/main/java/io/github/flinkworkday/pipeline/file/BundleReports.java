@@ -5,6 +5,7 @@ import io.github.flinkworkday.pipeline.error.Wording;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -201,16 +202,38 @@ final class BundleReports {
     }
 
     private Report.Warehouse warehouse(Section entry) {
-        boolean spelledOut = entry.isMapping();
-        String location =
-                (spelledOut ? entry.expect(Keys.WAREHOUSE, passedOver).get("url") : entry).word();
-        String username =
-                spelledOut
-                        ? entry.get("username").optionalText().map(String::strip).orElse(null)
-                        : null;
-        String password = spelledOut ? entry.get("password").optionalText().orElse(null) : null;
-        return new Report.Warehouse(
-                entry.place(), new Address(location, folder, username, password));
+        if (!entry.isMapping()) {
+            return new Report.Warehouse(
+                    entry.place(), new Address(entry.word(), folder, null, null));
+        }
+        Section url = entry.expect(Keys.WAREHOUSE, passedOver).get("url");
+        Section type = entry.get("type");
+        Map<String, String> properties = new HashMap<>();
+        entry.get("properties")
+                .options()
+                .forEach((key, setting) -> properties.put(key, setting.value()));
+        Address address =
+                new Address(
+                        type.isPresent()
+                                ? type.word() + ":" + url.optionalWord().orElse("")
+                                : url.word(),
+                        folder,
+                        entry.get("username").optionalText().map(String::strip).orElse(null),
+                        entry.get("password").optionalText().orElse(null),
+                        properties);
+        if (type.isPresent() && !List.of("iceberg", "delta").contains(type.word())) {
+            throw type.place()
+                    .error("type must be iceberg or delta. A database needs only its url.");
+        } else if (!properties.isEmpty() && !address.isLake()) {
+            throw entry.get("properties")
+                    .place()
+                    .error(
+                            "properties are for type: iceberg or delta. A database takes its settings in its url.");
+        } else if (address.isLake() && (address.username != null || address.password != null)) {
+            throw entry.place()
+                    .error("A lake signs in with its properties, not with username and password.");
+        }
+        return new Report.Warehouse(entry.place(), address);
     }
 
     private static Report.TableSettings table(Function<String, Section> setting, Section prompts) {

@@ -41,7 +41,7 @@ enum Keys {
                     + " salesforce_include_formula_fields"),
     REPORT_PARAMETERS("parameters incremental report_parameters", ""),
     KEY_AND_VALUE("key value", ""),
-    WAREHOUSE("url username password", "");
+    WAREHOUSE("url username password type properties", "");
 
     /** Keys of Databricks that would change the data, so that passing over them would be a lie. */
     private static final Map<String, String> REFUSED =

@@ -153,7 +153,10 @@ public final class ReportReader {
                                                         staged.metadata(),
                                                         InternalTypeInfo.of(staged.readType()),
                                                         previous));
-                                rows.sinkTo(place.sink())
+                                rows.sinkTo(
+                                                host.jobs().isEmbedded()
+                                                        ? place.sink()
+                                                        : place.remoteSink())
                                         .name(table.name() + ": staged rows")
                                         .setParallelism(rows.getParallelism());
                             }));

@@ -60,7 +60,7 @@ public final class PipelineTables {
             table.options().requireSignIn();
             if (table.destination().isLocal() && !jobs.isEmbedded()) {
                 throw ExplainedException.wrongInput(
-                        "A cluster can't write to the DuckDB file %s. Pass a PostgreSQL URL as --warehouse, or leave out --cluster."
+                        "A cluster can't write to %s, which is on this machine. Use PostgreSQL or a lake on shared storage, or leave out --cluster."
                                 .formatted(table.destination()));
             }
         }

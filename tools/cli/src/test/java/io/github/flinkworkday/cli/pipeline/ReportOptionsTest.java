@@ -101,7 +101,7 @@ class ReportOptionsTest extends PipelineTestBase {
             --every 15m --allow-deletes       | don't go with --every
             --every 15m --today 2026-03-01    | don't go with --every
             --full-refresh --sweep            | goes with neither
-            --cluster localhost:1             | A cluster can't write to the DuckDB file
+            --cluster localhost:1             | A cluster can't write to
             """)
     void wrongArgumentsAskNothing(String arguments, String message) {
         incremental();

@@ -1,0 +1,2 @@
+/** Iceberg and Delta Lake as destinations. */
+package io.github.flinkworkday.lakehouse;
