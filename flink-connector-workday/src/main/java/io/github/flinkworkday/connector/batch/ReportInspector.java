@@ -6,10 +6,14 @@ import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.IdColumns;
+import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.report.Attempts;
 import io.github.flinkworkday.connector.report.Endpoint;
 import io.github.flinkworkday.connector.report.RequestFailure;
+import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.connector.source.BadRows;
 import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.ResponseReader;
 import io.github.flinkworkday.connector.source.SpooledResponse;
@@ -40,6 +44,8 @@ public final class ReportInspector implements AutoCloseable {
     private final ResponseReader reader;
     private final ResponseReader.Traffic traffic = new ResponseReader.Traffic();
 
+    private final BadRows badRows = new BadRows();
+
     public ReportInspector(Endpoint endpoint) {
         this.endpoint = endpoint;
         this.reader = new ResponseReader(endpoint);
@@ -50,12 +56,31 @@ public final class ReportInspector implements AutoCloseable {
      * an error.
      */
     public Optional<ReportSchema> schema() {
-        return retrying("the schema", () -> reader.schema(traffic));
+        return retrying("the schema", () -> reader.schema(reader.format(), traffic));
+    }
+
+    /**
+     * The prompts that the XSD of {@code format=xml} lists, which is often none. Only that one
+     * tells instances from text.
+     */
+    public Map<String, ReportSchema.PromptKind> promptTypes() {
+        return retrying("the schema", () -> reader.schema(ReportFormat.XML, traffic))
+                .map(ReportSchema::promptTypes)
+                .orElse(Map.of());
     }
 
     /** The fields that any row of one response has. */
     public FieldTree survey(Map<String, String> prompts) {
-        return retrying("the report", () -> reader.fields(prompts, traffic));
+        return survey(prompts, IdColumns.NONE);
+    }
+
+    public FieldTree survey(Map<String, String> prompts, IdColumns ids) {
+        return retrying("the report", () -> reader.fields(prompts, ids, traffic));
+    }
+
+    /** The rows that {@link #read} has set aside so far. */
+    public List<BadRow> badRows() {
+        return badRows.toList();
     }
 
     /**
@@ -94,6 +119,7 @@ public final class ReportInspector implements AutoCloseable {
                 receiver.accept(output.convert(row));
             }
             seen.addAll(response.fields());
+            badRows.addAll(response.badRows(), table);
             return response.result();
         }
     }

@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.config;
 
 import io.github.flinkworkday.connector.config.WorkdayOptions.PromptBounds;
 import io.github.flinkworkday.connector.config.WorkdayOptions.PromptType;
+import io.github.flinkworkday.connector.cursor.Axis;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.cursor.Point;
@@ -41,10 +42,11 @@ final class CursorOptions {
         }
     }
 
-    static ReadRules rules(OptionValues options, ReportUrl url, RowLayout layout, ZoneId zone) {
+    static ReadRules rules(
+            OptionValues options, ReportUrl url, RowLayout layout, List<Axis> axes, ZoneId zone) {
         options.onlyWith(
-                WorkdayOptions.CURSOR_COLUMN,
                 WorkdayOptions.CURSOR_START_PROMPT,
+                WorkdayOptions.CURSOR_COLUMN,
                 WorkdayOptions.CURSOR_END_PROMPT,
                 WorkdayOptions.CURSOR_START,
                 WorkdayOptions.CURSOR_END,
@@ -55,8 +57,7 @@ final class CursorOptions {
                 WorkdayOptions.CURSOR_PROMPT_TYPE,
                 WorkdayOptions.DELETES_SWEEP_INTERVAL,
                 WorkdayOptions.DELETES_SWEEP_RANGE);
-        options.onlyWith(WorkdayOptions.CURSOR_START_PROMPT, WorkdayOptions.CURSOR_COLUMN);
-        options.together(WorkdayOptions.SPLIT_PROMPT, WorkdayOptions.SPLIT_VALUES);
+
         Duration windowSize = options.durationOr("auto", WorkdayOptions.SCAN_WINDOW_SIZE);
         if (windowSize != null && !options.has(WorkdayOptions.CURSOR_END_PROMPT)) {
             throw Errors.settings(
@@ -65,13 +66,9 @@ final class CursorOptions {
         }
         Map<String, Template> prompts = EndpointOptions.prompts(options, url);
         Set<String> taken = new HashSet<>(options.under(WorkdayOptions.PROMPT_PREFIX).keySet());
-        for (ConfigOption<String> option :
-                List.of(
-                        WorkdayOptions.CURSOR_START_PROMPT,
-                        WorkdayOptions.CURSOR_END_PROMPT,
-                        WorkdayOptions.SPLIT_PROMPT)) {
-            String name = options.optional(option);
-            if (name != null && !taken.add(name)) {
+        for (ConfigOption<String> option : EndpointOptions.promptOptions(options)) {
+            String name = options.required(option);
+            if (!taken.add(name)) {
                 throw Errors.settings(
                         "'%s' names the prompt %s, which another option sets too. A prompt takes one value.",
                         option.key(), name);
@@ -79,12 +76,14 @@ final class CursorOptions {
             prompts.remove(name);
         }
         Cursor cursor =
-                layout.cursor == null ? null : cursor(options, layout.cursor, layout.type, zone);
+                options.has(WorkdayOptions.CURSOR_START_PROMPT)
+                        ? cursor(options, layout, zone)
+                        : null;
         prompts.forEach(
                 (name, value) -> {
                     if (cursor == null && value.usesOffset()) {
                         throw Errors.settings(
-                                "The prompt %s uses current_offset(), which needs 'cursor.column' and 'cursor.start-prompt'.",
+                                "The prompt %s uses current_offset(), which needs 'cursor.start-prompt'.",
                                 name);
                     }
                 });
@@ -92,8 +91,7 @@ final class CursorOptions {
                 cursor,
                 zone,
                 prompts,
-                options.optional(WorkdayOptions.SPLIT_PROMPT),
-                options.list(WorkdayOptions.SPLIT_VALUES, ";"),
+                axes,
                 windowSize,
                 options.count(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS, 1),
                 !layout.key.isEmpty());
@@ -110,7 +108,26 @@ final class CursorOptions {
                 point(options, WorkdayOptions.CURSOR_REWIND_TO, zone));
     }
 
-    private static Cursor cursor(
+    /** For prompts that filter a field which the report does not show. */
+    private static Timeline timelineOfPrompts(OptionValues options, RowLayout layout, ZoneId zone) {
+        if (layout.key.isEmpty()) {
+            throw Errors.settings(
+                            "A cursor that is no column needs a key, since its windows overlap. If the report shows the field that the prompts filter, name it as the cursor.")
+                    .withRemedy(Remedy.DECLARE_KEY);
+        }
+        if (options.durationOr("all", WorkdayOptions.DELETES_SWEEP_RANGE) != null) {
+            throw options.wrong(
+                    WorkdayOptions.DELETES_SWEEP_RANGE,
+                    "'all' for a cursor that is no column, since nothing tells which stored rows lie in a shorter range");
+        }
+        boolean moments =
+                options.has(WorkdayOptions.CURSOR_PROMPT_TYPE)
+                        && options.choice(WorkdayOptions.CURSOR_PROMPT_TYPE, PromptType.class)
+                                == PromptType.DATE_TIME;
+        return new Timeline(zone, moments, moments);
+    }
+
+    private static Timeline timelineOfColumn(
             OptionValues options, String column, RowType columns, ZoneId zone) {
         LogicalType type = columns.getTypeAt(columns.getFieldIndex(column));
         boolean timestamp = type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
@@ -129,10 +146,16 @@ final class CursorOptions {
                     "'cursor.prompt-type' is date-time, which needs a TIMESTAMP_LTZ cursor, but %s is a DATE.",
                     column);
         }
+        return new Timeline(zone, timestamp, moments);
+    }
+
+    private static Cursor cursor(OptionValues options, RowLayout layout, ZoneId zone) {
         Duration lookback = options.optionalDuration(WorkdayOptions.CURSOR_LOOKBACK);
         return new Cursor(
-                column,
-                new Timeline(zone, timestamp, moments),
+                layout.cursor,
+                layout.cursor == null
+                        ? timelineOfPrompts(options, layout, zone)
+                        : timelineOfColumn(options, layout.cursor, layout.type, zone),
                 options.required(WorkdayOptions.CURSOR_START_PROMPT),
                 options.optional(WorkdayOptions.CURSOR_END_PROMPT),
                 expression(options, WorkdayOptions.CURSOR_START),

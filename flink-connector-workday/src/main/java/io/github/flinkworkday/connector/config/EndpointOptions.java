@@ -18,17 +18,27 @@ import io.github.flinkworkday.connector.report.Transport;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the options that say where a report is, and how to sign in. */
 @Internal
 public final class EndpointOptions {
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(7);
+
+    private static final Pattern STARTS_WITH_DATE =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)([-+TZ ][-+:.\\dZ ]*)?");
 
     private EndpointOptions() {}
 
@@ -41,12 +51,7 @@ public final class EndpointOptions {
         ReportUrl url = new ReportUrl(options.secret(WorkdayOptions.URL).resolve(), insecure);
         ReportFormat.named(url.format());
         Set<String> ownPrompts = new HashSet<>(prompts(options, url).keySet());
-        Stream.of(
-                        WorkdayOptions.CURSOR_START_PROMPT,
-                        WorkdayOptions.CURSOR_END_PROMPT,
-                        WorkdayOptions.SPLIT_PROMPT)
-                .filter(options::has)
-                .forEach(option -> ownPrompts.add(options.required(option)));
+        promptOptions(options).forEach(option -> ownPrompts.add(options.required(option)));
         RetryPolicy retries =
                 new RetryPolicy(
                         options.count(WorkdayOptions.HTTP_MAX_RETRIES, 0),
@@ -56,6 +61,28 @@ public final class EndpointOptions {
                         options.duration(WorkdayOptions.HTTP_MAINTENANCE_TIMEOUT));
         return new Endpoint(
                 url, signIn(options, url, insecure), transport(options), retries, ownPrompts);
+    }
+
+    /** The prompts that are sent the same date for ever, by the URL or by {@code prompt.*}. */
+    public static Map<String, LocalDate> frozenDates(Map<String, String> values) {
+        OptionValues options = new OptionValues(values);
+        Map<String, String> sent = new LinkedHashMap<>(parse(options).url.decodedParameters());
+        sent.putAll(options.under(WorkdayOptions.PROMPT_PREFIX));
+        promptOptions(options).forEach(option -> sent.remove(options.required(option)));
+        Map<String, LocalDate> frozen = new LinkedHashMap<>();
+        sent.forEach((prompt, value) -> dateIn(value).ifPresent(date -> frozen.put(prompt, date)));
+        return frozen;
+    }
+
+    /** The options that are set and name a prompt whose value changes from request to request. */
+    static List<ConfigOption<String>> promptOptions(OptionValues options) {
+        return Stream.concat(
+                        Stream.of(
+                                WorkdayOptions.CURSOR_START_PROMPT,
+                                WorkdayOptions.CURSOR_END_PROMPT),
+                        AxisOptions.promptOptions(options))
+                .filter(options::has)
+                .collect(Collectors.toList());
     }
 
     /** The {@code prompt.*} options, and the parameters of the URL that hold an expression. */
@@ -168,5 +195,14 @@ public final class EndpointOptions {
             throw options.wrong(option, "at most 7 days");
         }
         return timeout;
+    }
+
+    private static Optional<LocalDate> dateIn(String value) {
+        Matcher date = STARTS_WITH_DATE.matcher(value.strip());
+        try {
+            return date.matches() ? Optional.of(LocalDate.parse(date.group(1))) : Optional.empty();
+        } catch (DateTimeException e) {
+            return Optional.empty();
+        }
     }
 }

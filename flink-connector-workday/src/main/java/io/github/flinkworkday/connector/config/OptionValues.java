@@ -18,9 +18,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Options as the user typed them, read with errors that name the option and what it takes. */
 @Internal
@@ -34,6 +36,11 @@ public final class OptionValues {
     OptionValues(Map<String, String> values) {
         this.values = values;
         for (String key : new TreeSet<>(values.keySet())) {
+            if (!isKnown(key) && key.startsWith(WorkdayOptions.PARTITION_PREFIX)) {
+                throw Errors.settings(
+                        "%s is not an option of the Workday connector. A partition's options are 'partition.<column>.' and one of %s.",
+                        Errors.quote(key), AxisOptions.SETTINGS);
+            }
             if (!isKnown(key)) {
                 List<String> keys =
                         KNOWN.stream().map(ConfigOption::key).collect(Collectors.toList());
@@ -58,11 +65,16 @@ public final class OptionValues {
     public static boolean isKnown(String key) {
         return (key.startsWith(WorkdayOptions.PROMPT_PREFIX)
                         && key.length() > WorkdayOptions.PROMPT_PREFIX.length())
+                || AxisOptions.isKnown(key)
                 || KNOWN.stream().anyMatch(option -> option.key().equals(key));
     }
 
     boolean has(ConfigOption<?> option) {
         return values.containsKey(option.key());
+    }
+
+    Set<String> keys() {
+        return values.keySet();
     }
 
     /** The values of the keys with a prefix, by the rest of the key. */
@@ -193,6 +205,16 @@ public final class OptionValues {
     void together(ConfigOption<?> one, ConfigOption<?> other) {
         onlyWith(one, other);
         onlyWith(other, one);
+    }
+
+    void exactlyOne(ConfigOption<?>... alternatives) {
+        if (Stream.of(alternatives).filter(this::has).count() != 1) {
+            throw Errors.settings(
+                    "Set exactly one of %s.",
+                    Stream.of(alternatives)
+                            .map(option -> "'" + option.key() + "'")
+                            .collect(Collectors.joining(", ")));
+        }
     }
 
     WorkdayException wrong(ConfigOption<?> option, String expected) {

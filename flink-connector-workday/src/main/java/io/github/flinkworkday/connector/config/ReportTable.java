@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.config;
 
 import io.github.flinkworkday.connector.config.WorkdayOptions.OnDuplicateKey;
+import io.github.flinkworkday.connector.cursor.Axis;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.CursorState;
 import io.github.flinkworkday.connector.cursor.ReadRules;
@@ -9,6 +10,7 @@ import io.github.flinkworkday.connector.cursor.UpdateSequence;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.IdColumns;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.report.Endpoint;
@@ -47,7 +49,12 @@ public final class ReportTable implements Serializable {
     @Nullable public final Secret hashSecret;
     @Nullable public final String spoolDirectory;
 
+    /** How many rows that don't fit an update may set aside. Null if the first one stops it. */
+    @Nullable public final Integer mostBadRows;
+
     /**
+     * Partition columns that the columns or the key lack are added at their ends.
+     *
      * @throws WorkdayException if the options are wrong, alone or together
      */
     public ReportTable(Map<String, String> values, RowType columns, List<String> key) {
@@ -55,8 +62,17 @@ public final class ReportTable implements Serializable {
         ZoneId zone = CursorOptions.zone(options);
         endpoint = EndpointOptions.parse(options);
         format = ReportFormat.named(endpoint.url.format());
-        layout = ColumnOptions.layout(options, columns, key, zone);
-        rules = CursorOptions.rules(options, endpoint.url, layout, zone);
+        List<Axis> axes = AxisOptions.axes(options);
+        PartitionColumns partitionColumns = new PartitionColumns(axes);
+        layout =
+                partitionColumns.filledIn(
+                        ColumnOptions.layout(
+                                options,
+                                partitionColumns.addedTo(columns),
+                                partitionColumns.addedTo(key),
+                                zone));
+        rules = CursorOptions.rules(options, endpoint.url, layout, axes, zone);
+        mostBadRows = null;
         schedule = CursorOptions.schedule(options, zone);
         lastDuplicateWins =
                 options.choice(WorkdayOptions.ON_DUPLICATE_KEY, OnDuplicateKey.class)
@@ -97,7 +113,9 @@ public final class ReportTable implements Serializable {
             RowLayout layout,
             ReadRules rules,
             Schedule schedule,
-            long millisBetweenRequests) {
+            long millisBetweenRequests,
+            @Nullable Integer mostBadRows) {
+        this.mostBadRows = mostBadRows;
         this.endpoint = endpoint;
         this.format = other.format;
         this.layout = layout;
@@ -113,13 +131,37 @@ public final class ReportTable implements Serializable {
 
     public ReportTable with(RowLayout newLayout, Schedule newSchedule) {
         return new ReportTable(
-                this, endpoint, newLayout, rules, newSchedule, millisBetweenRequests);
+                this, endpoint, newLayout, rules, newSchedule, millisBetweenRequests, mostBadRows);
+    }
+
+    /**
+     * Leaves out the rows that have a value which doesn't fit, or lack their key, and lists them in
+     * the update's status.
+     */
+    public ReportTable settingAside(int most) {
+        return new ReportTable(
+                this, endpoint, layout, rules, schedule, millisBetweenRequests, most);
+    }
+
+    public ReportTable withIdColumns(IdColumns ids) {
+        if (!ids.types.isEmpty() && format != ReportFormat.XML) {
+            throw Errors.settings(
+                    "Only XML has the ids of an instance, but the report's URL asks for format=%s. Put format=xml in it.",
+                    endpoint.url.format());
+        }
+        return with(layout.withIdColumns(ids), schedule);
     }
 
     /** See {@link Endpoint#through}. */
     public ReportTable through(UUID gate) {
         return new ReportTable(
-                this, endpoint.through(gate), layout, rules, schedule, millisBetweenRequests);
+                this,
+                endpoint.through(gate),
+                layout,
+                rules,
+                schedule,
+                millisBetweenRequests,
+                mostBadRows);
     }
 
     public ReportTable limitedTo(int concurrentRequests, long leastMillisBetween) {
@@ -129,7 +171,8 @@ public final class ReportTable implements Serializable {
                 layout,
                 rules.withConcurrency(concurrentRequests),
                 schedule,
-                leastMillisBetween);
+                leastMillisBetween,
+                mostBadRows);
     }
 
     /**
@@ -137,10 +180,11 @@ public final class ReportTable implements Serializable {
      */
     public static ReportTable standalone(
             Map<String, String> values, RowType columns, List<String> key) {
+        OptionValues options = new OptionValues(values);
+        AxisOptions.refuseThoseOfPipelines(options);
+        new PartitionColumns(AxisOptions.axes(options)).requireDeclared(columns, key);
         ReportTable table = new ReportTable(values, columns, key);
-        new OptionValues(values)
-                .onlyWith(
-                        WorkdayOptions.DELETES_SWEEP_INTERVAL, WorkdayOptions.DELETES_SWEEP_RANGE);
+        options.onlyWith(WorkdayOptions.DELETES_SWEEP_INTERVAL, WorkdayOptions.DELETES_SWEEP_RANGE);
         new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0)
                 .running(Instant.now(), 0);
         return table;
@@ -156,13 +200,26 @@ public final class ReportTable implements Serializable {
      * and warehouses hold the three identities, so their wording must not change.
      */
     public String reportIdentity() {
+        return reportIdentity(true);
+    }
+
+    /** For a caller who remembers which values of the split prompt it has read. */
+    public String reportIdentityWithoutSplitValues() {
+        return reportIdentity(false);
+    }
+
+    private String reportIdentity(boolean withSplitValues) {
         Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
         filters.keySet().removeAll(endpoint.ownPrompts);
         filters.remove("format");
         filters.replaceAll((name, value) -> endpoint.url.fingerprintOf(name));
         filters.putAll(rules.prompts);
-        if (rules.splitPrompt != null) {
-            filters.put(rules.splitPrompt, new TreeSet<>(rules.parts));
+        for (Axis axis : rules.axes) {
+            filters.put(
+                    axis.prompt,
+                    axis.column != null
+                            ? "partition " + axis.column
+                            : new TreeSet<>(withSplitValues ? axis.listed : List.<String>of()));
         }
         Cursor cursor = rules.cursor;
         return endpoint.url.host()

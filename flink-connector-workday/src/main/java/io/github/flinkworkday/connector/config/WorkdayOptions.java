@@ -14,6 +14,12 @@ public final class WorkdayOptions {
     /** Followed by a prompt's alias, as in {@code prompt.Company!WID}. */
     public static final String PROMPT_PREFIX = "prompt.";
 
+    /**
+     * Followed by a column and one of {@code prompt}, {@code values}, {@code from}, {@code to} and
+     * {@code every}, as in {@code partition.as_of.prompt}.
+     */
+    public static final String PARTITION_PREFIX = "partition.";
+
     public static final ConfigOption<String> URL =
             text(
                     "url",
@@ -48,9 +54,11 @@ public final class WorkdayOptions {
     public static final ConfigOption<String> CURSOR_COLUMN =
             text(
                     "cursor.column",
-                    "The DATE or TIMESTAMP_LTZ column that the prompts filter. Without it, each update reads the whole report.");
+                    "The DATE or TIMESTAMP_LTZ column that the prompts filter. Leave it out if the report does not show that field.");
     public static final ConfigOption<String> CURSOR_START_PROMPT =
-            text("cursor.start-prompt", "The alias of the prompt that takes a window's start.");
+            text(
+                    "cursor.start-prompt",
+                    "The alias of the prompt that takes a window's start. Without it, each update reads the whole report.");
     public static final ConfigOption<String> CURSOR_END_PROMPT =
             text(
                     "cursor.end-prompt",
@@ -87,7 +95,7 @@ public final class WorkdayOptions {
                     .enumType(PromptType.class)
                     .noDefaultValue()
                     .withDescription(
-                            "Whether the prompts take a `date` or a `date-time`. Without it, whichever the cursor column holds.");
+                            "Whether the prompts take a `date` or a `date-time`. Without it, whichever the cursor column holds, or else `date`.");
     public static final ConfigOption<String> SEQUENCE_BY =
             text(
                     "sequence-by",

@@ -12,13 +12,15 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 
+import static java.util.Objects.requireNonNull;
+
 /** The {@code cursor.*} options, and the range that they give an update. */
 @Internal
 public final class Cursor implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final Expression TODAY = Expression.parse("cursor.end", "current_date()");
 
-    public final String column;
+    @Nullable private final String column;
     public final Timeline timeline;
     public final String startPrompt;
     @Nullable public final String endPrompt;
@@ -28,7 +30,7 @@ public final class Cursor implements Serializable {
     private final Duration lookback;
 
     public Cursor(
-            String column,
+            @Nullable String column,
             Timeline timeline,
             String startPrompt,
             @Nullable String endPrompt,
@@ -44,6 +46,16 @@ public final class Cursor implements Serializable {
         this.end = end;
         this.lookback = lookback;
         this.exclusive = exclusive;
+    }
+
+    /** False if the prompts filter a field that the report does not show. */
+    public boolean hasColumn() {
+        return column != null;
+    }
+
+    /** Only if it {@link #hasColumn}. */
+    public String column() {
+        return requireNonNull(column, "The cursor is no column");
     }
 
     /** The value of {@code current_offset()}: the mark, less the lookback. */
@@ -85,9 +97,12 @@ public final class Cursor implements Serializable {
         return new Range(first, next.last);
     }
 
-    /** Moments are always asked a second wider, which costs nothing and needs no proof. */
+    /**
+     * Whether requests reach a tick past both bounds, which needs no proof. With moments that costs
+     * nothing, and without a column there can be no proof.
+     */
     boolean asksWider() {
-        return exclusive || timeline.momentPrompts;
+        return exclusive || timeline.momentPrompts || column == null;
     }
 
     /** Whether rows dated after the range are loaded too, as nothing holds them back. */

@@ -7,7 +7,9 @@ import javax.annotation.Nullable;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.YearMonth;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -18,13 +20,21 @@ final class Interpreter {
     private static final int MAX_DEPTH = 64;
     private static final List<String> FUNCTIONS =
             List.of(
+                    "add_months",
                     "coalesce",
                     "current_date",
                     "current_offset",
                     "current_timestamp",
                     "date",
+                    "date_add",
                     "date_sub",
+                    "date_trunc",
+                    "last_day",
                     "timestamp");
+    private static final List<String> BRACKETS_OPTIONAL =
+            List.of("current_date", "current_timestamp");
+    private static final Pattern CURRENT_AS_TWO_WORDS =
+            Pattern.compile("(?i)current\\s+(date|timestamp)\\b");
     private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern COUNT = Pattern.compile("(['\"]?)(\\d{1,6})\\1(?![\\d.])");
     private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
@@ -92,7 +102,9 @@ final class Interpreter {
         if (quoted != null) {
             return literal(text.substring(at + 1, position - 1), at);
         }
-        String function = word();
+        Matcher current = match(CURRENT_AS_TWO_WORDS);
+        String function =
+                current == null ? word() : "current_" + current.group(1).toLowerCase(Locale.ROOT);
         if (function.isEmpty()) {
             throw expected("a function, or a date as YYYY-MM-DD,");
         }
@@ -102,8 +114,13 @@ final class Interpreter {
                     Errors.quote(function) + " is not one of the functions " + FUNCTIONS,
                     Errors.didYouMean(function, FUNCTIONS));
         }
-        expect('(');
-        return closed(call(function, at));
+        if (accept('(')) {
+            return closed(call(function, at));
+        }
+        if (BRACKETS_OPTIONAL.contains(function)) {
+            return call(function, at);
+        }
+        throw expected("'('");
     }
 
     @Nullable
@@ -122,10 +139,22 @@ final class Interpreter {
             case "timestamp":
                 Point moment = sum();
                 return moment == null ? null : Point.of(moment.toInstant(scope.zone));
+            case "date_add":
+                return shift(sum(), amount(), ChronoUnit.DAYS, at);
             case "date_sub":
-                Point later = sum();
+                return shift(sum(), -amount(), ChronoUnit.DAYS, at);
+            case "add_months":
+                return shift(sum(), amount(), ChronoUnit.MONTHS, at);
+            case "last_day":
+                Point inMonth = sum();
+                return inMonth == null
+                        ? null
+                        : Point.of(YearMonth.from(inMonth.toDate(scope.zone)).atEndOfMonth());
+            case "date_trunc":
+                Truncation truncation = truncation();
                 expect(',');
-                return shift(later, -count(), ChronoUnit.DAYS, at);
+                Point exact = sum();
+                return exact == null ? null : truncation.apply(exact, scope.zone);
             default:
                 Point first = sum();
                 while (accept(',')) {
@@ -168,9 +197,31 @@ final class Interpreter {
         return Long.parseLong(count.group(2));
     }
 
+    /** A further argument that is a whole number, with or without a sign. */
+    private long amount() {
+        expect(',');
+        return sign() < 0 ? -count() : count();
+    }
+
+    private Truncation truncation() {
+        int at = skipSpace();
+        String name = match(QUOTED) == null ? "" : text.substring(at + 1, position - 1);
+        for (Truncation unit : Truncation.values()) {
+            if (unit.name().equalsIgnoreCase(name)) {
+                return unit;
+            }
+        }
+        position = at;
+        throw expected("one of " + Arrays.toString(Truncation.values()) + ", in quotes,");
+    }
+
     private ChronoUnit unit() {
         int at = skipSpace();
         switch (word().replaceFirst("s$", "")) {
+            case "year":
+                return ChronoUnit.YEARS;
+            case "month":
+                return ChronoUnit.MONTHS;
             case "day":
                 return ChronoUnit.DAYS;
             case "hour":
@@ -179,7 +230,7 @@ final class Interpreter {
                 return ChronoUnit.MINUTES;
             default:
                 position = at;
-                throw expected("DAY, HOUR or MINUTE");
+                throw expected("YEAR, MONTH, DAY, HOUR or MINUTE");
         }
     }
 

@@ -81,10 +81,10 @@ public final class Point implements Serializable {
                 : Instant.ofEpochMilli(daysOrMillis);
     }
 
-    /** Days follow the calendar, whereas hours and minutes are elapsed time. */
+    /** Days, months and years follow the calendar, whereas hours and minutes are elapsed time. */
     Point plus(long amount, ChronoUnit unit, ZoneId zone) {
-        if (date && unit == ChronoUnit.DAYS) {
-            return new Point(true, daysOrMillis + amount);
+        if (date && unit.isDateBased()) {
+            return of(toDate(zone).plus(amount, unit));
         }
         return of(toInstant(zone).atZone(zone).plus(amount, unit).toInstant());
     }

@@ -52,7 +52,7 @@ final class PromptProof {
                 long day = requireNonNull(cursor).timeline.tick(done.getValue().values.last);
                 for (Window.Purpose purpose :
                         List.of(Window.Purpose.PROOF, Window.Purpose.RECHECK)) {
-                    Window probe = new Window(purpose, new Range(day, day), window.part);
+                    Window probe = new Window(purpose, new Range(day, day), window.partition);
                     if (!read.containsKey(probe)) {
                         return Optional.of(probe);
                     }

@@ -1,25 +1,14 @@
 package io.github.flinkworkday.connector.cursor;
 
 import io.github.flinkworkday.connector.cursor.Window.Purpose;
-import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
-
-import static java.util.Objects.requireNonNull;
 
 /** One pass over a range: which windows are still to be read, and how far that moves the mark. */
 @Internal
@@ -28,12 +17,13 @@ public final class Update {
 
     public final long number;
     public final UpdatePlan plan;
+
     private final ReadRules rules;
     private final WindowSizer sizer;
-    private final Deque<Window> waiting;
-    private final Set<Window> reading = new LinkedHashSet<>();
-    private final Map<Window, WindowResult> read;
+    private final UnreadWindows unread = new UnreadWindows();
+    private final ReadWindows read = new ReadWindows();
     private final PromptProof proof;
+    private final RepeatedRows repeatedRows;
     private long frontier;
 
     public Update(long number, ReadRules rules, WindowSizer sizer, UpdatePlan plan) {
@@ -42,55 +32,52 @@ public final class Update {
 
     public Update(long number, ReadRules rules, WindowSizer sizer, UpdateState state) {
         this.number = number;
-        this.plan = state.plan;
+        this.plan =
+                state.plan.partitions.isEmpty()
+                        ? state.plan.withPartitions(rules.partitions(state.plan.began))
+                        : state.plan;
         this.rules = rules;
         this.sizer = sizer;
         this.frontier = state.frontier;
-        this.waiting = new ArrayDeque<>(state.unread);
-        this.read = new LinkedHashMap<>(state.read);
         this.proof = new PromptProof(rules.cursor, plan.before.promptsProved);
-        read.forEach(proof::observe);
+        this.repeatedRows = new RepeatedRows(rules, read.results());
+        state.unread.forEach(unread::addLast);
+        state.read.forEach(this::accept);
     }
 
     /** Whether a window can be taken now. Some can be planned only when all others are read. */
     public boolean hasWindow(Instant now) {
-        if (waiting.isEmpty()) {
+        if (unread.waiting() == 0) {
             plan(now);
         }
-        return !waiting.isEmpty();
+        return unread.waiting() > 0;
     }
 
     public Window take() {
-        Window window = waiting.removeFirst();
-        reading.add(window);
-        return window;
+        return unread.take();
     }
 
     public boolean isComplete(Instant now) {
         // In this order, so that no window is cut before it can be sent: results may change its
         // width.
-        return reading.isEmpty() && !hasWindow(now);
+        return unread.reading() == 0 && !hasWindow(now);
     }
 
     public void finish(Window window, WindowResult result) {
-        proof.observe(window, result);
-        if (!rules.keyed) {
-            refuseRepeatedRows(window, result);
-        }
-        reading.remove(window);
-        read.put(window, result);
+        accept(window, result);
+        unread.remove(window);
         if (window.purpose == Purpose.ROWS) {
             sizer.read(window.ticks, result.rows);
         }
-        if (proof.isOwed() && unread().stream().noneMatch(other -> other.purpose.isProbe())) {
-            proof.nextProbe(read).ifPresent(waiting::addFirst);
+        if (proof.isOwed() && !unread.hasProbe() && read.hasDatedRows()) {
+            proof.nextProbe(read.results()).ifPresent(unread::addFirst);
         }
     }
 
     /** Makes a window unread again, because its request failed or its rows were rolled back. */
     public void putBack(Window window) {
-        if (reading.remove(window) || read.remove(window) != null) {
-            waiting.addFirst(window);
+        if (unread.remove(window) || read.remove(window)) {
+            unread.addFirst(window);
         }
     }
 
@@ -108,12 +95,15 @@ public final class Update {
                         <= (certain ? 1 : cursor.timeline.ticks(LEAST_GUESSED_SPLIT))) {
             return false;
         }
-        reading.remove(window);
+        unread.remove(window);
         long middle = window.ticks.first + window.ticks.length() / 2;
-        waiting.addFirst(
-                new Window(window.purpose, new Range(middle, window.ticks.last), window.part));
-        waiting.addFirst(
-                new Window(window.purpose, new Range(window.ticks.first, middle - 1), window.part));
+        unread.addFirst(
+                new Window(window.purpose, new Range(middle, window.ticks.last), window.partition));
+        unread.addFirst(
+                new Window(
+                        window.purpose,
+                        new Range(window.ticks.first, middle - 1),
+                        window.partition));
         sizer.refused(window.ticks, certain);
         return true;
     }
@@ -125,28 +115,20 @@ public final class Update {
             return plan.before;
         }
         Point mark = plan.before.mark;
-        if (plan.kind == UpdatePlan.Kind.INCREMENT && !proof.isOwed()) {
-            long firstUnread =
-                    unread().stream()
-                            .mapToLong(window -> window.ticks.first)
-                            .reduce(frontier, Math::min);
-            long greatest = Range.NO_VALUE;
-            for (Map.Entry<Window, WindowResult> done : read.entrySet()) {
-                if (done.getKey().ticks.last < firstUnread && !done.getValue().values.isEmpty()) {
-                    greatest = Math.max(greatest, done.getValue().values.last);
-                }
-            }
-            if (greatest != Range.NO_VALUE) {
-                Timeline timeline = cursor.timeline;
-                long reached =
-                        Math.min(
-                                greatest,
-                                Math.min(
-                                        timeline.earliest(Point.of(plan.began)),
-                                        timeline.values(plan.ticks).last));
-                if (mark == null || reached > timeline.earliest(mark)) {
-                    mark = timeline.point(reached);
-                }
+        long greatest =
+                plan.kind == UpdatePlan.Kind.INCREMENT && !proof.isOwed()
+                        ? greatestReached(cursor)
+                        : Range.NO_VALUE;
+        if (greatest != Range.NO_VALUE) {
+            Timeline timeline = cursor.timeline;
+            long reached =
+                    Math.min(
+                            greatest,
+                            Math.min(
+                                    timeline.earliest(Point.of(plan.began)),
+                                    timeline.values(plan.ticks).last));
+            if (mark == null || reached > timeline.earliest(mark)) {
+                mark = timeline.point(reached);
             }
         }
         return new Progress(mark, plan.before.firstStart, proof.isGiven());
@@ -158,11 +140,11 @@ public final class Update {
     }
 
     public UpdateState state() {
-        return new UpdateState(plan, frontier, unread(), read);
+        return new UpdateState(plan, frontier, unread.toList(), read.results());
     }
 
     public int windowsWaiting() {
-        return waiting.size();
+        return unread.waiting();
     }
 
     /** How many ticks wide the next windows would be. */
@@ -171,24 +153,42 @@ public final class Update {
     }
 
     public int windowsRead() {
-        return read.size();
+        return read.results().size();
     }
 
     public long rowsRead() {
-        return read.entrySet().stream()
-                .filter(done -> !done.getKey().purpose.isProbe())
-                .mapToLong(done -> done.getValue().rows)
-                .sum();
+        return read.rows();
     }
 
     /** How much of the range is read, from 0 to 1. */
     public double shareRead() {
-        long ticks =
-                read.keySet().stream()
-                        .filter(window -> window.purpose == Purpose.ROWS)
-                        .mapToLong(window -> window.ticks.length())
-                        .sum();
-        return plan.ticks.isEmpty() ? 1 : (double) ticks / plan.ticks.length() / rules.parts.size();
+        return plan.ticks.isEmpty()
+                ? 1
+                : (double) read.ticks() / plan.ticks.length() / plan.partitions.size();
+    }
+
+    /** In the plan's order, the empty ones too. */
+    public List<PartitionResult> partitionsRead() {
+        return read.byPartition(plan.partitions);
+    }
+
+    private void accept(Window window, WindowResult result) {
+        proof.observe(window, result);
+        repeatedRows.check(window, result);
+        read.add(window, result);
+    }
+
+    /**
+     * The greatest cursor value before the first unread window: of a row or, if rows don't show it,
+     * of the range.
+     */
+    private long greatestReached(Cursor cursor) {
+        long firstUnread = Math.min(frontier, unread.firstTick());
+        if (cursor.hasColumn()) {
+            return read.greatestBefore(firstUnread);
+        }
+        Range whole = new Range(plan.ticks.first, firstUnread - 1);
+        return whole.isEmpty() ? Range.NO_VALUE : cursor.timeline.values(whole).last;
     }
 
     private void plan(Instant now) {
@@ -201,22 +201,30 @@ public final class Update {
                             : sizer.cut(
                                     rest,
                                     proof.isOwed() ? WindowSizer.LEAST_UNPROVED_DAYS : 1,
-                                    plan.before.mark != null);
-            pieces.forEach(piece -> addForEachPart(Purpose.ROWS, piece));
+                                    plan.before.mark != null,
+                                    Math.max(1, rules.concurrency / plan.partitions.size()));
+            pieces.forEach(piece -> addForEachPartition(Purpose.ROWS, piece));
             frontier = pieces.get(pieces.size() - 1).last + 1;
         } else if (cursor != null
                 && cursor.endPrompt != null
-                && reading.isEmpty()
+                && unread.reading() == 0
                 && !plan.ticks.isEmpty()) {
-            if (proof.isOwed() && !has(Purpose.SECOND_LOOK) && hasNarrowWindow()) {
-                addForEachPart(Purpose.SECOND_LOOK, plan.ticks);
-            } else if (plan.kind.findsDeletes() && !has(Purpose.CLOSING)) {
-                addForEachPart(Purpose.CLOSING, closingTicks(cursor.timeline, now));
+            // Both ask for days that have been read. Only a key absorbs the rows that come twice.
+            if (proof.isOwed()
+                    && (rules.keyed || !read.hasDatedRows())
+                    && !wasRead(Purpose.SECOND_LOOK)
+                    && hasNarrowWindow()) {
+                addForEachPartition(Purpose.SECOND_LOOK, plan.ticks);
+            } else if (rules.keyed && plan.kind.findsDeletes() && !wasRead(Purpose.CLOSING)) {
+                addForEachPartition(Purpose.CLOSING, closingTicks(cursor.timeline, now));
             }
         }
     }
 
-    /** Where a row that was edited lately can be: past a lag, or from the sweep's own day on. */
+    /**
+     * Where a row that was edited during a sweep can be: after the range's end, or from the sweep's
+     * own day on.
+     */
     private Range closingTicks(Timeline timeline, Instant now) {
         long today =
                 timeline.tick(
@@ -229,56 +237,16 @@ public final class Update {
         return new Range(Math.min(today, plan.ticks.last + 1), Math.max(tomorrow, plan.ticks.last));
     }
 
-    /** Without a key, nothing downstream would notice a row that two windows both return. */
-    private void refuseRepeatedRows(Window window, WindowResult result) {
-        if (window.purpose != Purpose.ROWS) {
-            return;
-        }
-        read.forEach(
-                (other, earlier) -> {
-                    if (other.purpose != Purpose.ROWS) {
-                        return;
-                    }
-                    boolean onlyUndated = earlier.values.isEmpty() && result.values.isEmpty();
-                    if (other.part.equals(window.part)
-                            && (earlier.undatedRows != result.undatedRows
-                                    || (onlyUndated && earlier.checksum != result.checksum))) {
-                        String column = requireNonNull(rules.cursor).column;
-                        throw Errors.data(
-                                        "Windows returned different rows without a value for %s (%d and %d), so it is unclear which are repeats.",
-                                        column, earlier.undatedRows, result.undatedRows)
-                                .inColumn(column)
-                                .withRemedy(Remedy.CHECK_CURSOR_OR_DECLARE_KEY);
-                    }
-                    if (other.ticks.equals(window.ticks)
-                            && result.rows > 0
-                            && (rules.cursor == null || !onlyUndated)
-                            && earlier.checksum == result.checksum) {
-                        throw Errors.report(
-                                        "The report returned the same rows for %s=%s and for %s, so it seems to ignore that prompt.",
-                                        String.valueOf(rules.splitPrompt), other.part, window.part)
-                                .withRemedy(Remedy.CHECK_SPLIT_OR_DECLARE_KEY);
-                    }
-                });
-    }
-
-    private void addForEachPart(Purpose purpose, Range ticks) {
-        rules.parts.forEach(part -> waiting.addLast(new Window(purpose, ticks, part)));
+    private void addForEachPartition(Purpose purpose, Range ticks) {
+        plan.partitions.forEach(partition -> unread.addLast(new Window(purpose, ticks, partition)));
     }
 
     private boolean hasNarrowWindow() {
-        return read.keySet().stream()
+        return read.results().keySet().stream()
                 .anyMatch(window -> window.ticks.length() < WindowSizer.LEAST_UNPROVED_DAYS);
     }
 
-    private boolean has(Purpose purpose) {
-        return Stream.concat(unread().stream(), read.keySet().stream())
-                .anyMatch(window -> window.purpose == purpose);
-    }
-
-    private List<Window> unread() {
-        List<Window> unread = new ArrayList<>(reading);
-        unread.addAll(waiting);
-        return unread;
+    private boolean wasRead(Purpose purpose) {
+        return read.results().keySet().stream().anyMatch(window -> window.purpose == purpose);
     }
 }

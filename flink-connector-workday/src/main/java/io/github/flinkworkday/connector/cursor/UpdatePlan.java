@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.cursor;
 
+import io.github.flinkworkday.connector.error.Errors;
+
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
@@ -8,7 +10,9 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -43,13 +47,25 @@ public final class UpdatePlan implements Serializable {
     public final Range ticks;
     public final Map<String, String> prompts;
 
+    /**
+     * Those to read, in this order. Empty while they are not chosen, which an update takes for all
+     * that the rules give.
+     */
+    public final List<List<String>> partitions;
+
     public UpdatePlan(
-            Kind kind, Instant began, Progress before, Range ticks, Map<String, String> prompts) {
+            Kind kind,
+            Instant began,
+            Progress before,
+            Range ticks,
+            Map<String, String> prompts,
+            List<List<String>> partitions) {
         this.kind = kind;
         this.began = began;
         this.before = before;
         this.ticks = ticks;
         this.prompts = prompts;
+        this.partitions = partitions;
     }
 
     /** The next regular update, limited to the given cursor values. */
@@ -61,7 +77,8 @@ public final class UpdatePlan implements Serializable {
                     now,
                     progress,
                     SNAPSHOT_TICK,
-                    rules.sharedPrompts(progress, now));
+                    rules.sharedPrompts(progress, now),
+                    rules.partitions(now));
         }
         Range values = cursor.nextRange(progress, now);
         boolean earliestYet =
@@ -100,7 +117,41 @@ public final class UpdatePlan implements Serializable {
                         : new Range(timeline.tick(values.first), timeline.tick(values.last));
         // A prompt that held the mark would hide from a sweep or backfill the rows before it.
         Progress offset = kind == Kind.INCREMENT ? progress : Progress.NONE;
-        return new UpdatePlan(kind, now, progress, ticks, rules.sharedPrompts(offset, now));
+        return new UpdatePlan(
+                kind,
+                now,
+                progress,
+                ticks,
+                rules.sharedPrompts(offset, now),
+                rules.partitions(now));
+    }
+
+    /** Reads these partitions and no other. Each has a value for each of the rules' axes. */
+    public UpdatePlan withPartitions(List<List<String>> chosen) {
+        ReadRules.requireFewEnough(chosen.size());
+        if (chosen.isEmpty()) {
+            throw Errors.settings(
+                    "A list of a prompt's values is empty, so there is nothing to ask for. Check where they come from.");
+        }
+        if (chosen.stream().flatMap(List::stream).anyMatch(String::isBlank)) {
+            throw Errors.settings(
+                    "One of a prompt's values is empty, which would ask for the rows of all values. Check where they come from.");
+        }
+        return new UpdatePlan(
+                kind,
+                began,
+                before,
+                ticks,
+                prompts,
+                chosen.stream()
+                        .map(List::copyOf)
+                        .distinct()
+                        .collect(Collectors.toUnmodifiableList()));
+    }
+
+    /** A piece of this update, which goes on from the given progress. */
+    public UpdatePlan withTicks(Range piece, Progress progress) {
+        return new UpdatePlan(kind, began, progress, piece, prompts, partitions);
     }
 
     /** The cursor values for which this update speaks once it is complete. */
@@ -125,7 +176,9 @@ public final class UpdatePlan implements Serializable {
 
     public String describe(ReadRules rules) {
         if (rules.cursor == null) {
-            return "the whole report";
+            return rules.isPartitioned()
+                    ? partitions.size() + (partitions.size() == 1 ? " partition" : " partitions")
+                    : "the whole report";
         }
         return ticks.isEmpty()
                 ? "nothing (the start is after the end)"
@@ -134,15 +187,15 @@ public final class UpdatePlan implements Serializable {
 
     public WindowRequest request(ReadRules rules, Window window) {
         Map<String, String> sent = new LinkedHashMap<>(prompts);
-        String part = "";
-        if (rules.splitPrompt != null) {
-            sent.put(rules.splitPrompt, window.part);
-            part = " for " + rules.splitPrompt + "=" + window.part;
+        for (int i = 0; i < rules.axes.size(); i++) {
+            sent.put(rules.axes.get(i).prompt, window.partition.get(i));
         }
+        String partition = rules.axes.isEmpty() ? "" : " for " + rules.describe(window.partition);
         Cursor cursor = rules.cursor;
         if (cursor == null) {
+            String label = (rules.isPartitioned() ? "the rows" : "the whole report") + partition;
             return new WindowRequest(
-                    describe(rules) + part, sent, Range.ALL, Range.ALL, Range.ALL, true, true);
+                    label, sent, window.partition, Range.ALL, Range.ALL, Range.ALL, true, true);
         }
         Timeline timeline = cursor.timeline;
         int margin = cursor.asksWider() || window.purpose.asksWider() ? 1 : 0;
@@ -157,7 +210,10 @@ public final class UpdatePlan implements Serializable {
         } else {
             asked = new Range(asked.first, Long.MAX_VALUE);
             if (!proof) {
-                kept = new Range(kept.first, kind.findsDeletes() ? Long.MAX_VALUE : covered.last);
+                kept =
+                        new Range(
+                                kept.first,
+                                kind.findsDeletes() && rules.keyed ? Long.MAX_VALUE : covered.last);
             }
         }
         // A report that shows undated rows shows them in every window. Only a key absorbs that.
@@ -165,12 +221,14 @@ public final class UpdatePlan implements Serializable {
                 rules.keyed
                         || (window.purpose == Window.Purpose.ROWS
                                 && window.ticks.first == ticks.first);
+        // Without a cursor column, a row that is read speaks for its key whatever was stored.
         return new WindowRequest(
-                timeline.describe(window.ticks) + part,
+                timeline.describe(window.ticks) + partition,
                 sent,
+                window.partition,
                 asked,
                 kept,
-                covered,
+                cursor.hasColumn() ? covered : Range.ALL,
                 keepsUndated,
                 !proof);
     }

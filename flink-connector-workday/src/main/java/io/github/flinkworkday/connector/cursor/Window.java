@@ -4,9 +4,10 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.util.List;
 import java.util.Objects;
 
-/** The ticks that one request reads, for one value of the split prompt. */
+/** The ticks that one request reads, in one partition. */
 @Internal
 public final class Window {
     /** Why a window is read. State stores the position of each constant. */
@@ -34,12 +35,14 @@ public final class Window {
 
     public final Purpose purpose;
     public final Range ticks;
-    public final String part;
 
-    public Window(Purpose purpose, Range ticks, String part) {
+    /** A value for each of the rules' axes. */
+    public final List<String> partition;
+
+    public Window(Purpose purpose, Range ticks, List<String> partition) {
         this.purpose = purpose;
         this.ticks = ticks;
-        this.part = part;
+        this.partition = partition;
     }
 
     @Override
@@ -47,16 +50,16 @@ public final class Window {
         return other instanceof Window
                 && ((Window) other).purpose == purpose
                 && ((Window) other).ticks.equals(ticks)
-                && ((Window) other).part.equals(part);
+                && ((Window) other).partition.equals(partition);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(purpose.ordinal(), ticks, part);
+        return Objects.hash(purpose.ordinal(), ticks, partition);
     }
 
     @Override
     public String toString() {
-        return purpose + " " + ticks + " " + part;
+        return purpose + " " + ticks + " " + partition;
     }
 }

@@ -2,15 +2,19 @@ package io.github.flinkworkday.connector.cursor;
 
 import org.apache.flink.annotation.Internal;
 
+import java.util.List;
 import java.util.Map;
 
 /** What to ask Workday for one window, and what to do with each row by its cursor value. */
 @Internal
 public final class WindowRequest {
-    /** For people: the dates and the value of the split prompt. */
+    /** For people: the dates and the values of the partition or the split prompt. */
     public final String label;
 
     public final Map<String, String> prompts;
+
+    /** A value for each of the rules' axes. */
+    public final List<String> partition;
 
     /** A row outside these values proves that the prompts do not filter the cursor. */
     public final Range asked;
@@ -27,6 +31,7 @@ public final class WindowRequest {
     public WindowRequest(
             String label,
             Map<String, String> prompts,
+            List<String> partition,
             Range asked,
             Range kept,
             Range covered,
@@ -34,6 +39,7 @@ public final class WindowRequest {
             boolean emitsRows) {
         this.label = label;
         this.prompts = prompts;
+        this.partition = partition;
         this.asked = asked;
         this.kept = kept;
         this.covered = covered;

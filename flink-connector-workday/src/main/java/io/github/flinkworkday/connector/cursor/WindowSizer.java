@@ -21,7 +21,7 @@ public final class WindowSizer {
     private static final int CAREFUL_WINDOWS_AFTER_GUESS = 16;
 
     private final boolean automatic;
-    private final int concurrency;
+
     private final long opening;
     private final long month;
     private final long year;
@@ -36,7 +36,7 @@ public final class WindowSizer {
                         ? new Timeline(rules.zone, false, false)
                         : rules.cursor.timeline;
         this.automatic = rules.windowSize == null;
-        this.concurrency = Math.max(1, rules.concurrency / rules.parts.size());
+
         this.opening = timeline.ticks(Duration.ofDays(7));
         this.month = timeline.ticks(Duration.ofDays(31));
         this.year = timeline.ticks(Duration.ofDays(366));
@@ -53,8 +53,11 @@ public final class WindowSizer {
         return width;
     }
 
-    /** Cuts the next few windows, none narrower than {@code least}, off the start of a range. */
-    List<Range> cut(Range rest, long least, boolean resuming) {
+    /**
+     * Cuts windows off the start of a range: as many as can be read at once, and none narrower than
+     * {@code least}.
+     */
+    List<Range> cut(Range rest, long least, boolean resuming, int concurrency) {
         long size = Math.max(least, width);
         int count = concurrency;
         if (!opened && !(resuming && rest.length() <= size)) {

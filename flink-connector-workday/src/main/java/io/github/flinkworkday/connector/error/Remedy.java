@@ -81,6 +81,8 @@ public enum Remedy {
 
     /** A value does not fit its column's type. */
     CHANGE_TYPE("Change the column's type, or the data."),
+    /** More rows do not fit than may be set aside. */
+    MEND_BAD_ROWS("Change the column's type or the data, or allow more bad rows."),
     /** A value is not valid Unicode. */
     CORRECT_TEXT_OR_LEAVE_OUT("Correct the text in Workday, or leave the column out of the table."),
     /** A row is too large. */

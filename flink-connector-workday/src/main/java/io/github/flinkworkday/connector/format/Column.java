@@ -71,6 +71,10 @@ abstract class Column extends Entries.Value {
     }
 
     final void refuse(String problem) {
+        refuse(problem, null);
+    }
+
+    final void refuse(String problem, @Nullable String value) {
         packing.refuse(
                 path,
                 "the column "
@@ -78,7 +82,8 @@ abstract class Column extends Entries.Value {
                         + " is declared "
                         + type.asSummaryString()
                         + ", but "
-                        + problem);
+                        + problem,
+                value);
     }
 
     /** A number, a date or a flag. */
@@ -95,7 +100,8 @@ abstract class Column extends Entries.Value {
             if (cell.length() > 0) {
                 refuse("has several values, which take an ARRAY");
             } else if (!scalar.pack(utf8, offset, length, cell)) {
-                refuse("has the value " + Errors.quote(new String(utf8, offset, length, UTF_8)));
+                String value = new String(utf8, offset, length, UTF_8);
+                refuse("has the value " + Errors.quote(value), value);
             }
         }
     }
@@ -135,7 +141,7 @@ abstract class Column extends Entries.Value {
                 hash.replace(cell);
             }
             if (!text.fits(cell.array(), 0, cell.length())) {
-                refuse("has a longer value");
+                refuse("has a longer value", new String(cell.array(), 0, cell.length(), UTF_8));
             }
             super.finish();
         }

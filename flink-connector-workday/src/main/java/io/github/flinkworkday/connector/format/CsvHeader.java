@@ -31,7 +31,7 @@ final class CsvHeader {
      */
     static Map<String, String> match(
             List<String> header, RowLayout layout, SeparateFields separate) {
-        Set<String> declared = new LinkedHashSet<>(layout.type.getFieldNames());
+        Set<String> declared = new LinkedHashSet<>(layout.fieldColumns().getFieldNames());
         declared.addAll(layout.skipped);
         Map<String, String> columns = new HashMap<>();
         header.stream().filter(declared::contains).forEach(name -> columns.put(name, name));
@@ -50,7 +50,7 @@ final class CsvHeader {
                                 columns.put(names.get(0), candidates.get(0));
                             }
                         });
-        refuseUnknownLabels(header, layout.type.getFieldNames(), columns);
+        refuseUnknownLabels(header, layout.fieldColumns().getFieldNames(), columns);
         return columns;
     }
 

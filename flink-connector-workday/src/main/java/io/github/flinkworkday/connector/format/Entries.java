@@ -26,6 +26,11 @@ public interface Entries {
         return "a row of the response";
     }
 
+    /** The ids that are wanted as fields. */
+    default IdColumns idColumns() {
+        return IdColumns.NONE;
+    }
+
     /** Whether a CSV file with this header can be the report. */
     default boolean recognizes(List<String> header) {
         return true;

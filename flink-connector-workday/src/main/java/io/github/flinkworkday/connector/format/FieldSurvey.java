@@ -14,15 +14,26 @@ public final class FieldSurvey extends Entries.Value implements Entries, Entries
     private final FieldTree tree;
     private final AtomicInteger total;
     private final Map<String, FieldSurvey> members = new HashMap<>();
+    private final IdColumns idColumns;
     private long entries;
 
     public FieldSurvey(FieldTree tree) {
-        this(tree, new AtomicInteger());
+        this(tree, IdColumns.NONE);
     }
 
-    private FieldSurvey(FieldTree tree, AtomicInteger total) {
+    public FieldSurvey(FieldTree tree, IdColumns idColumns) {
+        this(tree, idColumns, new AtomicInteger());
+    }
+
+    private FieldSurvey(FieldTree tree, IdColumns idColumns, AtomicInteger total) {
         this.tree = tree;
+        this.idColumns = idColumns;
         this.total = total;
+    }
+
+    @Override
+    public IdColumns idColumns() {
+        return idColumns;
     }
 
     @Override
@@ -35,7 +46,7 @@ public final class FieldSurvey extends Entries.Value implements Entries, Entries
             if (!Unicode.isValid(name)) {
                 throw new InvalidText("");
             }
-            member = new FieldSurvey(tree.child(name), total);
+            member = new FieldSurvey(tree.child(name), idColumns, total);
             members.put(name, member);
         }
         return member;

@@ -25,6 +25,7 @@ final class GroupColumn extends Column implements Entries.Fields {
     private final Column[] members;
     private final Column[] unfinished;
     private final Set<String> skipped;
+    private final List<String> partitionColumns;
     private final boolean instance;
     private UnaryOperator<String> columnOfField;
 
@@ -40,15 +41,22 @@ final class GroupColumn extends Column implements Entries.Fields {
         this.unfinished =
                 Arrays.stream(members).filter(Column::needsFinishing).toArray(Column[]::new);
         this.skipped = skipped;
+        this.partitionColumns = path.isEmpty() ? packing.layout.partitionColumns : List.of();
         this.instance = !path.isEmpty() && List.of(DESCRIPTOR, IDS).containsAll(names);
         Set<String> declared = new HashSet<>(names);
         declared.addAll(skipped);
+        partitionColumns.forEach(declared::remove);
         this.columnOfField = new FieldNames(path, declared, packing)::columnOf;
     }
 
     /** Settles at once which field fills which column. */
     void expect(Map<String, String> columnsByField) {
         columnOfField = field -> columnsByField.getOrDefault(field, field);
+    }
+
+    /** Gives a member of the current row a value that is already packed. */
+    void fill(int member, byte[] packed) {
+        members[member].cell.add(packed, 0, packed.length);
     }
 
     @Override
@@ -66,7 +74,7 @@ final class GroupColumn extends Column implements Entries.Fields {
     private Optional<Entries.Value> meet(String field) {
         String name = columnOfField.apply(field);
         FieldSurvey shown = survey.field(name);
-        int index = names.indexOf(name);
+        int index = partitionColumns.contains(name) ? -1 : names.indexOf(name);
         if (index >= 0) {
             members[index].shownAs(shown);
         }

@@ -6,10 +6,14 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
+import com.dynatrace.hash4j.hashing.Hashing;
+
 import javax.annotation.Nullable;
 
 import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -22,6 +26,8 @@ public final class PackedRow {
     private final int[] key;
     private final int[] sequence;
     private final int cursor;
+    private final BitSet partitionColumns = new BitSet();
+    private final Bytes fieldCells = new Bytes();
     private final int[] offsets;
     private final int[] lengths;
     private byte[] bytes = new byte[0];
@@ -36,6 +42,7 @@ public final class PackedRow {
                 1
                         + IntStream.concat(Arrays.stream(key), Arrays.stream(sequence))
                                 .reduce(cursor, Math::max);
+        Arrays.stream(layout.positions(layout.partitionColumns)).forEach(partitionColumns::set);
         this.offsets = new int[indexed];
         this.lengths = new int[indexed];
     }
@@ -62,6 +69,32 @@ public final class PackedRow {
     /** Days or milliseconds since 1970, or {@code absent}. */
     public long cursorOr(long absent) {
         return cursor < 0 || lengths[cursor] == 0 ? absent : Bytes.ordered(bytes, offsets[cursor]);
+    }
+
+    /** Of what the report said, and so without the partition columns. */
+    public long hash() {
+        if (partitionColumns.isEmpty()) {
+            return Hashing.xxh3_64().hashBytesToLong(bytes, 0, length);
+        }
+        fieldCells.clear();
+        Cells cells = new Cells(bytes, 0, length);
+        for (int i = 0; cells.next(); i++) {
+            if (!partitionColumns.get(i)) {
+                fieldCells.addCell(bytes, cells.offset, cells.length);
+            }
+        }
+        return Hashing.xxh3_64().hashBytesToLong(fieldCells.array(), 0, fieldCells.length());
+    }
+
+    /** As ordinary Java values. Null if there is no key, or a column of it has no value. */
+    @Nullable
+    public List<Object> keyValues() {
+        if (key.length == 0 || missingKeyColumn() != null) {
+            return null;
+        }
+        return Arrays.stream(key)
+                .mapToObj(column -> JavaValues.of(unpack(column), layout.type.getTypeAt(column)))
+                .collect(Collectors.toList());
     }
 
     public void appendKey(Bytes out) {
@@ -92,9 +125,7 @@ public final class PackedRow {
         LogicalType type = layout.type.getTypeAt(column);
         String value = "NULL";
         if (lengths[column] > 0) {
-            Object unpacked =
-                    requireNonNull(Scalar.of(type, layout.zone))
-                            .unpack(bytes, offsets[column], lengths[column]);
+            Object unpacked = unpack(column);
             value =
                     Errors.quote(
                             String.valueOf(
@@ -109,5 +140,10 @@ public final class PackedRow {
         for (int column : columns) {
             out.addCell(bytes, offsets[column], lengths[column]);
         }
+    }
+
+    private Object unpack(int column) {
+        return requireNonNull(Scalar.of(layout.type.getTypeAt(column), layout.zone))
+                .unpack(bytes, offsets[column], lengths[column]);
     }
 }

@@ -2,7 +2,6 @@ package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
-import io.github.flinkworkday.connector.error.WorkdayException;
 
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -16,8 +15,6 @@ import javax.annotation.Nullable;
 import java.util.HashSet;
 import java.util.Set;
 
-import static java.util.Objects.requireNonNull;
-
 /** Builds the columns for a row type, and holds the first thing wrong with the current row. */
 final class Packing {
     private static final int QUOTED_LENGTH = 40;
@@ -27,11 +24,9 @@ final class Packing {
     /** The fields that fill a column whose name has another letter case. */
     final Set<String> standIns = new HashSet<>();
 
-    private final RowLayout layout;
+    final RowLayout layout;
     @Nullable private final KeyedHash hash;
-    @Nullable private String problem;
-    private String columnAtFault = "";
-    private Remedy remedy = Remedy.CHANGE_TYPE;
+    @Nullable private Misfit misfit;
 
     Packing(RowLayout layout, @Nullable String hashSecret, SeparateFields separate) {
         this.layout = layout;
@@ -40,24 +35,22 @@ final class Packing {
     }
 
     /** The error waits for the row's end, since the key that it names may come last. */
-    void refuse(String path, String found) {
-        if (problem == null) {
-            problem = found;
-            columnAtFault = path;
+    void refuse(String path, String reason, @Nullable String value) {
+        refuse(path, reason, value, Remedy.CHANGE_TYPE);
+    }
+
+    private void refuse(String path, String reason, @Nullable String value, Remedy remedy) {
+        if (misfit == null) {
+            misfit = new Misfit(path, reason, isSecret(path) ? null : value, remedy);
         }
+        misfit.columnsAtFault.add(path);
     }
 
     /**
      * @param holder what the text would be loaded into
      */
     void refuseText(String path, String holder, String validStart) {
-        if (problem != null) {
-            return;
-        }
-        boolean hidden =
-                validStart.isEmpty()
-                        || layout.hashed.stream()
-                                .anyMatch(hashed -> (path + ".").startsWith(hashed + "."));
+        boolean hidden = validStart.isEmpty() || isSecret(path);
         int quoted = Math.min(QUOTED_LENGTH, validStart.codePointCount(0, validStart.length()));
         String place =
                 hidden
@@ -67,21 +60,19 @@ final class Packing {
                                         validStart.substring(
                                                 validStart.offsetByCodePoints(
                                                         validStart.length(), -quoted)));
-        refuse(path, holder + " has " + InvalidText.WHAT + place);
-        remedy = Remedy.CORRECT_TEXT_OR_LEAVE_OUT;
+        refuse(
+                path,
+                holder + " has " + InvalidText.WHAT + place,
+                null,
+                Remedy.CORRECT_TEXT_OR_LEAVE_OUT);
     }
 
-    WorkdayException errorIn(String row) {
-        return Errors.data(
-                        "In %s, %s. Nothing is rounded, cut or left out.",
-                        row, requireNonNull(problem))
-                .inColumn(columnAtFault)
-                .withRemedy(remedy);
-    }
-
+    /** What is wrong with the row that has just ended, if anything. The next row starts afresh. */
     @Nullable
-    String problem() {
-        return problem;
+    Misfit takeMisfit() {
+        Misfit taken = misfit;
+        misfit = null;
+        return taken;
     }
 
     GroupColumn row(String path, RowType type, Set<String> skipped, boolean hashed) {
@@ -100,7 +91,7 @@ final class Packing {
     }
 
     private Column column(String path, LogicalType type, boolean withinHashed) {
-        boolean hashed = withinHashed || layout.hashed.contains(path);
+        boolean hashed = withinHashed || layout.isHashed(path);
         Scalar scalar = Scalar.of(type, layout.zone);
         if (scalar instanceof Scalar.Text) {
             return new Column.OfText(path, type, (Scalar.Text) scalar, hashed ? hash : null, this);
@@ -142,5 +133,10 @@ final class Packing {
         throw Errors.settings(
                 "The column %s is declared %s, which no report field has. Use STRING, a number, BOOLEAN, DATE, TIME, a TIMESTAMP, or ROW and ARRAY of those.",
                 path, type.asSummaryString());
+    }
+
+    private boolean isSecret(String path) {
+        return layout.isHashed(path)
+                || layout.hashed.stream().anyMatch(group -> path.startsWith(group + "."));
     }
 }

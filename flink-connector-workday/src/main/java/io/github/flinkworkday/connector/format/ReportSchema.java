@@ -1,7 +1,6 @@
 package io.github.flinkworkday.connector.format;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
-import io.github.flinkworkday.connector.error.Unicode;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
@@ -14,54 +13,56 @@ import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
-import javax.annotation.Nullable;
-import javax.xml.stream.XMLStreamException;
-import javax.xml.stream.XMLStreamReader;
-
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
+import java.util.Set;
 
 /** The columns and prompts that a report's XSD declares. */
 @Internal
 public final class ReportSchema {
+    /** The type of a number, unless the caller chooses another. */
+    public static final LogicalType NUMBER = new DecimalType(38, 18);
+
     private static final String EXPECTED = "a report's schema";
-    private static final LogicalType NUMBER = new DecimalType(38, 18);
+    private static final String ROW = "Report_EntryType";
+    private static final LogicalType TEXT = VarCharType.STRING_TYPE;
     private static final LogicalType INSTANCE =
             RowType.of(
-                    new LogicalType[] {
-                        VarCharType.STRING_TYPE,
-                        new MapType(VarCharType.STRING_TYPE, VarCharType.STRING_TYPE)
-                    },
+                    new LogicalType[] {TEXT, new MapType(TEXT, TEXT)},
                     new String[] {GroupColumn.DESCRIPTOR, GroupColumn.IDS});
-    private static final Map<String, LogicalType> SCALARS =
+    private static final Map<String, PromptKind> PROMPT_KINDS =
             Map.of(
-                    "decimal",
-                    NUMBER,
-                    "MoneyType",
-                    NUMBER,
-                    "boolean",
-                    new BooleanType(),
                     "date",
-                    new DateType(),
+                    PromptKind.DATE,
                     "dateTime",
-                    new LocalZonedTimestampType(3));
+                    PromptKind.DATE_TIME,
+                    "decimal",
+                    PromptKind.NUMBER,
+                    "boolean",
+                    PromptKind.BOOLEAN);
 
-    private final Map<String, List<Element>> complexTypes = new HashMap<>();
-    private int declared;
+    /** What a prompt takes. */
+    public enum PromptKind {
+        DATE,
+        DATE_TIME,
+        INSTANCE,
+        NUMBER,
+        BOOLEAN,
+        TEXT
+    }
+
+    private final XsdTypes types = new XsdTypes();
 
     private ReportSchema() {}
 
     public static ReportSchema read(InputStream xsd) throws IOException {
         ReportSchema schema = new ReportSchema();
-        Xml.read(xsd, "schema", EXPECTED, xml -> schema.collect(xml, new ArrayList<>()));
-        if (!schema.complexTypes.containsKey("Report_EntryType")) {
+        Xml.read(xsd, "schema", EXPECTED, schema.types::read);
+        if (!schema.types.has(ROW)) {
             throw BadDocumentException.foreign(EXPECTED);
         }
         return schema;
@@ -69,96 +70,116 @@ public final class ReportSchema {
 
     /** The columns as the given format carries them. Only XML has ids and true lists. */
     public RowType columns(ReportFormat format) {
-        return row("Report_EntryType", format, 0, new AtomicInteger());
+        return columns(format, IdColumns.NONE, NUMBER);
+    }
+
+    /**
+     * With any ids, an instance is its descriptor, followed by a column for each of those ids that
+     * it can have.
+     */
+    public RowType columns(ReportFormat format, IdColumns ids, LogicalType number) {
+        return new Columns(format, ids, number).row("", ROW, 0);
+    }
+
+    /** These types of id as columns, wherever no field of the report has such a column's name. */
+    public IdColumns idColumns(List<String> idTypes) {
+        Columns all = new Columns(ReportFormat.XML, IdColumns.NONE, NUMBER);
+        all.row("", ROW, 0);
+        return new IdColumns(idTypes, all.paths);
     }
 
     /** Often empty although the report has prompts, so good for hints only. */
     public List<String> prompts() {
-        return complexTypes.getOrDefault("Report_ParametersType", List.of()).stream()
-                .map(element -> element.name)
-                .collect(Collectors.toList());
+        return List.copyOf(promptTypes().keySet());
     }
 
-    private void collect(XMLStreamReader xml, List<Element> elements) throws XMLStreamException {
-        while (Xml.nextChild(xml)) {
-            String name = Xml.attribute(xml, "name");
-            if (name != null && ++declared > 10 * Limits.FIELDS) {
-                throw Limits.exceeded();
+    /** The {@link #prompts}, in the XSD's order. */
+    public Map<String, PromptKind> promptTypes() {
+        Map<String, PromptKind> kinds = new LinkedHashMap<>();
+        for (XsdTypes.Element prompt : types.elementsOf("Report_ParametersType")) {
+            kinds.put(
+                    prompt.name,
+                    prompt.isInstance()
+                            ? PromptKind.INSTANCE
+                            : PROMPT_KINDS.getOrDefault(prompt.type(), PromptKind.TEXT));
+        }
+        return kinds;
+    }
+
+    /** One walk over the report's fields. */
+    private final class Columns {
+        final Set<String> paths = new HashSet<>();
+        private final ReportFormat format;
+        private final IdColumns ids;
+        private final Map<String, LogicalType> scalars;
+        private int count;
+
+        Columns(ReportFormat format, IdColumns ids, LogicalType number) {
+            this.format = format;
+            this.ids = ids;
+            this.scalars =
+                    Map.of(
+                            "decimal",
+                            number,
+                            "MoneyType",
+                            number,
+                            "boolean",
+                            new BooleanType(),
+                            "date",
+                            new DateType(),
+                            "dateTime",
+                            new LocalZonedTimestampType(3));
+        }
+
+        RowType row(String prefix, String typeName, int depth) {
+            Map<String, LogicalType> fields = new LinkedHashMap<>();
+            for (XsdTypes.Element element : types.elementsOf(typeName)) {
+                if (depth > Limits.DEPTH / 2 || ++count > Limits.FIELDS) {
+                    throw Limits.exceeded();
+                }
+                paths.add(prefix + element.name);
+                if (element.isInstance() || types.elementsOf(element.type()).isEmpty()) {
+                    addField(prefix, element, fields);
+                } else if (format != ReportFormat.CSV) {
+                    fields.put(
+                            element.name,
+                            listIf(
+                                    element.repeats,
+                                    row(prefix + element.name + ".", element.type(), depth + 1)));
+                }
             }
-            if (name != null && !Unicode.isValid(name)) {
-                throw new InvalidText("").in("the report's XSD");
+            return RowType.of(
+                    fields.values().toArray(new LogicalType[0]),
+                    fields.keySet().toArray(new String[0]));
+        }
+
+        private void addField(
+                String prefix, XsdTypes.Element element, Map<String, LogicalType> fields) {
+            LogicalType one = scalars.getOrDefault(element.type(), TEXT);
+            if (format != ReportFormat.XML) {
+                // These formats join a list into one text, which must not be split unasked.
+                fields.put(element.name, listIf(element.repeats && !one.equals(TEXT), one));
+                return;
             }
-            if (name != null && !name.isBlank() && xml.getLocalName().equals("element")) {
-                Element element =
-                        new Element(
-                                name, Xml.attribute(xml, "type"), Xml.attribute(xml, "maxOccurs"));
-                elements.add(element);
-                collect(xml, element.inline);
-            } else if (name != null && xml.getLocalName().equals("complexType")) {
-                collect(xml, complexTypes.computeIfAbsent(name, absent -> new ArrayList<>()));
-            } else if (xml.getLocalName().equals("restriction")
-                    && Xml.attribute(xml, "base") != null) {
-                // A field with facets, such as a decimal's digits, names its type only here.
-                elements.add(new Element("", Xml.attribute(xml, "base"), null));
-                Xml.skipElement(xml);
-            } else {
-                collect(xml, elements);
+            fields.put(
+                    element.name,
+                    listIf(
+                            element.repeats,
+                            element.isInstance() && ids.types.isEmpty() ? INSTANCE : one));
+            if (element.type().equals("MoneyType")) {
+                fields.put(element.name + XmlReport.CURRENCY_SUFFIX, TEXT);
+            }
+            for (String idType : ids.types) {
+                if (element.isInstance()
+                        && types.allowsId(element, idType)
+                        && ids.includes(prefix + element.name, idType)) {
+                    fields.put(IdColumns.name(element.name, idType), listIf(element.repeats, TEXT));
+                }
             }
         }
-    }
 
-    private RowType row(String typeName, ReportFormat format, int depth, AtomicInteger count) {
-        Map<String, LogicalType> fields = new LinkedHashMap<>();
-        for (Element element : complexTypes.getOrDefault(typeName, List.of())) {
-            if (depth > Limits.DEPTH / 2 || count.incrementAndGet() > Limits.FIELDS) {
-                throw Limits.exceeded();
-            }
-            String type =
-                    element.type.isEmpty() && !element.inline.isEmpty()
-                            ? element.inline.get(0).type
-                            : element.type;
-            boolean group =
-                    !type.endsWith("ObjectType")
-                            && complexTypes.getOrDefault(type, List.of()).stream()
-                                    .anyMatch(member -> !member.name.isEmpty());
-            if (element.name.isEmpty() || (group && format == ReportFormat.CSV)) {
-                continue;
-            }
-            LogicalType one = SCALARS.getOrDefault(type, VarCharType.STRING_TYPE);
-            if (group) {
-                one = row(type, format, depth + 1, count);
-            } else if (type.endsWith("ObjectType") && format == ReportFormat.XML) {
-                one = INSTANCE;
-            }
-            // Other formats join a list into one text, which must not be split unasked.
-            boolean list =
-                    element.repeats
-                            && (group
-                                    || format == ReportFormat.XML
-                                    || !(one instanceof VarCharType));
-            fields.put(element.name, list ? new ArrayType(one) : one);
-            if (type.equals("MoneyType") && format == ReportFormat.XML) {
-                fields.put(element.name + XmlReport.CURRENCY_SUFFIX, VarCharType.STRING_TYPE);
-            }
-        }
-        return RowType.of(
-                fields.values().toArray(new LogicalType[0]),
-                fields.keySet().toArray(new String[0]));
-    }
-
-    private static final class Element {
-        final String name;
-        final String type;
-        final boolean repeats;
-        final List<Element> inline = new ArrayList<>();
-
-        Element(String name, @Nullable String qualifiedType, @Nullable String maxOccurs) {
-            this.name = name;
-            this.type =
-                    qualifiedType == null
-                            ? ""
-                            : qualifiedType.substring(qualifiedType.indexOf(':') + 1);
-            this.repeats = maxOccurs != null && !maxOccurs.equals("1");
+        private LogicalType listIf(boolean repeats, LogicalType one) {
+            return repeats ? new ArrayType(one) : one;
         }
     }
 }

@@ -35,6 +35,10 @@ public final class RowLayout implements Serializable {
     /** Whether one more cell follows the columns, with the whole row as JSON. */
     public final boolean withRawRow;
 
+    /** The columns that the request's partition fills, and no field does. */
+    public final List<String> partitionColumns;
+
+    final IdColumns idColumns;
     final ZoneId zone;
     public final Set<String> hashed;
 
@@ -60,6 +64,8 @@ public final class RowLayout implements Serializable {
         this.skipped = Set.of();
         this.otherFields = Set.of();
         this.withRawRow = false;
+        this.partitionColumns = List.of();
+        this.idColumns = IdColumns.NONE;
         // Building the columns refuses the types that cannot be read.
         new Packing(this, null, new SeparateFields()).row("", type, skipped, false);
     }
@@ -69,7 +75,11 @@ public final class RowLayout implements Serializable {
             RowType type,
             Set<String> skipped,
             Set<String> otherFields,
-            boolean withRawRow) {
+            boolean withRawRow,
+            List<String> partitionColumns,
+            IdColumns idColumns) {
+        this.partitionColumns = List.copyOf(partitionColumns);
+        this.idColumns = idColumns;
         this.type = type;
         this.key = rules.key;
         this.sequence = rules.sequence;
@@ -86,7 +96,29 @@ public final class RowLayout implements Serializable {
      * a column whose name differs only in letter case.
      */
     public RowLayout besides(Set<String> paths) {
-        return new RowLayout(this, type, skipped, paths, withRawRow);
+        return new RowLayout(this, type, skipped, paths, withRawRow, partitionColumns, idColumns);
+    }
+
+    public RowLayout partitionedBy(List<String> columns) {
+        return new RowLayout(this, type, skipped, otherFields, withRawRow, columns, idColumns);
+    }
+
+    public RowLayout withIdColumns(IdColumns ids) {
+        return new RowLayout(this, type, skipped, otherFields, withRawRow, partitionColumns, ids);
+    }
+
+    /** The columns that the report's fields fill. */
+    public RowType fieldColumns() {
+        return new RowType(
+                type.getFields().stream()
+                        .filter(field -> !partitionColumns.contains(field.getName()))
+                        .collect(Collectors.toList()));
+    }
+
+    /** The ids of a hashed field are hashed too, since they name the same person. */
+    boolean isHashed(String path) {
+        return hashed.stream()
+                .anyMatch(field -> path.equals(field) || idColumns.isIdOf(field, path));
     }
 
     /** Reads only the wanted columns, and those that the rules need. */
@@ -102,13 +134,21 @@ public final class RowLayout implements Serializable {
             if (wanted.contains(name)
                     || key.contains(name)
                     || sequence.contains(name)
+                    || partitionColumns.contains(name)
                     || name.equals(cursor)) {
                 fields.add(field);
             } else {
                 unused.add(name);
             }
         }
-        return new RowLayout(this, new RowType(fields), unused, otherFields, rawRow);
+        return new RowLayout(
+                this,
+                new RowType(fields),
+                unused,
+                otherFields,
+                rawRow,
+                partitionColumns,
+                idColumns);
     }
 
     public boolean isOrderedByCursor() {
@@ -139,7 +179,7 @@ public final class RowLayout implements Serializable {
                                         + type.getTypeAt(type.getFieldIndex(name))
                                                 .copy(true)
                                                 .asSummaryString()
-                                        + (hashed.contains(name) ? " hashed" : ""))
+                                        + (isHashed(name) ? " hashed" : ""))
                 .collect(Collectors.joining(", ", "(", ")"));
     }
 

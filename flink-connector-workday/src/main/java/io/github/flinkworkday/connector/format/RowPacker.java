@@ -12,7 +12,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,6 +27,9 @@ public final class RowPacker implements Entries {
     private final GroupColumn columns;
     private final PackedRow row;
     private final FieldTree fields = new FieldTree();
+    private final int[] partitionColumns;
+    private byte[][] partitionCells = new byte[0][];
+    @Nullable private BiConsumer<PackedRow, Misfit> misfits;
     @Nullable private RawRow raw;
     private long count;
 
@@ -53,8 +58,32 @@ public final class RowPacker implements Entries {
                         layout.hashed.isEmpty() ? null : requireNonNull(hashSecret),
                         separate);
         this.columns = packing.row("", layout.type, layout.skipped, false);
+        this.partitionColumns = layout.positions(layout.partitionColumns);
         this.row = new PackedRow(layout);
         columns.shownAs(new FieldSurvey(fields));
+    }
+
+    /** Gives the partition columns of every row these values. */
+    public void fillPartitionColumns(List<String> values) {
+        partitionCells =
+                IntStream.range(0, partitionColumns.length)
+                        .mapToObj(
+                                i ->
+                                        PartitionCells.pack(
+                                                layout,
+                                                layout.partitionColumns.get(i),
+                                                values.get(i)))
+                        .toArray(byte[][]::new);
+    }
+
+    /** Hands a row that does not fit to this receiver, and goes on. */
+    public void setAside(BiConsumer<PackedRow, Misfit> misfitReceiver) {
+        misfits = misfitReceiver;
+    }
+
+    @Override
+    public IdColumns idColumns() {
+        return layout.idColumns;
     }
 
     /**
@@ -77,13 +106,17 @@ public final class RowPacker implements Entries {
     public boolean recognizes(List<String> header) {
         Map<String, String> matched = CsvHeader.match(header, layout, packing.separate);
         columns.expect(matched);
-        return !matched.isEmpty() || (layout.type.getFieldCount() == 0 && layout.skipped.isEmpty());
+        return !matched.isEmpty()
+                || (layout.fieldColumns().getFieldCount() == 0 && layout.skipped.isEmpty());
     }
 
     @Override
     public Fields beginEntry() {
         count++;
         columns.cell.clear();
+        for (int i = 0; i < partitionCells.length; i++) {
+            columns.fill(partitionColumns[i], partitionCells[i]);
+        }
         raw = layout.withRawRow ? new RawRow(columns, packing) : null;
         return raw != null ? raw : columns;
     }
@@ -132,23 +165,44 @@ public final class RowPacker implements Entries {
         }
         row.pointTo(columns.cell.array(), columns.cell.length());
         String missing = row.missingKeyColumn();
-        String problem = packing.problem();
-        if (missing != null && (problem == null || problem.endsWith("has no value"))) {
-            throw Errors.data(
-                            "Row %d of the response (%s) has no value for the key column %s.%s",
-                            count,
-                            row.describeKey(),
+        Misfit misfit = packing.takeMisfit();
+        if (missing != null && (misfit == null || misfit.reason.endsWith("has no value"))) {
+            if (misfits == null) {
+                throw withoutKey(missing);
+            }
+            Misfit keyless =
+                    new Misfit(
                             missing,
-                            fields.children().containsKey(missing)
-                                    ? ""
-                                    : Errors.didYouMean(missing, undeclared()))
-                    .inColumn(missing)
-                    .withRemedy(Remedy.CHOOSE_COMPLETE_KEY);
+                            "the key column " + missing + " has no value",
+                            null,
+                            Remedy.CHOOSE_COMPLETE_KEY);
+            keyless.columnsAtFault.addAll(misfit == null ? Set.of() : misfit.columnsAtFault);
+            misfit = keyless;
         }
-        if (problem != null) {
-            throw packing.errorIn(describeRow());
+        if (misfit == null) {
+            receiver.accept(row);
+        } else if (misfits != null) {
+            misfits.accept(row, misfit);
+        } else {
+            throw Errors.data(
+                            "In %s, %s. Nothing is rounded, cut or left out.",
+                            describeRow(), misfit.reason)
+                    .inColumn(misfit.column)
+                    .withRemedy(misfit.remedy);
         }
-        receiver.accept(row);
+    }
+
+    private WorkdayException withoutKey(String missing) {
+        return Errors.data(
+                        "Row %d of the response (%s) has no value for the key column %s.%s",
+                        count,
+                        row.describeKey(),
+                        missing,
+                        fields.children().containsKey(missing)
+                                ? ""
+                                : Errors.didYouMean(missing, undeclared()))
+                .inColumn(missing)
+                .withRemedy(Remedy.CHOOSE_COMPLETE_KEY);
     }
 
     private Set<String> undeclared() {

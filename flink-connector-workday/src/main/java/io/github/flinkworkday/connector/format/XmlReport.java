@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.error.BadDocumentException;
 
 import com.ctc.wstx.sr.InputElementStack;
 
+import javax.annotation.Nullable;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
@@ -30,7 +31,11 @@ final class XmlReport {
     private final boolean simple;
     private final StringBuilder text = new StringBuilder();
 
-    private XmlReport(XMLStreamReader xml, boolean simple) {
+    /** Null if no id is wanted as a field. */
+    @Nullable private final IdFields idFields;
+
+    private XmlReport(XMLStreamReader xml, boolean simple, IdColumns ids) {
+        this.idFields = ids.types.isEmpty() ? null : new IdFields(ids);
         this.xml = xml;
         this.simple = simple;
     }
@@ -40,7 +45,7 @@ final class XmlReport {
                 body,
                 "Report_Data",
                 "a report in XML",
-                xml -> new XmlReport(xml, simple).entries(entries));
+                xml -> new XmlReport(xml, simple, entries.idColumns()).entries(entries));
     }
 
     private void entries(Entries entries) throws XMLStreamException, IOException {
@@ -62,6 +67,9 @@ final class XmlReport {
                 }
                 throw e;
             }
+            if (idFields != null) {
+                idFields.endList();
+            }
             entries.endEntry();
         }
     }
@@ -77,6 +85,9 @@ final class XmlReport {
 
     private void field(Entries.Fields fields) throws XMLStreamException {
         path.addLast(xml.getLocalName());
+        if (idFields != null) {
+            idFields.beginField(String.join(".", path));
+        }
         field(fields, xml.getLocalName());
         path.removeLast();
     }
@@ -95,7 +106,11 @@ final class XmlReport {
         String descriptor = Xml.attribute(xml, "Descriptor");
         boolean hasChild = readText();
         if (descriptor != null || (hasChild && isId())) {
-            value.instance(descriptor == null ? "" : descriptor, ids(hasChild));
+            Map<String, String> ids = ids(hasChild);
+            value.instance(descriptor == null ? "" : descriptor, ids);
+            if (idFields != null) {
+                idFields.send(fields, name, ids);
+            }
         } else if (hasChild) {
             Entries.Fields members = value.beginGroup();
             do {

@@ -62,9 +62,14 @@ public final class ReportClient implements Closeable {
         return inTurn(true, endpoint.url.withPrompts(prompts, endpoint.ownPrompts), onSend, reader);
     }
 
-    public <T> T readSchema(Runnable onSend, BodyReader<T> reader) throws RequestFailure {
+    /**
+     * @param ofXml whether to ask for the schema of {@code format=xml}, or for that of the other
+     *     formats
+     */
+    public <T> T readSchema(boolean ofXml, Runnable onSend, BodyReader<T> reader)
+            throws RequestFailure {
         try {
-            return inTurn(false, endpoint.url.schema(), onSend, reader);
+            return inTurn(false, endpoint.url.schema(ofXml), onSend, reader);
         } catch (RequestFailure failure) {
             throw failure.notOfRows("");
         }

@@ -194,9 +194,9 @@ public final class ReportUrl implements Serializable {
         return withQuery(query);
     }
 
-    /** The schema that describes this format: only XML has instances and true lists. */
-    HttpUrl schema() {
-        return withQuery(List.of(format().equals("xml") ? "xsd" : "xsds"));
+    /** XML has a schema of its own, since only it has instances and true lists. */
+    HttpUrl schema(boolean ofXml) {
+        return withQuery(List.of(ofXml ? "xsd" : "xsds"));
     }
 
     private HttpUrl withQuery(List<String> query) {

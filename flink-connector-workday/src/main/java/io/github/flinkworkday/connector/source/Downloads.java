@@ -97,6 +97,7 @@ final class Downloads implements AutoCloseable {
                             download.traffic.requests(),
                             response.result(),
                             response.fields(),
+                            response.badRows(),
                             response.secretFingerprint);
             download.response = response;
         } catch (RequestFailure | WorkdayException e) {

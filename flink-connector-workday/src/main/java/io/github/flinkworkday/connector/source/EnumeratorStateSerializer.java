@@ -22,9 +22,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The stored form of the cursor. A new version gets a read method of its own. */
+/**
+ * The stored form of the cursor. Version 1 had one value of the split prompt where version 2 has a
+ * partition, and did not list an update's partitions.
+ */
 final class EnumeratorStateSerializer implements SimpleVersionedSerializer<EnumeratorState> {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     @Override
     public int getVersion() {
@@ -60,13 +63,14 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
                     version,
                     VERSION,
                     bytes,
-                    EnumeratorStateSerializer::readVersion1);
+                    EnumeratorStateSerializer::readState);
         } catch (IOException | RuntimeException e) {
             return EnumeratorState.unreadable(String.valueOf(e.getMessage()));
         }
     }
 
-    private static EnumeratorState readVersion1(DataInputDeserializer in) throws IOException {
+    private static EnumeratorState readState(int version, DataInputDeserializer in)
+            throws IOException {
         String identity = StateFormat.readText(in);
         String stateIdentity = StateFormat.readText(in);
         Progress progress = new Progress(readPoint(in), readPoint(in), in.readBoolean());
@@ -79,7 +83,7 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
                         in.readLong(),
                         readPoint(in),
                         in.readBoolean(),
-                        in.readBoolean() ? readUpdate(progress, in) : null),
+                        in.readBoolean() ? readUpdate(version, progress, in) : null),
                 StateFormat.readText(in));
     }
 
@@ -89,6 +93,10 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
         out.writeLong(update.plan.began.toEpochMilli());
         StateFormat.writeRange(update.plan.ticks, out);
         StateFormat.writePrompts(update.plan.prompts, out);
+        out.writeInt(update.plan.partitions.size());
+        for (List<String> partition : update.plan.partitions) {
+            StateFormat.writePartition(partition, out);
+        }
         out.writeLong(update.frontier);
         out.writeInt(update.unread.size());
         for (Window window : update.unread) {
@@ -104,7 +112,7 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
         }
     }
 
-    private static UpdateState readUpdate(Progress before, DataInputDeserializer in)
+    private static UpdateState readUpdate(int version, Progress before, DataInputDeserializer in)
             throws IOException {
         UpdatePlan plan =
                 new UpdatePlan(
@@ -112,16 +120,17 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
                         Instant.ofEpochMilli(in.readLong()),
                         before,
                         StateFormat.readRange(in),
-                        StateFormat.readPrompts(in));
+                        StateFormat.readPrompts(in),
+                        version == 1 ? List.of() : readPartitions(in));
         long frontier = in.readLong();
         List<Window> unread = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
-            unread.add(readWindow(in));
+            unread.add(readWindow(version, in));
         }
         Map<Window, WindowResult> read = new LinkedHashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
             read.put(
-                    readWindow(in),
+                    readWindow(version, in),
                     new WindowResult(
                             in.readLong(),
                             in.readLong(),
@@ -134,14 +143,27 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
     private static void writeWindow(Window window, DataOutputSerializer out) throws IOException {
         out.writeByte(window.purpose.ordinal());
         StateFormat.writeRange(window.ticks, out);
-        StateFormat.writeText(window.part, out);
+        StateFormat.writePartition(window.partition, out);
     }
 
-    private static Window readWindow(DataInputDeserializer in) throws IOException {
+    private static Window readWindow(int version, DataInputDeserializer in) throws IOException {
         return new Window(
                 Window.Purpose.values()[in.readByte()],
                 StateFormat.readRange(in),
-                StateFormat.readText(in));
+                version == 1 ? readSplitValue(in) : StateFormat.readPartition(in));
+    }
+
+    private static List<String> readSplitValue(DataInputDeserializer in) throws IOException {
+        String value = StateFormat.readText(in);
+        return value.isEmpty() ? List.of() : List.of(value);
+    }
+
+    private static List<List<String>> readPartitions(DataInputDeserializer in) throws IOException {
+        List<List<String>> partitions = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            partitions.add(StateFormat.readPartition(in));
+        }
+        return partitions;
     }
 
     private static void writePoint(@Nullable Point point, DataOutputSerializer out)

@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.FieldSurvey;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.IdColumns;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.format.SeparateFields;
@@ -97,13 +98,14 @@ public final class ResponseReader implements AutoCloseable {
     }
 
     /** The fields that any row of one response has. */
-    public FieldTree fields(Map<String, String> prompts, Traffic traffic) throws RequestFailure {
+    public FieldTree fields(Map<String, String> prompts, IdColumns ids, Traffic traffic)
+            throws RequestFailure {
         return client.readReport(
                 prompts,
                 traffic.requests::incrementAndGet,
                 body -> {
                     FieldTree fields = new FieldTree();
-                    format().read(body, body.hasMarkedEnd(), new FieldSurvey(fields));
+                    format().read(body, body.hasMarkedEnd(), new FieldSurvey(fields, ids));
                     return fields;
                 });
     }
@@ -112,9 +114,13 @@ public final class ResponseReader implements AutoCloseable {
      * Nothing if the server refuses it or sends something else. An outage is a failure, lest a
      * passing fault turn typed columns into text.
      */
-    public Optional<ReportSchema> schema(Traffic traffic) throws RequestFailure {
+    public Optional<ReportSchema> schema(ReportFormat format, Traffic traffic)
+            throws RequestFailure {
         try {
-            return client.readSchema(traffic.requests::incrementAndGet, ResponseReader::schemaIn);
+            return client.readSchema(
+                    format == ReportFormat.XML,
+                    traffic.requests::incrementAndGet,
+                    ResponseReader::schemaIn);
         } catch (WorkdayException e) {
             if (e.getKind() != WorkdayException.Kind.REPORT) {
                 throw e;
@@ -155,7 +161,8 @@ public final class ResponseReader implements AutoCloseable {
     private boolean areTheirColumns(Set<String> standIns, Traffic traffic) throws RequestFailure {
         if (standIns.stream().noneMatch(separate::contains)
                 && !checkedStandIns.containsAll(standIns)) {
-            schema(traffic).ifPresent(schema -> separate.addTwinsIn(schema.columns(format())));
+            schema(format(), traffic)
+                    .ifPresent(schema -> separate.addTwinsIn(schema.columns(format())));
             for (String field : standIns) {
                 if (checkedStandIns.add(field) && !separate.contains(field)) {
                     LOG.info(
@@ -168,7 +175,7 @@ public final class ResponseReader implements AutoCloseable {
         return standIns.stream().noneMatch(separate::contains);
     }
 
-    private ReportFormat format() {
+    public ReportFormat format() {
         return ReportFormat.named(endpoint.url.format());
     }
 

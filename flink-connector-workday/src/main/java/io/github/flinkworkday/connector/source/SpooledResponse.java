@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.source;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
@@ -11,6 +12,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.Bytes;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.KeyedHash;
+import io.github.flinkworkday.connector.format.Misfit;
 import io.github.flinkworkday.connector.format.PackedRow;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.format.RowPacker;
@@ -18,13 +20,13 @@ import io.github.flinkworkday.connector.format.SeparateFields;
 
 import org.apache.flink.annotation.Internal;
 
-import com.dynatrace.hash4j.hashing.Hashing;
-
 import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
@@ -46,6 +48,7 @@ public final class SpooledResponse implements AutoCloseable {
     private final DuplicateFinder duplicates;
     private final Bytes identity = new Bytes();
     private final RowPacker packer;
+    private final List<BadRow> badRows = new ArrayList<>();
     private BitSet superseded = new BitSet();
     private int spooled;
     private int position;
@@ -75,6 +78,10 @@ public final class SpooledResponse implements AutoCloseable {
         String secret = table.hashSecret == null ? null : table.hashSecret.resolve();
         this.secretFingerprint = secret == null ? "" : KeyedHash.fingerprint(secret);
         this.packer = new RowPacker(table.layout, secret, separate, this::add);
+        packer.fillPartitionColumns(request.partition);
+        if (table.mostBadRows != null) {
+            packer.setAside(this::setAside);
+        }
     }
 
     public void fill(InputStream body, boolean markedEnd) throws IOException {
@@ -98,6 +105,10 @@ public final class SpooledResponse implements AutoCloseable {
 
     public FieldTree fields() {
         return packer.fields();
+    }
+
+    public List<BadRow> badRows() {
+        return badRows;
     }
 
     /** The next row in the response's order, or null after the last. */
@@ -125,19 +136,16 @@ public final class SpooledResponse implements AutoCloseable {
     private void add(PackedRow row) {
         long cursor = row.cursorOr(Range.NO_VALUE);
         boolean dated = cursor != Range.NO_VALUE;
-        if (dated && !request.asked.contains(cursor)) {
-            throw outsideWindow(row, cursor);
-        }
-        if (dated && !request.kept.contains(cursor)) {
+        if (!belongsToWindow(row, cursor)) {
             return;
         }
         if (dated) {
             least = Math.min(least, cursor);
             greatest = Math.max(greatest, cursor);
-        } else if (table.rules.cursor != null) {
+        } else if (table.layout.cursor != null) {
             undatedRows++;
         }
-        long rowHash = Hashing.xxh3_64().hashBytesToLong(row.bytes(), 0, row.length());
+        long rowHash = row.hash();
         checksum += rowHash;
         if (!dated && !request.keepsUndated) {
             return;
@@ -152,6 +160,33 @@ public final class SpooledResponse implements AutoCloseable {
                             ? ReportRow.Kind.ROW
                             : ReportRow.Kind.WAITING);
         }
+    }
+
+    private void setAside(PackedRow row, Misfit misfit) {
+        String column = table.layout.cursor;
+        long cursor =
+                column == null || misfit.spoils(column)
+                        ? Range.NO_VALUE
+                        : row.cursorOr(Range.NO_VALUE);
+        if (belongsToWindow(row, cursor) && request.emitsRows) {
+            Point point =
+                    cursor == Range.NO_VALUE
+                            ? null
+                            : requireNonNull(table.rules.cursor).timeline.point(cursor);
+            badRows.add(new BadRow(row, misfit, table.layout, point, request.partition));
+            BadRows.requireFewEnough(badRows, table);
+        }
+    }
+
+    /** False for a row that another window keeps. One that was not even asked for is an error. */
+    private boolean belongsToWindow(PackedRow row, long cursor) {
+        if (cursor == Range.NO_VALUE) {
+            return true;
+        }
+        if (!request.asked.contains(cursor)) {
+            throw outsideWindow(row, cursor);
+        }
+        return request.kept.contains(cursor);
     }
 
     private void write(PackedRow row, long rowHash, long cursor, ReportRow.Kind kind) {
@@ -180,13 +215,13 @@ public final class SpooledResponse implements AutoCloseable {
                         "The report was asked for %s, but returned a row%s whose %s is %s. It seems to ignore %s, or to filter another field by them%s.",
                         request.label,
                         table.layout.key.isEmpty() ? "" : " (" + row.describeKey() + ")",
-                        cursor.column,
+                        cursor.column(),
                         cursor.timeline.point(value).toPrompt(cursor.timeline.zone),
                         cursor.describePrompts(),
                         cursor.timeline.timestampCursor
                                 ? ", or else 'cursor.prompt-type' or 'time-zone' is wrong"
                                 : "")
-                .inColumn(cursor.column)
+                .inColumn(cursor.column())
                 .withRemedy(Remedy.CHECK_CURSOR_PROMPTS);
     }
 

@@ -7,7 +7,9 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -17,18 +19,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 final class StateFormat {
     /** Reads one value of a known version. */
     interface Reader<T> {
-        T read(DataInputDeserializer in) throws IOException;
+        T read(int version, DataInputDeserializer in) throws IOException;
     }
 
     private StateFormat() {}
 
     static <T> T read(String what, int version, int supported, byte[] bytes, Reader<T> reader)
             throws IOException {
-        if (version != supported) {
+        if (version < 1 || version > supported) {
             throw new IOException(
                     String.format(
                             Locale.ROOT,
-                            "The Workday %s has format version %d, and this connector reads version %d. Use the connector that wrote it, or a newer one.",
+                            "The Workday %s has format version %d, and this connector reads version %d and older ones. Use the connector that wrote it, or a newer one.",
                             what,
                             version,
                             supported));
@@ -36,7 +38,7 @@ final class StateFormat {
         DataInputDeserializer in = new DataInputDeserializer(bytes);
         T value;
         try {
-            value = reader.read(in);
+            value = reader.read(version, in);
         } catch (EOFException e) {
             throw new IOException("The Workday " + what + " is cut short.", e);
         }
@@ -92,5 +94,20 @@ final class StateFormat {
             prompts.put(readText(in), readText(in));
         }
         return prompts;
+    }
+
+    static void writePartition(List<String> values, DataOutputSerializer out) throws IOException {
+        out.writeInt(values.size());
+        for (String value : values) {
+            writeText(value, out);
+        }
+    }
+
+    static List<String> readPartition(DataInputDeserializer in) throws IOException {
+        List<String> values = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            values.add(readText(in));
+        }
+        return List.copyOf(values);
     }
 }

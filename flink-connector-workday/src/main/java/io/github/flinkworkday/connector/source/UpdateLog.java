@@ -10,6 +10,7 @@ import io.github.flinkworkday.connector.report.RequestFailure;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -22,6 +23,7 @@ final class UpdateLog {
     private final EnumeratorMetrics metrics;
     private final AbsentColumns absentColumns;
     private FieldTree fields = new FieldTree();
+    private BadRows badRows = new BadRows();
     private long requests;
     private long retries;
     private long undatedRows;
@@ -31,11 +33,12 @@ final class UpdateLog {
         this.name = name;
         this.table = table;
         this.metrics = metrics;
-        this.absentColumns = new AbsentColumns(name, table.layout.type);
+        this.absentColumns = new AbsentColumns(name, table.layout.fieldColumns());
     }
 
     void began(long nowMillis) {
         fields = new FieldTree();
+        badRows = new BadRows();
         requests = 0;
         retries = 0;
         undatedRows = 0;
@@ -57,7 +60,8 @@ final class UpdateLog {
         return requests;
     }
 
-    void read(WindowResult result, FieldTree shown) {
+    void read(WindowResult result, FieldTree shown, List<BadRow> setAside) {
+        badRows.addAll(setAside, table);
         fields.addAll(shown);
         // Each window repeats them.
         if (table.rules.cursor != null && result.undatedRows > undatedRows) {
@@ -84,7 +88,7 @@ final class UpdateLog {
     }
 
     UpdateStatus status(Update update, boolean complete) {
-        return new UpdateStatus(update, complete, requests, fields);
+        return new UpdateStatus(update, complete, requests, fields, badRows);
     }
 
     void ended(Update update, long nowMillis) {

@@ -1,11 +1,14 @@
 package io.github.flinkworkday.connector.source;
 
+import io.github.flinkworkday.connector.cursor.PartitionResult;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Update;
 import io.github.flinkworkday.connector.format.FieldTree;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.SourceEvent;
+
+import java.util.List;
 
 /**
  * How far an update has come. A batch job has no checkpoints, so its caller learns the mark from
@@ -36,7 +39,16 @@ public final class UpdateStatus implements SourceEvent {
     /** Every field that a response held, declared or not. */
     public final FieldTree fields = new FieldTree();
 
-    UpdateStatus(Update update, boolean complete, long requests, FieldTree fields) {
+    /** Empty until it is complete. Then each one of the plan, in its order. */
+    public final List<PartitionResult> partitions;
+
+    /** Empty until it is complete. */
+    public final List<BadRow> badRows;
+
+    UpdateStatus(
+            Update update, boolean complete, long requests, FieldTree fields, BadRows badRows) {
+        this.partitions = complete ? update.partitionsRead() : List.of();
+        this.badRows = complete ? badRows.toList() : List.of();
         this.complete = complete;
         this.progress = update.progress();
         this.windows = update.windowsRead();

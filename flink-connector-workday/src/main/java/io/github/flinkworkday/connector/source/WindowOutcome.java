@@ -7,6 +7,8 @@ import org.apache.flink.api.connector.source.SourceEvent;
 
 import javax.annotation.Nullable;
 
+import java.util.List;
+
 /** A reader's report on a split, sent after the last of its rows. */
 final class WindowOutcome implements SourceEvent {
     private static final long serialVersionUID = 1L;
@@ -18,6 +20,7 @@ final class WindowOutcome implements SourceEvent {
 
     @Nullable final WindowResult result;
     final FieldTree fields;
+    final List<BadRow> badRows;
     final String secretFingerprint;
 
     /** A {@link RequestFailure} or a {@link WorkdayException}, if there is no result. */
@@ -28,12 +31,14 @@ final class WindowOutcome implements SourceEvent {
             int requests,
             @Nullable WindowResult result,
             FieldTree fields,
+            List<BadRow> badRows,
             String secretFingerprint,
             @Nullable Exception failure) {
         this.ticket = ticket;
         this.requests = requests;
         this.result = result;
         this.fields = fields;
+        this.badRows = badRows;
         this.secretFingerprint = secretFingerprint;
         this.failure = failure;
     }
@@ -43,11 +48,14 @@ final class WindowOutcome implements SourceEvent {
             int requests,
             WindowResult result,
             FieldTree fields,
+            List<BadRow> badRows,
             String secretFingerprint) {
-        return new WindowOutcome(split.ticket, requests, result, fields, secretFingerprint, null);
+        return new WindowOutcome(
+                split.ticket, requests, result, fields, badRows, secretFingerprint, null);
     }
 
     static WindowOutcome failed(WindowSplit split, int requests, Exception failure) {
-        return new WindowOutcome(split.ticket, requests, null, new FieldTree(), "", failure);
+        return new WindowOutcome(
+                split.ticket, requests, null, new FieldTree(), List.of(), "", failure);
     }
 }

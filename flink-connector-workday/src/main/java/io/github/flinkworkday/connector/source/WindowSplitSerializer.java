@@ -12,7 +12,8 @@ import java.util.List;
 
 /** Carries splits to the readers. No checkpoint holds one. */
 final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSplit> {
-    private static final int VERSION = 1;
+    /** Version 1 had no partition. */
+    private static final int VERSION = 2;
 
     @Override
     public int getVersion() {
@@ -28,6 +29,7 @@ final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSpl
         out.writeLong(split.update);
         StateFormat.writeText(request.label, out);
         StateFormat.writePrompts(request.prompts, out);
+        StateFormat.writePartition(request.partition, out);
         for (Range range : List.of(request.asked, request.kept, request.covered)) {
             StateFormat.writeRange(range, out);
         }
@@ -44,19 +46,21 @@ final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSpl
                 version,
                 VERSION,
                 bytes,
-                in ->
+                (stored, in) ->
                         new WindowSplit(
                                 in.readInt(),
                                 in.readLong(),
                                 in.readLong(),
-                                readRequest(in),
+                                readRequest(stored, in),
                                 StateFormat.readText(in)));
     }
 
-    private static WindowRequest readRequest(DataInputDeserializer in) throws IOException {
+    private static WindowRequest readRequest(int version, DataInputDeserializer in)
+            throws IOException {
         return new WindowRequest(
                 StateFormat.readText(in),
                 StateFormat.readPrompts(in),
+                version == 1 ? List.of() : StateFormat.readPartition(in),
                 StateFormat.readRange(in),
                 StateFormat.readRange(in),
                 StateFormat.readRange(in),

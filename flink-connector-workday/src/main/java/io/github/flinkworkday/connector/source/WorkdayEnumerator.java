@@ -232,7 +232,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
             pacer.succeeded();
             secretFingerprint = outcome.secretFingerprint;
             updates.windowRead(flight.reader, flight.window, outcome.result);
-            log.read(outcome.result, outcome.fields);
+            log.read(outcome.result, outcome.fields, outcome.badRows);
             showStatus(flight.update, flight.reader);
         } else if (outcome.failure instanceof RequestFailure) {
             retry(flight, (RequestFailure) outcome.failure);

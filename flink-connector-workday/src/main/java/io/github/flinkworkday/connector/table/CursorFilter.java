@@ -108,6 +108,6 @@ final class CursorFilter {
 
     private boolean isCursor(ResolvedExpression operand) {
         return operand instanceof FieldReferenceExpression
-                && ((FieldReferenceExpression) operand).getName().equals(cursor.column);
+                && ((FieldReferenceExpression) operand).getName().equals(cursor.column());
     }
 }

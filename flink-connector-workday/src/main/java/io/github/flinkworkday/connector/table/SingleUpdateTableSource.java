@@ -26,7 +26,10 @@ final class SingleUpdateTableSource extends WorkdayTableSource
         Cursor cursor = definition.table.rules.cursor;
         List<ResolvedExpression> narrowing = new ArrayList<>();
         for (ResolvedExpression filter : filters) {
-            Range bounds = cursor == null ? Range.ALL : new CursorFilter(cursor).bounds(filter);
+            Range bounds =
+                    cursor == null || !cursor.hasColumn()
+                            ? Range.ALL
+                            : new CursorFilter(cursor).bounds(filter);
             if (!bounds.equals(Range.ALL)) {
                 limits = limits.intersect(bounds);
                 narrowing.add(filter);

@@ -185,7 +185,7 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
     private ReportTable narrowedTable() {
         ReportTable table = definition.table;
         // Without a key, only whole rows show whether the split prompt is ignored.
-        boolean readsAll = table.rules.splitPrompt != null && table.layout.key.isEmpty();
+        boolean readsAll = table.rules.splitPrompt() != null && table.layout.key.isEmpty();
         RowLayout layout =
                 table.layout.reading(
                         readsAll ? table.layout.type.getFieldNames() : columns,

@@ -42,7 +42,6 @@ class ReportTableTest {
             oauth.refresh-token          | CANARY                       | needs 'oauth.client-id' too
             cursor.column                | posted                       | Did you mean 'Posted'?
             cursor.column                | Amount                       | Declare it DATE or TIMESTAMP_LTZ(3)
-            cursor.column                |                              | needs 'cursor.column' too
             cursor.start-prompt          |                              | 'cursor.column' needs 'cursor.start-prompt' too
             cursor.end-prompt            | From                         | which another option sets too
             prompt.To                    | 2026-01-01                   | which another option sets too

@@ -40,6 +40,16 @@ class ExpressionTest {
             (current_timestamp() - INTERVAL 1 DAY)                 | 2026-03-08T07:45:00Z | 2026-03-08T07:45:00Z
             timestamp('2026-01-01 10:00:00') + INTERVAL 1 HOUR     | 2026-01-01T19:00:00Z | 2026-01-01T19:00:00Z
             date(timestamp("2026-01-02T01:00:00Z"))                | 2026-01-01 | 2026-01-01
+            current_date - INTERVAL 1 YEAR + INTERVAL 2 MONTHS     | 2025-05-08 | 2025-05-08
+            date_add(Current  Date, -8)                            | 2026-02-28 | 2026-02-28
+            add_months(2024-03-31, -1)                             | 2024-02-29 | 2024-02-29
+            add_months(current timestamp, 9)                       | 2026-12-09T07:45:00Z | 2026-12-09T07:45:00Z
+            last_day(date_sub(current_offset(), -1))               |            | 2026-02-28
+            date_trunc('quarter', current_offset())                |            | 2026-01-01
+            date_trunc("WEEK", current_date)                       | 2026-03-02 | 2026-03-02
+            date_trunc('year', 2025-06-30)                         | 2025-01-01 | 2025-01-01
+            date_trunc('month', current_timestamp)                 | 2026-03-01T08:00:00Z | 2026-03-01T08:00:00Z
+            date_trunc('hour', current_timestamp)                  | 2026-03-09T06:00:00Z | 2026-03-09T06:00:00Z
             """)
     void evaluates(String text, String onFirstRun, String later) {
         Expression expression = Expression.parse("cursor.start", text);
@@ -57,11 +67,12 @@ class ExpressionTest {
                     """
             curent_date()                        | 1  | Did you mean 'current_date'?
             {now()}                              | 2  | 'now' is not one of the functions
-            current_date                         | 13 | expected '(' but found the end
+            current_offset                       | 15 | expected '(' but found the end
             current_date() - 1                   | 18 | expected INTERVAL
-            current_date() - INTERVAL 1 MONTH    | 29 | expected DAY, HOUR or MINUTE but found 'MONTH'
+            current_date() - INTERVAL 1 WEEK     | 29 | expected YEAR, MONTH, DAY, HOUR or MINUTE but found 'WEEK'
             current_date() - INTERVAL 1.5 DAY    | 27 | a whole number
-            date_sub(current_date(), -1)         | 26 | a whole number
+            date_sub(current_date(), x)          | 26 | a whole number
+            date_trunc(current_date, 'month')    | 12 | expected one of [YEAR, QUARTER
             date("2025-02-30")                   | 6  | '2025-02-30' is neither a date
             date("01/02/2025")                   | 6  | YYYY-MM-DD
             date("2025-01-01)                    | 6  | expected a function

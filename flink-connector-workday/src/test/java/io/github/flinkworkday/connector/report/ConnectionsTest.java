@@ -62,7 +62,7 @@ class ConnectionsTest {
         tenant.closeConnections(closing);
         try (ReportClient client = client(Map.of())) {
             for (int round = 0; round < 5; round++) {
-                client.readSchema(() -> {}, InputStream::readAllBytes);
+                client.readSchema(false, () -> {}, InputStream::readAllBytes);
                 tenant.signIn().expireAccessTokens();
                 assertThat(read(client)).contains("Report_Entry");
             }

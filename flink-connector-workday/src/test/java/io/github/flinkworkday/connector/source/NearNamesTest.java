@@ -214,8 +214,8 @@ class NearNamesTest {
                         reader.rows(
                                 table,
                                 new WindowRequest(
-                                        "all", Map.of(), Range.ALL, Range.ALL, Range.ALL, true,
-                                        true),
+                                        "all", Map.of(), List.of(), Range.ALL, Range.ALL, Range.ALL,
+                                        true, true),
                                 0,
                                 "",
                                 new ResponseReader.Traffic())) {

@@ -197,6 +197,7 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
                             1,
                             new WindowResult(rows.size(), 0, days, 0),
                             new FieldTree(),
+                            List.of(),
                             ""));
         }
     }
@@ -265,7 +266,10 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
                         : unchecked(
                                 () ->
                                         new EnumeratorStateSerializer()
-                                                .deserialize(1, completed.enumerator));
+                                                .deserialize(
+                                                        new EnumeratorStateSerializer()
+                                                                .getVersion(),
+                                                        completed.enumerator));
         enumerator = new WorkdayEnumerator("journal", table, state, this, time, random);
     }
 

@@ -161,7 +161,9 @@ public final class Journal implements AfterEachCallback {
                         DatedTableFactory.now,
                         Range.ALL);
         WindowRequest request =
-                plan.request(table.rules, new Window(Window.Purpose.ROWS, plan.ticks, ""));
+                plan.request(
+                        table.rules,
+                        new Window(Window.Purpose.ROWS, plan.ticks, plan.partitions.get(0)));
         List<String> ids = new ArrayList<>();
         try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
             inspector.read(

@@ -142,7 +142,8 @@ class KeyStateTest {
         try (SpooledResponse response =
                 new SpooledResponse(
                         table,
-                        new WindowRequest("March", Map.of(), march, march, march, true, true),
+                        new WindowRequest(
+                                "March", Map.of(), List.of(), march, march, march, true, true),
                         update,
                         fetchedAt,
                         new SeparateFields())) {

@@ -49,7 +49,7 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
             findings.warning(
                     CHECK,
                     "No row has a %s in the range, so %s could not be tried."
-                            .formatted(cursor.column, cursor.describePrompts()));
+                            .formatted(cursor.column(), cursor.describePrompts()));
             return;
         }
         for (long value :
@@ -61,7 +61,7 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
         findings.ok(
                 CHECK,
                 "The report filters %s by %s, and loses no row at a bound."
-                        .formatted(cursor.column, cursor.describePrompts()));
+                        .formatted(cursor.column(), cursor.describePrompts()));
     }
 
     void backDating(Instant now) {

@@ -68,7 +68,7 @@ final class Sampler {
         Cursor cursor = table.rules.cursor;
         boolean canHalve = cursor != null && cursor.endPrompt != null && plan.ticks.length() > 1;
         Sample sample = new Sample(table.layout.type, table.layout.key);
-        for (String part : plan.ticks.isEmpty() ? List.<String>of() : table.rules.parts) {
+        for (List<String> part : plan.ticks.isEmpty() ? List.<List<String>>of() : plan.partitions) {
             Window window = new Window(Window.Purpose.ROWS, plan.ticks, part);
             Optional<WindowResult> result =
                     inspector.read(
@@ -96,7 +96,6 @@ final class Sampler {
     }
 
     private static UpdatePlan partOf(UpdatePlan plan, long firstTick, long lastTick) {
-        return new UpdatePlan(
-                plan.kind, plan.began, plan.before, new Range(firstTick, lastTick), plan.prompts);
+        return plan.withTicks(new Range(firstTick, lastTick), plan.before);
     }
 }

@@ -69,7 +69,7 @@ public final class Commits {
         if (report.rules.cursor == null) {
             return merge.build();
         }
-        merge.storeInOrderOf(List.of(report.rules.cursor.column));
+        merge.storeInOrderOf(List.of(report.rules.cursor.column()));
         if (report.layout.isOrderedByCursor()) {
             merge.replacing(Merge.Replaces.NOT_NEWER)
                     .correctWithin(Scopes.coveredBy(slice, report));
@@ -122,7 +122,7 @@ public final class Commits {
                         StoredState.valueOf(reached.mark));
         return new Bookmark(
                 update.name(),
-                report.layout.type.getTypeAt(report.layout.type.getFieldIndex(cursor.column)),
+                report.layout.type.getTypeAt(report.layout.type.getFieldIndex(cursor.column())),
                 List.of(advance),
                 startsOver,
                 properties);

@@ -122,6 +122,7 @@ public final class Remedies {
             case UNHASH_OR_CHANGE_SEQUENCE -> "Take it out of sequence_by, or out of hash-columns.";
             case CHANGE_TYPE, CORRECT_TEXT_OR_LEAVE_OUT ->
                     "Have the value corrected in Workday, or " + leaveOut + ".";
+            case MEND_BAD_ROWS -> remedy.sentence();
             case LEAVE_OUT_LARGEST -> "Add its largest field or group to exclude_columns.";
         };
     }

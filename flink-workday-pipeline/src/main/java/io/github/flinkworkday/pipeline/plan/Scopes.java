@@ -26,14 +26,16 @@ public final class Scopes {
         Range values = plan.covered(table.rules);
         Scope range =
                 Scope.between(
-                        cursor.column, valueOf(cursor, values.first), valueOf(cursor, values.last));
+                        cursor.column(),
+                        valueOf(cursor, values.first),
+                        valueOf(cursor, values.last));
         return plan.coversUndated() ? range.withNulls() : range;
     }
 
     /** The rows that are not dated after an update's range. */
     public static Scope notAfter(UpdatePlan plan, ReportTable table) {
         Cursor cursor = requireNonNull(table.rules.cursor);
-        return Scope.between(cursor.column, null, valueOf(cursor, plan.covered(table.rules).last))
+        return Scope.between(cursor.column(), null, valueOf(cursor, plan.covered(table.rules).last))
                 .withNulls();
     }
 

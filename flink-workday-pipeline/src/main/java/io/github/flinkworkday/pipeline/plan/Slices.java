@@ -57,7 +57,7 @@ public final class Slices {
                 whole,
                 cursor.timeline,
                 () ->
-                        open.greatest(cursor.column)
+                        open.greatest(cursor.column())
                                 .map(
                                         greatest ->
                                                 cursor.timeline.earliest(
@@ -104,7 +104,7 @@ public final class Slices {
         lastLength = left - length < ticksPerSlice / 4 ? left : length;
         Range ticks = new Range(next, next + lastLength - 1);
         next += lastLength;
-        return new UpdatePlan(whole.kind, whole.began, progress, ticks, whole.prompts);
+        return whole.withTicks(ticks, progress);
     }
 
     /** Slices grow over empty years, where there is nothing to lose and each costs requests. */

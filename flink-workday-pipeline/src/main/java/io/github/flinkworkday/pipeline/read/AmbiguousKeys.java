@@ -41,9 +41,9 @@ final class AmbiguousKeys {
     private static boolean canOccur(ReportTable table) {
         return !table.layout.key.isEmpty()
                 && !table.lastDuplicateWins
-                && (table.rules.splitPrompt != null
+                && (table.rules.splitPrompt() != null
                         || (table.rules.cursor != null
-                                && !table.layout.sequence.contains(table.rules.cursor.column)));
+                                && !table.layout.sequence.contains(table.rules.cursor.column())));
     }
 
     private static ExplainedException wrongKey(ReportTable table, String key) {
@@ -56,9 +56,9 @@ final class AmbiguousKeys {
                         + ")"
                         + (sequence.isEmpty() ? "" : " and the same " + String.join(", ", sequence))
                         + ", so that key does not identify a row. Add to primary_keys "
-                        + (table.rules.splitPrompt == null
+                        + (table.rules.splitPrompt() == null
                                 ? "a column that tells them apart"
-                                : "the column that " + table.rules.splitPrompt + " filters")
+                                : "the column that " + table.rules.splitPrompt() + " filters")
                         + ", and run with --full-refresh, which deletes what the report no longer has. Or set on-duplicate-key: last under options, which drops all but one of those rows.");
     }
 }

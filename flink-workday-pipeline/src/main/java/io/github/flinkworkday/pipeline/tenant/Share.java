@@ -53,7 +53,7 @@ public final class Share {
     public <T> T leasing(ReportTable report, BiFunction<ReportTable, Runnable, T> job) {
         boolean single =
                 (report.rules.cursor == null || report.rules.cursor.endPrompt == null)
-                        && report.rules.parts.size() == 1;
+                        && report.rules.axes.isEmpty();
         Turn turn =
                 new Turn(
                         member,
