@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.batch;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Schedule;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.source.ControlMessages;
 import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.connector.upsert.Metadata;
@@ -76,7 +77,7 @@ public final class PlannedUpdate {
     public static Optional<UpdateStatus> status(Map<String, Object> accumulators) {
         return ((List<?>) accumulators.getOrDefault(STATUS, List.of()))
                 .stream()
-                        .map(bytes -> deserialize((byte[]) bytes))
+                        .map(bytes -> ControlMessages.readStatus((byte[]) bytes))
                         .max(
                                 Comparator.<UpdateStatus, Boolean>comparing(
                                                 status -> status.complete)
@@ -84,14 +85,7 @@ public final class PlannedUpdate {
                                         .thenComparingLong(status -> status.requests));
     }
 
-    private static UpdateStatus deserialize(byte[] bytes) {
-        try {
-            return InstantiationUtil.deserializeObject(bytes, UpdateStatus.class.getClassLoader());
-        } catch (IOException | ClassNotFoundException e) {
-            throw new IllegalStateException(
-                    "The cluster runs another version of the Workday connector", e);
-        }
-    }
+
 
     /** Moves each status out of the stream and into an accumulator. */
     private static final class StatusRecorder extends RichFilterFunction<byte[]> {
@@ -107,11 +101,9 @@ public final class PlannedUpdate {
 
         @Override
         public boolean filter(byte[] bytes) {
-            ReportRow row = new ReportRow(bytes);
-            if (row.kind() == ReportRow.Kind.STATUS) {
-                latest.add(row.copyOfRow());
-            }
-            return row.kind() != ReportRow.Kind.STATUS;
+            boolean isStatus = ControlMessages.isStatus(bytes);
+if (isStatus) { latest.add(bytes); }
+return !isStatus;
         }
     }
 

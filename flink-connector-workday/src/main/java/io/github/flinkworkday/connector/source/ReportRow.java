@@ -12,6 +12,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -21,7 +22,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
  */
 @Internal
 public final class ReportRow {
-    private static final byte VERSION = 1;
+    static final byte VERSION = 1;
+static final int HEADER_LENGTH = 74;
+
+// Where each part of the header begins.
     private static final int KIND = 1;
     private static final int CURSOR = 2;
     private static final int UPDATE = 10;
@@ -31,28 +35,30 @@ public final class ReportRow {
     private static final int LAYOUT = 58;
     private static final int KEY_LENGTH = 66;
     private static final int SEQUENCE_LENGTH = 70;
-    private static final int KEY = 74;
+    private static final int KEY = HEADER_LENGTH;
     private static final VarHandle LONGS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle INTS =
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-    private static final Kind[] KINDS = Kind.values();
+    private static final Kind[] KINDS_BY_CODE = new Kind[Byte.MAX_VALUE];
 
-    /** What the bytes stand for. They hold the position of each constant. */
-    public enum Kind {
-        ROW,
-        /** Seen by a sweep past the range's end: alive, but not to be loaded yet. */
-        WAITING,
-        DELETED,
-        /** No row: all rows of a sweep or snapshot have been emitted. */
-        SWEEP_END,
-        /** No row: a serialized {@link UpdateStatus}. */
-        STATUS,
-        /** In a changelog with retractions: a new key's row. */
-        INSERTED,
-        /** In a changelog with retractions: what the next row replaces. */
-        RETRACTED
-    }
+static { Stream.of(Kind.values()).forEach(kind -> KINDS_BY_CODE[kind.code] = kind); }
+
+/** What the row means for its key. Codes 3 and 4 belong to {@link ControlMessages}. */
+public enum Kind {
+ ROW(0),
+ /** Seen by a sweep past the range's end: it exists, but is not to be loaded yet. */
+ WAITING(1),
+ DELETED(2),
+ /** In a changelog with retractions: a new key's row. */
+ INSERTED(5),
+ /** In a changelog with retractions: what the next row replaces. */
+ RETRACTED(6);
+
+ private final byte code;
+
+ Kind(int code) { this.code = (byte) code; }
+}
 
     public final byte[] bytes;
 
@@ -82,7 +88,7 @@ public final class ReportRow {
             Kind kind, long cursor, Bytes identity, int keyLength, byte[] row, int rowLength) {
         byte[] filled = new byte[KEY + identity.length() + rowLength];
         System.arraycopy(bytes, 0, filled, 0, KEY_LENGTH);
-        filled[KIND] = (byte) kind.ordinal();
+        filled[KIND] = kind.code;
         LONGS.set(filled, CURSOR, cursor);
         INTS.set(filled, KEY_LENGTH, keyLength);
         INTS.set(filled, SEQUENCE_LENGTH, identity.length() - keyLength);
@@ -91,21 +97,9 @@ public final class ReportRow {
         return new ReportRow(filled);
     }
 
-    public static ReportRow sweepEnd(UpdateEnd end) {
-        return origin(end.update, end.covered, end.covered, 0, 0)
-                .with(
-                        Kind.SWEEP_END,
-                        end.coversUndated ? Range.NO_VALUE : 0,
-                        new Bytes(),
-                        0,
-                        new byte[0],
-                        0);
-    }
 
-    public static ReportRow status(byte[] serialized) {
-        return origin(0, Range.ALL, Range.ALL, 0, 0)
-                .with(Kind.STATUS, 0, new Bytes(), 0, serialized, serialized.length);
-    }
+
+static byte codeOf(byte[] bytes) { Errors.requireFormatVersion("rows", bytes, VERSION); return bytes[KIND]; }
 
     /** The same version of the same key, packed for other columns. */
     public ReportRow withValues(byte[] row, long layout) {
@@ -117,17 +111,14 @@ public final class ReportRow {
 
     public ReportRow as(Kind kind) {
         byte[] copy = bytes.clone();
-        copy[KIND] = (byte) kind.ordinal();
+        copy[KIND] = kind.code;
         return new ReportRow(copy);
     }
 
-    /** For the end of a sweep: whether it speaks for a row with this cursor value. */
-    public boolean sweeps(long value) {
-        return value == Range.NO_VALUE ? cursor() == Range.NO_VALUE : covered().contains(value);
-    }
+
 
     public Kind kind() {
-        return KINDS[bytes[KIND]];
+        return KINDS_BY_CODE[bytes[KIND]];
     }
 
     public long cursor() {

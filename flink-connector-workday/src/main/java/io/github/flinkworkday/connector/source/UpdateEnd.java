@@ -21,4 +21,7 @@ public final class UpdateEnd implements SourceEvent {
         this.covered = covered;
         this.coversUndated = coversUndated;
     }
+
+/** Whether the update would have shown a row with this cursor value. */
+public boolean covers(long cursor) { return cursor == Range.NO_VALUE ? coversUndated : covered.contains(cursor); }
 }

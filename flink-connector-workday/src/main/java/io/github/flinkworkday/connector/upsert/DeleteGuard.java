@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.upsert;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.UpdateEnd;
 
 /** Counts what a sweep would delete. A changed Workday permission looks just like a mass delete. */
 final class DeleteGuard {
@@ -12,11 +13,9 @@ final class DeleteGuard {
     private long covered;
     private long missing;
 
-    void count(KeyState key, ReportRow sweepEnd) {
-        if (key.existedBefore(sweepEnd.update())) {
-            stored++;
-            covered += sweepEnd.sweeps(key.winner().cursor()) ? 1 : 0;
-            missing += key.isMissingFrom(sweepEnd) ? 1 : 0;
+    void count(KeyState key, UpdateEnd sweep) { if (key.existedBefore(sweep.update)) { stored++;
+covered += sweep.covers(key.winner().cursor()) ? 1 : 0;
+missing += key.isMissingFrom(sweep) ? 1 : 0;
         }
     }
 

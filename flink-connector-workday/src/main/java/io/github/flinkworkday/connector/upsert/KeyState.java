@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.UpdateEnd;
 
 import javax.annotation.Nullable;
 
@@ -126,9 +127,7 @@ final class KeyState {
         return createdIn < update;
     }
 
-    boolean isMissingFrom(ReportRow sweepEnd) {
-        return seenIn < sweepEnd.update() && sweepEnd.sweeps(winner.cursor());
-    }
+boolean isMissingFrom(UpdateEnd sweep) { return seenIn < sweep.update && sweep.covers(winner.cursor()); }
 
     byte[] toBytes() {
         byte[] pending = correction == null ? new byte[0] : correction.bytes;

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.source.ControlMessages;
 import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.ReportSource;
 import io.github.flinkworkday.connector.source.RowEmitter;
@@ -119,8 +120,9 @@ public final class Topology {
     }
 
     private static KeyedStream<byte[], String> byKey(DataStream<byte[]> rows) {
-        return rows.keyBy(bytes -> new ReportRow(bytes).key(), Types.STRING);
-    }
+        return rows.keyBy(Topology::keyOf, Types.STRING); }
+
+static String keyOf(byte[] bytes) { return ControlMessages.isSweepEnd(bytes) ? "" : new ReportRow(bytes).key(); }
 
     /** Emits rows as they were spooled, and the markers that {@link UpsertOperator} waits for. */
     private static final class Packed implements RowEmitter<byte[]> {
@@ -140,11 +142,11 @@ public final class Topology {
         @Override
         public void announce(SourceEvent event, SourceOutput<byte[]> output) throws IOException {
             if (event instanceof UpdateStatus) {
-                output.collect(ReportRow.status(InstantiationUtil.serializeObject(event)).bytes);
+                output.collect(ControlMessages.status((UpdateStatus) event));
             } else if (polls) {
                 UpdateEnd end = (UpdateEnd) event;
                 if (end.findsDeletes) {
-                    output.collect(ReportRow.sweepEnd(end).bytes);
+                    output.collect(ControlMessages.sweepEnd(end));
                 }
                 output.emitWatermark(new Watermark(end.update));
             }

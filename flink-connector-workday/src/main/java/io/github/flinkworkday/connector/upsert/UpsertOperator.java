@@ -5,7 +5,9 @@ import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.PackedRow;
 import io.github.flinkworkday.connector.format.RowLayout;
+import io.github.flinkworkday.connector.source.ControlMessages;
 import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.source.UpdateEnd;
 
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -63,7 +65,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private transient long run;
 
     /** Not in state: after a failure the enumerator repeats a sweep rather than trust it. */
-    private transient NavigableMap<Long, ReportRow> sweepEnds;
+    private transient NavigableMap<Long, UpdateEnd> sweepEnds;
 
     UpsertOperator(String name, ReportTable table, boolean retracts) {
         this.retracts = retracts;
@@ -99,11 +101,11 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
 
     @Override
     public void processElement(StreamRecord<byte[]> element) throws IOException {
-        ReportRow row = new ReportRow(element.getValue());
-        if (row.kind() == ReportRow.Kind.SWEEP_END) {
-            sweepEnds.put(row.update(), row);
-            return;
-        }
+        if (ControlMessages.isSweepEnd(element.getValue())) {
+ UpdateEnd end = ControlMessages.readSweepEnd(element.getValue());
+ sweepEnds.put(end.update, end);
+ return; }
+ReportRow row = new ReportRow(element.getValue());
         byte[] stored = state.value();
         if (stored != null) {
             KeyState key = KeyState.fromBytes(stored);
@@ -116,7 +118,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         } else if (row.kind() == ReportRow.Kind.ROW) {
             store(new KeyState(row, run), null, true);
         } else {
-            // Alive past a lag. The key's first row may still be on its way from another reader.
+            // A sweep saw this key past the range's end. Its first row may still be on its way from another reader, and must not be taken for gone.
             timers.registerEventTimeTimer(VoidNamespace.INSTANCE, row.update());
         }
     }
@@ -129,8 +131,8 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             return;
         }
         getTimeServiceManager().orElseThrow().advanceWatermark(watermark);
-        Map<Long, ReportRow> complete = sweepEnds.headMap(watermark.getTimestamp(), true);
-        for (ReportRow sweepEnd : complete.values()) {
+        Map<Long, UpdateEnd> complete = sweepEnds.headMap(watermark.getTimestamp(), true);
+        for (UpdateEnd sweepEnd : complete.values()) {
             deleteMissing(sweepEnd);
         }
         complete.clear();
@@ -183,7 +185,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         output.collect(new StreamRecord<>(layouts.upToDate(row).bytes));
     }
 
-    private void deleteMissing(ReportRow sweepEnd) throws Exception {
+    private void deleteMissing(UpdateEnd sweepEnd) throws Exception {
         DeleteGuard guard = new DeleteGuard();
         forEachKey((id, value) -> guard.count(KeyState.fromBytes(value.value()), sweepEnd));
         long missing;
@@ -204,7 +206,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                     }
                 });
         deleted.inc(missing);
-        LOGGER.info("{}: update {} deleted {} rows.", table, sweepEnd.update(), missing);
+        LOGGER.info("{}: update {} deleted {} rows.", table, sweepEnd.update, missing);
     }
 
     private void forEachKey(KeyedStateFunction<String, ValueState<byte[]>> action)

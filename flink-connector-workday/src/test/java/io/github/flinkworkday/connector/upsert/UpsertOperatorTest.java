@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.source.ControlMessages;
 import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.UpdateEnd;
 import io.github.flinkworkday.connector.testing.Journal;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -65,22 +67,14 @@ class UpsertOperatorTest {
     @ValueSource(booleans = {false, true})
     void aRowPastTheLagIsAliveWhicheverReaderIsFaster(boolean sweepOvertakes) throws Exception {
         ReportTable table = table("ID STRING, Posted DATE");
-        List<ReportRow> firstUpdate =
-                List.of(
-                        row(table, 1, "{'ID':'edited','Posted':'2026-03-07'}"),
-                        row(table, 1, "{'ID':'gone','Posted':'2026-03-07'}"));
-        List<ReportRow> sweep =
-                List.of(
-                        row(table, 2, "{'ID':'edited','Posted':'2026-03-10'}").as(WAITING),
-                        row(table, 2, "{'ID':'new','Posted':'2026-03-10'}").as(WAITING),
-                        ReportRow.sweepEnd(new UpdateEnd(2, true, Range.ALL, true)));
+        List<byte[]> firstUpdate = List.of(row(table, 1, "{'ID':'edited','Posted':'2026-03-07'}").bytes, row(table, 1, "{'ID':'gone','Posted':'2026-03-07'}").bytes);
+List<byte[]> sweep = List.of(row(table, 2, "{'ID':'edited','Posted':'2026-03-10'}").as(WAITING).bytes, row(table, 2, "{'ID':'new','Posted':'2026-03-10'}").as(WAITING).bytes, sweepEnd(2));
 
         try (var keyed = harness(table)) {
             keyed.open();
-            for (List<ReportRow> rows :
+            for (List<byte[]> rows :
                     sweepOvertakes ? List.of(sweep, firstUpdate) : List.of(firstUpdate, sweep)) {
-                for (ReportRow row : rows) {
-                    keyed.processElement(row.bytes, 0);
+                for (byte[] row : rows) { keyed.processElement(row, 0);
                 }
             }
             keyed.processWatermark(2);
@@ -114,13 +108,13 @@ class UpsertOperatorTest {
                     ReportRow row =
                             row(table, update, "{'ID':'" + key + "','Posted':'" + posted + "'}");
                     boolean waits = sweep && update < UPDATES && random.nextInt(3) == 0;
-                    readers.get(random.nextInt(READERS)).add(waits ? row.as(WAITING) : row);
+                    readers.get(random.nextInt(READERS)).add((waits ? row.as(WAITING) : row).bytes);
                     report.put(key, key + "," + posted.toEpochDay());
                 }
                 for (Deque<Object> reader : readers) {
                     if (sweep) {
                         reader.add(
-                                ReportRow.sweepEnd(new UpdateEnd(update, true, Range.ALL, true)));
+                                sweepEnd(update));
                     }
                     reader.add(new Watermark(update));
                 }
@@ -152,8 +146,7 @@ class UpsertOperatorTest {
                 int reader = random.nextInt(READERS);
                 for (int left = random.nextInt(12); left > 0; left--) {
                     Object next = readers.get(reader).poll();
-                    if (next instanceof ReportRow row) {
-                        keyed.processElement(row.bytes, 0);
+                    if (next instanceof byte[] bytes) { keyed.processElement(bytes, 0);
                     } else if (next instanceof Watermark watermark) {
                         ended[reader] = watermark.getTimestamp();
                         if (Arrays.stream(ended).min().orElseThrow() > complete) {
@@ -170,7 +163,7 @@ class UpsertOperatorTest {
             ReportTable table) throws Exception {
         return new KeyedOneInputStreamOperatorTestHarness<>(
                 new UpsertOperator("journal", table, false),
-                bytes -> new ReportRow(bytes).key(),
+                Topology::keyOf,
                 Types.STRING);
     }
 
@@ -187,4 +180,6 @@ class UpsertOperatorTest {
     private static ReportTable table(String columns) {
         return new ReportTable(Tables.options(), Tables.columns(columns), List.of("ID"));
     }
+
+private static byte[] sweepEnd(long update) throws IOException { return ControlMessages.sweepEnd(new UpdateEnd(update, true, Range.ALL, true)); }
 }
