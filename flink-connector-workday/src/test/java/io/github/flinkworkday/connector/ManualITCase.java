@@ -76,7 +76,7 @@ class ManualITCase {
                                 .filter(
                                         line ->
                                                 line.startsWith("| `")
-                                                        && !line.startsWith("| `prompt."))
+                                                        && !line.matches("\\| `[a-z]+\\.<.*"))
                                 .toList())
                 .as("the rows in target/options.md")
                 .isEqualTo(rows);

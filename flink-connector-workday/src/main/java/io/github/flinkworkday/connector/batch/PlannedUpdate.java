@@ -4,7 +4,6 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Schedule;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.source.ControlMessages;
-import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
@@ -19,11 +18,9 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.util.InstantiationUtil;
 
 import javax.annotation.Nullable;
 
-import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -85,8 +82,6 @@ public final class PlannedUpdate {
                                         .thenComparingLong(status -> status.requests));
     }
 
-
-
     /** Moves each status out of the stream and into an accumulator. */
     private static final class StatusRecorder extends RichFilterFunction<byte[]> {
         private static final long serialVersionUID = 1L;
@@ -102,8 +97,10 @@ public final class PlannedUpdate {
         @Override
         public boolean filter(byte[] bytes) {
             boolean isStatus = ControlMessages.isStatus(bytes);
-if (isStatus) { latest.add(bytes); }
-return !isStatus;
+            if (isStatus) {
+                latest.add(bytes);
+            }
+            return !isStatus;
         }
     }
 

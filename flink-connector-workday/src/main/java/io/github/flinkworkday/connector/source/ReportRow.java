@@ -23,9 +23,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 @Internal
 public final class ReportRow {
     static final byte VERSION = 1;
-static final int HEADER_LENGTH = 74;
+    static final int HEADER_LENGTH = 74;
 
-// Where each part of the header begins.
+    // Where each part of the header begins.
     private static final int KIND = 1;
     private static final int CURSOR = 2;
     private static final int UPDATE = 10;
@@ -42,23 +42,27 @@ static final int HEADER_LENGTH = 74;
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final Kind[] KINDS_BY_CODE = new Kind[Byte.MAX_VALUE];
 
-static { Stream.of(Kind.values()).forEach(kind -> KINDS_BY_CODE[kind.code] = kind); }
+    static {
+        Stream.of(Kind.values()).forEach(kind -> KINDS_BY_CODE[kind.code] = kind);
+    }
 
-/** What the row means for its key. Codes 3 and 4 belong to {@link ControlMessages}. */
-public enum Kind {
- ROW(0),
- /** Seen by a sweep past the range's end: it exists, but is not to be loaded yet. */
- WAITING(1),
- DELETED(2),
- /** In a changelog with retractions: a new key's row. */
- INSERTED(5),
- /** In a changelog with retractions: what the next row replaces. */
- RETRACTED(6);
+    /** What the row means for its key. Codes 3 and 4 belong to {@link ControlMessages}. */
+    public enum Kind {
+        ROW(0),
+        /** Seen by a sweep past the range's end: it exists, but is not to be loaded yet. */
+        WAITING(1),
+        DELETED(2),
+        /** In a changelog with retractions: a new key's row. */
+        INSERTED(5),
+        /** In a changelog with retractions: what the next row replaces. */
+        RETRACTED(6);
 
- private final byte code;
+        private final byte code;
 
- Kind(int code) { this.code = (byte) code; }
-}
+        Kind(int code) {
+            this.code = (byte) code;
+        }
+    }
 
     public final byte[] bytes;
 
@@ -97,9 +101,10 @@ public enum Kind {
         return new ReportRow(filled);
     }
 
-
-
-static byte codeOf(byte[] bytes) { Errors.requireFormatVersion("rows", bytes, VERSION); return bytes[KIND]; }
+    static byte codeOf(byte[] bytes) {
+        Errors.requireFormatVersion("rows", bytes, VERSION);
+        return bytes[KIND];
+    }
 
     /** The same version of the same key, packed for other columns. */
     public ReportRow withValues(byte[] row, long layout) {
@@ -114,8 +119,6 @@ static byte codeOf(byte[] bytes) { Errors.requireFormatVersion("rows", bytes, VE
         copy[KIND] = kind.code;
         return new ReportRow(copy);
     }
-
-
 
     public Kind kind() {
         return KINDS_BY_CODE[bytes[KIND]];

@@ -278,7 +278,8 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
                                         update.number,
                                         table.schedule.polls() && plan.kind.findsDeletes(),
                                         plan.covered(table.rules),
-                                        plan.coversUndated()));
+                                        plan.coversUndated(),
+                                        table.rules.isPartitioned() ? plan.partitions : List.of()));
         for (int reader : readers) {
             ending.forEach(event -> context.sendEventToSourceReader(reader, event));
         }

@@ -1,38 +1,106 @@
 package io.github.flinkworkday.connector.upsert;
 
+import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.format.PartitionCells;
+import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.source.UpdateEnd;
 
-/** Counts what a sweep would delete. A changed Workday permission looks just like a mass delete. */
+import javax.annotation.Nullable;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Counts what a sweep would delete, in all and in each partition. A changed Workday permission
+ * looks just like a mass delete.
+ */
 final class DeleteGuard {
     private static final int ALWAYS_ALLOWED = 10;
 
+    private final UpdateEnd sweep;
+    private final ReadRules rules;
+    private final PartitionCells cells;
+    private final Tally all = new Tally(List.of());
+    private final Map<String, Tally> partitions = new LinkedHashMap<>();
     private long stored;
-    private long covered;
-    private long missing;
 
-    void count(KeyState key, UpdateEnd sweep) { if (key.existedBefore(sweep.update)) { stored++;
-covered += sweep.covers(key.winner().cursor()) ? 1 : 0;
-missing += key.isMissingFrom(sweep) ? 1 : 0;
+    DeleteGuard(UpdateEnd sweep, ReadRules rules, RowLayout layout) {
+        this.sweep = sweep;
+        this.rules = rules;
+        this.cells = new PartitionCells(layout);
+        sweep.partitions.forEach(
+                partition -> partitions.put(cells.of(partition), new Tally(partition)));
+    }
+
+    /** Whether the sweep would have shown the key, and did not. */
+    boolean isGone(KeyState key) {
+        return key.isMissingFrom(sweep) && (!rules.isPartitioned() || partitionOf(key) != null);
+    }
+
+    void count(KeyState key) {
+        if (!key.existedBefore(sweep.update)) {
+            return;
+        }
+        stored++;
+        if (!rules.isPartitioned()) {
+            all.count(key);
+            return;
+        }
+        Tally partition = partitionOf(key);
+        if (partition != null) {
+            partition.count(key);
+            all.count(key);
         }
     }
 
     /** Returns how many keys are to be deleted, if that is few enough. */
     long check(String table, double maxShare) {
-        boolean tooMany =
-                missing > 0
-                        && (missing == stored
-                                || (missing > ALWAYS_ALLOWED && missing > maxShare * covered));
-        if (tooMany && maxShare < 1) {
-            throw Errors.of(
+        if (maxShare < 1) {
+            if (all.missing > 0 && (all.missing == stored || all.exceeds(maxShare))) {
+                throw all.refusal(table);
+            }
+            for (Tally partition : partitions.values()) {
+                if (partition.exceeds(maxShare)) {
+                    throw partition.refusal(table + " with " + rules.describe(partition.values));
+                }
+            }
+        }
+        return all.missing;
+    }
+
+    @Nullable
+    private Tally partitionOf(KeyState key) {
+        return partitions.get(cells.inKey(key.winner().key()));
+    }
+
+    private final class Tally {
+        final List<String> values;
+        long covered;
+        long missing;
+
+        Tally(List<String> values) {
+            this.values = values;
+        }
+
+        void count(KeyState key) {
+            covered += sweep.covers(key.winner().cursor()) ? 1 : 0;
+            missing += key.isMissingFrom(sweep) ? 1 : 0;
+        }
+
+        boolean exceeds(double maxShare) {
+            return missing > ALWAYS_ALLOWED && missing > maxShare * covered;
+        }
+
+        WorkdayException refusal(String rows) {
+            return Errors.of(
                     WorkdayException.Kind.DELETES,
                     "The report no longer shows %d of the %d rows of %s that it was checked for, so nothing was deleted. That is what it looks like when the integration user loses a permission, or the report's filter changes. If the rows are really gone, restore with 'deletes.max-share' = '1', and take that back once they are deleted.",
                     missing,
                     covered,
-                    table);
+                    rows);
         }
-        return missing;
     }
 }

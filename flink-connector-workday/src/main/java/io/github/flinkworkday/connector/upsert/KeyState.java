@@ -127,7 +127,9 @@ final class KeyState {
         return createdIn < update;
     }
 
-boolean isMissingFrom(UpdateEnd sweep) { return seenIn < sweep.update && sweep.covers(winner.cursor()); }
+    boolean isMissingFrom(UpdateEnd sweep) {
+        return seenIn < sweep.update && sweep.covers(winner.cursor());
+    }
 
     byte[] toBytes() {
         byte[] pending = correction == null ? new byte[0] : correction.bytes;

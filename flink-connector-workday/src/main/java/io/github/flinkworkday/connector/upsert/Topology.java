@@ -21,7 +21,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.InstantiationUtil;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -120,9 +119,12 @@ public final class Topology {
     }
 
     private static KeyedStream<byte[], String> byKey(DataStream<byte[]> rows) {
-        return rows.keyBy(Topology::keyOf, Types.STRING); }
+        return rows.keyBy(Topology::keyOf, Types.STRING);
+    }
 
-static String keyOf(byte[] bytes) { return ControlMessages.isSweepEnd(bytes) ? "" : new ReportRow(bytes).key(); }
+    static String keyOf(byte[] bytes) {
+        return ControlMessages.isSweepEnd(bytes) ? "" : new ReportRow(bytes).key();
+    }
 
     /** Emits rows as they were spooled, and the markers that {@link UpsertOperator} waits for. */
     private static final class Packed implements RowEmitter<byte[]> {

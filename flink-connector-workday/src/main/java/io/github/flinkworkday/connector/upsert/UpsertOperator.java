@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.PackedRow;
@@ -55,6 +56,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final boolean retracts;
     private final double maxDeleteShare;
     private final RowLayout layout;
+    private final ReadRules rules;
     private final ValueStateDescriptor<byte[]> descriptor =
             new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
 
@@ -74,6 +76,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         this.deletes = table.deletes();
         this.maxDeleteShare = table.maxDeleteShare;
         this.layout = table.layout;
+        this.rules = table.rules;
     }
 
     @Override
@@ -102,10 +105,11 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     @Override
     public void processElement(StreamRecord<byte[]> element) throws IOException {
         if (ControlMessages.isSweepEnd(element.getValue())) {
- UpdateEnd end = ControlMessages.readSweepEnd(element.getValue());
- sweepEnds.put(end.update, end);
- return; }
-ReportRow row = new ReportRow(element.getValue());
+            UpdateEnd end = ControlMessages.readSweepEnd(element.getValue());
+            sweepEnds.put(end.update, end);
+            return;
+        }
+        ReportRow row = new ReportRow(element.getValue());
         byte[] stored = state.value();
         if (stored != null) {
             KeyState key = KeyState.fromBytes(stored);
@@ -118,7 +122,8 @@ ReportRow row = new ReportRow(element.getValue());
         } else if (row.kind() == ReportRow.Kind.ROW) {
             store(new KeyState(row, run), null, true);
         } else {
-            // A sweep saw this key past the range's end. Its first row may still be on its way from another reader, and must not be taken for gone.
+            // A sweep saw this key past the range's end. Its first row may still be on its way from
+            // another reader, and must not be taken for gone.
             timers.registerEventTimeTimer(VoidNamespace.INSTANCE, row.update());
         }
     }
@@ -186,8 +191,8 @@ ReportRow row = new ReportRow(element.getValue());
     }
 
     private void deleteMissing(UpdateEnd sweepEnd) throws Exception {
-        DeleteGuard guard = new DeleteGuard();
-        forEachKey((id, value) -> guard.count(KeyState.fromBytes(value.value()), sweepEnd));
+        DeleteGuard guard = new DeleteGuard(sweepEnd, rules, layout);
+        forEachKey((id, value) -> guard.count(KeyState.fromBytes(value.value())));
         long missing;
         try {
             missing = guard.check(table, maxDeleteShare);
@@ -200,7 +205,7 @@ ReportRow row = new ReportRow(element.getValue());
         forEachKey(
                 (id, value) -> {
                     KeyState key = KeyState.fromBytes(value.value());
-                    if (key.isMissingFrom(sweepEnd)) {
+                    if (guard.isGone(key)) {
                         value.clear();
                         emit(key.winner().as(ReportRow.Kind.DELETED));
                     }

@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -67,14 +68,22 @@ class UpsertOperatorTest {
     @ValueSource(booleans = {false, true})
     void aRowPastTheLagIsAliveWhicheverReaderIsFaster(boolean sweepOvertakes) throws Exception {
         ReportTable table = table("ID STRING, Posted DATE");
-        List<byte[]> firstUpdate = List.of(row(table, 1, "{'ID':'edited','Posted':'2026-03-07'}").bytes, row(table, 1, "{'ID':'gone','Posted':'2026-03-07'}").bytes);
-List<byte[]> sweep = List.of(row(table, 2, "{'ID':'edited','Posted':'2026-03-10'}").as(WAITING).bytes, row(table, 2, "{'ID':'new','Posted':'2026-03-10'}").as(WAITING).bytes, sweepEnd(2));
+        List<byte[]> firstUpdate =
+                List.of(
+                        row(table, 1, "{'ID':'edited','Posted':'2026-03-07'}").bytes,
+                        row(table, 1, "{'ID':'gone','Posted':'2026-03-07'}").bytes);
+        List<byte[]> sweep =
+                List.of(
+                        row(table, 2, "{'ID':'edited','Posted':'2026-03-10'}").as(WAITING).bytes,
+                        row(table, 2, "{'ID':'new','Posted':'2026-03-10'}").as(WAITING).bytes,
+                        sweepEnd(2));
 
         try (var keyed = harness(table)) {
             keyed.open();
             for (List<byte[]> rows :
                     sweepOvertakes ? List.of(sweep, firstUpdate) : List.of(firstUpdate, sweep)) {
-                for (byte[] row : rows) { keyed.processElement(row, 0);
+                for (byte[] row : rows) {
+                    keyed.processElement(row, 0);
                 }
             }
             keyed.processWatermark(2);
@@ -84,6 +93,23 @@ List<byte[]> sweep = List.of(row(table, 2, "{'ID':'edited','Posted':'2026-03-10'
             assertThat(keyed.numKeyedStateEntries()).isEqualTo(1);
             assertThat(keyed.numEventTimeTimers()).isZero();
         }
+    }
+
+    /** An unaligned checkpoint of release 0.1.0 can hold these bytes. */
+    @Test
+    void theEndOfASweepKeepsItsStoredForm() throws Exception {
+        byte[] stored =
+                HexFormat.of()
+                        .parseHex(
+                                "0103"
+                                        + "8000000000000000"
+                                        + "0000000000000007"
+                                        + "00000000000000020000000000000009".repeat(2)
+                                        + "00".repeat(24));
+
+        assertThat(ControlMessages.readSweepEnd(stored))
+                .usingRecursiveComparison()
+                .isEqualTo(new UpdateEnd(7, true, new Range(2, 9), true, List.of()));
     }
 
     /** Every second update is a sweep. One key is in all updates, so none may trip the guard. */
@@ -113,8 +139,7 @@ List<byte[]> sweep = List.of(row(table, 2, "{'ID':'edited','Posted':'2026-03-10'
                 }
                 for (Deque<Object> reader : readers) {
                     if (sweep) {
-                        reader.add(
-                                sweepEnd(update));
+                        reader.add(sweepEnd(update));
                     }
                     reader.add(new Watermark(update));
                 }
@@ -146,7 +171,8 @@ List<byte[]> sweep = List.of(row(table, 2, "{'ID':'edited','Posted':'2026-03-10'
                 int reader = random.nextInt(READERS);
                 for (int left = random.nextInt(12); left > 0; left--) {
                     Object next = readers.get(reader).poll();
-                    if (next instanceof byte[] bytes) { keyed.processElement(bytes, 0);
+                    if (next instanceof byte[] bytes) {
+                        keyed.processElement(bytes, 0);
                     } else if (next instanceof Watermark watermark) {
                         ended[reader] = watermark.getTimestamp();
                         if (Arrays.stream(ended).min().orElseThrow() > complete) {
@@ -162,9 +188,7 @@ List<byte[]> sweep = List.of(row(table, 2, "{'ID':'edited','Posted':'2026-03-10'
     private static KeyedOneInputStreamOperatorTestHarness<String, byte[], byte[]> harness(
             ReportTable table) throws Exception {
         return new KeyedOneInputStreamOperatorTestHarness<>(
-                new UpsertOperator("journal", table, false),
-                Topology::keyOf,
-                Types.STRING);
+                new UpsertOperator("journal", table, false), Topology::keyOf, Types.STRING);
     }
 
     private static List<String> emitted(
@@ -181,5 +205,7 @@ List<byte[]> sweep = List.of(row(table, 2, "{'ID':'edited','Posted':'2026-03-10'
         return new ReportTable(Tables.options(), Tables.columns(columns), List.of("ID"));
     }
 
-private static byte[] sweepEnd(long update) throws IOException { return ControlMessages.sweepEnd(new UpdateEnd(update, true, Range.ALL, true)); }
+    private static byte[] sweepEnd(long update) throws IOException {
+        return ControlMessages.sweepEnd(new UpdateEnd(update, true, Range.ALL, true, List.of()));
+    }
 }
