@@ -15,18 +15,19 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads the options that name columns. */
+/** Checks the columns' roles against their types, and against the other options. */
 final class ColumnOptions {
-    private static final String SEPARATORS = ";,";
+
 
     private ColumnOptions() {}
 
-    static RowLayout layout(OptionValues options, RowType columns, List<String> key, ZoneId zone) {
-        options.together(WorkdayOptions.HASH_COLUMNS, WorkdayOptions.HASH_SECRET);
-        String cursor = options.optional(WorkdayOptions.CURSOR_COLUMN);
-        List<String> cursorColumn = cursor == null ? List.of() : List.of(cursor);
-        List<String> sequence = options.list(WorkdayOptions.SEQUENCE_BY, SEPARATORS);
-        List<String> hashed = options.list(WorkdayOptions.HASH_COLUMNS, SEPARATORS);
+    static RowLayout layout(OptionValues options, RowType columns, ColumnRoles roles, ZoneId zone) {
+List<String> key = roles.key;
+List<String> cursorColumn = roles.cursor == null ? List.of() : List.of(roles.cursor);
+List<String> sequence = roles.sequence;
+List<String> hashed = roles.hashed;
+if (!hashed.isEmpty()) { options.requireFor(WorkdayOptions.HASH_COLUMNS, WorkdayOptions.HASH_SECRET); }
+else if (options.has(WorkdayOptions.HASH_SECRET)) { throw OptionValues.needs(WorkdayOptions.HASH_SECRET, WorkdayOptions.HASH_COLUMNS); }
         requireScalars("'cursor.column'", cursorColumn, columns);
         requireScalars("The primary key", key, columns);
         requireScalars("'sequence-by'", sequence, columns);
@@ -45,7 +46,7 @@ final class ColumnOptions {
                         WorkdayOptions.SCAN_POLL_INTERVAL,
                         WorkdayOptions.SEQUENCE_BY,
                         WorkdayOptions.ON_DUPLICATE_KEY)) {
-            if (key.isEmpty() && options.has(option)) {
+            if (key.isEmpty() && (option == WorkdayOptions.SEQUENCE_BY ? !sequence.isEmpty() : options.has(option))) {
                 throw Errors.settings(
                                 "'%s' needs a primary key, to tell a row that is read again from a new one.",
                                 option.key())
@@ -55,9 +56,7 @@ final class ColumnOptions {
         return new RowLayout(
                 columns,
                 key,
-                sequence.isEmpty() && !key.isEmpty() ? cursorColumn : sequence,
-                cursor,
-                zone,
+                sequence.isEmpty() && !key.isEmpty() ? cursorColumn : sequence, roles.cursor, zone,
                 new HashSet<>(hashed));
     }
 
