@@ -3,8 +3,6 @@ package io.github.flinkworkday.connector.batch;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
-import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.IdColumns;
 import io.github.flinkworkday.connector.format.ReportFormat;
@@ -23,14 +21,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.function.Consumer;
 
 /**
@@ -38,7 +31,6 @@ import java.util.function.Consumer;
  */
 @Internal
 public final class ReportInspector implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(ReportInspector.class);
 
     private final Endpoint endpoint;
     private final ResponseReader reader;
@@ -124,47 +116,13 @@ public final class ReportInspector implements AutoCloseable {
         }
     }
 
-    private <T> T retrying(String subject, Attempt<T> attempt) {
+    private <T> T retrying(String subject, Attempts.Attempt<T> attempt) {
         return retrying(subject, false, attempt).orElseThrow();
     }
 
-    private <T> Optional<T> retrying(String subject, boolean canHalve, Attempt<T> attempt) {
-        Attempts attempts = new Attempts(endpoint.retries, new Random());
-        while (true) {
-            try {
-                return Optional.of(attempt.make());
-            } catch (RequestFailure failure) {
-                if (canHalve && attempts.callsForHalving(failure)) {
-                    return Optional.empty();
-                }
-                Duration delay =
-                        attempts.delayAfter(
-                                failure,
-                                subject + " of " + endpoint.url,
-                                System.currentTimeMillis());
-                LOG.warn(
-                        "{} of {}: {}. Asking again in {} ms.",
-                        subject,
-                        endpoint.url,
-                        failure.getMessage(),
-                        delay.toMillis());
-                pause(delay);
-            }
-        }
-    }
-
-    private static void pause(Duration delay) {
-        try {
-            Thread.sleep(delay.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Errors.of(
-                    WorkdayException.Kind.UNAVAILABLE,
-                    "Interrupted while waiting to ask Workday again.");
-        }
-    }
-
-    private interface Attempt<T> {
-        T make() throws RequestFailure;
+    private <T> Optional<T> retrying(
+            String subject, boolean canHalve, Attempts.Attempt<T> attempt) {
+        return Attempts.repeat(
+                endpoint.retries, subject + " of " + endpoint.url, canHalve, attempt);
     }
 }

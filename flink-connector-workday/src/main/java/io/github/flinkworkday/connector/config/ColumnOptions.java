@@ -18,16 +18,18 @@ import java.util.stream.Stream;
 /** Checks the columns' roles against their types, and against the other options. */
 final class ColumnOptions {
 
-
     private ColumnOptions() {}
 
     static RowLayout layout(OptionValues options, RowType columns, ColumnRoles roles, ZoneId zone) {
-List<String> key = roles.key;
-List<String> cursorColumn = roles.cursor == null ? List.of() : List.of(roles.cursor);
-List<String> sequence = roles.sequence;
-List<String> hashed = roles.hashed;
-if (!hashed.isEmpty()) { options.requireFor(WorkdayOptions.HASH_COLUMNS, WorkdayOptions.HASH_SECRET); }
-else if (options.has(WorkdayOptions.HASH_SECRET)) { throw OptionValues.needs(WorkdayOptions.HASH_SECRET, WorkdayOptions.HASH_COLUMNS); }
+        List<String> key = roles.key;
+        List<String> cursorColumn = roles.cursor == null ? List.of() : List.of(roles.cursor);
+        List<String> sequence = roles.sequence;
+        List<String> hashed = roles.hashed;
+        if (!hashed.isEmpty()) {
+            options.requireFor(WorkdayOptions.HASH_COLUMNS, WorkdayOptions.HASH_SECRET);
+        } else if (options.has(WorkdayOptions.HASH_SECRET)) {
+            throw OptionValues.needs(WorkdayOptions.HASH_SECRET, WorkdayOptions.HASH_COLUMNS);
+        }
         requireScalars("'cursor.column'", cursorColumn, columns);
         requireScalars("The primary key", key, columns);
         requireScalars("'sequence-by'", sequence, columns);
@@ -46,7 +48,10 @@ else if (options.has(WorkdayOptions.HASH_SECRET)) { throw OptionValues.needs(Wor
                         WorkdayOptions.SCAN_POLL_INTERVAL,
                         WorkdayOptions.SEQUENCE_BY,
                         WorkdayOptions.ON_DUPLICATE_KEY)) {
-            if (key.isEmpty() && (option == WorkdayOptions.SEQUENCE_BY ? !sequence.isEmpty() : options.has(option))) {
+            if (key.isEmpty()
+                    && (option == WorkdayOptions.SEQUENCE_BY
+                            ? !sequence.isEmpty()
+                            : options.has(option))) {
                 throw Errors.settings(
                                 "'%s' needs a primary key, to tell a row that is read again from a new one.",
                                 option.key())
@@ -56,7 +61,9 @@ else if (options.has(WorkdayOptions.HASH_SECRET)) { throw OptionValues.needs(Wor
         return new RowLayout(
                 columns,
                 key,
-                sequence.isEmpty() && !key.isEmpty() ? cursorColumn : sequence, roles.cursor, zone,
+                sequence.isEmpty() && !key.isEmpty() ? cursorColumn : sequence,
+                roles.cursor,
+                zone,
                 new HashSet<>(hashed));
     }
 

@@ -44,8 +44,11 @@ final class CursorOptions {
 
     static ReadRules rules(
             OptionValues options, ReportUrl url, RowLayout layout, List<Axis> axes, ZoneId zone) {
-        if (layout.cursor != null) { options.requireFor(WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT); }
-options.onlyWith(WorkdayOptions.CURSOR_START_PROMPT,
+        if (layout.cursor != null) {
+            options.requireFor(WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT);
+        }
+        options.onlyWith(
+                WorkdayOptions.CURSOR_START_PROMPT,
                 WorkdayOptions.CURSOR_END_PROMPT,
                 WorkdayOptions.CURSOR_START,
                 WorkdayOptions.CURSOR_END,

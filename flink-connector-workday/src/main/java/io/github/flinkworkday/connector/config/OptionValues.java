@@ -196,11 +196,21 @@ public final class OptionValues {
     /** Refuses the options that mean nothing without the first. */
     void onlyWith(ConfigOption<?> needed, ConfigOption<?>... dependents) {
         for (ConfigOption<?> dependent : dependents) {
-            if (has(dependent)) { requireFor(dependent, needed); } } }
+            if (has(dependent)) {
+                requireFor(dependent, needed);
+            }
+        }
+    }
 
-void requireFor(ConfigOption<?> dependent, ConfigOption<?> needed) { if (!has(needed)) { throw needs(dependent, needed); } }
+    void requireFor(ConfigOption<?> dependent, ConfigOption<?> needed) {
+        if (!has(needed)) {
+            throw needs(dependent, needed);
+        }
+    }
 
-static WorkdayException needs(ConfigOption<?> dependent, ConfigOption<?> needed) { return Errors.settings("'%s' needs '%s' too.", dependent.key(), needed.key()); }
+    static WorkdayException needs(ConfigOption<?> dependent, ConfigOption<?> needed) {
+        return Errors.settings("'%s' needs '%s' too.", dependent.key(), needed.key());
+    }
 
     void together(ConfigOption<?> one, ConfigOption<?> other) {
         onlyWith(one, other);

@@ -57,10 +57,15 @@ public final class ReportTable implements Serializable {
      *
      * @throws WorkdayException if the options are wrong, alone or together
      */
-    public ReportTable(Map<String, String> values, RowType columns, List<String> key) { this(values, columns, ColumnRoles.namedIn(new OptionValues(values), key)); }
+    public ReportTable(Map<String, String> values, RowType columns, List<String> key) {
+        this(values, columns, ColumnRoles.namedIn(new OptionValues(values), key));
+    }
 
-/** For a caller who has chosen the roles. The options {@code cursor.column}, {@code sequence-by} and {@code hash-columns} are not read. */
-public ReportTable(Map<String, String> values, RowType columns, ColumnRoles roles) {
+    /**
+     * For a caller who has chosen the roles. The options {@code cursor.column}, {@code sequence-by}
+     * and {@code hash-columns} are not read.
+     */
+    public ReportTable(Map<String, String> values, RowType columns, ColumnRoles roles) {
         OptionValues options = new OptionValues(values);
         ZoneId zone = CursorOptions.zone(options);
         endpoint = EndpointOptions.parse(options);
@@ -72,7 +77,8 @@ public ReportTable(Map<String, String> values, RowType columns, ColumnRoles role
                         ColumnOptions.layout(
                                 options,
                                 partitionColumns.addedTo(columns),
-                                roles.withKey(partitionColumns.addedTo(roles.key)), zone));
+                                roles.withKey(partitionColumns.addedTo(roles.key)),
+                                zone));
         rules = CursorOptions.rules(options, endpoint.url, layout, axes, zone);
         mostBadRows = null;
         schedule = CursorOptions.schedule(options, zone);

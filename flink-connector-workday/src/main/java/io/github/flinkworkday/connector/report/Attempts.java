@@ -9,20 +9,29 @@ import io.github.flinkworkday.connector.report.RequestFailure.Reason;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.TimeUtils;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import javax.annotation.Nullable;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 
 import static java.util.Objects.requireNonNull;
 
 /** The failures of one request so far, and what to do after the next. */
 @Internal
 public final class Attempts {
+    private static final Logger LOG = LoggerFactory.getLogger(Attempts.class);
     private static final int SERVER_ERRORS_BEFORE_HALVING = 3;
 
-    /** A second one gets over a hung request. More would only run a slow report for hours. */
+    /**
+     * A second attempt gets past a request that hung. Further ones would only keep a slow report
+     * running for hours.
+     */
     private static final int ATTEMPTS_PAST_THE_TIMEOUT = 2;
 
     private final RetryPolicy policy;
@@ -39,8 +48,49 @@ public final class Attempts {
         this.jitter = jitter;
     }
 
+    /**
+     * Decides what follows a failure, for the enumerator and for callers without a job alike.
+     *
+     * @param halve replaces the request by two smaller ones, or returns false if it cannot
+     * @return how long to wait before the next attempt, or nothing if the request was halved
+     * @throws WorkdayException if there is to be no other attempt
+     */
+    public Optional<Duration> after(
+            RequestFailure failure, String subject, long nowMillis, BooleanSupplier halve) {
+        return callsForHalving(failure) && halve.getAsBoolean()
+                ? Optional.empty()
+                : Optional.of(delayAfter(failure, subject, nowMillis));
+    }
+
+    /**
+     * Repeats a request in the calling thread. Returns nothing where one that can be halved should
+     * be.
+     */
+    public static <T> Optional<T> repeat(
+            RetryPolicy policy, String subject, boolean canHalve, Attempt<T> attempt) {
+        Attempts attempts = new Attempts(policy, new Random());
+        while (true) {
+            try {
+                return Optional.of(attempt.make());
+            } catch (RequestFailure failure) {
+                Optional<Duration> delay =
+                        attempts.after(
+                                failure, subject, System.currentTimeMillis(), () -> canHalve);
+                if (delay.isEmpty()) {
+                    return Optional.empty();
+                }
+                LOG.warn(
+                        "{}: {}. Asking again in {} ms.",
+                        subject,
+                        failure.getMessage(),
+                        delay.get().toMillis());
+                pause(delay.get());
+            }
+        }
+    }
+
     /** Whether asking for less is the better answer to this failure. */
-    public boolean callsForHalving(RequestFailure failure) {
+    boolean callsForHalving(RequestFailure failure) {
         if (!failure.ofRows) {
             return false;
         }
@@ -60,7 +110,7 @@ public final class Attempts {
      *
      * @throws WorkdayException if there is to be none
      */
-    public Duration delayAfter(RequestFailure failure, String subject, long nowMillis) {
+    Duration delayAfter(RequestFailure failure, String subject, long nowMillis) {
         try {
             return decide(failure, subject, nowMillis);
         } catch (WorkdayException end) {
@@ -140,5 +190,19 @@ public final class Attempts {
                         policy.maxBackoff.toMillis(),
                         policy.backoff.toMillis() * Math.pow(2, attempt - 1));
         return Duration.ofMillis(Math.round(full * (1 + jitter.nextDouble()) / 2));
+    }
+
+    private static void pause(Duration delay) {
+        try {
+            Thread.sleep(delay.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Errors.of(Kind.UNAVAILABLE, "Interrupted while waiting to ask Workday again.");
+        }
+    }
+
+    /** Makes the request once. */
+    public interface Attempt<T> {
+        T make() throws RequestFailure;
     }
 }

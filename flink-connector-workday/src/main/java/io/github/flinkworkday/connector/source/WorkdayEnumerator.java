@@ -252,15 +252,20 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
                 attempts.computeIfAbsent(
                         flight.window, window -> new Attempts(table.endpoint.retries, random));
         String label = flight.split.request.label;
-        if (tried.callsForHalving(failure)
-                && flight.update.halve(
-                        flight.window, failure.reason != RequestFailure.Reason.SERVER_ERROR)) {
+        boolean surelyTooLarge = failure.reason != RequestFailure.Reason.SERVER_ERROR;
+        Duration delay =
+                tried.after(
+                                failure,
+                                label + " of " + table.endpoint.url,
+                                time.millis(),
+                                () -> flight.update.halve(flight.window, surelyTooLarge))
+                        .orElse(null);
+        if (delay == null) {
             attempts.remove(flight.window);
             log.retrying(label, failure, "Asking for each half.");
             return;
         }
-        Duration delay =
-                tried.delayAfter(failure, label + " of " + table.endpoint.url, time.millis());
+
         flight.update.putBack(flight.window);
         pacer.failed(failure.reason, time.millis() + delay.toMillis());
         log.retrying(label, failure, "Asking again in " + delay.toMillis() + " ms.");

@@ -121,11 +121,18 @@ class ReportTableTest {
                 .hasMessageContaining("CSV does not carry");
     }
 
-@Test void chosenRolesTakeThePlaceOfTheOptionsAndMayHoldAnyName() {
- ReportTable table = new ReportTable(Tables.options("hash-secret", "s", "sequence-by", "Other"), Tables.columns("ID STRING, `Day, paid` DATE, `a;b` STRING"), new ColumnRoles(List.of("ID"), "Day, paid", List.of(), List.of("a;b")));
+    @Test
+    void chosenRolesTakeThePlaceOfTheOptionsAndMayHoldAnyName() {
+        ReportTable table =
+                new ReportTable(
+                        Tables.options("hash-secret", "s", "sequence-by", "Other"),
+                        Tables.columns("ID STRING, `Day, paid` DATE, `a;b` STRING"),
+                        new ColumnRoles(List.of("ID"), "Day, paid", List.of(), List.of("a;b")));
 
- assertThat(table.stateIdentity()).isEqualTo("key (ID STRING), sequence (Day, paid DATE), cursor (Day, paid DATE), hashing [a;b]");
-}
+        assertThat(table.stateIdentity())
+                .isEqualTo(
+                        "key (ID STRING), sequence (Day, paid DATE), cursor (Day, paid DATE), hashing [a;b]");
+    }
 
     @Test
     void theIdentityFollowsWhatDecidesTheRows() {
