@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static java.util.stream.Collectors.joining;
@@ -133,23 +134,27 @@ class WarehouseTable implements OpenTable {
         List<Column> columns =
                 names.stream().map(table::requireColumn).collect(Collectors.toList());
         List<String> values =
-                columns.stream()
-                        .map(
-                                column ->
-                                        session.dialect()
-                                                .ordered(quote(column.name()), column.type()))
+                IntStream.range(0, columns.size())
+                        .mapToObj(i -> "c" + i)
                         .collect(Collectors.toList());
         String query =
                 String.format(
-                        "SELECT %s FROM %s t WHERE %s GROUP BY %s ORDER BY %s LIMIT %s",
-                        values.stream()
-                                .map(RowReader::asText)
-                                .map(value -> value + " AS _incremental_value")
+                        "SELECT %s FROM (SELECT DISTINCT %s FROM %s t WHERE %s) AS found (%s) ORDER BY %s LIMIT %s",
+                        values.stream().map(RowReader::asText).collect(joining(", ")),
+                        columns.stream()
+                                .map(
+                                        column ->
+                                                session.dialect()
+                                                        .ordered(
+                                                                quote(column.name()),
+                                                                column.type()))
                                 .collect(joining(", ")),
                         session.sql(name),
                         MergeSql.live(table),
                         String.join(", ", values),
-                        values.stream().map(value -> value + " NULLS FIRST").collect(joining(", ")),
+                        values.stream()
+                                .map(value -> "found." + value + " NULLS FIRST")
+                                .collect(joining(", ")),
                         limit);
         return session.query(
                 query,

@@ -18,6 +18,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -44,6 +46,10 @@ final class DuckDbDialect extends Dialect {
 
     /** A sequence cannot be set, only drawn from. */
     private static final long MAX_SERIAL_GAP = 100_000_000;
+
+    /** The same by temporary database, for as long as one of its sessions holds the name. */
+    private static final Map<String, Lock> TEMPORARY_WRITERS =
+            Collections.synchronizedMap(new WeakHashMap<>());
 
     /** The one instance to which temporary databases are attached. */
     private static final String IN_MEMORY = ":memory:flink-workday";
@@ -80,7 +86,11 @@ final class DuckDbDialect extends Dialect {
                         new Session(
                                 warehouse,
                                 connection,
-                                new DuckDbDialect(address, IN_MEMORY, new ReentrantLock()));
+                                new DuckDbDialect(
+                                        address.intern(),
+                                        IN_MEMORY,
+                                        TEMPORARY_WRITERS.computeIfAbsent(
+                                                address.intern(), unused -> new ReentrantLock())));
                 DuckDbMemory.limit(session, IN_MEMORY);
                 return session;
             }

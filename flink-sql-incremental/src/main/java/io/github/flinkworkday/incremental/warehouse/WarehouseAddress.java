@@ -34,7 +34,10 @@ public final class WarehouseAddress {
     public static String urlOf(Address address) {
         String text = address.location;
         refuseUnknownReferences(text, address.username, address.password);
-        if (text.startsWith(POSTGRES)) {
+        if (address.isLake()) {
+            throw invalid(
+                    "Flink SQL keeps its catalog and loads in DuckDB or PostgreSQL. A lake takes only the tables of pipeline files.");
+        } else if (text.startsWith(POSTGRES)) {
             return text;
         } else if (text.matches("(?i)postgres(ql)?://.*")) {
             throw invalid(
@@ -66,7 +69,7 @@ public final class WarehouseAddress {
     }
 
     /** One that is taken for text would be sent as a password, or would name a new file. */
-    static void refuseUnknownReferences(
+    public static void refuseUnknownReferences(
             String url, @Nullable String username, @Nullable String password) {
         if (UNKNOWN_REFERENCE.matcher(url).find()
                 || Stream.of(username, password)

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.flink.LakeLibraries;
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Destination;
@@ -25,7 +26,7 @@ final class WarehouseOption {
             names = "--warehouse",
             paramLabel = "FILE|URL",
             description =
-                    "A DuckDB file or a PostgreSQL JDBC URL. Default: "
+                    "A DuckDB file, a PostgreSQL JDBC URL, iceberg:DIR, delta:DIR or delta:s3://BUCKET/PATH. Default: "
                             + VARIABLE
                             + ", else warehouse.duckdb beside the file being run. PostgreSQL signs in with "
                             + USERNAME
@@ -73,6 +74,10 @@ final class WarehouseOption {
     }
 
     static Destination destinationAt(Address address) {
-        return Failures.blamingInput(() -> new WarehouseDestination(address));
+        return Failures.blamingInput(
+                () ->
+                        address.isLake()
+                                ? LakeLibraries.destinationAt(address)
+                                : new WarehouseDestination(address));
     }
 }

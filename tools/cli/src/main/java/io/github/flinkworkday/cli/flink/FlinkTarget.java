@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Where a command's jobs run, and with which settings. */
 public final class FlinkTarget implements JobRunner {
@@ -115,6 +116,15 @@ public final class FlinkTarget implements JobRunner {
 
     @Override
     public Configuration configuration() {
-        return new Configuration(settings);
+        Configuration copy = new Configuration(settings);
+        return isEmbedded()
+                ? copy
+                : copy.set(
+                        PipelineOptions.JARS,
+                        Stream.concat(
+                                        settings.getOptional(PipelineOptions.JARS).stream()
+                                                .flatMap(List::stream),
+                                        LakeLibraries.jarsInUse().stream())
+                                .toList());
     }
 }

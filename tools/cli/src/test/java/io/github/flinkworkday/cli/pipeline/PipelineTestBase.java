@@ -27,6 +27,7 @@ import java.sql.Statement;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -41,7 +42,13 @@ import static java.util.stream.Collectors.joining;
 abstract class PipelineTestBase {
     enum Destination {
         DUCKDB,
-        POSTGRES
+        POSTGRES,
+        ICEBERG,
+        DELTA;
+
+        boolean isLake() {
+            return this == ICEBERG || this == DELTA;
+        }
     }
 
     static final String FROM_MARCH = "From: '{ coalesce(current_offset(), date(\"2026-03-01\")) }'";
@@ -91,7 +98,11 @@ abstract class PipelineTestBase {
                         .clock(clock)
                         .set("WORKDAY_USERNAME", "isu")
                         .set("WORKDAY_PASSWORD", "set by Surefire");
-        if (destination() == Destination.POSTGRES) {
+        if (destination().isLake()) {
+            cli.set(
+                    "FLINK_WORKDAY_WAREHOUSE",
+                    destination().name().toLowerCase(Locale.ROOT) + ":lake");
+        } else if (destination() == Destination.POSTGRES) {
             postgres = TestPostgres.createDatabase();
             cli.set("FLINK_WORKDAY_WAREHOUSE", postgres.url())
                     .set("WAREHOUSE_USERNAME", TestPostgres.USERNAME)
@@ -242,6 +253,12 @@ abstract class PipelineTestBase {
     }
 
     String mark() {
+        if (destination().isLake()) {
+            return summary(
+                            cli.ok("log", "fin.journal", "--limit", "1", "--format", "csv"),
+                            "increment_value")
+                    .replaceFirst("^2026-", "");
+        }
         return query("SELECT increment_value FROM fin.journal_inc ORDER BY id DESC LIMIT 1").get(0);
     }
 
@@ -274,7 +291,11 @@ abstract class PipelineTestBase {
                 "SELECT table_name FROM information_schema.tables WHERE table_name LIKE '%scratch%'");
     }
 
+    /** Of a lake it gives a copy, which takes no changes back. */
     private Connection connect() throws SQLException {
+        if (destination().isLake()) {
+            return LakeCopy.of(folder.resolve("lake"));
+        }
         return postgres != null
                 ? postgres.connect()
                 : DriverManager.getConnection("jdbc:duckdb:" + folder.resolve("warehouse.duckdb"));

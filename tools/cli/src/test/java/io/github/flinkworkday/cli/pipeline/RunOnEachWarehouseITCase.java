@@ -20,7 +20,9 @@ import java.util.concurrent.CompletableFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 @ParameterizedClass
-@EnumSource(PipelineTestBase.Destination.class)
+@EnumSource(
+        value = PipelineTestBase.Destination.class,
+        names = {"DUCKDB", "POSTGRES"})
 class RunOnEachWarehouseITCase extends PipelineTestBase {
     @Parameter Destination destination;
 

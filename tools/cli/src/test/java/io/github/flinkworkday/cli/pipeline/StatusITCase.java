@@ -25,7 +25,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 @ParameterizedClass
-@EnumSource(PipelineTestBase.Destination.class)
+@EnumSource(
+        value = PipelineTestBase.Destination.class,
+        names = {"DUCKDB", "POSTGRES"})
 class StatusITCase extends PipelineTestBase {
     @Parameter Destination destination;
 

@@ -18,7 +18,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** Names, values and keys on their whole way from the wire into a warehouse. */
 @ParameterizedClass
-@EnumSource(PipelineTestBase.Destination.class)
+@EnumSource(
+        value = PipelineTestBase.Destination.class,
+        names = {"DUCKDB", "POSTGRES"})
 class ValuesOnEachWarehouseITCase extends PipelineTestBase {
     private static final String SPLIT = "split.prompt: Area\nsplit.values: [east, west]";
 

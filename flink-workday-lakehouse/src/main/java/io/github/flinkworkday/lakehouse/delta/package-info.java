@@ -1,0 +1,2 @@
+/** Delta Lake tables, through Delta Kernel. */
+package io.github.flinkworkday.lakehouse.delta;

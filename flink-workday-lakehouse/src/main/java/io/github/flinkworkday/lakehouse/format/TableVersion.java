@@ -1,0 +1,68 @@
+package io.github.flinkworkday.lakehouse.format;
+
+import org.apache.flink.annotation.Internal;
+
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.mapping.NameMapping;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** One version of a table. Both formats describe columns with Iceberg's types. */
+@Internal
+public interface TableVersion {
+    /** Whether the notes are known to belong to these rows. */
+    @Internal
+    enum Proof {
+        PROVEN,
+        /** Others have committed since, and it can't be told whether one of them rolled back. */
+        UNPROVEN,
+        /** The rows were rolled back, and their own notes are gone. */
+        DISPROVEN
+    }
+
+    boolean exists();
+
+    /** Throws if the table uses a feature that commits would not honour. */
+    void requireSupported() throws IOException;
+
+    Schema schema();
+
+    /** Finds the fields of data files that have no ids. */
+    NameMapping nameMapping();
+
+    List<StoredFile> files() throws IOException;
+
+    /**
+     * What {@link Stamp#notes} or {@link Stamp#briefNotes} was for these rows; null if we never
+     * committed.
+     */
+    @Nullable
+    String notes();
+
+    Proof proof();
+
+    /**
+     * Where its files are. Some catalogs tell only of a table that exists, so this may create an
+     * empty one, which counts as none.
+     */
+    Storage storage();
+
+    /**
+     * Begins the next version, with these columns. Their ids mean nothing.
+     *
+     * @param renames the new names of stored columns
+     */
+    Change change(Schema columns, Map<String, String> renames);
+
+    /**
+     * Forgets the versions that were replaced before a time. The result tells, by its path within
+     * the table's folder, a file that no version needs.
+     */
+    Predicate<String> expire(Instant before) throws IOException;
+}

@@ -1,0 +1,203 @@
+package io.github.flinkworkday.lakehouse.iceberg;
+
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.lakehouse.format.Change;
+import io.github.flinkworkday.lakehouse.format.LakeTypes;
+import io.github.flinkworkday.lakehouse.format.NewFile;
+import io.github.flinkworkday.lakehouse.format.Stamp;
+import io.github.flinkworkday.lakehouse.format.StoredFile;
+
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DataFileSet;
+import org.apache.iceberg.util.DeleteFileSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import javax.annotation.Nullable;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+import static java.util.Objects.requireNonNull;
+
+/** One transaction with one snapshot, which is valid only directly after the one that was read. */
+final class IcebergChange implements Change {
+    private static final Logger LOG = LoggerFactory.getLogger(IcebergChange.class);
+
+    /** Every snapshot is in every later metadata file, so larger notes are left out of it. */
+    private static final int LONGEST_NOTES_IN_SNAPSHOT = 8_000;
+
+    private static final int MOST_SNAPSHOTS_OF_A_LEDGER = 200;
+
+    private final TableName name;
+    private final Table table;
+    private final Transaction transaction;
+    private final @Nullable Snapshot read;
+    private final Map<String, FileScanTask> stored;
+
+    IcebergChange(
+            TableName name,
+            Table table,
+            @Nullable Snapshot read,
+            Map<String, FileScanTask> stored,
+            Schema columns,
+            Map<String, String> renames) {
+        this.name = name;
+        this.table = table;
+        this.transaction = table.newTransaction();
+        this.read = read;
+        this.stored = stored;
+        if (!renames.isEmpty()
+                || !LakeTypes.rowTypeOf(schema()).equals(LakeTypes.rowTypeOf(columns))) {
+            dropAndRename(columns, renames);
+            addAndOrder(columns);
+        }
+    }
+
+    /** Iceberg allows few changes of type, so a column with a new type is a new column. */
+    private void dropAndRename(Schema columns, Map<String, String> renames) {
+        UpdateSchema update = transaction.updateSchema();
+        for (Types.NestedField field : schema().columns()) {
+            Types.NestedField wanted =
+                    columns.asStruct().field(renames.getOrDefault(field.name(), field.name()));
+            if (wanted == null
+                    || !LakeTypes.toFlink(wanted.type()).equals(LakeTypes.toFlink(field.type()))) {
+                update.deleteColumn(field.name());
+            } else if (!wanted.name().equals(field.name())) {
+                update.renameColumn(field.name(), wanted.name());
+            }
+        }
+        update.commit();
+    }
+
+    private void addAndOrder(Schema columns) {
+        UpdateSchema update = transaction.updateSchema();
+        columns.columns().stream()
+                .filter(field -> schema().asStruct().field(field.name()) == null)
+                .forEach(field -> update.addColumn(null, field.name(), field.type()));
+        for (int i = columns.columns().size() - 1; i >= 0; i--) {
+            update.moveFirst(columns.columns().get(i).name());
+        }
+        update.commit();
+    }
+
+    @Override
+    public Schema schema() {
+        return transaction.table().schema();
+    }
+
+    @Override
+    public String locationOf(String fileName) {
+        return table.locationProvider().newDataLocation(fileName);
+    }
+
+    @Override
+    public boolean commit(
+            List<StoredFile> removed, List<NewFile> added, Stamp stamp, boolean movesRowsOnly) {
+        SnapshotUpdate<?> snapshot =
+                snapshotOf(removed, added.stream().map(this::describe).toList(), movesRowsOnly);
+        snapshot.set(Stamp.ID, stamp.id());
+        if (stamp.briefNotes().length() <= LONGEST_NOTES_IN_SNAPSHOT) {
+            snapshot.set(Stamp.NOTES, stamp.briefNotes());
+        }
+        // The library's own checks miss a rival that only moved the mark.
+        snapshot.validateWith(
+                ancestors -> {
+                    Iterator<Snapshot> newestFirst = ancestors.iterator();
+                    return read == null
+                            ? !newestFirst.hasNext()
+                            : newestFirst.hasNext()
+                                    && newestFirst.next().snapshotId() == read.snapshotId();
+                });
+        try {
+            snapshot.commit();
+            UpdateProperties properties = transaction.updateProperties();
+            stamp.properties().forEach(properties::set);
+            properties.commit();
+            transaction.commitTransaction();
+        } catch (CommitFailedException | ValidationException e) {
+            LOG.debug("A commit to {} met a rival: {}", name, e.getMessage());
+            return false;
+        }
+        trimLedger();
+        return true;
+    }
+
+    private SnapshotUpdate<?> snapshotOf(
+            List<StoredFile> removed, List<DataFile> added, boolean movesRowsOnly) {
+        DataFileSet data = DataFileSet.create();
+        DeleteFileSet deletes = DeleteFileSet.create();
+        removed.stream()
+                .map(file -> requireNonNull(stored.get(file.location())))
+                .forEach(
+                        task -> {
+                            data.add(task.file());
+                            deletes.addAll(task.deletes());
+                        });
+        stored.values().stream()
+                .filter(task -> !data.contains(task.file()))
+                .forEach(task -> task.deletes().forEach(deletes::remove));
+        if (movesRowsOnly && read != null && !data.isEmpty()) {
+            RewriteFiles rewrite = transaction.newRewrite().validateFromSnapshot(read.snapshotId());
+            data.forEach(rewrite::deleteFile);
+            deletes.forEach(rewrite::deleteFile);
+            added.forEach(rewrite::addFile);
+            return rewrite;
+        }
+        OverwriteFiles overwrite = transaction.newOverwrite().deleteFiles(data, deletes);
+        added.forEach(overwrite::addFile);
+        return overwrite;
+    }
+
+    private DataFile describe(NewFile file) {
+        return DataFiles.builder(table.spec())
+                .withPath(file.location())
+                .withFormat(FileFormat.PARQUET)
+                .withFileSizeInBytes(file.bytes())
+                .withMetrics(
+                        ParquetUtil.footerMetrics(
+                                file.footer(),
+                                Stream.empty(),
+                                MetricsConfig.forTable(transaction.table())))
+                .withSplitOffsets(ParquetUtil.getSplitOffsets(file.footer()))
+                .build();
+    }
+
+    /**
+     * A ledger gains a snapshot for each table of each run, far too many to wait for maintenance.
+     */
+    private void trimLedger() {
+        try {
+            if (name.name().startsWith("_workday_")
+                    && StreamSupport.stream(table.snapshots().spliterator(), false).count()
+                            > MOST_SNAPSHOTS_OF_A_LEDGER) {
+                table.expireSnapshots()
+                        .expireOlderThan(Long.MAX_VALUE)
+                        .retainLast(MOST_SNAPSHOTS_OF_A_LEDGER / 2)
+                        .commit();
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The old snapshots of {} stay: {}", name, e.getClass().getName());
+        }
+    }
+}

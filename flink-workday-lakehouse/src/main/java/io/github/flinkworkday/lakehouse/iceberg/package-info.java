@@ -1,0 +1,2 @@
+/** Iceberg tables, through Iceberg's own library. */
+package io.github.flinkworkday.lakehouse.iceberg;

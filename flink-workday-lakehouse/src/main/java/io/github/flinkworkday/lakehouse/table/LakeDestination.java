@@ -1,0 +1,260 @@
+package io.github.flinkworkday.lakehouse.table;
+
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.Ledger;
+import io.github.flinkworkday.incremental.destination.Mark;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.TableState;
+import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.incremental.destination.Upkeep;
+import io.github.flinkworkday.incremental.warehouse.Warehouse;
+import io.github.flinkworkday.lakehouse.format.Format;
+import io.github.flinkworkday.lakehouse.format.LakeAddress;
+import io.github.flinkworkday.lakehouse.format.LakeCatalog;
+import io.github.flinkworkday.lakehouse.format.Libraries;
+import io.github.flinkworkday.lakehouse.format.Storage;
+import io.github.flinkworkday.lakehouse.iceberg.IcebergCatalog;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static java.util.stream.Collectors.joining;
+
+/** Iceberg or Delta Lake tables as a destination. Each table holds all of its own state. */
+@Internal
+public final class LakeDestination implements Destination {
+    /** Names are what they are to the mirrors. Nothing connects to this. */
+    private static final Warehouse NAMING = Warehouse.temporary();
+
+    private interface TableWork<T> {
+        T apply(LakeTable table) throws Exception;
+    }
+
+    private final LakeAddress address;
+
+    public LakeDestination(Address address) {
+        this.address = LakeAddress.of(address);
+    }
+
+    @Override
+    public TableState state(TableName table) {
+        return with(table, lake -> new LakeWriter(lake, Clock.systemUTC()).state());
+    }
+
+    @Override
+    public TableWriter open(TableName table, Clock clock) {
+        requireFolder();
+        return writer(table, clock);
+    }
+
+    @Override
+    public OpenTable read(TableName table) {
+        return writer(table, Clock.systemUTC());
+    }
+
+    private LakeWriter writer(TableName table, Clock clock) {
+        return Libraries.call(
+                address,
+                () -> {
+                    LakeTable lake = LakeTable.open(address, table);
+                    try {
+                        return new LakeWriter(lake, clock);
+                    } catch (IOException | RuntimeException e) {
+                        lake.close();
+                        throw e;
+                    }
+                });
+    }
+
+    @Override
+    public void rehearse(
+            TableName table,
+            RowType stagedType,
+            Merge merge,
+            Bookmark bookmark,
+            List<RowData> sample) {
+        requireFolder();
+        with(
+                table,
+                lake -> {
+                    new LakeWriter(lake, Clock.systemUTC())
+                            .rehearse(stagedType, merge, bookmark, sample);
+                    // A catalog tells where a new table's files go only by creating it.
+                    if (address.folder().isEmpty()
+                            && (lake.version.exists() || address.root() != null)) {
+                        Storage storage = lake.version.storage();
+                        String probe = storage.stagingFolder() + UUID.randomUUID();
+                        storage.io().newOutputFile(probe).createOrOverwrite().close();
+                        storage.io().deleteFile(probe);
+                    }
+                    return true;
+                });
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return Libraries.call(
+                address,
+                () -> {
+                    List<TableName> tables = new ArrayList<>();
+                    try (LakeCatalog catalog = LakeTable.catalogOf(address)) {
+                        for (TableName name : catalog.names()) {
+                            if (!name.name().startsWith("_workday_")
+                                    && catalog.newest(name).notes() != null) {
+                                tables.add(name);
+                            }
+                        }
+                    }
+                    tables.sort(Comparator.comparing(TableName::toString));
+                    return tables;
+                });
+    }
+
+    @Override
+    public List<Mark> marks(TableName table, @Nullable String dataflow) {
+        return with(table, lake -> logOf(lake).marks(table, dataflow));
+    }
+
+    @Override
+    public History history(TableName table, @Nullable String dataflow, int limit) {
+        return with(table, lake -> logOf(lake).history(table, dataflow, limit));
+    }
+
+    @Override
+    public void setMark(
+            TableName table, @Nullable String dataflow, @Nullable String value, ZoneId zone) {
+        with(
+                table,
+                lake ->
+                        lake.commit(
+                                Rewrite.Rules.inOrderOf(lake.notes.order()),
+                                () -> {
+                                    lake.requireOwnNotes();
+                                    logOf(lake).setMark(table, dataflow, value, zone);
+                                    return true;
+                                }));
+    }
+
+    /** A warehouse that has the table's log, and none of its rows. */
+    private Destination logOf(LakeTable lake) {
+        if (lake.notes.markType() == null) {
+            String logged = tables().stream().map(TableName::toString).collect(joining(", "));
+            throw invalid(
+                    "%s has no increment log. %s",
+                    lake.name,
+                    logged.isEmpty()
+                            ? "No table of this lake has one yet."
+                            : "These tables have one: " + logged + ".");
+        }
+        new StoredRows(lake, true);
+        return lake.mirror.warehouse;
+    }
+
+    @Override
+    public Ledger ledger(TableName name, RowType columns, int version) {
+        return new LakeLedger(address, name, columns, version);
+    }
+
+    @Override
+    public Optional<Upkeep> maintain(TableName table, Duration kept) {
+        return with(
+                table,
+                lake ->
+                        lake.version.notes() == null
+                                ? Optional.empty()
+                                : Optional.of(Maintenance.run(lake, kept)));
+    }
+
+    @Override
+    public String defaultSchema() {
+        return "default";
+    }
+
+    @Override
+    public String fold(String name) {
+        return NAMING.fold(name);
+    }
+
+    @Override
+    public boolean takesColumnName(String name) {
+        return NAMING.takesColumnName(name)
+                && !LakeWriter.isReserved(name)
+                && address.format().takesFieldName(name);
+    }
+
+    @Override
+    public boolean exists() {
+        return address.format() == Format.ICEBERG
+                ? IcebergCatalog.exists(address)
+                : address.folder().map(Files::isDirectory).orElse(true);
+    }
+
+    @Override
+    public boolean isLocal() {
+        return address.folder().isPresent();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof LakeDestination lake && address.equals(lake.address);
+    }
+
+    @Override
+    public int hashCode() {
+        return address.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return address.toString();
+    }
+
+    private void requireFolder() {
+        address.folder()
+                .flatMap(
+                        folder ->
+                                Stream.iterate(folder, Objects::nonNull, Path::getParent)
+                                        .filter(Files::exists)
+                                        .findFirst())
+                .filter(nearest -> !Files.isDirectory(nearest) || !Files.isWritable(nearest))
+                .ifPresent(
+                        nearest -> {
+                            throw invalid(
+                                    "Can't write to %s: %s is no folder, or you may not write there.",
+                                    address, nearest);
+                        });
+    }
+
+    private <T> T with(TableName table, TableWork<T> work) {
+        return Libraries.call(
+                address,
+                () -> {
+                    try (LakeTable lake = LakeTable.open(address, table)) {
+                        return work.apply(lake);
+                    }
+                });
+    }
+}

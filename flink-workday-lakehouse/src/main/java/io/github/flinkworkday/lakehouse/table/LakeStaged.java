@@ -1,0 +1,114 @@
+package io.github.flinkworkday.lakehouse.table;
+
+import io.github.flinkworkday.incremental.commit.StagedRows;
+import io.github.flinkworkday.incremental.destination.Difference;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.lakehouse.format.Libraries;
+
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Rows that wait in a scratch table beside the mirror. Those of a cluster come by way of the
+ * table's storage.
+ */
+final class LakeStaged implements Staged {
+    final Staged inMirror;
+    private final LakeTable lake;
+    private final ScratchTable scratch;
+    private @Nullable StorageSink remote;
+
+    LakeStaged(LakeTable lake, RowType type) {
+        this.lake = lake;
+        this.scratch = ScratchTable.create(lake.mirror.session, lake.name.schema(), type);
+        this.inMirror = new StagedRows(lake.mirror.session, lake.name, scratch);
+    }
+
+    @Override
+    public Sink<RowData> sink() {
+        return inMirror.sink();
+    }
+
+    @Override
+    public Sink<RowData> remoteSink() {
+        String folder = Libraries.call(lake.address, () -> lake.version.storage().stagingFolder());
+        remote =
+                new StorageSink(
+                        lake.address, lake.name, folder + UUID.randomUUID() + "-", scratch.type());
+        return remote;
+    }
+
+    /** The scratch table, with the rows of a remote job too. */
+    ScratchTable collected() throws IOException {
+        if (remote != null) {
+            remote.readInto(scratch, lake.version.storage().io());
+            discardRemote();
+        }
+        return scratch;
+    }
+
+    @Override
+    public void add(List<RowData> rows) {
+        inMirror.add(rows);
+    }
+
+    @Override
+    public List<String> conflictingKeys(Merge merge, int limit) {
+        Libraries.run(lake.address, this::collected);
+        return inMirror.conflictingKeys(merge, limit);
+    }
+
+    @Override
+    public List<String> filledInTable(List<String> columns, Merge merge) {
+        mirrorReached(merge, merge.complete);
+        return inMirror.filledInTable(columns, merge);
+    }
+
+    @Override
+    public long differences(Merge merge, Scope scope, Consumer<Difference> receiver) {
+        mirrorReached(merge, scope);
+        return inMirror.differences(merge, scope, receiver);
+    }
+
+    private void mirrorReached(Merge merge, @Nullable Scope scope) {
+        Libraries.run(
+                lake.address,
+                () -> {
+                    // A key of another type can't be looked for.
+                    List<Scope> scopes =
+                            LakeWriter.reshapes(lake, scratch.type(), merge)
+                                    ? List.of(Scope.ALL)
+                                    : Stream.ofNullable(scope).toList();
+                    new StoredRows(lake, false).addReached(scopes, merge.key, collected());
+                });
+    }
+
+    @Override
+    public void close() {
+        inMirror.close();
+        discardRemote();
+    }
+
+    private void discardRemote() {
+        StorageSink sink = remote;
+        remote = null;
+        if (sink != null) {
+            Libraries.tryTo(
+                    lake.address,
+                    "delete staged rows",
+                    () -> sink.delete(lake.version.storage().io()));
+        }
+    }
+}

@@ -1,0 +1,210 @@
+package io.github.flinkworkday.lakehouse.table;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+import io.github.flinkworkday.lakehouse.delta.DeltaCatalog;
+import io.github.flinkworkday.lakehouse.format.Change;
+import io.github.flinkworkday.lakehouse.format.Format;
+import io.github.flinkworkday.lakehouse.format.LakeAddress;
+import io.github.flinkworkday.lakehouse.format.LakeCatalog;
+import io.github.flinkworkday.lakehouse.format.LakeTypes;
+import io.github.flinkworkday.lakehouse.format.Refusals;
+import io.github.flinkworkday.lakehouse.format.Stamp;
+import io.github.flinkworkday.lakehouse.format.TableVersion;
+import io.github.flinkworkday.lakehouse.iceberg.IcebergCatalog;
+
+import org.apache.iceberg.types.Types;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
+
+/** One table of a lake at the version that was last read, with its mirror. For one thread. */
+final class LakeTable implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LakeTable.class);
+
+    /** Each is lost only to a rival that has got on, so this many can write a ledger at once. */
+    private static final int MOST_ATTEMPTS = 25;
+
+    final LakeAddress address;
+    final TableName name;
+    final Mirror mirror;
+    final DataFiles files;
+    private final LakeCatalog catalog;
+    TableVersion version;
+    Notes notes;
+
+    private LakeTable(LakeAddress address, TableName name, LakeCatalog catalog) throws IOException {
+        this.address = address;
+        this.name = name;
+        this.catalog = catalog;
+        refresh();
+        this.mirror = new Mirror(name, address.format());
+        this.files = new DataFiles(mirror.session, address.format());
+    }
+
+    static LakeTable open(LakeAddress address, TableName name) throws IOException {
+        checkName(name.schema(), Remedy.RENAME_SCHEMA);
+        checkName(name.name(), Remedy.RENAME_TABLE);
+        LakeCatalog catalog = catalogOf(address);
+        try {
+            return new LakeTable(address, name, catalog);
+        } catch (IOException | RuntimeException e) {
+            catalog.close();
+            throw e;
+        }
+    }
+
+    static LakeCatalog catalogOf(LakeAddress address) {
+        return address.format() == Format.ICEBERG
+                ? new IcebergCatalog(address)
+                : new DeltaCatalog(address);
+    }
+
+    private static void checkName(String name, Remedy remedy) {
+        if (!name.matches("[\\p{L}\\p{N}_$-][\\p{L}\\p{M}\\p{N}_$ -]{0,127}")) {
+            throw invalid(
+                            "In a lake the name '%s' would name a folder too, so it may have only letters, digits, spaces and _-$, and at most 128.",
+                            Sql.printable(name))
+                    .withRemedy(remedy);
+        }
+    }
+
+    void refresh() throws IOException {
+        TableVersion newest = catalog.newest(name);
+        newest.requireSupported();
+        for (Types.NestedField column : newest.schema().columns()) {
+            Refusals.refuseIf(
+                    column.isRequired(),
+                    name,
+                    "the required column '%s'".formatted(column.name()),
+                    "Let it take NULL.");
+        }
+        notes = Notes.unpack(name, newest.notes());
+        version = newest;
+    }
+
+    boolean hasRows() throws IOException {
+        return version.files().stream().anyMatch(file -> file.liveRows() > 0);
+    }
+
+    /** Refuses a table whose mark may be ahead of its rows. */
+    void requireOwnNotes() throws IOException {
+        String newest = notes.newestRow();
+        if (version.proof() == TableVersion.Proof.DISPROVEN) {
+            throw invalid(
+                            "%s was rolled back to a version with other columns, or whose bookmark was too large to keep, so its mark is ahead of its rows. Nothing was changed.",
+                            name)
+                    .withRemedy(Remedy.FULL_REFRESH);
+        } else if (version.proof() == TableVersion.Proof.UNPROVEN && newest != null && hasRows()) {
+            new StoredRows(this, true).addOutlines(List.of(Tables.LOADED_AT));
+            if (mirror.table().column(Tables.LOADED_AT).isEmpty()
+                    || !mirror.session.exists(
+                            "%s WHERE %s >= %s"
+                                    .formatted(mirror.sql(), Tables.LOADED_AT, literal(newest)))) {
+                throw invalid(
+                                "%s lacks the rows that were loaded last, at %s, and its history no longer tells whether it was rolled back, so its mark may be ahead of its rows. Nothing was changed.",
+                                name, newest)
+                        .withRemedy(Remedy.FULL_REFRESH);
+            }
+        }
+    }
+
+    /**
+     * Commits what an edit does to the mirror. If anyone else commits meanwhile, the edit is made
+     * again, to that version.
+     *
+     * @param edit begins by filling the mirror through {@link StoredRows}
+     */
+    <T> T commit(Rewrite.Rules rules, Callable<T> edit) throws Exception {
+        for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+            refresh();
+            T result = edit.call();
+            if (publish(rules)) {
+                return result;
+            }
+            LOG.debug("Someone else has committed to {}. Merging again.", name);
+        }
+        throw new IncrementalLoadException(
+                Kind.BUSY,
+                "Others kept committing to %s. Nothing was changed; try again when it is quieter."
+                        .formatted(name));
+    }
+
+    private boolean publish(Rewrite.Rules rules) throws IOException {
+        Rewrite rewrite = new Rewrite(this, rules);
+        String id = UUID.randomUUID().toString().substring(24);
+        Notes next = mirror.notes(rewrite.table);
+        if (!next.record().equals(notes.record())) {
+            // A load has noted whether it left rows, and saw only the mirror's.
+            next =
+                    Notes.of(
+                            new TableRecord(next.record())
+                                    .withRowsLeft(rewrite.leavesRows())
+                                    .entries(),
+                            next.markType(),
+                            next.log());
+        }
+        if (!rules.compacts() && rewrite.changesNoFile() && next.hasBookmarkOf(notes)) {
+            return true;
+        }
+        Change change =
+                version.change(
+                        LakeTypes.schemaOf(
+                                Tables.rowType(Mirror.columnsOf(rewrite.table)), address.format()),
+                        rules.renames());
+        rewrite.write(change);
+        // Rows that were only removed may have been the newest.
+        String newestRow =
+                rewrite.newestRow != null || !(rules.compacts() || rewrite.changesNoFile())
+                        ? rewrite.newestRow
+                        : notes.newestRow();
+        boolean accepted;
+        try {
+            accepted =
+                    change.commit(
+                            rewrite.removed,
+                            rewrite.added,
+                            next.following(notes, id, newestRow, rules.order()).stamp(),
+                            rules.compacts());
+        } catch (IOException | RuntimeException e) {
+            if (isInTable(id)) {
+                return true;
+            }
+            throw e;
+        }
+        // A refusal too may be the answer to a repeat of a request that had succeeded.
+        boolean landed = isInTable(id);
+        if (accepted && !landed) {
+            throw new IncrementalLoadException(
+                    Kind.FAILED,
+                    "%s accepted a commit to %s, and does not show its property %s. Either the table was rolled back at once, or the catalog drops table properties, without which no mark can be kept."
+                            .formatted(address, name, Stamp.NOTES));
+        }
+        return landed;
+    }
+
+    private boolean isInTable(String commit) throws IOException {
+        refresh();
+        return notes.commits().contains(commit);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (catalog;
+                mirror) {
+            files.close();
+        }
+    }
+}
