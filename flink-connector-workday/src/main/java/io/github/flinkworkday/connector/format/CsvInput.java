@@ -42,6 +42,10 @@ final class CsvInput extends FilterInputStream {
         if (count <= 0) {
             return count;
         }
+        if (Boolean.FALSE.equals(spaced)) {
+            watchQuotes(buffer, offset, offset + count);
+            return count;
+        }
         int kept = offset;
         for (int at = offset; at < offset + count; at++) {
             if (keeps(buffer[at])) {
@@ -49,6 +53,24 @@ final class CsvInput extends FilterInputStream {
             }
         }
         return kept > offset ? kept - offset : read(buffer, offset, length);
+    }
+
+    /**
+     * With no spaces to drop, the only bytes that matter are quotes, the one before each, and the
+     * last.
+     */
+    private void watchQuotes(byte[] buffer, int start, int end) {
+        for (int at = start; at < end; at++) {
+            if (buffer[at] == '"') {
+                if (at > start && buffer[at - 1] != '"') {
+                    keeps(buffer[at - 1]);
+                }
+                keeps(buffer[at]);
+            }
+        }
+        if (buffer[end - 1] != '"') {
+            keeps(buffer[end - 1]);
+        }
     }
 
     private boolean keeps(byte next) {

@@ -4,7 +4,6 @@ import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
@@ -31,7 +30,7 @@ final class InvalidText extends RuntimeException {
      * are refused where row and column are known.
      */
     static Reader marking(InputStream in, Charset charset) {
-        return new InputStreamReader(
+        return SlicedReader.of(
                 in,
                 charset.newDecoder()
                         .onMalformedInput(CodingErrorAction.REPLACE)

@@ -29,7 +29,7 @@ final class XmlReport {
     private final Deque<String> path = new ArrayDeque<>();
     private final XMLStreamReader xml;
     private final boolean simple;
-    private final StringBuilder text = new StringBuilder();
+    private final XmlText text = new XmlText();
 
     /** Null if no id is wanted as a field. */
     @Nullable private final IdFields idFields;
@@ -118,7 +118,7 @@ final class XmlReport {
             } while (Xml.nextChild(xml));
             value.endGroup();
         } else {
-            value.text(text.toString(), simple);
+            text.sendTo(value, simple);
         }
     }
 
@@ -146,15 +146,13 @@ final class XmlReport {
 
     /** Collects text up to the next tag. Returns whether that tag starts a child. */
     private boolean readText() throws XMLStreamException {
-        text.setLength(0);
+        text.clear();
         while (xml.next() != XMLStreamConstants.END_ELEMENT) {
             if (xml.isStartElement()) {
                 return true;
             }
             if (xml.isCharacters() || xml.getEventType() == XMLStreamConstants.CDATA) {
-                if (text.length() + xml.getTextLength() > Limits.FIELD_LENGTH) {
-                    throw Limits.exceeded();
-                }
+
                 text.append(xml.getTextCharacters(), xml.getTextStart(), xml.getTextLength());
             }
         }
