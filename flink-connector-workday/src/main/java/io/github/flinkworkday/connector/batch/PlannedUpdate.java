@@ -58,8 +58,8 @@ public final class PlannedUpdate {
                         declared.layout.reading(columns, metadata.contains(Metadata.RAW)),
                         Schedule.of(plan, before == null ? 0 : before.windowWidth));
         Topology topology = new Topology(name, table, role -> Optional.empty());
-        // It runs on from the plan's time, since a sweep's last request depends on the day it is
-        // sent.
+        // The calendar starts at the plan's time and keeps running, since a sweep's last request
+        // depends on the day that it is sent.
         Clock calendar =
                 Clock.offset(Clock.systemUTC(), Duration.between(Instant.now(), plan.began));
         DataStream<byte[]> read = topology.rows(env, calendar);

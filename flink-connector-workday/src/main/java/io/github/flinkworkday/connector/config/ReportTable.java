@@ -204,8 +204,8 @@ public final class ReportTable implements Serializable {
     }
 
     /**
-     * What a mark belongs to. Under another identity it would skip rows that were never read. State
-     * and warehouses hold the three identities, so their wording must not change.
+     * The report and prompts that a mark belongs to. Used with others, it would skip rows that were
+     * never read. State and warehouses hold the three identities, so their wording must not change.
      */
     public String reportIdentity() {
         return reportIdentity(true);
@@ -245,7 +245,10 @@ public final class ReportTable implements Serializable {
                                 + (cursor.timeline.momentPrompts ? " (date-time)" : ""));
     }
 
-    /** What stored rows belong to. Under another one they could not be matched or ordered. */
+    /**
+     * The key and order that stored rows belong to. With others they could not be matched or
+     * compared.
+     */
     public String keyIdentity() {
         return "key "
                 + layout.describe(layout.key)

@@ -98,8 +98,9 @@ public final class Cursor implements Serializable {
     }
 
     /**
-     * Whether requests reach a tick past both bounds, which needs no proof. With moments that costs
-     * nothing, and without a column there can be no proof.
+     * Whether requests reach a tick past both bounds, so that the prompts need not be proved
+     * inclusive. With date-time prompts that costs nothing, and without a column no proof is
+     * possible.
      */
     boolean asksWider() {
         return exclusive || timeline.momentPrompts || column == null;

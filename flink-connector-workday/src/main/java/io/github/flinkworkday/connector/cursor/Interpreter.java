@@ -15,7 +15,10 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Evaluates an expression as it parses it. They are short, and run once an update. */
+/**
+ * Evaluates an expression as it parses it. No tree is kept, since expressions are short and run
+ * once an update.
+ */
 final class Interpreter {
     private static final int MAX_DEPTH = 64;
     private static final List<String> FUNCTIONS =

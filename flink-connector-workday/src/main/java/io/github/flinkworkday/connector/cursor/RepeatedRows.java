@@ -17,7 +17,8 @@ final class RepeatedRows {
     private final ReadRules rules;
     private final Map<Window, WindowResult> read;
 
-    // Each holds one window for all that agree with it, so that a new one is compared only once.
+    // Each map holds one window that stands for all earlier ones, so that a new window takes one
+    // comparison.
     private final Map<List<String>, Window> byPartition = new HashMap<>();
     private final Map<List<String>, Window> onlyUndatedByPartition = new HashMap<>();
     private final Map<List<Object>, Window> byTicksAndChecksum = new HashMap<>();

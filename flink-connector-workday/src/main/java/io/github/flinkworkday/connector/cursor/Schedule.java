@@ -66,7 +66,10 @@ public final class Schedule implements Serializable {
         return new Schedule(null, null, null, initialOffset, rewindTo, values, null, 0);
     }
 
-    /** Whether a job of the same run has just been answered, which proves the credentials. */
+    /**
+     * Whether an earlier job of the same run has just been answered, so that the credentials are
+     * known to be right.
+     */
     public boolean followsAnotherJob() {
         return widthOfJobBefore > 0;
     }

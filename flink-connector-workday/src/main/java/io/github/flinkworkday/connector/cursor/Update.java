@@ -209,7 +209,8 @@ public final class Update {
                 && cursor.endPrompt != null
                 && unread.reading() == 0
                 && !plan.ticks.isEmpty()) {
-            // Both ask for days that have been read. Only a key absorbs the rows that come twice.
+            // A second look and a closing window both repeat days that were read. Without a key,
+            // their rows would be loaded twice.
             if (proof.isOwed()
                     && (rules.keyed || !read.hasDatedRows())
                     && !wasRead(Purpose.SECOND_LOOK)

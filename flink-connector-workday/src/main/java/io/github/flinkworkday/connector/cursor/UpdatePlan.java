@@ -30,7 +30,7 @@ public final class UpdatePlan implements Serializable {
         BACKFILL,
         /** Reads a range so that what it lacks can be deleted. */
         SWEEP,
-        /** A sweep from the first start, which also speaks for rows without a cursor value. */
+        /** A sweep from the first start, which also covers the rows without a cursor value. */
         FULL_SWEEP,
         /** Reads a report that has no cursor. */
         SNAPSHOT;
@@ -92,7 +92,8 @@ public final class UpdatePlan implements Serializable {
                                 progress.promptsProved)
                         : progress;
         Range limited = values.intersect(limits);
-        // Even so, one request is needed: for rows without a cursor value, or past an open end.
+        // The limits leave nothing of the range, but rows without a cursor value, or past an open
+        // end, may still meet them.
         if (limited.isEmpty() && !values.isEmpty()) {
             limited = new Range(values.last, values.last);
         }
@@ -115,7 +116,8 @@ public final class UpdatePlan implements Serializable {
                 values.isEmpty()
                         ? new Range(1, 0)
                         : new Range(timeline.tick(values.first), timeline.tick(values.last));
-        // A prompt that held the mark would hide from a sweep or backfill the rows before it.
+        // A sweep or backfill gives current_offset() no value, or a prompt that uses it would hide
+        // the rows before the mark.
         Progress offset = kind == Kind.INCREMENT ? progress : Progress.NONE;
         return new UpdatePlan(
                 kind,
@@ -154,7 +156,7 @@ public final class UpdatePlan implements Serializable {
         return new UpdatePlan(kind, began, progress, piece, prompts, partitions);
     }
 
-    /** The cursor values for which this update speaks once it is complete. */
+    /** The cursor values whose rows this update has all shown, once it is complete. */
     public Range covered(ReadRules rules) {
         Cursor cursor = rules.cursor;
         if (cursor == null) {
@@ -169,7 +171,7 @@ public final class UpdatePlan implements Serializable {
                 : values;
     }
 
-    /** Whether it also speaks for the rows that have no cursor value. */
+    /** Whether a row without a cursor value is gone if this update lacks it. */
     public boolean coversUndated() {
         return kind == Kind.SNAPSHOT || (kind == Kind.FULL_SWEEP && !ticks.isEmpty());
     }
@@ -216,12 +218,14 @@ public final class UpdatePlan implements Serializable {
                                 kind.findsDeletes() && rules.keyed ? Long.MAX_VALUE : covered.last);
             }
         }
-        // A report that shows undated rows shows them in every window. Only a key absorbs that.
+        // A report that shows undated rows shows them in every window. Without a key to merge them,
+        // only the first window keeps them.
         boolean keepsUndated =
                 rules.keyed
                         || (window.purpose == Window.Purpose.ROWS
                                 && window.ticks.first == ticks.first);
-        // Without a cursor column, a row that is read speaks for its key whatever was stored.
+        // Without a cursor column, the row of a later update replaces the stored one, whatever
+        // range that was read in.
         return new WindowRequest(
                 timeline.describe(window.ticks) + partition,
                 sent,

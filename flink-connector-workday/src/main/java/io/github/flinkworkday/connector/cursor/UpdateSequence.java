@@ -44,10 +44,16 @@ public final class UpdateSequence {
     private long nextPollMillis = CursorState.NEVER;
     private long sweptAtMillis;
 
-    /** A sweep counts only when one more update has ended, by when its deletes have gone out. */
+    /**
+     * When the last sweep ended. It counts as done only after the next update, by when its deletes
+     * have surely been emitted.
+     */
     private long unsettledSweepMillis = CursorState.NEVER;
 
-    /** By checkpoint, from the last completed one on: a sweep since then can be rolled back. */
+    /**
+     * The time of the last sweep as each checkpoint has it, from the last completed one on. A
+     * failure goes back to the first.
+     */
     private final NavigableMap<Long, Long> checkpointedSweeps = new TreeMap<>();
 
     public UpdateSequence(ReadRules rules, Schedule schedule, CursorState state, long nowMillis) {
@@ -201,7 +207,8 @@ public final class UpdateSequence {
     }
 
     private void begin(UpdatePlan plan) {
-        // A fallback that no checkpoint holds yet is older, and so stands for this update as well.
+        // If a fallback is in no checkpoint yet, going back to it repeats this update too, so no
+        // second one is needed.
         if (latest != null
                 && !unconfirmed.isEmpty()
                 && (fallbacks.isEmpty() || fallbacks.getLast().checkpoint != NO_CHECKPOINT)) {
@@ -226,8 +233,8 @@ public final class UpdateSequence {
     }
 
     /**
-     * Deletes rest on one unbroken reading. Half of a sweep may have been read hours earlier, or
-     * with the very lack of rights that stopped the job.
+     * An update that deletes starts over instead. Its first half may have been read hours earlier,
+     * or while the user lacked the rights whose loss stopped the job.
      */
     private boolean isResumable(Update update) {
         return !schedule.polls() || !update.plan.kind.findsDeletes();

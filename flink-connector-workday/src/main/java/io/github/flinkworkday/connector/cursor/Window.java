@@ -16,7 +16,10 @@ public final class Window {
         ROWS,
         /** One day known to have rows, which only inclusive prompts return. */
         PROOF,
-        /** Narrow and empty ticks asked again a day wider, where exclusive prompts would show. */
+        /**
+         * A short range that came back empty, asked again a day wider in case exclusive prompts hid
+         * its rows.
+         */
         SECOND_LOOK,
         /** The end of a sweep, which finds the rows that were edited while it ran. */
         CLOSING,

@@ -22,7 +22,10 @@ public final class WindowRequest {
     /** Rows outside these values belong to another window. */
     public final Range kept;
 
-    /** The values for which the whole update speaks. Kept rows outside them wait to be loaded. */
+    /**
+     * The values that the whole update covers. A kept row outside them is known to exist, but is
+     * not loaded yet.
+     */
     public final Range covered;
 
     public final boolean keepsUndated;

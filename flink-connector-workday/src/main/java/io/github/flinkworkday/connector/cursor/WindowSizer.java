@@ -83,7 +83,8 @@ public final class WindowSizer {
             return;
         }
         mostRows = Math.max(mostRows, rows);
-        // Once the tenant has refused a window, aim no higher than what it has served.
+        // After the tenant has refused a window, aim at no more rows than the largest response that
+        // it did serve.
         long target =
                 carefulWindows-- > 0 ? Math.min(TARGET_ROWS, Math.max(1, mostRows)) : TARGET_ROWS;
         long fitting = rows == 0 ? year : ticks.length() * target / rows;

@@ -44,10 +44,10 @@ public enum Remedy {
 
     /** The smallest request is too large. A new prompt changes the report's identity. */
     CUT_REQUESTS(
-            "Take fields out of the report, give it an end prompt if it has none, or cut requests by another prompt too ('split.prompt' and 'split.values'). With a new prompt, a restored cursor needs a new 'cursor.rewind-to'."),
+            "Take fields out of the report, give it an end prompt if it has none, or cut requests by another prompt too ('split.prompt' and 'split.values', or one more partition column). With a new prompt, a restored cursor needs a new 'cursor.rewind-to'."),
     /** The smallest request is too slow. A new prompt changes the report's identity. */
     RAISE_TIMEOUT_OR_CUT_REQUESTS(
-            "Raise 'http.request-timeout', give the report an end prompt if it has none, or cut requests by another prompt too ('split.prompt' and 'split.values'). With a new prompt, a restored cursor needs a new 'cursor.rewind-to'."),
+            "Raise 'http.request-timeout', give the report an end prompt if it has none, or cut requests by another prompt too ('split.prompt' and 'split.values', or one more partition column). With a new prompt, a restored cursor needs a new 'cursor.rewind-to'."),
     /** A row lies outside the window that was asked for. */
     CHECK_CURSOR_PROMPTS(
             "Check the aliases in 'cursor.start-prompt' and 'cursor.end-prompt', and that the report's filter compares the cursor column with those prompts."),

@@ -75,8 +75,8 @@ final class Packing {
         return taken;
     }
 
-    GroupColumn row(String path, RowType type, Set<String> skipped, boolean hashed) {
-        Column[] members =
+    GroupWriter row(String path, RowType type, Set<String> skipped, boolean hashed) {
+        CellWriter[] members =
                 type.getFields().stream()
                         .map(
                                 field ->
@@ -86,15 +86,16 @@ final class Packing {
                                                         : path + "." + field.getName(),
                                                 field.getType(),
                                                 hashed))
-                        .toArray(Column[]::new);
-        return new GroupColumn(path, type, members, skipped, this);
+                        .toArray(CellWriter[]::new);
+        return new GroupWriter(path, type, members, skipped, this);
     }
 
-    private Column column(String path, LogicalType type, boolean withinHashed) {
+    private CellWriter column(String path, LogicalType type, boolean withinHashed) {
         boolean hashed = withinHashed || layout.isHashed(path);
         Scalar scalar = Scalar.of(type, layout.zone);
         if (scalar instanceof Scalar.Text) {
-            return new Column.OfText(path, type, (Scalar.Text) scalar, hashed ? hash : null, this);
+            return new CellWriter.OfText(
+                    path, type, (Scalar.Text) scalar, hashed ? hash : null, this);
         }
         if (scalar != null && hashed) {
             throw Errors.settings(
@@ -102,28 +103,28 @@ final class Packing {
                     path, type.asSummaryString());
         }
         if (scalar != null) {
-            return new Column.OfScalar(path, type, scalar, this);
+            return new CellWriter.OfScalar(path, type, scalar, this);
         }
         if (type instanceof ArrayType
                 && !(((ArrayType) type).getElementType() instanceof ArrayType)) {
-            return new Column.OfArray(
+            return new CellWriter.OfArray(
                     path, type, column(path, ((ArrayType) type).getElementType(), hashed), this);
         }
         if (type instanceof RowType) {
             return row(path, (RowType) type, Set.of(), hashed);
         }
         if (type instanceof MapType
-                && path.endsWith("." + GroupColumn.IDS)
+                && path.endsWith("." + GroupWriter.IDS)
                 && type.getChildren().stream()
                         .allMatch(child -> child.is(LogicalTypeFamily.CHARACTER_STRING))) {
-            Column idType =
-                    new Column.OfText(
+            CellWriter idType =
+                    new CellWriter.OfText(
                             path,
                             VarCharType.STRING_TYPE,
                             new Scalar.Text(Integer.MAX_VALUE),
                             null,
                             this);
-            return new GroupColumn.OfIds(
+            return new GroupWriter.OfIds(
                     path,
                     type,
                     idType,

@@ -31,7 +31,7 @@ final class RawRow implements Entries.Fields {
     /** Each value is a String, a RawRow, or a map that stands for an instance. */
     private final Map<String, List<Object>> fields = new TreeMap<>();
 
-    /** Only counts: it refuses a row past the limit as a column's cell would. */
+    /** Collects the text only to refuse a row over the size limit, as a column's cell would. */
     private final Bytes size;
 
     RawRow(Entries.Fields next, Packing packing) {
@@ -110,7 +110,7 @@ final class RawRow implements Entries.Fields {
         public void instance(String descriptor, Map<String, String> ids) {
             values.add(
                     new TreeMap<>(
-                            Map.of(GroupColumn.DESCRIPTOR, descriptor, GroupColumn.IDS, ids)));
+                            Map.of(GroupWriter.DESCRIPTOR, descriptor, GroupWriter.IDS, ids)));
             if (column != null) {
                 column.instance(descriptor, ids);
             }

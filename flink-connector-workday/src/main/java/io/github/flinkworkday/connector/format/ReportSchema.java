@@ -33,7 +33,7 @@ public final class ReportSchema {
     private static final LogicalType INSTANCE =
             RowType.of(
                     new LogicalType[] {TEXT, new MapType(TEXT, TEXT)},
-                    new String[] {GroupColumn.DESCRIPTOR, GroupColumn.IDS});
+                    new String[] {GroupWriter.DESCRIPTOR, GroupWriter.IDS});
     private static final Map<String, PromptKind> PROMPT_KINDS =
             Map.of(
                     "date",

@@ -24,7 +24,7 @@ public final class RowPacker implements Entries {
     private final RowLayout layout;
     private final Consumer<PackedRow> receiver;
     private final Packing packing;
-    private final GroupColumn columns;
+    private final GroupWriter columns;
     private final PackedRow row;
     private final FieldTree fields = new FieldTree();
     private final int[] partitionColumns;
@@ -33,7 +33,10 @@ public final class RowPacker implements Entries {
     @Nullable private RawRow raw;
     private long count;
 
-    /** Waits for the document's end, which may show that a stand-in is to blame. */
+    /**
+     * Thrown only at the document's end, since a later row may show that the value came from a
+     * field with another letter case, which does not belong in that column.
+     */
     @Nullable private WorkdayException heldError;
 
     /** The receiver must be done with each row when it returns. */

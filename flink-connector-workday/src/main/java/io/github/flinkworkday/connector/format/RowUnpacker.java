@@ -64,12 +64,12 @@ public final class RowUnpacker {
     private static final class CellReader {
         private final LogicalType type;
         @Nullable private final Scalar scalar;
-        private final CellReader[] parts;
+        private final CellReader[] children;
 
         CellReader(LogicalType type) {
             this.type = type;
             this.scalar = Scalar.of(type, ZoneOffset.UTC);
-            this.parts =
+            this.children =
                     type.getChildren().stream().map(CellReader::new).toArray(CellReader[]::new);
         }
 
@@ -92,11 +92,11 @@ public final class RowUnpacker {
 
         private GenericRowData readRow(
                 byte[] packed, int offset, int length, MemorySegment[] memory) {
-            GenericRowData row = new GenericRowData(parts.length);
+            GenericRowData row = new GenericRowData(children.length);
             Cells cells = new Cells(packed, offset, length);
             for (int i = 0; cells.next(); i++) {
                 if (cells.length > 0) {
-                    row.setField(i, parts[i].read(packed, cells.offset, cells.length, memory));
+                    row.setField(i, children[i].read(packed, cells.offset, cells.length, memory));
                 }
             }
             return row;
@@ -113,7 +113,7 @@ public final class RowUnpacker {
             for (int i = 0; cells.next(); i++) {
                 if (cells.length > 0) {
                     values[i] =
-                            parts[i % parts.length].read(
+                            children[i % children.length].read(
                                     packed, cells.offset, cells.length, memory);
                 }
             }

@@ -18,7 +18,10 @@ public final class Endpoint implements Serializable {
     final SignIn signIn;
     final Transport transport;
 
-    /** Pasted parameters that are ours to set, and so never pass as they are. */
+    /**
+     * The prompts that options set. A parameter of the pasted URL with such a name is never sent as
+     * it is.
+     */
     public final Set<String> ownPrompts;
 
     /** The name of its {@link RequestGate}, if it has one. */

@@ -160,7 +160,7 @@ final class Exchange implements Closeable {
                 : url.host() + " through the proxy in " + choice.source;
     }
 
-    /** Whether a person was meant to read this answer. */
+    /** Whether the answer is a web page. */
     boolean isPage(Response response) {
         return response.header("Content-Type", "").toLowerCase(Locale.ROOT).contains("text/html");
     }

@@ -34,7 +34,7 @@ final class JwtAssertion implements Serializable {
         this.audience = audience;
     }
 
-    /** Differs whenever the token bought would. */
+    /** Changes with everything that would lead to another access token. */
     String identity() {
         return username.resolve() + "\n" + audience + "\n" + privateKey.resolve();
     }

@@ -30,7 +30,7 @@ import java.util.concurrent.TimeUnit;
 
 import static java.util.Objects.requireNonNull;
 
-/** Bearer tokens, bought with a refresh token or with a signed assertion. */
+/** Bearer tokens, obtained with a refresh token or with a signed assertion. */
 @Internal
 public final class OAuthSignIn extends SignIn {
     private static final long serialVersionUID = 1L;
@@ -273,7 +273,7 @@ public final class OAuthSignIn extends SignIn {
         return fields;
     }
 
-    /** What one grant has bought, and the refresh token that follows it. */
+    /** The access token that a grant returned, and the refresh token to use next. */
     private static final class Tokens {
         @Nullable String access;
         @Nullable String rotated;

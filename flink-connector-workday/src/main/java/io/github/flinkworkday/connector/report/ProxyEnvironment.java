@@ -59,7 +59,7 @@ final class ProxyEnvironment {
         return choice;
     }
 
-    /** Also if those settings exempt this host, which the variables must not undo. */
+    /** True even if Java's settings exempt this host, since the variables must not undo that. */
     private boolean javaNamesAProxy(HttpUrl url) {
         ProxySelector selector = ProxySelector.getDefault();
         return Stream.of(url.scheme() + ".proxyHost", "proxyHost", "socksProxyHost")

@@ -111,8 +111,8 @@ public final class ResponseReader implements AutoCloseable {
     }
 
     /**
-     * Nothing if the server refuses it or sends something else. An outage is a failure, lest a
-     * passing fault turn typed columns into text.
+     * The report's XSD, or nothing if the server refuses it or sends something else. An outage is a
+     * failure, or a passing fault would turn typed columns into text.
      */
     public Optional<ReportSchema> schema(ReportFormat format, Traffic traffic)
             throws RequestFailure {
@@ -134,7 +134,10 @@ public final class ResponseReader implements AutoCloseable {
         client.close();
     }
 
-    /** Returns false if a field filled a column that is not its own. */
+    /**
+     * Returns false if the response must be read again, because a field filled a column that
+     * belongs to one of the same name in other letter case.
+     */
     private boolean fill(SpooledResponse response, Map<String, String> prompts, Traffic traffic)
             throws RequestFailure {
         try {

@@ -17,7 +17,10 @@ public final class UpdateEnd implements SourceEvent {
     final Range covered;
     final boolean coversUndated;
 
-    /** In a table with partitions, those that the update read. It speaks for no other. */
+    /**
+     * In a table with partitions, those that the update read. The rows of any other stay as they
+     * are.
+     */
     public final List<List<String>> partitions;
 
     public UpdateEnd(

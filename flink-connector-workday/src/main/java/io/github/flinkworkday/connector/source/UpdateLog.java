@@ -45,7 +45,7 @@ final class UpdateLog {
         beganMillis = nowMillis;
     }
 
-    /** Counts as one request, until the reader says how many it made. */
+    /** Counts a window as one request at once; {@link #answered} corrects that. */
     void sent() {
         requests++;
         metrics.requests.inc();
@@ -63,7 +63,7 @@ final class UpdateLog {
     void read(WindowResult result, FieldTree shown, List<BadRow> setAside) {
         badRows.addAll(setAside, table);
         fields.addAll(shown);
-        // Each window repeats them.
+        // Every window shows the same undated rows, so only the greatest count is taken.
         if (table.rules.cursor != null && result.undatedRows > undatedRows) {
             metrics.undatedRows.inc(result.undatedRows - undatedRows);
             undatedRows = result.undatedRows;

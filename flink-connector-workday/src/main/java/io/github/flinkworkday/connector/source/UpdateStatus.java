@@ -26,8 +26,8 @@ public final class UpdateStatus implements SourceEvent {
     public final long windowWidth;
 
     /**
-     * For the report, not for tokens: also those under way, failed, repeated after a 401, or made
-     * as proof.
+     * The requests for the report, without those for tokens. Includes those under way, failed,
+     * repeated after a 401, or made as proof.
      */
     public final long requests;
 

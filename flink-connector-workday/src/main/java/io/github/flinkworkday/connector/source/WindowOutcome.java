@@ -15,7 +15,10 @@ final class WindowOutcome implements SourceEvent {
 
     final long ticket;
 
-    /** Mostly one. None if signing in failed, and more if the reader itself had to ask again. */
+    /**
+     * The requests made: mostly one, none if signing in failed, and more if the reader itself had
+     * to ask again.
+     */
     final int requests;
 
     @Nullable final WindowResult result;

@@ -9,8 +9,8 @@ import org.apache.flink.api.connector.source.SourceSplit;
 @Internal
 public final class WindowSplit implements SourceSplit {
     /**
-     * Ids are reused, because Flink keeps a metric group for each that it has ever seen. The ticket
-     * tells their uses apart.
+     * Makes the split's id. Ids are reused, because Flink keeps a metric group for each that it has
+     * ever seen; the ticket is unique.
      */
     final int slot;
 
@@ -35,7 +35,10 @@ public final class WindowSplit implements SourceSplit {
         return "request-" + slot;
     }
 
-    /** Without the prompts, whose values may be personal, but for the one that splits. */
+    /**
+     * Shows no prompts, whose values may be personal, other than those of the window and its
+     * partition.
+     */
     @Override
     public String toString() {
         return request.label + " (update " + update + ")";

@@ -46,7 +46,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     private final Pacer pacer;
     private final UpdateLog log;
     private final SendGuard sendGuard = new SendGuard();
-    private final Map<Long, Flight> flights = new LinkedHashMap<>();
+    private final Map<Long, Assignment> assignments = new LinkedHashMap<>();
     private final Map<Window, Attempts> attempts = new HashMap<>();
 
     /** Readers that were told to finish. Flink still lists them, but they take nothing more. */
@@ -79,7 +79,8 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         this.secretFingerprint = state.secretFingerprint;
         this.pacer = new Pacer(table.rules.concurrency, table.millisBetweenRequests);
         this.log = new UpdateLog(name, table, EnumeratorMetrics.in(context.metricGroup()));
-        // No report to an earlier enumerator may pass for one to this.
+        // Random, so that an outcome meant for the enumerator before a failover matches none of
+        // these tickets.
         this.nextTicket = random.nextLong();
     }
 
@@ -102,11 +103,11 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
             return;
         }
         WindowOutcome outcome = (WindowOutcome) event;
-        Flight flight = flights.remove(outcome.ticket);
+        Assignment assignment = assignments.remove(outcome.ticket);
         advanceAfter(
                 () -> {
-                    if (flight != null && updates.isRunning(flight.update)) {
-                        land(flight, outcome);
+                    if (assignment != null && updates.isRunning(assignment.update)) {
+                        handleOutcome(assignment, outcome);
                     }
                 });
     }
@@ -114,11 +115,11 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     /** Flink's list is of no use here: it lacks the splits assigned before the last checkpoint. */
     @Override
     public void addSplitsBack(List<WindowSplit> ignored, int reader) {
-        for (Iterator<Flight> all = flights.values().iterator(); all.hasNext(); ) {
-            Flight flight = all.next();
-            if (flight.reader == reader) {
+        for (Iterator<Assignment> all = assignments.values().iterator(); all.hasNext(); ) {
+            Assignment assignment = all.next();
+            if (assignment.reader == reader) {
                 all.remove();
-                flight.update.putBack(flight.window);
+                assignment.update.putBack(assignment.window);
             }
         }
         updates.readerLost(reader);
@@ -203,7 +204,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     }
 
     private void send(Update update, List<Integer> readers, long millis) {
-        while (pacer.hasRoom(flights.size()) && update.hasWindow(time.now())) {
+        while (pacer.hasRoom(assignments.size()) && update.hasWindow(time.now())) {
             if (millis < pacer.notBeforeMillis()) {
                 wakeAt(pacer.notBeforeMillis());
                 return;
@@ -217,7 +218,7 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
                             update.plan.request(table.rules, window),
                             secretFingerprint);
             lastReader = leastBusy(readers);
-            flights.put(split.ticket, new Flight(lastReader, update, window, split));
+            assignments.put(split.ticket, new Assignment(lastReader, update, window, split));
             pacer.sent(millis);
             log.sent();
             showStatus(update, lastReader);
@@ -225,17 +226,17 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         }
     }
 
-    private void land(Flight flight, WindowOutcome outcome) {
+    private void handleOutcome(Assignment assignment, WindowOutcome outcome) {
         log.answered(outcome.requests);
         if (outcome.result != null) {
-            attempts.remove(flight.window);
+            attempts.remove(assignment.window);
             pacer.succeeded();
             secretFingerprint = outcome.secretFingerprint;
-            updates.windowRead(flight.reader, flight.window, outcome.result);
+            updates.windowRead(assignment.reader, assignment.window, outcome.result);
             log.read(outcome.result, outcome.fields, outcome.badRows);
-            showStatus(flight.update, flight.reader);
+            showStatus(assignment.update, assignment.reader);
         } else if (outcome.failure instanceof RequestFailure) {
-            retry(flight, (RequestFailure) outcome.failure);
+            retry(assignment, (RequestFailure) outcome.failure);
         } else {
             throw (WorkdayException) requireNonNull(outcome.failure);
         }
@@ -247,26 +248,26 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
         }
     }
 
-    private void retry(Flight flight, RequestFailure failure) {
+    private void retry(Assignment assignment, RequestFailure failure) {
         Attempts tried =
                 attempts.computeIfAbsent(
-                        flight.window, window -> new Attempts(table.endpoint.retries, random));
-        String label = flight.split.request.label;
+                        assignment.window, window -> new Attempts(table.endpoint.retries, random));
+        String label = assignment.split.request.label;
         boolean surelyTooLarge = failure.reason != RequestFailure.Reason.SERVER_ERROR;
         Duration delay =
                 tried.after(
                                 failure,
                                 label + " of " + table.endpoint.url,
                                 time.millis(),
-                                () -> flight.update.halve(flight.window, surelyTooLarge))
+                                () -> assignment.update.halve(assignment.window, surelyTooLarge))
                         .orElse(null);
         if (delay == null) {
-            attempts.remove(flight.window);
+            attempts.remove(assignment.window);
             log.retrying(label, failure, "Asking for each half.");
             return;
         }
 
-        flight.update.putBack(flight.window);
+        assignment.update.putBack(assignment.window);
         pacer.failed(failure.reason, time.millis() + delay.toMillis());
         log.retrying(label, failure, "Asking again in " + delay.toMillis() + " ms.");
     }
@@ -296,18 +297,18 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
 
     private int freeSlot() {
         BitSet used = new BitSet();
-        flights.values().forEach(flight -> used.set(flight.split.slot));
+        assignments.values().forEach(assignment -> used.set(assignment.split.slot));
         return used.nextClearBit(0);
     }
 
-    /** Among equals, the next in turn. */
+    /** The reader with the fewest windows. Readers that are equally busy take turns. */
     private int leastBusy(List<Integer> readers) {
         return Collections.min(
                 readers,
                 Comparator.<Integer>comparingLong(
                                 reader ->
-                                        flights.values().stream()
-                                                .filter(flight -> flight.reader == reader)
+                                        assignments.values().stream()
+                                                .filter(assignment -> assignment.reader == reader)
                                                 .count())
                         .thenComparingInt(
                                 reader ->
@@ -317,13 +318,13 @@ final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enumerator
     }
 
     /** A window that a reader is working on. */
-    private static final class Flight {
+    private static final class Assignment {
         final int reader;
         final Update update;
         final Window window;
         final WindowSplit split;
 
-        Flight(int reader, Update update, Window window, WindowSplit split) {
+        Assignment(int reader, Update update, Window window, WindowSplit split) {
             this.reader = reader;
             this.update = update;
             this.window = window;

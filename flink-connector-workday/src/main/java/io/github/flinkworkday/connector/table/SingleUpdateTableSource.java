@@ -20,7 +20,10 @@ final class SingleUpdateTableSource extends WorkdayTableSource
         super(definition);
     }
 
-    /** A filter that narrows is accepted too, or the planner would take two such scans for one. */
+    /**
+     * Flink still applies every filter. Those that narrow the range are also reported as accepted,
+     * or the planner would merge two scans with different ranges.
+     */
     @Override
     public Result applyFilters(List<ResolvedExpression> filters) {
         Cursor cursor = definition.table.rules.cursor;

@@ -162,15 +162,15 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
     @Override
     public final boolean equals(@Nullable Object other) {
         return other instanceof WorkdayTableSource
-                && ((WorkdayTableSource) other).parts().equals(parts());
+                && ((WorkdayTableSource) other).comparedFields().equals(comparedFields());
     }
 
     @Override
     public final int hashCode() {
-        return parts().hashCode();
+        return comparedFields().hashCode();
     }
 
-    private List<Object> parts() {
+    private List<Object> comparedFields() {
         return List.of(
                 definition.name,
                 definition.options,

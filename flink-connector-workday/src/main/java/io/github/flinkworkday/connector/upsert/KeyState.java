@@ -25,8 +25,8 @@ final class KeyState {
     private long seenIn;
 
     /**
-     * The run of the operator that last emitted the winner. An earlier run proves nothing of the
-     * sink.
+     * Which start of the operator last emitted the winner. After a restart the sink may differ from
+     * state, so the winner is emitted again.
      */
     private long emittedBy;
 
@@ -66,16 +66,18 @@ final class KeyState {
                                 && row.update() == winner.update()
                                 && row.fetchedAtMillis() < winner.fetchedAtMillis());
         boolean changed = false;
-        if (order > 0 ? !(stale && correctable && speaksFor(winner, row)) : order == 0 && !stale) {
+        if (order > 0
+                ? !(stale && correctable && wouldHaveShown(winner, row))
+                : order == 0 && !stale) {
             changed = !row.hasSameValues(winner);
             winner = row;
             if (correction != null
-                    && (correction.update() <= row.update() || !speaksFor(correction, row))) {
+                    && (correction.update() <= row.update() || !wouldHaveShown(correction, row))) {
                 correction = null;
             }
         } else if (order < 0
                 && row.update() > winner.update()
-                && (correctable ? speaksFor(row, winner) : lostSequence(row))) {
+                && (correctable ? wouldHaveShown(row, winner) : lostSequence(row))) {
             if (correction == null
                     || row.update() > correction.update()
                     || (row.update() == correction.update()
@@ -167,14 +169,17 @@ final class KeyState {
         return emit;
     }
 
-    /** Such a row awaits its update's end like a correction, but then it stops the job. */
+    /**
+     * Whether the row lacks a sequence value that the winner has. If its update ends without a
+     * better version, the job stops.
+     */
     private boolean lostSequence(ReportRow row) {
         return row.lostSequenceColumn(winner) >= 0
-                && (speaksFor(row, winner) || row.cursor() >= winner.cursor());
+                && (wouldHaveShown(row, winner) || row.cursor() >= winner.cursor());
     }
 
     /** Whether the update that read one row would have shown the other, had it still been there. */
-    private static boolean speaksFor(ReportRow row, ReportRow other) {
+    private static boolean wouldHaveShown(ReportRow row, ReportRow other) {
         return row.covered().contains(other.cursor());
     }
 

@@ -143,7 +143,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         complete.clear();
     }
 
-    /** An update that showed this key is complete. */
+    /** Fires when an update that showed this key is complete. */
     @Override
     public void onEventTime(InternalTimer<String, VoidNamespace> timer) throws IOException {
         byte[] stored = state.value();

@@ -108,6 +108,30 @@ class PartitionsTest {
                 .hasMessageContaining("not in the primary key");
     }
 
+    @Test
+    void anUpdateOfRelease010GoesOnWithAllValuesOfTheSplitPrompt() {
+        ReadRules rules = Tables.journal("split.prompt", "Company", "split.values", "a;b").rules;
+        UpdatePlan stored =
+                new UpdatePlan(
+                        UpdatePlan.Kind.INCREMENT,
+                        NOW,
+                        Progress.NONE,
+                        new Range(10, 14),
+                        Map.of(),
+                        List.of());
+        Update update =
+                new Update(
+                        1,
+                        rules,
+                        new WindowSizer(rules),
+                        new UpdateState(stored, 10, List.of(), Map.of()));
+
+        assertThat(update.hasWindow(NOW)).isTrue();
+        assertThat(update.state().unread)
+                .extracting(window -> window.partition)
+                .containsExactly(List.of("a"), List.of("b"));
+    }
+
     /** Were any step to look at all windows, this would take hours. */
     @ParameterizedTest
     @ValueSource(

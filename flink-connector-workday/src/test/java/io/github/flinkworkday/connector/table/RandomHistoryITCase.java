@@ -8,7 +8,7 @@ import io.github.flinkworkday.simulator.ReportRow;
 
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
@@ -53,8 +53,9 @@ class RandomHistoryITCase {
     private int inserted;
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4})
-    void afterALastSweepTheTableEqualsTheReport(int seed) throws Exception {
+    @CsvSource({"1, Posted", "2, Posted", "3, Posted", "4, Posted", "5,", "6,"})
+    void afterALastSweepTheTableEqualsTheReport(int seed, String cursorColumn) throws Exception {
+        journal.set("cursor.column", cursorColumn);
         random = new Random(seed);
         IntStream.rangeClosed(1, 10)
                 .forEach(day -> journal.add("fixed" + day, "03-%02d".formatted(day), 0));

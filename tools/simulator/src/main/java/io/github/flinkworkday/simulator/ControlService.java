@@ -124,7 +124,7 @@ final class ControlService {
                             + report.url());
         }
         return Reply.json(
-                200, report.rows().stream().map(Values::plain).map(JsonRows::toJson).toList());
+                200, report.rows().stream().map(TypedValues::plain).map(JsonRows::toJson).toList());
     }
 
     private static String password(Incoming request) {

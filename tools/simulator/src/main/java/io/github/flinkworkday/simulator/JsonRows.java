@@ -31,7 +31,7 @@ final class JsonRows {
             fields.replaceAll((name, value) -> toJson(value));
             return fields;
         }
-        return plain instanceof Boolean ? plain : Values.text(plain);
+        return plain instanceof Boolean ? plain : TypedValues.text(plain);
     }
 
     private static List<ReportRow> objects(List<Column> columns, Object json) {
@@ -59,7 +59,7 @@ final class JsonRows {
                 return Instance.of(descriptor, wid);
             }
             if (map.get("amount") != null && map.get("currency") instanceof String currency) {
-                if (Values.typed(Column.decimal(column.name()), map.get("amount"))
+                if (TypedValues.typed(Column.decimal(column.name()), map.get("amount"))
                         instanceof BigDecimal amount) {
                     return new Money(amount, currency);
                 }
@@ -76,7 +76,7 @@ final class JsonRows {
     }
 
     private static Stream<?> items(Object json) {
-        List<?> items = Values.asList(json);
+        List<?> items = TypedValues.asList(json);
         if (items.stream().anyMatch(Objects::isNull)) {
             throw new IllegalArgumentException("An array can't hold null.");
         }

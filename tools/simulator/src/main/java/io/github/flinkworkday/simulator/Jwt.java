@@ -61,7 +61,7 @@ final class Jwt {
             return Optional.of("The claim sub is not the integration user.");
         }
         if (Collections.disjoint(
-                Values.asList(Objects.requireNonNullElse(claims.get("aud"), "")),
+                TypedValues.asList(Objects.requireNonNullElse(claims.get("aud"), "")),
                 Arrays.asList("wd", "wd2"))) {
             return Optional.of("The claim aud is neither wd nor wd2.");
         }

@@ -26,7 +26,8 @@ final class MomentFormat {
         long second = moment.getEpochSecond();
         if (second < hourStart || second >= hourStart + HOUR_SECONDS) {
             OffsetDateTime hour =
-                    OffsetDateTime.ofInstant(moment, Values.PACIFIC).truncatedTo(ChronoUnit.HOURS);
+                    OffsetDateTime.ofInstant(moment, TypedValues.PACIFIC)
+                            .truncatedTo(ChronoUnit.HOURS);
             String throughMinutes = hour.toLocalDateTime().toString();
             hourStart = hour.toEpochSecond();
             text = (throughMinutes + ":00.000" + hour.getOffset().getId()).getBytes(ISO_8859_1);

@@ -276,16 +276,16 @@ public final class Prompt {
     private RowFilter equalTo(Column target, String text) {
         Object wanted;
         try {
-            wanted = Values.plain(Objects.requireNonNull(Values.typed(target, text)));
+            wanted = TypedValues.plain(Objects.requireNonNull(TypedValues.typed(target, text)));
         } catch (IllegalArgumentException e) {
             throw invalid(text, "a value of type " + target.type().name().toLowerCase(Locale.ROOT));
         }
         return anyValue(
                 value ->
                         wanted instanceof BigDecimal number
-                                        && Values.plain(value) instanceof BigDecimal held
+                                        && TypedValues.plain(value) instanceof BigDecimal held
                                 ? number.compareTo(held) == 0
-                                : wanted.equals(Values.plain(value)));
+                                : wanted.equals(TypedValues.plain(value)));
     }
 
     private RowFilter anyValue(Predicate<Object> matches) {
@@ -294,7 +294,7 @@ public final class Prompt {
                 RowFilter.Side.NEITHER,
                 row -> {
                     Object value = row.get(column);
-                    return value != null && Values.asList(value).stream().anyMatch(matches);
+                    return value != null && TypedValues.asList(value).stream().anyMatch(matches);
                 });
     }
 
@@ -311,13 +311,13 @@ public final class Prompt {
 
     private static LocalDate day(Object value) {
         return value instanceof Instant moment
-                ? LocalDate.ofInstant(moment, Values.PACIFIC)
+                ? LocalDate.ofInstant(moment, TypedValues.PACIFIC)
                 : (LocalDate) value;
     }
 
     private static Instant moment(Object value) {
         return value instanceof LocalDate day
-                ? day.atStartOfDay(Values.PACIFIC).toInstant()
+                ? day.atStartOfDay(TypedValues.PACIFIC).toInstant()
                 : (Instant) value;
     }
 }

@@ -121,7 +121,11 @@ public final class Report {
                         row ->
                                 names.stream()
                                         .map(row::get)
-                                        .map(value -> value == null ? null : Values.plain(value))
+                                        .map(
+                                                value ->
+                                                        value == null
+                                                                ? null
+                                                                : TypedValues.plain(value))
                                         .toList())
                 .toList();
     }
@@ -309,7 +313,7 @@ public final class Report {
         return reshapeRows(row -> row.with(newName, row.get(column)).with(column, null));
     }
 
-    /** Changes a column's type. Values that don't fit the new type become empty. */
+    /** Changes a column's type. TypedValues that don't fit the new type become empty. */
     public synchronized Report retypeColumn(String column, Column.Type type) {
         requireEditable();
         Column retyped = column(column).retyped(type);
@@ -412,7 +416,7 @@ public final class Report {
     }
 
     private synchronized LocalDate today() {
-        return LocalDate.ofInstant(clock.instant(), Values.PACIFIC);
+        return LocalDate.ofInstant(clock.instant(), TypedValues.PACIFIC);
     }
 
     /** The row with the time of its change, unless the edit gave one or changed nothing. */
@@ -487,13 +491,13 @@ public final class Report {
     }
 
     private ReportRow typed(ReportRow row) {
-        return Values.typed(columns, columnNames, row);
+        return TypedValues.typed(columns, columnNames, row);
     }
 
     @Nullable
     private static Object ifItFits(Column column, @Nullable Object value) {
         try {
-            return Values.typed(column, value);
+            return TypedValues.typed(column, value);
         } catch (IllegalArgumentException doesNotFit) {
             return null;
         }
@@ -530,18 +534,18 @@ public final class Report {
     private static Object keyPart(@Nullable Object value) {
         return value instanceof BigDecimal number
                 ? number.stripTrailingZeros()
-                : Values.plain(value == null ? "" : value);
+                : TypedValues.plain(value == null ? "" : value);
     }
 
     private List<Object> typedKey(Object key) {
         requireKey();
-        List<?> parts = Values.asList(key);
+        List<?> parts = TypedValues.asList(key);
         if (parts.size() != keyColumns.size()) {
             throw new IllegalArgumentException(
                     "A key of " + name + " has one value for each of " + keyColumns + ".");
         }
         return IntStream.range(0, parts.size())
-                .mapToObj(i -> keyPart(Values.typed(column(keyColumns.get(i)), parts.get(i))))
+                .mapToObj(i -> keyPart(TypedValues.typed(column(keyColumns.get(i)), parts.get(i))))
                 .toList();
     }
 

@@ -107,9 +107,9 @@ abstract class ReportWriter {
         }
         if (value instanceof LocalDate day
                 && (layout.format() == Format.XML || layout.has(Quirk.DATES_WITH_OFFSET))) {
-            return day + day.atStartOfDay(Values.PACIFIC).getOffset().getId();
+            return day + day.atStartOfDay(TypedValues.PACIFIC).getOffset().getId();
         }
-        return Values.text(value);
+        return TypedValues.text(value);
     }
 
     /** The bytes of a column's recent values. Gives up on a column whose values don't repeat. */

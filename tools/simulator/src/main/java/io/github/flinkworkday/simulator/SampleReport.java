@@ -86,7 +86,7 @@ public final class SampleReport {
     public ReportRow row(long number, LocalDate day) {
         return rowsForSeed
                 .apply(seed)
-                .row(number, day, day.atTime(12, 0).atZone(Values.PACIFIC).toInstant());
+                .row(number, day, day.atTime(12, 0).atZone(TypedValues.PACIFIC).toInstant());
     }
 
     private LongFunction<ReportRow> spread(SampleRows sample) {
@@ -94,7 +94,10 @@ public final class SampleReport {
         long[] midnights =
                 Stream.of(days)
                         .mapToLong(
-                                day -> day.atStartOfDay(Values.PACIFIC).toInstant().toEpochMilli())
+                                day ->
+                                        day.atStartOfDay(TypedValues.PACIFIC)
+                                                .toInstant()
+                                                .toEpochMilli())
                         .toArray();
         long count = rows;
         return index -> {

@@ -19,7 +19,7 @@ public final class SettableClock extends Clock {
     }
 
     public static SettableClock at(Instant now) {
-        return new SettableClock(new AtomicReference<>(now), Values.PACIFIC);
+        return new SettableClock(new AtomicReference<>(now), TypedValues.PACIFIC);
     }
 
     /** A clock at noon, Pacific time, of the given day. */
@@ -61,6 +61,6 @@ public final class SettableClock extends Clock {
     }
 
     private static Instant noon(LocalDate day) {
-        return day.atTime(12, 0).atZone(Values.PACIFIC).toInstant();
+        return day.atTime(12, 0).atZone(TypedValues.PACIFIC).toInstant();
     }
 }

@@ -175,7 +175,7 @@ public final class SimulateCommand implements Callable<Integer> {
             tenant.closeConnections(closing);
             tenant.afterRequest(request -> print(out, request.toString()));
             tenant.afterTokenRequest(request -> print(out, "token " + request));
-            LocalDate lastDay = today == null ? LocalDate.now(Values.PACIFIC) : today;
+            LocalDate lastDay = today == null ? LocalDate.now(TypedValues.PACIFIC) : today;
             LocalDate firstDay = lastDay.minusDays(days - 1L);
             Map<String, String> urls = addSamples(tenant, firstDay, lastDay);
             addSavedFiles(tenant, urls);

@@ -187,7 +187,7 @@ class FormatTest extends TenantFixture {
             for (int step = 0; step < 500; step++) {
                 moment = moment.plusMillis(random.nextInt(60_000) - 15_000);
                 assertThat(format.format(moment))
-                        .isEqualTo(reference.format(moment.atZone(Values.PACIFIC)));
+                        .isEqualTo(reference.format(moment.atZone(TypedValues.PACIFIC)));
             }
         }
     }

@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class MomentFormatTest {
     private static final DateTimeFormatter JDK =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSxxx", Locale.ROOT)
-                    .withZone(Values.PACIFIC);
+                    .withZone(TypedValues.PACIFIC);
 
     @ParameterizedTest
     @ValueSource(strings = {"2025-03-09T10:00:00Z", "2025-11-02T09:00:00Z", "2026-01-01T08:00:00Z"})

@@ -59,11 +59,11 @@ class SampleReportTest extends TenantFixture {
                 assertThat(sent.get(i).keySet()).isEqualTo(rows.get(i).toMap().keySet());
                 for (Map.Entry<String, Object> field : sent.get(i).entrySet()) {
                     Object read =
-                            Values.typed(
+                            TypedValues.typed(
                                     Column.find(report.columns(), field.getKey()),
                                     field.getValue());
-                    assertThat(Values.plain(read))
-                            .isEqualTo(Values.plain(rows.get(i).get(field.getKey())));
+                    assertThat(TypedValues.plain(read))
+                            .isEqualTo(TypedValues.plain(rows.get(i).get(field.getKey())));
                 }
             }
         }

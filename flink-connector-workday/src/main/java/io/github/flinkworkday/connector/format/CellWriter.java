@@ -11,7 +11,7 @@ import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Collects one declared field of the current row into a cell. */
-abstract class Column extends Entries.Value {
+abstract class CellWriter extends Entries.Value {
     static final byte[] SEPARATOR = "; ".getBytes(UTF_8);
 
     final String path;
@@ -19,7 +19,7 @@ abstract class Column extends Entries.Value {
     final Packing packing;
     final Bytes cell = new Bytes();
 
-    Column(String path, LogicalType type, Packing packing) {
+    CellWriter(String path, LogicalType type, Packing packing) {
         this.path = path;
         this.type = type;
         this.packing = packing;
@@ -87,7 +87,7 @@ abstract class Column extends Entries.Value {
     }
 
     /** A number, a date or a flag. */
-    static final class OfScalar extends Column {
+    static final class OfScalar extends CellWriter {
         private final Scalar scalar;
 
         OfScalar(String path, LogicalType type, Scalar scalar, Packing packing) {
@@ -107,7 +107,7 @@ abstract class Column extends Entries.Value {
     }
 
     /** Text. Several instances are joined as JSON joins them, so that all formats agree. */
-    static final class OfText extends Column {
+    static final class OfText extends CellWriter {
         private final Scalar.Text text;
         @Nullable private final KeyedHash hash;
 
@@ -148,10 +148,10 @@ abstract class Column extends Entries.Value {
     }
 
     /** A list: the cells of its elements. */
-    static final class OfArray extends Column {
-        private final Column element;
+    static final class OfArray extends CellWriter {
+        private final CellWriter element;
 
-        OfArray(String path, LogicalType type, Column element, Packing packing) {
+        OfArray(String path, LogicalType type, CellWriter element, Packing packing) {
             super(path, type, packing);
             this.element = element;
         }

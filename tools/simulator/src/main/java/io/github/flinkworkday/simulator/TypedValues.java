@@ -16,12 +16,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Converts what callers give into a column's own type, and that into plain values. */
-final class Values {
+final class TypedValues {
     static final ZoneId PACIFIC = ZoneId.of("America/Los_Angeles");
 
     private static final int MAX_SCALE = 1000;
 
-    private Values() {}
+    private TypedValues() {}
 
     static ReportRow typed(List<Column> columns, List<String> names, ReportRow row) {
         Object[] values = new Object[columns.size()];
@@ -59,7 +59,7 @@ final class Values {
                 case DATE_TIME -> moment(value).truncatedTo(ChronoUnit.MILLIS);
                 case MONEY -> value instanceof Money ? value : new Money(decimal(value), "USD");
                 case INSTANCE -> instance(value);
-                case MULTI_INSTANCE -> asList(value).stream().map(Values::instance).toList();
+                case MULTI_INSTANCE -> asList(value).stream().map(TypedValues::instance).toList();
                 default -> text(value);
             };
         } catch (IllegalArgumentException | DateTimeException e) {
@@ -102,8 +102,8 @@ final class Values {
         }
         if (value instanceof List<?> list) {
             return !list.isEmpty() && list.get(0) instanceof ReportRow
-                    ? list.stream().map(Values::plain).toList()
-                    : list.stream().map(Values::text).collect(Collectors.joining("; "));
+                    ? list.stream().map(TypedValues::plain).toList()
+                    : list.stream().map(TypedValues::text).collect(Collectors.joining("; "));
         }
         return value;
     }

@@ -17,13 +17,13 @@ import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A ROW: a member of a group, an instance with its ids, or the report's row itself. */
-final class GroupColumn extends Column implements Entries.Fields {
+final class GroupWriter extends CellWriter implements Entries.Fields {
     static final String DESCRIPTOR = "descriptor";
     static final String IDS = "ids";
 
     private final List<String> names;
-    private final Column[] members;
-    private final Column[] unfinished;
+    private final CellWriter[] members;
+    private final CellWriter[] unfinished;
     private final Set<String> skipped;
     private final List<String> partitionColumns;
     private final boolean instance;
@@ -34,12 +34,15 @@ final class GroupColumn extends Column implements Entries.Fields {
 
     private FieldSurvey survey = new FieldSurvey(new FieldTree());
 
-    GroupColumn(String path, RowType type, Column[] members, Set<String> skipped, Packing packing) {
+    GroupWriter(
+            String path, RowType type, CellWriter[] members, Set<String> skipped, Packing packing) {
         super(path, type, packing);
         this.names = type.getFieldNames();
         this.members = members;
         this.unfinished =
-                Arrays.stream(members).filter(Column::needsFinishing).toArray(Column[]::new);
+                Arrays.stream(members)
+                        .filter(CellWriter::needsFinishing)
+                        .toArray(CellWriter[]::new);
         this.skipped = skipped;
         this.partitionColumns = path.isEmpty() ? packing.layout.partitionColumns : List.of();
         this.instance = !path.isEmpty() && List.of(DESCRIPTOR, IDS).containsAll(names);
@@ -96,10 +99,10 @@ final class GroupColumn extends Column implements Entries.Fields {
 
     @Override
     public void endGroup() {
-        for (Column member : unfinished) {
+        for (CellWriter member : unfinished) {
             member.finish();
         }
-        for (Column member : members) {
+        for (CellWriter member : members) {
             member.moveTo(cell);
         }
     }
@@ -127,11 +130,11 @@ final class GroupColumn extends Column implements Entries.Fields {
     }
 
     /** The ids of an instance: cells that take turns as type and id, in the order of the types. */
-    static final class OfIds extends Column {
-        private final Column key;
-        private final Column value;
+    static final class OfIds extends CellWriter {
+        private final CellWriter key;
+        private final CellWriter value;
 
-        OfIds(String path, LogicalType type, Column key, Column value, Packing packing) {
+        OfIds(String path, LogicalType type, CellWriter key, CellWriter value, Packing packing) {
             super(path, type, packing);
             this.key = key;
             this.value = value;
