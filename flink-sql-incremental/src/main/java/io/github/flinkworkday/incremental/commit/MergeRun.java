@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -40,7 +41,10 @@ final class MergeRun {
     private final StoredTable target;
     private final Merge merge;
     private final MergeSql sql;
+    private final Instant time;
     private final String now;
+    private final String versionTime;
+    private final ChangeTracking tracking;
     private final boolean stamped;
     private final List<String> columns;
     private final String isLoaded;
@@ -54,7 +58,10 @@ final class MergeRun {
         this.target = target;
         this.merge = merge;
         this.sql = new MergeSql(session, target, scratch);
+        this.time = time;
         this.now = literal(time);
+        this.versionTime = merge.versionTime == null ? now : literal(merge.versionTime);
+        this.tracking = new ChangeTracking(session, target.name());
         this.stamped = target.isBookkeeping(Tables.LOADED_AT);
         this.columns = scratch.loadedNames(merge);
         this.guard = merge.guard;
@@ -296,7 +303,8 @@ final class MergeRun {
                                         + quote(Tables.START_AT)
                                         + " >= "
                                         + literal(amendsSince));
-        long ended = !hasPast ? 0 : updateFromScratch(List.of(END_AT + " = " + now), changed);
+        long ended =
+                !hasPast ? 0 : updateFromScratch(List.of(END_AT + " = " + versionTime), changed);
         if (ended > 0) {
             beginNextVersions();
         }
@@ -327,7 +335,7 @@ final class MergeRun {
                         + " AND t."
                         + END_AT
                         + " = "
-                        + now);
+                        + versionTime);
     }
 
     /** A key that returns is as new as after a hard delete, whatever its sequence. */
@@ -372,11 +380,12 @@ final class MergeRun {
         List<String> assignments = new ArrayList<>();
         boolean softly = merge.softDeletes && (hasPast || !merge.isRebuild());
         if (hasPast || (softly && target.keepsHistory())) {
-            assignments.add(END_AT + " = " + now);
+            assignments.add(END_AT + " = " + versionTime);
         }
         if (softly) {
             assignments.add(DELETED_AT + " = " + now);
         }
+        tracking.keepOldRows(target, time, sql.target() + " t WHERE " + where);
         return session.execute(
                 assignments.isEmpty()
                         ? "DELETE FROM " + sql.target() + " t WHERE " + where
@@ -384,18 +393,16 @@ final class MergeRun {
     }
 
     private long updateFromScratch(List<String> assignments, String where) {
-        String update =
+        String from =
                 String.format(
-                        "%s FROM %s s WHERE %s%s AND %s AND %s",
-                        set(assignments),
-                        sql.scratch(),
-                        sql.sameKey(merge.key),
-                        near(),
-                        isLoaded,
-                        where);
-        return sql.portions().stream()
-                .mapToLong(portion -> session.execute(update + " AND " + portion))
-                .sum();
+                        "%s s WHERE %s%s AND %s AND %s AND ",
+                        sql.scratch(), sql.sameKey(merge.key), near(), isLoaded, where);
+        long updated = 0;
+        for (String portion : sql.portions()) {
+            tracking.keepOldRows(target, time, sql.target() + " t, " + from + portion);
+            updated += session.execute(set(assignments) + " FROM " + from + portion);
+        }
+        return updated;
     }
 
     private String set(List<String> assignments) {
@@ -436,7 +443,7 @@ final class MergeRun {
             values.put(Tables.LOADED_AT, now);
         }
         if (target.keepsHistory()) {
-            values.put(Tables.START_AT, now);
+            values.put(Tables.START_AT, versionTime);
         }
         return values;
     }

@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.commit;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.warehouse.GroupList;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -122,13 +123,9 @@ final class MergeSql {
 
     /** Whether {@code t} is in the scope; never NULL. */
     String within(Scope scope) {
-        if (scope.kind != Scope.Kind.SHARING) {
-            return ScopeSql.of(scope, target, session.dialect());
-        }
-        String name = scope.columns.get(0);
-        return String.format(
-                "(t.%s IN (SELECT %s FROM %s)%s)",
-                column(name), quote(name), scratch(), nearLoadedKeys(scope.columns));
+        return scope.list == null
+                ? ScopeSql.of(scope, target, session.dialect())
+                : new GroupList(session, scope.list, scope.columns).includes(target::requireColumn);
     }
 
     /**

@@ -8,6 +8,7 @@ import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -67,6 +68,7 @@ final class Reshape {
         return table != null
                 && !merge.isFullRefresh()
                 && merge.renames.isEmpty()
+                && (merge.changesRetention == null || ChangeTracking.isOn(table.record()))
                 && table.record()
                         .section(TableRecord.Section.VIEW)
                         .keySet()

@@ -23,7 +23,7 @@ import static java.util.stream.Collectors.joining;
 public final class ScopeSql {
     private ScopeSql() {}
 
-    /** Not for a scope that depends on staged rows: {@code MergeSql.within} knows those. */
+    /** Not for a scope that a scratch table lists: {@code MergeSql.within} knows those. */
     public static String of(Scope scope, StoredTable table, Dialect dialect) {
         List<Column> columns =
                 scope.columns.stream().map(table::requireColumn).collect(Collectors.toList());

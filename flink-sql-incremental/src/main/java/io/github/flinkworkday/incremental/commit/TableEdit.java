@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
@@ -31,10 +33,12 @@ public final class TableEdit {
     private final Session session;
     private final TableName name;
     private final boolean isLog;
+    private final ChangeTracking tracking;
 
     public TableEdit(Session session, TableName name) {
         this.session = session;
         this.name = name;
+        this.tracking = new ChangeTracking(session, name);
         this.isLog = IncrementLog.behind(session, name).isPresent();
     }
 
@@ -88,17 +92,17 @@ public final class TableEdit {
                             && !columns.contains(Tables.LOADED_AT)) {
                         assignments.add(quote(Tables.LOADED_AT) + " = " + literal(time));
                     }
+                    String changed =
+                            String.format(
+                                    "%s s WHERE %s AND %s",
+                                    sql.scratch(),
+                                    sql.sameKey(identity(table, isLog)),
+                                    sql.differs(columns));
+                    tracking.keepOldRows(table, time, sql.target() + " t, " + changed);
                     session.execute(
-                            "UPDATE "
-                                    + sql.target()
-                                    + " t SET "
-                                    + String.join(", ", assignments)
-                                    + " FROM "
-                                    + sql.scratch()
-                                    + " s WHERE "
-                                    + sql.sameKey(identity(table, isLog))
-                                    + " AND "
-                                    + sql.differs(columns));
+                            String.format(
+                                    "UPDATE %s t SET %s FROM %s",
+                                    sql.target(), String.join(", ", assignments), changed));
                 });
     }
 
@@ -107,19 +111,19 @@ public final class TableEdit {
         edit(
                 (table, time) -> {
                     MergeSql sql = new MergeSql(session, table, scratch);
-                    session.execute(
-                            "DELETE FROM "
-                                    + sql.target()
-                                    + " t USING "
-                                    + sql.scratch()
-                                    + " s WHERE "
-                                    + sql.sameKey(identity(table, isLog)));
+                    String gone =
+                            String.format(
+                                    "%s s WHERE %s",
+                                    sql.scratch(), sql.sameKey(identity(table, isLog)));
+                    tracking.keepOldRows(table, time, sql.target() + " t, " + gone);
+                    session.execute(String.format("DELETE FROM %s t USING %s", sql.target(), gone));
                 });
     }
 
     /** Deletes the rows that meet a condition in the warehouse's SQL, and counts them. */
     public long deleteWhere(String condition) {
-        return session.transaction(
+        return removing(
+                condition,
                 () -> {
                     session.alter(name).allowChanges();
                     return session.execute(
@@ -128,10 +132,28 @@ public final class TableEdit {
     }
 
     public void truncate() {
-        session.inTransaction(
+        removing(
+                "TRUE",
                 () -> {
                     session.alter(name).lockOutReaders();
-                    session.execute("TRUNCATE " + session.sql(name));
+                    return session.execute("TRUNCATE " + session.sql(name));
+                });
+    }
+
+    private long removing(String condition, Supplier<Long> removal) {
+        if (!ChangeTracking.isOn(session.tables().record(name))) {
+            return session.transaction(removal);
+        }
+        session.lock(name);
+        return session.transaction(
+                () -> {
+                    edit(
+                            (table, time) ->
+                                    tracking.keepOldRows(
+                                            table,
+                                            time,
+                                            session.sql(name) + " t WHERE " + condition));
+                    return removal.get();
                 });
     }
 

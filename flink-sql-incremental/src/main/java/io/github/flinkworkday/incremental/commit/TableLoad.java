@@ -14,6 +14,7 @@ import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.ChildViews;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
@@ -94,6 +95,16 @@ public final class TableLoad implements AutoCloseable {
             session.close();
             throw e;
         }
+    }
+
+    /**
+     * Takes the table's lock in the caller's session, which may be in a transaction. The result is
+     * not to be closed.
+     */
+    public static TableLoad within(Session session, TableName table) {
+        checkTarget(session, table);
+        session.lock(table);
+        return new TableLoad(session, table, Clock.systemUTC());
     }
 
     static void checkTarget(Session session, TableName name) {
@@ -216,6 +227,11 @@ public final class TableLoad implements AutoCloseable {
         if (rows.read() > 0 || merge.isFullRefresh()) {
             write.run();
         }
+        return recordOnly(merge, bookmark, rows);
+    }
+
+    /** Appends to the log and leaves the table alone, as for a load that has found nothing new. */
+    public CommitResult recordOnly(Merge merge, Bookmark bookmark, RowCounts rows) {
         return finish(
                 session.transaction(
                         () -> {
@@ -247,7 +263,9 @@ public final class TableLoad implements AutoCloseable {
                     if (!record.isExternal()) {
                         StoredTable table = reshape.apply(null, time);
                         index(table, merge);
-                        record = table.record();
+                        record =
+                                new ChangeTracking(session, name)
+                                        .prepare(table, merge.changesRetention, time, false);
                     }
                     tables.save(
                             name, edit.apply(record.with(Flag.LOGGED, true).withCommitTime(time)));
@@ -286,7 +304,17 @@ public final class TableLoad implements AutoCloseable {
         }
         Instant time = record.nextCommitTime(clock.instant());
 
-        StoredTable table = reshape.apply(scratch, time);
+        StoredTable shaped = reshape.apply(scratch, time);
+
+        boolean rowsWereLost =
+                ChangeTracking.isOn(record)
+                        && (reshape.droppedRows() > 0
+                                || reshape.refresh().isPresent()
+                                || tables.wasEmptied(shaped));
+        ChangeTracking tracking = new ChangeTracking(session, name);
+        StoredTable table =
+                shaped.with(tracking.prepare(shaped, merge.changesRetention, time, rowsWereLost))
+                        .seenBy(scratch.loadedNames(merge));
         boolean wasEmpty = !existed || !session.exists(session.sql(name.original()));
         if (!wasEmpty || merge.key.isEmpty() || table.keepsHistory()) {
             session.alter(name).allowChanges();
@@ -298,6 +326,13 @@ public final class TableLoad implements AutoCloseable {
                 statements
                         .run(read, wasEmpty)
                         .plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
+        if (merge.isRebuild()) {
+            // The values that it replaced, as under another hashing, must not stay among the old
+            // rows.
+            table =
+                    table.with(tracking.prepare(table, merge.changesRetention, time, true))
+                            .seenBy(scratch.loadedNames(merge));
+        }
         if (merge.isFullRefresh() && rows.deleted() > 0) {
             // Under another shape or key not all rows can be matched, so only the net loss counts.
             long before =
@@ -314,7 +349,7 @@ public final class TableLoad implements AutoCloseable {
         List<String> absent =
                 table.dataColumns().stream().map(Column::name).collect(Collectors.toList());
         scratch.loadedNames(merge)
-                .forEach(column -> absent.remove(table.requireColumn(column).name()));
+                .forEach(column -> absent.remove(shaped.requireColumn(column).name()));
         TableRecord after =
                 new ChildViews(session, name)
                         .keep(table, merge.childViews, MergeSql.live(table))

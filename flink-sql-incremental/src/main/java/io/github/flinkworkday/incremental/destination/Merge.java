@@ -4,6 +4,7 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,6 +46,9 @@ public final class Merge {
         NOT_NEWER_OR_FAILS
     }
 
+    /** How long old rows are kept, unless a person says otherwise. */
+    public static final Duration DEFAULT_CHANGES_RETENTION = Duration.ofDays(35);
+
     public final WriteMode mode;
     public final List<String> key;
     public final List<String> sequence;
@@ -65,6 +69,8 @@ public final class Merge {
     public final Map<String, String> renames;
     public final Map<String, String> childViews;
     public final List<String> storageOrder;
+    public final @Nullable Duration changesRetention;
+    public final @Nullable Instant versionTime;
 
     private Merge(Builder given) {
         mode = given.mode;
@@ -78,7 +84,10 @@ public final class Merge {
         uncompared = Set.copyOf(given.uncompared);
         correctable = given.correctable;
         replaceable = given.replaceable;
-        complete = given.refresh == Refresh.NONE ? given.complete : Scope.ALL;
+        complete =
+                given.refresh == Refresh.NONE || given.keepsUncovered ? given.complete : Scope.ALL;
+        changesRetention = given.changesRetention;
+        versionTime = given.versionTime;
         guard = given.guard;
         softDeletes = given.softDeletes;
         amendsSince = given.amendsSince;
@@ -128,6 +137,9 @@ public final class Merge {
         private @Nullable Instant amendsSince;
         private Refresh refresh = Refresh.NONE;
         private boolean keepsShape;
+        private boolean keepsUncovered;
+        private @Nullable Duration changesRetention;
+        private @Nullable Instant versionTime;
 
         private Builder(WriteMode mode, List<String> key) {
             this.mode = mode;
@@ -262,6 +274,30 @@ public final class Merge {
          */
         public Builder storeInOrderOf(List<String> columns) {
             storageOrder = List.copyOf(columns);
+            return this;
+        }
+
+        /** Even a full refresh deletes missing rows only as {@link #deleteMissing} says. */
+        public Builder keepUncovered() {
+            keepsUncovered = true;
+            return this;
+        }
+
+        /**
+         * The table has a view {@code <table>_changes}, which also shows rows as they were before
+         * each update or delete, for so long.
+         */
+        public Builder trackChanges(Duration retention) {
+            changesRetention = retention;
+            return this;
+        }
+
+        /**
+         * In a history, versions begin and end at this time, which is after the last commit's, and
+         * not at this commit's own.
+         */
+        public Builder dateVersionsAt(Instant time) {
+            versionTime = time;
             return this;
         }
 

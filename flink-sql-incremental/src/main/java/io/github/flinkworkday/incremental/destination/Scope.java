@@ -30,6 +30,7 @@ public final class Scope {
     public final @Nullable Object to;
     public final boolean includesNulls;
     public final List<List<Object>> tuples;
+    public final @Nullable TableName list;
 
     private Scope(
             Kind kind,
@@ -38,6 +39,18 @@ public final class Scope {
             @Nullable Object to,
             boolean includesNulls,
             List<List<Object>> tuples) {
+        this(kind, columns, from, to, includesNulls, tuples, null);
+    }
+
+    private Scope(
+            Kind kind,
+            List<String> columns,
+            @Nullable Object from,
+            @Nullable Object to,
+            boolean includesNulls,
+            List<List<Object>> tuples,
+            @Nullable TableName list) {
+        this.list = list;
         this.kind = kind;
         this.columns = List.copyOf(columns);
         this.from = from;
@@ -51,9 +64,12 @@ public final class Scope {
         return new Scope(Kind.BETWEEN, List.of(column), from, to, false, List.of());
     }
 
-    /** The rows that have a value in this column which some staged row has too. */
-    public static Scope sharing(String column) {
-        return new Scope(Kind.SHARING, List.of(column), null, null, false, List.of());
+    /**
+     * The rows whose values in these columns, NULL included, are those of a row of a warehouse's
+     * scratch table.
+     */
+    public static Scope sharing(List<String> columns, TableName list) {
+        return new Scope(Kind.SHARING, columns, null, null, false, List.of(), list);
     }
 
     /**

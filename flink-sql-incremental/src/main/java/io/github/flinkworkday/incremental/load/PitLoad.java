@@ -104,18 +104,20 @@ final class PitLoad {
                         run.load.table, column.getName(), column.getType());
             }
         }
-        run.target.rehearse(columns, merge(), run.bookmark());
+        run.target.rehearse(columns, run.merge().build(), run.bookmark());
         boolean waiting = run.fixHighs();
         try (ScratchTable rows = run.target.createScratch(columns)) {
             if (waiting) {
                 rebuildChangedKeys(rows);
             }
-            return run.target.commit(rows, merge(), run.bookmark());
+            return run.target.commit(rows, merge(rows), run.bookmark());
         }
     }
 
-    private Merge merge() {
-        return run.merge().deleteMissing(Scope.sharing(run.load.key.get(0))).build();
+    private Merge merge(ScratchTable rows) {
+        return run.merge()
+                .deleteMissing(Scope.sharing(run.load.key.subList(0, 1), rows.name()))
+                .build();
     }
 
     private void rebuildChangedKeys(ScratchTable rows) {

@@ -16,6 +16,7 @@ import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
+import java.util.ArrayList;
 import java.util.List;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -199,7 +200,8 @@ public abstract class Alteration {
     final void refuseDependents(String column, String done) {
         ChildViews views = new ChildViews(session, table);
         // The commit makes these again.
-        List<String> own = views.over(column);
+        List<String> own = new ArrayList<>(views.over(column));
+        new ChangeTracking(session, table).view().ifPresent(own::add);
         List<String> dependents = dependents(column, own);
         if (!dependents.isEmpty()) {
             throw invalid(

@@ -55,6 +55,8 @@ public final class TableRecord {
          * shows.
          */
         VIEW,
+        /** From when on the table's changes are tracked, if they are. */
+        CHANGES,
         /** The definition of a view or of a table with a connector. */
         FLINK;
 
@@ -181,10 +183,14 @@ public final class TableRecord {
     /** The time to stamp the next commit with: now, unless the clock has gone back. */
     public Instant nextCommitTime(Instant now) {
         Instant time = now.truncatedTo(ChronoUnit.MICROS);
-        String last = section(Section.STATE).get(LAST_COMMIT);
-        return last == null || time.isAfter(Instant.parse(last))
-                ? time
-                : Instant.parse(last).plus(1, ChronoUnit.MICROS);
+        return lastCommitTime()
+                .filter(last -> !time.isAfter(last))
+                .map(last -> last.plus(1, ChronoUnit.MICROS))
+                .orElse(time);
+    }
+
+    public Optional<Instant> lastCommitTime() {
+        return Optional.ofNullable(section(Section.STATE).get(LAST_COMMIT)).map(Instant::parse);
     }
 
     public TableRecord withCommitTime(Instant time) {

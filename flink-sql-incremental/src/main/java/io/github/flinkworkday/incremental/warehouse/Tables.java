@@ -357,6 +357,7 @@ public final class Tables {
     /** Removes the record and the log of a table, which itself may be long gone. */
     public void forget(TableName name) {
         viewsOfFormer(name).forEach(new ChildViews(session, name)::drop);
+        new ChangeTracking(session, name).end(records.read(name));
         boolean hasLog = ownsLog(name);
         if (hasLog) {
             session.alter(name.log()).lockOutReaders();

@@ -56,6 +56,7 @@ public final class Commits {
         if (update.table().options().softDeletes()) {
             merge.softDeletes();
         }
+        update.table().options().changesRetention().ifPresent(merge::trackChanges);
         if (amendsSince != null) {
             merge.amendVersionsSince(amendsSince);
         }

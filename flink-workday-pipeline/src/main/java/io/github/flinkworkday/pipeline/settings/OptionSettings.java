@@ -37,7 +37,8 @@ final class OptionSettings {
                     "the rewind command");
 
     /** Options that the connector does not have. */
-    private static final List<String> OF_PIPELINES = List.of("deletes.mode", "freshness");
+    private static final List<String> OF_PIPELINES =
+            List.of("deletes.mode", "freshness", "track-changes", "changes-retention");
 
     final Map<String, Setting> ofConnection;
     final Map<String, Setting> own;

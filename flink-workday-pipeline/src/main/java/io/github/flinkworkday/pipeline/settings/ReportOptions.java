@@ -43,6 +43,7 @@ public final class ReportOptions {
     private final String tenant;
     @Nullable private final Duration freshness;
     private final boolean softDeletes;
+    @Nullable private final Duration changesRetention;
     @Nullable private final String rollingStart;
     @Nullable private final Duration sweepInterval;
 
@@ -52,6 +53,10 @@ public final class ReportOptions {
         Map<String, Setting> settings = typed.all;
         softDeletes = typed.choice("deletes.mode", "hard", "soft").equals("soft");
         freshness = typed.duration("freshness").orElse(null);
+        Duration retention =
+                typed.duration("changes-retention").orElse(Merge.DEFAULT_CHANGES_RETENTION);
+        changesRetention =
+                typed.choice("track-changes", "false", "true").equals("true") ? retention : null;
         values = typed.forConnector();
         values.put("url", report.url());
         signsIn = SignInDefaults.addTo(values, surroundings);
@@ -124,6 +129,11 @@ public final class ReportOptions {
 
     public boolean softDeletes() {
         return softDeletes;
+    }
+
+    /** How long old rows are kept, if changes are tracked. */
+    public Optional<Duration> changesRetention() {
+        return Optional.ofNullable(changesRetention);
     }
 
     /** How old the last success may be before the table is stale. */
