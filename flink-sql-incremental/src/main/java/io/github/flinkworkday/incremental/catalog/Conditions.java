@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.destination.Widening;
-import io.github.flinkworkday.incremental.load.ChangedKeys;
+import io.github.flinkworkday.incremental.load.ChangedValues;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
@@ -25,6 +25,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
@@ -46,6 +47,9 @@ final class Conditions {
                     " > ",
                     BuiltInFunctionDefinitions.GREATER_THAN_OR_EQUAL,
                     " >= ");
+
+    /** Those that begin alike in Flink and in the warehouses, as weeks do not. */
+    private static final Set<String> PERIODS = Set.of("YEAR", "QUARTER", "MONTH", "DAY");
 
     private final Warehouse warehouse;
     private final Dialect dialect;
@@ -133,13 +137,10 @@ final class Conditions {
                                             + (function == BuiltInFunctionDefinitions.IS_NULL
                                                     ? " IS NULL"
                                                     : " IS NOT NULL"));
-        } else if (function instanceof ChangedKeys) {
-            return column(operands.get(0))
-                    .flatMap(
-                            column ->
-                                    ((ChangedKeys) function)
-                                            .queryIn(warehouse)
-                                            .map(keys -> value(column) + " IN (" + keys + ")"));
+        } else if (function instanceof ChangedValues) {
+            return ((ChangedValues) function)
+                    .queryIn(warehouse)
+                    .flatMap(values -> among(operands.get(0), values));
         }
         String operator = COMPARISONS.get(function);
         if (operator == null) {
@@ -162,6 +163,31 @@ final class Conditions {
             }
         }
         return Optional.empty();
+    }
+
+    /**
+     * Whether a column, or the period that {@code FLOOR} makes of it, is among a query's values.
+     */
+    private Optional<String> among(Expression operand, String values) {
+        List<Expression> parts = operand.getChildren();
+        if (!isCall(operand, BuiltInFunctionDefinitions.FLOOR) || parts.size() != 2) {
+            return column(operand)
+                    .map(column -> String.format("%s IN (%s)", value(column), values));
+        }
+        String unit = parts.get(1).asSummaryString();
+        // The bound adds nothing but the use of an index.
+        String inPeriod =
+                "(%1$s >= (SELECT min(v) FROM (%2$s) AS periods) AND date_trunc('%3$s', CAST(%1$s AS timestamp)) IN (%2$s))";
+        return column(parts.get(0))
+                .filter(
+                        column ->
+                                PERIODS.contains(unit)
+                                        && column.type()
+                                                .isAnyOf(
+                                                        LogicalTypeRoot.DATE,
+                                                        LogicalTypeRoot
+                                                                .TIMESTAMP_WITHOUT_TIME_ZONE))
+                .map(column -> String.format(inPeriod, value(column), values, unit));
     }
 
     /** A column, also under a cast that changes no value. */

@@ -49,6 +49,9 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
     /** Set in the copy that serves one load's planner, which asks for each table many times. */
     private final @Nullable Lookups lookups;
 
+    /** Set while a deployment runs, whose transaction every call must see. */
+    private @Nullable Session oneSession;
+
     IncrementalCatalog(
             String name,
             String defaultDatabase,
@@ -160,7 +163,11 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
         if (!tableExists(path)) {
             change(
                     session ->
-                            statements(session, path).create((ResolvedCatalogBaseTable<?>) table));
+                            statements(session, path)
+                                    .create(
+                                            new Declaration(
+                                                    nameOf(path),
+                                                    (ResolvedCatalogBaseTable<?>) table)));
         } else if (!ignoreIfExists) {
             throw new TableAlreadyExistException(name(), path);
         }
@@ -183,7 +190,11 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
             change(
                     session ->
                             statements(session, path)
-                                    .alter((ResolvedCatalogBaseTable<?>) table, changes));
+                                    .alter(
+                                            new Declaration(
+                                                    nameOf(path),
+                                                    (ResolvedCatalogBaseTable<?>) table),
+                                            changes));
         }
     }
 
@@ -257,7 +268,7 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
     @Override
     public List<String> listProcedures(String database) {
         return database.equalsIgnoreCase(PROCEDURES)
-                ? List.of(RunAllProcedure.NAME, RunLoadProcedure.NAME)
+                ? List.of(RunAllProcedure.NAME, RunLoadProcedure.NAME, VerifyLoadProcedure.NAME)
                 : List.of();
     }
 
@@ -267,9 +278,14 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
         if (!listProcedures(path.getDatabaseName()).contains(procedure)) {
             throw new ProcedureNotExistException(name(), path);
         }
-        return procedure.equals(RunAllProcedure.NAME)
-                ? new RunAllProcedure(this)
-                : new RunLoadProcedure(this);
+        switch (procedure) {
+            case RunAllProcedure.NAME:
+                return new RunAllProcedure(this);
+            case RunLoadProcedure.NAME:
+                return new RunLoadProcedure(this);
+            default:
+                return new VerifyLoadProcedure(this);
+        }
     }
 
     ReadableConfig sessionConfig() {
@@ -288,9 +304,21 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
     <T> T withSession(Function<Session, T> work) {
         if (lookups != null) {
             return work.apply(lookups.session());
+        } else if (oneSession != null) {
+            return work.apply(oneSession);
         }
         try (Session session = warehouse.connect()) {
             return work.apply(session);
+        }
+    }
+
+    /** As {@link #withSession}, and until it returns, all other calls use that session too. */
+    <T> T withOneSession(Function<Session, T> work) {
+        try (Session session = warehouse.connect()) {
+            oneSession = session;
+            return work.apply(session);
+        } finally {
+            oneSession = null;
         }
     }
 
@@ -315,12 +343,13 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
                 classLoader);
     }
 
-    private TableStatements statements(Session session, ObjectPath path) {
-        return new TableStatements(
-                session,
-                name(),
-                nameOf(path),
-                () -> loads(session, Configuration.fromMap(config.toMap())).tables());
+    /** For checking definitions. */
+    Loads loads(Session session) {
+        return loads(session, Configuration.fromMap(config.toMap()));
+    }
+
+    TableStatements statements(Session session, ObjectPath path) {
+        return new TableStatements(session, name(), nameOf(path), () -> loads(session));
     }
 
     private Optional<CatalogBaseTable> findTable(ObjectPath path) {

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.load.LoadComparison;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.log.IncrementLog;
@@ -87,12 +88,36 @@ public final class IncrementalLoads {
      * not depend on it still run before this method throws.
      */
     public List<LoadResult> runAll() {
-        return catalog.withLoads(config, loads -> loads.runAll(false));
+        return runAll(null, false);
     }
 
-    /** As {@link #runAll}, with a {@link #fullRefresh} of each table. */
+    /**
+     * As {@link #runAll()}, for some loads.
+     *
+     * @param selection a schema, a table, {@code +table} with the loads that it reads, {@code
+     *     table+} with those that read it, or several of these with semicolons between them
+     */
+    public List<LoadResult> runAll(String selection) {
+        return runAll(selection, false);
+    }
+
+    /** As {@link #runAll()}, with a {@link #fullRefresh} of each table. */
     public List<LoadResult> fullRefreshAll() {
-        return catalog.withLoads(config, loads -> loads.runAll(true));
+        return runAll(null, true);
+    }
+
+    /** As {@link #runAll(String)}, with a {@link #fullRefresh} of each table. */
+    public List<LoadResult> fullRefreshAll(String selection) {
+        return runAll(selection, true);
+    }
+
+    /** Compares the table with one full evaluation of its load, and changes nothing. */
+    public LoadComparison verify(String table) {
+        return catalog.withLoads(config, loads -> loads.verify(resolve(loads, table)));
+    }
+
+    List<LoadResult> runAll(@Nullable String selection, boolean fullRefresh) {
+        return catalog.withLoads(config, loads -> loads.runAll(selection, fullRefresh));
     }
 
     /**

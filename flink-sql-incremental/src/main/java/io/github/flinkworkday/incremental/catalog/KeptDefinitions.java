@@ -16,7 +16,9 @@ import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
 import org.apache.flink.table.expressions.DefaultSqlFactory;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -122,6 +124,25 @@ final class KeptDefinitions {
         }
         options.putAll(record.section(Section.LOAD));
         return Optional.of(shape.copy(options));
+    }
+
+    /** In words, how the entries that {@link #write} gave differ from those of a record. */
+    static List<String> differences(TableRecord record, Map<String, String> wanted) {
+        Map<String, String> stored = record.section(Section.FLINK);
+        List<String> found = new ArrayList<>();
+        if (isView(record)
+                && !FlinkSql.renameCatalog(
+                                requireNonNull(stored.get(EXPANDED_QUERY)),
+                                requireNonNull(stored.get(CATALOG)),
+                                requireNonNull(wanted.get(CATALOG)))
+                        .equals(wanted.get(EXPANDED_QUERY))) {
+            found.add("replace the query");
+        } else if (!withPrefix(stored, SHAPE).equals(withPrefix(wanted, SHAPE))) {
+            found.add("replace the columns, key and comment");
+        }
+        found.addAll(
+                TableDifference.ofOptions(withPrefix(stored, OPTION), withPrefix(wanted, OPTION)));
+        return found;
     }
 
     private static void refuseSecret(TableName name, String key, String value) {

@@ -53,19 +53,19 @@ final class KeptFunctions {
 
     static void save(Session session, ObjectPath path, CatalogFunction function) {
         session.tables()
-                .save(
-                        nameOf(path),
-                        TableRecord.EMPTY.with(
-                                Section.FLINK,
-                                Map.of(
-                                        CLASS,
-                                        function.getClassName(),
-                                        LANGUAGE,
-                                        function.getFunctionLanguage().name(),
-                                        JARS,
-                                        function.getFunctionResources().stream()
-                                                .map(ResourceUri::getUri)
-                                                .collect(joining("\n")))));
+                .save(nameOf(path), TableRecord.EMPTY.with(Section.FLINK, entriesOf(function)));
+    }
+
+    static Map<String, String> entriesOf(CatalogFunction function) {
+        return Map.of(
+                CLASS,
+                function.getClassName(),
+                LANGUAGE,
+                function.getFunctionLanguage().name(),
+                JARS,
+                function.getFunctionResources().stream()
+                        .map(ResourceUri::getUri)
+                        .collect(joining("\n")));
     }
 
     static void drop(Session session, ObjectPath path) {

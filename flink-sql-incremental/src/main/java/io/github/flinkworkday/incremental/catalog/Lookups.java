@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.commit.TableEdit;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.IncrementSource;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Names;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -64,7 +65,16 @@ final class Lookups {
     }
 
     Optional<StoredTable> stored(TableName name) {
-        return stored.computeIfAbsent(name, session.tables()::find);
+        return stored.computeIfAbsent(
+                name,
+                unknown ->
+                        session.tables()
+                                .find(name)
+                                .map(
+                                        table ->
+                                                table.isView()
+                                                        ? ChangeTracking.typed(session, table)
+                                                        : table));
     }
 
     Optional<CatalogBaseTable> table(TableName name, Catalog catalog) {

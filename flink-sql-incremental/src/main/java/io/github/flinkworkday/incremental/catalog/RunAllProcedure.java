@@ -10,7 +10,7 @@ import org.apache.flink.types.Row;
 
 import javax.annotation.Nullable;
 
-/** {@code CALL sys.run_all([full_refresh])}. */
+/** {@code CALL sys.run_all([full_refresh] [, selection])}. */
 @Internal
 public final class RunAllProcedure implements Procedure {
     static final String NAME = "run_all";
@@ -22,15 +22,18 @@ public final class RunAllProcedure implements Procedure {
     }
 
     @ProcedureHint(
-            arguments =
-                    @ArgumentHint(
-                            name = "full_refresh",
-                            type = @DataTypeHint("BOOLEAN"),
-                            isOptional = true),
+            arguments = {
+                @ArgumentHint(
+                        name = "full_refresh",
+                        type = @DataTypeHint("BOOLEAN"),
+                        isOptional = true),
+                @ArgumentHint(name = "selection", type = @DataTypeHint("STRING"), isOptional = true)
+            },
             output = @DataTypeHint(ResultRows.TYPE))
-    public Row[] call(ProcedureContext context, @Nullable Boolean fullRefresh) {
-        IncrementalLoads loads = IncrementalLoads.of(catalog, context);
+    public Row[] call(
+            ProcedureContext context, @Nullable Boolean fullRefresh, @Nullable String selection) {
         return ResultRows.of(
-                Boolean.TRUE.equals(fullRefresh) ? loads.fullRefreshAll() : loads.runAll());
+                IncrementalLoads.of(catalog, context)
+                        .runAll(selection, Boolean.TRUE.equals(fullRefresh)));
     }
 }

@@ -6,7 +6,6 @@ import io.github.flinkworkday.incremental.log.Marks;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.util.TimeUtils;
 
 import javax.annotation.Nullable;
 
@@ -18,6 +17,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
@@ -47,14 +47,24 @@ final class Increment {
         this.inclusive =
                 load.inclusive != null
                         ? load.inclusive
-                        : mark instanceof LocalDate && !load.key.isEmpty();
+                        : mark instanceof LocalDate && load.mayReadAgain();
         this.onNull = load.onNull;
     }
 
     static List<Increment> of(LoadDefinition load, Marks marks) {
         return load.feeds.stream()
-                .map(feed -> new Increment(load, feed, marks.of(feed.dataflow)))
+                .map(
+                        feed ->
+                                new Increment(
+                                        load,
+                                        feed,
+                                        load.isSnapshot() ? null : marks.of(feed.dataflow)))
                 .collect(Collectors.toList());
+    }
+
+    static boolean anyHasMark(LoadDefinition load, Marks marks) {
+        return !load.isSnapshot()
+                && load.dataflows().stream().map(marks::of).anyMatch(Objects::nonNull);
     }
 
     /** The rows after the mark, and those without a cursor value unless they are to be skipped. */
@@ -114,7 +124,7 @@ final class Increment {
         try {
             return mark instanceof Number
                     ? minus(new BigDecimal(mark.toString()), new BigDecimal(lookback))
-                    : minus(mark, duration(lookback));
+                    : minus(mark, OptionReader.duration(lookback));
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
             throw invalid(
                     "'load.lookback' of %s is '%s'. For this cursor it must be %s.",
@@ -142,14 +152,5 @@ final class Increment {
         return mark instanceof Instant
                 ? ((Instant) mark).minus(distance)
                 : ((LocalDateTime) mark).minus(distance);
-    }
-
-    /** Flink would take a bare number for milliseconds, which no one means here. */
-    private static Duration duration(String text) {
-        Duration duration = TimeUtils.parseDuration(text);
-        if (duration.isNegative() || text.chars().allMatch(Character::isDigit)) {
-            throw new IllegalArgumentException();
-        }
-        return duration;
     }
 }

@@ -22,6 +22,10 @@ import static java.util.stream.Collectors.joining;
 @Internal
 public final class IncrementSource {
 
+    private static final String OF_ONE_SET =
+            "SELECT %s AS dataflow, %s AS dataflow_set, %s AS `low`, %s AS `high`, COUNT(*) AS rows_waiting,"
+                    + " COUNT(*) - COUNT(%s) AS rows_without_cursor FROM %s WHERE %s";
+
     private IncrementSource() {}
 
     /** The view for the marks as they are now, if the table has a load. */
@@ -39,7 +43,7 @@ public final class IncrementSource {
                 query(
                         Increment.of(load.get(), log.get().marks()),
                         type,
-                        new Sources(catalogName, catalog));
+                        new Sources(session, catalogName, catalog));
         Schema schema =
                 Schema.newBuilder()
                         .column(IncrementLog.DATAFLOW, DataTypes.STRING())
@@ -59,24 +63,19 @@ public final class IncrementSource {
         return increments.stream()
                 .map(
                         increment ->
-                                "SELECT "
-                                        + FlinkSql.constant(increment.feed.dataflow.name())
-                                        + " AS dataflow, "
-                                        + FlinkSql.constant(increment.feed.dataflow.set())
-                                        + " AS dataflow_set, "
-                                        + FlinkSql.cast(
+                                String.format(
+                                        OF_ONE_SET,
+                                        FlinkSql.constant(increment.feed.dataflow.name()),
+                                        FlinkSql.constant(increment.feed.dataflow.set()),
+                                        FlinkSql.cast(
                                                 increment.low == null
                                                         ? "NULL"
                                                         : FlinkSql.aggregated(increment.low),
-                                                type)
-                                        + " AS `low`, "
-                                        + FlinkSql.cast("MAX(" + cursor + ")", type)
-                                        + " AS `high`, COUNT(*) AS rows_waiting, COUNT(*) - COUNT("
-                                        + cursor
-                                        + ") AS rows_without_cursor FROM "
-                                        + sources.withCursor(increment.feed)
-                                        + " WHERE "
-                                        + increment.waiting())
+                                                type),
+                                        FlinkSql.cast("MAX(" + cursor + ")", type),
+                                        cursor,
+                                        sources.withCursor(increment.feed),
+                                        increment.waiting()))
                 .collect(joining(" UNION ALL "));
     }
 }

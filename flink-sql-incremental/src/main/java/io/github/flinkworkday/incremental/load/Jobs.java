@@ -31,6 +31,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 
 /** Plans and runs a load's queries as batch jobs, with the caller's configuration. */
 final class Jobs {
@@ -49,7 +50,8 @@ final class Jobs {
 
     private final boolean allowsOneJob;
     private boolean hasSubmitted;
-    private final TableEnvironment flink;
+    private final Supplier<TableEnvironment> creation;
+    private @Nullable TableEnvironment environment;
     private final ScratchCatalog scratchCatalog = new ScratchCatalog();
 
     Jobs(String catalogName, Catalog catalog, Configuration callers, ClassLoader classLoader) {
@@ -72,32 +74,42 @@ final class Jobs {
                     .forEach(jars::add);
             config.set(PipelineOptions.JARS, new ArrayList<>(jars));
         }
-        flink =
+        creation = () -> create(catalogName, catalog, config, classLoader);
+    }
+
+    /** Made when first needed, which for a load with nothing new is never. */
+    private TableEnvironment flink() {
+        if (environment == null) {
+            environment = creation.get();
+        }
+        return environment;
+    }
+
+    // The successor of registerCatalog takes only catalogs that a factory can make from text.
+    @SuppressWarnings("deprecation")
+    private TableEnvironment create(
+            String catalogName, Catalog catalog, Configuration config, ClassLoader classLoader) {
+        TableEnvironment created =
                 TableEnvironment.create(
                         EnvironmentSettings.newInstance()
                                 .withConfiguration(config)
                                 .withClassLoader(classLoader)
                                 .build());
-        register(catalogName, catalog);
-        register(ScratchCatalog.NAME, scratchCatalog);
-        flink.useCatalog(catalogName);
-    }
-
-    /** Its successor takes only catalogs that a factory can make from text. */
-    @SuppressWarnings("deprecation")
-    private void register(String name, Catalog catalog) {
-        flink.registerCatalog(name, catalog);
+        created.registerCatalog(catalogName, catalog);
+        created.registerCatalog(ScratchCatalog.NAME, scratchCatalog);
+        created.useCatalog(catalogName);
+        return created;
     }
 
     /** Makes names in expressions relative to the table's schema, and names the jobs after it. */
     void workFor(TableName table) {
-        flink.useDatabase(table.schema());
-        flink.getConfig().set(PipelineOptions.NAME, "Load " + table);
+        flink().useDatabase(table.schema());
+        flink().getConfig().set(PipelineOptions.NAME, "Load " + table);
     }
 
     /** Tells sources where the load begins; null if it does so at the start. */
     void startAt(@Nullable Object low) {
-        SourceOffsets.announce(flink.getConfig().getConfiguration(), low);
+        SourceOffsets.announce(flink().getConfig().getConfiguration(), low);
     }
 
     boolean allowsOneJob() {
@@ -112,15 +124,15 @@ final class Jobs {
     }
 
     void define(String name, ScalarFunction function) {
-        flink.dropTemporarySystemFunction(name);
-        flink.createTemporarySystemFunction(name, function);
+        flink().dropTemporarySystemFunction(name);
+        flink().createTemporarySystemFunction(name, function);
     }
 
     /** The columns of a query. {@code what} begins the message if Flink does not accept it. */
     RowType typeOf(String query, String what) {
         try {
             return (RowType)
-                    flink.sqlQuery(query)
+                    flink().sqlQuery(query)
                             .getResolvedSchema()
                             .toSourceRowDataType()
                             .getLogicalType();
@@ -131,7 +143,8 @@ final class Jobs {
 
     /** The columns that an INSERT into a table must fill. */
     RowType writtenColumns(String table) {
-        return (RowType) flink.from(table).getResolvedSchema().toSinkRowDataType().getLogicalType();
+        return (RowType)
+                flink().from(table).getResolvedSchema().toSinkRowDataType().getLogicalType();
     }
 
     List<Row> collect(String query, TableName table) {
@@ -173,7 +186,7 @@ final class Jobs {
         }
         hasSubmitted = true;
         try {
-            return flink.executeSql(statement);
+            return flink().executeSql(statement);
         } catch (RuntimeException e) {
             throw explain(Kind.FAILED, "Flink cannot run the load of " + table, e);
         }

@@ -2,20 +2,24 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Identifiers;
+import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
 
 import javax.annotation.Nullable;
 
-import java.util.LinkedHashMap;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -23,8 +27,8 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 /** A table's load options, checked against each other and against its key. */
 @Internal
 public final class LoadDefinition {
-    private static final Pattern DATAFLOW_OPTION =
-            Pattern.compile("dataflow\\.([^.]+)(?:\\.([^.]+))?\\.(?:from|cursor)");
+    private static final double DEFAULT_DELETE_SHARE = 0.5;
+    private static final Duration LONGEST_RETENTION = Duration.ofDays(365_000);
 
     enum Kind {
         STAGE,
@@ -40,45 +44,53 @@ public final class LoadDefinition {
     }
 
     final TableName table;
+    final Map<String, String> options;
     final Kind kind;
     final List<String> key;
+    final List<Feed> feeds;
     final WriteMode write;
     final OnNull onNull;
     final boolean allowRepeats;
     final List<String> sequenceBy;
+    final List<String> group;
+    final double maxDeleteShare;
+    final @Nullable PitDefinition pit;
     final @Nullable Boolean inclusive;
     final @Nullable String lookback;
     final @Nullable String deleteWhen;
-    final @Nullable String pitTime;
 
-    /** For a PIT table the hub, then the satellites. */
-    final List<Feed> feeds;
+    /** Null if the definition does not say. */
+    final @Nullable Boolean protect;
+
+    /** Null unless changes are tracked. */
+    final @Nullable Duration changesRetention;
 
     LoadDefinition(TableName table, Map<String, String> options, List<String> declaredKey) {
         OptionReader reader = new OptionReader(table, options);
         this.table = table;
+        this.options = options;
         this.kind =
                 reader.choice(LoadOptions.KIND, Kind.values())
                         .orElseThrow(() -> reader.missing(LoadOptions.KIND.key()));
-        this.onNull = reader.choice(LoadOptions.ON_NULL, OnNull.values()).orElse(OnNull.FAIL);
         this.inclusive = reader.flag(LoadOptions.INCLUSIVE).orElse(null);
         this.lookback = reader.optional(LoadOptions.LOOKBACK).orElse(null);
+        this.changesRetention = retention(reader);
+        Optional<OnNull> nulls = reader.choice(LoadOptions.ON_NULL, OnNull.values());
         if (kind == Kind.PIT || kind == Kind.BUSINESS_PIT) {
-            this.pitTime = reader.required(LoadOptions.PIT_TIME);
-            this.key =
-                    List.of(
-                            Identifiers.unquote(reader.required(LoadOptions.PIT_KEY)),
-                            PitLoad.PIT_TIME);
-            this.feeds =
-                    pitFeeds(table, reader, reader.optional(LoadOptions.CURSOR).orElse(pitTime));
+            this.pit = new PitDefinition(reader);
+            this.key = pit.primaryKey();
+            this.feeds = pit.feeds;
             this.write = WriteMode.UPSERT;
             this.allowRepeats = false;
             this.sequenceBy = List.of();
+            this.group = pit.key;
             this.deleteWhen = null;
+            this.protect = false;
+            this.maxDeleteShare = 1;
         } else {
-            this.pitTime = null;
+            this.pit = null;
             this.key = declaredKey;
-            this.feeds = feeds(table, reader);
+            this.feeds = Feed.allOf(reader);
             this.write =
                     reader.choice(LoadOptions.WRITE, WriteMode.values())
                             .orElse(key.isEmpty() ? WriteMode.APPEND : WriteMode.UPSERT);
@@ -87,9 +99,19 @@ public final class LoadDefinition {
                     OptionReader.list(reader.optional(LoadOptions.SEQUENCE_BY).orElse("")).stream()
                             .map(Identifiers::unquote)
                             .collect(Collectors.toList());
+            this.group = reader.names(LoadOptions.GROUP);
             this.deleteWhen = reader.optional(LoadOptions.DELETE_WHEN).orElse(null);
+            this.protect = reader.flag(LoadOptions.PROTECT).orElse(null);
+            this.maxDeleteShare =
+                    reader.parsed(
+                                    LoadOptions.MAX_DELETE_SHARE,
+                                    LoadDefinition::share,
+                                    "a number from 0 to 1")
+                            .orElse(DEFAULT_DELETE_SHARE);
         }
+        this.onNull = isSnapshot() ? OnNull.LOAD : nulls.orElse(OnNull.FAIL);
         reader.refuseTheRest(kind);
+        checkAgainstCursor(reader);
         checkAgainstKey();
     }
 
@@ -106,93 +128,109 @@ public final class LoadDefinition {
         return key.startsWith("load.") || key.startsWith("dataflow.") || key.startsWith("pit.");
     }
 
-    boolean isPit() {
-        return pitTime != null;
+    /** Whether every run reads the whole source, having no cursor. */
+    boolean isSnapshot() {
+        return !feeds.get(0).hasCursor();
+    }
+
+    /** Whether the cursor is a value of the rows that are loaded, and so can order them. */
+    boolean rowsHaveCursor() {
+        return !isSnapshot() && !hasChangesApart();
+    }
+
+    /** Whether each row keeps its cursor value in a column. */
+    boolean storesCursor() {
+        return kind == Kind.STAGE && rowsHaveCursor();
+    }
+
+    /** Whether reading a row a second time is harmless. */
+    boolean mayReadAgain() {
+        return !key.isEmpty() || !group.isEmpty() || isSnapshot();
+    }
+
+    boolean isProtected() {
+        return Boolean.TRUE.equals(protect);
     }
 
     List<Dataflow> dataflows() {
         return feeds.stream().map(feed -> feed.dataflow).collect(Collectors.toList());
     }
 
-    private static List<Feed> pitFeeds(TableName table, OptionReader reader, String cursor) {
-        List<String> sources = OptionReader.list(reader.required(LoadOptions.PIT_SATELLITES));
-        if (sources.isEmpty()) {
-            throw reader.missing(LoadOptions.PIT_SATELLITES.key());
+    /** The tables and views that the options name. */
+    Set<TableName> inputs() {
+        Set<TableName> inputs = new LinkedHashSet<>();
+        feeds.forEach(feed -> Collections.addAll(inputs, feed.source, feed.changes));
+        if (pit != null && pit.snapshots != null) {
+            inputs.add(pit.snapshots.table);
         }
-        sources.add(0, reader.required(LoadOptions.PIT_HUB));
-        Map<String, Feed> feeds = new LinkedHashMap<>();
-        for (String source : sources) {
-            String name = new Feed(Dataflow.DEFAULT, source, cursor, table).source.name();
-            if (feeds.put(
-                            name,
-                            new Feed(
-                                    new Dataflow(name, Dataflow.DEFAULT_NAME),
-                                    source,
-                                    cursor,
-                                    table,
-                                    !feeds.isEmpty()))
-                    != null) {
-                throw invalid(
-                        "%s has two sources named '%s'. Give one of them another name, through a view.",
-                        table, name);
-            }
-        }
-        return List.copyOf(feeds.values());
+        return inputs;
     }
 
-    private static List<Feed> feeds(TableName table, OptionReader reader) {
-        Optional<String> from = reader.optional(LoadOptions.FROM);
-        Optional<String> cursor = reader.optional(LoadOptions.CURSOR);
-        Map<Dataflow, Feed> feeds = new LinkedHashMap<>();
-        for (String key : reader.keys()) {
-            Matcher option = DATAFLOW_OPTION.matcher(key);
-            if (option.matches()) {
-                String prefix = key.substring(0, key.lastIndexOf('.'));
-                Dataflow flow =
-                        new Dataflow(
-                                option.group(1),
-                                option.group(2) == null ? Dataflow.DEFAULT_NAME : option.group(2));
-                feeds.put(
-                        flow,
-                        new Feed(
-                                flow,
-                                reader.optional(prefix + ".from")
-                                        .or(() -> from)
-                                        .orElseThrow(() -> reader.missing(prefix + ".from")),
-                                reader.optional(prefix + ".cursor")
-                                        .or(() -> cursor)
-                                        .orElseThrow(() -> reader.missing(prefix + ".cursor")),
-                                table));
-            }
+    /** The parts of a merge that hold for every commit to the table. */
+    Merge.Builder merge() {
+        Merge.Builder merge = Merge.of(write, key).keepShape();
+        return changesRetention == null ? merge : merge.trackChanges(changesRetention);
+    }
+
+    private boolean hasChangesApart() {
+        return feeds.stream().anyMatch(feed -> !feed.changes.equals(feed.source));
+    }
+
+    private static @Nullable Duration retention(OptionReader reader) {
+        Optional<Duration> retention =
+                reader.parsed(
+                        LoadOptions.CHANGES_RETENTION,
+                        OptionReader::duration,
+                        "a duration with its unit, such as 35 days");
+        if (reader.flag(LoadOptions.TRACK_CHANGES).orElse(false)) {
+            return Collections.min(
+                    List.of(retention.orElse(Merge.DEFAULT_CHANGES_RETENTION), LONGEST_RETENTION));
+        } else if (retention.isPresent()) {
+            throw invalid(
+                    "'load.changes-retention' of %s needs 'load.track-changes' = 'true'.",
+                    reader.table);
         }
-        if (!feeds.isEmpty() && from.isPresent()) {
-            TableName source = new Feed(Dataflow.DEFAULT, from.get(), "", table).source;
-            if (feeds.values().stream().noneMatch(feed -> feed.source.equals(source))) {
-                throw invalid(
-                        "No dataflow of %s reads %s, which 'load.from' names, so it would not be loaded. Give it a 'dataflow.<name>.from' too, or remove 'load.from'.",
-                        table, source);
-            }
+        return null;
+    }
+
+    private static double share(String text) {
+        double share = new BigDecimal(text).doubleValue();
+        if (share < 0 || share > 1) {
+            throw new IllegalArgumentException();
         }
-        return feeds.isEmpty()
-                ? List.of(
-                        new Feed(
-                                Dataflow.DEFAULT,
-                                reader.required(LoadOptions.FROM),
-                                reader.required(LoadOptions.CURSOR),
-                                table))
-                : List.copyOf(feeds.values());
+        return share;
+    }
+
+    private void checkAgainstCursor(OptionReader reader) {
+        if (isSnapshot()) {
+            for (ConfigOption<?> option :
+                    List.of(
+                            LoadOptions.GROUP,
+                            LoadOptions.INCLUSIVE,
+                            LoadOptions.LOOKBACK,
+                            LoadOptions.ON_NULL)) {
+                if (reader.optional(option).isPresent()) {
+                    throw invalid(
+                            "'%s' of %s needs a 'load.cursor'. Without one, every load reads the whole source.",
+                            option.key(), table);
+                }
+            }
+        } else if (options.containsKey(LoadOptions.MAX_DELETE_SHARE.key())) {
+            throw invalid(
+                    "'load.max-delete-share' guards a snapshot load, and %s has a cursor.", table);
+        }
+        if (hasChangesApart() && group.isEmpty()) {
+            throw invalid(
+                    "'load.changes' of %s names the groups that changed, so it needs a 'load.group', and a 'load.cursor'.",
+                    table);
+        }
     }
 
     private void checkAgainstKey() {
-        if (key.isEmpty()) {
-            needsKey(
-                    write != WriteMode.APPEND,
-                    "'load.write' = '" + OptionReader.spell(write) + "'");
+        if (!mayReadAgain()) {
             needsKey(Boolean.TRUE.equals(inclusive), "'load.inclusive', which reads rows again,");
             needsKey(lookback != null, "'load.lookback', which reads rows again,");
             needsKey(onNull == OnNull.LOAD, "'load.on-null' = 'load', which reads rows again,");
-            needsKey(deleteWhen != null, "'load.delete-when'");
-            needsKey(!sequenceBy.isEmpty(), "'load.sequence-by'");
             needsKey(
                     feeds.stream()
                                     .map(feed -> List.of(feed.dataflow.name(), feed.source))
@@ -200,14 +238,23 @@ public final class LoadDefinition {
                                     .count()
                             < feeds.size(),
                     "A source in two sets of a dataflow, whose rows come twice,");
+        }
+        if (key.isEmpty()) {
+            needsKey(
+                    write != WriteMode.APPEND,
+                    "'load.write' = '" + OptionReader.spell(write) + "'");
+            needsKey(deleteWhen != null, "'load.delete-when'");
+            needsKey(!sequenceBy.isEmpty(), "'load.sequence-by'");
+            needsKey(isProtected(), "'load.protect'");
         } else if (write == WriteMode.APPEND) {
             throw invalid(
                     "'load.write' = 'append' would repeat the primary key of %s. Use 'insert-new', or drop the key.",
                     table);
-        } else if (write == WriteMode.INSERT_NEW && deleteWhen != null) {
+        } else if (write == WriteMode.INSERT_NEW && (deleteWhen != null || !group.isEmpty())) {
             throw invalid(
-                    "'load.write' = 'insert-new' never changes a row of %s, so it cannot have 'load.delete-when'.",
-                    table);
+                    "'load.write' = 'insert-new' never changes a row of %s, so it cannot have '%s'.",
+                    table,
+                    (deleteWhen != null ? LoadOptions.DELETE_WHEN : LoadOptions.GROUP).key());
         }
     }
 

@@ -10,7 +10,7 @@ final class LoadOptions {
     static final ConfigOption<String> CURSOR =
             text(
                     "load.cursor",
-                    "A column or expression of the source that grows with every change.");
+                    "A column or expression that grows with every change. Without one, the table is a snapshot of its source.");
     static final ConfigOption<Boolean> INCLUSIVE =
             ConfigOptions.key("load.inclusive")
                     .booleanType()
@@ -41,10 +41,44 @@ final class LoadOptions {
                     .defaultValue(false)
                     .withDescription(
                             "Whether a table without a key may load a range that it has loaded before.");
+    static final ConfigOption<String> KEY =
+            text("load.key", "The primary key of a table that takes its columns from its source.");
+    static final ConfigOption<String> GROUP =
+            text(
+                    "load.group",
+                    "The columns of a group, which is read and replaced whole when it has a change.");
+    static final ConfigOption<String> CHANGES =
+            text(
+                    "load.changes",
+                    "The table or view whose rows name the changed groups, and have the cursor.");
+    static final ConfigOption<Boolean> TRACK_CHANGES =
+            ConfigOptions.key("load.track-changes")
+                    .booleanType()
+                    .defaultValue(false)
+                    .withDescription(
+                            "Whether the table has a view of its rows and their old states.");
+    static final ConfigOption<String> CHANGES_RETENTION =
+            text("load.changes-retention", "How long old rows are kept: 35 days by default.");
+    static final ConfigOption<Boolean> PROTECT =
+            ConfigOptions.key("load.protect")
+                    .booleanType()
+                    .defaultValue(false)
+                    .withDescription(
+                            "Whether rows stay that the source no longer has, even in a full refresh.");
+    static final ConfigOption<String> MAX_DELETE_SHARE =
+            text(
+                    "load.max-delete-share",
+                    "The share of its rows that a snapshot may lose in one load: 0.5 by default.");
+    static final ConfigOption<String> PIT_SNAPSHOTS =
+            text(
+                    "pit.snapshots",
+                    "The column, as table.column, of the dates or times for which each key has a row.");
     static final ConfigOption<String> PIT_HUB =
             text("pit.hub", "The hub whose keys the table has.");
     static final ConfigOption<String> PIT_KEY =
-            text("pit.key", "The key column of the hub and the satellites.");
+            text(
+                    "pit.key",
+                    "The key columns of the hub and the satellites, with semicolons between them.");
     static final ConfigOption<String> PIT_SATELLITES =
             text("pit.satellites", "The satellites, with semicolons between them.");
     static final ConfigOption<String> PIT_TIME =

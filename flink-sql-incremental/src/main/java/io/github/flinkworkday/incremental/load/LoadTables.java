@@ -3,7 +3,6 @@ package io.github.flinkworkday.incremental.load;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
-import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
@@ -14,103 +13,200 @@ import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
-import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 
-import javax.annotation.Nullable;
-
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
 /** Gives a table a load, or changes it: checks the definition, and prepares table and log. */
 @Internal
 public final class LoadTables {
-    private final Loads loads;
+    private final Session session;
     private final Sources sources;
     private final Jobs jobs;
 
-    LoadTables(Loads loads, Sources sources, Jobs jobs) {
-        this.loads = loads;
+    LoadTables(Session session, Sources sources, Jobs jobs) {
+        this.session = session;
         this.sources = sources;
         this.jobs = jobs;
+    }
+
+    /** A definition that has been checked, with what its source and its kind add to it. */
+    @Internal
+    public static final class Plan {
+        /** Those that rows fill. */
+        public final RowType columns;
+
+        private final LoadDefinition load;
+        private final SourceTypes types;
+
+        private Plan(LoadDefinition load, SourceTypes types, RowType columns) {
+            this.load = load;
+            this.types = types;
+            this.columns = columns;
+        }
+
+        public List<String> key() {
+            return load.key;
+        }
+
+        /** As they are stored: {@code load.key} has become the table's key. */
+        public Map<String, String> options() {
+            return load.options;
+        }
+
+        /**
+         * Whether {@link #define} gives the table this column, and its type, without being asked.
+         */
+        public boolean makesColumn(String name) {
+            return load.pit != null
+                    || (load.kind == LoadDefinition.Kind.STAGE && name.equals(IncrementLog.VALUE));
+        }
+    }
+
+    /**
+     * Checks a definition, and changes nothing.
+     *
+     * @param declared the table's columns as the statement leaves them; none, to take the source's
+     * @param hasConnector whether the rows live outside the warehouse
+     */
+    public Plan plan(
+            TableName table,
+            Map<String, String> options,
+            RowType declared,
+            List<String> declaredKey,
+            boolean hasConnector) {
+        List<String> typedKey = new OptionReader(table, options).names(LoadOptions.KEY);
+        if (!typedKey.isEmpty() && declared.getFieldCount() > 0) {
+            throw invalid(
+                    "'load.key' is for a new table that takes its columns from its source. %s has columns, so give it a PRIMARY KEY.",
+                    table);
+        }
+        Map<String, String> stored = new HashMap<>(options);
+        stored.remove(LoadOptions.KEY.key());
+        List<String> key = new ArrayList<>(typedKey.isEmpty() ? declaredKey : typedKey);
+        key.remove(Tables.START_AT);
+        LoadDefinition load = new LoadDefinition(table, stored, key);
+        if (hasConnector) {
+            ConnectorTarget.check(load);
+        }
+        new LoadGraph(session, sources).checkOrderWith(load);
+        SourceTypes types = new SourceTypes(load, sources, jobs);
+        if (!typedKey.isEmpty()) {
+            if (load.pit != null) {
+                throw invalid(
+                        "The key of %s follows from 'pit.key', so it cannot have one of its own.",
+                        table);
+            }
+            TableName source = load.feeds.get(0).source;
+            load =
+                    new LoadDefinition(
+                            table,
+                            stored,
+                            key.stream()
+                                    .map(name -> types.column(source, name).getName())
+                                    .collect(Collectors.toList()));
+        }
+        RowType columns =
+                hasConnector
+                        ? RowColumns.without(Tables.LOADED_AT, declared)
+                        : columns(load, types, declared);
+        checkColumns(load, types, columns);
+        for (String name : load.key) {
+            if (columns.getFieldIndex(name) < 0) {
+                throw invalid(
+                        "Loads fill the column '%s' of %s themselves, so it cannot be part of the key. Give it another name, through a view.",
+                        name, table);
+            }
+        }
+        return new Plan(load, types, columns);
     }
 
     /**
      * Does all of it or nothing.
      *
-     * @param declared the table's columns as the statement leaves them; none, to take the source's
-     * @param hasConnector whether the rows live outside the warehouse
      * @param first the rest of the statement, done in the same transaction
      */
-    public void define(
-            TableLoad target,
-            TableName table,
-            Map<String, String> options,
-            RowType declared,
-            List<String> key,
-            boolean hasConnector,
-            Runnable first) {
-        Session session = target.session();
-        List<String> loadKey = new ArrayList<>(key);
-        loadKey.remove(Tables.START_AT);
-        LoadDefinition load = new LoadDefinition(table, options, loadKey);
-        if (hasConnector) {
-            checkForConnector(load);
-        }
-        loads.checkOrder(load);
-        SourceTypes types = new SourceTypes(load, sources, jobs);
-        StoredTable existing = target.table().orElse(null);
-        RowType columns =
-                hasConnector
-                        ? RowLoad.withoutLoadTime(declared)
-                        : columns(load, types, declared, existing);
-        if (!load.isPit()) {
-            RowLoad.scratchType(load, types, columns);
-        }
+    public void define(Plan plan, Runnable first) {
+        LoadDefinition load = plan.load;
+        TableName table = load.table;
+        TableLoad target = TableLoad.within(session, table);
+        boolean exists = target.table().isPresent();
         TableRecord before = session.tables().record(table);
         LoadDefinition.of(table, before).ifPresent(previous -> checkChange(previous, load));
-
         session.tables().prepare(table.schema());
         session.inTransaction(
                 () -> {
                     first.run();
-                    if (existing != null) {
-                        fitColumns(session, load, columns);
+                    if (exists) {
+                        fitColumns(plan);
                     }
                     target.declare(
-                            session.tables().columns(columns),
-                            Merge.of(load.write, load.key).keepShape().build(),
-                            new Bookmark("load", types.cursorType(), List.of(), false, Map.of()),
+                            session.tables().columns(plan.columns),
+                            load.merge().build(),
+                            new Bookmark(
+                                    "load",
+                                    load.isSnapshot() ? null : plan.types.cursorType(),
+                                    List.of(),
+                                    false,
+                                    Map.of()),
                             record ->
                                     Dataflows.declare(
-                                            record.with(Section.LOAD, options).withKey(load.key),
+                                            record.with(TableRecord.Section.LOAD, load.options)
+                                                    .withKey(load.key),
                                             load.dataflows()));
-                    IncrementLog log = IncrementLog.require(session, table);
-                    // A new dataflow must not inherit an earlier row that holds for all.
-                    if (load.kind != LoadDefinition.Kind.STAGE || !log.marks().equals(Marks.NONE)) {
-                        Set<Dataflow> known = new HashSet<>(Dataflows.declaredIn(before));
-                        known.addAll(log.marks().dataflows());
-                        load.dataflows().stream()
-                                .filter(flow -> !known.contains(flow))
-                                .forEach(log::start);
-                    }
+                    indexGroups(plan);
+                    startDataflows(load, before);
                 });
+        LoadWarnings.ofStaleness(load, sources, plan.types.cursorType());
     }
 
-    private static RowType columns(
-            LoadDefinition load,
-            SourceTypes types,
-            RowType declared,
-            @Nullable StoredTable existing) {
+    /** Refuses columns that the load could not fill. */
+    static void checkColumns(LoadDefinition load, SourceTypes types, RowType columns) {
+        if (load.pit != null) {
+            new PitColumns(load, load.pit, types).checkStored(load, columns);
+        } else {
+            RowColumns.scratchType(load, types, columns);
+            ChangedGroups.columns(load, types, columns);
+        }
+    }
+
+    private void indexGroups(Plan plan) {
+        if (plan.load.pit == null && !plan.load.group.isEmpty()) {
+            StoredTable table = session.tables().require(plan.load.table);
+            session.alter(table.name())
+                    .index(
+                            ChangedGroups.columns(plan.load, plan.types, plan.columns)
+                                    .getFieldNames()
+                                    .stream()
+                                    .map(table::requireColumn)
+                                    .collect(Collectors.toList()));
+        }
+    }
+
+    /** A new dataflow must not inherit an earlier row that holds for all. */
+    private void startDataflows(LoadDefinition load, TableRecord before) {
+        IncrementLog log = IncrementLog.require(session, load.table);
+        if (load.kind != LoadDefinition.Kind.STAGE || !log.marks().equals(Marks.NONE)) {
+            Set<Dataflow> known = new HashSet<>(Dataflows.declaredIn(before));
+            known.addAll(log.marks().dataflows());
+            load.dataflows().stream().filter(flow -> !known.contains(flow)).forEach(log::start);
+        }
+    }
+
+    private RowType columns(LoadDefinition load, SourceTypes types, RowType declared) {
+        Optional<StoredTable> existing = session.tables().find(load.table);
         Set<String> own =
                 load.write == WriteMode.HISTORY
                         ? Set.of(Tables.LOADED_AT, Tables.START_AT, Tables.END_AT)
@@ -119,9 +215,10 @@ public final class LoadTables {
         fields.removeIf(
                 field ->
                         own.contains(field.getName())
-                                || (existing != null && existing.isBookkeeping(field.getName())));
-        if (load.isPit()) {
-            RowType columns = PitLoad.columns(load, types);
+                                || existing.filter(table -> table.isBookkeeping(field.getName()))
+                                        .isPresent());
+        if (load.pit != null) {
+            RowType columns = new PitColumns(load, load.pit, types).all;
             for (RowType.RowField field : fields) {
                 if (columns.getFieldIndex(field.getName()) < 0) {
                     throw invalid(
@@ -134,9 +231,9 @@ public final class LoadTables {
             return columns;
         }
         if (fields.isEmpty()) {
-            fields.addAll(RowLoad.inferColumns(load, types).getFields());
+            fields.addAll(RowColumns.infer(load, types).getFields());
         }
-        if (load.kind == LoadDefinition.Kind.STAGE
+        if (load.storesCursor()
                 && fields.stream()
                         .noneMatch(
                                 field ->
@@ -150,20 +247,23 @@ public final class LoadTables {
     }
 
     /** Adds the columns that the load needs, and lets a stage's cursor column follow its cursor. */
-    private static void fitColumns(Session session, LoadDefinition load, RowType columns) {
+    private void fitColumns(Plan plan) {
         Tables tables = session.tables();
-        StoredTable table = tables.require(load.table);
-        for (RowType.RowField column : columns.getFields()) {
+        TableName name = plan.load.table;
+        StoredTable table = tables.require(name);
+        for (RowType.RowField column : plan.columns.getFields()) {
             Column stored = table.column(column.getName()).orElse(null);
             if (stored == null) {
-                session.alter(load.table)
+                session.alter(name)
                         .addColumn(
                                 column.getName(),
                                 column.getType(),
-                                load.isPit() ? PitLoad.noVersion(column.getType()) : null);
+                                plan.load.pit != null
+                                        ? PitColumns.noVersion(column.getType())
+                                        : null);
             } else if (column.getName().equals(IncrementLog.VALUE)
                     && !Widening.holds(stored.type(), column.getType())) {
-                session.alter(load.table)
+                session.alter(name)
                         .changeType(
                                 stored,
                                 column.getType(),
@@ -171,23 +271,7 @@ public final class LoadTables {
             } else {
                 continue;
             }
-            tables.save(
-                    load.table, tables.record(load.table).withTypes(new RowType(List.of(column))));
-        }
-    }
-
-    private static void checkForConnector(LoadDefinition load) {
-        if (load.key.isEmpty()) {
-            throw invalid(
-                    "%s has a connector, so it needs a primary key: after a failure, a load writes the same rows again.",
-                    load.table);
-        } else if (load.isPit()
-                || load.write != WriteMode.UPSERT
-                || load.deleteWhen != null
-                || !load.sequenceBy.isEmpty()) {
-            throw invalid(
-                    "%s has a connector, so its load can only be a stage or fact that upserts, without 'load.delete-when' or 'load.sequence-by'. Keep the table in the warehouse for those.",
-                    load.table);
+            tables.save(name, tables.record(name).withTypes(new RowType(List.of(column))));
         }
     }
 
@@ -197,13 +281,13 @@ public final class LoadTables {
                     "%s keeps a history, which another 'load.write' would lose. Load a new table instead.",
                     load.table);
         }
-        boolean samePit =
-                old.key.equals(load.key)
-                        && Objects.equals(old.pitTime, load.pitTime)
-                        && old.feeds.get(0).dataflow.equals(load.feeds.get(0).dataflow);
-        if ((old.isPit() || load.isPit()) && !samePit) {
+        boolean sameRows =
+                old.pit == null || load.pit == null
+                        ? old.pit == null && load.pit == null
+                        : old.pit.hasSameRowsAs(load.pit);
+        if (!sameRows) {
             throw invalid(
-                    "The rows of %s follow from its hub, key and time. To change one of them, drop the table and create it again.",
+                    "The rows of %s follow from its hub, key and time, and from whether it has snapshots. To change one of them, drop the table and create it again.",
                     load.table);
         }
     }

@@ -5,7 +5,9 @@ import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.util.TimeUtils;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -14,13 +16,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static java.util.stream.Collectors.joining;
 
 /** Reads load options as people type them, and refuses those that nothing has asked for. */
 final class OptionReader {
-    private final TableName table;
+    final TableName table;
     private final Map<String, String> options;
     private final Set<String> asked = new TreeSet<>();
 
@@ -56,6 +60,52 @@ final class OptionReader {
 
     Optional<Boolean> flag(ConfigOption<Boolean> option) {
         return choice(option, new Boolean[] {true, false});
+    }
+
+    /** Column names, without their quotes. */
+    List<String> names(ConfigOption<?> option) {
+        List<String> names =
+                list(optional(option).orElse("")).stream()
+                        .map(Identifiers::unquote)
+                        .collect(Collectors.toList());
+        if (Set.copyOf(names).size() < names.size()) {
+            throw invalid("'%s' of %s names a column twice.", option.key(), table);
+        }
+        return names;
+    }
+
+    /** A value that {@code parser} reads, or refuses with an {@link IllegalArgumentException}. */
+    <T> Optional<T> parsed(ConfigOption<?> option, Function<String, T> parser, String expected) {
+        return optional(option)
+                .map(
+                        text -> {
+                            try {
+                                return parser.apply(text);
+                            } catch (IllegalArgumentException | ArithmeticException e) {
+                                throw invalid(
+                                        "'%s' of %s is '%s'. It must be %s.",
+                                        option.key(), table, text, expected);
+                            }
+                        });
+    }
+
+    /** Flink would take a bare number for milliseconds, which no one means here. */
+    static Duration duration(String text) {
+        Duration duration = TimeUtils.parseDuration(text);
+        if (duration.isNegative() || text.chars().allMatch(Character::isDigit)) {
+            throw new IllegalArgumentException();
+        }
+        return duration;
+    }
+
+    /** A table or view, as {@code name} in the loaded table's schema or as {@code schema.name}. */
+    TableName relation(String text) {
+        if (Identifiers.split(text, '.').size() > 2) {
+            throw invalid(
+                    "'%s' is not a table or view of this catalog, as name or schema.name. To load %s from a query, create a view for it.",
+                    text, table);
+        }
+        return TableName.parse(text, table.schema());
     }
 
     /** One of the values, in any letter case and with a hyphen, underscore or space. */

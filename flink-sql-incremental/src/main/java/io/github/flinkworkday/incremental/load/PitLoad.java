@@ -1,247 +1,213 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
-import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.warehouse.Sql;
 
 import org.apache.flink.table.types.logical.IntType;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
-import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.util.LinkedHashMap;
+import javax.annotation.Nullable;
+
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
-import static java.util.Objects.requireNonNull;
+import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.stream.Collectors.joining;
 
 /**
  * A pit or business-pit load. One job finds the keys that changed, a second fetches all versions of
  * those keys, and the warehouse builds their rows anew from them.
  */
 final class PitLoad {
-    static final String PIT_TIME = "pit_time";
+    /** A version's own time, and when it begins and ends in the type of {@code pit_time}. */
+    private static final String VERSION = "_incremental_version";
 
-    private static final LocalDate BEFORE_ALL_VERSIONS = LocalDate.of(1900, 1, 1);
+    private static final String BEGINS = "_incremental_begins";
+    private static final String ENDS = "_incremental_ends";
+
+    /**
+     * Each version's beginning counts 1 and its end -1; a snapshot counts 0, under the hub's
+     * number. Takes the key, the versions as {@code t}, the snapshots' events, the satellites'
+     * columns, and the condition for a time to get a row.
+     */
+    private static final String ROWS =
+            "WITH events AS (SELECT %1$s, _incremental_begins AS pit_time, _incremental_feed, _incremental_version, 1 AS _incremental_step FROM %2$s"
+                    + " UNION ALL SELECT %1$s, _incremental_ends, _incremental_feed, NULL, -1 FROM %2$s AND _incremental_ends IS NOT NULL%3$s)"
+                    + " SELECT %1$s, pit_time, %4$s, %5$s AS _incremental_wanted FROM events GROUP BY %1$s, pit_time"
+                    + " WINDOW so_far AS (PARTITION BY %1$s ORDER BY pit_time)";
+
+    private static final String LATEST =
+            "max(max(_incremental_version) FILTER (WHERE _incremental_feed = %s)) OVER so_far";
+    private static final String OPEN_VERSIONS =
+            "sum(sum(_incremental_step) FILTER (WHERE _incremental_feed = %s)) OVER so_far";
 
     private final Run run;
-    private final RowType columns;
-    private final LogicalType keyType;
-    private final LogicalType timeType;
+    private final PitDefinition pit;
+    private final PitColumns columns;
+    private final String key;
 
-    PitLoad(Run run) {
+    PitLoad(Run run, PitDefinition pit) {
         this.run = run;
-        this.columns = columns(run.load, run.types);
-        this.keyType = columns.getTypeAt(0);
-        this.timeType = columns.getTypeAt(1);
+        this.pit = pit;
+        this.columns = new PitColumns(run.load, pit, run.types);
+        this.key = quoteAll(pit.key);
     }
 
-    /** The key, the time, and the time of each satellite's version. */
-    static RowType columns(LoadDefinition load, SourceTypes types) {
-        String key = load.key.get(0);
-        List<Feed> satellites = load.feeds.subList(1, load.feeds.size());
-        LogicalType keyType =
-                SourceTypes.common(
-                        load.table,
-                        "keys",
-                        load.feeds.stream()
-                                .map(feed -> types.column(feed, key).getType())
-                                .collect(Collectors.toList()));
-        LogicalType timeType =
-                SourceTypes.common(
-                        load.table,
-                        "satellites' times",
-                        satellites.stream()
-                                .map(
-                                        feed ->
-                                                types.typeOf(
-                                                        feed,
-                                                        LoadOptions.PIT_TIME,
-                                                        requireNonNull(load.pitTime)))
-                                .collect(Collectors.toList()));
-        if (!timeType.is(LogicalTypeRoot.DATE) && !timeType.is(LogicalTypeFamily.TIMESTAMP)) {
-            throw invalid(
-                    "'pit.time' of %s has type %s. It must be a date or a timestamp.",
-                    load.table, timeType);
+    Evaluation evaluate() {
+        columns.checkStored(run.load, run.session.tables().require(run.load.table).dataType());
+        Merge.Builder merge = run.merge();
+        run.rehearse(columns.all, merge);
+        ScratchTable rows = run.createScratch(columns.all, List.of());
+        PitSnapshots snapshots =
+                pit.snapshots == null
+                        ? null
+                        : new PitSnapshots(run, pit.snapshots, columns.timeType);
+        boolean startsOver =
+                run.increments.get(0).low == null || (snapshots != null && snapshots.anyIsGone());
+        ChangedGroups changed = ChangedGroups.find(run, columns.key, startsOver).orElse(null);
+        Optional<String> added =
+                snapshots == null || changed == null ? Optional.empty() : snapshots.added();
+        if (changed != null && changed.list.isEmpty() && added.isEmpty()) {
+            return new Evaluation(rows, merge);
         }
-        Map<String, LogicalType> columns = new LinkedHashMap<>();
-        columns.put(key, keyType);
-        columns.put(PIT_TIME, timeType);
-        satellites.forEach(feed -> columns.put(feed.dataflow.name() + "_time", timeType));
-        if (columns.size() < satellites.size() + 2) {
-            throw invalid(
-                    "Two columns of %s would have the same name. Rename the key or a satellite, through a view.",
-                    load.table);
+
+        // A new snapshot needs the versions of every key.
+        ScratchTable versions = readVersions(added.isPresent() ? null : changed);
+        String isChanged = changed == null ? "TRUE" : changed.list.includes(versions::column);
+        String snapshotEvents =
+                snapshots == null
+                        ? ""
+                        : snapshotEvents(versions, snapshots.all(), isChanged)
+                                + added.map(times -> snapshotEvents(versions, times, "TRUE"))
+                                        .orElse("");
+        build(rows, ofHubKeys(versions, added.isPresent() ? "TRUE" : isChanged), snapshotEvents);
+        return new Evaluation(
+                rows, merge.deleteMissing(changed == null ? Scope.ALL : changed.scope()));
+    }
+
+    /**
+     * The hub's keys and the satellites' versions: of the changed keys at least, or with null of
+     * all.
+     */
+    private ScratchTable readVersions(@Nullable ChangedGroups changed) {
+        List<RowType.RowField> fields = new ArrayList<>(columns.key.getFields());
+        fields.add(new RowType.RowField(Run.FEED, new IntType()));
+        fields.add(new RowType.RowField(VERSION, columns.versionType));
+        fields.add(new RowType.RowField(BEGINS, columns.timeType));
+        fields.add(new RowType.RowField(ENDS, columns.timeType));
+        RowType type = new RowType(fields);
+        ScratchTable versions = run.createScratch(type, List.of());
+        run.jobs.startAt(null);
+        run.fill(
+                versions,
+                Stream.concat(Stream.of(pit.hub), pit.satellites.stream())
+                        .map(
+                                feed ->
+                                        run.select(
+                                                feed,
+                                                type,
+                                                column -> valueOf(feed, column),
+                                                String.format(
+                                                        "%s WHERE %s AND %s",
+                                                        run.sources.withCursor(feed),
+                                                        new Increment(run.load, feed, null)
+                                                                .waiting(),
+                                                        changed == null
+                                                                ? "TRUE"
+                                                                : changed.filter(feed.source))))
+                        .collect(Collectors.toList()));
+        run.session
+                .dialect()
+                .analyze(
+                        run.session,
+                        versions.name(),
+                        type.getFieldNames().subList(0, pit.key.size() + 1));
+        return versions;
+    }
+
+    private String valueOf(Feed feed, String column) {
+        if (pit.key.contains(column)) {
+            return run.types.nameOf(feed.source, column);
         }
-        return RowType.of(
-                columns.values().toArray(new LogicalType[0]),
-                columns.keySet().toArray(new String[0]));
+        Optional<String> time =
+                column.equals(ENDS)
+                        ? run.sources.atEnd(feed, pit.time)
+                        : Optional.of(pit.time).filter(text -> pit.satellites.contains(feed));
+        return time.map(text -> run.sources.expression(feed.source, text)).orElse("NULL");
     }
 
-    /** What a satellite's column holds where it had no version yet. */
-    static Object noVersion(LogicalType timeType) {
-        return Values.parse(timeType, BEFORE_ALL_VERSIONS.toString(), ZoneOffset.UTC);
+    /** The satellites' versions, as {@code t}, that meet a condition and whose key the hub has. */
+    private String ofHubKeys(ScratchTable versions, String condition) {
+        return String.format(
+                "%1$s t WHERE _incremental_feed > 0 AND (%2$s) IN (SELECT %2$s FROM %1$s WHERE _incremental_feed = 0) AND %3$s",
+                run.session.sql(versions.name()), key, condition);
     }
 
-    CommitResult load() {
-        RowType stored = run.session.tables().require(run.load.table).dataType();
-        for (RowType.RowField column : columns.getFields()) {
-            int index = stored.getFieldIndex(column.getName());
-            if (index < 0 || !Widening.holds(stored.getTypeAt(index), column.getType())) {
-                throw invalid(
-                        "%s needs a column '%s' of type %s for what its sources now give. Drop the table, and create it again.",
-                        run.load.table, column.getName(), column.getType());
-            }
-        }
-        run.target.rehearse(columns, run.merge().build(), run.bookmark());
-        boolean waiting = run.fixHighs();
-        try (ScratchTable rows = run.target.createScratch(columns)) {
-            if (waiting) {
-                rebuildChangedKeys(rows);
-            }
-            return run.target.commit(rows, merge(rows), run.bookmark());
-        }
+    private String snapshotEvents(ScratchTable versions, String times, String condition) {
+        return String.format(
+                " UNION ALL SELECT %1$s, times.pit_time, 0, NULL, 0 FROM %2$s t, (%3$s) AS times WHERE _incremental_feed = 0 AND %4$s AND %5$s",
+                key,
+                run.session.sql(versions.name()),
+                times,
+                pit.key.stream()
+                        .map(name -> Sql.quote(name) + " IS NOT NULL")
+                        .collect(joining(" AND ")),
+                condition);
     }
 
-    private Merge merge(ScratchTable rows) {
-        return run.merge()
-                .deleteMissing(Scope.sharing(run.load.key.subList(0, 1), rows.name()))
-                .build();
-    }
-
-    private void rebuildChangedKeys(ScratchTable rows) {
-        try (ScratchTable keys =
-                        run.target.createScratch(
-                                RowType.of(new LogicalType[] {keyType}, new String[] {"k"}));
-                ScratchTable versions =
-                        run.target.createScratch(
-                                RowType.of(
-                                        new LogicalType[] {
-                                            new IntType(), keyType, timeType, timeType
-                                        },
-                                        new String[] {"feed", "k", "t", "ended"}))) {
-            // A hub without a mark brings all of its keys.
-            boolean allKeys = run.increments.get(0).low == null;
-            String changed = "SELECT k FROM " + run.session.sql(keys.name());
-            if (!allKeys) {
-                run.fill(
-                        keys,
-                        run.increments.stream()
-                                .map(
-                                        increment ->
-                                                "SELECT "
-                                                        + FlinkSql.cast(key(increment), keyType)
-                                                        + " FROM "
-                                                        + run.sources.withCursor(increment.feed)
-                                                        + " WHERE "
-                                                        + increment.upTo(run.high(increment)))
-                                .collect(Collectors.toList()));
-                run.session.dialect().analyze(run.session, keys.name(), List.of("k"));
-                run.jobs.define(
-                        ChangedKeys.NAME, new ChangedKeys(run.session.warehouse(), changed));
-            }
-            run.fill(
-                    versions,
-                    run.increments.stream()
-                            .map(increment -> versionsOf(increment, allKeys))
-                            .collect(Collectors.toList()));
-            run.session.dialect().analyze(run.session, versions.name(), List.of("feed", "k"));
-            String table = run.session.sql(versions.name());
-            build(
-                    rows,
-                    table
-                            + " WHERE feed > 0 AND k IN (SELECT k FROM "
-                            + table
-                            + " WHERE feed = 0)"
-                            + (allKeys ? "" : " AND k IN (" + changed + ")"));
-        }
-    }
-
-    private String versionsOf(Increment increment, boolean allKeys) {
-        int feed = run.increments.indexOf(increment);
-        String time =
-                feed == 0
-                        ? "NULL"
-                        : run.sources.expression(increment.feed, requireNonNull(run.load.pitTime));
-        String end =
-                endOf(increment.feed)
-                        .map(text -> run.sources.expression(increment.feed, text))
-                        .orElse("NULL");
-        String key = FlinkSql.cast(key(increment), keyType);
-        String number =
-                run.numberOf(
-                        increment,
-                        new RowType(columns.getFields().subList(0, 1)),
-                        run.load.key.subList(0, 1),
-                        List.of(key));
-        return "SELECT "
-                + String.join(
-                        ", ",
-                        number,
-                        key,
-                        FlinkSql.cast(time, timeType),
-                        FlinkSql.cast(end, timeType))
-                + " FROM "
-                + run.sources.withCursor(increment.feed)
-                + " WHERE "
-                + new Increment(run.load, increment.feed, null).waiting()
-                + (allKeys ? "" : " AND " + ChangedKeys.NAME + "(" + key(increment) + ")");
-    }
-
-    private void build(ScratchTable rows, String versions) {
+    private void build(ScratchTable rows, String versions, String snapshotEvents) {
         for (int feed :
                 run.session.query(
-                        "SELECT feed FROM " + versions + " AND t IS NULL LIMIT 1",
+                        String.format(
+                                "SELECT %s FROM %s AND %s IS NULL LIMIT 1",
+                                Run.FEED, versions, VERSION),
                         row -> row.getInt(1))) {
             throw invalid(
                     "'%s' is NULL in a row of %s, so %s was not loaded. Give every version a time.",
-                    run.load.pitTime, run.load.feeds.get(feed).source, run.load.table);
+                    pit.time, run.load.feeds.get(feed).source, run.load.table);
         }
-        StringJoiner current = new StringJoiner(", ");
-        for (int feed = 1; feed < run.increments.size(); feed++) {
-            // A satellite has no current version while as many have ended as have begun.
-            String form =
-                    endOf(run.load.feeds.get(feed)).isEmpty()
-                            ? "COALESCE(%1$s, %3$s)"
-                            : "CASE WHEN %2$s > 0 THEN %1$s ELSE %3$s END";
-            current.add(
-                    String.format(
-                            form,
-                            "max(max(t) FILTER (WHERE step > 0 AND feed = "
-                                    + feed
-                                    + ")) OVER so_far",
-                            "sum(sum(step) FILTER (WHERE feed = " + feed + ")) OVER so_far",
-                            literal(noVersion(timeType))));
-        }
-        String changes =
+        String pointers =
+                pit.satellites.stream()
+                        .map(
+                                satellite ->
+                                        currentVersion(satellite)
+                                                + " AS "
+                                                + Sql.quote(PitColumns.pointerTo(satellite)))
+                        .collect(joining(", "));
+        String query =
                 String.format(
-                        "SELECT feed, k, t, 1 AS step FROM %1$s UNION ALL SELECT feed, k, ended, -1 FROM %1$s AND ended IS NOT NULL",
-                        versions);
+                        ROWS,
+                        key,
+                        versions,
+                        snapshotEvents,
+                        pointers,
+                        pit.snapshots == null ? "TRUE" : "min(_incremental_feed) = 0");
         run.session.execute(
                 String.format(
-                        "INSERT INTO %s SELECT k, t, %s FROM (%s) AS changes GROUP BY k, t WINDOW so_far AS (PARTITION BY k ORDER BY t)",
-                        run.session.sql(rows.name()), current, changes));
+                        "INSERT INTO %s SELECT %s FROM (%s) AS all_times WHERE _incremental_wanted",
+                        run.session.sql(rows.name()),
+                        quoteAll(columns.all.getFieldNames()),
+                        query));
     }
 
-    /** When a version ends, if the feed is a history whose versions are dated by their start. */
-    private Optional<String> endOf(Feed feed) {
-        return feed.followsEnds
-                ? run.sources.atEnd(feed, requireNonNull(run.load.pitTime))
-                : Optional.empty();
-    }
-
-    private String key(Increment increment) {
-        return FlinkSql.name(run.types.column(increment.feed, run.load.key.get(0)).getName());
+    /** A satellite has no current version while as many have ended as have begun. */
+    private String currentVersion(Feed satellite) {
+        int number = run.load.feeds.indexOf(satellite);
+        String template =
+                run.sources.atEnd(satellite, pit.time).isEmpty()
+                        ? "COALESCE(%1$s, %3$s)"
+                        : "CASE WHEN %2$s > 0 THEN %1$s ELSE %3$s END";
+        return String.format(
+                template,
+                String.format(LATEST, number),
+                String.format(OPEN_VERSIONS, number),
+                literal(PitColumns.noVersion(columns.versionType)));
     }
 }

@@ -1,14 +1,12 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import javax.annotation.Nullable;
 
 import java.time.ZoneOffset;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,18 +30,19 @@ final class RepeatGuard {
 
     RepeatGuard(Run run) {
         this.run = run;
-        this.applies = run.load.write == WriteMode.APPEND;
+        this.applies = !run.load.mayReadAgain();
         this.hasRows =
-                applies && !run.fullRefresh && run.session.exists(run.session.sql(run.load.table));
-        this.loaded = hasRows ? run.target.properties() : Map.of();
+                applies
+                        && run.purpose == Run.Purpose.LOAD
+                        && run.session.exists(run.session.sql(run.load.table));
+        this.loaded = hasRows ? Map.copyOf(run.properties) : Map.of();
     }
 
     void check() {
         if (!hasRows || run.load.allowRepeats) {
             return;
         }
-        // Rows that none of these feeds brought: only a person can say which of the source's they
-        // are.
+        // If none of these feeds brought the rows, only a person can tell where to go on.
         boolean filledOtherwise =
                 run.load.feeds.stream().allMatch(feed -> loadedThrough(feed) == null);
         for (Increment increment : run.increments) {
@@ -63,19 +62,21 @@ final class RepeatGuard {
         }
     }
 
-    /** The table's properties after this load. */
-    Map<String, String> properties() {
-        Map<String, String> properties =
-                new HashMap<>(run.fullRefresh ? Map.of() : run.target.properties());
-        if (applies) {
-            for (Increment increment : run.increments) {
-                Object mark = Values.greatest(increment.low, run.high(increment));
-                String through = mark == null ? loadedThrough(increment.feed) : Values.format(mark);
-                properties.compute(BY_DATAFLOW + increment.feed.dataflow, (name, old) -> through);
-                properties.compute(BY_SOURCE + increment.feed.source, (name, old) -> through);
-            }
+    /** Notes in the run's properties how far it has read. */
+    void remember() {
+        if (!applies) {
+            // A snapshot or a group adds rows that no mark accounts for.
+            run.properties
+                    .keySet()
+                    .removeIf(name -> name.startsWith(BY_DATAFLOW) || name.startsWith(BY_SOURCE));
+            return;
         }
-        return properties;
+        for (Increment increment : run.increments) {
+            Object mark = Values.greatest(increment.low, run.highs.of(increment));
+            String through = mark == null ? loadedThrough(increment.feed) : Values.format(mark);
+            run.properties.compute(BY_DATAFLOW + increment.feed.dataflow, (name, old) -> through);
+            run.properties.compute(BY_SOURCE + increment.feed.source, (name, old) -> through);
+        }
     }
 
     /** Where two feeds share a source, what is kept for it may be the other's. */

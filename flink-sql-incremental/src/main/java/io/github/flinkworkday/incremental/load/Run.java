@@ -3,20 +3,17 @@ package io.github.flinkworkday.incremental.load;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
-import io.github.flinkworkday.incremental.destination.Dataflow;
-import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Column;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.Row;
 
 import javax.annotation.Nullable;
 
@@ -27,41 +24,58 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-/** One run of one load: what all kinds have in common. */
-final class Run {
+/** One run of one load: what all kinds have in common. Closing it drops its scratch tables. */
+final class Run implements AutoCloseable {
+    /** The column of a scratch table that holds the position of a row's feed among the load's. */
+    static final String FEED = "_incremental_feed";
+
+    enum Purpose {
+        LOAD,
+        FULL_REFRESH,
+        /** Reads as a full refresh does, and commits nothing. */
+        VERIFY
+    }
+
     final LoadDefinition load;
     final TableLoad target;
     final Session session;
     final Sources sources;
     final SourceTypes types;
     final Jobs jobs;
-    final boolean fullRefresh;
+    final Purpose purpose;
     final List<Increment> increments;
-    private final Map<Dataflow, Object> highs = new HashMap<>();
+    final Highs highs = new Highs(this);
 
-    Run(LoadDefinition load, TableLoad target, Sources sources, Jobs jobs, boolean fullRefresh) {
+    /** The table's properties as the commit is to leave them. */
+    final Map<String, String> properties;
+
+    private final List<ScratchTable> scratchTables = new ArrayList<>();
+
+    Run(
+            LoadDefinition load,
+            TableLoad target,
+            Sources sources,
+            Jobs jobs,
+            Purpose purpose,
+            Map<String, String> properties) {
         this.load = load;
         this.target = target;
         this.session = target.session();
         this.sources = sources;
         this.types = new SourceTypes(load, sources, jobs);
         this.jobs = jobs;
-        this.fullRefresh = fullRefresh;
-        this.increments = Increment.of(load, fullRefresh ? Marks.NONE : target.marks());
-        if (!fullRefresh) {
+        this.purpose = purpose;
+        this.properties = properties;
+        this.increments = Increment.of(load, purpose == Purpose.LOAD ? target.marks() : Marks.NONE);
+        if (purpose == Purpose.LOAD && !load.isSnapshot()) {
             // A view may have changed the cursor's type since the table was defined.
             IncrementLog.find(session, load.table)
-                    .ifPresent(
-                            log -> {
-                                log.checkCursorType(types.cursorType());
-                                log.overrides().refuseThoseForNobody(load.dataflows());
-                            });
+                    .ifPresent(log -> log.checkCursorType(types.cursorType()));
         }
         jobs.startAt(
                 increments.stream()
@@ -71,94 +85,29 @@ final class Run {
                         .orElse(null));
     }
 
-    /** Fixes each feed's high bound through the increment source; false if no row is waiting. */
-    boolean fixHighs() {
-        long waiting = 0;
-        List<Increment> forFlink = new ArrayList<>();
-        for (Increment increment : increments) {
-            Optional<Column> cursor = storedCursor(increment.feed);
-            if (cursor.isPresent()) {
-                waiting += askWarehouse(increment, cursor.get());
-            } else {
-                forFlink.add(increment);
-            }
-        }
-        if (!forFlink.isEmpty()) {
-            for (Row row :
-                    jobs.collect(
-                            IncrementSource.query(forFlink, types.cursorType(), sources),
-                            load.table)) {
-                found(
-                        new Dataflow(row.getFieldAs("dataflow"), row.getFieldAs("dataflow_set")),
-                        row.getField("high"),
-                        row.<Long>getFieldAs("rows_without_cursor"));
-                waiting += row.<Long>getFieldAs("rows_waiting");
-            }
-        }
-        return waiting > 0;
+    ScratchTable createScratch(RowType type, List<String> key) {
+        ScratchTable scratch = target.createScratch(type, key);
+        scratchTables.add(scratch);
+        return scratch;
     }
 
-    /** The cursor, if it is a column of one of the warehouse's own tables. */
-    private Optional<Column> storedCursor(Feed feed) {
-        return FlinkSql.findColumn(
-                        Identifiers.unquote(sources.cursorOf(feed)),
-                        types.columnsOf(feed).getFieldNames())
+    /** A source's column, if the warehouse holds it and can compare its values. */
+    Optional<Column> storedColumn(TableName relation, String name) {
+        return FlinkSql.findColumn(name, types.columnsOf(relation).getFieldNames())
                 .flatMap(
-                        name ->
+                        found ->
                                 session.tables()
-                                        .find(feed.source)
-                                        .flatMap(table -> table.column(name)))
+                                        .find(relation)
+                                        .flatMap(table -> table.column(found)))
                 .filter(column -> !column.isOpaque());
     }
 
-    /** The increment source's answer, without the cost of a job. */
-    private long askWarehouse(Increment increment, Column cursor) {
-        String name = quote(cursor.name());
-        String ordered = session.dialect().ordered(name, cursor.type());
-        String source = session.sql(increment.feed.source);
-        String after =
-                increment.afterLow(
-                        ordered, (operator, bound) -> ordered + operator + Sql.literal(bound));
-        String waiting =
-                load.onNull == LoadDefinition.OnNull.SKIP
-                        ? source + " WHERE " + after
-                        : session.dialect().rowsWhereOrNull(source, after, name);
-        return session.query(
-                        "SELECT "
-                                + RowReader.asText("max(" + ordered + ")")
-                                + ", count(*), count("
-                                + name
-                                + ") FROM "
-                                + waiting,
-                        row -> {
-                            found(
-                                    increment.feed.dataflow,
-                                    RowReader.value(row, 1, types.cursorType()),
-                                    row.getLong(2) - row.getLong(3));
-                            return row.getLong(2);
-                        })
-                .get(0);
-    }
-
-    /** Notes the greatest cursor value that a feed has, and how many of its rows have none. */
-    void found(Dataflow dataflow, @Nullable Object high, long withoutCursor) {
-        Feed feed = load.feeds.get(load.dataflows().indexOf(dataflow));
-        if (withoutCursor > 0 && load.onNull == LoadDefinition.OnNull.FAIL) {
-            throw invalid(
-                    "The cursor '%s' is NULL in %d of the rows of %s, so %s was not loaded. Give those rows a value, or set 'load.on-null' to 'skip' or 'load'.",
-                    feed.cursor, withoutCursor, feed.source, load.table);
-        }
-        highs.put(dataflow, high);
-    }
-
-    @Nullable
-    Object high(Increment increment) {
-        return highs.get(increment.feed.dataflow);
-    }
-
+    /** Runs one job, which writes the rows of all the queries. */
     void fill(ScratchTable scratch, List<String> queries) {
         jobs.run(
-                "INSERT INTO " + jobs.nameOf(scratch) + " " + String.join(" UNION ALL ", queries),
+                String.format(
+                        "INSERT INTO %s %s",
+                        jobs.nameOf(scratch), String.join(" UNION ALL ", queries)),
                 load.table);
         if (!scratch.wasWritten()) {
             // With a fixed job id, Flink answers a second job with the result of the first.
@@ -167,39 +116,72 @@ final class Run {
     }
 
     /**
-     * An expression for a feed's number. It checks the text among these values, where a writer
-     * cannot.
+     * A feed's query for a scratch table that has the column {@link #FEED}.
+     *
+     * @param valueOf the expression for each of the other columns, by name
+     * @param from all that follows FROM
      */
-    String numberOf(Increment increment, RowType type, List<String> key, List<String> values) {
-        String number = String.valueOf(increments.indexOf(increment));
-        List<RowType.RowField> checked =
-                type.getFields().stream()
-                        .filter(
-                                field ->
-                                        key.contains(field.getName())
-                                                || TextCheck.hasText(field.getType()))
-                        .collect(Collectors.toList());
-        if (!TextCheck.hasText(type)) {
-            return number;
+    String select(Feed feed, RowType type, UnaryOperator<String> valueOf, String from) {
+        Map<String, String> values = new HashMap<>();
+        for (RowType.RowField field : type.getFields()) {
+            String value =
+                    field.getName().equals(FEED)
+                            ? String.valueOf(load.feeds.indexOf(feed))
+                            : valueOf.apply(field.getName());
+            // The planner would cut a TIME(3) that is cast to one.
+            values.put(
+                    field.getName(),
+                    field.getType().is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)
+                            ? value
+                            : FlinkSql.cast(value, field.getType()));
         }
-        jobs.define(TextCheck.NAME, new TextCheck(new RowType(checked), key));
-        return checked.stream()
-                .map(field -> values.get(type.getFieldIndex(field.getName())))
-                .collect(joining(", ", TextCheck.NAME + "(" + number + ", ", ")"));
+        if (TextCheck.hasText(type)) {
+            RowType checked =
+                    new RowType(
+                            type.getFields().stream()
+                                    .filter(
+                                            field ->
+                                                    load.key.contains(field.getName())
+                                                            || TextCheck.hasText(field.getType()))
+                                    .collect(Collectors.toList()));
+            jobs.define(
+                    TextCheck.NAME,
+                    new TextCheck(
+                            checked,
+                            checked.getFieldNames().containsAll(load.key) ? load.key : List.of()));
+            values.put(
+                    FEED,
+                    String.format(
+                            "%s(%s, %s)",
+                            TextCheck.NAME,
+                            values.get(FEED),
+                            checked.getFieldNames().stream()
+                                    .map(values::get)
+                                    .collect(joining(", "))));
+        }
+        return String.format(
+                "SELECT %s FROM %s",
+                type.getFieldNames().stream().map(values::get).collect(joining(", ")), from);
     }
 
     Merge.Builder merge() {
-        return Merge.of(load.write, load.key)
-                .keepShape()
-                .refresh(fullRefresh ? Merge.Refresh.FULL : Merge.Refresh.NONE);
+        Merge.Builder merge =
+                load.merge()
+                        .refresh(purpose == Purpose.LOAD ? Merge.Refresh.NONE : Merge.Refresh.FULL);
+        return load.isProtected() ? merge.keepUncovered() : merge;
     }
 
-    /** Moves each mark to its high bound, and keeps the table's properties. */
+    /** Fails as the commit would, before any row is read. */
+    void rehearse(RowType scratchType, Merge.Builder merge) {
+        if (purpose != Purpose.VERIFY) {
+            target.rehearse(scratchType, merge.build(), bookmark());
+        }
+    }
+
+    /**
+     * Moves each mark to its high bound. A snapshot load clears the marks of an earlier definition.
+     */
     Bookmark bookmark() {
-        return bookmark(fullRefresh ? Map.of() : target.properties());
-    }
-
-    Bookmark bookmark(Map<String, String> properties) {
         List<Advance> advances =
                 increments.stream()
                         .map(
@@ -207,19 +189,24 @@ final class Run {
                                         new Advance(
                                                 increment.feed.dataflow,
                                                 loggable(increment.low),
-                                                high(increment),
-                                                high(increment)))
+                                                highs.of(increment),
+                                                highs.of(increment)))
                         .collect(Collectors.toList());
         return new Bookmark(
-                fullRefresh ? "full-refresh" : "load",
-                types.cursorType(),
+                purpose == Purpose.LOAD ? "load" : "full-refresh",
+                load.isSnapshot() ? null : types.cursorType(),
                 advances,
-                false,
+                load.isSnapshot(),
                 properties);
     }
 
     /** A lookback can reach below the least value of the cursor's type. */
     private @Nullable Object loggable(@Nullable Object low) {
         return low instanceof BigDecimal && !Values.fits(types.cursorType(), low) ? null : low;
+    }
+
+    @Override
+    public void close() {
+        scratchTables.forEach(ScratchTable::close);
     }
 }

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.configuration.ConfigOption;
@@ -15,14 +16,13 @@ import java.util.List;
 import java.util.Map;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static java.util.Objects.requireNonNull;
 
 /** A load's sources as the planner sees them: their columns, and the types of expressions. */
 final class SourceTypes {
     private final LoadDefinition load;
     private final Sources sources;
     private final Jobs jobs;
-    private final Map<Feed, RowType> columns = new HashMap<>();
+    private final Map<TableName, RowType> columns = new HashMap<>();
     private final LogicalType cursorType;
 
     SourceTypes(LoadDefinition load, Sources sources, Jobs jobs) {
@@ -30,29 +30,34 @@ final class SourceTypes {
         this.sources = sources;
         this.jobs = jobs;
         jobs.workFor(load.table);
+        for (TableName input : load.inputs()) {
+            if (sources.find(input).isEmpty()) {
+                throw invalid(
+                        "%s is to be loaded from %s, which this catalog does not have. %s",
+                        load.table,
+                        input,
+                        input.name().endsWith(ChangeTracking.SUFFIX)
+                                ? "Only a table whose changes are tracked has such a view."
+                                : "Create it here first: loads cannot see temporary tables.");
+            }
+        }
         List<LogicalType> cursors = new ArrayList<>();
         for (Feed feed : load.feeds) {
-            if (sources.find(feed.source).isEmpty()) {
-                throw invalid(
-                        "%s is to be loaded from %s, which this catalog does not have. Create it here first: loads cannot see temporary tables.",
-                        load.table, feed.source);
-            }
             RowType type =
                     jobs.typeOf(
                             "SELECT * FROM " + sources.withCursor(feed),
-                            "Cannot read "
-                                    + feed.source
-                                    + " with the cursor '"
-                                    + feed.cursor
-                                    + "' for "
-                                    + load.table);
+                            feed.hasCursor()
+                                    ? String.format(
+                                            "Cannot read %s with the cursor '%s' for %s",
+                                            feed.changes, feed.cursor, load.table)
+                                    : cannotRead(feed.changes));
             int last = type.getFieldCount() - 1;
             if (!Values.isOrdered(type.getTypeAt(last))) {
                 throw invalid(
                         "The cursor '%s' of %s has type %s. A cursor must be an integer, a decimal, a date, a timestamp or a string.",
                         feed.cursor, load.table, type.getTypeAt(last).copy(true));
             }
-            columns.put(feed, new RowType(type.getFields().subList(0, last)));
+            columns.put(feed.changes, new RowType(type.getFields().subList(0, last)));
             cursors.add(type.getTypeAt(last));
         }
         this.cursorType = common(load.table, "cursors", cursors);
@@ -64,13 +69,19 @@ final class SourceTypes {
         return cursorType;
     }
 
-    RowType columnsOf(Feed feed) {
-        return requireNonNull(columns.get(feed));
+    RowType columnsOf(TableName relation) {
+        return columns.computeIfAbsent(
+                relation,
+                name -> jobs.typeOf("SELECT * FROM " + sources.sql(name), cannotRead(name)));
+    }
+
+    private String cannotRead(TableName relation) {
+        return String.format("Cannot read %s for %s", relation, load.table);
     }
 
     /** The source's column that fills this column of the table. */
-    RowType.RowField column(Feed feed, String name) {
-        RowType type = columnsOf(feed);
+    RowType.RowField column(TableName relation, String name) {
+        RowType type = columnsOf(relation);
         String found =
                 FlinkSql.findColumn(name, type.getFieldNames())
                         .orElseThrow(
@@ -79,18 +90,23 @@ final class SourceTypes {
                                                 "%s needs a column '%s' from %s, which has only: %s.",
                                                 load.table,
                                                 name,
-                                                feed.source,
+                                                relation,
                                                 String.join(", ", type.getFieldNames())));
         return type.getFields().get(type.getFieldIndex(found));
     }
 
-    LogicalType typeOf(Feed feed, ConfigOption<?> option, String text) {
+    /** That column's name in Flink SQL. */
+    String nameOf(TableName relation, String name) {
+        return FlinkSql.name(column(relation, name).getName());
+    }
+
+    LogicalType typeOf(TableName relation, ConfigOption<?> option, String text) {
         return jobs.typeOf(
-                        "SELECT "
-                                + sources.expression(feed, text)
-                                + " FROM "
-                                + feed.sql(sources.catalogName),
-                        "'" + option.key() + "' of " + load.table + " does not fit " + feed.source)
+                        String.format(
+                                "SELECT %s FROM %s",
+                                sources.expression(relation, text), sources.sql(relation)),
+                        String.format(
+                                "'%s' of %s does not fit %s", option.key(), load.table, relation))
                 .getTypeAt(0);
     }
 

@@ -2,6 +2,8 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
+import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.api.Schema;
@@ -11,100 +13,130 @@ import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What the catalog knows of the tables and views that feed loads, without planning a query. */
+/**
+ * What the catalog knows of the tables and views that feed loads, without planning a query. It
+ * remembers its answers.
+ */
 final class Sources {
     private static final Pattern START = Pattern.compile("(?i)\\b" + Tables.START_AT + "\\b");
 
     final String catalogName;
     private final Catalog catalog;
+    private final Session session;
+    private final Map<TableName, Optional<CatalogBaseTable>> found = new HashMap<>();
 
-    Sources(String catalogName, Catalog catalog) {
+    Sources(Session session, String catalogName, Catalog catalog) {
+        this.session = session;
         this.catalogName = catalogName;
         this.catalog = catalog;
     }
 
-    /** The feed's rows, with their cursor value as one more column. */
-    String withCursor(Feed feed) {
-        return "(SELECT *, "
-                + expression(feed, cursorOf(feed))
-                + " AS "
-                + FlinkSql.name(Increment.CURSOR)
-                + " FROM "
-                + feed.sql(catalogName)
-                + ")";
+    /** The name in Flink SQL. */
+    String sql(TableName relation) {
+        return FlinkSql.name(catalogName, relation);
     }
 
-    /** A column or expression that a person wrote for this feed's source. */
-    String expression(Feed feed, String text) {
-        return FlinkSql.expression(text, columnsOf(feed));
+    /** The rows that tell a feed's changes, with their cursor value as one more column. */
+    String withCursor(Feed feed) {
+        return String.format(
+                "(SELECT *, %s AS %s FROM %s)",
+                expression(feed.changes, cursorOf(feed)),
+                FlinkSql.name(Increment.CURSOR),
+                sql(feed.changes));
+    }
+
+    /** A column or expression that a person wrote for this table or view. */
+    String expression(TableName relation, String text) {
+        return FlinkSql.expression(text, columnsOf(relation));
     }
 
     /** The feed's cursor. One on the start of versions must also move when a version ends. */
     String cursorOf(Feed feed) {
-        Optional<String> end = feed.followsEnds ? atEnd(feed, feed.cursor) : Optional.empty();
+        Optional<String> end = atEnd(feed, feed.cursor);
         if (end.isEmpty()) {
             return feed.cursor;
         }
-        // A history's load time is just that, and has an index.
+        // A history's load time moves in both cases, and has an index.
         boolean stamped =
                 START.matcher(Identifiers.unquote(feed.cursor)).matches()
-                        && columnsOf(feed).contains(Tables.LOADED_AT)
-                        && find(feed.source).filter(CatalogView.class::isInstance).isEmpty();
+                        && columnsOf(feed.source).contains(Tables.LOADED_AT)
+                        && queryOf(feed.source).isEmpty();
         return stamped
                 ? Tables.LOADED_AT
                 : String.format(
                         "COALESCE(%s, %s)",
-                        expression(feed, end.get()), expression(feed, feed.cursor));
+                        expression(feed.source, end.get()), expression(feed.source, feed.cursor));
     }
 
-    /** For an expression on the start of a history's versions, the same on their end. */
+    /** For an expression on the start of a satellite's versions, the same on their end. */
     Optional<String> atEnd(Feed feed, String text) {
         Matcher start = START.matcher(text);
-        return start.find() && columnsOf(feed).contains(Tables.END_AT)
+        return feed.followsEnds && start.find() && columnsOf(feed.source).contains(Tables.END_AT)
                 ? Optional.of(start.replaceAll(Tables.END_AT))
                 : Optional.empty();
     }
 
-    private List<String> columnsOf(Feed feed) {
-        return find(feed.source).stream()
+    List<String> columnsOf(TableName relation) {
+        return find(relation).stream()
                 .flatMap(table -> table.getUnresolvedSchema().getColumns().stream())
                 .map(Schema.UnresolvedColumn::getName)
                 .collect(Collectors.toList());
     }
 
-    /** The tables that a load reads, directly or through views, and those views. */
+    /** The query of a view that was made in Flink SQL, with every name in full. */
+    Optional<String> queryOf(TableName relation) {
+        return find(relation)
+                .filter(CatalogView.class::isInstance)
+                .map(view -> ((CatalogView) view).getExpandedQuery());
+    }
+
+    /** These tables and views, and all that they read through views made in Flink SQL. */
+    Set<TableName> readThrough(Collection<TableName> relations) {
+        Set<TableName> all = new LinkedHashSet<>();
+        relations.forEach(relation -> collect(relation, all));
+        return all;
+    }
+
+    /** All that a load reads. A view of a table's changes counts as that table too. */
     Set<TableName> readBy(LoadDefinition load) {
-        Set<TableName> found = new LinkedHashSet<>();
-        load.feeds.forEach(feed -> collect(feed.source, found));
-        return found;
-    }
-
-    Optional<CatalogBaseTable> find(TableName name) {
-        try {
-            return Optional.of(catalog.getTable(new ObjectPath(name.schema(), name.name())));
-        } catch (TableNotExistException e) {
-            return Optional.empty();
+        Set<TableName> all = readThrough(load.inputs());
+        for (TableName relation : List.copyOf(all)) {
+            ChangeTracking.behind(session, relation).ifPresent(table -> all.add(table.name()));
         }
+        return all;
     }
 
-    private void collect(TableName name, Set<TableName> found) {
-        if (found.add(name)) {
-            find(name)
-                    .filter(CatalogView.class::isInstance)
+    Optional<CatalogBaseTable> find(TableName relation) {
+        return found.computeIfAbsent(
+                relation,
+                name -> {
+                    try {
+                        return Optional.of(
+                                catalog.getTable(new ObjectPath(name.schema(), name.name())));
+                    } catch (TableNotExistException e) {
+                        return Optional.empty();
+                    }
+                });
+    }
+
+    private void collect(TableName relation, Set<TableName> all) {
+        if (all.add(relation)) {
+            queryOf(relation)
                     .ifPresent(
-                            view ->
-                                    FlinkSql.tablesIn(
-                                                    ((CatalogView) view).getExpandedQuery(),
-                                                    catalogName)
-                                            .forEach(table -> collect(table, found)));
+                            query ->
+                                    FlinkSql.tablesIn(query, catalogName)
+                                            .forEach(table -> collect(table, all)));
         }
     }
 }

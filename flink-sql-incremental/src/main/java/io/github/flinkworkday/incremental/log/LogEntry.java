@@ -7,6 +7,7 @@ import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
 
 import java.util.Map;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -39,6 +40,11 @@ public final class LogEntry {
     /** Any column, by its name in {@link IncrementLog#columns}. */
     public @Nullable Object get(String column) {
         return fields.get(column);
+    }
+
+    /** Whether a load wrote this row, and not a person. */
+    public boolean isOfALoad() {
+        return Set.of("load", "full-refresh").contains(String.valueOf(get(LogTable.ORIGIN)));
     }
 
     /** A row that names no dataflow, or no set, holds for all of them. */

@@ -32,7 +32,7 @@ import static java.util.stream.Collectors.joining;
  */
 @Internal
 public final class ChangeTracking {
-    private static final String SUFFIX = "_changes";
+    public static final String SUFFIX = "_changes";
     private static final String HORIZON = "horizon";
 
     private final Session session;

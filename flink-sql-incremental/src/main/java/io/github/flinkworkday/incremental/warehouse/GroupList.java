@@ -92,10 +92,7 @@ public final class GroupList {
         String value = column.isOpaque() ? RowReader.asText(stored) : stored;
         String exact = session.dialect().ordered(value, column.type());
         // The column's own collation may call more values equal, but only it has an index.
-        return String.format(
-                exact.equals(value) ? "%s = %s" : "%1$s = %2$s AND %1$s = %3$s",
-                listed,
-                value,
-                exact);
+        String equal = listed + " = " + value;
+        return exact.equals(value) ? equal : String.format("%s AND %s = %s", equal, listed, exact);
     }
 }

@@ -154,13 +154,17 @@ public final class Session implements AutoCloseable {
 
     /** Takes the table's load lock until this session ends, or refuses at once. */
     public void lock(TableName table) {
-        if (!dialect.tryLock(this, dialect.fold(sql(table)))) {
+        if (!tryLock(table)) {
             throw new IncrementalLoadException(
                     IncrementalLoadException.Kind.BUSY,
                     "Another load of "
                             + table
                             + " is running. Nothing was changed; try again when it has finished.");
         }
+    }
+
+    public boolean tryLock(TableName table) {
+        return dialect.tryLock(this, dialect.fold(sql(table)));
     }
 
     /** Takes a lock of any name until this session ends, unless another session has it. */

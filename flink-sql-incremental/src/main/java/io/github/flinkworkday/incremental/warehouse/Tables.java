@@ -159,6 +159,15 @@ public final class Tables {
         return !physical(name.schema(), name.name()).isEmpty();
     }
 
+    /** The SQL of a view of the warehouse's own. */
+    public Optional<String> queryOfView(TableName name) {
+        String query =
+                String.format(
+                        "SELECT definition FROM pg_catalog.pg_views WHERE schemaname = %s AND viewname = %s",
+                        Sql.literal(name.schema()), Sql.literal(name.name()));
+        return session.query(query, row -> row.getString(1)).stream().findFirst();
+    }
+
     /** The table or view of this name that the warehouse itself has. */
     public Optional<StoredTable> find(TableName name) {
         return find(name, records.read(name));

@@ -72,6 +72,26 @@ class DefinitionITCase extends SqlTestBase {
                 "(id INT, memo STRING) WITH (" + STAGE + ")", "'memo'", "id, c, f, amount, s");
         assertNotCreated(
                 "(amount DECIMAL(18, 2)) WITH (" + STAGE + ")", "DECIMAL(18, 2)", "DECIMAL(10, 4)");
+        assertNotCreated("WITH (" + STAGE + ", 'load.group' = 'x')", "'load.group' names 'x'");
+        assertNotCreated("WITH (" + STAGE + ", 'load.group' = 'f')", "of type DOUBLE");
+        assertNotCreated(
+                "WITH (" + STAGE + ", 'load.changes' = 'src_changes')", "needs a 'load.group'");
+        assertNotCreated(
+                "WITH (" + STAGE + ", 'load.changes' = 'src_changes', 'load.group' = 'id')",
+                "whose changes are tracked");
+        assertNotCreated(
+                "WITH (" + STAGE.replace("cursor", "group") + ")", "needs a 'load.cursor'");
+        assertNotCreated(
+                "WITH (" + STAGE + ", 'load.max-delete-share' = '1')", "guards a snapshot");
+        assertNotCreated("WITH (" + STAGE + ", 'load.protect' = 'true')", "needs a primary key");
+        assertNotCreated(
+                "WITH ("
+                        + STAGE
+                        + ", 'load.track-changes' = 'true', 'load.changes-retention' = '35')",
+                "with its unit");
+        assertNotCreated("WITH (" + STAGE + ", 'load.key' = 'x')", "needs a column 'x'");
+        assertNotCreated(
+                KEYED + " WITH (" + STAGE + ", 'load.key' = 'id')", "give it a PRIMARY KEY");
         assertNotCreated("(id INT) WITH ('url' = 'x')", "no 'connector'");
         assertNotCreated("(id INT, twice AS id * 2)", "computed");
         assertRefused(

@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.report.Endpoint;
 import io.github.flinkworkday.connector.report.ReportUrl;
+import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;

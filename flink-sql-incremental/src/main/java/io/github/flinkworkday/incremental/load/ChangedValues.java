@@ -12,30 +12,31 @@ import javax.annotation.Nullable;
 import java.util.Optional;
 
 /**
- * A condition that lets a source leave out the keys that a scratch table lacks. A table of the same
- * warehouse takes it as a filter and looks the keys up. For any other source it is always true.
+ * A condition that lets a source leave out the rows of groups that have not changed. A table of the
+ * same warehouse takes it as a filter, and looks the values up. For any other source it is always
+ * true.
  */
 @Internal
-public final class ChangedKeys extends ScalarFunction {
+public final class ChangedValues extends ScalarFunction {
     /** Without underscores, which the planner drops when it hands a filter to a source. */
-    static final String NAME = "incrementalChangedKeys";
+    static final String NAME = "incrementalChangedValues";
 
     private static final long serialVersionUID = 1L;
 
     private final Warehouse warehouse;
     private final String query;
 
-    ChangedKeys(Warehouse warehouse, String query) {
+    ChangedValues(Warehouse warehouse, String query) {
         this.warehouse = warehouse;
         this.query = query;
     }
 
-    /** The query for the keys, if that warehouse has them. */
+    /** The query for the values, as the column {@code v}, if that warehouse has them. */
     public Optional<String> queryIn(Warehouse other) {
         return warehouse.equals(other) ? Optional.of(query) : Optional.empty();
     }
 
-    public boolean eval(@DataTypeHint(inputGroup = InputGroup.ANY) @Nullable Object key) {
+    public boolean eval(@DataTypeHint(inputGroup = InputGroup.ANY) @Nullable Object value) {
         return true;
     }
 }

@@ -1,0 +1,116 @@
+package io.github.flinkworkday.incremental.load;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The loads that fill or read tables and views which are being changed. */
+@Internal
+public final class Readers {
+    private final Session session;
+    private final Sources sources;
+    private final Jobs jobs;
+    private final LoadGraph graph;
+
+    Readers(Session session, Sources sources, Jobs jobs) {
+        this.session = session;
+        this.sources = sources;
+        this.jobs = jobs;
+        this.graph = new LoadGraph(session, sources);
+    }
+
+    /**
+     * Before a change: notes the logic of the loads that last ran under release 0.1.0, which kept
+     * no note of it.
+     */
+    public void noteLogicOf(TableName relation) {
+        for (LoadDefinition load : concerning(List.of(relation))) {
+            if (!Logic.isKeptIn(propertiesOf(load))
+                    && hasMarks(load)
+                    && session.tryLock(load.table)) {
+                Map<String, String> properties = propertiesOf(load);
+                new Logic(load, sources, session).beginIn(properties);
+                saveIfAllowed(load.table, properties);
+            }
+        }
+    }
+
+    /**
+     * After changes: refuses them if a load could no longer run, and warns of those whose rows they
+     * outdate.
+     */
+    public void check(Collection<TableName> changed) {
+        graph.inOrder();
+        for (LoadDefinition load : concerning(changed)) {
+            SourceTypes types = new SourceTypes(load, sources, jobs);
+            Optional<StoredTable> table = session.tables().find(load.table);
+            LoadTables.checkColumns(
+                    load,
+                    types,
+                    table.map(StoredTable::dataType)
+                            .orElseGet(
+                                    () ->
+                                            RowColumns.without(
+                                                    Tables.LOADED_AT,
+                                                    jobs.writtenColumns(sources.sql(load.table)))));
+            if (hasMarks(load)) {
+                IncrementLog.require(session, load.table).checkCursorType(types.cursorType());
+                LoadWarnings.ofChangedLogic(
+                        load, new Logic(load, sources, session).changedSince(propertiesOf(load)));
+            }
+            if (!changed.contains(load.table)) {
+                LoadWarnings.ofStaleness(load, sources, types.cursorType());
+            }
+        }
+    }
+
+    private List<LoadDefinition> concerning(Collection<TableName> relations) {
+        return relations.stream()
+                .flatMap(
+                        relation ->
+                                Stream.concat(
+                                        graph.loadOf(relation).stream(),
+                                        graph.readersOf(relation).stream()))
+                .distinct()
+                .flatMap(load -> graph.definitionOf(load).stream())
+                .collect(Collectors.toList());
+    }
+
+    private Map<String, String> propertiesOf(LoadDefinition load) {
+        return session.tables().record(load.table).section(TableRecord.Section.PROPERTY);
+    }
+
+    private boolean hasMarks(LoadDefinition load) {
+        return IncrementLog.find(session, load.table)
+                .filter(log -> Increment.anyHasMark(load, log.marks()))
+                .isPresent();
+    }
+
+    /** The load may be another user's, which must not stop this one's change. */
+    private void saveIfAllowed(TableName table, Map<String, String> properties) {
+        try {
+            session.tables().checkRights(table.schema());
+        } catch (IncrementalLoadException lacking) {
+            return;
+        }
+        session.tables()
+                .save(
+                        table,
+                        session.tables()
+                                .record(table)
+                                .with(TableRecord.Section.PROPERTY, properties));
+    }
+}

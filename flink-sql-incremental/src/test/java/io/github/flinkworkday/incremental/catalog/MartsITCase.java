@@ -1,0 +1,242 @@
+package io.github.flinkworkday.incremental.catalog;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.testing.Cluster;
+import io.github.flinkworkday.incremental.testing.Warnings;
+import io.github.flinkworkday.testing.Docs;
+
+import org.junit.jupiter.api.Test;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The recipes of the manual's page on marts, each with the change that once left it wrong. */
+class MartsITCase extends SqlTestBase {
+    private void follow(String... recipes) {
+        Stream.of(recipes)
+                .forEach(recipe -> sql(Docs.example("docs/incremental-marts.md", recipe)));
+    }
+
+    private List<String> runAll(String selection) {
+        return IncrementalLoads.of(flink).runAll(selection).stream()
+                .map(result -> result.table().split("\\.")[1])
+                .toList();
+    }
+
+    private List<String> current(String columns, String table) {
+        return db.rows(
+                "SELECT %s FROM %s WHERE \"__END_AT\" IS NULL ORDER BY 1, 2"
+                        .formatted(columns, table));
+    }
+
+    @Test
+    void anAggregateLosesWhatLeavesItsGroups() {
+        db.execute(
+                """
+            CREATE TABLE report (id int, cost_center text, posted date, amount int);
+            INSERT INTO report VALUES (1, 'A', '2026-03-02', 100), (2, 'A', '2026-03-09', 200), (3, 'B', '2026-03-01', 300),
+              (4, 'C', '2026-03-31', 500), (5, 'C', '2026-04-01', 600), (6, 'C', '2026-02-01', 7)""");
+        sql(
+                "CREATE TABLE journal WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'ID', 'load.track-changes' = 'true')");
+        follow("aggregate");
+        assertThat(runAll("+fact_pay")).containsExactly("journal", "fact_pay");
+
+        db.execute(
+                "UPDATE report SET cost_center = 'D' WHERE id = 2; UPDATE report SET cost_center = NULL WHERE id = 3; DELETE FROM report WHERE id = 4");
+        load("journal");
+        // These would show if a group without a change were read or written.
+        db.execute("UPDATE journal SET amount = 0 WHERE id IN (5, 6)");
+        assertThat(load("fact_pay"))
+                .hasToString(
+                        schema
+                                + ".fact_pay: read 3, inserted 3, updated 0, unchanged 0, deleted 3");
+        assertThat(db.rows("SELECT cost_center, period_start, total FROM fact_pay ORDER BY total"))
+                .containsExactly(
+                        "C|2026-02-01|7",
+                        "A|2026-03-01|100",
+                        "D|2026-03-01|200",
+                        "null|2026-03-01|300",
+                        "C|2026-04-01|600");
+
+        int jobs = Cluster.JOBS.size();
+        assertThat(load("fact_pay").rowsRead()).isZero();
+        assertThat(Cluster.JOBS).as("nothing new needs no job").hasSize(jobs);
+
+        // The old row of a delete expires before the aggregate has seen it.
+        sql(
+                "DELETE FROM journal WHERE id = 1;\nALTER TABLE journal SET ('load.changes-retention' = '1 ms')");
+        try (Warnings warnings = new Warnings()) {
+            load("fact_pay");
+            assertThat(warnings.take())
+                    .singleElement()
+                    .asString()
+                    .contains("rebuilt whole", schema + ".journal");
+            load("fact_pay");
+            assertThat(warnings.take()).isEmpty();
+        }
+        assertThat(db.rows("SELECT sum(total) FROM fact_pay")).containsExactly("500");
+    }
+
+    @Test
+    void aVaultFollowsWorkersWhoChangeAndLeave() {
+        db.execute(
+                """
+            CREATE TABLE workers (id text, pay int, phones text, job text);
+            INSERT INTO workers VALUES ('A', 1, '111; 112', 'clerk'), ('B', 2, '222', 'cook');
+            CREATE TABLE calendar (month_end date); INSERT INTO calendar VALUES ('2020-01-31')""");
+        follow("snapshot", "multi-active", "link", "pit");
+        assertThat(runAll(schema)).hasSize(8);
+
+        db.execute(
+                """
+            UPDATE workers SET pay = 5, phones = '111; 113', job = 'chief' WHERE id = 'A'; DELETE FROM workers WHERE id = 'B';
+            INSERT INTO calendar VALUES ('2999-12-31')""");
+        assertThat(runAll("workers+")).hasSize(8);
+        assertThat(current("id, pay", "sat_pay")).containsExactly("A|5");
+        assertThat(current("id, phone", "sat_phones")).containsExactly("A|111", "A|113");
+        assertThat(db.rows("SELECT phone FROM sat_phones")).hasSize(4);
+        assertThat(current("id, job", "sat_job_effective")).containsExactly("A|chief");
+        assertThat(
+                        db.rows(
+                                "SELECT id, count(*), count(*) FILTER (WHERE sat_pay_time = sat_phones_time AND sat_pay_time = sat_job_effective_time) FROM pit_worker GROUP BY id"))
+                .containsExactlyInAnyOrder("A|2|2", "B|2|2");
+        assertThat(
+                        db.rows(
+                                "SELECT id, job, pit_time FROM pit_job WHERE extract(year FROM sat_job_effective_time) > 1900"))
+                .containsExactly("A|chief|2999-12-31");
+        assertThat(db.rows("SELECT id FROM pit_job")).hasSize(3 * 2);
+        assertThat(load("stage_workers"))
+                .hasToString(
+                        schema
+                                + ".stage_workers: read 1, inserted 0, updated 0, unchanged 1, deleted 0");
+
+        db.execute("DELETE FROM workers");
+        assertRefused(
+                Kind.TOO_MANY_DELETES,
+                () -> load("stage_workers"),
+                "all 1 rows",
+                "load.max-delete-share");
+        sql(
+                "ALTER TABLE stage_workers SET ('load.max-delete-share' = '1');\nALTER TABLE hub_worker RESET ('load.protect')");
+        load("stage_workers");
+        try (Warnings warnings = new Warnings()) {
+            sql("CALL sys.run_all(selection => 'link_job; hub_worker', full_refresh => true)");
+            assertThat(warnings.take())
+                    .singleElement()
+                    .asString()
+                    .contains("hub_worker deleted 2 rows", "'load.protect'");
+        }
+        assertThat(db.rows("SELECT job FROM link_job"))
+                .containsExactlyInAnyOrder("clerk", "cook", "chief");
+    }
+
+    @Test
+    void aDimensionFollowsACorrectedDateAndADeletedVersion() {
+        db.execute(
+                """
+            CREATE TABLE report (id text, effective date, grade int);
+            INSERT INTO report VALUES ('A', '2026-01-01', 1), ('A', '2026-03-01', 2), ('B', '2026-01-01', 3), ('B', '2026-02-01', 4), ('C', '2026-01-01', 5)""");
+        sql(
+                """
+            CREATE TABLE grades WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'id;effective', 'load.track-changes' = 'true');
+            CREATE VIEW hub_worker AS SELECT id, _loaded_at FROM grades;""");
+        follow("dimension");
+        runAll("+dim_worker");
+
+        db.execute(
+                "UPDATE report SET effective = '2026-04-01' WHERE grade = 2; DELETE FROM report WHERE grade = 4; UPDATE report SET grade = 6 WHERE id = 'C'");
+        runAll("grades+");
+        assertThat(db.rows("SELECT id, valid_from, grade FROM dim_worker ORDER BY 1, 2"))
+                .containsExactly(
+                        "A|2026-01-01|1", "A|2026-04-01|2", "B|2026-01-01|3", "C|2026-01-01|6");
+
+        db.execute(
+                "DELETE FROM dim_worker WHERE grade = 1; UPDATE dim_worker SET grade = 0 WHERE id IN ('B', 'C'); INSERT INTO dim_worker (id, valid_from) SELECT 'X' || id, valid_from FROM dim_worker");
+        assertThat(sql("CALL sys.verify_load('dim_worker')"))
+                .containsExactly(schema + ".dim_worker|1|3|2");
+        assertThat(sql("CALL sys.verify_load('pit_grade')"))
+                .containsExactly(schema + ".pit_grade|0|0|0");
+    }
+
+    @Test
+    void changedLogicIsNamedUntilTheTableStartsOver() {
+        db.execute(
+                "CREATE TABLE src (id int, v int, c int); INSERT INTO src VALUES (1, 1, 1); CREATE VIEW theirs AS SELECT * FROM src");
+        sql(
+                """
+            CREATE VIEW ours AS SELECT * FROM theirs;
+            CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.from' = 'ours', 'load.cursor' = 'c');""");
+        load("t");
+        // As release 0.1.0 left it.
+        db.execute(
+                "UPDATE _incremental_tables SET record = replace(record, 'property.logic.', 'property.other.')");
+        try (Warnings warnings = new Warnings()) {
+            sql("ALTER VIEW ours AS SELECT * FROM theirs WHERE v > 0;\nALTER TABLE t ADD v INT");
+            db.execute("CREATE OR REPLACE VIEW theirs AS SELECT * FROM src WHERE id > 0");
+            load("t");
+            assertThat(warnings.take())
+                    .singleElement()
+                    .asString()
+                    .contains(
+                            "the new column v",
+                            schema + ".ours",
+                            schema + ".theirs",
+                            "full_refresh => true");
+            sql("ALTER VIEW ours AS SELECT * FROM theirs");
+            load("t");
+            assertThat(warnings.take()).singleElement().asString().contains(schema + ".ours");
+            IncrementalLoads.of(flink).reset("t");
+            load("t");
+            load("t");
+            assertThat(warnings.take()).isEmpty();
+        }
+    }
+
+    @Test
+    void aDefinitionThatCanGoStaleIsWarnedOf() {
+        db.execute("CREATE TABLE src (id int, s text, d date)");
+        Map<String, String> expected =
+                Map.of(
+                        "SELECT id, MAX(d) AS d FROM src GROUP BY id", "has GROUP BY",
+                        "SELECT DISTINCT id, d FROM src", "has DISTINCT",
+                        "SELECT id, d FROM src, UNNEST(SPLIT(s, ',')) AS p (part)", "has UNNEST",
+                        "SELECT id, MAX(d) OVER (PARTITION BY s) AS d FROM src",
+                                "has a window function",
+                        "SELECT id, d, s AS `GROUP BY` FROM src WHERE s IS DISTINCT FROM 'DISTINCT'",
+                                "");
+        try (Warnings warnings = new Warnings()) {
+            expected.forEach(
+                    (query, words) -> {
+                        sql(
+                                "CREATE VIEW v AS "
+                                        + query
+                                        + ";\nCREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'v', 'load.cursor' = 'd', 'load.key' = 'id')");
+                        assertThat(warnings.take())
+                                .hasSize(words.isEmpty() ? 0 : 1)
+                                .allSatisfy(
+                                        warning ->
+                                                assertThat(warning)
+                                                        .contains(words, "'load.group'"));
+                        sql("ALTER TABLE t SET ('load.group' = 'id');\nDROP TABLE t;\nDROP VIEW v");
+                        assertThat(warnings.take()).isEmpty();
+                    });
+            sql(
+                    "CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'd')");
+            load("t");
+            assertThat(warnings.take())
+                    .hasSize(2)
+                    .allSatisfy(
+                            warning ->
+                                    assertThat(warning)
+                                            .contains("its cursor is a DATE", "primary key"));
+        }
+        assertRefused(
+                Kind.INVALID,
+                () -> runAll("t; nothing+"),
+                "'nothing+' selects no load",
+                schema + ".t");
+    }
+}
