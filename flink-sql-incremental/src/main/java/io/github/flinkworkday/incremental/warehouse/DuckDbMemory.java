@@ -50,7 +50,9 @@ final class DuckDbMemory {
                         "The system property %s is '%s'. It must be a number of bytes.",
                         LIMIT, limit);
             }
-            session.execute("SET memory_limit = '" + limit + "B'");
+            // By default each thread holds five row groups before it compresses the first.
+            session.execute(
+                    "SET memory_limit = '" + limit + "B'; SET write_buffer_row_group_count = 1");
 
             limitThreads(session, BYTES_PER_THREAD);
         }

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Opens Flink's rows, arrays and maps. The parts stay in Flink's internal form, and may be null.
@@ -30,6 +31,12 @@ final class NestedValues {
         return row.isNullAt(index)
                 ? null
                 : RowData.createFieldGetter(type.getTypeAt(index), index).getFieldOrNull(row);
+    }
+
+    static RowData.FieldGetter[] getters(RowType type) {
+        return IntStream.range(0, type.getFieldCount())
+                .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
+                .toArray(RowData.FieldGetter[]::new);
     }
 
     static List<Object> elements(LogicalType elementType, ArrayData array) {

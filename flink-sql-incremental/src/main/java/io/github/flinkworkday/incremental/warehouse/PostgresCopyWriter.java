@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * Writes rows in the binary format of {@code COPY}, which the server need not parse. Each few
@@ -67,10 +66,7 @@ final class PostgresCopyWriter implements BulkWriter {
         this.session = session;
         this.table = table;
         this.type = type;
-        this.getters =
-                IntStream.range(0, type.getFieldCount())
-                        .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
-                        .toArray(RowData.FieldGetter[]::new);
+        this.getters = NestedValues.getters(type);
         this.naming = RowName.of(type, key);
     }
 

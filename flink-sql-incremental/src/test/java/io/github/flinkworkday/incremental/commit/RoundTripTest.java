@@ -26,9 +26,11 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 
 import static java.util.stream.Collectors.joining;
@@ -186,6 +188,30 @@ class RoundTripTest extends CommitTestBase {
                                 .unchanged())
                 .isOne();
         assertThat(readBack(wider)).isEqualTo(rows);
+    }
+
+    @Test
+    void manyRowsKeepTheirListsAndNullsFromOneBatchToTheNext() {
+        RowType type = rowType("id INT, g ARRAY<ROW<a STRING, b ARRAY<DECIMAL(4, 1)>>>");
+        Random random = new Random(17);
+        List<Row> rows = new ArrayList<>();
+        for (int id = 0; id < 5000; id++) {
+            Row[] members = new Row[id < 2100 ? random.nextInt(9) : id % 2];
+            for (int i = 0; i < members.length; i++) {
+                BigDecimal[] amounts = {null, BigDecimal.valueOf(-id, 1)};
+                members[i] =
+                        random.nextInt(7) == 0
+                                ? null
+                                : Row.of(
+                                        i == 5 ? null : "é".repeat(random.nextInt(60)),
+                                        Arrays.copyOf(amounts, i % 3));
+            }
+            rows.add(Row.of(id, id % 11 == 0 ? null : members));
+        }
+
+        load(type, rows);
+
+        assertThat(readBack(type)).isEqualTo(rows);
     }
 
     @Test
