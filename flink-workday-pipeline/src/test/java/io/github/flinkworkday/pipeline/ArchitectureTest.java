@@ -105,8 +105,9 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(ROOT + ".filter", ROOT + ".error")
                 .should()
-                .dependOnClassesThat()
-                .resideInAPackage("org.apache.flink.table.api..")
+                .dependOnClassesThat(
+                        resideInAPackage("org.apache.flink.table.api..")
+                                .and(not(simpleName("ValidationException"))))
                 .check(PIPELINE);
     }
 

@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.source.ReportRow;
 import io.github.flinkworkday.connector.source.UpdateEnd;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
+import io.github.flinkworkday.testing.MergeCase;
 
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
@@ -16,6 +17,7 @@ import org.apache.flink.types.RowKind;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
@@ -35,6 +37,7 @@ import java.util.stream.Stream;
 import static io.github.flinkworkday.connector.source.ReportRow.Kind.WAITING;
 import static io.github.flinkworkday.connector.upsert.KeyStateTest.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class UpsertOperatorTest {
     private static final int READERS = 3;
@@ -110,6 +113,54 @@ class UpsertOperatorTest {
         assertThat(ControlMessages.readSweepEnd(stored))
                 .usingRecursiveComparison()
                 .isEqualTo(new UpdateEnd(7, true, new Range(2, 9), true, List.of()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.github.flinkworkday.testing.MergeCase#all")
+    void decidesAsACommitDoes(MergeCase given) throws Exception {
+        Map<String, String> options = new HashMap<>(Tables.options());
+        options.put("deletes.max-share", String.valueOf(given.maxShare()));
+        ReportTable table =
+                new ReportTable(
+                        options, Tables.columns("ID STRING, Posted DATE, A INT"), List.of("ID"));
+        try (var keyed = harness(table)) {
+            keyed.open();
+            for (int update = 1; update <= 2; update++) {
+                for (String row : update == 1 ? given.stored() : given.read()) {
+                    String json =
+                            row.replaceFirst(
+                                    "(.*) (.*) (.*)",
+                                    "{'ID':'$1','Posted':'2026-03-0$2','A':'$3'}");
+                    keyed.processElement(row(table, update, json).bytes, 0);
+                }
+                keyed.processWatermark(1);
+            }
+            if (given.sweep()) {
+                keyed.processElement(sweepEnd(2), 0);
+            }
+            if (given.result() == null) {
+                assertThatThrownBy(() -> keyed.processWatermark(2))
+                        .hasStackTraceContaining("so nothing was deleted");
+                return;
+            }
+            keyed.processWatermark(2);
+            Map<String, String> sink = new HashMap<>();
+            for (String change : emitted(keyed, table)) {
+                String[] parts = change.split("[(,)]");
+                sink.compute(
+                        parts[1],
+                        (key, old) ->
+                                parts[0].equals("-D")
+                                        ? null
+                                        : key
+                                                + " "
+                                                + LocalDate.ofEpochDay(Long.parseLong(parts[2]))
+                                                        .getDayOfMonth()
+                                                + " "
+                                                + parts[3]);
+            }
+            assertThat(sink.values()).containsExactlyInAnyOrderElementsOf(given.result());
+        }
     }
 
     /** Every second update is a sweep. One key is in all updates, so none may trip the guard. */

@@ -102,8 +102,9 @@ class WarehouseTable implements OpenTable {
     }
 
     @Override
-    public Staged stage(RowType type) {
-        return new StagedRows(session, name, ScratchTable.create(session, name.schema(), type));
+    public Staged stage(RowType type, List<String> key) {
+        return new StagedRows(
+                session, name, ScratchTable.create(session, name.schema(), type, key));
     }
 
     @Override

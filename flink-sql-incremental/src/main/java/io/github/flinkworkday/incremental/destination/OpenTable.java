@@ -14,8 +14,14 @@ import java.util.Optional;
 public interface OpenTable extends AutoCloseable {
     TableState state();
 
-    /** A place for the rows of one job. */
-    Staged stage(RowType type);
+    /**
+     * A place for the rows of one job. The key, if there is one, names a row that can't be stored.
+     */
+    Staged stage(RowType type, List<String> key);
+
+    default Staged stage(RowType type) {
+        return stage(type, List.of());
+    }
 
     /**
      * The greatest stored value of a column, as a {@code LocalDate}, an {@code Instant} or the

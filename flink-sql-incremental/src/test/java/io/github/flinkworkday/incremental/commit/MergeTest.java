@@ -10,15 +10,19 @@ import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.testing.MergeCase;
 
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.IntType;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,6 +33,28 @@ class MergeTest extends CommitTestBase {
 
     private static Merge.Builder byDate() {
         return upsert().sequenceBy(List.of("d")).replacing(Merge.Replaces.NOT_NEWER);
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.github.flinkworkday.testing.MergeCase#all")
+    void decidesAsTheStreamingOperatorDoes(MergeCase given) {
+        Function<List<String>, String[]> barred =
+                rows -> rows.stream().map(row -> row.replace(' ', '|')).toArray(String[]::new);
+        commit(byDate(), barred.apply(given.stored()));
+        Merge.Builder merge =
+                byDate().correctWithin(Scope.ALL).guard(DeleteGuard.of(given.maxShare(), ""));
+        if (given.sweep()) {
+            merge.deleteMissing(Scope.ALL);
+        }
+        if (given.result() == null) {
+            assertRefused(
+                    Kind.TOO_MANY_DELETES,
+                    () -> commit(merge, barred.apply(given.read())),
+                    "would delete");
+        } else {
+            commit(merge, barred.apply(given.read()));
+            assertThat(stored()).containsExactlyInAnyOrder(barred.apply(given.result()));
+        }
     }
 
     private static Merge.Builder history() {

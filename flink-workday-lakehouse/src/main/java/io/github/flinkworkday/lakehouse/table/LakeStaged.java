@@ -30,9 +30,9 @@ final class LakeStaged implements Staged {
     private final ScratchTable scratch;
     private @Nullable StorageSink remote;
 
-    LakeStaged(LakeTable lake, RowType type) {
+    LakeStaged(LakeTable lake, RowType type, List<String> key) {
         this.lake = lake;
-        this.scratch = ScratchTable.create(lake.mirror.session, lake.name.schema(), type);
+        this.scratch = ScratchTable.create(lake.mirror.session, lake.name.schema(), type, key);
         this.inMirror = new StagedRows(lake.mirror.session, lake.name, scratch);
     }
 

@@ -80,8 +80,8 @@ final class LakeWriter implements TableWriter {
     }
 
     @Override
-    public Staged stage(RowType type) {
-        return new LakeStaged(lake, type);
+    public Staged stage(RowType type, List<String> key) {
+        return new LakeStaged(lake, type, key);
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.source.BadRow;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
@@ -60,7 +61,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         this.planner =
                 new Planner(
                         table,
-                        RunSettings.plain(period),
+                        RunSettings.rehearsal(period),
                         host.clock(),
                         warning -> findings.warning("prompts", warning));
     }
@@ -89,6 +90,10 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             describeColumns(columns, schema);
 
             current = "prompts";
+            table.options().frozenDates().forEach(warning -> findings.warning("prompts", warning));
+            if (update.listed().isEmpty()) {
+                return;
+            }
             Sampler sampler = new Sampler(inspector, update);
             Sample sample = sampler.recent();
             for (int samples = 1; samples < MOST_SAMPLES && learn(columns, sample); samples++) {
@@ -97,10 +102,18 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             // Only a report proves this: a tenant may hand its XSD to anyone.
             findings.ok("sign-in", "Workday accepts the credentials.");
             PromptChecks prompts = new PromptChecks(table, columns.table(), findings);
-            schema.ifPresent(xsd -> prompts.names(xsd.prompts()));
-            if (table.isIncremental()) {
+            prompts.names(schema.map(ReportSchema::promptTypes).orElse(Map.of()));
+            if (columns.table().layout.cursor != null) {
                 prompts.bounds(sampler, sample);
                 prompts.backDating(update.plan().began);
+            } else if (table.isIncremental()) {
+                prompts.hiddenCursor(sampler, sample);
+            } else if (table.options().isPartitioned()) {
+                prompts.partitions(update.listed().size(), sample);
+            }
+            for (BadRow row : inspector.badRows().stream().limit(1).toList()) {
+                findings.warning(
+                        "rows", "A run would set aside a row, and there may be more: " + row + ".");
             }
             checkRows(columns.table(), sample, schema.isPresent());
             if (!columns.isEmpty()) {
@@ -150,6 +163,21 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
                     "The report has no XSD, so its columns will be text. Ask the admin whether the URL answers ?xsds.");
         }
         columns.lostIds().ifPresent(notice -> findings.warning("columns", notice));
+        columns.names()
+                .fitted()
+                .forEach(
+                        (field, column) ->
+                                findings.ok(
+                                        "columns",
+                                        "%s can't have its own name in the table, and will be %s."
+                                                .formatted(field, column)));
+        columns.names()
+                .renames()
+                .forEach(
+                        (old, column) ->
+                                findings.warning(
+                                        "columns",
+                                        "The next run renames %s to %s.".formatted(old, column)));
     }
 
     /** What a run finds out before it reads the report. */
@@ -176,7 +204,9 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         withWarehouse(
                 () -> {
                     rehearsal.commit(rows);
-                    if (!table.isIncremental()) {
+                    if (!table.isIncremental()
+                            && !table.options().isPartitioned()
+                            && table.options().mostBadRows() == 0) {
                         rehearsal.guard(sample.rows());
                     }
                     findings.ok(
@@ -227,7 +257,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             findings.warning(
                     "rows",
                     "Empty in all %s: %s. Workday blanks what a user may not see: ask the admin whether the integration user has Get access to those fields' domains."
-                            .formatted(among, String.join(", ", sample.emptyColumns())));
+                            .formatted(among, Wording.some(sample.emptyColumns())));
         }
     }
 }

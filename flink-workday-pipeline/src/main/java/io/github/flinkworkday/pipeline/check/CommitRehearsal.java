@@ -64,14 +64,14 @@ record CommitRehearsal(Prepared update, Host host) {
     void commit(List<RowData> rows) {
         StagedColumns staged = staged();
         Commits commits = new Commits(update);
-        UpdatePlan plan = update.plan();
+        UpdatePlan plan = update.shortPlan();
         update.table()
                 .destination()
                 .rehearse(
                         update.table().tableName(),
                         staged.type(),
                         commits.merge(staged, plan, null),
-                        commits.bookmark(staged.report(), plan, plan.before, null),
+                        commits.bookmark(staged, plan, plan.before, update.coverage(), null),
                         rows);
     }
 
@@ -88,6 +88,6 @@ record CommitRehearsal(Prepared update, Host host) {
     }
 
     private StagedColumns staged() {
-        return StagedColumns.of(update.table(), update.columns().table(), update.plan());
+        return StagedColumns.of(update.table(), update.columns(), update.plan());
     }
 }

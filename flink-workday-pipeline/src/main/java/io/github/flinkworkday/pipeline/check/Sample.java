@@ -2,6 +2,7 @@ package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.pipeline.plan.IgnoredPrompts;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -31,6 +32,7 @@ final class Sample {
     private final RowDataSerializer serializer;
     private final List<RowData> kept = new ArrayList<>();
     private final FieldTree fields = new FieldTree();
+    private final IgnoredPrompts ignoredPrompts = new IgnoredPrompts();
     private long keptBytes;
     @Nullable private BinaryRowData widest;
     private final List<RowData.FieldGetter> key;
@@ -97,5 +99,9 @@ final class Sample {
     /** Every field that the responses held, declared or not. */
     FieldTree fields() {
         return fields;
+    }
+
+    IgnoredPrompts ignoredPrompts() {
+        return ignoredPrompts;
     }
 }

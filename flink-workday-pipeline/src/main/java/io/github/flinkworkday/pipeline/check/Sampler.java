@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Makes the few requests of {@code check}, each with all checks of an update. */
 final class Sampler {
@@ -28,6 +29,9 @@ final class Sampler {
     private final Progress progress;
     private final Instant now;
 
+    /** All values of a split prompt, but of partitions only the first and the last. */
+    private final List<List<String>> partitions;
+
     /** With the columns that were known when the latest sample began. */
     private ReportTable table;
 
@@ -37,6 +41,13 @@ final class Sampler {
         this.table = columns.table();
         this.progress = update.plan().before;
         this.now = update.plan().began;
+        List<List<String>> listed = update.listed();
+        this.partitions =
+                table.rules.isPartitioned()
+                        ? Stream.of(listed.get(0), listed.get(listed.size() - 1))
+                                .distinct()
+                                .toList()
+                        : listed;
     }
 
     /** The last month, or as much more as it takes to find a row; of a snapshot, everything. */
@@ -52,7 +63,7 @@ final class Sampler {
         for (long days = FIRST_DAYS; ; days *= WIDENING) {
             long first = Math.max(all.first, timeline.earliest(Point.of(end.minusDays(days))));
             Sample sample = read(planOver(new Range(first, all.last)));
-            if (!sample.values().isEmpty() || first == all.first) {
+            if (hasRows(sample) || first == all.first) {
                 return sample;
             }
         }
@@ -68,8 +79,8 @@ final class Sampler {
         Cursor cursor = table.rules.cursor;
         boolean canHalve = cursor != null && cursor.endPrompt != null && plan.ticks.length() > 1;
         Sample sample = new Sample(table.layout.type, table.layout.key);
-        for (List<String> part : plan.ticks.isEmpty() ? List.<List<String>>of() : plan.partitions) {
-            Window window = new Window(Window.Purpose.ROWS, plan.ticks, part);
+        for (List<String> partition : plan.ticks.isEmpty() ? List.<List<String>>of() : partitions) {
+            Window window = new Window(Window.Purpose.ROWS, plan.ticks, partition);
             Optional<WindowResult> result =
                     inspector.read(
                             table,
@@ -81,6 +92,8 @@ final class Sampler {
                 return readAHalf(plan);
             }
             sample.cover(result.get().values);
+            sample.ignoredPrompts()
+                    .observe(partition, result.get().rows, result.get().checksum, table.rules);
         }
         return sample;
     }
@@ -88,7 +101,12 @@ final class Sampler {
     private Sample readAHalf(UpdatePlan plan) {
         long middle = plan.ticks.first + plan.ticks.length() / 2;
         Sample later = read(partOf(plan, middle, plan.ticks.last));
-        return later.values().isEmpty() ? read(partOf(plan, plan.ticks.first, middle - 1)) : later;
+        return hasRows(later) ? later : read(partOf(plan, plan.ticks.first, middle - 1));
+    }
+
+    /** Rows without a cursor value come with every range, and so don't count. */
+    private boolean hasRows(Sample sample) {
+        return table.layout.cursor == null ? sample.rows() > 0 : !sample.values().isEmpty();
     }
 
     private UpdatePlan planOver(Range values) {

@@ -2,11 +2,14 @@ package io.github.flinkworkday.pipeline.columns;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.settings.ColumnSettings;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -20,11 +23,17 @@ final class NamedColumns {
     private final List<String> included;
     private final List<String> excluded;
     private final List<String> hashed;
+    private final ColumnSettings settings;
+
+    /** The fields that the report has of itself, as far as an XSD lists them. */
+    private final Set<String> real;
 
     /** The paths of all fields that are known so far. */
     private final Set<String> paths = new LinkedHashSet<>();
 
-    NamedColumns(PipelineTable table) {
+    NamedColumns(PipelineTable table, Collection<String> real) {
+        this.real = Set.copyOf(real);
+        this.settings = table.options().columns();
         this.report = table.report();
         this.included = report.table().includeColumns();
         this.excluded = report.table().excludeColumns();
@@ -43,10 +52,49 @@ final class NamedColumns {
                 : names.stream().filter(name::equalsIgnoreCase).findFirst();
     }
 
+    /** A column of ids goes with its instance, unless it is left out by itself. */
     boolean isChosen(String path) {
+        List<String> meant =
+                Stream.concat(
+                                Stream.of(path),
+                                settings.idTypes().stream()
+                                        .filter(
+                                                type ->
+                                                        path.endsWith("_" + type)
+                                                                && !real.contains(path))
+                                        .map(
+                                                type ->
+                                                        path.substring(
+                                                                0,
+                                                                path.length() - type.length() - 1)))
+                        .toList();
         return included.isEmpty()
-                ? !isAmong(path, excluded)
-                : included.stream().anyMatch(name -> overlap(path, name));
+                ? meant.stream().noneMatch(each -> isAmong(each, excluded))
+                : meant.stream()
+                        .anyMatch(each -> included.stream().anyMatch(name -> overlap(each, name)));
+    }
+
+    /** Whether the file asks for this very field. */
+    boolean isMentioned(String path) {
+        return isAmong(path, included) || settingsOf(path).isPresent();
+    }
+
+    Optional<ColumnSettings.Field> settingsOf(String path) {
+        return settings.fields().keySet().stream()
+                .filter(name -> isAmong(path, List.of(name)))
+                .findFirst()
+                .map(settings.fields()::get);
+    }
+
+    /** The report's own {@code column.<field>} options that name no field known so far. */
+    Map<String, ColumnSettings.Field> straySettings() {
+        Map<String, ColumnSettings.Field> stray = new LinkedHashMap<>(settings.fields());
+        stray.entrySet()
+                .removeIf(
+                        field ->
+                                field.getValue().shared()
+                                        || find(field.getKey(), paths).isPresent());
+        return stray;
     }
 
     boolean isHashed(String path) {

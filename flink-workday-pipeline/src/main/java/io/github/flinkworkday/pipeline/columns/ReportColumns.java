@@ -1,15 +1,21 @@
 package io.github.flinkworkday.pipeline.columns;
 
+import io.github.flinkworkday.connector.config.ColumnRoles;
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Axis;
+import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.IdColumns;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.settings.ColumnSettings;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
@@ -25,6 +31,7 @@ import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -32,11 +39,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.pipeline.columns.NamedColumns.find;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Decides which columns a pipeline reads, and as which types. The XSD has the first word, then the
@@ -53,7 +60,18 @@ public final class ReportColumns {
     private final Report.TableSettings settings;
     private final NamedColumns named;
     @Nullable private final RowType listed;
+    private final IdColumns ids;
+
+    /** By the names of their fields; none in a full refresh. */
     private final Map<String, LogicalType> stored;
+
+    /** The paths of the fields that have a column, in any letter case. */
+    private final Set<String> loadedBefore = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    private final List<String> partitionColumns;
+    private final Drift drift;
+    private final ColumnNames.Renaming renaming;
+    private StoredState state;
 
     /** Every field known so far, before any is left out or hashed. */
     private final Map<String, LogicalType> known = new LinkedHashMap<>();
@@ -62,14 +80,37 @@ public final class ReportColumns {
     private final List<String> sequence;
     @Nullable private final String cursor;
 
-    /** {@code listed} is what the XSD declares, or null if the report has none. */
     private ReportColumns(
-            PipelineTable pipelineTable, @Nullable RowType listed, StoredState state) {
+            PipelineTable pipelineTable,
+            Optional<ReportSchema> schema,
+            StoredState state,
+            boolean afresh,
+            ColumnNames.Renaming renaming) {
+        ColumnSettings options = pipelineTable.options().columns();
+        ReportFormat format = pipelineTable.options().format();
         this.pipelineTable = pipelineTable;
         this.settings = pipelineTable.report().table();
-        this.listed = listed;
-        this.stored = state.table().loadedColumns();
-        this.named = new NamedColumns(pipelineTable);
+        this.state = state;
+        this.renaming = renaming;
+        this.ids = idColumns(schema);
+        this.listed = schema.map(xsd -> xsd.columns(format, ids, options.number())).orElse(null);
+        this.stored = afresh ? Map.of() : ColumnNames.fieldsOf(state);
+        this.drift = new Drift(pipelineTable, stored);
+        this.named =
+                new NamedColumns(
+                        pipelineTable,
+                        schema.map(
+                                        xsd ->
+                                                Types.paths(
+                                                        Types.fieldsOf(
+                                                                xsd.columns(
+                                                                        format,
+                                                                        IdColumns.NONE,
+                                                                        options.number()))))
+                                .orElse(List.of()));
+        this.partitionColumns = pipelineTable.options().partitionColumns();
+        loadedBefore.addAll(Types.paths(ColumnNames.fieldsOf(state)));
+        pipelineTable.options().axes().forEach(this::declarePartition);
         if (listed != null) {
             Types.fieldsOf(listed)
                     .forEach((name, type) -> known.put(name, withStoredMembers(name, type)));
@@ -77,10 +118,11 @@ public final class ReportColumns {
         stored.forEach(
                 (name, type) -> {
                     if ((listed == null || state.remembered().unlistedColumns().contains(name))
-                            && find(name, known.keySet()).isEmpty()) {
-                        known.put(name, type);
+                            && find(name, ownFields()).isEmpty()) {
+                        known.putIfAbsent(name, type);
                     }
                 });
+        named.know(Types.paths(known));
         cursor = pipelineTable.isIncremental() ? findCursor() : null;
         key =
                 settings.primaryKeys().stream()
@@ -95,16 +137,51 @@ public final class ReportColumns {
         named.know(Types.paths(known));
         if (listed != null) {
             named.refuseNearMisses(Types.paths(known), Types.paths(known));
+            named.straySettings().keySet().stream()
+                    .filter(path -> !loadedBefore.contains(path))
+                    .findFirst()
+                    .ifPresent(
+                            path -> {
+                                throw missing("column." + path, path);
+                            });
         }
         settings.excludeColumns().forEach(this::checkExcluded);
     }
 
-    public static ReportColumns of(
-            PipelineTable pipelineTable, Optional<ReportSchema> schema, StoredState state) {
+    /** For a commit, which may rename columns. A full refresh takes no type from the table. */
+    public static ReportColumns toLoad(
+            PipelineTable table,
+            Optional<ReportSchema> schema,
+            StoredState state,
+            boolean fullRefresh) {
+        // Rows that a refresh keeps would lose the values of a member that it renamed.
+        boolean rewritesAll =
+                fullRefresh
+                        && !state.table().is(Trait.KEEPS_HISTORY)
+                        && !state.table().is(Trait.MARKS_DELETES);
         return new ReportColumns(
-                pipelineTable,
-                schema.map(xsd -> xsd.columns(pipelineTable.options().format())).orElse(null),
-                state);
+                table,
+                schema,
+                state,
+                fullRefresh,
+                rewritesAll
+                        ? ColumnNames.Renaming.COLUMNS_AND_MEMBERS
+                        : ColumnNames.Renaming.COLUMNS);
+    }
+
+    /** For a comparison, under the names that the table has. */
+    public static ReportColumns toCompare(
+            PipelineTable table, Optional<ReportSchema> schema, StoredState state) {
+        return new ReportColumns(table, schema, state, false, ColumnNames.Renaming.NONE);
+    }
+
+    public ColumnNames names() {
+        return new ColumnNames(pipelineTable, named, state, selectedOrStandIn(), renaming);
+    }
+
+    /** Later commits of the update go by the names that this one has left. */
+    public void committed(StoredState now) {
+        state = now;
     }
 
     /** Whether only a read can tell the columns. */
@@ -113,29 +190,19 @@ public final class ReportColumns {
     }
 
     public boolean isEmpty() {
-        return selected().isEmpty();
+        return partitionColumns.containsAll(selected().keySet());
     }
 
     /** The connector's view of the report, with the columns known so far. */
     public ReportTable table() {
-        Map<String, LogicalType> columns = selected();
+        Map<String, LogicalType> columns = selectedOrStandIn();
         Map<String, String> options = pipelineTable.options().values();
-        if (cursor != null) {
-            options.put("cursor.column", cursor);
-        }
-        if (!sequence.isEmpty()) {
-            options.put("sequence-by", String.join(";", sequence));
-        }
-        options.computeIfPresent(
-                "hash-columns",
-                (option, typed) ->
-                        Types.paths(columns).stream()
-                                .filter(named::isHashed)
-                                .collect(joining(";")));
+
+        List<String> hashed = Types.paths(columns).stream().filter(named::isHashed).toList();
         boolean strayOwnSecret =
                 pipelineTable.options().hashedPaths().isEmpty()
                         && pipelineTable.report().options().containsKey("hash-secret");
-        if (options.getOrDefault("hash-columns", "").isEmpty() && !strayOwnSecret) {
+        if (hashed.isEmpty() && !strayOwnSecret) {
             // A connection's secret serves those of its reports that hash something.
             options.keySet().removeAll(Set.of("hash-columns", "hash-secret"));
         }
@@ -143,9 +210,14 @@ public final class ReportColumns {
             ReportTable report =
                     new ReportTable(
                             options,
-                            Types.rowOf(
-                                    columns.isEmpty() ? Map.of(NOTHING_YET, Types.TEXT) : columns),
-                            key);
+                            Types.rowOf(columns),
+                            new ColumnRoles(key, cursor, sequence, hashed));
+            if (ids != IdColumns.NONE) {
+                report = report.withIdColumns(ids);
+            }
+            if (pipelineTable.options().mostBadRows() > 0) {
+                report = report.settingAside(pipelineTable.options().mostBadRows());
+            }
             Set<String> leftOut = new HashSet<>(Types.paths(known));
             Types.paths(columns).forEach(leftOut::remove);
             return report.with(report.layout.besides(leftOut), report.schedule);
@@ -198,6 +270,7 @@ public final class ReportColumns {
                                             field));
                         });
         named.know(Types.paths(known));
+        refuseNew();
         return !selected().equals(before);
     }
 
@@ -213,55 +286,132 @@ public final class ReportColumns {
      * them out.
      */
     public Set<String> keptAsTheyAre() {
-        Set<String> read = selected().keySet();
-        Set<String> kept = new LinkedHashSet<>(stored.keySet());
-        kept.removeIf(name -> find(name, read).isPresent());
-        return kept;
+        return drift.besides(selected().keySet());
+    }
+
+    /** Says where the table won't be as the options ask. */
+    public List<String> unmetOptions() {
+        List<String> unmet = new ArrayList<>();
+        List<String> wider = drift.wider(selected());
+        if (!wider.isEmpty()) {
+            unmet.add(
+                    "These columns keep their wider types until a run with --full-refresh: %s."
+                            .formatted(String.join(", ", wider)));
+        }
+        List<String> outdated = names().outdated();
+        if (!outdated.isEmpty()) {
+            unmet.add(
+                    "These members of groups keep their names until a run with --full-refresh, and for good in a history or with soft deletes: %s."
+                            .formatted(String.join(", ", outdated)));
+        }
+        named.straySettings().keySet().stream()
+                .filter(path -> !areUnknown())
+                .forEach(
+                        path ->
+                                unmet.add(
+                                        "column.%s names no field that the report has shown.%s"
+                                                .formatted(
+                                                        path,
+                                                        Errors.didYouMean(
+                                                                path, Types.paths(known)))));
+        return unmet;
     }
 
     /** Says so if instances are loaded as text, for want of an XSD that tells them from text. */
     public Optional<String> lostIds() {
         boolean xml = pipelineTable.options().format() == ReportFormat.XML;
-        return xml && (listed == null || !unlisted().isEmpty())
+        return xml && ids == IdColumns.NONE && (listed == null || !unlisted().isEmpty())
                 ? Optional.of(
-                        "Where no XSD lists a field, an instance is loaded as its descriptor, without its ids. To keep them, add each id to the report as a field of its own, or ask the admin why the URL does not answer ?xsd.")
+                        "Where no XSD lists a field, an instance is loaded as its descriptor, without its ids. To keep them, name their types under options, as in columns.ids: WID;Employee_ID.")
                 : Optional.empty();
     }
 
     public boolean isWanted(String path) {
-        return isNeeded(path) || named.isChosen(path);
+        return isNeeded(path)
+                || (named.isChosen(path) && !isNewUnder(ColumnSettings.OnNew.IGNORE, path));
     }
 
-    /** Stops before any row is read, where the commit would stop after the last. */
-    public void requireTypesFit() {
-        selected()
-                .forEach(
-                        (name, type) -> {
-                            LogicalType old = stored.get(name);
-                            if (old != null && Widening.common(old, type).isEmpty()) {
-                                throw ExplainedException.needsAPerson(
-                                        "The column "
-                                                + name
-                                                + " is "
-                                                + old.asSummaryString()
-                                                + " in the table, but is now "
-                                                + type.asSummaryString()
-                                                + ". Nothing was changed. "
-                                                + pipelineTable.fullRefreshAdvice());
-                            }
-                        });
+    /** Refuses a type that the table's column can't take, and a new field that the file forbids. */
+    public void requireFit() {
+        drift.requireTypesFit(selected());
+        refuseNew();
+    }
+
+    private void refuseNew() {
+        Drift.refuseNew(
+                Types.paths(selected()).stream()
+                        .filter(
+                                path ->
+                                        !isNeeded(path)
+                                                && isNewUnder(ColumnSettings.OnNew.FAIL, path))
+                        .toList());
+    }
+
+    /**
+     * Whether this policy is the file's, and applies to the field. A member of a new group goes
+     * with its group.
+     */
+    private boolean isNewUnder(ColumnSettings.OnNew policy, String path) {
+        String group = path.replaceFirst("\\.[^.]*$", "");
+        return pipelineTable.options().columns().onNew() == policy
+                && !loadedBefore.isEmpty()
+                && !loadedBefore.contains(path)
+                && !named.isMentioned(path)
+                && (known.containsKey(path) || loadedBefore.contains(group));
+    }
+
+    /** A connection's {@code columns.ids} serve those of its reports that are XML. */
+    private IdColumns idColumns(Optional<ReportSchema> schema) {
+        List<String> types = pipelineTable.options().columns().idTypes();
+        boolean own = pipelineTable.report().options().containsKey("columns.ids");
+        return types.isEmpty() || (!own && pipelineTable.options().format() != ReportFormat.XML)
+                ? IdColumns.NONE
+                : schema.map(xsd -> xsd.idColumns(types)).orElseGet(() -> new IdColumns(types));
+    }
+
+    private void declarePartition(Axis axis) {
+        if (axis.column == null) {
+            return;
+        }
+        if (listed != null && listed.getFieldIndex(axis.column) >= 0) {
+            throw pipelineTable
+                    .report()
+                    .place()
+                    .error(
+                            "partition.%s would take the place of the report's field of that name. Give the partition another name."
+                                    .formatted(axis.column));
+        }
+        known.put(axis.column, axis.dated ? new DateType() : Types.TEXT);
+    }
+
+    /** The fields that are not a partition's column. */
+    private List<String> ownFields() {
+        return known.keySet().stream().filter(name -> !partitionColumns.contains(name)).toList();
+    }
+
+    private LogicalType typeOf(String path, LogicalType found) {
+        return named.settingsOf(path).map(ColumnSettings.Field::type).orElse(found);
     }
 
     private Map<String, LogicalType> selected() {
         return Types.edit(
                 known,
-                (path, type) -> {
+                (path, found) -> {
+                    LogicalType type = typeOf(path, found);
                     boolean asText =
                             named.isHashed(path) || (isNeeded(path) && Types.isInstance(type));
                     return isWanted(path)
                             ? Optional.of(asText ? Types.asText(type) : type)
                             : Optional.empty();
                 });
+    }
+
+    private Map<String, LogicalType> selectedOrStandIn() {
+        Map<String, LogicalType> columns = selected();
+        if (partitionColumns.containsAll(columns.keySet())) {
+            columns.put(NOTHING_YET, Types.TEXT);
+        }
+        return columns;
     }
 
     private LogicalType withStoredMembers(String name, LogicalType type) {
@@ -271,13 +421,19 @@ public final class ReportColumns {
     }
 
     private boolean isListed(String name) {
-        return listed != null && listed.getFieldIndex(name) >= 0;
+        return partitionColumns.contains(name)
+                || (listed != null && listed.getFieldIndex(name) >= 0);
     }
 
     private boolean isNeeded(String path) {
-        return key.contains(path) || sequence.contains(path) || path.equals(cursor);
+        return key.contains(path)
+                || sequence.contains(path)
+                || path.equals(cursor)
+                || partitionColumns.contains(path);
     }
 
+    /** Null if the prompts filter a field that the report does not show. */
+    @Nullable
     private String findCursor() {
         // Without an XSD, only the kind of prompt can tell a date from a time.
         LogicalType assumed =
@@ -290,9 +446,12 @@ public final class ReportColumns {
                         .get("cursor.column")
                         .map(List::of)
                         .orElse(settings.sequenceBy());
+        if (candidates.isEmpty()) {
+            return null;
+        }
         for (String candidate : candidates) {
             String name = require("sequence_by", candidate, assumed);
-            if (requireNonNull(known.get(name)).is(LogicalTypeFamily.DATETIME)) {
+            if (typeOf(name, requireNonNull(known.get(name))).is(LogicalTypeFamily.DATETIME)) {
                 return name;
             }
         }
@@ -309,9 +468,10 @@ public final class ReportColumns {
         if (listed == null
                 && cursor != null
                 && !cursor.equalsIgnoreCase(name)
-                && !stored.containsKey(name)) {
+                && !stored.containsKey(name)
+                && typeOf(name, Types.TEXT).equals(Types.TEXT)) {
             LOG.warn(
-                    "{}: Without an XSD, {} is text, and orders versions as text does: 9 comes after 10.",
+                    "{}: Without an XSD, {} is text, and orders versions as text does: 9 comes after 10. Give it a column.<field>.type.",
                     pipelineTable.name(),
                     name);
         }

@@ -8,6 +8,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
+import javax.annotation.Nullable;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -106,6 +108,18 @@ public final class Types {
     static boolean isInstance(LogicalType type) {
         return type instanceof RowType row
                 && row.getFieldNames().equals(List.of("descriptor", "ids"));
+    }
+
+    /** The members of a group or of a list of groups; none for any other type. */
+    static Map<String, LogicalType> membersOf(@Nullable LogicalType type) {
+        return type != null && elementOf(type) instanceof RowType group && !isInstance(group)
+                ? fieldsOf(group)
+                : Map.of();
+    }
+
+    /** The same type with other members, if it has any. */
+    static LogicalType withMembers(LogicalType type, Map<String, LogicalType> members) {
+        return members.isEmpty() ? type : withElement(type, rowOf(members));
     }
 
     private static LogicalType elementOf(LogicalType type) {

@@ -2,31 +2,44 @@ package io.github.flinkworkday.pipeline.commit;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.source.BadRow;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Remedies;
+import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.Prepared;
-import io.github.flinkworkday.pipeline.plan.Scopes;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
+import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.Definition;
 import io.github.flinkworkday.pipeline.state.Definition.Part;
+import io.github.flinkworkday.pipeline.state.Reject;
 import io.github.flinkworkday.pipeline.state.Remembered;
 import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Says in a destination's terms what each commit of an update does: which version wins, which rows
@@ -53,6 +66,17 @@ public final class Commits {
     public Merge merge(StagedColumns staged, UpdatePlan slice, @Nullable Instant amendsSince) {
         ReportTable report = staged.report();
         Merge.Builder merge = staged.merge().guard(guard(report));
+        Scopes scopes = new Scopes(staged, slice);
+        Cursor cursor = report.rules.cursor;
+        boolean keyed = !report.layout.key.isEmpty();
+        merge.storeInOrderOf(
+                staged.names()
+                        .of(
+                                report.layout.cursor == null
+                                        ? report.layout.partitionColumns
+                                        : List.of(report.layout.cursor)));
+        staged.names().renames().forEach(merge::rename);
+        staged.names().childViews().forEach(merge::childView);
         if (update.table().options().softDeletes()) {
             merge.softDeletes();
         }
@@ -64,21 +88,20 @@ public final class Commits {
             // Merging under other hashes would leave the old values in soft-deleted rows.
             merge.refresh(
                     changed(report, Part.HASHING) ? Merge.Refresh.REBUILD : Merge.Refresh.FULL);
-        } else if (slice.kind.findsDeletes()) {
-            merge.deleteMissing(Scopes.coveredBy(slice, report));
+        } else if (slice.kind.findsDeletes() || !keyed) {
+            merge.deleteMissing(scopes.covered());
         }
-        if (report.rules.cursor == null) {
+        if (cursor == null || !cursor.hasColumn() || !keyed) {
             return merge.build();
         }
-        merge.storeInOrderOf(List.of(report.rules.cursor.column()));
+
         if (report.layout.isOrderedByCursor()) {
-            merge.replacing(Merge.Replaces.NOT_NEWER)
-                    .correctWithin(Scopes.coveredBy(slice, report));
+            merge.replacing(Merge.Replaces.NOT_NEWER).correctWithin(scopes.covered());
         } else {
             merge.replacing(Merge.Replaces.NOT_NEWER_OR_FAILS);
         }
         if (settings.period().isBounded()) {
-            merge.replaceOnlyWithin(Scopes.notAfter(slice, report));
+            merge.replaceOnlyWithin(scopes.notAfter());
         }
         return merge.build();
     }
@@ -87,10 +110,12 @@ public final class Commits {
      * @param unfinishedSince the time of the update's first commit, unless this is its last
      */
     public Bookmark bookmark(
-            ReportTable report,
+            StagedColumns staged,
             UpdatePlan slice,
             Progress reached,
+            Coverage coverage,
             @Nullable Instant unfinishedSince) {
+        ReportTable report = staged.report();
         Cursor cursor = report.rules.cursor;
         Remembered before = stored.remembered();
         String catalog = update.table().report().destination().catalog();
@@ -104,11 +129,13 @@ public final class Commits {
                 new Remembered(
                                 Definition.of(update.table(), report),
                                 catalog.isEmpty() ? before.catalog() : catalog,
-                                reached.firstStart,
+                                firstStart(cursor, slice, reached),
                                 reached.promptsProved,
                                 update.columns().unlisted(),
                                 sweeps ? slice.began : before.sweptAt(),
-                                unfinishedSince)
+                                unfinishedSince,
+                                staged.names().toRemember(),
+                                coverage)
                         .toProperties();
         boolean startsOver = settings.fullRefresh() || stored.table().is(Trait.WAS_EMPTIED);
         if (cursor == null) {
@@ -121,12 +148,64 @@ public final class Commits {
                         Scopes.valueOf(cursor, values.first),
                         Scopes.valueOf(cursor, values.last),
                         StoredState.valueOf(reached.mark));
+        RowType type = report.layout.type;
+        LogicalType cursorType =
+                cursor.hasColumn()
+                        ? type.getTypeAt(type.getFieldIndex(cursor.column()))
+                        : cursor.timeline.timestampCursor
+                                ? new LocalZonedTimestampType(3)
+                                : new DateType();
         return new Bookmark(
-                update.name(),
-                report.layout.type.getTypeAt(report.layout.type.getFieldIndex(cursor.column())),
+                settings.nameOf(update.table(), slice),
+                cursorType,
                 List.of(advance),
                 startsOver,
                 properties);
+    }
+
+    /** What the table covers once this slice, of which these rows were set aside, is committed. */
+    public Coverage coverage(
+            Coverage before, ReadRules rules, UpdatePlan slice, List<BadRow> badRows) {
+        Set<List<String>> unread =
+                new HashSet<>(before.rejects().isEmpty() ? List.of() : update.listed());
+        slice.partitions.forEach(unread::remove);
+        Range read = slice.covered(rules);
+        Coverage after =
+                before.having(
+                        row ->
+                                !unread.contains(row.partition())
+                                        && row.range(rules.cursor)
+                                                .map(range -> read.intersect(range).equals(range))
+                                                .orElse(true),
+                        badRows.stream().map(row -> Reject.of(row, slice, rules)).toList());
+        int most = update.table().options().mostBadRows();
+        if (!badRows.isEmpty() && after.setAside().size() > most) {
+            BadRow last = badRows.get(badRows.size() - 1);
+            throw ExplainedException.needsAPerson(
+                    "More than %s would be set aside; %s. %s"
+                            .formatted(Wording.count(most, "row"), last, Remedies.MEND_BAD_ROWS));
+        }
+        if (rules.isPartitioned()) {
+            return after.with(slice.partitions);
+        }
+        return update.tracksSplitValues() && slice.kind == UpdatePlan.Kind.INCREMENT
+                ? after.withOnly(slice.partitions)
+                : after;
+    }
+
+    /**
+     * A sweep of all deletes whatever it lacks, where the cursor is hidden. So it must reach back
+     * to every backfill.
+     */
+    @Nullable
+    private static Point firstStart(@Nullable Cursor cursor, UpdatePlan slice, Progress reached) {
+        if (cursor == null || cursor.hasColumn() || slice.ticks.isEmpty()) {
+            return reached.firstStart;
+        }
+        long start = cursor.timeline.values(slice.ticks).first;
+        return reached.firstStart == null || start < cursor.timeline.earliest(reached.firstStart)
+                ? cursor.timeline.point(start)
+                : reached.firstStart;
     }
 
     private DeleteGuard guard(ReportTable report) {

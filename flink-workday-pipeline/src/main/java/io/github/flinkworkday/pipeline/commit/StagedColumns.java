@@ -2,9 +2,12 @@ package io.github.flinkworkday.pipeline.commit;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.source.BadRow;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.pipeline.columns.ColumnNames;
+import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.columns.Types;
 import io.github.flinkworkday.pipeline.filter.RowFilter;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -12,19 +15,29 @@ import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.RowRowConverter;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.apache.flink.types.Row;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+
+import static java.util.Objects.requireNonNull;
 
 /** The columns that a read stages: the report's, and after them those that only steer the merge. */
 @Internal
-public record StagedColumns(PipelineTable table, ReportTable report, List<Metadata> metadata) {
-    /** TRUE for a row that a sweep saw past its range: alive, but not to be loaded yet. */
+public record StagedColumns(
+        PipelineTable table, ReportTable report, ColumnNames names, List<Metadata> metadata) {
+    /**
+     * TRUE for a row that is alive but not to be loaded yet: a sweep saw it past its range, or it
+     * was set aside.
+     */
     private static final String WAITING = "_workday_waiting";
 
     /** Of two versions with one sequence value, the one fetched later wins. */
@@ -33,15 +46,18 @@ public record StagedColumns(PipelineTable table, ReportTable report, List<Metada
     /** TRUE for a row that {@code row_filter} rejects. */
     private static final String REJECTED = "_workday_rejected";
 
-    public static StagedColumns of(PipelineTable table, ReportTable report, UpdatePlan plan) {
+    public static StagedColumns of(PipelineTable table, ReportColumns columns, UpdatePlan plan) {
+        ReportTable report = columns.table();
         List<Metadata> metadata = new ArrayList<>();
         if (!report.layout.key.isEmpty()) {
             metadata.add(Metadata.FETCHED_AT);
         }
-        if (plan.kind.findsDeletes() && report.rules.cursor != null) {
+        if (!report.layout.key.isEmpty()
+                && plan.kind.findsDeletes()
+                && (report.rules.cursor != null || table.options().mostBadRows() > 0)) {
             metadata.add(Metadata.WAITING);
         }
-        return new StagedColumns(table, report, metadata);
+        return new StagedColumns(table, report, columns.names(), metadata);
     }
 
     /** Of the rows as the connector gives them. */
@@ -55,9 +71,37 @@ public record StagedColumns(PipelineTable table, ReportTable report, List<Metada
         return Types.rowOf(fields);
     }
 
-    /** Of the rows as they are staged. */
+    /** Of the rows as they are staged, under the table's names. */
     public RowType type() {
-        return flagsRejected() ? withRejected() : readType();
+        Map<String, LogicalType> fields = names.columns();
+        RowType read = flagsRejected() ? withRejected() : readType();
+        read.getFields().stream()
+                .skip(report.layout.type.getFieldCount())
+                .forEach(helper -> fields.put(helper.getName(), helper.getType()));
+        return Types.rowOf(fields);
+    }
+
+    /** Rows that keep the stored versions of these from being taken for gone. */
+    public List<RowData> keepingAlive(List<BadRow> rows) {
+        RowType type = type();
+        List<RowData> alive = new ArrayList<>();
+        for (BadRow bad : rows) {
+            if (bad.key != null && metadata.contains(Metadata.WAITING)) {
+                Row row = Row.withNames();
+                IntStream.range(0, bad.key.size())
+                        .forEach(
+                                i ->
+                                        row.setField(
+                                                names.of(report.layout.key.get(i)),
+                                                requireNonNull(bad.key).get(i)));
+                row.setField(WAITING, true);
+                RowRowConverter converter =
+                        RowRowConverter.create(TypeConversions.fromLogicalToDataType(type));
+                converter.open(StagedColumns.class.getClassLoader());
+                alive.add(converter.toInternal(row));
+            }
+        }
+        return alive;
     }
 
     public Optional<RowFilter> filter() {
@@ -82,7 +126,7 @@ public record StagedColumns(PipelineTable table, ReportTable report, List<Metada
 
     /** The start of a merge that knows the key, and what the helper columns say. */
     public Merge.Builder merge() {
-        List<String> key = report.layout.key;
+        List<String> key = names.of(report.layout.key);
         Merge.Builder merge =
                 Merge.of(
                                 key.isEmpty()
@@ -91,7 +135,7 @@ public record StagedColumns(PipelineTable table, ReportTable report, List<Metada
                                                 ? WriteMode.HISTORY
                                                 : WriteMode.UPSERT,
                                 key)
-                        .sequenceBy(report.layout.sequence);
+                        .sequenceBy(names.of(report.layout.sequence));
         if (metadata.contains(Metadata.FETCHED_AT)) {
             merge.breakTiesBy(FETCHED_AT);
         }

@@ -10,6 +10,7 @@ import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a sample's values say about one column: whether it could be the key, or the cursor. */
@@ -18,12 +19,15 @@ final class ColumnProfile {
     private static final Pattern KEY_NAME =
             Pattern.compile("(?i:(.*[_-])?(w?id|key|number|no))|.*[a-z](I[Dd]|Key)");
 
+    private static final Pattern FRACTION = Pattern.compile("[-+]?\\d*\\.(\\d*?)0*");
+
     private final String name;
     private final ZoneId zone;
     private final Set<String> values = new HashSet<>();
     private boolean unique;
     private boolean dated = true;
     private boolean timed;
+    private int decimals;
     @Nullable private LocalDate earliest;
     @Nullable private LocalDate latest;
 
@@ -34,6 +38,10 @@ final class ColumnProfile {
     }
 
     void add(@Nullable String value) {
+        Matcher fraction = FRACTION.matcher(value == null ? "" : value);
+        if (fraction.matches()) {
+            decimals = Math.max(decimals, fraction.group(1).length());
+        }
         if (unique && (value == null || !values.add(value))) {
             unique = false;
             values.clear();
@@ -53,6 +61,11 @@ final class ColumnProfile {
 
     String name() {
         return name;
+    }
+
+    /** The most digits after the point, without trailing zeros. */
+    int decimals() {
+        return decimals;
     }
 
     boolean couldBeKey() {

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
 
@@ -30,9 +31,11 @@ public final class CreateTable {
                                         Escapes.identifier(field.getName())
                                                 + " "
                                                 + type(field.getType())));
+        report.partitionColumns()
+                .forEach(column -> lines.add(Escapes.identifier(column) + " DATE"));
         if (!report.key().isEmpty()) {
             lines.add(
-                    report.key().stream()
+                    Stream.concat(report.key().stream(), report.partitionColumns().stream())
                             .map(Escapes::identifier)
                             .collect(joining(", ", "PRIMARY KEY (", ") NOT ENFORCED")));
         }

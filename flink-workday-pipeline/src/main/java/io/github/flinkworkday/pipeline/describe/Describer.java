@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.describe;
 
 import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
@@ -20,20 +19,16 @@ import io.github.flinkworkday.pipeline.settings.SignInDefaults;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
-
-import org.slf4j.LoggerFactory;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 import javax.annotation.Nullable;
 
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,9 +36,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-
-import static java.util.stream.Collectors.joining;
 
 /**
  * Works out a report's columns, key, cursor and prompts from its URL, its XSD and one run of it.
@@ -54,13 +46,10 @@ public final class Describer {
     public static final Pattern OF_ACCESS =
             Pattern.compile("username|password|time-zone|(oauth|http)\\..*");
 
-    /** The lookback that a new table starts with. */
-    private static final String LOOKBACK = "7 d";
+    /** Enough for exchange rates, and few enough for the product of three numbers. */
+    private static final int LEAST_SCALE = 6;
 
-    private static final Pattern START_NAME =
-            Pattern.compile("(?i)(.*[_-])?(start|from|begin|since)([_-].*)?");
-    private static final Pattern END_NAME =
-            Pattern.compile("(?i)(.*[_-])?(end|to|until|through|thru)([_-].*)?");
+    private static final int SPARE_DECIMALS = 2;
 
     /** What the user already knows. Null and empty are guessed. */
     public record Hints(
@@ -152,15 +141,22 @@ public final class Describer {
                                 + e.getMessage());
             }
             List<String> key = key(profiles);
-            Description.Increments increments =
-                    increments(
-                            bare,
-                            schema.map(ReportSchema::prompts).orElse(List.of()),
-                            profiles,
-                            key);
-            if (increments != null) {
-                printed.putIfAbsent("cursor.lookback", LOOKBACK);
+            Map<String, ReportSchema.PromptKind> prompts =
+                    new LinkedHashMap<>(schema.map(ReportSchema::promptTypes).orElse(Map.of()));
+            if (schema.isPresent() && bare.format != ReportFormat.XML) {
+                // Only the XSD of the XML format tells an instance from text, and some tenants list
+                // prompts nowhere else.
+                prompts.putAll(inspector.promptTypes());
             }
+            Description.Increments increments =
+                    new ShapeGuess(bare, prompts, now, printed, notes)
+                            .propose(
+                                    hints,
+                                    hints.cursor() == null
+                                            ? null
+                                            : named("--cursor", hints.cursor(), profiles),
+                                    profiles,
+                                    !key.isEmpty());
             Map<String, String> own = new LinkedHashMap<>(printed);
             own.keySet().removeIf(OF_ACCESS.asMatchPredicate());
             printed.keySet().removeAll(own.keySet());
@@ -171,6 +167,7 @@ public final class Describer {
                     increments,
                     printed,
                     own,
+                    scale(columns, profiles),
                     notes);
         }
     }
@@ -212,108 +209,23 @@ public final class Describer {
         return key;
     }
 
+    /** Numbers within groups are not sampled, and get the same. */
     @Nullable
-    private Description.Increments increments(
-            ReportTable table,
-            List<String> declared,
-            List<ColumnProfile> profiles,
-            List<String> key) {
-        Map<String, Point> pasted = pastedDates(table);
-        List<String> byDate = List.copyOf(pasted.keySet());
-        List<String> candidates =
-                Stream.concat(byDate.stream(), declared.stream()).distinct().toList();
-        String start =
-                hints.startPrompt() != null
-                        ? hints.startPrompt()
-                        : only(candidates, START_NAME)
-                                .orElse(byDate.size() == 2 ? byDate.get(0) : null);
-        String end =
-                hints.endPrompt() != null
-                        ? hints.endPrompt()
-                        : only(candidates, END_NAME)
-                                .orElse(
-                                        byDate.size() == 2 && byDate.get(0).equals(start)
-                                                ? byDate.get(1)
-                                                : null);
-        ZoneId zone = table.rules.zone;
-        Optional<LocalDate> first =
-                Optional.ofNullable(pasted.get(start)).map(point -> point.toDate(zone));
-        LocalDate last =
-                Optional.ofNullable(pasted.get(end))
-                        .map(point -> point.toDate(zone))
-                        .orElse(LocalDate.MAX);
-        List<ColumnProfile> cursors =
-                hints.cursor() != null
-                        ? List.of(named("--cursor", hints.cursor(), profiles))
-                        : profiles.stream()
-                                .filter(
-                                        profile ->
-                                                profile.hasOnlyDatesWithin(
-                                                        first.orElse(LocalDate.MIN), last))
-                                // Date prompts most often filter a date.
-                                .sorted(Comparator.comparing(ColumnProfile::hasTimes))
-                                .toList();
-        if (start == null || key.isEmpty() || cursors.isEmpty()) {
-            notes.add(
-                    "This reads the whole report each time"
-                            + (pasted.isEmpty() ? "" : ", for the dates in the URL")
-                            + ". To read only what is new, pass "
-                            + Stream.of(
-                                            key.isEmpty() ? "--key" : "",
-                                            cursors.isEmpty() ? "--cursor" : "",
-                                            start == null ? "--start-prompt and --end-prompt" : "")
-                                    .filter(option -> !option.isEmpty())
-                                    .collect(joining(", "))
-                            + " to describe.");
-            return null;
-        }
-        ColumnProfile cursor = cursors.get(0);
-        if (hints.cursor() == null) {
-            notes.add(
-                    "The cursor is a guess: "
-                            + start
-                            + " seems to filter "
-                            + cursor.name()
-                            + ". 'flink-workday check' tries that.");
-        }
-        byDate.stream()
-                .filter(prompt -> !prompt.equals(start) && !prompt.equals(end))
-                .forEach(
-                        prompt ->
-                                notes.add(
-                                        prompt
-                                                + " keeps the date that it has in the URL. If it ends the range, the table would stop growing: pass it as --end-prompt."));
-        if (cursor.hasTimes()) {
-            printed.putIfAbsent(
-                    "cursor.prompt-type",
-                    pasted.containsKey(start) && pasted.get(start).isDate() ? "date" : "date-time");
-        }
-        return new Description.Increments(
-                cursor.name(),
-                start,
-                end,
-                first.or(cursor::earliest).orElse(LocalDate.ofInstant(now, zone).withDayOfYear(1)));
-    }
-
-    /** The URL's parameters that are dates, earliest first. */
-    private static Map<String, Point> pastedDates(ReportTable table) {
-        List<Map.Entry<String, Point>> dates = new ArrayList<>();
-        table.endpoint
-                .url
-                .decodedParameters()
-                .forEach(
-                        (prompt, value) -> {
-                            try {
-                                dates.add(Map.entry(prompt, Point.parse(value, table.rules.zone)));
-                            } catch (DateTimeException notADate) {
-                                LoggerFactory.getLogger(Describer.class)
-                                        .debug("The prompt {} is no date.", prompt);
-                            }
-                        });
-        dates.sort(Comparator.comparing(date -> date.getValue().toInstant(table.rules.zone)));
-        Map<String, Point> sorted = new LinkedHashMap<>();
-        dates.forEach(date -> sorted.put(date.getKey(), date.getValue()));
-        return sorted;
+    private static Integer scale(RowType columns, List<ColumnProfile> profiles) {
+        int seen =
+                profiles.stream()
+                        .filter(
+                                profile ->
+                                        columns.getTypeAt(columns.getFieldIndex(profile.name()))
+                                                instanceof DecimalType)
+                        .mapToInt(ColumnProfile::decimals)
+                        .max()
+                        .orElse(0);
+        return LogicalTypeChecks.hasNested(columns, DecimalType.class::isInstance)
+                ? Math.min(
+                        Math.max(LEAST_SCALE, seen + SPARE_DECIMALS),
+                        DecimalType.MAX_PRECISION - 10)
+                : null;
     }
 
     private static RowType withCursorType(
@@ -336,11 +248,6 @@ public final class Describer {
                                                     : new DateType());
                                 })
                         .toList());
-    }
-
-    private static Optional<String> only(List<String> prompts, Pattern name) {
-        List<String> matching = prompts.stream().filter(name.asMatchPredicate()).toList();
-        return matching.size() == 1 ? Optional.of(matching.get(0)) : Optional.empty();
     }
 
     private static ColumnProfile named(String option, String name, List<ColumnProfile> profiles) {

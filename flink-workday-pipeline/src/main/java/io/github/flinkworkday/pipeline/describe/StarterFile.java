@@ -72,23 +72,29 @@ public final class StarterFile {
     }
 
     private static String settings(Description report) {
-        String key =
-                "table_configuration:\n  primary_keys: [%s]\n"
-                        .formatted(
-                                report.key().isEmpty()
-                                        ? "KEY_COLUMN"
-                                        : report.key().stream()
-                                                .map(Escapes::yaml)
-                                                .collect(joining(", ")));
-        String options =
-                report.options().isEmpty() ? "" : "options:\n" + lines(report.options()).indent(2);
-        if (report.increments() != null) {
-            return key + incremental(report.increments()) + options;
+        Map<String, String> own = new LinkedHashMap<>(report.options());
+        if (report.scale() != null) {
+            own.putIfAbsent("columns.decimal", "DECIMAL(38, " + report.scale() + ")");
         }
-        boolean keyed = !report.key().isEmpty();
-        return (keyed ? key : "")
-                + "# To read only what is new, fill in these lines:\n"
-                + ((keyed ? "" : key) + incremental(SKETCH)).replaceAll("(?m)^", "# ")
+        String options = own.isEmpty() ? "" : "options:\n" + lines(own).indent(2);
+        String header = "table_configuration:\n";
+        String key =
+                report.key().isEmpty()
+                        ? ""
+                        : report.key().stream()
+                                .map(Escapes::yaml)
+                                .collect(joining(", ", header + "  primary_keys: [", "]\n"));
+        if (report.increments() != null) {
+            return (key.isEmpty() ? header : key) + incremental(report.increments()) + options;
+        }
+        String sketch =
+                (key.isEmpty() ? header + "  primary_keys: [KEY_COLUMN]\n" : "")
+                        + incremental(SKETCH);
+        return key
+                + (report.partitionColumns().isEmpty()
+                        ? "# To read only what is new, fill in these lines:\n"
+                                + sketch.replaceAll("(?m)^", "# ")
+                        : "")
                 + options;
     }
 
@@ -98,8 +104,10 @@ public final class StarterFile {
         if (how.endPrompt() != null) {
             prompts.put(how.endPrompt(), "{ current_date() }");
         }
-        return "  sequence_by: [%s]\n  workday_report_parameters:\n    parameters:\n%s"
-                .formatted(yaml(how.cursor()), lines(prompts).indent(6));
+        return "%s  workday_report_parameters:\n    parameters:\n%s"
+                .formatted(
+                        how.cursor() == null ? "" : "  sequence_by: [" + yaml(how.cursor()) + "]\n",
+                        lines(prompts).indent(6));
     }
 
     private static String lines(Map<String, String> values) {

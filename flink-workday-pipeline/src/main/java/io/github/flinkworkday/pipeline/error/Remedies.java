@@ -5,6 +5,8 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 
 import org.apache.flink.annotation.Internal;
 
+import javax.annotation.Nullable;
+
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -16,6 +18,12 @@ public final class Remedies {
     private static final String LEAVE_OUT = "add %s to exclude_columns";
     private static final String THEN_REFRESH =
             " A table that is loaded already then needs --full-refresh, which deletes what the report no longer has.";
+
+    public static final String MEND_BAD_ROWS =
+            "Have them corrected in Workday, give the field a type that fits with column.<field>.type, or raise bad-rows.max under options.";
+
+    private static final String SET_ASIDE =
+            " To load the other rows meanwhile, set on-bad-row: set-aside under options.";
 
     private Remedies() {}
 
@@ -53,12 +61,7 @@ public final class Remedies {
         String problem = failure.getProblem().replace("'url'", "source_url");
         return failure.getRemedy() == null
                 ? problem
-                : problem
-                        + " "
-                        + sentenceFor(
-                                failure.getRemedy(),
-                                LEAVE_OUT.formatted(
-                                        requireNonNullElse(failure.getColumn(), "the column")));
+                : problem + " " + sentenceFor(failure.getRemedy(), failure.getColumn());
     }
 
     private static String messageOf(IncrementalLoadException failure, String table) {
@@ -66,15 +69,12 @@ public final class Remedies {
                 ? failure.getMessage()
                 : failure.getProblem()
                         + " "
-                        + sentenceFor(
-                                failure.getRemedy(),
-                                LEAVE_OUT.formatted(
-                                        requireNonNullElse(failure.getColumn(), "the column")),
-                                table);
+                        + sentenceFor(failure.getRemedy(), failure.getColumn(), table);
     }
 
     private static String sentenceFor(
-            io.github.flinkworkday.connector.error.Remedy remedy, String leaveOut) {
+            io.github.flinkworkday.connector.error.Remedy remedy, @Nullable String column) {
+        String leaveOut = LEAVE_OUT.formatted(requireNonNullElse(column, "the column"));
         String cutRequests =
                 "give the report an end prompt if it has none, or cut requests by another prompt too (split.prompt and split.values under options)."
                         + THEN_REFRESH;
@@ -113,25 +113,37 @@ public final class Remedies {
                     "Check split.prompt and the report's filter, or set primary_keys.";
             case CHOOSE_COMPLETE_KEY ->
                     "Check that the user may see that field, and have it filled in Workday; or choose primary_keys that every row has."
-                            + THEN_REFRESH;
+                            + THEN_REFRESH
+                            + SET_ASIDE;
             case EXTEND_KEY ->
                     "Set on-duplicate-key: last under options, which drops all but one of them. Or add a column to primary_keys, or order the versions with sequence_by."
                             + THEN_REFRESH;
             case CHOOSE_SINGLE_VALUE ->
                     "primary_keys and sequence_by take columns with a single value.";
             case UNHASH_OR_CHANGE_SEQUENCE -> "Take it out of sequence_by, or out of hash-columns.";
-            case CHANGE_TYPE, CORRECT_TEXT_OR_LEAVE_OUT ->
-                    "Have the value corrected in Workday, or " + leaveOut + ".";
-            case MEND_BAD_ROWS -> remedy.sentence();
+            case CHANGE_TYPE ->
+                    "Have the value corrected in Workday, %s, or under options set column.%s.type to a type that holds it, such as STRING.%s%s"
+                            .formatted(
+                                    leaveOut,
+                                    requireNonNullElse(column, "<field>"),
+                                    " A new type may need --full-refresh, which deletes what the report no longer has.",
+                                    SET_ASIDE);
+            case CORRECT_TEXT_OR_LEAVE_OUT ->
+                    "Have the value corrected in Workday, or " + leaveOut + "." + SET_ASIDE;
+            case MEND_BAD_ROWS -> MEND_BAD_ROWS;
             case LEAVE_OUT_LARGEST -> "Add its largest field or group to exclude_columns.";
         };
     }
 
     private static String sentenceFor(
-            io.github.flinkworkday.incremental.Remedy remedy, String leaveOut, String table) {
+            io.github.flinkworkday.incremental.Remedy remedy,
+            @Nullable String column,
+            String table) {
+        String leaveOut = LEAVE_OUT.formatted(requireNonNullElse(column, "the column"));
         return switch (remedy) {
             case RENAME_COLUMN ->
-                    "Have the field's XML alias changed in Workday, or " + leaveOut + ".";
+                    "Give it another name with column.%s.name under options, or %s."
+                            .formatted(requireNonNullElse(column, "<field>"), leaveOut);
             case CAST_COLUMN, REPLACE_VALUE ->
                     "Have the value corrected in Workday, or " + leaveOut + ".";
             case FEWER_COLUMNS ->
@@ -142,9 +154,9 @@ public final class Remedies {
             case FILL_KEY ->
                     sentenceFor(
                             io.github.flinkworkday.connector.error.Remedy.CHOOSE_COMPLETE_KEY,
-                            leaveOut);
+                            column);
             case EXTEND_KEY ->
-                    sentenceFor(io.github.flinkworkday.connector.error.Remedy.EXTEND_KEY, leaveOut);
+                    sentenceFor(io.github.flinkworkday.connector.error.Remedy.EXTEND_KEY, column);
             case RESTORE_SEQUENCE ->
                     "Check that the report has that field and that the user may see it. If it is meant to be empty: "
                             + fullRefresh(table);

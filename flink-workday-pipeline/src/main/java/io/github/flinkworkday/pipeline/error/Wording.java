@@ -27,9 +27,13 @@ public final class Wording {
         if (!guess.isEmpty() || listed.isEmpty()) {
             return guess;
         }
-        return " The choices are "
-                + listed.stream().limit(MOST_LISTED).collect(joining(", "))
-                + (listed.size() > MOST_LISTED ? " and more." : ".");
+        return " The choices are " + some(listed) + ".";
+    }
+
+    /** The names with commas between, or the first of very many. */
+    public static String some(Collection<String> names) {
+        return names.stream().limit(MOST_LISTED).collect(joining(", "))
+                + (names.size() > MOST_LISTED ? " and more" : "");
     }
 
     /** As in "1 row" and "1,200 rows". */

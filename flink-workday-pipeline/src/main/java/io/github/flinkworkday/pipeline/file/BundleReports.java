@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads the reports out of an assembled bundle. */
 final class BundleReports {
@@ -102,6 +103,10 @@ final class BundleReports {
                         .expect(Keys.REPORT_PARAMETERS, passedOver);
 
         String url = report.get("source_url").word();
+        String connection = ingestion.get("connection_name").optionalWord().orElse("");
+        Map<String, Setting> ofConnection =
+                entry("connections", connection).map(Section::options).orElse(Map.of());
+        Map<String, Setting> options = report.get("options").options();
         Report.Destination destination =
                 new Report.Destination(
                         report.get("destination_catalog")
@@ -113,8 +118,7 @@ final class BundleReports {
                                 : defaultSchema(pipeline, report),
                         report.get("destination_table")
                                 .optionalWord()
-                                .orElseGet(() -> ReportNames.of(url)));
-        String connection = ingestion.get("connection_name").optionalWord().orElse("");
+                                .orElseGet(() -> defaultTable(url, options, ofConnection)));
 
         return new Report(
                 report.place(),
@@ -123,8 +127,25 @@ final class BundleReports {
                 entry("warehouses", destination.catalog()).map(this::warehouse).orElse(null),
                 table(setting, prompts),
                 parameters(prompts),
-                entry("connections", connection).map(Section::options).orElse(Map.of()),
-                report.get("options").options());
+                ofConnection,
+                options);
+    }
+
+    private static String defaultTable(
+            String url, Map<String, Setting> own, Map<String, Setting> ofConnection) {
+        boolean snakeCase =
+                Stream.of(own, ofConnection)
+                        .flatMap(options -> options.entrySet().stream())
+                        .filter(option -> option.getKey().equalsIgnoreCase("columns.naming"))
+                        .findFirst()
+                        .filter(
+                                option ->
+                                        option.getValue()
+                                                .value()
+                                                .strip()
+                                                .equalsIgnoreCase("snake_case"))
+                        .isPresent();
+        return snakeCase ? ReportNames.snakeCase(ReportNames.of(url)) : ReportNames.of(url);
     }
 
     /**

@@ -9,9 +9,11 @@ import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
+import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
@@ -20,6 +22,7 @@ import org.apache.flink.annotation.Internal;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -60,18 +63,28 @@ public final class Planner {
 
     public Prepared prepare(StoredState stored, Optional<ReportSchema> schema, boolean sweep) {
         StoredState kept = settings.fullRefresh() ? StoredState.NONE : stored;
-        ReportColumns columns = ReportColumns.of(table, schema, kept);
+        ReportColumns columns = ReportColumns.toLoad(table, schema, stored, settings.fullRefresh());
         ReportTable report = columns.table();
         Safeguards safeguards = new Safeguards(table, kept);
         safeguards.requireSameDefinition(report);
-        columns.requireTypesFit();
+        columns.requireFit();
+        columns.unmetOptions().forEach(warnings);
         Progress progress =
                 settings.fullRefresh() ? startOfRefresh(report, stored) : stored.progress(report);
-        UpdatePlan plan = plan(report, progress, sweep);
+        UpdatePlan whole = plan(report, progress, sweep);
+        Optional<Partitions> partitions =
+                Partitions.of(table, report.rules, whole.began, settings.dryRun(), warnings);
+        List<List<String>> chosen =
+                partitions.map(listed -> choose(listed, kept.coverage(), sweep)).orElse(List.of());
+        UpdatePlan plan =
+                chosen.isEmpty()
+                        ? whole.withTicks(new Range(1, 0), whole.before)
+                        : whole.withPartitions(chosen);
 
         table.options().agingRows().ifPresent(warnings);
         safeguards.otherReport(report).ifPresent(warnings);
-        if (plan.kind == UpdatePlan.Kind.INCREMENT && kept.table().is(Trait.WAS_EMPTIED)) {
+        if ((plan.kind == UpdatePlan.Kind.INCREMENT || report.rules.isPartitioned())
+                && kept.table().is(Trait.WAS_EMPTIED)) {
             warnings.accept(
                     "The table was emptied since its last load, so it is loaded from the start.");
         } else if (plan.kind == UpdatePlan.Kind.INCREMENT
@@ -81,7 +94,30 @@ public final class Planner {
                     "The mark, %s, is in the future, so rows dated before it are skipped. Set it back with %s."
                             .formatted(progress.mark, table.logCommand("rewind", " DATE")));
         }
-        return new Prepared(table, settings, stored, columns, plan);
+        Prepared update =
+                new Prepared(
+                        table,
+                        settings,
+                        stored,
+                        columns,
+                        plan,
+                        partitions.map(Partitions::all).orElse(List.of()));
+        if (update.tracksSplitValues()
+                && !chosen.isEmpty()
+                && !Coverage.NONE.with(chosen).loaded().containsAll(update.coverage().loaded())) {
+            warnings.accept(
+                    "A value has left split.values-from. Its rows are no longer updated, and count as gone wherever a sweep, or an update without a key, reads their dates.");
+        }
+        return update;
+    }
+
+    private List<List<String>> choose(Partitions listed, Coverage coverage, boolean sweep) {
+        if (!table.options().isPartitioned()) {
+            return listed.all();
+        }
+        return sweep || !settings.period().partitions().isEmpty()
+                ? listed.chosen(settings.period().partitions())
+                : listed.due(coverage);
     }
 
     /** Whether a plain run is to sweep after its increment. */
@@ -115,6 +151,10 @@ public final class Planner {
         Period period = settings.period();
         Instant now = period.now(clock, report.rules.zone);
         if (report.rules.cursor != null && period.isBounded()) {
+            if (sweep && !report.rules.cursor.hasColumn()) {
+                throw ExplainedException.wrongInput(
+                        "The report does not show what its prompts filter, so only a sweep of all can tell which rows are gone. Leave out --from, and set deletes.sweep-range: all under options.");
+            }
             return period.plan(
                     sweep ? UpdatePlan.Kind.SWEEP : UpdatePlan.Kind.BACKFILL,
                     report,

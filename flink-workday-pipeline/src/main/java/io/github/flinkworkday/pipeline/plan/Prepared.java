@@ -5,12 +5,18 @@ import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
+import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
 
+import java.util.List;
+
 /**
  * An update that nothing known so far speaks against. Its columns may still grow as rows are read.
+ *
+ * @param listed all of the report's partitions, of which the plan may read fewer; empty if they
+ *     can't be known yet
  */
 @Internal
 public record Prepared(
@@ -18,14 +24,39 @@ public record Prepared(
         RunSettings settings,
         StoredState stored,
         ReportColumns columns,
-        UpdatePlan plan) {
+        UpdatePlan plan,
+        List<List<String>> listed) {
     public String name() {
-        return settings.nameOf(plan);
+        return settings.nameOf(table, plan);
+    }
+
+    /** What the update builds on. */
+    public Coverage coverage() {
+        return settings.fullRefresh() ? Coverage.NONE : stored.coverage();
+    }
+
+    /** Whether the table remembers which values of its split prompt have their history loaded. */
+    public boolean tracksSplitValues() {
+        return table.isIncremental() && table.options().get("split.values-from").isPresent();
     }
 
     /** For the closing table. */
     public String range() {
         ReadRules rules = columns.table().rules;
-        return rules.cursor == null ? "all" : plan.ticks.isEmpty() ? "none" : plan.describe(rules);
+        return plan.ticks.isEmpty()
+                ? "none"
+                : rules.cursor == null && !rules.isPartitioned() ? "all" : plan.describe(rules);
+    }
+
+    /** For a sentence. */
+    public String describe() {
+        return plan.ticks.isEmpty() && !table.isIncremental()
+                ? "nothing, since all partitions are loaded"
+                : plan.describe(columns.table().rules);
+    }
+
+    /** The plan with one partition standing for all, which is enough for a rehearsal. */
+    public UpdatePlan shortPlan() {
+        return listed.isEmpty() ? plan : plan.withPartitions(listed.subList(0, 1));
     }
 }

@@ -1,120 +1,31 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Timeline;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.OpenTable;
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
-import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
 
-import java.time.Duration;
-import java.util.function.LongSupplier;
+import java.time.Clock;
 
-/** Cuts a long update into slices of about a year, oldest first, that are committed one by one. */
+/**
+ * An update in pieces that are committed one by one, so that a long load keeps what it has read.
+ */
 @Internal
-public final class Slices {
-    private static final int DAYS = 366;
-
-    private final UpdatePlan whole;
-    private final long ticksPerSlice;
-    private long next;
-    private long length;
-    private long lastLength;
-
-    private Slices(UpdatePlan whole, long ticksPerSlice, long firstLength) {
-        this.whole = whole;
-        this.ticksPerSlice = ticksPerSlice;
-        this.next = whole.ticks.first;
-        this.length = firstLength;
+public interface Slices {
+    static Slices of(Prepared update, OpenTable open, Clock clock) {
+        return update.table().options().isPartitioned() && !update.settings().fullRefresh()
+                ? new PartitionSlices(update.plan(), clock)
+                : RangeSlices.of(update, open);
     }
 
-    /** An update is cut only where several commits leave the same table as one would. */
-    public static Slices of(Prepared update, OpenTable open) {
-        UpdatePlan whole = update.plan();
-        PipelineTable table = update.table();
-        ReportTable report = update.columns().table();
-        Cursor cursor = report.rules.cursor;
-        // A version that a later slice rejects would leave a trace, or be lost, where one commit
-        // has none.
-        boolean rejectionsShow =
-                table.report().table().rowFilter() != null
-                        && (table.report().table().history()
-                                || table.options().softDeletes()
-                                || !report.layout.isOrderedByCursor());
-        if (whole.kind != UpdatePlan.Kind.INCREMENT
-                || update.settings().fullRefresh()
-                || cursor == null
-                || cursor.endPrompt == null
-                || rejectionsShow) {
-            return uncut(whole);
-        }
-        return yearly(
-                whole,
-                cursor.timeline,
-                () ->
-                        open.greatest(cursor.column())
-                                .map(
-                                        greatest ->
-                                                cursor.timeline.earliest(
-                                                        StoredState.pointOf(
-                                                                greatest, cursor.timeline.zone)))
-                                .map(
-                                        value ->
-                                                UpdatePlan.over(
-                                                                report.rules,
-                                                                whole.kind,
-                                                                whole.before,
-                                                                whole.began,
-                                                                new Range(value, value))
-                                                        .ticks
-                                                        .last)
-                                .orElse(whole.ticks.first));
-    }
+    boolean hasNext();
 
-    private static Slices uncut(UpdatePlan whole) {
-        return new Slices(whole, whole.ticks.length(), whole.ticks.length());
-    }
+    UpdatePlan next(Progress progress);
 
-    /**
-     * @param lastStoredTick that of the table's greatest cursor value. The first slice reaches that
-     *     far, since only a commit that covers a stored row's date can see that it was corrected.
-     */
-    private static Slices yearly(UpdatePlan whole, Timeline timeline, LongSupplier lastStoredTick) {
-        long year = DAYS * (timeline.momentPrompts ? Duration.ofDays(1).toSeconds() : 1);
-        return whole.ticks.length() <= year
-                ? uncut(whole)
-                : new Slices(
-                        whole,
-                        year,
-                        Math.max(year, lastStoredTick.getAsLong() - whole.ticks.first + 1));
-    }
-
-    public boolean hasNext() {
-        return next <= whole.ticks.last;
-    }
-
-    public UpdatePlan next(Progress progress) {
-        long left = whole.ticks.last - next + 1;
-        // A short rest is not worth a job of its own.
-        lastLength = left - length < ticksPerSlice / 4 ? left : length;
-        Range ticks = new Range(next, next + lastLength - 1);
-        next += lastLength;
-        return whole.withTicks(ticks, progress);
-    }
-
-    /** Slices grow over empty years, where there is nothing to lose and each costs requests. */
-    public void read(long rows) {
-        length = rows == 0 ? 2 * lastLength : ticksPerSlice;
-    }
+    /** Tells how many rows the last slice had. */
+    void read(long rows);
 
     /** How much of the whole is read, given how much of the current slice is. */
-    public double share(double ofSlice) {
-        return (next - whole.ticks.first - lastLength * (1 - Math.min(1, ofSlice)))
-                / whole.ticks.length();
-    }
+    double share(double ofSlice);
 }

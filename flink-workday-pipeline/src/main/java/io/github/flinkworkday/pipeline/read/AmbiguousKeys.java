@@ -42,8 +42,8 @@ final class AmbiguousKeys {
         return !table.layout.key.isEmpty()
                 && !table.lastDuplicateWins
                 && (table.rules.splitPrompt() != null
-                        || (table.rules.cursor != null
-                                && !table.layout.sequence.contains(table.rules.cursor.column())));
+                        || (table.layout.cursor != null
+                                && !table.layout.sequence.contains(table.layout.cursor)));
     }
 
     private static ExplainedException wrongKey(ReportTable table, String key) {

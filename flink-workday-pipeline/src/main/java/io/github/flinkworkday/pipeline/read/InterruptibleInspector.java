@@ -5,13 +5,16 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.format.IdColumns;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.report.Endpoint;
+import io.github.flinkworkday.connector.source.BadRow;
 import io.github.flinkworkday.pipeline.error.Failures;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -36,7 +39,16 @@ public final class InterruptibleInspector implements AutoCloseable {
     }
 
     public FieldTree survey(Map<String, String> prompts) {
-        return await(() -> inspector.survey(prompts));
+        return await(() -> inspector.survey(prompts, IdColumns.NONE));
+    }
+
+    public Map<String, ReportSchema.PromptKind> promptTypes() {
+        return await(inspector::promptTypes);
+    }
+
+    /** The rows that all reads so far have set aside. */
+    public List<BadRow> badRows() {
+        return inspector.badRows();
     }
 
     public Optional<WindowResult> read(

@@ -16,6 +16,8 @@ import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.plan.PartitionSlices;
+import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.tenant.Share;
 
@@ -72,11 +74,26 @@ public final class ReportReader {
         return requests;
     }
 
-    /** Reads an update only to learn its fields. */
+    /**
+     * Reads an update only to learn its fields; of partitions, no more than it takes to find some.
+     */
     public void survey(UpdatePlan plan) {
         notice(
                 "The report has no XSD, so its columns come from its rows, as text"
-                        + (table.isIncremental() ? " except for the cursor." : "."));
+                        + (columns.table().layout.cursor != null
+                                ? " except for the cursor."
+                                : "."));
+        if (!table.options().isPartitioned()) {
+            surveyAll(plan);
+            return;
+        }
+        Slices slices = new PartitionSlices(plan, host.clock());
+        do {
+            surveyAll(slices.next(plan.before));
+        } while (columns.isEmpty() && slices.hasNext());
+    }
+
+    private void surveyAll(UpdatePlan plan) {
         ReadJob job = new ReadJob(host.jobs(), table.name() + " (columns)");
         columns.learn(
                 run(
@@ -113,6 +130,10 @@ public final class ReportReader {
                     notice(
                             "Two responses have different rows with one key. Reading again to tell an edit from a wrong key.");
                 } else {
+                    List<RowData> alive = batch.columns().keepingAlive(batch.status().badRows);
+                    if (!alive.isEmpty()) {
+                        batch.rows().add(alive);
+                    }
                     previous = batch.status();
                     return batch;
                 }
@@ -131,9 +152,9 @@ public final class ReportReader {
     }
 
     private Batch readOnce(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
-        StagedColumns staged = StagedColumns.of(table, columns.table(), plan);
+        StagedColumns staged = StagedColumns.of(table, columns, plan);
         ReadJob job = new ReadJob(host.jobs(), table.name());
-        Staged place = open.stage(staged.type());
+        Staged place = open.stage(staged.type(), staged.names().of(staged.report().layout.key));
         try {
             return new Batch(
                     place,
@@ -229,7 +250,7 @@ public final class ReportReader {
 
     private boolean hasDateCursor() {
         Cursor cursor = columns.table().rules.cursor;
-        return cursor != null && !cursor.timeline.timestampCursor;
+        return cursor != null && cursor.hasColumn() && !cursor.timeline.timestampCursor;
     }
 
     private void showProgress(UpdateStatus status) {

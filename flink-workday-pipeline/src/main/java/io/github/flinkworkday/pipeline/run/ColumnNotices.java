@@ -2,6 +2,7 @@ package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.pipeline.columns.ColumnNames;
 import io.github.flinkworkday.pipeline.host.Listener;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.ReportReader;
@@ -9,7 +10,10 @@ import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+
+import static java.util.stream.Collectors.joining;
 
 /** Tells of columns that come, go or lose their values, once for each column. */
 final class ColumnNotices {
@@ -31,10 +35,17 @@ final class ColumnNotices {
                                 name ->
                                         !shown.isEmpty()
                                                 && !shown.contains(name)
-                                                && !toldOf.contains(name))
+                                                && !table.options()
+                                                        .partitionColumns()
+                                                        .contains(name))
+                        .map(batch.columns().names()::of)
+                        .filter(name -> !toldOf.contains(name))
                         .toList();
+        // Until it has been renamed, the table does not know the merge's columns.
         for (String column :
-                absent.isEmpty() ? absent : batch.rows().filledInTable(absent, merge)) {
+                absent.isEmpty() || !merge.renames.isEmpty()
+                        ? List.<String>of()
+                        : batch.rows().filledInTable(absent, merge)) {
             toldOf.add(column);
             listener.warning(
                     table.name(),
@@ -43,14 +54,18 @@ final class ColumnNotices {
         }
     }
 
-    void afterCommit(CommitResult result, Prepared update) {
+    void afterCommit(CommitResult result, ColumnNames names, Prepared update) {
+        tell("Renamed: %s.", names.renames());
+        tell(
+                "These fields can't have their own names in the table: %s. To choose a name, set column.<field>.name under options.",
+                names.fitted());
         if (!result.addedColumns().isEmpty()) {
             listener.notice(
                     table.name(),
                     "New in the table: %s.%s"
                             .formatted(
                                     String.join(", ", result.addedColumns()),
-                                    table.isIncremental()
+                                    table.isIncremental() || table.options().isPartitioned()
                                             ? " Rows loaded earlier have NULL there until a sweep or a backfill reads them again."
                                             : ""));
         }
@@ -61,7 +76,7 @@ final class ColumnNotices {
                         "The column %s is %s. The table keeps the values that it has%s."
                                 .formatted(
                                         column,
-                                        update.columns().isWanted(column)
+                                        update.columns().isWanted(names.fieldOf(column))
                                                 ? "no longer in the report"
                                                 : "now left out",
                                         table.report().table().history()
@@ -76,6 +91,17 @@ final class ColumnNotices {
                         .containsAll(update.columns().unlisted())) {
             toldOfIds = true;
             update.columns().lostIds().ifPresent(notice -> listener.notice(table.name(), notice));
+        }
+    }
+
+    private void tell(String sentence, Map<String, String> names) {
+        if (!names.isEmpty()) {
+            listener.notice(
+                    table.name(),
+                    sentence.formatted(
+                            names.entrySet().stream()
+                                    .map(name -> name.getKey() + " is now " + name.getValue())
+                                    .collect(joining(", "))));
         }
     }
 }

@@ -9,9 +9,12 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-/** An attempt at a table, with the failure that ended it. */
+/**
+ * An attempt at a table, with how many of its rows are set aside, and the failure that ended it.
+ */
 @Internal
-public record Outcome(PipelineTable table, Attempt attempt, @Nullable ExplainedException failure) {
+public record Outcome(
+        PipelineTable table, Attempt attempt, int setAside, @Nullable ExplainedException failure) {
     public ExitStatus status() {
         return failure == null ? ExitStatus.DONE : failure.status();
     }

@@ -9,6 +9,7 @@ import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Coverage;
 
 import javax.annotation.Nullable;
 
@@ -26,6 +27,7 @@ final class Tally {
     @Nullable private Prepared update;
     private LongSupplier requests = () -> 0;
     private RowCounts rows = RowCounts.NONE;
+    private int setAside;
     @Nullable private Object markBefore;
     @Nullable private Object markAfter;
 
@@ -43,13 +45,15 @@ final class Tally {
 
     void planned(Prepared prepared) {
         update = prepared;
+        setAside = prepared.stored().coverage().setAside().size();
     }
 
     void readsWith(ReportReader reader) {
         requests = reader::requests;
     }
 
-    void committed(CommitResult commit) {
+    void committed(CommitResult commit, Coverage coverage) {
+        setAside = coverage.setAside().size();
         rows = rows.plus(commit.rows());
         markAfter = commit.marksAfter().get(Dataflow.DEFAULT);
     }
@@ -74,6 +78,6 @@ final class Tally {
                         Objects.toString(markAfter, null),
                         failure == null ? null : Failures.kindOf(failure),
                         failure == null ? null : failure.getMessage());
-        return new Outcome(table, attempt, failure);
+        return new Outcome(table, attempt, setAside, failure);
     }
 }

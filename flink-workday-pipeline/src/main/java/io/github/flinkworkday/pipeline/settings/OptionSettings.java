@@ -17,6 +17,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -38,7 +40,24 @@ final class OptionSettings {
 
     /** Options that the connector does not have. */
     private static final List<String> OF_PIPELINES =
-            List.of("deletes.mode", "freshness", "track-changes", "changes-retention");
+            List.of(
+                    "bad-rows.max",
+                    "child-views",
+                    "columns.decimal",
+                    "columns.ids",
+                    "columns.naming",
+                    "columns.on-new",
+                    "on-bad-row",
+                    "deletes.mode",
+                    "freshness",
+                    "track-changes",
+                    "changes-retention");
+
+    /** An option with a name of the user's in its middle, which keeps its spelling. */
+    private static final Pattern NAMED =
+            Pattern.compile("(?is)(column|partition)\\.(.+)\\.([^.]+)");
+
+    static final Pattern OF_ONE_FIELD = Pattern.compile("(?s)column\\.(.+)\\.(name|type)");
 
     final Map<String, Setting> ofConnection;
     final Map<String, Setting> own;
@@ -54,7 +73,7 @@ final class OptionSettings {
     Map<String, String> forConnector() {
         Map<String, String> values = new LinkedHashMap<>();
         all.forEach((key, setting) -> values.put(key, setting.value()));
-        values.keySet().removeAll(OF_PIPELINES);
+        values.keySet().removeIf(OptionSettings::isOfPipelines);
         return values;
     }
 
@@ -130,10 +149,7 @@ final class OptionSettings {
         Map<String, Setting> settings = new LinkedHashMap<>();
         typed.forEach(
                 (name, setting) -> {
-                    String key =
-                            name.startsWith(WorkdayOptions.PROMPT_PREFIX)
-                                    ? name
-                                    : name.toLowerCase(Locale.ROOT).replace('_', '-');
+                    String key = keyOf(name);
                     if (INSTEAD.containsKey(key)) {
                         throw setting.place()
                                 .error(
@@ -141,7 +157,14 @@ final class OptionSettings {
                                                 + " is no option of a pipeline. Use "
                                                 + INSTEAD.get(key)
                                                 + ".");
-                    } else if (!OptionValues.isKnown(key) && !OF_PIPELINES.contains(key)) {
+                    } else if (key.startsWith("column.")
+                            && !isOfPipelines(key)
+                            && NAMED.matcher(key).matches()) {
+                        throw setting.place()
+                                .error(
+                                        "Unknown option %s. A field takes column.<field>.name and column.<field>.type."
+                                                .formatted(name));
+                    } else if (!OptionValues.isKnown(key) && !isOfPipelines(key)) {
                         throw setting.place()
                                 .error(
                                         "Unknown option "
@@ -167,5 +190,19 @@ final class OptionSettings {
                     }
                 });
         return settings;
+    }
+
+    private static boolean isOfPipelines(String key) {
+        return OF_PIPELINES.contains(key) || OF_ONE_FIELD.matcher(key).matches();
+    }
+
+    private static String keyOf(String typed) {
+        Matcher named = NAMED.matcher(typed);
+        if (named.matches()) {
+            return String.join(".", keyOf(named.group(1)), named.group(2), keyOf(named.group(3)));
+        }
+        return typed.startsWith(WorkdayOptions.PROMPT_PREFIX)
+                ? typed
+                : typed.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

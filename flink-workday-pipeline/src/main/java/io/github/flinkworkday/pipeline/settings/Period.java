@@ -19,17 +19,32 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
 /**
- * What {@code --today}, {@code --from} and {@code --to} say about time. The bounds are as typed.
+ * What {@code --today}, {@code --from}, {@code --to} and {@code --partition} say about the part of
+ * a report to read. The values are as typed.
  */
 @Internal
-public record Period(@Nullable LocalDate today, @Nullable String from, @Nullable String to) {
+public record Period(
+        @Nullable LocalDate today,
+        @Nullable String from,
+        @Nullable String to,
+        Map<String, List<String>> partitions) {
+    public Period(@Nullable LocalDate today, @Nullable String from, @Nullable String to) {
+        this(today, from, to, Map.of());
+    }
+
     public Period {
         if (from == null && to != null) {
             throw ExplainedException.wrongInput("--to needs --from too.");
+        }
+        if (from != null && !partitions.isEmpty()) {
+            throw ExplainedException.wrongInput(
+                    "--from is for a cursor and --partition for partitions, and no report has both.");
         }
         if (from != null) {
             Point first = parse("--from", from, ZoneOffset.UTC);

@@ -1,11 +1,18 @@
 package io.github.flinkworkday.pipeline.settings;
 
+import io.github.flinkworkday.connector.cursor.Axis;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.file.Report;
 
 import org.apache.flink.annotation.Internal;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * One table of a pipeline: its report, with the options checked, and the place where it is kept.
@@ -15,6 +22,7 @@ public final class PipelineTable {
     private final Report report;
     private final ReportOptions options;
     private final Destination destination;
+    private final List<PipelineTable> runsAfter = new ArrayList<>();
 
     PipelineTable(Report report, ReportOptions options, Destination destination) {
         this.report = report;
@@ -51,6 +59,39 @@ public final class PipelineTable {
 
     public boolean isIncremental() {
         return options.isIncremental();
+    }
+
+    /** The file's tables that list values for this one's prompts. */
+    public List<PipelineTable> runsAfter() {
+        return Collections.unmodifiableList(runsAfter);
+    }
+
+    /**
+     * Where an axis with {@code values-from} has its values, with a table of the file spelled as
+     * the file does.
+     */
+    public ValueSource sourceOf(Axis axis) {
+        ValueSource typed = ValueSource.parse(requireNonNull(axis.valuesFrom), report);
+        return runsAfter.stream()
+                .filter(other -> other.isNamed(typed.table().toString()))
+                .findFirst()
+                .map(other -> new ValueSource(other.tableName(), typed.column()))
+                .orElse(typed);
+    }
+
+    void findListsAmong(List<PipelineTable> tables) {
+        options.axes().stream()
+                .filter(axis -> axis.valuesFrom != null)
+                .map(axis -> sourceOf(axis).table().toString())
+                .toList()
+                .forEach(
+                        name ->
+                                tables.stream()
+                                        .filter(
+                                                other ->
+                                                        other.destination.equals(destination)
+                                                                && other.isNamed(name))
+                                        .forEach(runsAfter::add));
     }
 
     public String fullRefreshAdvice() {

@@ -14,6 +14,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
 
 /** The tables of one file, checked against each other before any report is asked. */
 @Internal
@@ -35,6 +38,8 @@ public final class PipelineTables {
                                                 destinations.apply(report)))
                         .toList();
         refuseSharedNames();
+        all.forEach(table -> table.findListsAmong(all));
+        all.forEach(table -> refuseCircles(List.of(table)));
     }
 
     /** The tables with these names; with none, all. */
@@ -93,6 +98,23 @@ public final class PipelineTables {
                                                 logged.name(),
                                                 logged.report().place()));
             }
+        }
+    }
+
+    private static void refuseCircles(List<PipelineTable> path) {
+        for (PipelineTable next : path.get(path.size() - 1).runsAfter()) {
+            List<PipelineTable> longer = Stream.concat(path.stream(), Stream.of(next)).toList();
+            if (path.contains(next)) {
+                throw next.report()
+                        .place()
+                        .error(
+                                "values-from goes round in a circle: %s. Take the values from another table."
+                                        .formatted(
+                                                longer.stream()
+                                                        .map(PipelineTable::name)
+                                                        .collect(joining(" needs "))));
+            }
+            refuseCircles(longer);
         }
     }
 

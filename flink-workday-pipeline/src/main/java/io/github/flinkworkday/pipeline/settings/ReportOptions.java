@@ -1,7 +1,9 @@
 package io.github.flinkworkday.pipeline.settings;
 
+import io.github.flinkworkday.connector.config.AxisOptions;
 import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.cursor.Axis;
 import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportFormat;
@@ -24,6 +26,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
@@ -38,6 +41,8 @@ public final class ReportOptions {
     private static final Pattern FOR_CURSORS =
             Pattern.compile("cursor\\..*|deletes\\.sweep-.*|scan\\.window-size");
 
+    private static final int DEFAULT_MOST_BAD_ROWS = 100;
+
     private final OptionSettings typed;
     private final Map<String, String> values;
     private final boolean signsIn;
@@ -45,6 +50,9 @@ public final class ReportOptions {
     @Nullable private final Duration freshness;
     private final boolean softDeletes;
     @Nullable private final Duration changesRetention;
+    private final ColumnSettings columns;
+    private final List<Axis> axes;
+    private final int mostBadRows;
     @Nullable private final String rollingStart;
     @Nullable private final Duration sweepInterval;
 
@@ -58,12 +66,16 @@ public final class ReportOptions {
                 typed.duration("changes-retention").orElse(Merge.DEFAULT_CHANGES_RETENTION);
         changesRetention =
                 typed.choice("track-changes", "false", "true").equals("true") ? retention : null;
+        columns = ColumnSettings.of(report, typed);
+        int most = count("bad-rows.max").orElse(DEFAULT_MOST_BAD_ROWS);
+        mostBadRows = typed.choice("on-bad-row", "fail", "set-aside").equals("fail") ? 0 : most;
         values = typed.forConnector();
         values.put("url", report.url());
         signsIn = SignInDefaults.addTo(values, surroundings);
         Map<String, Setting> prompts = promptsOf(report, settings);
         prompts.forEach((prompt, setting) -> values.put(PROMPT + prompt, setting.value()));
 
+        axes = axesOf(report);
         boolean hasCursorColumn =
                 !report.table().sequenceBy().isEmpty() || values.containsKey("cursor.column");
         ZoneId zone = typed.zone();
@@ -72,9 +84,10 @@ public final class ReportOptions {
                 values.containsKey(START_PROMPT)
                         ? Optional.of(
                                 new CursorPrompts(values.get(START_PROMPT), values.get(END_PROMPT)))
-                        : CursorPrompts.among(prompts, report, hasCursorColumn, now);
+                        : CursorPrompts.among(
+                                prompts, report, hasCursorColumn && !isPartitioned(), now);
         if (bounds.isPresent()) {
-            requireKeyAndCursor(report, hasCursorColumn);
+            requireKeyOrCursorColumn(report, hasCursorColumn);
             bind("start", bounds.get().start(), prompts);
             bind("end", bounds.get().end(), prompts);
         } else {
@@ -135,6 +148,41 @@ public final class ReportOptions {
     /** How long old rows are kept, if changes are tracked. */
     public Optional<Duration> changesRetention() {
         return Optional.ofNullable(changesRetention);
+    }
+
+    public ColumnSettings columns() {
+        return columns;
+    }
+
+    /** The prompts that are asked one value at a time. */
+    public List<Axis> axes() {
+        return axes;
+    }
+
+    public boolean isPartitioned() {
+        return !partitionColumns().isEmpty();
+    }
+
+    public List<String> partitionColumns() {
+        return axes.stream().map(axis -> axis.column).filter(Objects::nonNull).toList();
+    }
+
+    /** How many rows an update may set aside; 0 if the first stops it. */
+    public int mostBadRows() {
+        return mostBadRows;
+    }
+
+    /**
+     * Says of each date that stands still in the URL or a parameter that the table can't get past
+     * it.
+     */
+    public List<String> frozenDates() {
+        return EndpointOptions.frozenDates(values).entrySet().stream()
+                .map(
+                        frozen ->
+                                "%s is always asked as %s. If it ends a range or is an as-of date, the table never gets past that day: make it { current_date() } under workday_report_parameters, or a partition."
+                                        .formatted(frozen.getKey(), frozen.getValue()))
+                .toList();
     }
 
     /** How old the last success may be before the table is stale. */
@@ -198,15 +246,19 @@ public final class ReportOptions {
         return prompts;
     }
 
-    private static void requireKeyAndCursor(Report report, boolean hasCursorColumn) {
-        if (!hasCursorColumn) {
+    private static void requireKeyOrCursorColumn(Report report, boolean hasCursorColumn) {
+        if (!hasCursorColumn && report.table().primaryKeys().isEmpty()) {
             throw report.place()
                     .error(
-                            "An incremental report needs sequence_by: the date column that its prompts filter.");
-        } else if (report.table().primaryKeys().isEmpty()) {
-            throw report.place()
-                    .error(
-                            "An incremental report needs primary_keys, since each update reads the last day again.");
+                            "An incremental report needs primary_keys, or in sequence_by the date column that its prompts filter. With neither, a row that is read again can't be told from a new one.");
+        }
+    }
+
+    private List<Axis> axesOf(Report report) {
+        try {
+            return AxisOptions.axes(values);
+        } catch (WorkdayException e) {
+            throw report.place().error(Remedies.messageOf(e));
         }
     }
 

@@ -10,15 +10,17 @@ import java.util.Locale;
 @Internal
 public record RunSettings(
         Period period, boolean sweep, boolean fullRefresh, boolean allowDeletes, boolean dryRun) {
-    /** A run with no options but the period. */
-    public static RunSettings plain(Period period) {
-        return new RunSettings(period, false, false, false, false);
+    /** A run that writes nothing, with no options but the period. */
+    public static RunSettings rehearsal(Period period) {
+        return new RunSettings(period, false, false, false, true);
     }
 
     /** The word for an update, in the closing table and in the increment log. */
-    public String nameOf(UpdatePlan plan) {
+    public String nameOf(PipelineTable table, UpdatePlan plan) {
         if (fullRefresh) {
             return "full refresh";
+        } else if (table.options().isPartitioned()) {
+            return sweep ? "sweep" : period.partitions().isEmpty() ? "partitions" : "backfill";
         }
         return plan.kind == UpdatePlan.Kind.FULL_SWEEP
                 ? "sweep"

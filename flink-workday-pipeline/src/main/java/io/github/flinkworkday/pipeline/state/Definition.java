@@ -13,6 +13,8 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
+import static java.util.stream.Collectors.joining;
+
 /**
  * The parts of a table's definition that its rows and its mark depend on, each as the text that is
  * stored.
@@ -25,7 +27,8 @@ public record Definition(Map<Part, String> parts) {
         REPORT("workday.report", "URL, parameters or prompts"),
         KEY("workday.key", "key or cursor"),
         FILTER("workday.row-filter", "row_filter"),
-        HASHING("workday.hashing", "hash-columns or hash-secret");
+        HASHING("workday.hashing", "hash-columns or hash-secret"),
+        PARTITIONS("workday.partitioning", "partitioning");
 
         final String property;
         private final String label;
@@ -36,24 +39,34 @@ public record Definition(Map<Part, String> parts) {
         }
     }
 
+    static final String NONE = "none";
+
     public static Definition of(PipelineTable table, ReportTable report) {
         Setting filter = table.report().table().rowFilter();
         String hashing =
                 report.hashSecret == null
-                        ? "none"
+                        ? NONE
                         : new TreeSet<>(table.options().hashedPaths())
                                         .toString()
                                         .toLowerCase(Locale.ROOT)
                                 + " with secret "
                                 + KeyedHash.fingerprint(report.hashSecret.resolve());
+        String partitioning =
+                !report.rules.isPartitioned()
+                        ? NONE
+                        : report.rules.axes.stream()
+                                .map(axis -> axis.column + " by " + axis.prompt)
+                                .collect(joining(", "));
         return new Definition(
                 Map.of(
+                        Part.PARTITIONS,
+                        partitioning,
                         Part.REPORT,
                         report.reportIdentity(),
                         Part.KEY,
                         report.keyIdentity(),
                         Part.FILTER,
-                        filter == null ? "none" : filter.value(),
+                        filter == null ? NONE : filter.value(),
                         Part.HASHING,
                         hashing));
     }

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,6 +27,8 @@ import java.util.function.Function;
  * @param unlistedColumns those that the report's rows had although its XSD did not list them
  * @param unfinishedSince while an update has committed only some of its slices, the time of the
  *     first
+ * @param fields for each column that is not named as its field, that field; a member of a group is
+ *     {@code column/member}
  */
 @Internal
 public record Remembered(
@@ -35,9 +38,19 @@ public record Remembered(
         boolean promptsProved,
         Set<String> unlistedColumns,
         @Nullable Instant sweptAt,
-        @Nullable Instant unfinishedSince) {
+        @Nullable Instant unfinishedSince,
+        Map<String, String> fields,
+        Coverage coverage) {
     private static final String VERSION = "workday.version";
-    private static final String CURRENT_VERSION = "1";
+    private static final String FIRST_VERSION = "1";
+
+    /**
+     * Adds partitions, names of columns and rejects. A table with none of them stays readable as
+     * version 1.
+     */
+    private static final String CURRENT_VERSION = "2";
+
+    private static final String FIELD = "workday.field.";
     private static final String CATALOG = "workday.catalog";
     private static final String FIRST_START = "workday.first-start";
     private static final String PROMPTS_PROVED = "workday.prompts-proved";
@@ -52,7 +65,7 @@ public record Remembered(
 
     static Remembered from(String table, Map<String, String> properties) {
         String version = properties.getOrDefault(VERSION, CURRENT_VERSION);
-        if (!version.equals(CURRENT_VERSION)) {
+        if (!List.of(FIRST_VERSION, CURRENT_VERSION).contains(version)) {
             throw ExplainedException.needsAPerson(
                     "%s was loaded by a newer flink-workday (pipeline format %s). Upgrade this one."
                             .formatted(table, version));
@@ -63,6 +76,16 @@ public record Remembered(
         for (Definition.Part part : Definition.Part.values()) {
             stored.apply(part.property).ifPresent(text -> parts.put(part, text));
         }
+        if (isIn(properties)) {
+            parts.putIfAbsent(Definition.Part.PARTITIONS, Definition.NONE);
+        }
+        Map<String, String> fields = new HashMap<>();
+        properties.forEach(
+                (name, field) -> {
+                    if (name.startsWith(FIELD)) {
+                        fields.put(name.substring(FIELD.length()), field);
+                    }
+                });
         return new Remembered(
                 new Definition(parts),
                 stored.apply(CATALOG).orElse(""),
@@ -72,16 +95,21 @@ public record Remembered(
                 Boolean.parseBoolean(properties.get(PROMPTS_PROVED)),
                 Set.copyOf(stored.apply(UNLISTED_COLUMNS).orElse("").lines().toList()),
                 stored.apply(SWEPT_AT).map(Instant::parse).orElse(null),
-                stored.apply(UNFINISHED_SINCE).map(Instant::parse).orElse(null));
+                stored.apply(UNFINISHED_SINCE).map(Instant::parse).orElse(null),
+                fields,
+                Coverage.from(properties));
     }
 
     public Map<String, String> toProperties() {
-        Map<String, String> properties = new HashMap<>();
+        Map<String, String> properties = coverage.toProperties();
+        fields.forEach((column, field) -> properties.put(FIELD + column, field));
+        String version = properties.isEmpty() ? FIRST_VERSION : CURRENT_VERSION;
         BiConsumer<String, Object> store =
                 (name, value) ->
                         properties.compute(name, (same, none) -> Objects.toString(value, null));
         definition.parts().forEach((part, text) -> store.accept(part.property, text));
-        store.accept(VERSION, CURRENT_VERSION);
+        properties.remove(Definition.Part.PARTITIONS.property, Definition.NONE);
+        store.accept(VERSION, version);
         store.accept(CATALOG, catalog);
         store.accept(FIRST_START, firstStart);
         store.accept(PROMPTS_PROVED, promptsProved);

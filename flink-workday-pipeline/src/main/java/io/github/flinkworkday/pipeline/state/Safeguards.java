@@ -35,13 +35,19 @@ public record Safeguards(PipelineTable table, StoredState stored) {
         }
     }
 
-    /** A snapshot would delete whatever rows another program has put into its table. */
+    /**
+     * A snapshot, or a range without a key, would delete whatever rows another program has put
+     * there.
+     */
     public void requireNoForeignRows() {
-        if (!table.isIncremental()
-                && stored.table().is(Trait.HAS_ROWS)
-                && !stored.isLoadedByPipeline()) {
+        boolean replaces = !table.isIncremental() || table.report().table().primaryKeys().isEmpty();
+        if (replaces && stored.table().is(Trait.HAS_ROWS) && !stored.isLoadedByPipeline()) {
             throw ExplainedException.needsAPerson(
-                    "The table has rows that no pipeline loaded, and a snapshot would replace them. Choose another destination_table, or pass --full-refresh, which deletes them.");
+                    "The table has rows that no pipeline loaded, and %s would replace them. Choose another destination_table, or pass --full-refresh, which deletes them."
+                            .formatted(
+                                    table.isIncremental()
+                                            ? "an update without a key"
+                                            : "a snapshot"));
         }
     }
 
@@ -50,13 +56,16 @@ public record Safeguards(PipelineTable table, StoredState stored) {
      * a mark, the rows that a run leaves standing still have the old key and the old hashes.
      */
     public void requireSameDefinition(ReportTable report) {
-        Optional<String> change = Optional.empty();
-        if (stored.mark() != null) {
+        Optional<String> change;
+        if (stored.mark() != null
+                || (report.rules.isPartitioned() && !stored.coverage().loaded().isEmpty())) {
             change = change(report, Part.values());
-        } else if (table.isIncremental()) {
-            change = change(report, Part.KEY, Part.HASHING);
+        } else if (table.isIncremental() || report.rules.isPartitioned()) {
+            change = change(report, Part.PARTITIONS, Part.KEY, Part.HASHING);
         } else if (stored.table().is(Trait.MARKS_DELETES)) {
-            change = change(report, Part.HASHING);
+            change = change(report, Part.PARTITIONS, Part.HASHING);
+        } else {
+            change = change(report, Part.PARTITIONS);
         }
         if (change.isPresent()) {
             throw ExplainedException.needsAPerson(change.get() + " " + table.fullRefreshAdvice());

@@ -47,6 +47,13 @@ public record StoredState(TableState table, Remembered remembered) {
         return table.is(Trait.WAS_EMPTIED) ? null : table.mark();
     }
 
+    /** A reset starts over with partitions, as it does with a mark. */
+    public Coverage coverage() {
+        return table.is(Trait.WAS_EMPTIED) || table.is(Trait.WAS_RESET)
+                ? Coverage.NONE
+                : remembered.coverage();
+    }
+
     public Progress progress(ReportTable report) {
         Object mark = mark();
         Point from =

@@ -65,6 +65,10 @@ public final class MetricsFile {
                                                 StoredState.pointOf(mark, ZoneOffset.UTC)
                                                         .toInstant(ZoneOffset.UTC)
                                                         .getEpochSecond()));
+        gauge(
+                "rows_set_aside",
+                "The report's rows that it lacks under on-bad-row: set-aside.",
+                status -> Optional.of(status.setAside()));
         ofLast("duration_seconds", last -> last.duration().toMillis() / 1000.0);
         ofLast("requests", Attempt::requests);
         ofLast("rows_read", last -> last.rows().read());

@@ -78,7 +78,8 @@ public final class Statuses {
                                         null,
                                         null,
                                         null,
-                                        error)
+                                        error,
+                                        0)
                                 : TableStatus.of(
                                         table, attempts, true, null, null, host.clock().instant()));
             }
@@ -92,12 +93,13 @@ public final class Statuses {
         boolean predatesHistory =
                 stored.isLoadedByPipeline() && attempts.stream().noneMatch(Attempt::makesCurrent);
         return TableStatus.of(
-                table,
-                attempts,
-                stored.exists(),
-                predatesHistory ? lastLoad(table) : null,
-                stored.mark(),
-                now);
+                        table,
+                        attempts,
+                        stored.exists(),
+                        predatesHistory ? lastLoad(table) : null,
+                        stored.mark(),
+                        now)
+                .withSetAside(stored.coverage().setAside());
     }
 
     @Nullable

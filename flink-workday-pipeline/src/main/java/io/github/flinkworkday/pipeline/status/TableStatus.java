@@ -1,7 +1,9 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.pipeline.history.Attempt;
+import io.github.flinkworkday.pipeline.history.Rejects;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Reject;
 
 import org.apache.flink.annotation.Internal;
 
@@ -30,7 +32,8 @@ public record TableStatus(
         @Nullable Instant lastSuccess,
         @Nullable Attempt last,
         @Nullable Object mark,
-        @Nullable String error) {
+        @Nullable String error,
+        int setAside) {
     /** The words are printed, and stored. */
     @Internal
     public enum State {
@@ -90,7 +93,24 @@ public record TableStatus(
                 lastSuccess,
                 attempts.stream().max(byTime).orElse(null),
                 mark,
-                failure.map(TableStatus::errorOf).orElse(null));
+                failure.map(TableStatus::errorOf).orElse(null),
+                0);
+    }
+
+    /**
+     * Rows that are set aside leave a table ok, since the file allows them. They show where an
+     * error would.
+     */
+    TableStatus withSetAside(List<Reject> rows) {
+        return new TableStatus(
+                table,
+                state,
+                overdue,
+                lastSuccess,
+                last,
+                mark,
+                error != null ? error : Rejects.summary(table, rows).orElse(null),
+                rows.size());
     }
 
     @Nullable

@@ -106,7 +106,10 @@ public final class SideBySide {
         Map<PipelineTable, T> run() {
             try {
                 while (!waiting.isEmpty() || !running.isEmpty()) {
-                    List.copyOf(waiting).stream().filter(this::hasRoomFor).forEach(this::start);
+                    List.copyOf(waiting).stream()
+                            .filter(this::hasItsLists)
+                            .filter(this::hasRoomFor)
+                            .forEach(this::start);
                     running.remove(ended.take());
                 }
             } catch (InterruptedException e) {
@@ -126,6 +129,11 @@ public final class SideBySide {
             return running.size() < mostAtOnce
                     && running.keySet().stream().filter(other -> budgetOf(other) == budget).count()
                             <= budget.limits.concurrent();
+        }
+
+        private boolean hasItsLists(PipelineTable table) {
+            return table.runsAfter().stream()
+                    .noneMatch(list -> waiting.contains(list) || running.containsKey(list));
         }
 
         private void start(PipelineTable table) {

@@ -4,15 +4,17 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.commit.Scopes;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.host.Host;
-import io.github.flinkworkday.pipeline.plan.Scopes;
+import io.github.flinkworkday.pipeline.plan.PartitionSlices;
+import io.github.flinkworkday.pipeline.plan.Partitions;
+import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -26,13 +28,14 @@ import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
 
 import java.time.Instant;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -40,16 +43,22 @@ import static java.util.stream.Collectors.joining;
 /** Compares tables with their reports. Each report is staged, and the destination compares. */
 @Internal
 public final class Verification {
+    private static final String SET_ASIDE = "set aside";
+
     private final Host host;
     private final Period period;
-    private final BiConsumer<String, Difference> receiver;
+    private final Consumer<Mismatch> receiver;
 
-    /** The receiver gets each difference with the name of its table, from several threads. */
-    public Verification(Host host, Period period, BiConsumer<String, Difference> receiver) {
+    /** The receiver is called from several threads. */
+    public Verification(Host host, Period period, Consumer<Mismatch> receiver) {
         this.host = host;
         this.period = period;
         this.receiver = receiver;
     }
+
+    /** A row that is missing, extra, different or set aside. An element of the key may be null. */
+    @Internal
+    public record Mismatch(String table, String kind, List<String> key, List<String> columns) {}
 
     /** How one table compared. It has a sentence for people unless it could not be compared. */
     @Internal
@@ -91,84 +100,130 @@ public final class Verification {
         }
         Safeguards safeguards = new Safeguards(table, stored);
         safeguards.requireOwnTable();
-        ReportColumns columns = ReportColumns.of(table, ReportReader.schemaOf(share), stored);
-        safeguards.requireSameDefinition(columns.table());
-        columns.requireTypesFit();
-        UpdatePlan plan = plan(columns.table(), stored.progress(columns.table()));
-        if (plan.ticks.isEmpty()) {
-            throw ExplainedException.wrongInput(
-                    "There is nothing to compare, since the range starts after its end.");
+        ReportColumns columns =
+                ReportColumns.toCompare(table, ReportReader.schemaOf(share), stored);
+        ReportTable report = columns.table();
+        safeguards.requireSameDefinition(report);
+        columns.requireFit();
+        UpdatePlan plan = plan(table, report, stored.progress(report));
+        Map<String, Long> counts = new LinkedHashMap<>();
+        Consumer<Mismatch> counting =
+                receiver.andThen(mismatch -> counts.merge(mismatch.kind(), 1L, Long::sum));
+        ReportReader reader = new ReportReader(table, columns, host, share);
+        long rows = 0;
+        try (OpenTable open = table.destination().read(table.tableName())) {
+            if (report.rules.isPartitioned()) {
+                for (Slices slices = new PartitionSlices(plan, host.clock());
+                        slices.hasNext();
+                        slices.read(rows)) {
+                    rows += compare(reader, open, slices.next(plan.before), counting);
+                }
+            } else {
+                rows = compare(reader, open, plan, counting);
+            }
         }
+        String compared = Wording.count(rows, "row") + " read, for " + plan.describe(report.rules);
+        return new Verdict(
+                counts.isEmpty() ? ExitStatus.DONE : ExitStatus.DIFFERENCES,
+                Optional.of(
+                        table.name() + sentence(table, counts, compared, columns.keptAsTheyAre())));
+    }
 
-        Map<Difference.Kind, Long> counts = new EnumMap<>(Difference.Kind.class);
-        try (OpenTable open = table.destination().read(table.tableName());
-                ReportReader.Batch batch =
-                        new ReportReader(table, columns, host, share).read(plan, open)) {
-            ReportTable report = batch.columns().report();
+    /** Returns how many rows were read. */
+    private long compare(
+            ReportReader reader, OpenTable open, UpdatePlan plan, Consumer<Mismatch> found) {
+        try (ReportReader.Batch batch = reader.read(plan, open)) {
+            PipelineTable table = batch.columns().table();
+            Scopes scopes = new Scopes(batch.columns(), plan);
             Merge.Builder merge = batch.columns().merge();
             if (period.isBounded() && table.isIncremental()) {
                 // The range says nothing of a version that is dated after it.
-                merge.replaceOnlyWithin(Scopes.notAfter(plan, report));
+                merge.replaceOnlyWithin(scopes.notAfter());
             }
             long rows =
                     batch.rows()
                             .differences(
                                     merge.build(),
-                                    Scopes.coveredBy(plan, report),
-                                    difference -> {
-                                        counts.merge(difference.kind(), 1L, Long::sum);
-                                        receiver.accept(table.name(), difference);
-                                    });
-            String compared =
-                    Wording.count(rows, "row") + " read, for " + plan.describe(report.rules);
-            return new Verdict(
-                    counts.isEmpty() ? ExitStatus.DONE : ExitStatus.DIFFERENCES,
-                    Optional.of(
-                            table.name()
-                                    + sentence(table, counts, compared, columns.keptAsTheyAre())));
+                                    scopes.covered(),
+                                    difference ->
+                                            found.accept(
+                                                    new Mismatch(
+                                                            table.name(),
+                                                            difference
+                                                                    .kind()
+                                                                    .name()
+                                                                    .toLowerCase(Locale.ROOT),
+                                                            difference.key(),
+                                                            difference.columns())));
+            batch.status()
+                    .badRows
+                    .forEach(
+                            row ->
+                                    found.accept(
+                                            new Mismatch(
+                                                    table.name(),
+                                                    SET_ASIDE,
+                                                    Stream.ofNullable(row.key)
+                                                            .flatMap(List::stream)
+                                                            .map(String::valueOf)
+                                                            .toList(),
+                                                    List.of(row.column))));
+            return rows;
         }
     }
 
     /**
      * Reads as a sweep does, so that a row that is edited meanwhile doesn't pass for an extra one.
      */
-    private UpdatePlan plan(ReportTable report, Progress progress) {
+    private UpdatePlan plan(PipelineTable table, ReportTable report, Progress progress) {
         Instant now = period.now(host.clock(), report.rules.zone);
-        if (report.rules.cursor == null) {
-            return UpdatePlan.next(report.rules, progress, now, Range.ALL);
+        UpdatePlan plan =
+                report.rules.cursor == null
+                        ? UpdatePlan.next(report.rules, progress, now, Range.ALL)
+                        : period.isBounded()
+                                ? period.plan(UpdatePlan.Kind.SWEEP, report, progress, now)
+                                : UpdatePlan.sweep(report.rules, progress, now, null);
+        if (plan.ticks.isEmpty()) {
+            throw ExplainedException.wrongInput(
+                    "There is nothing to compare, since the range starts after its end.");
         }
-        return period.isBounded()
-                ? period.plan(UpdatePlan.Kind.SWEEP, report, progress, now)
-                : UpdatePlan.sweep(report.rules, progress, now, null);
+        return plan.withPartitions(
+                Partitions.of(
+                                table,
+                                report.rules,
+                                now,
+                                false,
+                                warning -> host.listener().warning(table.name(), warning))
+                        .orElseThrow()
+                        .chosen(period.partitions()));
     }
 
     private static String sentence(
-            PipelineTable table,
-            Map<Difference.Kind, Long> counts,
-            String compared,
-            Set<String> skipped) {
+            PipelineTable table, Map<String, Long> counts, String compared, Set<String> skipped) {
         if (!counts.isEmpty()) {
             String found =
                     counts.entrySet().stream()
-                            .map(
-                                    count ->
-                                            count.getValue()
-                                                    + " "
-                                                    + count.getKey()
-                                                            .name()
-                                                            .toLowerCase(Locale.ROOT))
+                            .map(count -> count.getValue() + " " + count.getKey())
                             .collect(joining(", "));
             return " differs from the report (%s): %s. %s"
                     .formatted(
                             compared,
                             found,
-                            table.isIncremental()
-                                    ? "A run with --sweep over the same range mends that, and deletes the extra rows."
-                                    : "A run mends that.");
+                            counts.keySet().equals(Set.of(SET_ASIDE))
+                                    ? "Those rows arrive with the first run after they are mended."
+                                    : remedy(table));
         }
         return skipped.isEmpty()
                 ? " equals the report: " + compared + "."
                 : " has no difference in the columns that are still read: %s. Not compared: %s."
                         .formatted(compared, String.join(", ", skipped));
+    }
+
+    private static String remedy(PipelineTable table) {
+        return table.isIncremental()
+                ? "A run with --sweep over the same range mends that, and deletes the extra rows."
+                : table.options().isPartitioned()
+                        ? "A run with --sweep or --partition mends that, and deletes the extra rows."
+                        : "A run mends that.";
     }
 }

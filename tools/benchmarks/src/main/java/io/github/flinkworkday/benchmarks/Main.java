@@ -8,6 +8,7 @@ import io.github.flinkworkday.benchmarks.source.Memory;
 import io.github.flinkworkday.benchmarks.source.Windows;
 import io.github.flinkworkday.benchmarks.warehouse.Engine;
 import io.github.flinkworkday.benchmarks.warehouse.Loads;
+import io.github.flinkworkday.benchmarks.warehouse.ManyRequests;
 import io.github.flinkworkday.benchmarks.warehouse.Runs;
 
 import org.apache.flink.util.FileUtils;
@@ -54,6 +55,8 @@ public final class Main implements Callable<Integer> {
             BENCHMARKS.put("loads" + on, setting -> Loads.measure(setting, engine));
         }
         BENCHMARKS.put("start-up", Runs::startUp);
+        BENCHMARKS.put("snapshots", ManyRequests::ofSnapshots);
+        BENCHMARKS.put("partitions", ManyRequests::ofPartitions);
         BENCHMARKS.put("large-response", Memory::ofLargeResponse);
         BENCHMARKS.put("many-keys", Memory::ofManyKeys);
     }

@@ -35,7 +35,7 @@ final class CheckCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Period period = pipeline.period(null, null);
+        Period period = pipeline.period(null, null, Map.of());
         FlinkTarget flink = FlinkTarget.embedded(Map.of());
         Host host =
                 new Host(

@@ -7,9 +7,9 @@ import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.run.Outcome;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Prints what a run did, a line for each update. */
 final class ClosingTable {
@@ -33,31 +33,42 @@ final class ClosingTable {
     private static final List<String> DETAILS = List.of("error", "started_at", "duration_ms");
 
     static void print(List<Outcome> outcomes, OutputFormat format, Console console) {
-        List<String> columns =
-                format == OutputFormat.JSON
-                        ? Stream.concat(COLUMNS.stream(), DETAILS.stream()).toList()
-                        : COLUMNS;
+        List<String> columns = new ArrayList<>(COLUMNS);
+        if (format == OutputFormat.JSON) {
+            columns.addAll(DETAILS);
+        }
+        int shown = columns.size();
+        boolean setsAside =
+                outcomes.stream().anyMatch(outcome -> outcome.table().options().mostBadRows() > 0);
+        if (setsAside) {
+            columns.add("set_aside");
+        }
         try (ResultWriter table = format.open(console, columns)) {
             for (Outcome outcome : outcomes) {
                 Attempt made = outcome.attempt();
                 RowCounts rows = made.rows();
-                table.write(
-                        Arrays.<Object>asList(
-                                        outcome.table().name(),
-                                        made.update(),
-                                        made.result().toString(),
-                                        made.range(),
-                                        made.requests(),
-                                        rows.read(),
-                                        rows.inserted(),
-                                        rows.updated(),
-                                        rows.deleted(),
-                                        made.markBefore(),
-                                        made.markAfter(),
-                                        made.error(),
-                                        made.startedAt(),
-                                        made.duration().toMillis())
-                                .subList(0, columns.size()));
+                List<Object> values =
+                        new ArrayList<>(
+                                Arrays.<Object>asList(
+                                                outcome.table().name(),
+                                                made.update(),
+                                                made.result().toString(),
+                                                made.range(),
+                                                made.requests(),
+                                                rows.read(),
+                                                rows.inserted(),
+                                                rows.updated(),
+                                                rows.deleted(),
+                                                made.markBefore(),
+                                                made.markAfter(),
+                                                made.error(),
+                                                made.startedAt(),
+                                                made.duration().toMillis())
+                                        .subList(0, shown));
+                if (setsAside) {
+                    values.add(outcome.setAside());
+                }
+                table.write(values);
             }
         }
     }

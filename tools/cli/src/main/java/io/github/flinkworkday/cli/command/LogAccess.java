@@ -69,7 +69,8 @@ final class LogAccess {
         TableName table = tableIn(destination, name);
         if (value != null && StoredState.of(name, destination.state(table)).isSnapshot()) {
             throw ExplainedException.wrongInput(
-                    table + " has no mark to set, since each run reads its whole report.");
+                    table
+                            + " has no mark to set, since each run reads its whole report or partitions of it. To read a partition again, use run --partition.");
         }
         Map<Dataflow, Object> before = new HashMap<>();
         List<Mark> after =

@@ -4,6 +4,7 @@ import io.github.flinkworkday.cli.console.ConsoleListener;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.settings.Period;
@@ -19,6 +20,9 @@ import java.time.Clock;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** The file and the options that {@code run}, {@code check} and {@code verify} share. */
 final class PipelineOptions {
@@ -31,9 +35,11 @@ final class PipelineOptions {
     @Nullable
     private String today;
 
-    Period period(@Nullable String from, @Nullable String to) {
+    Period period(
+            @Nullable String from, @Nullable String to, Map<String, List<String>> partitions) {
         try {
-            return new Period(today == null ? null : LocalDate.parse(today.strip()), from, to);
+            return new Period(
+                    today == null ? null : LocalDate.parse(today.strip()), from, to, partitions);
         } catch (DateTimeException e) {
             throw ExplainedException.wrongInput(
                     "--today takes a date as YYYY-MM-DD, not " + today + ".");
@@ -57,22 +63,57 @@ final class PipelineOptions {
                                     + ".");
         }
         List<PipelineTable> chosen = files.chosenAmong(all);
-        if (!period.isBounded()) {
-            return chosen;
-        } else if (chosen.stream().noneMatch(PipelineTable::isIncremental)) {
-            throw ExplainedException.wrongInput(
-                    "--from and --to are for incremental reports, and a snapshot is always read whole.");
+        if (!period.partitions().isEmpty()) {
+            Set<String> columns = period.partitions().keySet();
+            List<String> known =
+                    chosen.stream()
+                            .flatMap(table -> table.options().partitionColumns().stream())
+                            .distinct()
+                            .toList();
+            return only(
+                    chosen,
+                    table ->
+                            columns.stream()
+                                    .allMatch(
+                                            column ->
+                                                    table.options().partitionColumns().stream()
+                                                            .anyMatch(column::equalsIgnoreCase)),
+                    invocation,
+                    "it has no such partitions",
+                    "No table is partitioned by %s.%s"
+                            .formatted(
+                                    String.join(" and ", columns),
+                                    Wording.hint(columns.iterator().next(), known)));
         }
-        chosen.stream()
-                .filter(table -> !table.isIncremental())
+        return !period.isBounded()
+                ? chosen
+                : only(
+                        chosen,
+                        PipelineTable::isIncremental,
+                        invocation,
+                        "a snapshot has no range",
+                        "--from and --to are for incremental reports. A snapshot is always read whole, and partitions are chosen with --partition.");
+    }
+
+    private static List<PipelineTable> only(
+            List<PipelineTable> tables,
+            Predicate<PipelineTable> concerned,
+            Invocation invocation,
+            String reason,
+            String ifNone) {
+        if (tables.stream().noneMatch(concerned)) {
+            throw ExplainedException.wrongInput(ifNone);
+        }
+        tables.stream()
+                .filter(concerned.negate())
                 .forEach(
                         table ->
                                 invocation
                                         .console()
                                         .say(
-                                                table.name()
-                                                        + ": Left out, since a snapshot has no range."));
-        return chosen.stream().filter(PipelineTable::isIncremental).toList();
+                                                "%s: Left out, since %s."
+                                                        .formatted(table.name(), reason)));
+        return tables.stream().filter(concerned).toList();
     }
 
     static Host host(Invocation invocation, FlinkTarget flink) {

@@ -73,8 +73,10 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--sweep",
             description =
-                    "Read --from/--to or deletes.sweep-range again, and delete the rows that are gone.")
+                    "Read --from/--to, deletes.sweep-range or all partitions again, and delete the rows that are gone.")
     private boolean sweep;
+
+    @Mixin private PartitionOption partitions;
 
     @Option(
             names = "--allow-deletes",
@@ -96,11 +98,11 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Period period = pipeline.period(from, to);
+        Period period = pipeline.period(from, to, partitions.get(sweep));
         Optional<Duration> interval = interval(period);
-        if (fullRefresh && (sweep || period.isBounded())) {
+        if (fullRefresh && (sweep || period.isBounded() || !period.partitions().isEmpty())) {
             throw ExplainedException.wrongInput(
-                    "--full-refresh loads everything, so it goes with neither --sweep nor --from.");
+                    "--full-refresh loads everything, so it goes with neither --sweep nor --from nor --partition.");
         }
         FlinkTarget flink = flinkOptions.target();
         if (!dryRun) {
@@ -142,9 +144,10 @@ final class RunCommand implements Callable<Integer> {
                 || allowDeletes
                 || dryRun
                 || period.isBounded()
-                || period.today() != null) {
+                || period.today() != null
+                || !period.partitions().isEmpty()) {
             throw ExplainedException.wrongInput(
-                    "--full-refresh, --allow-deletes, --dry-run, --from and --today are for one run, and don't go with --every.");
+                    "--full-refresh, --allow-deletes, --dry-run, --from, --partition and --today are for one run, and don't go with --every.");
         }
         return Optional.of(
                 Durations.parse(every)

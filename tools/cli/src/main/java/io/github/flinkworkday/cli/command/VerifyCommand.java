@@ -4,7 +4,6 @@ import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
-import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -17,7 +16,6 @@ import picocli.CommandLine.Option;
 import javax.annotation.Nullable;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 
@@ -52,6 +50,11 @@ final class VerifyCommand implements Callable<Integer> {
     @Nullable
     private String to;
 
+    @Mixin private PartitionOption partitions;
+
+    @Option(names = "--sweep", description = "Compare every partition, as is the default.")
+    private boolean sweep;
+
     @Mixin private FormatOption format;
     @Mixin private FlinkOptions flinkOptions;
 
@@ -61,7 +64,7 @@ final class VerifyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Period period = pipeline.period(from, to);
+        Period period = pipeline.period(from, to, partitions.get(sweep));
         FlinkTarget flink = flinkOptions.target();
         flink.warmUp();
         List<PipelineTable> tables = pipeline.tables(invocation, flink, period);
@@ -78,7 +81,7 @@ final class VerifyCommand implements Callable<Integer> {
                 .code();
     }
 
-    private synchronized void print(String table, Difference difference) {
+    private synchronized void print(Verification.Mismatch mismatch) {
         if (differences == null) {
             differences =
                     format.get()
@@ -88,10 +91,10 @@ final class VerifyCommand implements Callable<Integer> {
         }
         differences.write(
                 List.of(
-                        table,
-                        difference.kind().name().toLowerCase(Locale.ROOT),
-                        listed(difference.key()),
-                        listed(difference.columns())));
+                        mismatch.table(),
+                        mismatch.kind(),
+                        listed(mismatch.key()),
+                        listed(mismatch.columns())));
     }
 
     private Object listed(List<String> items) {

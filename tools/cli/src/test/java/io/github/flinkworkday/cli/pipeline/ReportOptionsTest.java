@@ -75,9 +75,7 @@ class ReportOptionsTest extends PipelineTestBase {
             Other: x                      | time-zone: Pacific     | must be a zone such as
             Other: x                      | deletes.mode: gentle   | must be hard or soft
             Other: x                      | scan.poll-interval: 1m | Use run --every
-            Other: x                      | primary_keys: []       | needs primary_keys
             Other: x                      | primary_keys: LineID   | Did you mean 'Line_ID'?
-            Other: x                      | sequence_by: []        | needs sequence_by
             Other: x                      | sequence_by: Amount    | The cursor must be a date
             Other: x                      | exclude_columns: Posted | which the key or sequence_by needs
             """)
@@ -86,6 +84,14 @@ class ReportOptionsTest extends PipelineTestBase {
 
         assertThat(command("run").expect(2).err()).contains("p.yml, line ", message);
         assertThat(asked()).isEmpty();
+    }
+
+    @Test
+    void anIncrementNeedsAKeyOrACursorColumn() {
+        incremental("primary_keys: []", "sequence_by: []");
+
+        assertThat(command("run").expect(2).err())
+                .contains("p.yml, line ", "needs primary_keys, or in sequence_by");
     }
 
     @ParameterizedTest

@@ -1,0 +1,100 @@
+package io.github.flinkworkday.pipeline.plan;
+
+import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.pipeline.state.Coverage;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The backfills that an increment needs beside itself: of new split values, and of rows that were
+ * set aside.
+ */
+@Internal
+public record CatchUp(Prepared update) {
+    /**
+     * The history of split values that are new since the last commit. It must be committed first.
+     */
+    public Optional<UpdatePlan> ofNewValues() {
+        UpdatePlan plan = update.plan();
+        ReportTable report = update.columns().table();
+        List<List<String>> fresh =
+                plan.partitions.stream().filter(value -> !update.coverage().has(value)).toList();
+        if (!applies()
+                || !update.tracksSplitValues()
+                || update.coverage().loaded().isEmpty()
+                || fresh.isEmpty()) {
+            return Optional.empty();
+        }
+        Cursor cursor = requireNonNull(report.rules.cursor);
+        Range before =
+                new Range(
+                        cursor.sweepRange(plan.before, plan.began, null).first,
+                        cursor.timeline.values(plan.ticks).first - 1);
+        // Without a key the range is replaced, so it needs the rows of all values.
+        return Optional.of(before)
+                .filter(range -> !range.isEmpty())
+                .map(
+                        range ->
+                                backfill(range, plan.before)
+                                        .withPartitions(
+                                                report.layout.key.isEmpty()
+                                                        ? plan.partitions
+                                                        : fresh));
+    }
+
+    /**
+     * The ranges that hold rows which are still set aside, and which the increment has not just
+     * read.
+     */
+    public List<UpdatePlan> ofRejects(Coverage coverage, Progress reached) {
+        ReadRules rules = update.columns().table().rules;
+        Range read = update.plan().covered(rules);
+        List<Range> ranges = new ArrayList<>();
+        coverage.rejects().stream()
+                .filter(row -> applies())
+                .flatMap(row -> row.range(rules.cursor).stream())
+                .filter(range -> !read.intersect(range).equals(range))
+                .sorted(Comparator.comparing(range -> range.first))
+                .forEach(
+                        range -> {
+                            boolean touchesLast =
+                                    !ranges.isEmpty()
+                                            && range.first
+                                                    <= ranges.get(ranges.size() - 1).last + 1;
+                            ranges.add(
+                                    touchesLast
+                                            ? ranges.remove(ranges.size() - 1).span(range)
+                                            : range);
+                        });
+        return ranges.stream()
+                .map(range -> backfill(range, reached).withPartitions(update.plan().partitions))
+                .toList();
+    }
+
+    private boolean applies() {
+        return update.plan().kind == UpdatePlan.Kind.INCREMENT
+                && !update.plan().ticks.isEmpty()
+                && !update.settings().fullRefresh();
+    }
+
+    private UpdatePlan backfill(Range values, Progress progress) {
+        return UpdatePlan.over(
+                update.columns().table().rules,
+                UpdatePlan.Kind.BACKFILL,
+                progress,
+                update.plan().began,
+                values);
+    }
+}

@@ -1,0 +1,182 @@
+package io.github.flinkworkday.pipeline.plan;
+
+import io.github.flinkworkday.connector.cursor.Axis;
+import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Coverage;
+import io.github.flinkworkday.pipeline.state.Reject;
+
+import org.apache.flink.annotation.Internal;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The combinations of values that a report's prompts take today. A report without axes has one,
+ * which is empty.
+ *
+ * @param reread those that every run reads, loaded or not
+ */
+@Internal
+public record Partitions(List<Axis> axes, List<List<String>> all, Set<List<String>> reread) {
+    /** Axes whose values go together, and the rows of those values. */
+    private record Dimension(List<Axis> axes, List<List<String>> rows) {
+        /**
+         * Year and period from one table are ordered together, so the fewest to reread count for
+         * both.
+         */
+        int firstToReread() {
+            return Math.max(
+                    0,
+                    rows.size() - axes.stream().mapToInt(axis -> axis.reread).min().orElseThrow());
+        }
+    }
+
+    /**
+     * @param listsMayWait whether a list that the file has yet to load is no error, but leaves the
+     *     partitions unknown
+     */
+    public static Optional<Partitions> of(
+            PipelineTable table,
+            ReadRules rules,
+            Instant now,
+            boolean listsMayWait,
+            Consumer<String> warnings) {
+        List<Dimension> dimensions = new ArrayList<>();
+        Map<TableName, List<Axis>> bySource = new LinkedHashMap<>();
+        for (Axis axis : rules.axes) {
+            if (axis.valuesFrom == null) {
+                dimensions.add(
+                        new Dimension(
+                                List.of(axis), axis.values(now).stream().map(List::of).toList()));
+            } else {
+                bySource.computeIfAbsent(table.sourceOf(axis).table(), source -> new ArrayList<>())
+                        .add(axis);
+            }
+        }
+        for (Map.Entry<TableName, List<Axis>> source : bySource.entrySet()) {
+            Optional<List<List<String>>> rows =
+                    new ValueLists(table, warnings).read(source.getValue());
+            if (rows.isPresent()) {
+                dimensions.add(new Dimension(source.getValue(), rows.get()));
+                continue;
+            }
+            boolean inFile =
+                    table.runsAfter().stream()
+                            .anyMatch(list -> list.tableName().equals(source.getKey()));
+            if (inFile && listsMayWait) {
+                warnings.accept(
+                        "What to ask for is unknown until a run has loaded %s, so the report was not tried."
+                                .formatted(source.getKey()));
+                return Optional.empty();
+            }
+            throw ExplainedException.needsAPerson(
+                    "values-from names %s, and %s has no such table. %s"
+                            .formatted(
+                                    source.getKey(),
+                                    table.destination(),
+                                    inFile
+                                            ? "Load that one first."
+                                            : "Correct the name, or add the report that fills it to the file."));
+        }
+        return Optional.of(crossed(rules.axes, dimensions));
+    }
+
+    private static Partitions crossed(List<Axis> axes, List<Dimension> dimensions) {
+        double count =
+                dimensions.stream()
+                        .mapToDouble(dimension -> dimension.rows.size())
+                        .reduce(1, (product, size) -> product * size);
+        if (count > ReadRules.MOST_PARTITIONS) {
+            throw ExplainedException.needsAPerson(
+                    "The prompts' values make %s, and a report may have %s. Shorten a list, or take values that go together from one table."
+                            .formatted(
+                                    Wording.count((long) count, "partition"),
+                                    Wording.count(ReadRules.MOST_PARTITIONS, "partition")));
+        }
+        List<List<String>> all = new ArrayList<>();
+        Set<List<String>> reread = new HashSet<>();
+        for (int number = 0; number < count; number++) {
+            String[] values = new String[axes.size()];
+            boolean isReread = true;
+            int combinations = (int) count;
+            for (Dimension dimension : dimensions) {
+                combinations /= dimension.rows.size();
+                int row = number / combinations % dimension.rows.size();
+                isReread &= row >= dimension.firstToReread();
+                for (int i = 0; i < dimension.axes.size(); i++) {
+                    values[axes.indexOf(dimension.axes.get(i))] = dimension.rows.get(row).get(i);
+                }
+            }
+            all.add(List.of(values));
+            if (isReread) {
+                reread.add(List.of(values));
+            }
+        }
+        return new Partitions(axes, all, reread);
+    }
+
+    /**
+     * What a regular run reads: all that is not loaded, is to be reread, or has a row that was set
+     * aside.
+     */
+    List<List<String>> due(Coverage coverage) {
+        Set<List<String>> unmended =
+                coverage.rejects().stream().map(Reject::partition).collect(Collectors.toSet());
+        return all.stream()
+                .filter(
+                        partition ->
+                                !coverage.has(partition)
+                                        || reread.contains(partition)
+                                        || unmended.contains(partition))
+                .toList();
+    }
+
+    /** Those that have, in each column that {@code --partition} names, one of its values. */
+    public List<List<String>> chosen(Map<String, List<String>> choices) {
+        List<List<String>> chosen = new ArrayList<>(all);
+        choices.forEach(
+                (column, values) -> {
+                    int axis =
+                            IntStream.range(0, axes.size())
+                                    .filter(i -> column.equalsIgnoreCase(axes.get(i).column))
+                                    .findFirst()
+                                    .orElseThrow();
+                    Set<String> listed =
+                            all.stream()
+                                    .map(partition -> partition.get(axis))
+                                    .collect(Collectors.toCollection(LinkedHashSet::new));
+                    values.stream()
+                            .filter(value -> !listed.contains(value))
+                            .findFirst()
+                            .ifPresent(
+                                    value -> {
+                                        throw ExplainedException.wrongInput(
+                                                "--partition names %s, which is no value of %s.%s"
+                                                        .formatted(
+                                                                value,
+                                                                column,
+                                                                Wording.hint(value, listed)));
+                                    });
+                    chosen.removeIf(partition -> !values.contains(partition.get(axis)));
+                });
+        if (chosen.isEmpty()) {
+            throw ExplainedException.wrongInput(
+                    "No partition has the values of --partition together.");
+        }
+        return chosen;
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.flinkworkday.pipeline.plan;
+
+import io.github.flinkworkday.connector.cursor.Axis;
+import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.StoredState;
+
+import org.apache.flink.table.types.logical.LogicalType;
+
+import javax.annotation.Nullable;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Reads the values of prompts from the tables that list them. */
+record ValueLists(PipelineTable table, Consumer<String> warnings) {
+    /**
+     * The rows of the one table that these axes draw on, in order, each with a value for every
+     * axis. Empty if the table does not exist.
+     */
+    Optional<List<List<String>>> read(List<Axis> axes) {
+        TableName name = table.sourceOf(axes.get(0)).table();
+        StoredState list = StoredState.of(name.toString(), table.destination().state(name));
+        if (!list.exists()) {
+            return Optional.empty();
+        }
+        List<String> values =
+                axes.stream()
+                        .map(axis -> columnOf(list, name, table.sourceOf(axis).column()))
+                        .toList();
+        List<String> asked =
+                Stream.concat(
+                                axes.stream()
+                                        .map(axis -> axis.orderBy)
+                                        .filter(Objects::nonNull)
+                                        .map(order -> columnOf(list, name, order)),
+                                values.stream())
+                        .distinct()
+                        .toList();
+        List<List<Object>> rows;
+        try (OpenTable open = table.destination().read(name)) {
+            rows = open.distinct(asked, ReadRules.MOST_PARTITIONS + 1);
+        }
+        if (rows.size() > ReadRules.MOST_PARTITIONS) {
+            throw ExplainedException.needsAPerson(
+                    "%s lists more than %s for values-from. Narrow it, as with a row_filter."
+                            .formatted(name, Wording.count(ReadRules.MOST_PARTITIONS, "value")));
+        }
+        List<List<String>> all =
+                rows.stream()
+                        .map(
+                                row ->
+                                        values.stream()
+                                                .map(
+                                                        column ->
+                                                                textOf(
+                                                                        row.get(
+                                                                                asked.indexOf(
+                                                                                        column))))
+                                                .toList())
+                        .distinct()
+                        .toList();
+        List<List<String>> whole =
+                all.stream().filter(row -> row.stream().noneMatch(String::isBlank)).toList();
+        if (whole.isEmpty()) {
+            throw ExplainedException.needsAPerson(
+                    "%s has no row with %s, so there is nothing to ask for. Check that table's report."
+                            .formatted(name, String.join(" and ", values)));
+        } else if (whole.size() < all.size()) {
+            warnings.accept(
+                    "The rows of %s that lack %s are passed over."
+                            .formatted(name, String.join(" or ", values)));
+        }
+        return Optional.of(whole);
+    }
+
+    /** A column may be named as the table does, or as its report does. */
+    private String columnOf(StoredState list, TableName name, String typed) {
+        List<String> columns =
+                Stream.concat(
+                                list.table().loadedColumns().keySet().stream(),
+                                list.table().otherColumns().stream())
+                        .toList();
+        Function<Predicate<String>, Optional<String>> find =
+                matches ->
+                        columns.stream()
+                                .filter(
+                                        column ->
+                                                matches.test(column)
+                                                        || matches.test(
+                                                                list.remembered()
+                                                                        .fields()
+                                                                        .get(column)))
+                                .findFirst();
+        String column =
+                find.apply(typed::equals)
+                        .or(() -> find.apply(typed::equalsIgnoreCase))
+                        .orElseThrow(
+                                () ->
+                                        table.report()
+                                                .place()
+                                                .error(
+                                                        "%s has no column %s.%s"
+                                                                .formatted(
+                                                                        name,
+                                                                        typed,
+                                                                        Wording.hint(
+                                                                                typed, columns))));
+        LogicalType type = list.table().loadedColumns().get(column);
+        if (type != null && !type.getChildren().isEmpty()) {
+            throw table.report()
+                    .place()
+                    .error(
+                            "%s of %s is a list or a group, and a prompt takes single values. For the id of an instance, set columns.ids on that report."
+                                    .formatted(column, name));
+        }
+        return column;
+    }
+
+    /** The year 2025 is asked as 2025, whatever the scale of its column. */
+    private static String textOf(@Nullable Object value) {
+        return value instanceof BigDecimal number
+                ? number.stripTrailingZeros().toPlainString()
+                : Objects.toString(value, "");
+    }
+}

@@ -1,0 +1,221 @@
+package io.github.flinkworkday.cli.pipeline;
+
+import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.simulator.Prompt;
+import io.github.flinkworkday.simulator.Quirk;
+import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The options of the recipes, where one warehouse shows enough. */
+class ShapesITCase extends ShapesTestBase {
+    @Test
+    void describeProposesEachShapeAndItsFileRuns() {
+        Report workers =
+                workers()
+                        .add(
+                                worker("A", "Clerk").with("Hired", day("01-01")),
+                                worker("B", "Cook").with("Hired", day("01-02")));
+        Report results =
+                payResults().add(pay("A", day("03-01"), 120_000), pay("A", day("03-01"), 120_000));
+        Report headcount =
+                headcount()
+                        .hire(day("2025-06-01"), worker("A", "Clerk"))
+                        .hire(day("2025-06-01"), worker("B", "Cook"));
+        String file =
+                cli.ok(
+                                "describe",
+                                workers.url(),
+                                results.url(),
+                                headcount.url() + "&Effective_as_of_Date=2025-11-15-08:00",
+                                "--pipeline")
+                        .out();
+        assertThat(file)
+                .contains(
+                        "cursor.prompt-type: date-time",
+                        "sequence_by: [Paid]",
+                        "partition.as_of.from: 2025-11-30",
+                        "DECIMAL(38, 6)")
+                .doesNotContain("[Hired]");
+        cli.write("p.yml", file);
+        assertThat(command("check").expect(0).out()).doesNotContain("is always asked as");
+        run();
+        assertThat(
+                        query(
+                                "SELECT (SELECT count(*) FROM workday.workers), (SELECT count(*) FROM workday.headcount), CAST(sum(\"Amount\" * \"Amount\") AS bigint) FROM workday.pay_results"))
+                .containsExactly("2 8 28800000000");
+        assertThat(cli.ok("describe", headcount.url()).out())
+                .contains("`as_of` DATE", "PRIMARY KEY (`Employee_ID`, `as_of`)");
+        assertThat(cli.ok("describe", ledgerLines().url(), "--pipeline").out())
+                .contains("partition.company_wid.prompt: Company!WID");
+    }
+
+    @Test
+    void checkAndDescribeWarnOfADateThatIsFrozenInTheUrl() {
+        put("A 03-01 1");
+        pipeline(report(journal.url() + "&To=2026-03-05", "journal"));
+        assertThat(command("check").expect(0).out()).contains("To is always asked as 2026-03-05");
+        assertThat(
+                        cli.ok(
+                                        "describe",
+                                        journal.url() + "&To=2026-03-05",
+                                        "--start-prompt",
+                                        "From",
+                                        "--end-prompt",
+                                        "Other")
+                                .out())
+                .contains("To keeps the date that it has in the URL");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"primary_keys: [Line_ID]", "primary_keys: []"})
+    void aNewSplitValueGetsItsHistory(String key) {
+        Report memos =
+                tenant.addReport(
+                        Report.named("Memos").columns(Column.text("Memo")).row("x").build());
+        journal.putPrompt(Prompt.value("Kind", "Memo"));
+        put("A 03-01 1", "B 03-09 2", "C 03-02 3");
+        journal.update("A", "Memo", "x").update("B", "Memo", "x").update("C", "Memo", "y");
+        pipeline(
+                report(
+                        journal.url(),
+                        "journal",
+                        key,
+                        "sequence_by: Posted",
+                        "workday_report_parameters:\n  parameters:\n    "
+                                + FROM_MARCH
+                                + "\n    "
+                                + UP_TO_TODAY,
+                        "split.prompt: Kind",
+                        "split.values-from: memos.Memo"),
+                report(memos.url(), "memos"));
+        run();
+        assertThat(rows()).containsExactly("A 03-01 1", "B 03-09 2");
+        memos.add(ReportRow.of("Memo", "y"));
+        assertThat(run().err()).contains("has new values");
+        assertThat(rows()).containsExactly("A 03-01 1", "B 03-09 2", "C 03-02 3");
+        run();
+        assertThat(askedFor("Kind", "From"))
+                .containsExactlyInAnyOrder("x 2026-03-09", "y 2026-03-09");
+        memos.deleteOne(ReportRow.of("Memo", "y"));
+        assertThat(run().err()).contains("A value has left");
+    }
+
+    @Test
+    void aFirstLoadOfPartitionsKeepsWhatItHasReadAndAResetStartsOver() {
+        headcount().hire(day("2025-01-01"), worker("A", "Clerk"));
+        recipe("as-of");
+        tenant.faults()
+                .when(
+                        request -> "2026-01-31".equals(request.parameter("Effective_as_of_Date")),
+                        Fault.status(500));
+        command("run").expect(75);
+        tenant.faults().clear();
+        assertThat(summary(run(), "requests")).isEqualTo("4");
+        cli.ok("reset", "fin.Headcount");
+        assertThat(summary(run(), "requests", "inserted")).isEqualTo("36 0");
+        query("DELETE FROM fin.\"Headcount\"");
+        assertThat(summary(run(), "requests", "inserted")).isEqualTo("36 14");
+        recipe("as-of", "column.as_of.name: month");
+        assertThat(summary(run("--full-refresh"), "requests", "inserted")).isEqualTo("36 0");
+        assertThat(query("SELECT max(month) FROM fin.\"Headcount\"")).containsExactly("02-28");
+        pipeline(report(journal.baseUrl().replace("Journal", "Headcount"), "Headcount"));
+        assertThat(command("run").expect(1).err()).contains("The partitioning changed");
+    }
+
+    @Test
+    void aNewFieldIsIgnoredOrStopsTheRunUntilTheFileNamesIt() {
+        put("A 03-10 1");
+        incremental("columns.on-new: ignore");
+        run();
+        journal.addColumn(Column.text("Secret"))
+                .addColumn(Column.text("Unlisted").notInSchema())
+                .update("A", "Secret", "s")
+                .update("A", "Unlisted", "u");
+        run("--full-refresh");
+        assertThat(columns()).doesNotContain("Secret", "Unlisted");
+        incremental("columns.on-new: fail");
+        assertThat(command("run").expect(1).err()).contains("columns.on-new is fail: Secret.");
+        incremental("columns.on-new: fail", "column.Secret.name: told");
+        assertThat(command("run").expect(1).err()).contains("columns.on-new is fail: Unlisted.");
+        incremental(
+                "columns.on-new: fail", "column.Secret.name: told", "exclude_columns: Unlisted");
+        run();
+        assertThat(query("SELECT told FROM fin.journal")).containsExactly("s");
+    }
+
+    @Test
+    void aLoadedTableFollowsNewNamesAndTypes() {
+        put("A 03-01 1", "B 03-10 2");
+        incremental("row_filter: Amount > 0");
+        run();
+        incremental(
+                "row_filter: Amount > 0",
+                "columns.naming: snake_case",
+                "columns.decimal: DECIMAL(12, 2)");
+        assertThat(run().err()).contains("Line_ID is now line_id", "keep their wider types");
+        assertThat(columns()).containsExactly("line_id", "posted", "amount", "memo", "_loaded_at");
+        journal.renameColumn("Memo", "Remark").update("B", "Remark", "moved");
+        incremental(
+                "row_filter: Amount > 0",
+                "columns.naming: snake_case",
+                "column.Remark.name: memo",
+                "column.Amount.type: STRING");
+        assertThat(command("run").expect(1).err())
+                .contains("Amount is DECIMAL(38, 18) in the table, but is now STRING");
+        incremental(
+                "columns.naming: snake_case",
+                "column.Remark.name: memo",
+                "column.Amount.type: STRING");
+        run("--full-refresh");
+        assertThat(query("SELECT line_id, amount || '!', memo FROM fin.journal ORDER BY 1"))
+                .containsExactly("A 1! null", "B 2! moved");
+    }
+
+    @Test
+    void aReportWithoutAnXsdTakesTheTypesOfTheFile() {
+        journal.enable(Quirk.NO_SCHEMA);
+        put("A 03-01 1.5");
+        snapshot(
+                "column.amount.type: DECIMAL(9, 2)",
+                "column.Amuont.name: x",
+                "partition.day.prompt: From",
+                "partition.day.values: 2026-03-01;2026-03-02",
+                "column.day.type: DATE");
+        run();
+        assertThat(query("SELECT day + 1, \"Amount\" * 2 FROM fin.journal"))
+                .containsExactly("03-02 3.00");
+        assertThat(run().err()).contains("column.Amuont names no field");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+      column.Amuont.name: x | Did you mean
+      column.Amount.typ: INT | column.<field>.type
+      column.Amount.type: MONEY | must be a type of Flink SQL
+      column.Amount.name: x&column.Memo.name: X | that name is taken
+      column.Amount.name: _loaded_at | that name is taken, reserved
+      columns.decimal: STRING | a type of numbers
+      columns.ids: WID | xml
+      child-views: true | needs primary_keys
+      on-bad-row: skip | fail or set-aside
+      partition.Memo.prompt: To&partition.Memo.values: a | would take the place of the report's field
+      partition.p.prompt: To&partition.p.values-from: fin.journal.Memo | goes round in a circle
+      partition.p.prompt: To&partition.p.values-from: Memo | takes schema.table.column
+      """)
+    void aWrongOptionIsRefusedBeforeTheReportIsRun(String options, String words) {
+        snapshot(options.split("&"));
+        assertThat(command("run").expect(2).err()).contains("p.yml", words);
+        assertThat(reportRequests()).isEmpty();
+    }
+}
