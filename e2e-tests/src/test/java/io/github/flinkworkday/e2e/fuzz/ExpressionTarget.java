@@ -1,8 +1,8 @@
 package io.github.flinkworkday.e2e.fuzz;
 
 import io.github.flinkworkday.connector.cursor.Expression;
+import io.github.flinkworkday.connector.cursor.ExpressionContext;
 import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Scope;
 import io.github.flinkworkday.connector.cursor.Template;
 import io.github.flinkworkday.connector.error.WorkdayException;
 
@@ -17,17 +17,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class ExpressionTarget {
     private static final Instant NOW = Instant.parse("2026-03-08T10:30:00Z");
     private static final ZoneId ZONE = ZoneId.of("America/Los_Angeles");
-    private static final List<Scope> SCOPES =
+    private static final List<ExpressionContext> SCOPES =
             List.of(
-                    new Scope(NOW, ZONE, null),
-                    new Scope(NOW, ZONE, Point.of(NOW)),
-                    new Scope(NOW, ZONE, Point.of(LocalDate.of(9999, 12, 31))));
+                    new ExpressionContext(NOW, ZONE, null),
+                    new ExpressionContext(NOW, ZONE, Point.of(NOW)),
+                    new ExpressionContext(NOW, ZONE, Point.of(LocalDate.of(9999, 12, 31))));
 
     private ExpressionTarget() {}
 
     public static void fuzzerTestOneInput(byte[] input) {
         String text = new String(input, UTF_8);
-        for (Scope scope : SCOPES) {
+        for (ExpressionContext scope : SCOPES) {
             allowingRefusal(() -> Expression.parse("cursor.start", text).evaluate(scope));
             allowingRefusal(() -> new Template("prompt.Day", text).render(scope));
         }

@@ -74,14 +74,15 @@ public final class Cursor implements Serializable {
 
     /** The values that the next increment covers. */
     public Range nextRange(Progress progress, Instant now) {
-        Scope scope = new Scope(now, timeline.zone, offset(progress));
-        long first = timeline.earliest(required("start", start, scope));
+        ExpressionContext context = new ExpressionContext(now, timeline.zone, offset(progress));
+        long first = timeline.earliest(required("start", start, context));
         // A rolling start must not outrun what was read, or an outage would leave a hole.
-        Point reached = scope.offset != null ? scope.offset : progress.firstStart;
+        Point reached = context.offset != null ? context.offset : progress.firstStart;
         if (reached != null) {
             first = Math.min(first, timeline.earliest(reached));
         }
-        return new Range(first, timeline.latest(required("end", end == null ? TODAY : end, scope)));
+        return new Range(
+                first, timeline.latest(required("end", end == null ? TODAY : end, context)));
     }
 
     /** The values that a sweep covers, looking back by a duration or, with null, over all. */
@@ -98,7 +99,7 @@ public final class Cursor implements Serializable {
     }
 
     /**
-     * Whether requests reach a tick past both bounds, so that the prompts need not be proved
+     * Whether requests reach a unit past both bounds, so that the prompts need not be proved
      * inclusive. With date-time prompts that costs nothing, and without a column no proof is
      * possible.
      */
@@ -123,8 +124,8 @@ public final class Cursor implements Serializable {
                 day, describePrompts());
     }
 
-    private static Point required(String bound, Expression expression, Scope scope) {
-        Point value = expression.evaluate(scope);
+    private static Point required(String bound, Expression expression, ExpressionContext context) {
+        Point value = expression.evaluate(context);
         if (value == null) {
             throw Errors.settings(
                             "The cursor's %s, %s, is NULL until there is a mark.",

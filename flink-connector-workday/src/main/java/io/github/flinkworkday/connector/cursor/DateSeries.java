@@ -67,9 +67,9 @@ public final class DateSeries implements Serializable {
     }
 
     List<String> on(Instant now) {
-        Scope scope = new Scope(now, zone, null);
-        LocalDate first = requireNonNull(from.evaluate(scope)).toDate(zone);
-        LocalDate last = requireNonNull(to.evaluate(scope)).toDate(zone);
+        ExpressionContext context = new ExpressionContext(now, zone, null);
+        LocalDate first = requireNonNull(from.evaluate(context)).toDate(zone);
+        LocalDate last = requireNonNull(to.evaluate(context)).toDate(zone);
         List<String> dates =
                 LongStream.rangeClosed(0, ReadRules.MOST_PARTITIONS)
                         .mapToObj(position -> step.at(first, position))

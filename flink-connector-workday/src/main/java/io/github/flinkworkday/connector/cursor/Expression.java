@@ -15,8 +15,8 @@ import java.time.ZoneOffset;
 public final class Expression implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final int MAX_LENGTH = 4096;
-    private static final Scope TRIAL =
-            new Scope(Instant.EPOCH, ZoneOffset.UTC, Point.of(Instant.EPOCH));
+    private static final ExpressionContext TRIAL =
+            new ExpressionContext(Instant.EPOCH, ZoneOffset.UTC, Point.of(Instant.EPOCH));
 
     private final String option;
     private final String text;
@@ -48,8 +48,8 @@ public final class Expression implements Serializable {
     }
 
     @Nullable
-    public Point evaluate(Scope scope) {
-        return new Interpreter(option, text, from, to, scope).run();
+    public Point evaluate(ExpressionContext context) {
+        return new Interpreter(option, text, from, to, context).run();
     }
 
     public boolean usesOffset() {

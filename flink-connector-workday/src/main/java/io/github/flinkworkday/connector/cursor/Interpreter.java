@@ -47,17 +47,17 @@ final class Interpreter {
     private final String option;
     private final String text;
     private final int end;
-    private final Scope scope;
+    private final ExpressionContext context;
     private int position;
     private int depth;
     private boolean usedOffset;
 
-    Interpreter(String option, String text, int from, int to, Scope scope) {
+    Interpreter(String option, String text, int from, int to, ExpressionContext context) {
         this.option = option;
         this.text = text;
         this.position = from;
         this.end = to;
-        this.scope = scope;
+        this.context = context;
     }
 
     @Nullable
@@ -130,18 +130,18 @@ final class Interpreter {
     private Point call(String function, int at) {
         switch (function) {
             case "current_date":
-                return Point.of(LocalDate.ofInstant(scope.now, scope.zone));
+                return Point.of(LocalDate.ofInstant(context.now, context.zone));
             case "current_timestamp":
-                return Point.of(scope.now);
+                return Point.of(context.now);
             case "current_offset":
                 usedOffset = true;
-                return scope.offset;
+                return context.offset;
             case "date":
                 Point day = sum();
-                return day == null ? null : Point.of(day.toDate(scope.zone));
+                return day == null ? null : Point.of(day.toDate(context.zone));
             case "timestamp":
                 Point moment = sum();
-                return moment == null ? null : Point.of(moment.toInstant(scope.zone));
+                return moment == null ? null : Point.of(moment.toInstant(context.zone));
             case "date_add":
                 return shift(sum(), amount(), ChronoUnit.DAYS, at);
             case "date_sub":
@@ -152,12 +152,12 @@ final class Interpreter {
                 Point inMonth = sum();
                 return inMonth == null
                         ? null
-                        : Point.of(YearMonth.from(inMonth.toDate(scope.zone)).atEndOfMonth());
+                        : Point.of(YearMonth.from(inMonth.toDate(context.zone)).atEndOfMonth());
             case "date_trunc":
                 Truncation truncation = truncation();
                 expect(',');
                 Point exact = sum();
-                return exact == null ? null : truncation.apply(exact, scope.zone);
+                return exact == null ? null : truncation.apply(exact, context.zone);
             default:
                 Point first = sum();
                 while (accept(',')) {
@@ -173,8 +173,8 @@ final class Interpreter {
         if (value == null) {
             return null;
         }
-        Point shifted = value.plus(amount, unit, scope.zone);
-        int year = shifted.toDate(scope.zone).getYear();
+        Point shifted = value.plus(amount, unit, context.zone);
+        int year = shifted.toDate(context.zone).getYear();
         if (year < 1 || year > 9999) {
             throw mistake(at, "the result lies outside the years 1 to 9999");
         }
@@ -183,7 +183,7 @@ final class Interpreter {
 
     private Point literal(String value, int at) {
         try {
-            return Point.parse(value, scope.zone);
+            return Point.parse(value, context.zone);
         } catch (DateTimeException e) {
             throw mistake(
                     at,

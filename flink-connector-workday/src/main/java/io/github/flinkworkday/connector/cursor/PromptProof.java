@@ -36,11 +36,11 @@ final class PromptProof {
             return;
         }
         if (window.purpose == Window.Purpose.RECHECK) {
-            throw cursor.leavesOutABound(cursor.timeline.describe(window.ticks));
+            throw cursor.leavesOutABound(cursor.timeline.describe(window.units));
         }
         if (!window.purpose.asksWider()) {
-            startIncluded |= cursor.timeline.tick(result.values.first) == window.ticks.first;
-            endIncluded |= cursor.timeline.tick(result.values.last) == window.ticks.last;
+            startIncluded |= cursor.timeline.unitOf(result.values.first) == window.units.first;
+            endIncluded |= cursor.timeline.unitOf(result.values.last) == window.units.last;
         }
     }
 
@@ -49,7 +49,7 @@ final class PromptProof {
         for (Map.Entry<Window, WindowResult> done : read.entrySet()) {
             Window window = done.getKey();
             if (!window.purpose.isProbe() && !done.getValue().values.isEmpty()) {
-                long day = requireNonNull(cursor).timeline.tick(done.getValue().values.last);
+                long day = requireNonNull(cursor).timeline.unitOf(done.getValue().values.last);
                 for (Window.Purpose purpose :
                         List.of(Window.Purpose.PROOF, Window.Purpose.RECHECK)) {
                     Window probe = new Window(purpose, new Range(day, day), window.partition);

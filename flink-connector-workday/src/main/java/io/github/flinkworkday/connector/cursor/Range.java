@@ -7,7 +7,7 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.util.Objects;
 
-/** Whole numbers from first to last, both included: ticks or cursor values. */
+/** Whole numbers from first to last, both included: units or cursor values. */
 @Internal
 public final class Range implements Serializable {
     private static final long serialVersionUID = 1L;

@@ -92,11 +92,12 @@ public final class ReadRules implements Serializable {
 
     /** The prompts that all requests of one update share. One that is NULL is left out. */
     public Map<String, String> sharedPrompts(Progress progress, Instant now) {
-        Scope scope = new Scope(now, zone, cursor == null ? null : cursor.offset(progress));
+        ExpressionContext context =
+                new ExpressionContext(now, zone, cursor == null ? null : cursor.offset(progress));
         Map<String, String> values = new LinkedHashMap<>();
         prompts.forEach(
                 (name, template) -> {
-                    String value = template.render(scope);
+                    String value = template.render(context);
                     if (value != null) {
                         values.put(name, value);
                     }

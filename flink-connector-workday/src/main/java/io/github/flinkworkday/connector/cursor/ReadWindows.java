@@ -14,19 +14,19 @@ import java.util.TreeMap;
 final class ReadWindows {
     private final Map<Window, WindowResult> results = new LinkedHashMap<>();
     private long rows;
-    private long ticks;
+    private long units;
 
     /**
-     * The greatest cursor value of the windows that end on each tick. Null after a removal, until
+     * The greatest cursor value of the windows that end on each unit. Null after a removal, until
      * it is needed.
      */
-    @Nullable private NavigableMap<Long, Long> greatestByLastTick;
+    @Nullable private NavigableMap<Long, Long> greatestByLastUnit;
 
     void add(Window window, WindowResult result) {
         results.put(window, result);
         count(window, result, 1);
-        if (greatestByLastTick != null) {
-            noteGreatest(greatestByLastTick, window, result);
+        if (greatestByLastUnit != null) {
+            noteGreatest(greatestByLastUnit, window, result);
         }
     }
 
@@ -35,7 +35,7 @@ final class ReadWindows {
         WindowResult result = results.remove(window);
         if (result != null) {
             count(window, result, -1);
-            greatestByLastTick = null;
+            greatestByLastUnit = null;
         }
         return result != null;
     }
@@ -50,19 +50,19 @@ final class ReadWindows {
     }
 
     /** Summed over the partitions. */
-    long ticks() {
-        return ticks;
+    long units() {
+        return units;
     }
 
     boolean hasDatedRows() {
-        return !greatestByLastTick().isEmpty();
+        return !greatestByLastUnit().isEmpty();
     }
 
     /**
-     * The greatest cursor value in the windows that end before a tick, or {@link Range#NO_VALUE}.
+     * The greatest cursor value in the windows that end before a unit, or {@link Range#NO_VALUE}.
      */
-    long greatestBefore(long tick) {
-        return greatestByLastTick().headMap(tick).values().stream()
+    long greatestBefore(long unit) {
+        return greatestByLastUnit().headMap(unit).values().stream()
                 .reduce(Range.NO_VALUE, Math::max);
     }
 
@@ -81,21 +81,21 @@ final class ReadWindows {
 
     private void count(Window window, WindowResult result, int sign) {
         rows += window.purpose.isProbe() ? 0 : sign * result.rows;
-        ticks += window.purpose == Window.Purpose.ROWS ? sign * window.ticks.length() : 0;
+        units += window.purpose == Window.Purpose.ROWS ? sign * window.units.length() : 0;
     }
 
-    private NavigableMap<Long, Long> greatestByLastTick() {
-        if (greatestByLastTick == null) {
+    private NavigableMap<Long, Long> greatestByLastUnit() {
+        if (greatestByLastUnit == null) {
             NavigableMap<Long, Long> greatest = new TreeMap<>();
             results.forEach((window, result) -> noteGreatest(greatest, window, result));
-            greatestByLastTick = greatest;
+            greatestByLastUnit = greatest;
         }
-        return greatestByLastTick;
+        return greatestByLastUnit;
     }
 
     private static void noteGreatest(Map<Long, Long> greatest, Window window, WindowResult result) {
         if (!result.values.isEmpty()) {
-            greatest.merge(window.ticks.last, result.values.last, Math::max);
+            greatest.merge(window.units.last, result.values.last, Math::max);
         }
     }
 }

@@ -21,7 +21,7 @@ final class RepeatedRows {
     // comparison.
     private final Map<List<String>, Window> byPartition = new HashMap<>();
     private final Map<List<String>, Window> onlyUndatedByPartition = new HashMap<>();
-    private final Map<List<Object>, Window> byTicksAndChecksum = new HashMap<>();
+    private final Map<List<Object>, Window> byUnitsAndChecksum = new HashMap<>();
 
     /**
      * @param read a live view of the windows that count as read
@@ -50,7 +50,7 @@ final class RepeatedRows {
             }
         } else if (result.rows > 0) {
             Window other =
-                    earlier(byTicksAndChecksum, List.of(window.ticks, result.checksum), window);
+                    earlier(byUnitsAndChecksum, List.of(window.units, result.checksum), window);
             earlier = read.get(other);
             if (earlier != null && earlier.checksum == result.checksum) {
                 throw Errors.report(

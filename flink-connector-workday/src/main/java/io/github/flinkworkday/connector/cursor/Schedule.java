@@ -25,7 +25,7 @@ public final class Schedule implements Serializable {
     final Range limits;
     @Nullable public final UpdatePlan givenPlan;
 
-    /** The width in ticks that the job before had reached, if this one goes on from it; else 0. */
+    /** The width in units that the job before had reached, if this one goes on from it; else 0. */
     final long widthOfJobBefore;
 
     public Schedule(

@@ -50,14 +50,14 @@ public final class Template implements Serializable {
 
     /** The text to send, or null if an expression is NULL. */
     @Nullable
-    public String render(Scope scope) {
+    public String render(ExpressionContext context) {
         StringBuilder rendered = new StringBuilder(literals.get(0));
         for (int i = 0; i < expressions.size(); i++) {
-            Point value = expressions.get(i).evaluate(scope);
+            Point value = expressions.get(i).evaluate(context);
             if (value == null) {
                 return null;
             }
-            rendered.append(value.toPrompt(scope.zone)).append(literals.get(i + 1));
+            rendered.append(value.toPrompt(context.zone)).append(literals.get(i + 1));
         }
         return rendered.toString();
     }

@@ -11,8 +11,8 @@ import java.time.temporal.ChronoUnit;
 
 /**
  * Converts between three measures of time. A <b>point</b> is what people write. A <b>value</b> is
- * what the cursor column holds: days or milliseconds since 1970. A <b>tick</b> is the least step of
- * the prompts, a day or a second, and windows are made of whole ticks.
+ * what the cursor column holds: days or milliseconds since 1970. A <b>unit</b> is the least step
+ * that the prompts can express, a day or a second, and windows are made of whole units.
  */
 @Internal
 public final class Timeline implements Serializable {
@@ -49,38 +49,38 @@ public final class Timeline implements Serializable {
                 : Point.of(LocalDate.ofEpochDay(value));
     }
 
-    long tick(long value) {
+    long unitOf(long value) {
         return momentPrompts ? Math.floorDiv(value, 1000) : point(value).toDate(zone).toEpochDay();
     }
 
-    /** All values within the ticks. */
-    public Range values(Range ticks) {
-        return new Range(earliest(pointAt(ticks.first)), earliest(pointAt(ticks.last + 1)) - 1);
+    /** All values within the units. */
+    public Range values(Range units) {
+        return new Range(earliest(pointAt(units.first)), earliest(pointAt(units.last + 1)) - 1);
     }
 
-    /** How many ticks it takes to cover a duration. */
-    long ticks(Duration duration) {
-        long perTick = 1000 * (momentPrompts ? 1 : SECONDS_PER_DAY);
-        return (duration.toMillis() + perTick - 1) / perTick;
+    /** How many units it takes to cover a duration. */
+    long unitsIn(Duration duration) {
+        long perUnit = 1000 * (momentPrompts ? 1 : SECONDS_PER_DAY);
+        return (duration.toMillis() + perUnit - 1) / perUnit;
     }
 
     long minus(long value, Duration duration) {
-        return value - (timestampCursor ? duration.toMillis() : ticks(duration));
+        return value - (timestampCursor ? duration.toMillis() : unitsIn(duration));
     }
 
-    String prompt(long tick) {
-        return pointAt(tick).toPrompt(zone);
+    String prompt(long unit) {
+        return pointAt(unit).toPrompt(zone);
     }
 
-    public String describe(Range ticks) {
-        return ticks.first == ticks.last
-                ? prompt(ticks.first)
-                : prompt(ticks.first) + " to " + prompt(ticks.last);
+    public String describe(Range units) {
+        return units.first == units.last
+                ? prompt(units.first)
+                : prompt(units.first) + " to " + prompt(units.last);
     }
 
-    private Point pointAt(long tick) {
+    private Point pointAt(long unit) {
         return momentPrompts
-                ? Point.of(Instant.ofEpochSecond(tick))
-                : Point.of(LocalDate.ofEpochDay(tick));
+                ? Point.of(Instant.ofEpochSecond(unit))
+                : Point.of(LocalDate.ofEpochDay(unit));
     }
 }

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 final class UnreadWindows {
     private final Deque<Window> waiting = new ArrayDeque<>();
     private final Set<Window> reading = new LinkedHashSet<>();
-    private final NavigableMap<Long, Integer> countByFirstTick = new TreeMap<>();
+    private final NavigableMap<Long, Integer> countByFirstUnit = new TreeMap<>();
     private int probes;
 
     void addFirst(Window window) {
@@ -57,8 +57,8 @@ final class UnreadWindows {
     }
 
     /** The greatest long if there is no window. */
-    long firstTick() {
-        return countByFirstTick.isEmpty() ? Long.MAX_VALUE : countByFirstTick.firstKey();
+    long firstUnit() {
+        return countByFirstUnit.isEmpty() ? Long.MAX_VALUE : countByFirstUnit.firstKey();
     }
 
     List<Window> toList() {
@@ -68,8 +68,8 @@ final class UnreadWindows {
     }
 
     private void count(Window window, int change) {
-        countByFirstTick.merge(
-                window.ticks.first,
+        countByFirstUnit.merge(
+                window.units.first,
                 change,
                 (before, added) -> before + added == 0 ? null : before + added);
         probes += window.purpose.isProbe() ? change : 0;

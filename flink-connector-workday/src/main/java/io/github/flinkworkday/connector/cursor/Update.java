@@ -27,7 +27,7 @@ public final class Update {
     private long frontier;
 
     public Update(long number, ReadRules rules, WindowSizer sizer, UpdatePlan plan) {
-        this(number, rules, sizer, new UpdateState(plan, plan.ticks.first, List.of(), Map.of()));
+        this(number, rules, sizer, new UpdateState(plan, plan.units.first, List.of(), Map.of()));
     }
 
     public Update(long number, ReadRules rules, WindowSizer sizer, UpdateState state) {
@@ -67,7 +67,7 @@ public final class Update {
         accept(window, result);
         unread.remove(window);
         if (window.purpose == Purpose.ROWS) {
-            sizer.read(window.ticks, result.rows);
+            sizer.read(window.units, result.rows);
         }
         if (proof.isOwed() && !unread.hasProbe() && read.hasDatedRows()) {
             proof.nextProbe(read.results()).ifPresent(unread::addFirst);
@@ -91,20 +91,20 @@ public final class Update {
         if (cursor == null
                 || cursor.endPrompt == null
                 || window.purpose.asksWider()
-                || window.ticks.length()
-                        <= (certain ? 1 : cursor.timeline.ticks(LEAST_GUESSED_SPLIT))) {
+                || window.units.length()
+                        <= (certain ? 1 : cursor.timeline.unitsIn(LEAST_GUESSED_SPLIT))) {
             return false;
         }
         unread.remove(window);
-        long middle = window.ticks.first + window.ticks.length() / 2;
+        long middle = window.units.first + window.units.length() / 2;
         unread.addFirst(
-                new Window(window.purpose, new Range(middle, window.ticks.last), window.partition));
+                new Window(window.purpose, new Range(middle, window.units.last), window.partition));
         unread.addFirst(
                 new Window(
                         window.purpose,
-                        new Range(window.ticks.first, middle - 1),
+                        new Range(window.units.first, middle - 1),
                         window.partition));
-        sizer.refused(window.ticks, certain);
+        sizer.refused(window.units, certain);
         return true;
     }
 
@@ -126,7 +126,7 @@ public final class Update {
                             greatest,
                             Math.min(
                                     timeline.earliest(Point.of(plan.began)),
-                                    timeline.values(plan.ticks).last));
+                                    timeline.values(plan.units).last));
             if (mark == null || reached > timeline.earliest(mark)) {
                 mark = timeline.point(reached);
             }
@@ -147,7 +147,7 @@ public final class Update {
         return unread.waiting();
     }
 
-    /** How many ticks wide the next windows would be. */
+    /** How many units wide the next windows would be. */
     public long windowWidth() {
         return sizer.width();
     }
@@ -162,9 +162,9 @@ public final class Update {
 
     /** How much of the range is read, from 0 to 1. */
     public double shareRead() {
-        return plan.ticks.isEmpty()
+        return plan.units.isEmpty()
                 ? 1
-                : (double) read.ticks() / plan.ticks.length() / plan.partitions.size();
+                : (double) read.units() / plan.units.length() / plan.partitions.size();
     }
 
     /** In the plan's order, the empty ones too. */
@@ -183,18 +183,18 @@ public final class Update {
      * of the range.
      */
     private long greatestReached(Cursor cursor) {
-        long firstUnread = Math.min(frontier, unread.firstTick());
+        long firstUnread = Math.min(frontier, unread.firstUnit());
         if (cursor.hasColumn()) {
             return read.greatestBefore(firstUnread);
         }
-        Range whole = new Range(plan.ticks.first, firstUnread - 1);
+        Range whole = new Range(plan.units.first, firstUnread - 1);
         return whole.isEmpty() ? Range.NO_VALUE : cursor.timeline.values(whole).last;
     }
 
     private void plan(Instant now) {
         Cursor cursor = rules.cursor;
-        if (frontier <= plan.ticks.last) {
-            Range rest = new Range(frontier, plan.ticks.last);
+        if (frontier <= plan.units.last) {
+            Range rest = new Range(frontier, plan.units.last);
             List<Range> pieces =
                     cursor == null || cursor.endPrompt == null
                             ? List.of(rest)
@@ -208,16 +208,16 @@ public final class Update {
         } else if (cursor != null
                 && cursor.endPrompt != null
                 && unread.reading() == 0
-                && !plan.ticks.isEmpty()) {
+                && !plan.units.isEmpty()) {
             // A second look and a closing window both repeat days that were read. Without a key,
             // their rows would be loaded twice.
             if (proof.isOwed()
                     && (rules.keyed || !read.hasDatedRows())
                     && !wasRead(Purpose.SECOND_LOOK)
                     && hasNarrowWindow()) {
-                addForEachPartition(Purpose.SECOND_LOOK, plan.ticks);
+                addForEachPartition(Purpose.SECOND_LOOK, plan.units);
             } else if (rules.keyed && plan.kind.findsDeletes() && !wasRead(Purpose.CLOSING)) {
-                addForEachPartition(Purpose.CLOSING, closingTicks(cursor.timeline, now));
+                addForEachPartition(Purpose.CLOSING, closingUnits(cursor.timeline, now));
             }
         }
     }
@@ -226,25 +226,25 @@ public final class Update {
      * Where a row that was edited during a sweep can be: after the range's end, or from the sweep's
      * own day on.
      */
-    private Range closingTicks(Timeline timeline, Instant now) {
+    private Range closingUnits(Timeline timeline, Instant now) {
         long today =
-                timeline.tick(
+                timeline.unitOf(
                         timeline.earliest(
                                 Point.of(LocalDate.ofInstant(plan.began, timeline.zone))));
         long tomorrow =
-                timeline.tick(
+                timeline.unitOf(
                         timeline.latest(
                                 Point.of(LocalDate.ofInstant(now, timeline.zone).plusDays(1))));
-        return new Range(Math.min(today, plan.ticks.last + 1), Math.max(tomorrow, plan.ticks.last));
+        return new Range(Math.min(today, plan.units.last + 1), Math.max(tomorrow, plan.units.last));
     }
 
-    private void addForEachPartition(Purpose purpose, Range ticks) {
-        plan.partitions.forEach(partition -> unread.addLast(new Window(purpose, ticks, partition)));
+    private void addForEachPartition(Purpose purpose, Range units) {
+        plan.partitions.forEach(partition -> unread.addLast(new Window(purpose, units, partition)));
     }
 
     private boolean hasNarrowWindow() {
         return read.results().keySet().stream()
-                .anyMatch(window -> window.ticks.length() < WindowSizer.LEAST_UNPROVED_DAYS);
+                .anyMatch(window -> window.units.length() < WindowSizer.LEAST_UNPROVED_DAYS);
     }
 
     private boolean wasRead(Purpose purpose) {

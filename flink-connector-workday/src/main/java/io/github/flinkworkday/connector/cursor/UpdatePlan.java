@@ -20,7 +20,7 @@ import static java.util.Objects.requireNonNull;
 @Internal
 public final class UpdatePlan implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final Range SNAPSHOT_TICK = new Range(0, 0);
+    private static final Range SNAPSHOT_UNIT = new Range(0, 0);
 
     /** What an update is for. State stores the position of each constant. */
     public enum Kind {
@@ -44,7 +44,7 @@ public final class UpdatePlan implements Serializable {
     public final Kind kind;
     public final Instant began;
     public final Progress before;
-    public final Range ticks;
+    public final Range units;
     public final Map<String, String> prompts;
 
     /**
@@ -57,13 +57,13 @@ public final class UpdatePlan implements Serializable {
             Kind kind,
             Instant began,
             Progress before,
-            Range ticks,
+            Range units,
             Map<String, String> prompts,
             List<List<String>> partitions) {
         this.kind = kind;
         this.began = began;
         this.before = before;
-        this.ticks = ticks;
+        this.units = units;
         this.prompts = prompts;
         this.partitions = partitions;
     }
@@ -76,7 +76,7 @@ public final class UpdatePlan implements Serializable {
                     Kind.SNAPSHOT,
                     now,
                     progress,
-                    SNAPSHOT_TICK,
+                    SNAPSHOT_UNIT,
                     rules.sharedPrompts(progress, now),
                     rules.partitions(now));
         }
@@ -112,10 +112,10 @@ public final class UpdatePlan implements Serializable {
     public static UpdatePlan over(
             ReadRules rules, Kind kind, Progress progress, Instant now, Range values) {
         Timeline timeline = requireNonNull(rules.cursor).timeline;
-        Range ticks =
+        Range units =
                 values.isEmpty()
                         ? new Range(1, 0)
-                        : new Range(timeline.tick(values.first), timeline.tick(values.last));
+                        : new Range(timeline.unitOf(values.first), timeline.unitOf(values.last));
         // A sweep or backfill gives current_offset() no value, or a prompt that uses it would hide
         // the rows before the mark.
         Progress offset = kind == Kind.INCREMENT ? progress : Progress.NONE;
@@ -123,7 +123,7 @@ public final class UpdatePlan implements Serializable {
                 kind,
                 now,
                 progress,
-                ticks,
+                units,
                 rules.sharedPrompts(offset, now),
                 rules.partitions(now));
     }
@@ -143,7 +143,7 @@ public final class UpdatePlan implements Serializable {
                 kind,
                 began,
                 before,
-                ticks,
+                units,
                 prompts,
                 chosen.stream()
                         .map(List::copyOf)
@@ -152,7 +152,7 @@ public final class UpdatePlan implements Serializable {
     }
 
     /** A piece of this update, which goes on from the given progress. */
-    public UpdatePlan withTicks(Range piece, Progress progress) {
+    public UpdatePlan withUnits(Range piece, Progress progress) {
         return new UpdatePlan(kind, began, progress, piece, prompts, partitions);
     }
 
@@ -162,10 +162,10 @@ public final class UpdatePlan implements Serializable {
         if (cursor == null) {
             return Range.ALL;
         }
-        if (ticks.isEmpty()) {
-            return ticks;
+        if (units.isEmpty()) {
+            return units;
         }
-        Range values = cursor.timeline.values(ticks);
+        Range values = cursor.timeline.values(units);
         return cursor.isOpenEnded() && kind != Kind.BACKFILL
                 ? new Range(values.first, Long.MAX_VALUE)
                 : values;
@@ -173,7 +173,7 @@ public final class UpdatePlan implements Serializable {
 
     /** Whether a row without a cursor value is gone if this update lacks it. */
     public boolean coversUndated() {
-        return kind == Kind.SNAPSHOT || (kind == Kind.FULL_SWEEP && !ticks.isEmpty());
+        return kind == Kind.SNAPSHOT || (kind == Kind.FULL_SWEEP && !units.isEmpty());
     }
 
     public String describe(ReadRules rules) {
@@ -182,9 +182,9 @@ public final class UpdatePlan implements Serializable {
                     ? partitions.size() + (partitions.size() == 1 ? " partition" : " partitions")
                     : "the whole report";
         }
-        return ticks.isEmpty()
+        return units.isEmpty()
                 ? "nothing (the start is after the end)"
-                : rules.cursor.timeline.describe(ticks);
+                : rules.cursor.timeline.describe(units);
     }
 
     public WindowRequest request(ReadRules rules, Window window) {
@@ -201,14 +201,14 @@ public final class UpdatePlan implements Serializable {
         }
         Timeline timeline = cursor.timeline;
         int margin = cursor.asksWider() || window.purpose.asksWider() ? 1 : 0;
-        Range askedTicks = new Range(window.ticks.first - margin, window.ticks.last + margin);
-        Range asked = timeline.values(askedTicks);
-        Range kept = timeline.values(window.ticks);
+        Range askedUnits = new Range(window.units.first - margin, window.units.last + margin);
+        Range asked = timeline.values(askedUnits);
+        Range kept = timeline.values(window.units);
         Range covered = covered(rules);
         boolean proof = window.purpose.isProbe();
-        sent.put(cursor.startPrompt, timeline.prompt(askedTicks.first));
+        sent.put(cursor.startPrompt, timeline.prompt(askedUnits.first));
         if (cursor.endPrompt != null) {
-            sent.put(cursor.endPrompt, timeline.prompt(askedTicks.last));
+            sent.put(cursor.endPrompt, timeline.prompt(askedUnits.last));
         } else {
             asked = new Range(asked.first, Long.MAX_VALUE);
             if (!proof) {
@@ -223,11 +223,11 @@ public final class UpdatePlan implements Serializable {
         boolean keepsUndated =
                 rules.keyed
                         || (window.purpose == Window.Purpose.ROWS
-                                && window.ticks.first == ticks.first);
+                                && window.units.first == units.first);
         // Without a cursor column, the row of a later update replaces the stored one, whatever
         // range that was read in.
         return new WindowRequest(
-                timeline.describe(window.ticks) + partition,
+                timeline.describe(window.units) + partition,
                 sent,
                 window.partition,
                 asked,

@@ -11,7 +11,7 @@ import java.util.Map;
 public final class UpdateState {
     public final UpdatePlan plan;
 
-    /** The first tick that is in no window yet. */
+    /** The first unit that is in no window yet. */
     public final long frontier;
 
     public final List<Window> unread;

@@ -7,7 +7,7 @@ import javax.annotation.Nullable;
 import java.util.List;
 import java.util.Objects;
 
-/** The ticks that one request reads, in one partition. */
+/** The units that one request reads, in one partition. */
 @Internal
 public final class Window {
     /** Why a window is read. State stores the position of each constant. */
@@ -37,14 +37,14 @@ public final class Window {
     }
 
     public final Purpose purpose;
-    public final Range ticks;
+    public final Range units;
 
     /** A value for each of the rules' axes. */
     public final List<String> partition;
 
-    public Window(Purpose purpose, Range ticks, List<String> partition) {
+    public Window(Purpose purpose, Range units, List<String> partition) {
         this.purpose = purpose;
-        this.ticks = ticks;
+        this.units = units;
         this.partition = partition;
     }
 
@@ -52,17 +52,17 @@ public final class Window {
     public boolean equals(@Nullable Object other) {
         return other instanceof Window
                 && ((Window) other).purpose == purpose
-                && ((Window) other).ticks.equals(ticks)
+                && ((Window) other).units.equals(units)
                 && ((Window) other).partition.equals(partition);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(purpose.ordinal(), ticks, partition);
+        return Objects.hash(purpose.ordinal(), units, partition);
     }
 
     @Override
     public String toString() {
-        return purpose + " " + ticks + " " + partition;
+        return purpose + " " + units + " " + partition;
     }
 }

@@ -37,16 +37,16 @@ public final class WindowSizer {
                         : rules.cursor.timeline;
         this.automatic = rules.windowSize == null;
 
-        this.opening = timeline.ticks(Duration.ofDays(7));
-        this.month = timeline.ticks(Duration.ofDays(31));
-        this.year = timeline.ticks(Duration.ofDays(366));
-        this.width = rules.windowSize == null ? month : timeline.ticks(rules.windowSize);
+        this.opening = timeline.unitsIn(Duration.ofDays(7));
+        this.month = timeline.unitsIn(Duration.ofDays(31));
+        this.year = timeline.unitsIn(Duration.ofDays(366));
+        this.width = rules.windowSize == null ? month : timeline.unitsIn(rules.windowSize);
     }
 
     /** Goes on at the width that an earlier job had reached, without a small first window. */
-    void continueAt(long ticks) {
+    void continueAt(long units) {
         opened = true;
-        width = ticks;
+        width = units;
     }
 
     long width() {
@@ -78,7 +78,7 @@ public final class WindowSizer {
         return windows;
     }
 
-    void read(Range ticks, long rows) {
+    void read(Range units, long rows) {
         if (!automatic) {
             return;
         }
@@ -87,18 +87,18 @@ public final class WindowSizer {
         // it did serve.
         long target =
                 carefulWindows-- > 0 ? Math.min(TARGET_ROWS, Math.max(1, mostRows)) : TARGET_ROWS;
-        long fitting = rows == 0 ? year : ticks.length() * target / rows;
-        long grown = Math.max(width, GROWTH * ticks.length());
+        long fitting = rows == 0 ? year : units.length() * target / rows;
+        long grown = Math.max(width, GROWTH * units.length());
         width = Math.max(1, Math.min(year, Math.min(fitting, grown)));
     }
 
-    void refused(Range ticks, boolean certain) {
+    void refused(Range units, boolean certain) {
         if (automatic) {
             carefulWindows =
                     certain
                             ? Long.MAX_VALUE
                             : Math.max(carefulWindows, CAREFUL_WINDOWS_AFTER_GUESS);
-            width = Math.max(1, Math.min(width, ticks.length() / 2));
+            width = Math.max(1, Math.min(width, units.length() / 2));
         }
     }
 

@@ -91,7 +91,7 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
             throws IOException {
         out.writeByte(update.plan.kind.ordinal());
         out.writeLong(update.plan.began.toEpochMilli());
-        StateFormat.writeRange(update.plan.ticks, out);
+        StateFormat.writeRange(update.plan.units, out);
         StateFormat.writePrompts(update.plan.prompts, out);
         out.writeInt(update.plan.partitions.size());
         for (List<String> partition : update.plan.partitions) {
@@ -142,7 +142,7 @@ final class EnumeratorStateSerializer implements SimpleVersionedSerializer<Enume
 
     private static void writeWindow(Window window, DataOutputSerializer out) throws IOException {
         out.writeByte(window.purpose.ordinal());
-        StateFormat.writeRange(window.ticks, out);
+        StateFormat.writeRange(window.units, out);
         StateFormat.writePartition(window.partition, out);
     }
 

@@ -22,7 +22,7 @@ public final class UpdateStatus implements SourceEvent {
     public final Progress progress;
     public final int windows;
 
-    /** In ticks, for a job that goes on from this one. */
+    /** In units, for a job that goes on from this one. */
     public final long windowWidth;
 
     /**

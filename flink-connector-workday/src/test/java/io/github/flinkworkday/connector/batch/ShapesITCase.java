@@ -176,7 +176,7 @@ class ShapesITCase {
                     window,
                     asked.isEmpty()
                             ? new WindowResult(
-                                    1, 0, new Range(window.ticks.last, window.ticks.last), 1)
+                                    1, 0, new Range(window.units.last, window.units.last), 1)
                             : new WindowResult(0, 0, new Range(1, 0), 0));
             asked.add(window.purpose);
         }

@@ -17,9 +17,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 class ExpressionTest {
     private static final ZoneId PACIFIC = ZoneId.of("America/Los_Angeles");
     private static final Instant NOW = Instant.parse("2026-03-09T06:45:00Z");
-    private static final Scope FIRST_RUN = new Scope(NOW, PACIFIC, null);
-    private static final Scope LATER_RUN =
-            new Scope(NOW, PACIFIC, Point.of(LocalDate.parse("2026-02-12")));
+    private static final ExpressionContext FIRST_RUN = new ExpressionContext(NOW, PACIFIC, null);
+    private static final ExpressionContext LATER_RUN =
+            new ExpressionContext(NOW, PACIFIC, Point.of(LocalDate.parse("2026-02-12")));
 
     @ParameterizedTest
     @CsvSource(

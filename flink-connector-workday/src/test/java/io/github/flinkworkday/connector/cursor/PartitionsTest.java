@@ -154,7 +154,7 @@ class PartitionsTest {
         for (long read = 0; update.hasWindow(NOW); read++) {
             assertThat(update.progress().mark).isNull();
             Window window = update.take();
-            update.finish(window, new WindowResult(2, 0, window.ticks, read));
+            update.finish(window, new WindowResult(2, 0, window.units, read));
         }
 
         assertThat(update.shareRead()).isEqualTo(1);

@@ -163,7 +163,7 @@ public final class Journal implements AfterEachCallback {
         WindowRequest request =
                 plan.request(
                         table.rules,
-                        new Window(Window.Purpose.ROWS, plan.ticks, plan.partitions.get(0)));
+                        new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
         List<String> ids = new ArrayList<>();
         try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
             inspector.read(

@@ -77,10 +77,10 @@ final class Sampler {
     /** A range that is too large or too slow is no fault, since an update would halve it too. */
     private Sample read(UpdatePlan plan) {
         Cursor cursor = table.rules.cursor;
-        boolean canHalve = cursor != null && cursor.endPrompt != null && plan.ticks.length() > 1;
+        boolean canHalve = cursor != null && cursor.endPrompt != null && plan.units.length() > 1;
         Sample sample = new Sample(table.layout.type, table.layout.key);
-        for (List<String> partition : plan.ticks.isEmpty() ? List.<List<String>>of() : partitions) {
-            Window window = new Window(Window.Purpose.ROWS, plan.ticks, partition);
+        for (List<String> partition : plan.units.isEmpty() ? List.<List<String>>of() : partitions) {
+            Window window = new Window(Window.Purpose.ROWS, plan.units, partition);
             Optional<WindowResult> result =
                     inspector.read(
                             table,
@@ -99,9 +99,9 @@ final class Sampler {
     }
 
     private Sample readAHalf(UpdatePlan plan) {
-        long middle = plan.ticks.first + plan.ticks.length() / 2;
-        Sample later = read(partOf(plan, middle, plan.ticks.last));
-        return hasRows(later) ? later : read(partOf(plan, plan.ticks.first, middle - 1));
+        long middle = plan.units.first + plan.units.length() / 2;
+        Sample later = read(partOf(plan, middle, plan.units.last));
+        return hasRows(later) ? later : read(partOf(plan, plan.units.first, middle - 1));
     }
 
     /** Rows without a cursor value come with every range, and so don't count. */
@@ -113,7 +113,7 @@ final class Sampler {
         return UpdatePlan.over(table.rules, UpdatePlan.Kind.BACKFILL, progress, now, values);
     }
 
-    private static UpdatePlan partOf(UpdatePlan plan, long firstTick, long lastTick) {
-        return plan.withTicks(new Range(firstTick, lastTick), plan.before);
+    private static UpdatePlan partOf(UpdatePlan plan, long firstUnit, long lastUnit) {
+        return plan.withUnits(new Range(firstUnit, lastUnit), plan.before);
     }
 }

@@ -141,7 +141,7 @@ public final class Commits {
         if (cursor == null) {
             return new Bookmark(update.name(), null, List.of(), startsOver, properties);
         }
-        Range values = cursor.timeline.values(slice.ticks);
+        Range values = cursor.timeline.values(slice.units);
         Advance advance =
                 new Advance(
                         Dataflow.DEFAULT,
@@ -199,10 +199,10 @@ public final class Commits {
      */
     @Nullable
     private static Point firstStart(@Nullable Cursor cursor, UpdatePlan slice, Progress reached) {
-        if (cursor == null || cursor.hasColumn() || slice.ticks.isEmpty()) {
+        if (cursor == null || cursor.hasColumn() || slice.units.isEmpty()) {
             return reached.firstStart;
         }
-        long start = cursor.timeline.values(slice.ticks).first;
+        long start = cursor.timeline.values(slice.units).first;
         return reached.firstStart == null || start < cursor.timeline.earliest(reached.firstStart)
                 ? cursor.timeline.point(start)
                 : reached.firstStart;

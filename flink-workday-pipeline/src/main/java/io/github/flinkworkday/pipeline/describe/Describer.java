@@ -100,7 +100,7 @@ public final class Describer {
         WindowRequest request =
                 plan.request(
                         bare.rules,
-                        new Window(Window.Purpose.ROWS, plan.ticks, plan.partitions.get(0)));
+                        new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
         try (InterruptibleInspector inspector = new InterruptibleInspector(bare.endpoint)) {
             Optional<ReportSchema> schema = inspector.schema();
             RowType columns =

@@ -41,7 +41,7 @@ public record CatchUp(Prepared update) {
         Range before =
                 new Range(
                         cursor.sweepRange(plan.before, plan.began, null).first,
-                        cursor.timeline.values(plan.ticks).first - 1);
+                        cursor.timeline.values(plan.units).first - 1);
         // Without a key the range is replaced, so it needs the rows of all values.
         return Optional.of(before)
                 .filter(range -> !range.isEmpty())
@@ -85,7 +85,7 @@ public record CatchUp(Prepared update) {
 
     private boolean applies() {
         return update.plan().kind == UpdatePlan.Kind.INCREMENT
-                && !update.plan().ticks.isEmpty()
+                && !update.plan().units.isEmpty()
                 && !update.settings().fullRefresh();
     }
 

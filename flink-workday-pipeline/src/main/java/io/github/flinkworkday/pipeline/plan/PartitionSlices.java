@@ -34,7 +34,7 @@ public final class PartitionSlices implements Slices {
 
     @Override
     public boolean hasNext() {
-        return !whole.ticks.isEmpty() && end < whole.partitions.size();
+        return !whole.units.isEmpty() && end < whole.partitions.size();
     }
 
     @Override

@@ -78,7 +78,7 @@ public final class Planner {
                 partitions.map(listed -> choose(listed, kept.coverage(), sweep)).orElse(List.of());
         UpdatePlan plan =
                 chosen.isEmpty()
-                        ? whole.withTicks(new Range(1, 0), whole.before)
+                        ? whole.withUnits(new Range(1, 0), whole.before)
                         : whole.withPartitions(chosen);
 
         table.options().agingRows().ifPresent(warnings);

@@ -43,14 +43,14 @@ public record Prepared(
     /** For the closing table. */
     public String range() {
         ReadRules rules = columns.table().rules;
-        return plan.ticks.isEmpty()
+        return plan.units.isEmpty()
                 ? "none"
                 : rules.cursor == null && !rules.isPartitioned() ? "all" : plan.describe(rules);
     }
 
     /** For a sentence. */
     public String describe() {
-        return plan.ticks.isEmpty() && !table.isIncremental()
+        return plan.units.isEmpty() && !table.isIncremental()
                 ? "nothing, since all partitions are loaded"
                 : plan.describe(columns.table().rules);
     }

@@ -19,15 +19,15 @@ final class RangeSlices implements Slices {
     private static final int DAYS = 366;
 
     private final UpdatePlan whole;
-    private final long ticksPerSlice;
+    private final long unitsPerSlice;
     private long next;
     private long length;
     private long lastLength;
 
-    private RangeSlices(UpdatePlan whole, long ticksPerSlice, long firstLength) {
+    private RangeSlices(UpdatePlan whole, long unitsPerSlice, long firstLength) {
         this.whole = whole;
-        this.ticksPerSlice = ticksPerSlice;
-        this.next = whole.ticks.first;
+        this.unitsPerSlice = unitsPerSlice;
+        this.next = whole.units.first;
         this.length = firstLength;
     }
 
@@ -71,43 +71,43 @@ final class RangeSlices implements Slices {
                                                                 whole.before,
                                                                 whole.began,
                                                                 new Range(value, value))
-                                                        .ticks
+                                                        .units
                                                         .last)
-                                .orElse(whole.ticks.first));
+                                .orElse(whole.units.first));
     }
 
     private static RangeSlices uncut(UpdatePlan whole) {
-        return new RangeSlices(whole, whole.ticks.length(), whole.ticks.length());
+        return new RangeSlices(whole, whole.units.length(), whole.units.length());
     }
 
     /**
-     * @param lastStoredTick that of the table's greatest cursor value. The first slice reaches that
+     * @param lastStoredUnit that of the table's greatest cursor value. The first slice reaches that
      *     far, since only a commit that covers a stored row's date can see that it was corrected.
      */
     private static RangeSlices yearly(
-            UpdatePlan whole, Timeline timeline, LongSupplier lastStoredTick) {
+            UpdatePlan whole, Timeline timeline, LongSupplier lastStoredUnit) {
         long year = DAYS * (timeline.momentPrompts ? Duration.ofDays(1).toSeconds() : 1);
-        return whole.ticks.length() <= year
+        return whole.units.length() <= year
                 ? uncut(whole)
                 : new RangeSlices(
                         whole,
                         year,
-                        Math.max(year, lastStoredTick.getAsLong() - whole.ticks.first + 1));
+                        Math.max(year, lastStoredUnit.getAsLong() - whole.units.first + 1));
     }
 
     @Override
     public boolean hasNext() {
-        return next <= whole.ticks.last;
+        return next <= whole.units.last;
     }
 
     @Override
     public UpdatePlan next(Progress progress) {
-        long left = whole.ticks.last - next + 1;
+        long left = whole.units.last - next + 1;
         // A short rest is not worth a job of its own.
-        lastLength = left - length < ticksPerSlice / 4 ? left : length;
-        Range ticks = new Range(next, next + lastLength - 1);
+        lastLength = left - length < unitsPerSlice / 4 ? left : length;
+        Range units = new Range(next, next + lastLength - 1);
         next += lastLength;
-        return whole.withTicks(ticks, progress);
+        return whole.withUnits(units, progress);
     }
 
     /**
@@ -115,12 +115,12 @@ final class RangeSlices implements Slices {
      */
     @Override
     public void read(long rows) {
-        length = rows == 0 ? 2 * lastLength : ticksPerSlice;
+        length = rows == 0 ? 2 * lastLength : unitsPerSlice;
     }
 
     @Override
     public double share(double ofSlice) {
-        return (next - whole.ticks.first - lastLength * (1 - Math.min(1, ofSlice)))
-                / whole.ticks.length();
+        return (next - whole.units.first - lastLength * (1 - Math.min(1, ofSlice)))
+                / whole.units.length();
     }
 }

@@ -78,7 +78,7 @@ final class Loader {
         UpdatePlan whole = update.plan();
         tally.readsWith(reader);
         host.listener().notice(name, "Reading " + update.describe() + ".");
-        if (columns.areUnknown() && !whole.ticks.isEmpty()) {
+        if (columns.areUnknown() && !whole.units.isEmpty()) {
             reader.survey(whole);
         }
         if (columns.isEmpty()) {

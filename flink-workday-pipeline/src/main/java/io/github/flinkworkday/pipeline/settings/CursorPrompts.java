@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.connector.cursor.Expression;
+import io.github.flinkworkday.connector.cursor.ExpressionContext;
 import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Scope;
 import io.github.flinkworkday.connector.cursor.Template;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.pipeline.file.Report;
@@ -38,7 +38,9 @@ record CursorPrompts(String start, @Nullable String end) {
         ZonedDateTime at(ZonedDateTime now) {
             ZoneId zone = now.getZone();
             Point point =
-                    value.evaluate(new Scope(now.toInstant(), zone, Point.of(now.toLocalDate())));
+                    value.evaluate(
+                            new ExpressionContext(
+                                    now.toInstant(), zone, Point.of(now.toLocalDate())));
             return point == null ? now : point.toInstant(zone).atZone(zone);
         }
     }

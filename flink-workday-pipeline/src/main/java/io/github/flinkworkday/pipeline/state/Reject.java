@@ -53,7 +53,7 @@ public record Reject(
         if (first == null
                 && rules.cursor != null
                 && (row.key != null || !rules.cursor.hasColumn())) {
-            Range values = rules.cursor.timeline.values(slice.ticks);
+            Range values = rules.cursor.timeline.values(slice.units);
             first = rules.cursor.timeline.point(values.first);
             last = rules.cursor.timeline.point(values.last);
         }

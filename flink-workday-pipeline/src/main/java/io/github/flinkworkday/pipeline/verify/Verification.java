@@ -183,7 +183,7 @@ public final class Verification {
                         : period.isBounded()
                                 ? period.plan(UpdatePlan.Kind.SWEEP, report, progress, now)
                                 : UpdatePlan.sweep(report.rules, progress, now, null);
-        if (plan.ticks.isEmpty()) {
+        if (plan.units.isEmpty()) {
             throw ExplainedException.wrongInput(
                     "There is nothing to compare, since the range starts after its end.");
         }

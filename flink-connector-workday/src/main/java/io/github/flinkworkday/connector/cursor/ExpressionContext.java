@@ -9,12 +9,12 @@ import java.time.ZoneId;
 
 /** What an expression can see. It is fixed when an update begins. */
 @Internal
-public final class Scope {
+public final class ExpressionContext {
     final Instant now;
     final ZoneId zone;
     @Nullable final Point offset;
 
-    public Scope(Instant now, ZoneId zone, @Nullable Point offset) {
+    public ExpressionContext(Instant now, ZoneId zone, @Nullable Point offset) {
         this.now = now;
         this.zone = zone;
         this.offset = offset;
