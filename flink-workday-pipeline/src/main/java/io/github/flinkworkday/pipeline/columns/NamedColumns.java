@@ -52,22 +52,8 @@ final class NamedColumns {
                 : names.stream().filter(name::equalsIgnoreCase).findFirst();
     }
 
-    /** A column of ids goes with its instance, unless it is left out by itself. */
     boolean isChosen(String path) {
-        List<String> meant =
-                Stream.concat(
-                                Stream.of(path),
-                                settings.idTypes().stream()
-                                        .filter(
-                                                type ->
-                                                        path.endsWith("_" + type)
-                                                                && !real.contains(path))
-                                        .map(
-                                                type ->
-                                                        path.substring(
-                                                                0,
-                                                                path.length() - type.length() - 1)))
-                        .toList();
+        List<String> meant = withItsInstance(path);
         return included.isEmpty()
                 ? meant.stream().noneMatch(each -> isAmong(each, excluded))
                 : meant.stream()
@@ -98,7 +84,17 @@ final class NamedColumns {
     }
 
     boolean isHashed(String path) {
-        return isAmong(path, hashed);
+        return withItsInstance(path).stream().anyMatch(each -> isAmong(each, hashed));
+    }
+
+    /** What the file says of an instance holds for the columns of its ids too. */
+    private List<String> withItsInstance(String path) {
+        return Stream.concat(
+                        Stream.of(path),
+                        settings.idTypes().stream()
+                                .filter(type -> path.endsWith("_" + type) && !real.contains(path))
+                                .map(type -> path.substring(0, path.length() - type.length() - 1)))
+                .toList();
     }
 
     /** A misspelt name would let the very values through that it is meant to keep out. */

@@ -195,6 +195,38 @@ class ShapesITCase extends ShapesTestBase {
         assertThat(run().err()).contains("column.Amuont names no field");
     }
 
+    @Test
+    void idsAreHashedAndExcludedWithTheirInstance() {
+        String url =
+                companies().add(ReportRow.of("Company", company("c1"))).baseUrl() + "?format=xml";
+        pipeline(
+                report(
+                        url,
+                        "hashed",
+                        "include_columns: Company_WID",
+                        "columns.ids: WID",
+                        "hash-columns: Company",
+                        "hash-secret: ${env:WORKDAY_PASSWORD}"),
+                report(url, "journal", "exclude_columns: Company", "columns.ids: WID"));
+        assertThat(run().err()).contains("fin.journal: No row has a column to load");
+        assertThat(query("SELECT \"Company_WID\" FROM fin.hashed"))
+                .singleElement()
+                .asString()
+                .matches("\\p{XDigit}{32,}");
+    }
+
+    @Test
+    void trackedChangesFollowARenamedColumn() {
+        put("A 03-10 1");
+        snapshot("primary_keys: Line_ID", "track-changes: true");
+        run();
+        put("A 03-10 2");
+        snapshot("primary_keys: Line_ID", "track-changes: true", "column.Amount.name: total");
+        run();
+        assertThat(query("SELECT CAST(total AS int) FROM fin.journal_changes ORDER BY 1"))
+                .containsExactly("1", "2");
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -208,7 +240,8 @@ class ShapesITCase extends ShapesTestBase {
       columns.decimal: STRING | a type of numbers
       columns.ids: WID | xml
       child-views: true | needs primary_keys
-      on-bad-row: skip | fail or set-aside
+      partition.p.prompt: To&partition.p.values: a&hash-columns: p&hash-secret: ${env:WORKDAY_PASSWORD} | hash
+            on-bad-row: skip | fail or set-aside
       partition.Memo.prompt: To&partition.Memo.values: a | would take the place of the report's field
       partition.p.prompt: To&partition.p.values-from: fin.journal.Memo | goes round in a circle
       partition.p.prompt: To&partition.p.values-from: Memo | takes schema.table.column
