@@ -47,6 +47,11 @@
       <artifactId>commons-io</artifactId>
       <version>2.22.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.15.0</version>
+    </dependency>
 
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -198,6 +203,7 @@
                   <artifactSet>
                     <excludes>
                       <exclude>org.jetbrains:annotations</exclude>
+                      <exclude>org.apache.commons:commons-lang3</exclude>
                     </excludes>
                   </artifactSet>
                   <filters>
@@ -224,6 +230,17 @@
                         <exclude>META-INF/maven/com.sun.xml.bind.jaxb/**</exclude>
                         <exclude>okhttp3/internal/publicsuffix/*.list</exclude>
                       </excludes>
+                    </filter>
+                    <filter>
+                      <!-- Only the edit distance, which needs nothing else. -->
+                      <artifact>org.apache.commons:commons-text</artifact>
+                      <includes>
+                        <include>META-INF/maven/**</include>
+                        <include>**/similarity/LevenshteinDistance*</include>
+                        <include>**/similarity/EditDistance.class</include>
+                        <include>**/similarity/Similarity*</include>
+                        <include>**/similarity/ObjectSimilarityScore.class</include>
+                      </includes>
                     </filter>
                   </filters>
                   <relocations>
@@ -259,6 +276,10 @@
                     <relocation>
                       <pattern>org.apache.commons.io.</pattern>
                       <shadedPattern>${shaded}.org.apache.commons.io.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.commons.text.</pattern>
+                      <shadedPattern>${shaded}.org.apache.commons.text.</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.codehaus.stax2.</pattern>

@@ -49,7 +49,7 @@ class PackagingITCase {
     void sqlJarRefersToNoLibraryByItsOriginalName() {
         Pattern original =
                 Pattern.compile(
-                        "(?<![/\\w])L?(com/(fasterxml|ctc|dynatrace)|de/siegmar|org/apache/commons/io|org/codehaus/stax2|kotlin|okhttp3|okio)/");
+                        "(?<![/\\w])L?(com/(fasterxml|ctc|dynatrace)|de/siegmar|org/apache/commons/(io|text|lang3)|org/codehaus/stax2|kotlin|okhttp3|okio)/");
         assertThat(sqlJar.keySet())
                 .filteredOn(name -> name.endsWith(".class") && !name.contains("/shaded/"))
                 .isNotEmpty()

@@ -88,6 +88,24 @@ class ArchitectureTest {
     }
 
     @Test
+    void flinksInternalsAreUsedInTwoPlacesOnly() {
+        noClasses()
+                .that()
+                .doNotHaveSimpleName("FlinkRows")
+                .and()
+                .doNotHaveSimpleName("Failures")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.flink.runtime..",
+                        "org.apache.flink.table.runtime..",
+                        "org.apache.flink.table.planner..",
+                        "org.apache.flink.table.data.binary..",
+                        "org.apache.flink.table.data.conversion..")
+                .check(PIPELINE);
+    }
+
+    @Test
     void readingAFileNeedsNeitherTheConnectorNorFlink() {
         noClasses()
                 .that()

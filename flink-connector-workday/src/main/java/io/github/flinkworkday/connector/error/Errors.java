@@ -3,10 +3,11 @@ package io.github.flinkworkday.connector.error;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
 import java.util.Collection;
 import java.util.Locale;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 
 /** Builds errors and the parts of their messages. */
 @Internal
@@ -87,15 +88,6 @@ public final class Errors {
     }
 
     private static int editDistance(String a, String b) {
-        int[] costs = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 1; i <= a.length(); i++) {
-            int diagonal = costs[0]++;
-            for (int j = 1; j <= b.length(); j++) {
-                int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                diagonal = costs[j];
-                costs[j] = Math.min(replace, Math.min(costs[j], costs[j - 1]) + 1);
-            }
-        }
-        return costs[b.length()];
+        return LevenshteinDistance.getDefaultInstance().apply(a, b);
     }
 }

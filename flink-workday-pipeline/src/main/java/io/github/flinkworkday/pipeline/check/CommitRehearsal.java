@@ -5,6 +5,7 @@ import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.pipeline.commit.Commits;
+import io.github.flinkworkday.pipeline.commit.FlinkRows;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.host.Host;
@@ -16,7 +17,6 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.utils.JoinedRowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 import java.util.List;
 
@@ -34,7 +34,7 @@ record CommitRehearsal(Prepared update, Host host) {
         return staged.filtered(
                 new ReadJob(host.jobs(), update.table().name())
                         .env()
-                        .fromData(rows, InternalTypeInfo.of(staged.readType())));
+                        .fromData(rows, FlinkRows.typeInformation(staged.readType())));
     }
 
     /** The rows as they would be staged. */

@@ -2,11 +2,10 @@ package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.pipeline.commit.FlinkRows;
 import io.github.flinkworkday.pipeline.plan.IgnoredPrompts;
 
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
@@ -29,12 +28,13 @@ final class Sample {
     private static final int MOST_KEPT = 1000;
     private static final int MOST_KEPT_BYTES = 4 << 20;
 
-    private final RowDataSerializer serializer;
+    private final FlinkRows flink;
     private final List<RowData> kept = new ArrayList<>();
     private final FieldTree fields = new FieldTree();
     private final IgnoredPrompts ignoredPrompts = new IgnoredPrompts();
     private long keptBytes;
-    @Nullable private BinaryRowData widest;
+    @Nullable private RowData widest;
+    private int widestBytes;
     private final List<RowData.FieldGetter> key;
     private final Map<String, Integer> emptyPositions = new LinkedHashMap<>();
     private final Set<List<String>> keys = new HashSet<>();
@@ -42,7 +42,7 @@ final class Sample {
     private Range values = new Range(1, 0);
 
     Sample(RowType type, List<String> key) {
-        this.serializer = new RowDataSerializer(type);
+        this.flink = new FlinkRows(type);
         this.key =
                 key.stream()
                         .map(type::getFieldIndex)
@@ -52,12 +52,13 @@ final class Sample {
     }
 
     void add(RowData row) {
-        BinaryRowData packed = serializer.toBinaryRow(row);
+        int bytes = flink.sizeInBytes(row);
         if (kept.size() < MOST_KEPT && keptBytes < MOST_KEPT_BYTES) {
-            kept.add(packed.copy());
-            keptBytes += packed.getSizeInBytes();
-        } else if (widest == null || packed.getSizeInBytes() > widest.getSizeInBytes()) {
-            widest = packed.copy();
+            kept.add(flink.copy(row));
+            keptBytes += bytes;
+        } else if (bytes > widestBytes) {
+            widest = flink.copy(row);
+            widestBytes = bytes;
         }
         emptyPositions.values().removeIf(at -> !row.isNullAt(at));
         if (++rows <= MOST_KEYS) {

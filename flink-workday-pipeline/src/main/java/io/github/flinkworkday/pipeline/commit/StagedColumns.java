@@ -15,11 +15,9 @@ import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.conversion.RowRowConverter;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.Row;
 
 import java.util.ArrayList;
@@ -83,7 +81,7 @@ public record StagedColumns(
 
     /** Rows that keep the stored versions of these from being taken for gone. */
     public List<RowData> keepingAlive(List<BadRow> rows) {
-        RowType type = type();
+        FlinkRows flink = new FlinkRows(type());
         List<RowData> alive = new ArrayList<>();
         for (BadRow bad : rows) {
             if (bad.key != null && metadata.contains(Metadata.WAITING)) {
@@ -95,10 +93,7 @@ public record StagedColumns(
                                                 names.of(report.layout.key.get(i)),
                                                 requireNonNull(bad.key).get(i)));
                 row.setField(WAITING, true);
-                RowRowConverter converter =
-                        RowRowConverter.create(TypeConversions.fromLogicalToDataType(type));
-                converter.open(StagedColumns.class.getClassLoader());
-                alive.add(converter.toInternal(row));
+                alive.add(flink.of(row));
             }
         }
         return alive;

@@ -3,25 +3,26 @@ package io.github.flinkworkday.pipeline.file;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
-import org.snakeyaml.engine.v2.common.Anchor;
-import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.DocumentStartEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
-import org.snakeyaml.engine.v2.events.MappingStartEvent;
-import org.snakeyaml.engine.v2.events.NodeEvent;
-import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -29,40 +30,28 @@ import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Builds a {@link Yaml} tree from the parser's events, within limits that no honest file meets. */
+/**
+ * Reads a file into a {@link Yaml} tree, with its aliases written out, within limits that no honest
+ * file meets.
+ */
 final class YamlReader {
     private static final int MOST_VALUES = 500_000;
     private static final int DEEPEST = 100;
     private static final Pattern NULL = Pattern.compile("|~|null|Null|NULL");
 
-    private record Anchored(Yaml value, int size, int height) {}
-
     private final String file;
     private final int[] text;
-    private final Iterator<Event> events;
-    private final Map<String, Anchored> anchors = new HashMap<>();
-
-    /** Counts an alias as all that it stands for. */
     private int values;
-
-    private int deepest;
 
     private YamlReader(String file, String text) {
         this.file = file;
         this.text = text.codePoints().toArray();
-        // With a smaller buffer the parser fails on a surrogate pair that straddles two reads.
-        LoadSettings settings =
-                LoadSettings.builder()
-                        .setBufferSize(text.length() + 1)
-                        .setCodePointLimit(Integer.MAX_VALUE)
-                        .build();
-        this.events = new Parse(settings).parseString(text).iterator();
     }
 
     static Yaml read(String file, String text) {
         String tidy = withPlainSpaces(text);
         try {
-            return new YamlReader(file, tidy).document();
+            return new YamlReader(file, tidy).document(tidy);
         } catch (MarkedYamlEngineException e) {
             throw syntaxError(file, tidy, e);
         } catch (ReaderException e) {
@@ -114,6 +103,10 @@ final class YamlReader {
         if (problem.contains("TAB") || source.matches(" *\t.*")) {
             problem = "it has a tab";
             advice = "Indent with spaces.";
+        } else if (problem.contains("undefined alias")) {
+            // The parser's words would quote what may be a password.
+            problem = "this alias has no anchor before it";
+            advice = "Put a value that starts with * in quotes.";
         } else if (source.startsWith("```")) {
             problem = "it has a Markdown fence";
             advice = "Remove the lines that start with ```.";
@@ -131,69 +124,75 @@ final class YamlReader {
                 .error("This is not valid YAML (" + problem + "). " + advice);
     }
 
-    private Yaml document() {
+    private Yaml document(String source) {
         Yaml document = new Yaml.Empty(new Place(file, 0));
-        while (events.hasNext()) {
-            if (events.next() instanceof DocumentStartEvent) {
-                Yaml next = value(events.next(), 0);
-                if (document instanceof Yaml.Empty) {
-                    document = next;
-                } else if (!(next instanceof Yaml.Empty)) {
-                    throw next.place()
-                            .error(
-                                    "A second YAML document starts here. Remove the --- line, or move it to a file of its own.");
-                }
+        for (Composer documents = composerOf(source); documents.hasNext(); ) {
+            Yaml next = value(documents.next(), 0);
+            if (document instanceof Yaml.Empty) {
+                document = next;
+            } else if (!(next instanceof Yaml.Empty)) {
+                throw next.place()
+                        .error(
+                                "A second YAML document starts here. Remove the --- line, or move it to a file of its own.");
             }
         }
         return document;
     }
 
-    private Yaml value(Event event, int depth) {
-        Place place = placeOf(event);
-        if (event instanceof AliasEvent alias) {
-            Anchored anchored = anchors.get(alias.getAlias().getValue());
-            if (anchored == null) {
-                throw place.error(
-                        "This alias has no anchor before it. Put a value that starts with * in quotes.");
-            }
-            count(place, anchored.size(), depth + anchored.height());
-            return anchored.value();
-        }
-        int valuesBefore = values;
-        int deepestBefore = deepest;
-        deepest = 0;
-        count(place, 1, depth);
-        Yaml value;
-        if (event instanceof ScalarEvent scalar) {
-            value = scalar(scalar, place);
-        } else if (event instanceof MappingStartEvent start) {
-            value = mapping(start, place, depth);
-        } else {
-            value = sequence(place, depth);
-        }
-        Optional<Anchor> anchor = ((NodeEvent) event).getAnchor();
-        if (anchor.isPresent()) {
-            anchors.put(
-                    anchor.get().getValue(),
-                    new Anchored(value, values - valuesBefore, deepest - depth));
-        }
-        deepest = Math.max(deepest, deepestBefore);
-        return value;
+    private Composer composerOf(String source) {
+        LoadSettings settings =
+                LoadSettings.builder()
+                        // With a smaller buffer the parser fails on a surrogate pair that straddles
+                        // two reads.
+                        .setBufferSize(source.length() + 1)
+                        .setCodePointLimit(Integer.MAX_VALUE)
+                        .setMaxAliasesForCollections(Integer.MAX_VALUE)
+                        .setSchema(new FailsafeSchema())
+                        .build();
+        // The library composes by recursion, and has no limit of its own on depth.
+        return new Composer(
+                settings,
+                new ParserImpl(settings, new StreamReader(settings, source)) {
+                    private int depth;
+
+                    @Override
+                    public Event next() {
+                        Event event = super.next();
+                        depth +=
+                                event instanceof CollectionStartEvent
+                                        ? 1
+                                        : event instanceof CollectionEndEvent ? -1 : 0;
+                        requireShallow(placeOf(event.getStartMark()), depth - 1);
+                        return event;
+                    }
+                });
     }
 
-    private void count(Place place, int more, int depth) {
-        values += more;
-        deepest = Math.max(deepest, depth);
-        if (values > MOST_VALUES) {
+    private Yaml value(Node node, int depth) {
+        Place place = placeOf(node.getStartMark());
+        requireShallow(place, depth);
+        if (++values > MOST_VALUES) {
             throw place.error(
                     "With its aliases written out, the file has more than the limit of 500,000 values.");
-        } else if (depth > DEEPEST) {
+        }
+        if (node instanceof SequenceNode sequence) {
+            return new Yaml.Sequence(
+                    place,
+                    sequence.getValue().stream().map(item -> value(item, depth + 1)).toList());
+        }
+        return node instanceof MappingNode mapping
+                ? mapping(mapping, place, depth)
+                : scalar((ScalarNode) node, place);
+    }
+
+    private static void requireShallow(Place place, int depth) {
+        if (depth > DEEPEST) {
             throw place.error("Values are nested deeper than the limit of " + DEEPEST + " levels.");
         }
     }
 
-    private static Yaml scalar(ScalarEvent scalar, Place place) {
-        if (scalar.getTag().filter(tag -> !tag.startsWith("tag:yaml.org")).isPresent()) {
+    private static Yaml scalar(ScalarNode scalar, Place place) {
+        if (!scalar.getTag().getValue().startsWith(Tag.PREFIX)) {
             throw place.error("YAML reads a leading ! as a tag. Put the value in single quotes.");
         }
         if (!UTF_8.newEncoder().canEncode(scalar.getValue())) {
@@ -205,51 +204,38 @@ final class YamlReader {
                 : new Yaml.Scalar(place, scalar.getValue());
     }
 
-    private Yaml sequence(Place place, int depth) {
-        List<Yaml> items = new ArrayList<>();
-        for (Event event = events.next();
-                !(event instanceof CollectionEndEvent);
-                event = events.next()) {
-            items.add(value(event, depth + 1));
-        }
-        return new Yaml.Sequence(place, items);
-    }
-
-    private Yaml mapping(MappingStartEvent start, Place place, int depth) {
+    private Yaml mapping(MappingNode node, Place place, int depth) {
         Map<String, Yaml.Field> fields = new LinkedHashMap<>();
         Map<String, Yaml.Field> inherited = new LinkedHashMap<>();
-        boolean onlyKeys = start.isFlow();
-        Event event = events.next();
-        for (; !(event instanceof CollectionEndEvent); event = events.next()) {
-            if (!(value(event, depth + 1) instanceof Yaml.Scalar key)) {
-                throw placeOf(event)
-                        .error(
-                                "A key must be plain text. Put a value with braces in single quotes.");
+        boolean onlyKeys = node.getFlowStyle() == FlowStyle.FLOW;
+        for (NodeTuple entry : node.getValue()) {
+            Place at = placeOf(entry.getKeyNode().getStartMark());
+            if (!(value(entry.getKeyNode(), depth + 1) instanceof Yaml.Scalar key)) {
+                throw at.error(
+                        "A key must be plain text. Put a value with braces in single quotes.");
             }
-            Yaml value = value(events.next(), depth + 1);
+            Yaml value = value(entry.getValueNode(), depth + 1);
             onlyKeys &= value instanceof Yaml.Empty;
             if (key.text().equals("<<")) {
                 inherit(value, inherited);
                 continue;
             }
-            Yaml.Field earlier = fields.put(key.text(), new Yaml.Field(placeOf(event), value));
+            Yaml.Field earlier = fields.put(key.text(), new Yaml.Field(at, value));
             if (earlier != null && !onlyKeys) {
-                throw placeOf(event)
-                        .error(
-                                key.text()
-                                        + " is already set in line "
-                                        + earlier.place().line()
-                                        + ".");
+                throw at.error(
+                        key.text() + " is already set in line " + earlier.place().line() + ".");
             }
         }
         inherited.forEach(fields::putIfAbsent);
-        String braced = null;
-        if (onlyKeys && !fields.isEmpty()) {
-            // The event ends just after its brace, and begins at an anchor if there is one.
-            int from = start.getEndMark().orElseThrow().getIndex() - 1;
-            braced = new String(text, from, event.getEndMark().orElseThrow().getIndex() - from);
-        }
-        return new Yaml.Mapping(place, fields, braced);
+        return new Yaml.Mapping(
+                place, fields, onlyKeys && !fields.isEmpty() ? bracedText(node) : null);
+    }
+
+    private String bracedText(MappingNode node) {
+        int from = node.getStartMark().orElseThrow().getIndex();
+        String source = new String(text, from, node.getEndMark().orElseThrow().getIndex() - from);
+        // An anchor may stand before the brace, and a pair within a list has none.
+        return source.substring(Math.max(0, source.indexOf('{')));
     }
 
     private static void inherit(Yaml source, Map<String, Yaml.Field> inherited) {
@@ -262,7 +248,7 @@ final class YamlReader {
         }
     }
 
-    private Place placeOf(Event event) {
-        return new Place(file, event.getStartMark().map(Mark::getLine).orElse(0) + 1);
+    private Place placeOf(Optional<Mark> mark) {
+        return new Place(file, mark.map(Mark::getLine).orElse(0) + 1);
     }
 }

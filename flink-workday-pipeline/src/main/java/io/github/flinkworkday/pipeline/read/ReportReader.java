@@ -11,6 +11,7 @@ import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.commit.FlinkRows;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -25,7 +26,6 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 import javax.annotation.Nullable;
 
@@ -107,7 +107,8 @@ public final class ReportReader {
                                                         report,
                                                         plan,
                                                         List.of(),
-                                                        InternalTypeInfo.of(report.layout.type),
+                                                        FlinkRows.typeInformation(
+                                                                report.layout.type),
                                                         null)
                                                 .sinkTo(new DiscardingSink<>()))
                         .fields);
@@ -172,7 +173,8 @@ public final class ReportReader {
                                                         report,
                                                         plan,
                                                         staged.metadata(),
-                                                        InternalTypeInfo.of(staged.readType()),
+                                                        FlinkRows.typeInformation(
+                                                                staged.readType()),
                                                         previous));
                                 rows.sinkTo(
                                                 host.jobs().isEmbedded()
