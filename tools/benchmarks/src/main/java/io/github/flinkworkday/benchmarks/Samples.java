@@ -37,30 +37,30 @@ public final class Samples {
                 .generated();
     }
 
-    /** The types that a pipeline gives these columns, except that some kinds stay text. */
-    public static RowType typeOf(List<Column> columns, Set<Column.Type> asText) {
-        return (RowType) row(columns, asText).getLogicalType();
-    }
+/** The types that a pipeline gives these columns. */
+public static RowType typeOf(List<Column> columns) {
+    return (RowType) row(columns).getLogicalType();
+}
 
     public static String count(long rows) {
         return String.format(Locale.ROOT, "%,d", rows);
     }
 
-    private static DataType row(List<Column> columns, Set<Column.Type> asText) {
+    private static DataType row(List<Column> columns) {
         return DataTypes.ROW(
                 columns.stream()
-                        .map(column -> DataTypes.FIELD(column.name(), type(column, asText)))
+                        .map(column -> DataTypes.FIELD(column.name(), type(column)))
                         .toList());
     }
 
-    private static DataType type(Column column, Set<Column.Type> asText) {
-        return switch (asText.contains(column.type()) ? Column.Type.TEXT : column.type()) {
+    private static DataType type(Column column) {
+        return switch (column.type()) {
             case TEXT, RICH_TEXT, INSTANCE, MULTI_INSTANCE -> DataTypes.STRING();
             case DECIMAL, MONEY -> DataTypes.DECIMAL(38, 18);
             case BOOLEAN -> DataTypes.BOOLEAN();
             case DATE -> DataTypes.DATE();
             case DATE_TIME -> DataTypes.TIMESTAMP_LTZ(3);
-            case GROUP -> DataTypes.ARRAY(row(column.members(), asText));
+            case GROUP -> DataTypes.ARRAY(row(column.members()));
         };
     }
 }

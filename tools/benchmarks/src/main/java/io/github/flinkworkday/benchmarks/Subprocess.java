@@ -1,63 +1,48 @@
 package io.github.flinkworkday.benchmarks;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-
 /**
  * A process that did not fail: what it printed, and how long it ran.
  *
- * @param finished false if it was stopped at its time limit
+ * @param peakBytes the most memory that was resident, or 0 where there is no {@code /proc}
  */
-public record Subprocess(String output, double seconds, boolean finished) {
+public record Subprocess(String output, double seconds, long peakBytes) {
     private static final Duration HUNG = Duration.ofMinutes(30);
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
+    private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
 
-    public static Subprocess run(Path folder, List<String> command, Map<String, String> variables)
-            throws IOException, InterruptedException {
-        Subprocess process = runAtMost(HUNG, folder, command, variables);
-        if (!process.finished) {
-            throw new IOException(command.get(0) + " hung.");
-        }
-        return process;
-    }
-
-    public static Subprocess runAtMost(
-            Duration limit, Path folder, List<String> command, Map<String, String> variables)
-            throws IOException, InterruptedException {
+    public static Subprocess run(Path folder, List<String> command, Map<String, String> variables) throws IOException, InterruptedException {
         Path output = Files.createTempFile("benchmark-", ".out");
         Path errors = Files.createTempFile("benchmark-", ".err");
-        ProcessBuilder builder =
-                new ProcessBuilder(command)
-                        .directory(folder.toFile())
-                        .redirectOutput(output.toFile())
-                        .redirectError(errors.toFile());
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(output.toFile()).redirectError(errors.toFile());
         builder.environment().putAll(variables);
         long start = System.nanoTime();
         Process process = builder.start();
         try {
-            boolean finished = process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
-            double seconds = (System.nanoTime() - start) / 1e9;
-            if (!finished) {
-                process.destroy();
-                process.waitFor(1, TimeUnit.MINUTES);
-            } else if (process.exitValue() != 0) {
-                throw new IOException(
-                        command.get(0)
-                                + " ended with status "
-                                + process.exitValue()
-                                + ":\n"
-                                + Files.readString(errors)
-                                + Files.readString(output));
+            long peak = 0;
+            while (!process.waitFor(BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS)) {
+                peak = Math.max(peak, peakSoFar(process));
+                if (System.nanoTime() - start > HUNG.toNanos()) {
+                    throw new IOException(command.get(0) + " hung.");
+                }
             }
-            return new Subprocess(Files.readString(output), seconds, finished);
+            double seconds = (System.nanoTime() - start) / 1e9;
+            if (process.exitValue() != 0) {
+                throw new IOException("%s ended with status %d:%n%s%s".formatted(command.get(0), process.exitValue(), Files.readString(errors), Files.readString(output)));
+            }
+            return new Subprocess(Files.readString(output), seconds, peak);
         } finally {
             process.destroyForcibly();
             Files.delete(output);
             Files.delete(errors);
+        }
+    }
+
+    private static long peakSoFar(Process process) {
+        try {
+            Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
+            return peak.find() ? Long.parseLong(peak.group(1)) * 1024 : 0;
+        } catch (IOException endedOrNotLinux) {
+            return 0;
         }
     }
 }

@@ -1,18 +1,7 @@
 package io.github.flinkworkday.benchmarks.result;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
-
-/**
- * What some work took: time, requests or memory. Less is better.
- *
- * @param stopped whether the work was cut short, so that the whole would have taken more
- */
-public record Cost(double amount, String unit, boolean stopped) {
-    public Cost(double amount, String unit) {
-        this(amount, unit, false);
-    }
-
+/** What some work took: time, requests or memory. Less is better. */
+public record Cost(double amount, String unit) {
     public static Cost seconds(double seconds) {
         return new Cost(seconds, "s");
     }
@@ -23,6 +12,6 @@ public record Cost(double amount, String unit, boolean stopped) {
 
     @Override
     public String toString() {
-        return (stopped ? "≥ " : "") + rounded(amount) + " " + unit;
+        return rounded(amount) + " " + unit;
     }
 }

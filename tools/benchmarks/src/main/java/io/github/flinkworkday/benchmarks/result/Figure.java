@@ -30,10 +30,7 @@ public record Figure(
         return cost.amount() > allowance().orElse(Double.POSITIVE_INFINITY);
     }
 
-    String ratio() {
-        String bound = !baselineCost.stopped() ? "" : target.speed() ? "≥ " : "≤ ";
-        return target.speed()
-                ? bound + Cost.rounded(baselineCost.amount() / cost.amount()) + " × as fast"
-                : bound + Cost.rounded(cost.amount() / baselineCost.amount()) + " × as much";
-    }
+String ratio() {
+    return target.speed() ? Cost.rounded(baselineCost.amount() / cost.amount()) + " × as fast" : Cost.rounded(cost.amount() / baselineCost.amount()) + " × as much";
+}
 }

@@ -38,7 +38,7 @@ record Database(String url, Map<String, String> credentials) {
         }
     }
 
-    private Connection connect() throws SQLException {
+    Connection connect() throws SQLException {
         return DriverManager.getConnection(
                 url, credentials.get("username"), credentials.get("password"));
     }

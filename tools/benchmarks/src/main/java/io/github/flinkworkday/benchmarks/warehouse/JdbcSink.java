@@ -3,6 +3,7 @@ package io.github.flinkworkday.benchmarks.warehouse;
 import io.github.flinkworkday.benchmarks.Samples;
 import io.github.flinkworkday.benchmarks.Subprocess;
 import io.github.flinkworkday.benchmarks.result.Cost;
+import io.github.flinkworkday.simulator.Report;
 
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -17,8 +18,9 @@ import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
 
-/** The baseline for {@code run}: the same source into Flink's JDBC upsert sink, in Flink SQL. */
-final class JdbcSink {
+/** {@code run} into PostgreSQL, beside the same source into Flink's JDBC upsert sink in Flink SQL. */
+public final class JdbcSink {
+    private static final int BATCH_ROWS = 5000;
     private static final String SCRIPT =
             """
             SET 'table.local-time-zone' = 'UTC';
@@ -36,23 +38,31 @@ final class JdbcSink {
             """;
 
     private final Pipeline pipeline;
-    private final List<RowType.RowField> columns;
+private final ReadyTenant tenant;
+private final List<RowType.RowField> columns;
 
-    /** A sink that was stopped at its time limit has only some of the rows. */
-    record Result(Cost time, long rows) {}
+private JdbcSink(Pipeline pipeline, ReadyTenant tenant, Report journal) {
+    this.pipeline = pipeline;
+    this.tenant = tenant;
+    this.columns = Samples.typeOf(journal.columns()).getFields();
+}
 
-    JdbcSink(Pipeline pipeline) {
-        this.pipeline = pipeline;
-        this.columns = Samples.typeOf(pipeline.journal.columns(), Set.of()).getFields();
+public static List<Figure> measure(Setting setting) throws Exception {
+    Report journal = Samples.journal(setting.rows(1_000_000), 1);
+    // The JDBC sink cannot write a list of rows.
+    journal.dropColumn("Lines_group");
+    try (Databases databases = new Databases(setting, Engine.POSTGRESQL);
+            ReadyTenant tenant = new ReadyTenant(setting.scratch(), journal, Samples.firstDay(1))) {
+        Pipeline pipeline = Pipeline.incremental(setting, tenant);
+        Database warehouse = databases.create();
+        Cost ours = Cost.seconds(pipeline.firstLoad(warehouse).seconds());
+        Cost sink = new JdbcSink(pipeline, tenant, journal).load(warehouse);
+        return List.of(Figure.of("`run`, %s rows without their group into PostgreSQL".formatted(Samples.count(journal.rowCount())), ours, "JDBC upsert sink, tuned", sink, Target.ANY_SPEED));
     }
+}
 
-    /**
-     * Fills a new table beside the one that {@code run} has loaded, and checks that their rows
-     * agree.
-     *
-     * @param parameters for the driver's URL
-     */
-    Result load(Database warehouse, int batchRows, String parameters, Duration limit)
+/** Fills a new table beside the one that {@code run} has loaded, and checks that their rows agree. */
+private Cost load(Database warehouse)
             throws IOException, InterruptedException, SQLException {
         // Flink's PostgreSQL dialect does not quote names.
         warehouse.execute(
@@ -67,11 +77,9 @@ final class JdbcSink {
         String script =
                 SCRIPT.formatted(
                         list(column -> column.getName() + " " + column.getType().asSummaryString()),
-                        pipeline.journal.url(),
-                        pipeline.start,
-                        Pipeline.END,
+                        tenant.url(), tenant.startPrompt(), ReadyTenant.END_PROMPT,
                         list(column -> column.getName() + " " + sinkType(column)),
-                        warehouse.url() + parameters,
+                        warehouse.url() + "?reWriteBatchedInserts=true",
                         warehouse.credentials().entrySet().stream()
                                 .map(
                                         option ->
@@ -81,23 +89,14 @@ final class JdbcSink {
                                                                 option.getValue()
                                                                         .replace("'", "''")))
                                 .collect(Collectors.joining()),
-                        batchRows);
-        Subprocess process = pipeline.sql(script, limit);
-        long rows = warehouse.numbers("SELECT count(*) FROM upserted").get(0);
-        if (process.finished()) {
-            requireEqual("Rows upserted", rows, pipeline.journal.rowCount());
-        } else if (rows == 0) {
-            throw new IllegalStateException(
-                    "The JDBC sink wrote no row in "
-                            + limit.toSeconds()
-                            + " s, and may have hung.");
-        }
-        String differing =
+                        BATCH_ROWS);
+Subprocess process = pipeline.sql(script);
+requireEqual("Rows upserted", warehouse.numbers("SELECT count(*) FROM upserted"), List.of(tenant.totals().rows()));
+String differing =
                 "SELECT count(*) FROM (SELECT %s FROM upserted EXCEPT SELECT %s FROM %s) AS differing"
                         .formatted(comparable(""), comparable("\""), Pipeline.TABLE);
         requireEqual("Rows that differ", warehouse.numbers(differing), List.of(0L));
-        warehouse.execute("DROP TABLE upserted");
-        return new Result(new Cost(process.seconds(), "s", !process.finished()), rows);
+        return Cost.seconds(process.seconds());
     }
 
     private String list(Function<RowType.RowField, String> text) {

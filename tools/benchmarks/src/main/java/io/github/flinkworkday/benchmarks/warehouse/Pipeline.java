@@ -1,34 +1,8 @@
 package io.github.flinkworkday.benchmarks.warehouse;
 
-import io.github.flinkworkday.benchmarks.Samples;
-import io.github.flinkworkday.benchmarks.Setting;
-import io.github.flinkworkday.benchmarks.Subprocess;
-import io.github.flinkworkday.benchmarks.Totals;
-import io.github.flinkworkday.simulator.Report;
-import io.github.flinkworkday.simulator.Tenant;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import java.time.Duration;
-import java.time.LocalDate;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-
-import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
-
-/** A tenant with a payroll journal, and {@code bin/flink-workday} to load it as a user would. */
-final class Pipeline implements AutoCloseable {
+/** A pipeline file for a tenant's journal, and {@code bin/flink-workday} to run it as a user would. */
+final class Pipeline {
     static final String TABLE = "payroll.journal";
-    static final int HEAP_MEGABYTES = 512;
-    private static final String START = "coalesce(current_offset(), date(\"%s\"))";
-    static final String END = "date(\"" + Samples.LAST_DAY + "\")";
 
     private static final String FILE =
             """
@@ -46,95 +20,73 @@ final class Pipeline implements AutoCloseable {
                           destination_table: journal
                           table_configuration:
                             primary_keys: [Journal_ID]
-                            sequence_by: [Journal_Date]
-                            workday_report_parameters:
-                              parameters:
-                                Date_Start: '{ %s }'
-                                Date_End: '{ %s }'
             """;
-
-    final Tenant tenant = Samples.tenant();
-    final Report journal;
-    final String start;
+    private static final String CURSOR =
+            """
+            sequence_by: [Journal_Date]
+            workday_report_parameters:
+              parameters:
+                Date_Start: '{ %s }'
+                Date_End: '{ %s }'
+            """;
+    private static final int DEPTH_OF_CURSOR = 16;
 
     /** More variables for the command's environment. */
-    final Map<String, String> variables = new HashMap<>();
+    final Map<String, String> variables = new HashMap<>(Map.of("WORKDAY_USERNAME", "any", "WORKDAY_PASSWORD", "will-do"));
 
     private final Setting setting;
+    private final ReadyTenant tenant;
     private final Path file;
 
-    /** How long {@code run} took, and the line of its closing table. */
-    record Update(double seconds, JsonNode outcome) {
-        long rowsWritten() {
-            return List.of("inserted", "updated", "deleted").stream()
-                    .mapToLong(column -> outcome.required(column).asLong())
-                    .sum();
-        }
+    private Pipeline(Setting setting, ReadyTenant tenant, String cursor) throws IOException, InterruptedException {
+        this.setting = setting;
+        this.tenant = tenant;
+        this.file = Files.writeString(Files.createTempFile(setting.scratch(), "pipeline-", ".yml"), FILE.formatted(tenant.url()) + cursor);
+        prepareLauncher(setting);
     }
 
-    Pipeline(Setting setting, Report journal, LocalDate firstDay) throws IOException {
-        this.setting = setting;
-        this.journal = tenant.addReport(journal);
-        this.start = START.formatted(firstDay);
-        this.file = Files.createTempFile(setting.scratch(), "pipeline-", ".yml");
-        Files.writeString(file, FILE.formatted(journal.url(), start, END));
-        variables.put("FLINK_WORKDAY_JAVA_OPTS", "-Xmx" + HEAP_MEGABYTES + "m");
-        variables.put("WORKDAY_USERNAME", tenant.signIn().username());
-        variables.put("WORKDAY_PASSWORD", tenant.signIn().password());
+    static Pipeline incremental(Setting setting, ReadyTenant tenant) throws IOException, InterruptedException {
+        return new Pipeline(setting, tenant, CURSOR.formatted(tenant.startPrompt(), ReadyTenant.END_PROMPT).indent(DEPTH_OF_CURSOR));
+    }
+
+    static Pipeline snapshot(Setting setting, ReadyTenant tenant) throws IOException, InterruptedException {
+        return new Pipeline(setting, tenant, "");
     }
 
     /** The launcher builds, and prepares its faster start, when first used. */
     static void prepareLauncher(Setting setting) throws IOException, InterruptedException {
-        Subprocess.run(
-                setting.scratch(),
-                List.of(launcher(setting), "sql", "-e", "SET 'parallelism.default' = '1'"),
-                Map.of());
-    }
-
-    Update run(Database warehouse) throws IOException, InterruptedException {
-        Map<String, String> environment = new HashMap<>(variables);
-        warehouse
-                .credentials()
-                .forEach(
-                        (name, value) ->
-                                environment.put(
-                                        "WAREHOUSE_" + name.toUpperCase(Locale.ROOT), value));
-        List<String> command =
-                List.of(
-                        launcher(setting),
-                        "run",
-                        file.toString(),
-                        "--warehouse",
-                        warehouse.url(),
-                        "--format",
-                        "json");
-        Subprocess run = Subprocess.run(setting.scratch(), command, environment);
-        return new Update(run.seconds(), new ObjectMapper().readTree(run.output()));
+        Subprocess.run(setting.scratch(), List.of(launcher(setting), "sql", "-e", "SET 'parallelism.default' = '1'"), Map.of());
     }
 
     /** Runs into an empty warehouse, and checks that it then holds the report. */
-    double firstLoad(Database warehouse) throws IOException, InterruptedException, SQLException {
-        double seconds = run(warehouse).seconds();
+    Subprocess firstLoad(Database warehouse) throws IOException, InterruptedException, SQLException {
+        Subprocess run = run(warehouse);
         List<Long> sums = warehouse.numbers(Totals.QUERY.formatted(TABLE));
-        requireEqual(
-                "Rows loaded",
-                new Totals(sums.get(0), sums.get(1), sums.get(2)),
-                Totals.ofJournal(journal.rowCount()));
-        return seconds;
+        requireEqual("Rows loaded", new Totals(sums.get(0), sums.get(1), sums.get(2)), tenant.totals());
+        return run;
     }
 
-    Subprocess sql(String script, Duration limit) throws IOException, InterruptedException {
+    /** Runs again, and checks that the report was run once and no row was written. */
+    double nothingNew(Database warehouse, Engine engine) throws IOException, InterruptedException, SQLException {
+        // These numbers change when a row is added, removed, edited or written again.
+        String trace = "SELECT count(*), sum(%s), CAST(extract(epoch FROM max(_loaded_at)) * 1000 AS BIGINT) FROM %s".formatted(engine.rowVersion, TABLE);
+        List<Long> before = warehouse.numbers(trace);
+        int runsBefore = tenant.reportRuns();
+        Subprocess run = run(warehouse);
+        requireEqual("Report runs", tenant.reportRuns() - runsBefore, 1);
+        requireEqual("The table", warehouse.numbers(trace), before);
+        return run.seconds();
+    }
+
+    Subprocess sql(String script) throws IOException, InterruptedException {
         Path saved = Files.writeString(setting.scratch().resolve("script.sql"), script);
-        return Subprocess.runAtMost(
-                limit,
-                setting.scratch(),
-                List.of(launcher(setting), "sql", saved.toString()),
-                variables);
+        return Subprocess.run(setting.scratch(), List.of(launcher(setting), "sql", saved.toString()), variables);
     }
 
-    @Override
-    public void close() {
-        tenant.close();
+    private Subprocess run(Database warehouse) throws IOException, InterruptedException {
+        Map<String, String> environment = new HashMap<>(variables);
+        warehouse.credentials().forEach((name, value) -> environment.put("WAREHOUSE_" + name.toUpperCase(Locale.ROOT), value));
+        return Subprocess.run(setting.scratch(), List.of(launcher(setting), "run", file.toString(), "--warehouse", warehouse.url()), environment);
     }
 
     private static String launcher(Setting setting) {

@@ -39,19 +39,20 @@ class ResultsTest {
                         "| `a` < b & c | 12300 s | plain | 10 s | 1230 × as much | none | 0.5 |");
     }
 
-    @Test
-    void aStoppedBaselineGivesOnlyABound() {
-        Figure figure =
-                new Figure(
-                        "ours",
-                        Cost.seconds(10),
-                        "plain",
-                        new Cost(50, "s", true),
-                        Target.speedAtLeast(3),
-                        0.5);
+@Test
+void publishingReplacesOnlyTheRowsOfWhatWasMeasured(@TempDir Path home) throws Exception {
+    Path page = Files.createDirectories(home.resolve("docs")).resolve("performance.md");
+    Files.createDirectories(home.resolve("tools/benchmarks"));
+    Files.writeString(page, Table.of(List.of()));
+    Figure kept = figure(1, 2, Target.speedAtLeast(2));
+    Figure old = figure(3, 4, Target.ANY_COST);
+    Figure fresh = figure(5, 6, Target.ANY_COST);
 
-        assertThat(Table.of(List.of(figure))).contains("| ≥ 50 s | ≥ 5 × as fast | ≥ 3, met |");
-    }
+    PublishedFigures.update(home, List.of("a", "b", "c"), Map.of("a", List.of(old), "b", List.of(kept), "c", List.of(old)));
+    PublishedFigures.update(home, List.of("a", "b", "never run"), Map.of("a", List.of(fresh)));
+
+    assertThat(page).content(UTF_8).isEqualTo(Table.of(List.of(fresh, kept)));
+}
 
     @Test
     void onlyThePagesTableIsReplaced() {
