@@ -1,19 +1,21 @@
 package io.github.flinkworkday.benchmarks;
 
-import io.github.flinkworkday.benchmarks.decoding.Decoding;
 import io.github.flinkworkday.benchmarks.result.Chart;
 import io.github.flinkworkday.benchmarks.result.Figure;
+import io.github.flinkworkday.benchmarks.result.PublishedFigures;
 import io.github.flinkworkday.benchmarks.result.Table;
 import io.github.flinkworkday.benchmarks.source.Memory;
 import io.github.flinkworkday.benchmarks.source.Windows;
+import io.github.flinkworkday.benchmarks.warehouse.BulkLoads;
 import io.github.flinkworkday.benchmarks.warehouse.Engine;
+import io.github.flinkworkday.benchmarks.warehouse.JdbcSink;
 import io.github.flinkworkday.benchmarks.warehouse.Loads;
 import io.github.flinkworkday.benchmarks.warehouse.ManyRequests;
 import io.github.flinkworkday.benchmarks.warehouse.Runs;
+import io.github.flinkworkday.benchmarks.warehouse.StartUp;
 
 import org.apache.flink.util.FileUtils;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -42,19 +44,16 @@ import java.util.concurrent.Callable;
         sortOptions = false)
 public final class Main implements Callable<Integer> {
     private static final Map<String, Benchmark> BENCHMARKS = new LinkedHashMap<>();
-    private static final ObjectMapper JSON = new ObjectMapper();
 
     static {
-        BENCHMARKS.put("decoding", Decoding::measure);
+        onEachEngine("run", BulkLoads::measure);
+        BENCHMARKS.put("jdbc-sink", JdbcSink::measure);
+        BENCHMARKS.put("start-up", StartUp::measure);
+        onEachEngine("unchanged", Runs::ofUnchangedSnapshot);
+        onEachEngine("growth", Runs::asTableGrows);
+        onEachEngine("loads", Loads::measure);
         BENCHMARKS.put("parallel-windows", Windows::inParallel);
         BENCHMARKS.put("empty-years", Windows::overEmptyYears);
-        for (Engine engine : Engine.values()) {
-            String on = "-" + engine.name().toLowerCase(Locale.ROOT);
-            BENCHMARKS.put("run" + on, setting -> Runs.againstJdbcSink(setting, engine));
-            BENCHMARKS.put("growth" + on, setting -> Runs.asTableGrows(setting, engine));
-            BENCHMARKS.put("loads" + on, setting -> Loads.measure(setting, engine));
-        }
-        BENCHMARKS.put("start-up", Runs::startUp);
         BENCHMARKS.put("snapshots", ManyRequests::ofSnapshots);
         BENCHMARKS.put("partitions", ManyRequests::ofPartitions);
         BENCHMARKS.put("large-response", Memory::ofLargeResponse);
@@ -83,14 +82,12 @@ public final class Main implements Callable<Integer> {
     @Option(
             names = "--scale",
             paramLabel = "FACTOR",
-            description =
-                    "Multiplies the numbers of rows, and the time spent decoding, for a quick trial. Default 1.")
+            description = "Multiplies the numbers of rows, for a quick trial. Default 1.")
     private double scale = 1;
 
     @Option(
             names = "--update-docs",
-            description =
-                    "Writes the latest figures of every benchmark to docs/performance.md and its chart.")
+            description = "Replaces these benchmarks' rows in docs/performance.md and its chart.")
     private boolean updateDocs;
 
     @Option(
@@ -99,8 +96,17 @@ public final class Main implements Callable<Integer> {
             description = "Shows this help.")
     boolean help;
 
-    /** What a benchmark last gave, as it is kept for {@code --update-docs}. */
-    record Latest(double scale, List<Figure> figures) {}
+    private interface OnEngine {
+        List<Figure> measure(Setting setting, Engine engine) throws Exception;
+    }
+
+    private static void onEachEngine(String name, OnEngine benchmark) {
+        for (Engine engine : Engine.values()) {
+            BENCHMARKS.put(
+                    name + "-" + engine.name().toLowerCase(Locale.ROOT),
+                    setting -> benchmark.measure(setting, engine));
+        }
+    }
 
     public static void main(String[] args) {
         System.exit(new CommandLine(new Main()).execute(args));
@@ -116,7 +122,11 @@ public final class Main implements Callable<Integer> {
             String name = benchmark.getKey();
             if (names.isEmpty() || names.contains(name)) {
                 try {
-                    figures.addAll(measure(name, benchmark.getValue()));
+                    List<Figure> measured = measure(name, benchmark.getValue());
+                    figures.addAll(measured);
+                    if (updateDocs) {
+                        PublishedFigures.update(home, BENCHMARKS.keySet(), Map.of(name, measured));
+                    }
                 } catch (Exception e) {
                     e.printStackTrace();
                     failed.add(name);
@@ -130,7 +140,7 @@ public final class Main implements Callable<Integer> {
             System.err.println("Failed: " + String.join(", ", failed));
             return 1;
         }
-        return updateDocs ? updateDocs() : 0;
+        return 0;
     }
 
     private void checkArguments() {
@@ -150,47 +160,16 @@ public final class Main implements Callable<Integer> {
 
     private List<Figure> measure(String name, Benchmark benchmark) throws Exception {
         System.err.println("Measuring " + name);
-        Files.deleteIfExists(latest(name));
+
         // Always the same folder, so that what an interrupted run has left does not pile up.
         Path scratch = results.resolveSibling("scratch-" + name);
         FileUtils.deleteDirectory(scratch.toFile());
         Files.createDirectory(scratch);
         try {
-            List<Figure> figures = benchmark.measure(new Setting(home, scratch, scale, postgres));
-            JSON.writeValue(latest(name).toFile(), new Latest(scale, figures));
-            return figures;
+            return benchmark.measure(new Setting(home, scratch, scale, postgres));
         } finally {
             FileUtils.deleteDirectoryQuietly(scratch.toFile());
         }
-    }
-
-    private int updateDocs() throws IOException {
-        List<Figure> figures = new ArrayList<>();
-        for (String name : BENCHMARKS.keySet()) {
-            if (!Files.exists(latest(name))) {
-                System.err.println("The docs are unchanged: " + name + " has not been run.");
-                return 1;
-            }
-            Latest latest = JSON.readValue(latest(name).toFile(), Latest.class);
-            if (latest.scale() != 1) {
-                System.err.println(
-                        "The docs are unchanged: "
-                                + name
-                                + " was last run with --scale "
-                                + latest.scale()
-                                + ".");
-                return 1;
-            }
-            figures.addAll(latest.figures());
-        }
-        Path page = home.resolve("docs/performance.md");
-        Files.writeString(page, Table.replaceIn(Files.readString(page), figures));
-        Files.writeString(page.resolveSibling("performance.svg"), Chart.of(figures));
-        return 0;
-    }
-
-    private Path latest(String name) {
-        return results.resolve(name + ".json");
     }
 
     static final class Names implements Iterable<String> {

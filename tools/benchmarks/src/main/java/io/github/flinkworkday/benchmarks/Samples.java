@@ -12,7 +12,6 @@ import org.apache.flink.table.types.logical.RowType;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 
 /** The simulator's reports, as the benchmarks use them. */
 public final class Samples {
@@ -37,10 +36,10 @@ public final class Samples {
                 .generated();
     }
 
-/** The types that a pipeline gives these columns. */
-public static RowType typeOf(List<Column> columns) {
-    return (RowType) row(columns).getLogicalType();
-}
+    /** The types that a pipeline gives these columns. */
+    public static RowType typeOf(List<Column> columns) {
+        return (RowType) row(columns).getLogicalType();
+    }
 
     public static String count(long rows) {
         return String.format(Locale.ROOT, "%,d", rows);

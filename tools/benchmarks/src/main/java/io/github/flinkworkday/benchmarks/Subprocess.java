@@ -1,5 +1,15 @@
 package io.github.flinkworkday.benchmarks;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * A process that did not fail: what it printed, and how long it ran.
  *
@@ -10,10 +20,15 @@ public record Subprocess(String output, double seconds, long peakBytes) {
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
     private static final Pattern PEAK = Pattern.compile("VmHWM:\\s*(\\d+) kB");
 
-    public static Subprocess run(Path folder, List<String> command, Map<String, String> variables) throws IOException, InterruptedException {
+    public static Subprocess run(Path folder, List<String> command, Map<String, String> variables)
+            throws IOException, InterruptedException {
         Path output = Files.createTempFile("benchmark-", ".out");
         Path errors = Files.createTempFile("benchmark-", ".err");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(output.toFile()).redirectError(errors.toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command)
+                        .directory(folder.toFile())
+                        .redirectOutput(output.toFile())
+                        .redirectError(errors.toFile());
         builder.environment().putAll(variables);
         long start = System.nanoTime();
         Process process = builder.start();
@@ -27,7 +42,13 @@ public record Subprocess(String output, double seconds, long peakBytes) {
             }
             double seconds = (System.nanoTime() - start) / 1e9;
             if (process.exitValue() != 0) {
-                throw new IOException("%s ended with status %d:%n%s%s".formatted(command.get(0), process.exitValue(), Files.readString(errors), Files.readString(output)));
+                throw new IOException(
+                        "%s ended with status %d:%n%s%s"
+                                .formatted(
+                                        command.get(0),
+                                        process.exitValue(),
+                                        Files.readString(errors),
+                                        Files.readString(output)));
             }
             return new Subprocess(Files.readString(output), seconds, peak);
         } finally {
@@ -39,7 +60,8 @@ public record Subprocess(String output, double seconds, long peakBytes) {
 
     private static long peakSoFar(Process process) {
         try {
-            Matcher peak = PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
+            Matcher peak =
+                    PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
             return peak.find() ? Long.parseLong(peak.group(1)) * 1024 : 0;
         } catch (IOException endedOrNotLinux) {
             return 0;

@@ -1,5 +1,8 @@
 package io.github.flinkworkday.benchmarks.result;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
+
 /** What some work took: time, requests or memory. Less is better. */
 public record Cost(double amount, String unit) {
     public static Cost seconds(double seconds) {

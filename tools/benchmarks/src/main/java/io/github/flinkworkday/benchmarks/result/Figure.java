@@ -30,7 +30,9 @@ public record Figure(
         return cost.amount() > allowance().orElse(Double.POSITIVE_INFINITY);
     }
 
-String ratio() {
-    return target.speed() ? Cost.rounded(baselineCost.amount() / cost.amount()) + " × as fast" : Cost.rounded(cost.amount() / baselineCost.amount()) + " × as much";
-}
+    String ratio() {
+        return target.speed()
+                ? Cost.rounded(baselineCost.amount() / cost.amount()) + " × as fast"
+                : Cost.rounded(cost.amount() / baselineCost.amount()) + " × as much";
+    }
 }

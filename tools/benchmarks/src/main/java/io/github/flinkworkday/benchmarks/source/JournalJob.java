@@ -26,7 +26,6 @@ import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
 import static java.util.Objects.requireNonNull;
@@ -36,7 +35,7 @@ import static java.util.Objects.requireNonNull;
  * adds up its rows. One runs at a time.
  */
 final class JournalJob {
-    static final RowType ALL_COLUMNS = Samples.typeOf(Samples.journal(0, 1).columns(), Set.of());
+    static final RowType ALL_COLUMNS = Samples.typeOf(Samples.journal(0, 1).columns());
 
     private static final AtomicReference<Totals> TOTALS = new AtomicReference<>(Totals.NONE);
 

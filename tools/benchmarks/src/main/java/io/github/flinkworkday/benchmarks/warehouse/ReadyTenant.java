@@ -1,6 +1,8 @@
 package io.github.flinkworkday.benchmarks.warehouse;
 
 import io.github.flinkworkday.benchmarks.Samples;
+import io.github.flinkworkday.benchmarks.Setting;
+import io.github.flinkworkday.benchmarks.Totals;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.Tenant;
 
@@ -42,12 +44,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 final class ReadyTenant implements AutoCloseable {
     static final String END_PROMPT = "date(\"%s\")".formatted(Samples.LAST_DAY);
 
-private static final Pattern PROMPT = Pattern.compile("Date_(Start|End)=([\\d-]{10})");
+    private static final Pattern PROMPT = Pattern.compile("Date_(Start|End)=([\\d-]{10})");
     private static final String OPENING = "{\"Report_Entry\":[";
     private static final String CLOSING = "]}";
 
     private final Totals totals;
-private final String path;
+    private final String path;
     private final LocalDate firstDay;
     private final byte[] schema;
 
@@ -62,38 +64,50 @@ private final String path;
 
     ReadyTenant(Path folder, Report journal, LocalDate firstDay) throws IOException {
         this.totals = Totals.ofJournal(journal.rowCount());
-this.firstDay = firstDay;
-        this.rows = FileChannel.open(Files.createTempFile(folder, "rows-", ".json"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+        this.firstDay = firstDay;
+        this.rows =
+                FileChannel.open(
+                        Files.createTempFile(folder, "rows-", ".json"),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE);
         this.starts = new long[indexOf(Samples.LAST_DAY) + 2];
         try (Tenant simulator = Samples.tenant()) {
             String url = simulator.addReport(journal).url().replaceFirst("\\?.*", "");
             this.path = URI.create(url).getRawPath();
             this.schema = get(simulator, url + "?xsd");
             for (int day = 0; day + 1 < starts.length; day++) {
-                append(get(simulator, "%s?format=json&Date_Start=%s&Date_End=%2$s".formatted(url, firstDay.plusDays(day))));
+                append(
+                        get(
+                                simulator,
+                                "%s?format=json&Date_Start=%s&Date_End=%2$s"
+                                        .formatted(url, firstDay.plusDays(day))));
                 starts[day + 1] = rows.position();
             }
         }
         // Or the system would write it out in the middle of a measurement.
-rows.force(false);
-this.server = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        rows.force(false);
+        this.server =
+                ServerSocketChannel.open()
+                        .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         new Thread(this::acceptAll, "ready-tenant").start();
     }
 
     /** A journal whose rows are spread evenly over so many years. */
-static ReadyTenant of(Setting setting, long rows, int years) throws IOException {
-    return new ReadyTenant(setting.scratch(), Samples.journal(rows, years), Samples.firstDay(years));
-}
+    static ReadyTenant of(Setting setting, long rows, int years) throws IOException {
+        return new ReadyTenant(
+                setting.scratch(), Samples.journal(rows, years), Samples.firstDay(years));
+    }
 
-Totals totals() {
-    return totals;
-}
+    Totals totals() {
+        return totals;
+    }
 
-String startPrompt() {
-    return "coalesce(current_offset(), date(\"%s\"))".formatted(firstDay);
-}
+    String startPrompt() {
+        return "coalesce(current_offset(), date(\"%s\"))".formatted(firstDay);
+    }
 
-String url() {
+    String url() {
         return "http://127.0.0.1:" + server.socket().getLocalPort() + path + "?format=json";
     }
 
@@ -126,7 +140,9 @@ String url() {
     private static byte[] get(Tenant simulator, String url) throws IOException {
         String credentials = simulator.signIn().username() + ":" + simulator.signIn().password();
         URLConnection connection = URI.create(url).toURL().openConnection();
-        connection.setRequestProperty("Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
+        connection.setRequestProperty(
+                "Authorization",
+                "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
         try (InputStream body = connection.getInputStream()) {
             return body.readAllBytes();
         }
@@ -153,7 +169,12 @@ String url() {
 
     private void answer(SocketChannel client) {
         try (client) {
-            String request = new BufferedReader(Channels.newReader(client, UTF_8)).lines().takeWhile(line -> !line.isEmpty()).toList().get(0);
+            String request =
+                    new BufferedReader(Channels.newReader(client, UTF_8))
+                            .lines()
+                            .takeWhile(line -> !line.isEmpty())
+                            .toList()
+                            .get(0);
             if (request.contains("xsd")) {
                 write(client, head("text/xml", schema.length));
                 write(client, ByteBuffer.wrap(schema));
@@ -178,7 +199,9 @@ String url() {
             }
         }
         long lastComma = Math.max(from, to - 1);
-        write(client, head("application/json", OPENING.length() + lastComma - from + CLOSING.length()));
+        write(
+                client,
+                head("application/json", OPENING.length() + lastComma - from + CLOSING.length()));
         write(client, UTF_8.encode(OPENING));
         while (from < lastComma) {
             from += rows.transferTo(from, lastComma - from, client);
@@ -195,7 +218,9 @@ String url() {
     }
 
     private static ByteBuffer head(String type, long length) {
-        return UTF_8.encode("HTTP/1.1 200 OK\r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n".formatted(type, length));
+        return UTF_8.encode(
+                "HTTP/1.1 200 OK\r\nContent-Type: %s\r\nContent-Length: %d\r\nConnection: close\r\n\r\n"
+                        .formatted(type, length));
     }
 
     private static void write(WritableByteChannel channel, ByteBuffer bytes) throws IOException {

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.benchmarks.result;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.w3c.dom.Document;
 import org.xml.sax.InputSource;
 
@@ -9,8 +10,12 @@ import javax.xml.xpath.XPath;
 import javax.xml.xpath.XPathFactory;
 
 import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -39,20 +44,23 @@ class ResultsTest {
                         "| `a` < b & c | 12300 s | plain | 10 s | 1230 × as much | none | 0.5 |");
     }
 
-@Test
-void publishingReplacesOnlyTheRowsOfWhatWasMeasured(@TempDir Path home) throws Exception {
-    Path page = Files.createDirectories(home.resolve("docs")).resolve("performance.md");
-    Files.createDirectories(home.resolve("tools/benchmarks"));
-    Files.writeString(page, Table.of(List.of()));
-    Figure kept = figure(1, 2, Target.speedAtLeast(2));
-    Figure old = figure(3, 4, Target.ANY_COST);
-    Figure fresh = figure(5, 6, Target.ANY_COST);
+    @Test
+    void publishingReplacesOnlyTheRowsOfWhatWasMeasured(@TempDir Path home) throws Exception {
+        Path page = Files.createDirectories(home.resolve("docs")).resolve("performance.md");
+        Files.createDirectories(home.resolve("tools/benchmarks"));
+        Files.writeString(page, Table.of(List.of()));
+        Figure kept = figure(1, 2, Target.speedAtLeast(2));
+        Figure old = figure(3, 4, Target.ANY_COST);
+        Figure fresh = figure(5, 6, Target.ANY_COST);
 
-    PublishedFigures.update(home, List.of("a", "b", "c"), Map.of("a", List.of(old), "b", List.of(kept), "c", List.of(old)));
-    PublishedFigures.update(home, List.of("a", "b", "never run"), Map.of("a", List.of(fresh)));
+        PublishedFigures.update(
+                home,
+                List.of("a", "b", "c"),
+                Map.of("a", List.of(old), "b", List.of(kept), "c", List.of(old)));
+        PublishedFigures.update(home, List.of("a", "b", "never run"), Map.of("a", List.of(fresh)));
 
-    assertThat(page).content(UTF_8).isEqualTo(Table.of(List.of(fresh, kept)));
-}
+        assertThat(page).content(UTF_8).isEqualTo(Table.of(List.of(fresh, kept)));
+    }
 
     @Test
     void onlyThePagesTableIsReplaced() {
