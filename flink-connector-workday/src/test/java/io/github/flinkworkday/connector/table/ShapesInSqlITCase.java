@@ -112,6 +112,17 @@ class ShapesInSqlITCase {
 
         job.awaitTable(
                 List.of("A 01-31 Clerk", "A 02-28 Cook", "A 03-31 Cook", "Late 01-31 Clerk"));
+
+        String savepoint = job.stopWithSavepoint(savepoints);
+        job.client().getJobExecutionResult().get();
+        headcount.terminate(day("03-05"), "A");
+        job.start(
+                polling(ddl.replace("2023-01-31", "2025-12-31")),
+                MONTH_ENDS,
+                1,
+                PollingITCase.RESTORE,
+                savepoint);
+        job.awaitTable(List.of("A 01-31 Cook", "A 02-28 Cook", "A 2025-12-31 Clerk"));
     }
 
     @Test

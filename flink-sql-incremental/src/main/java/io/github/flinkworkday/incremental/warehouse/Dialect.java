@@ -94,7 +94,7 @@ public abstract class Dialect {
 
     /**
      * A nested value in another type, whose fields have the values of their namesakes. That type
-     * must {@linkplain Widening#holdsSharedFields hold} them.
+     * must hold them, as {@code Widening.holdsSharedFields} judges.
      */
     public abstract String convert(String value, LogicalType from, LogicalType to);
 

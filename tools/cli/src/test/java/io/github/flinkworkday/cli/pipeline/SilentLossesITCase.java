@@ -93,8 +93,12 @@ class SilentLossesITCase extends PipelineTestBase {
         assertThat(summary(run(), "inserted")).isEqualTo("2");
     }
 
-    @Test
-    void f43AnExactNameWinsOverANearOne() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void f43AnExactNameWinsOverANearOne(boolean hasXsd) {
+        if (!hasXsd) {
+            journal.enable(Quirk.NO_SCHEMA);
+        }
         journal.addColumn(Column.text("location")).addColumn(Column.text("Location"));
         put("A 03-02 1", "B 03-03 2");
         journal.update("A", "location", "CANARY").update("B", "Location", "Leeds");
