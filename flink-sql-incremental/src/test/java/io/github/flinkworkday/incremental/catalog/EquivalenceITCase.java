@@ -231,6 +231,143 @@ class EquivalenceITCase extends SqlTestBase {
                 vault::pit);
     }
 
+    /**
+     * Between the checks, each load runs or lags, and may be rewound, reset or refreshed, or lose
+     * its old rows.
+     */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aChainOfThreeLoadsOverRowsThatAreDeletedAndMoveBetweenGroups(int seed) {
+        seed(seed);
+        db.execute("CREATE TABLE src (id int, g int, m int, v int)");
+        sql(
+                """
+        CREATE TABLE a WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.key' = 'id', 'load.track-changes' = 'true', 'load.max-delete-share' = '1');
+        CREATE VIEW sums AS SELECT g, m, SUM(v) AS total FROM a GROUP BY g, m;
+        CREATE TABLE b WITH ('load.kind' = 'fact', 'load.from' = 'sums', 'load.group' = 'g;m', 'load.changes' = 'a_changes', 'load.cursor' = '_loaded_at', 'load.track-changes' = 'true');
+        CREATE VIEW totals AS SELECT DISTINCT m, total FROM b;
+        CREATE TABLE c WITH ('load.kind' = 'fact', 'load.from' = 'totals', 'load.key' = 'm;total', 'load.write' = 'history', 'load.group' = 'm', 'load.changes' = 'b_changes', 'load.cursor' = '_loaded_at');""");
+        record Line(String group, int month, int value) {}
+        Map<Integer, Line> lines = new HashMap<>();
+        for (int step = 0; step < STEPS; step++) {
+            for (int i = step == 0 ? KEYS : 1 + random.nextInt(4); i > 0; i--) {
+                int id = random.nextInt(KEYS);
+                Line line =
+                        new Line(
+                                List.of("null", "1", "2").get(random.nextInt(3)),
+                                random.nextInt(3),
+                                1 + random.nextInt(5));
+                db.execute("DELETE FROM src WHERE id = " + id);
+                if (lines.remove(id) == null || random.nextBoolean()) {
+                    lines.put(id, line);
+                    db.execute(
+                            "INSERT INTO src VALUES (%d, %s, %d, %d)"
+                                    .formatted(id, line.group(), line.month(), line.value()));
+                }
+            }
+            if (step % 2 == 0) {
+                load("a");
+                disturb(random.nextBoolean() ? "b" : "c");
+                continue;
+            }
+            IncrementalLoads.of(flink).runAll();
+            Map<String, Integer> sums = new HashMap<>();
+            lines.values()
+                    .forEach(
+                            line ->
+                                    sums.merge(
+                                            line.group() + "|" + line.month(),
+                                            line.value(),
+                                            Integer::sum));
+            List<String> expected =
+                    sums.entrySet().stream()
+                            .map(sum -> sum.getKey() + "|" + sum.getValue())
+                            .toList();
+            assertThat(db.rows("SELECT g, m, total FROM b"))
+                    .as("step %d", step)
+                    .containsExactlyInAnyOrderElementsOf(expected);
+            assertThat(db.rows("SELECT m, total FROM c WHERE \"__END_AT\" IS NULL"))
+                    .as("step %d", step)
+                    .containsExactlyInAnyOrderElementsOf(
+                            expected.stream()
+                                    .map(row -> row.split("\\|", 2)[1])
+                                    .distinct()
+                                    .toList());
+        }
+    }
+
+    private void disturb(String table) {
+        switch (random.nextInt(6)) {
+            case 0 ->
+                    db.execute(
+                            "INSERT INTO %1$s_inc (increment_value) SELECT min(increment_value) FROM %1$s_inc"
+                                    .formatted(table));
+            case 1 -> IncrementalLoads.of(flink).reset(table);
+            case 2 -> IncrementalLoads.of(flink).fullRefresh(table);
+            case 3 ->
+                    sql(
+                            "ALTER TABLE %1$s SET ('load.changes-retention' = '1 ms');\nALTER TABLE %1$s RESET ('load.changes-retention')"
+                                    .formatted(table.equals("b") ? "a" : "b"));
+            default -> load(table);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aPitWithAKeyOfTwoColumnsAsSnapshotsAndVersionsComeAndGo(int seed) {
+        seed(seed);
+        db.execute(
+                "CREATE TABLE hub (k int, j text, n int); CREATE TABLE s0 (k int, j text, ts timestamp, n int); CREATE TABLE edits (k int, j text, n int); CREATE TABLE days (d date)");
+        sql(
+                "CREATE TABLE t WITH ('load.kind' = 'business-pit', 'pit.hub' = 'hub', 'pit.key' = 'k;j', 'pit.satellites' = 's0', 'pit.time' = 'ts', 'load.cursor' = 'n', 'load.changes' = 'edits', 'pit.snapshots' = 'days.d')");
+        Vault vault = new Vault();
+        Set<LocalDate> days = new HashSet<>();
+        AtomicInteger sequence = new AtomicInteger();
+        play(
+                () -> {
+                    int key = random.nextInt(6);
+                    String keySql = "%d, '%d'".formatted(key / 2, key % 2);
+                    LocalDate day = FIRST_DAY.plusDays(random.nextInt(6));
+                    int n = sequence.incrementAndGet();
+                    int kind = random.nextInt(12);
+                    if (kind == 0 || days.isEmpty()) {
+                        db.execute(
+                                (days.add(day) || !days.remove(day)
+                                                ? "INSERT INTO days VALUES ('%s')"
+                                                : "DELETE FROM days WHERE d = '%s'")
+                                        .formatted(day));
+                    } else if (kind < 5 && vault.hub.add(key)) {
+                        db.execute("INSERT INTO hub VALUES (%s, %d)".formatted(keySql, n));
+                    } else if (vault.versions(0, key).add(day)) {
+                        db.execute(
+                                "INSERT INTO s0 VALUES (%s, '%s 23:00:00', %d)"
+                                        .formatted(keySql, day, n));
+                    } else {
+                        vault.versions(0, key).remove(day);
+                        db.execute(
+                                "DELETE FROM s0 WHERE (k, j) = (%1$s) AND CAST(ts AS date) = '%2$s'; INSERT INTO edits VALUES (%1$s, %3$d)"
+                                        .formatted(keySql, day, n));
+                    }
+                },
+                null,
+                "SELECT k * 2 + CAST(j AS int), pit_time, CAST(s0_time AS date) FROM t",
+                () ->
+                        vault.hub.stream()
+                                .flatMap(
+                                        key ->
+                                                days.stream()
+                                                        .map(
+                                                                day ->
+                                                                        key
+                                                                                + "|"
+                                                                                + day
+                                                                                + "|"
+                                                                                + vault.current(
+                                                                                        0, key,
+                                                                                        day)))
+                                .toList());
+    }
+
     private static final class Vault {
         final Set<Integer> hub = new HashSet<>();
         private final Map<List<Integer>, TreeSet<LocalDate>> versions = new HashMap<>();

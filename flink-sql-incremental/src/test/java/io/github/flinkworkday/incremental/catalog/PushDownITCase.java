@@ -128,6 +128,23 @@ class PushDownITCase extends SqlTestBase {
     }
 
     @Test
+    void anAggregateReadsOnlyTheRowsOfChangedGroups() {
+        db.execute(
+                "CREATE TABLE stored (g text, d date, v text, c int); INSERT INTO stored VALUES ('A', '2026-03-31', '1', 1), ('A', '2026-04-01', '2', 1), ('B', '2026-03-01', '4', 1)");
+        sql(
+                """
+        CREATE VIEW sums AS SELECT g, FLOOR(d TO MONTH) AS m, SUM(CAST(v AS INT)) AS total FROM stored GROUP BY g, FLOOR(d TO MONTH);
+        CREATE VIEW touched AS SELECT g, FLOOR(d TO MONTH) AS m, c FROM stored;
+        CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'sums', 'load.group' = 'g;m', 'load.changes' = 'touched', 'load.cursor' = 'c');""");
+        db.execute(
+                "INSERT INTO t_inc (increment_value) VALUES (1); UPDATE stored SET v = 'poison' WHERE v <> '1'; INSERT INTO stored VALUES ('A', '2026-03-01', '8', 2)");
+
+        load("t");
+
+        assertThat(db.rows("SELECT g, m, total FROM t")).containsExactly("A|2026-03-01|9");
+    }
+
+    @Test
     void filtersMeanTheSameInTheWarehouseAsInFlink() {
         db.execute(
                 "CREATE TABLE src (id int, s text, u uuid, moment timestamptz);"

@@ -246,6 +246,10 @@ final class LakeWriter implements TableWriter {
             throw invalid(
                     "child-views are for warehouses, and %s is a lake table. Remove that option, and unnest in the engine that reads it.",
                     lake.name);
+        } else if (merge.changesRetention != null) {
+            throw invalid(
+                    "track-changes is for warehouses, and %s is a lake table. Remove that option, and compare the table's snapshots in the engine that reads it.",
+                    lake.name);
         }
         List<RowType.RowField> loaded =
                 stagedType.getFields().stream()

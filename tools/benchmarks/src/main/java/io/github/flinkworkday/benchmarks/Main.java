@@ -8,6 +8,7 @@ import io.github.flinkworkday.benchmarks.source.Memory;
 import io.github.flinkworkday.benchmarks.source.Windows;
 import io.github.flinkworkday.benchmarks.warehouse.BulkLoads;
 import io.github.flinkworkday.benchmarks.warehouse.Engine;
+import io.github.flinkworkday.benchmarks.warehouse.Groups;
 import io.github.flinkworkday.benchmarks.warehouse.JdbcSink;
 import io.github.flinkworkday.benchmarks.warehouse.Loads;
 import io.github.flinkworkday.benchmarks.warehouse.ManyRequests;
@@ -52,6 +53,7 @@ public final class Main implements Callable<Integer> {
         onEachEngine("unchanged", Runs::ofUnchangedSnapshot);
         onEachEngine("growth", Runs::asTableGrows);
         onEachEngine("loads", Loads::measure);
+        onEachEngine("groups", Groups::measure);
         BENCHMARKS.put("parallel-windows", Windows::inParallel);
         BENCHMARKS.put("empty-years", Windows::overEmptyYears);
         BENCHMARKS.put("snapshots", ManyRequests::ofSnapshots);

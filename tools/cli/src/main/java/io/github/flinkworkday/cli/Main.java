@@ -52,6 +52,7 @@ public final class Main {
                 Failures.expectInterruption();
                 command.interrupt();
             }
+            RunningJobs.awaitSavepoints();
             long deadline = System.nanoTime() + GRACE.toNanos();
             RunningJobs.cancelAll(GRACE);
             // A statement in the warehouse ignores interrupts, and ends with its connection.

@@ -1,5 +1,10 @@
 package io.github.flinkworkday.benchmarks.warehouse;
 
+import io.github.flinkworkday.benchmarks.LocalFlink;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.table.api.TableEnvironment;
+
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -36,6 +41,21 @@ record Database(String url, Map<String, String> credentials) {
             }
             return numbers;
         }
+    }
+
+    /** A batch environment with this warehouse as its catalog. */
+    TableEnvironment asCatalog() {
+        StringBuilder options = new StringBuilder();
+        credentials.forEach(
+                (name, value) ->
+                        options.append(", '%s' = '%s'".formatted(name, value.replace("'", "''"))));
+        TableEnvironment flink =
+                TableEnvironment.create(LocalFlink.settings(RuntimeExecutionMode.BATCH));
+        flink.executeSql(
+                "CREATE CATALOG dw WITH ('type' = 'incremental', 'url' = '%s'%s)"
+                        .formatted(url, options));
+        flink.useCatalog("dw");
+        return flink;
     }
 
     Connection connect() throws SQLException {

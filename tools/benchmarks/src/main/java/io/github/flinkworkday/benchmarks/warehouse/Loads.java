@@ -1,11 +1,9 @@
 package io.github.flinkworkday.benchmarks.warehouse;
 
-import io.github.flinkworkday.benchmarks.LocalFlink;
 import io.github.flinkworkday.benchmarks.Setting;
 import io.github.flinkworkday.benchmarks.result.Figure;
 import io.github.flinkworkday.benchmarks.result.Target;
 
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.table.api.TableEnvironment;
 
 import java.sql.SQLException;
@@ -62,8 +60,7 @@ public final class Loads {
     private static final class Stage {
         private final Database warehouse;
         private final String key;
-        private final TableEnvironment flink =
-                TableEnvironment.create(LocalFlink.settings(RuntimeExecutionMode.BATCH));
+        private final TableEnvironment flink;
         private long rows;
 
         Stage(Database warehouse, Engine engine, String key, long firstRows) throws Exception {
@@ -74,18 +71,7 @@ public final class Loads {
             if (engine == Engine.POSTGRESQL) {
                 warehouse.execute("CREATE INDEX ON orders (change_number)");
             }
-            StringBuilder options = new StringBuilder();
-            warehouse
-                    .credentials()
-                    .forEach(
-                            (name, value) ->
-                                    options.append(
-                                            ", '%s' = '%s'"
-                                                    .formatted(name, value.replace("'", "''"))));
-            flink.executeSql(
-                    "CREATE CATALOG dw WITH ('type' = 'incremental', 'url' = '%s'%s)"
-                            .formatted(warehouse.url(), options));
-            flink.useCatalog("dw");
+            flink = warehouse.asCatalog();
             flink.executeSql(
                     """
                     CREATE TABLE stage_orders (

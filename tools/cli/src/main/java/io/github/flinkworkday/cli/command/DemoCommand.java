@@ -20,7 +20,7 @@ import java.util.concurrent.Callable;
         name = "demo",
         header = "Show the whole story against a simulated tenant, checked at each step.",
         description =
-                "A polling job keeps a DuckDB table equal to a payroll journal and is rewound by a savepoint. Then incremental loads carry a late correction to a fact.",
+                "A polling job keeps a DuckDB table equal to a payroll journal and is rewound by a savepoint. Then incremental loads carry a late correction and a delete to an aggregate.",
         footer = {
             "  flink-workday demo",
             "  flink-workday demo --keep demo && flink-workday log --warehouse demo/warehouse.duckdb"

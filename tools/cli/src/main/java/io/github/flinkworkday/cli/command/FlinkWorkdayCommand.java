@@ -39,6 +39,7 @@ import static java.util.Objects.requireNonNullElse;
             DescribeCommand.class,
             DbtSourcesCommand.class,
             SqlCommand.class,
+            DeployCommand.class,
             LogCommand.class,
             RewindCommand.class,
             ResetCommand.class,

@@ -2,6 +2,7 @@ package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.cli.sql.Savepoints;
 import io.github.flinkworkday.cli.sql.SqlSession;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
@@ -30,7 +31,8 @@ import static java.util.Objects.requireNonNull;
         footer = {
             "  flink-workday sql load.sql",
             "  flink-workday sql -e 'SELECT * FROM fin.journal' --format csv",
-            "  flink-workday sql poll.sql --cluster localhost:8081"
+            "  flink-workday sql poll.sql --cluster localhost:8081",
+            "  flink-workday sql poll.sql --savepoint-dir savepoints"
         })
 final class SqlCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -49,6 +51,7 @@ final class SqlCommand implements Callable<Integer> {
     @Nullable
     private String text;
 
+    @Mixin private SavepointOptions savepointOptions;
     @Mixin private WarehouseOption warehouse;
     @Mixin private FormatOption format;
     @Mixin private FlinkOptions flinkOptions;
@@ -64,8 +67,10 @@ final class SqlCommand implements Callable<Integer> {
         Script script = script();
         Address address = warehouse.resolve(invocation, script.folder());
         FlinkTarget flink = flinkOptions.target();
+        Savepoints savepoints = savepointOptions.resolve(invocation, flink.isEmbedded());
         flink.warmUp();
-        try (SqlSession session = new SqlSession(flink, invocation.console(), format.get())) {
+        try (SqlSession session =
+                new SqlSession(flink, invocation.console(), format.get(), savepoints)) {
             session.use(address);
             session.run(script.name(), script.text());
         }

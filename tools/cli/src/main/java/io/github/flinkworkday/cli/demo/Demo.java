@@ -203,6 +203,31 @@ public final class Demo {
         say("   OK: %s equals the report (%d rows).", table, journal.rowCount());
     }
 
+    /** Checks an aggregate against the warehouse's own sums. */
+    void checkSame(String table, String stored, String expected) throws SQLException {
+        if (!rows("((%1$s) EXCEPT ALL (%2$s)) UNION ALL ((%2$s) EXCEPT ALL (%1$s))"
+                        .formatted(stored, expected))
+                .isEmpty()) {
+            throw ExplainedException.needsAPerson(
+                    "The table "
+                            + table
+                            + " differs from the sums of its lines. Run the demo again with --keep FOLDER --verbose to look into it.");
+        }
+        say("   OK: %s equals the sums of those rows.", table);
+    }
+
+    /** The first column of a query in DuckDB's own SQL. */
+    List<String> rows(String query) throws SQLException {
+        List<String> values = new ArrayList<>();
+        try (Statement statement = warehouse.createStatement();
+                ResultSet rows = statement.executeQuery(query)) {
+            while (rows.next()) {
+                values.add(rows.getString(1));
+            }
+        }
+        return values;
+    }
+
     /** Gives a running job time to bring a condition about. The caller checks that it did. */
     void await(JobClient job, Callable<Boolean> condition) throws Exception {
         Instant deadline = Instant.now().plus(PATIENCE);

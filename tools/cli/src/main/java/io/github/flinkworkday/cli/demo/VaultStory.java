@@ -2,13 +2,18 @@ package io.github.flinkworkday.cli.demo;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Incremental loads lead from the report to a fact, and carry a late correction all the way. */
+/**
+ * Incremental loads lead from the report to an aggregate, and carry a late correction and a delete
+ * all the way.
+ */
 final class VaultStory {
     private static final String FACT = "fact_payroll";
+    private static final String AGGREGATE = "fact_monthly_pay";
     private static final List<String> LOADS =
             List.of(
                     "stage_journal",
@@ -16,7 +21,17 @@ final class VaultStory {
                     "sat_amount",
                     "sat_costing",
                     "pit_journal",
-                    FACT);
+                    FACT,
+                    AGGREGATE);
+
+    private static final List<String> COUNTS =
+            List.of(
+                    "table_name",
+                    "rows_read",
+                    "rows_inserted",
+                    "rows_updated",
+                    "rows_unchanged",
+                    "rows_deleted");
 
     private final Demo demo;
 
@@ -25,7 +40,8 @@ final class VaultStory {
     }
 
     void tell() throws IOException, SQLException {
-        demo.step("Incremental loads build a stage, a hub, two satellites, a PIT and a fact.");
+        demo.step(
+                "Incremental loads build a stage, a hub, two satellites, a PIT, a fact and an aggregate.");
         demo.runScript("vault.sql");
         load();
 
@@ -45,6 +61,8 @@ final class VaultStory {
                         + where);
         demo.show("SELECT Journal_ID, Journal_Date, Amount, Cost_Center FROM " + FACT + where);
 
+        followADelete();
+
         demo.step("Each table's increment log is a table too, which you can query and override.");
         demo.show(
                 LOADS.stream()
@@ -63,15 +81,35 @@ final class VaultStory {
     }
 
     private void load() throws SQLException {
-        demo.showColumns(
-                "CALL sys.run_all()",
-                List.of(
-                        "table_name",
-                        "rows_read",
-                        "rows_inserted",
-                        "rows_updated",
-                        "rows_unchanged"));
+        demo.showColumns("CALL sys.run_all()", COUNTS);
         demo.showRequests();
         demo.check(FACT);
+        demo.checkSame(
+                AGGREGATE,
+                "SELECT Cost_Center, period_start, line_count, total FROM " + AGGREGATE,
+                "SELECT Cost_Center, date_trunc('month', Journal_Date), count(*), sum(Amount) FROM "
+                        + FACT
+                        + " GROUP BY ALL");
+    }
+
+    private void followADelete() throws SQLException {
+        LocalDate day = demo.lastDay.minusDays(30);
+        String line = demo.lineOn(day);
+        String costCenter =
+                demo.rows(
+                                "SELECT Cost_Center FROM %s WHERE Journal_ID = '%s'"
+                                        .formatted(FACT, line))
+                        .get(0);
+        String group =
+                "SELECT Cost_Center, period_start, line_count, total FROM %s WHERE Cost_Center = '%s' AND period_start = DATE '%s'"
+                        .formatted(AGGREGATE, costCenter.replace("'", "''"), day.withDayOfMonth(1));
+        demo.step(
+                line
+                        + " is deleted in Workday. A full refresh of the stage finds that, and its month follows.");
+        demo.show(group);
+        demo.journal.delete(line);
+        demo.showColumns("CALL sys.run_load('stage_journal', true)", COUNTS);
+        load();
+        demo.show(group);
     }
 }

@@ -18,7 +18,32 @@ public final class RunningJobs {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final Set<JobClient> JOBS = ConcurrentHashMap.newKeySet();
 
+    /**
+     * Jobs whose command ends them with a savepoint, which may take as long as Flink allows a
+     * checkpoint by default.
+     */
+    private static final Set<JobClient> LEFT_TO_CALLER = ConcurrentHashMap.newKeySet();
+
+    private static final Duration SAVEPOINT_PATIENCE = Duration.ofMinutes(10);
+
     private RunningJobs() {}
+
+    /** Spares a job when all are cancelled. */
+    public static void leaveToCaller(JobClient job) {
+        LEFT_TO_CALLER.add(job);
+        JOBS.remove(job);
+        job.getJobExecutionResult().whenComplete((result, failure) -> LEFT_TO_CALLER.remove(job));
+    }
+
+    /** Waits until the jobs that are left to their callers have ended. */
+    public static void awaitSavepoints() {
+        for (JobClient job : LEFT_TO_CALLER) {
+            job.getJobExecutionResult()
+                    .orTimeout(SAVEPOINT_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                    .handle((result, failure) -> job)
+                    .join();
+        }
+    }
 
     static JobClient add(JobClient job) {
         JOBS.add(job);

@@ -6,6 +6,7 @@ import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.flink.RunningJobs;
 import io.github.flinkworkday.cli.sql.SqlScript.SqlStatement;
+import io.github.flinkworkday.incremental.catalog.Deployment;
 import io.github.flinkworkday.incremental.catalog.IncrementalCatalogFactory;
 import io.github.flinkworkday.incremental.catalog.IncrementalCatalogOptions;
 import io.github.flinkworkday.incremental.destination.Address;
@@ -30,6 +31,7 @@ import org.apache.flink.table.operations.EndStatementSetOperation;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.StatementSetOperation;
 import org.apache.flink.table.operations.command.ResetOperation;
 import org.apache.flink.table.operations.command.SetOperation;
 
@@ -42,6 +44,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -61,7 +64,16 @@ public final class SqlSession implements AutoCloseable {
     /** The statements between {@code BEGIN STATEMENT SET} and {@code END}. */
     @Nullable private List<ModifyOperation> statementSet;
 
+    private final Savepoints savepoints;
+    private boolean hasStreamed;
+
     public SqlSession(FlinkTarget flink, Console console, OutputFormat format) {
+        this(flink, console, format, Savepoints.NONE);
+    }
+
+    public SqlSession(
+            FlinkTarget flink, Console console, OutputFormat format, Savepoints savepoints) {
+        this.savepoints = savepoints;
         this.environment = new SessionEnvironment(flink.configuration());
         this.console = console;
         this.printer = new ResultPrinter(console, format);
@@ -92,26 +104,65 @@ public final class SqlSession implements AutoCloseable {
 
     /** Runs a script. Its name stands in error messages. */
     public void run(String name, String script) {
+        forEachStatement(name, script, this::execute);
+        if (statementSet != null) {
+            throw ExplainedException.wrongInput(
+                    name + ": BEGIN STATEMENT SET has no END, so its statements did not run.");
+        } else if (!hasStreamed && !savepoints.isNone()) {
+            throw ExplainedException.wrongInput(
+                    name
+                            + " has run, but savepoints are for a streaming INSERT, and it has none. It may lack SET 'execution.runtime-mode' = 'streaming'.");
+        }
+    }
+
+    /** Makes the warehouse match a script of CREATE statements, wholly or not at all. */
+    public List<Deployment.Step> deploy(
+            String name, String script, boolean dryRun, boolean dropsColumns) {
+        return Deployment.run(
+                tables().getCatalog(CATALOG).orElseThrow(),
+                dryRun,
+                dropsColumns,
+                deployment -> {
+                    DeployedStatements statements =
+                            new DeployedStatements(deployment, CATALOG, console);
+                    forEachStatement(
+                            name,
+                            script,
+                            operation -> {
+                                if (!statements.declare(
+                                        operation, environment.tables().getCatalogManager())) {
+                                    execute(operation);
+                                }
+                            });
+                });
+    }
+
+    private interface Handler {
+        void handle(Operation operation) throws InterruptedException, ExecutionException;
+    }
+
+    /** Parses each statement once those before it have been handled. */
+    private void forEachStatement(String name, String script, Handler handler) {
         List<SqlStatement> statements = SqlScript.split(name, script);
         if (statements.isEmpty()) {
             throw ExplainedException.wrongInput(name + " holds no SQL statement.");
         }
         for (SqlStatement statement : statements) {
             try {
-                execute(statement.text());
+                handler.handle(
+                        environment
+                                .tables()
+                                .getParser()
+                                .parse(KeyOnlyTables.rewrite(statement.text()))
+                                .get(0));
             } catch (Exception | AssertionError e) {
                 // Calcite reports some unsupported queries by assertion.
                 throw locate(Failures.explain(e), name, statement);
             }
         }
-        if (statementSet != null) {
-            throw ExplainedException.wrongInput(
-                    name + ": BEGIN STATEMENT SET has no END, so its statements did not run.");
-        }
     }
 
-    private void execute(String sql) throws InterruptedException, ExecutionException {
-        Operation operation = environment.tables().getParser().parse(sql).get(0);
+    private void execute(Operation operation) throws InterruptedException, ExecutionException {
         if (statementSet != null) {
             continueSet(statementSet, operation);
         } else if (operation instanceof BeginStatementSetOperation) {
@@ -127,6 +178,9 @@ public final class SqlSession implements AutoCloseable {
             reset.getKey()
                     .map(String::strip)
                     .ifPresentOrElse(environment::reset, environment::resetAll);
+        } else if (operation instanceof ModifyOperation
+                || operation instanceof StatementSetOperation) {
+            finish(operation, insert(() -> environment.tables().executeInternal(operation)));
         } else {
             finish(operation, environment.tables().executeInternal(operation));
         }
@@ -139,12 +193,20 @@ public final class SqlSession implements AutoCloseable {
         } else if (operation instanceof EndStatementSetOperation) {
             statementSet = null;
             if (!inserts.isEmpty()) {
-                finish(operation, environment.tables().executeInternal(inserts));
+                finish(operation, insert(() -> environment.tables().executeInternal(inserts)));
             }
         } else {
             throw ExplainedException.wrongInput(
                     "Only INSERT may stand between BEGIN STATEMENT SET and END.");
         }
+    }
+
+    private TableResult insert(Supplier<TableResult> submission) {
+        if (hasStreamed || !environment.isStreaming()) {
+            return submission.get();
+        }
+        hasStreamed = true;
+        return savepoints.submitFirst(tables().getConfig(), submission);
     }
 
     private void set(String key, String value) {
@@ -184,10 +246,9 @@ public final class SqlSession implements AutoCloseable {
                         new FutureTask<>(() -> printer.printQuery(result, streaming), null);
                 new Thread(printing, "print-results").start();
                 printing.get();
+            } else if (streaming) {
+                savepoints.await(job, console);
             } else {
-                if (streaming) {
-                    console.say("Job " + job.getJobID() + " is running. Ctrl-C stops it.");
-                }
                 job.getJobExecutionResult().get();
             }
         } catch (InterruptedException | ExecutionException e) {

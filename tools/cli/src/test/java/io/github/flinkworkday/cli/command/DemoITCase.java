@@ -20,8 +20,8 @@ class DemoITCase {
 
         List<String> steps = List.of(cli.ok("demo", "--keep", "kept").out().split("\n\n\\d\\. "));
 
-        assertThat(steps).hasSize(7);
-        assertThat(steps.subList(1, 6))
+        assertThat(steps).hasSize(8);
+        assertThat(steps.subList(1, 7))
                 .allSatisfy(
                         step ->
                                 assertThat(step)
@@ -39,6 +39,9 @@ class DemoITCase {
                                                 line.contains("999.99")
                                                         && !line.contains("becomes")))
                 .hasSize(2);
+        assertThat(steps.get(6))
+                .contains("fact_monthly_pay equals the sums")
+                .containsPattern("fact_monthly_pay +1 +1 +0 +0 +1");
         assertThat(cli.ok("log", "--warehouse", "kept/warehouse.duckdb").out())
                 .contains("main.stage_journal", "main.fact_payroll");
         assertThat(cli.run("demo", "--keep", "kept").expect(2).err()).contains("exists");

@@ -22,7 +22,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.FutureTask;
 
@@ -183,6 +185,59 @@ class SqlCommandITCase {
         thread.interrupt();
 
         assertThat(command.get().expect(130).err()).contains("Interrupted.");
+    }
+
+    @Test
+    void aStreamingInsertStopsWithASavepointAndGoesOnFromIt() throws Exception {
+        String url = "jdbc:duckdb:" + folder.resolve("counts.duckdb");
+        String script =
+                """
+        SET 'execution.runtime-mode' = 'streaming';
+        CREATE TEMPORARY TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200');
+        CREATE TEMPORARY TABLE counts (c BIGINT) WITH ('connector' = 'jdbc', 'url' = '%s', 'table-name' = 'counts', 'sink.buffer-flush.max-rows' = '1');
+        INSERT INTO counts SELECT COUNT(*) OVER (ORDER BY t) FROM (SELECT PROCTIME() AS t FROM ticks);
+        """
+                        .formatted(url);
+        try (Connection db = DriverManager.getConnection(url);
+                Statement statement = db.createStatement()) {
+            statement.execute("CREATE TABLE counts (c BIGINT)");
+            String savepoint =
+                    stopOnceThereAreRows(
+                            statement, "sql", "-e", script, "--savepoint-dir", "save points");
+            long last = number(statement, "SELECT max(c) FROM counts");
+            statement.execute("DELETE FROM counts");
+
+            assertThat(
+                            stopOnceThereAreRows(
+                                    statement, "sql", "-e", script, "--from-savepoint", savepoint))
+                    .isEmpty();
+            assertThat(number(statement, "SELECT min(c) FROM counts")).isEqualTo(last + 1);
+        }
+        assertThat(cli.run("sql", "-e", script, "--from-savepoint", "save points").expect(2).err())
+                .contains("is no savepoint");
+        assertThat(cli.run("sql", "-e", "SHOW TABLES", "--savepoint-dir", "x").expect(2).err())
+                .contains("streaming INSERT");
+    }
+
+    private String stopOnceThereAreRows(Statement db, String... arguments) throws Exception {
+        FutureTask<Cli.Result> command = new FutureTask<>(() -> cli.run(arguments));
+        Thread thread = new Thread(command);
+        thread.start();
+        await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () ->
+                                command.isDone()
+                                        || (number(db, "SELECT count(*) FROM counts") > 0
+                                                && cli.errSoFar().contains("is running")));
+        thread.interrupt();
+        return command.get().expect(130).out().strip();
+    }
+
+    private static long number(Statement db, String query) throws SQLException {
+        try (ResultSet row = db.executeQuery(query)) {
+            row.next();
+            return row.getLong(1);
+        }
     }
 
     @Test

@@ -107,4 +107,21 @@ class DeletesITCase extends PipelineTestBase {
 
         assertThat(query("SELECT \"Line_ID\" FROM fin.fact")).containsExactly("stays");
     }
+
+    @Test
+    void trackedChangesShowWhatARowWasBeforeItChangedOrWent() {
+        snapshot("primary_keys: Line_ID", "track-changes: true");
+        put("gone 03-09 1", "edited 03-09 2", "stays 03-09 3");
+        run();
+        journal.delete("gone");
+        put("edited 03-09 4");
+        run();
+
+        assertThat(
+                        query(
+                                "SELECT \"Line_ID\", CAST(\"Amount\" AS int) FROM fin.journal_changes WHERE _loaded_at = (SELECT max(_loaded_at) FROM fin.journal) ORDER BY 2"))
+                .containsExactly("gone 1", "edited 2", "edited 4");
+        assertThat(command("run", "--warehouse", "iceberg:lake").expect(1).err())
+                .contains("track-changes is for warehouses");
+    }
 }

@@ -1,0 +1,105 @@
+package io.github.flinkworkday.benchmarks.warehouse;
+
+import io.github.flinkworkday.benchmarks.Setting;
+import io.github.flinkworkday.benchmarks.result.Figure;
+import io.github.flinkworkday.benchmarks.result.Target;
+
+import org.apache.flink.table.api.TableEnvironment;
+
+import java.sql.SQLException;
+import java.util.List;
+
+import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
+import static io.github.flinkworkday.benchmarks.Samples.count;
+
+/**
+ * Whether an aggregate costs what its changed groups hold. It is timed in a warm JVM, where no
+ * start-up hides a cost that grows with the source.
+ */
+public final class Groups {
+    private static final int ROUNDS = 10;
+    private static final int COST_CENTERS = 100;
+
+    /** A longer journal has more months, so a filter on the cost centre alone would not do. */
+    private static final int ROWS_A_MONTH = 50_000;
+
+    private static final int CHANGED_GROUPS = 10;
+    private static final int CHANGED_ROWS = 1000;
+
+    private static final String DEFINITIONS =
+            """
+        CREATE TABLE journal WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'id', 'load.cursor' = 'change_number', 'load.track-changes' = 'true')
+        CREATE VIEW pay_by_month AS SELECT cost_center, FLOOR(posted TO MONTH) AS period_start, SUM(amount) AS total FROM journal GROUP BY cost_center, FLOOR(posted TO MONTH)
+        CREATE VIEW touched AS SELECT cost_center, FLOOR(posted TO MONTH) AS period_start, _loaded_at FROM journal_changes
+        CREATE TABLE fact_pay WITH ('load.kind' = 'fact', 'load.from' = 'pay_by_month', 'load.group' = 'cost_center;period_start', 'load.changes' = 'touched', 'load.cursor' = '_loaded_at')""";
+
+    private final Database warehouse;
+    private final TableEnvironment flink;
+    private int round;
+
+    private Groups(Database warehouse, Engine engine, long rows) throws Exception {
+        this.warehouse = warehouse;
+        warehouse.execute(
+                "CREATE TABLE report (id BIGINT, cost_center TEXT, posted DATE, amount DECIMAL(18, 2), change_number INT)");
+        this.flink = warehouse.asCatalog();
+        DEFINITIONS.lines().forEach(statement -> flink.executeSql(statement));
+        // The journal's own first load is not what is measured, so the warehouse fills it.
+        warehouse.execute(
+                """
+            INSERT INTO journal (id, cost_center, posted, amount, _loaded_at)
+            SELECT n, 'CC' || n %% %d, DATE '2010-01-01' + CAST(floor(n / %d.0) AS INT) * INTERVAL '1 month' + CAST(n %% 28 AS INT) * INTERVAL '1 day', n %% 1000, TIMESTAMPTZ '2020-01-01 00:00:00+00'
+            FROM generate_series(CAST(0 AS BIGINT), %d) AS numbers (n)"""
+                        .formatted(COST_CENTERS, ROWS_A_MONTH, rows - 1));
+        if (engine == Engine.POSTGRESQL) {
+            warehouse.execute("CREATE INDEX ON journal (cost_center, posted)");
+        }
+        warehouse.execute(engine.settle);
+        flink.executeSql("CALL sys.run_load('fact_pay')").await();
+    }
+
+    public static List<Figure> measure(Setting setting, Engine engine) throws Exception {
+        long many = setting.rows(5_000_000);
+        long few = setting.rows(500_000);
+        try (Databases databases = new Databases(setting, engine)) {
+            Groups large = new Groups(databases.create(), engine, many);
+            Groups small = new Groups(databases.create(), engine, few);
+            BestTimes times = BestTimes.of(ROUNDS, large::changeAndLoad, small::changeAndLoad);
+            large.requireEqualToSource();
+            small.requireEqualToSource();
+            String work =
+                    "Aggregate after %s changes in %d groups, over %s rows in %s"
+                            .formatted(count(CHANGED_ROWS), CHANGED_GROUPS, count(many), engine);
+            return List.of(times.figure(work, "Over " + count(few), Target.costAtMost(1.5)));
+        }
+    }
+
+    /**
+     * Changes rows of the oldest month, and returns how many seconds the aggregate took to follow.
+     */
+    private double changeAndLoad() throws Exception {
+        round++;
+        warehouse.execute(
+                "DELETE FROM report",
+                "INSERT INTO report SELECT id, cost_center, posted, amount + 1, %d FROM journal WHERE id < %d AND id %% %d < %d"
+                        .formatted(
+                                round,
+                                CHANGED_ROWS / CHANGED_GROUPS * COST_CENTERS,
+                                COST_CENTERS,
+                                CHANGED_GROUPS));
+        flink.executeSql("CALL sys.run_load('journal')").await();
+        long start = System.nanoTime();
+        flink.executeSql("CALL sys.run_load('fact_pay')").await();
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    private void requireEqualToSource() throws SQLException {
+        String sums =
+                "SELECT count(*), CAST(sum(total * length(cost_center) * extract(month FROM period_start)) AS BIGINT) FROM ";
+        requireEqual(
+                "Groups loaded",
+                warehouse.numbers(sums + "fact_pay"),
+                warehouse.numbers(
+                        sums
+                                + "(SELECT cost_center, date_trunc('month', posted) AS period_start, sum(amount) AS total FROM journal GROUP BY 1, 2) AS expected"));
+    }
+}

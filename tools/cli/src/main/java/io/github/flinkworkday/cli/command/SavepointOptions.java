@@ -1,0 +1,77 @@
+package io.github.flinkworkday.cli.command;
+
+import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.sql.Savepoints;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+
+import org.apache.flink.core.fs.Path;
+
+import picocli.CommandLine.Option;
+
+import javax.annotation.Nullable;
+
+import java.io.File;
+import java.util.Objects;
+
+/** {@code --savepoint-dir} and {@code --from-savepoint}. */
+final class SavepointOptions {
+    @Option(
+            names = "--savepoint-dir",
+            paramLabel = "DIR",
+            description =
+                    "On Ctrl-C or SIGTERM, stop a streaming INSERT with a savepoint in this folder, and print its path.")
+    @Nullable
+    private String savepointFolder;
+
+    @Option(
+            names = "--from-savepoint",
+            paramLabel = "PATH",
+            description =
+                    "Start the first streaming INSERT from this savepoint: the last to go on, an earlier one to rewind.")
+    @Nullable
+    private String savepoint;
+
+    /**
+     * Checks the paths now, where they are this machine's: a folder that fails at Ctrl-C costs the
+     * job's state.
+     */
+    Savepoints resolve(Invocation invocation, boolean embedded) {
+        Path folder = located(invocation, savepointFolder);
+        Path start = located(invocation, savepoint);
+        if (embedded && folder != null && isLocal(folder)) {
+            File local = new File(folder.getPath());
+            if (!(local.isDirectory() || local.mkdirs()) || !local.canWrite()) {
+                throw ExplainedException.wrongInput(
+                        "--savepoint-dir: "
+                                + savepointFolder
+                                + " is not a folder that you can write to.");
+            }
+        }
+        if (embedded
+                && start != null
+                && isLocal(start)
+                && !new File(start.getPath(), "_metadata").isFile()
+                && !new File(start.getPath()).isFile()) {
+            throw ExplainedException.wrongInput(
+                    "--from-savepoint: "
+                            + savepoint
+                            + " is no savepoint. Give the path that was printed when the job was stopped.");
+        }
+        return new Savepoints(Objects.toString(folder, null), Objects.toString(start, null));
+    }
+
+    @Nullable
+    private static Path located(Invocation invocation, @Nullable String text) {
+        if (text == null) {
+            return null;
+        }
+        return new Path(
+                text.matches("[a-zA-Z][\\w+.-]+:/.*")
+                        ? text
+                        : "file:" + invocation.workingDirectory().resolve(text));
+    }
+
+    private static boolean isLocal(Path path) {
+        return "file".equals(path.toUri().getScheme());
+    }
+}

@@ -1,0 +1,89 @@
+package io.github.flinkworkday.cli.sql;
+
+import io.github.flinkworkday.cli.console.Console;
+import io.github.flinkworkday.cli.flink.RunningJobs;
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Failures;
+
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.TableResult;
+
+import javax.annotation.Nullable;
+
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+
+/**
+ * Where a script's streaming job starts from, and where it leaves a savepoint when it is stopped.
+ */
+public final class Savepoints {
+    public static final Savepoints NONE = new Savepoints(null, null);
+
+    @Nullable private final String folder;
+    @Nullable private final String start;
+
+    /** Each is a URI, or null. */
+    public Savepoints(@Nullable String folder, @Nullable String start) {
+        this.folder = folder;
+        this.start = start;
+    }
+
+    boolean isNone() {
+        return folder == null && start == null;
+    }
+
+    /** Submits the script's first streaming INSERT, which alone is restored. */
+    TableResult submitFirst(TableConfig config, Supplier<TableResult> insert) {
+        if (start == null) {
+            return insert.get();
+        }
+        config.set(StateRecoveryOptions.SAVEPOINT_PATH, start);
+        try {
+            return insert.get();
+        } finally {
+            config.getConfiguration().removeConfig(StateRecoveryOptions.SAVEPOINT_PATH);
+        }
+    }
+
+    /**
+     * Waits for a streaming INSERT. If that is interrupted, the savepoint's path is printed as the
+     * result.
+     */
+    void await(JobClient job, Console console) throws InterruptedException, ExecutionException {
+        if (folder != null) {
+            RunningJobs.leaveToCaller(job);
+        }
+        console.say(
+                "Job %s is running. Ctrl-C stops it%s."
+                        .formatted(job.getJobID(), folder == null ? "" : " with a savepoint"));
+        try {
+            job.getJobExecutionResult().get();
+        } catch (InterruptedException e) {
+            if (folder == null) {
+                throw e;
+            }
+            throw new ExplainedException(ExitStatus.INTERRUPTED, stop(job, folder, console), e);
+        }
+    }
+
+    private static String stop(JobClient job, String folder, Console console)
+            throws InterruptedException {
+        console.say("Taking a savepoint.");
+        try {
+            console.out()
+                    .println(
+                            job.stopWithSavepoint(false, folder, SavepointFormatType.CANONICAL)
+                                    .get());
+            console.flush();
+            return "Interrupted. To go on from the savepoint, pass its path as --from-savepoint.";
+        } catch (ExecutionException | IllegalStateException e) {
+            RunningJobs.cancel(job);
+            return "Interrupted, and no savepoint could be taken: "
+                    + Failures.rootOf(e).getMessage();
+        }
+    }
+}
