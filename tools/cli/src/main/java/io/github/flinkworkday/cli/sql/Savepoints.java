@@ -2,8 +2,6 @@ package io.github.flinkworkday.cli.sql;
 
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.flink.RunningJobs;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -63,14 +61,14 @@ public final class Savepoints {
         try {
             job.getJobExecutionResult().get();
         } catch (InterruptedException e) {
-            if (folder == null) {
-                throw e;
+            if (folder != null) {
+                stop(job, folder, console);
             }
-            throw new ExplainedException(ExitStatus.INTERRUPTED, stop(job, folder, console), e);
+            throw e;
         }
     }
 
-    private static String stop(JobClient job, String folder, Console console)
+    private static void stop(JobClient job, String folder, Console console)
             throws InterruptedException {
         console.say("Taking a savepoint.");
         try {
@@ -79,11 +77,11 @@ public final class Savepoints {
                             job.stopWithSavepoint(false, folder, SavepointFormatType.CANONICAL)
                                     .get());
             console.flush();
-            return "Interrupted. To go on from the savepoint, pass its path as --from-savepoint.";
+            console.say("To go on, pass that path as --from-savepoint.");
         } catch (ExecutionException | IllegalStateException e) {
-            RunningJobs.cancel(job);
-            return "Interrupted, and no savepoint could be taken: "
-                    + Failures.rootOf(e).getMessage();
+            console.error(
+                    "No savepoint could be taken, so the job is cancelled: "
+                            + Failures.rootOf(e).getMessage());
         }
     }
 }
