@@ -14,6 +14,7 @@ import io.github.flinkworkday.benchmarks.warehouse.Loads;
 import io.github.flinkworkday.benchmarks.warehouse.ManyRequests;
 import io.github.flinkworkday.benchmarks.warehouse.Runs;
 import io.github.flinkworkday.benchmarks.warehouse.StartUp;
+import io.github.flinkworkday.benchmarks.warehouse.Vault;
 
 import org.apache.flink.util.FileUtils;
 
@@ -54,6 +55,7 @@ public final class Main implements Callable<Integer> {
         onEachEngine("growth", Runs::asTableGrows);
         onEachEngine("loads", Loads::measure);
         onEachEngine("groups", Groups::measure);
+        BENCHMARKS.put("vault", Vault::measure);
         BENCHMARKS.put("parallel-windows", Windows::inParallel);
         BENCHMARKS.put("empty-years", Windows::overEmptyYears);
         BENCHMARKS.put("snapshots", ManyRequests::ofSnapshots);
