@@ -52,7 +52,9 @@
     <archunit.version>1.5.0</archunit.version>
     <duckdb.version>1.5.6.0</duckdb.version>
     <hadoop.version>3.4.1</hadoop.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <jackson.version>2.23.0</jackson.version>
+    <jetty.version>12.1.13</jetty.version>
     <log4j.version>2.25.5</log4j.version>
     <paimon.version>2.1.0</paimon.version>
     <picocli.version>4.7.7</picocli.version>

@@ -17,7 +17,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <aws.version>2.59.1</aws.version>
     <delta.version>4.4.1</delta.version>
-    <iceberg.version>1.12.0</iceberg.version>
   </properties>
 
   <dependencies>
@@ -192,7 +191,7 @@
     <dependency>
       <groupId>org.eclipse.jetty.ee10</groupId>
       <artifactId>jetty-ee10-servlet</artifactId>
-      <version>12.1.13</version>
+      <version>${jetty.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>${project.groupId}</groupId>
+      <artifactId>flink-workday-lakehouse</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>${project.groupId}</groupId>
       <artifactId>flink-workday-simulator</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>flink-workday-test-support</artifactId>
-  <description>What the tests of several modules share: PostgreSQL and the examples in the docs.</description>
+  <description>What the tests of several modules share: servers, other engines and the examples in the docs.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
@@ -26,6 +26,26 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+    </dependency>
+    <!-- Only TestRestCatalog needs these, and its users bring them. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>${jetty.version}</version>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

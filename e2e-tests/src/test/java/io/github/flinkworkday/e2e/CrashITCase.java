@@ -4,11 +4,11 @@ import io.github.flinkworkday.e2e.support.Child;
 import io.github.flinkworkday.e2e.support.Folders;
 import io.github.flinkworkday.e2e.support.Payroll;
 import io.github.flinkworkday.e2e.support.Pipeline;
-import io.github.flinkworkday.e2e.support.Relay;
 import io.github.flinkworkday.e2e.support.Rows;
 import io.github.flinkworkday.e2e.support.Wait;
 import io.github.flinkworkday.e2e.support.Warehouse;
 import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.testing.Relay;
 
 import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AutoClose;

@@ -3,7 +3,7 @@ package io.github.flinkworkday.lakehouse;
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Destination;
-import io.github.flinkworkday.lakehouse.table.LakeDestination;
+import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.testing.TestPostgres;
 
 import org.junit.jupiter.api.AfterEach;
@@ -11,11 +11,10 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import java.util.Locale;
-import java.util.Map;
+import java.nio.file.Files;
 
 @ParameterizedClass
-@ValueSource(strings = {"DUCKDB", "POSTGRES", "ICEBERG", "DELTA"})
+@ValueSource(strings = {"DUCKDB", "POSTGRES", "ICEBERG", "DELTA", "REST_ON_S3", "DELTA_ON_S3"})
 class DestinationsTest extends DestinationContract {
     @Parameter String kind;
     private AutoCloseable server = () -> {};
@@ -31,13 +30,13 @@ class DestinationsTest extends DestinationContract {
                     new Address(
                             postgres.url(), folder, TestPostgres.USERNAME, TestPostgres.PASSWORD));
         }
-        return new LakeDestination(
-                new Address(
-                        kind.toLowerCase(Locale.ROOT) + ":a [lake]",
-                        folder,
-                        null,
-                        null,
-                        Map.of("flink-workday.rows-per-file", "8")));
+        TestLake lake =
+                new TestLake(
+                        TestLake.Kind.valueOf(kind),
+                        Files.createDirectory(
+                                folder.resolve(kind.endsWith("S3") ? "plain" : "[odd]")));
+        server = lake;
+        return lake.destination();
     }
 
     @AfterEach

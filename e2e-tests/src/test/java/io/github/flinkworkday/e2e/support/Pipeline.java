@@ -29,6 +29,9 @@ public final class Pipeline implements AutoCloseable {
     /** The connector's options. */
     public final Map<String, String> connection = new TreeMap<>();
 
+    /** The file's section {@code warehouses}, if it has one. */
+    public String warehouseEntry = "";
+
     private final Payroll payroll;
     private final List<Child> started = new ArrayList<>();
     private String url;
@@ -69,7 +72,7 @@ public final class Pipeline implements AutoCloseable {
     /** The same, through a program that takes a command line as its last arguments. */
     public Child startUnder(List<String> wrapper, String command, String... arguments)
             throws IOException {
-        Files.writeString(file, text());
+        Files.writeString(file, text() + warehouseEntry);
         return launch(
                 wrapper,
                 Stream.concat(Stream.of(command, file.toString()), Stream.of(arguments)).toList());

@@ -212,17 +212,24 @@ final class DeltaVersion implements TableVersion {
     @Override
     public Predicate<String> expire(Instant before) throws IOException {
         List<FileStatus> log = store.filesFrom(location + "/_delta_log", "0");
+        // The version that was current at that time, or else the first that the log can still give.
+        long first =
+                versions(log.stream(), "json").anyMatch(version -> version == 0)
+                        ? 0
+                        : versions(log.stream(), "checkpoint.parquet").min().orElse(Long.MAX_VALUE);
         long oldestKept =
-                versions(
-                                log.stream()
-                                        .filter(
-                                                file ->
-                                                        file.getModificationTime()
-                                                                <= before.toEpochMilli()),
-                                "json")
-                        .max()
-                        .orElse(-1);
-        if (oldestKept < 0) {
+                Math.max(
+                        first,
+                        versions(
+                                        log.stream()
+                                                .filter(
+                                                        file ->
+                                                                file.getModificationTime()
+                                                                        <= before.toEpochMilli()),
+                                        "json")
+                                .max()
+                                .orElse(0));
+        if (oldestKept > requireNonNull(snapshot).getVersion()) {
             return path -> false;
         }
         long checkpoint =

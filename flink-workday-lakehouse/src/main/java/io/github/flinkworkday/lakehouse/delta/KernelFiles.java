@@ -32,8 +32,8 @@ final class KernelFiles implements FileIO {
     private final LogStore store;
 
     /**
-     * Kernel closes a checkpoint also when it fails halfway, so it waits here until Kernel points
-     * to it.
+     * Kernel closes a checkpoint also when it fails halfway, so it waits here until Kernel asks how
+     * it turned out.
      */
     private final Map<String, byte[]> checkpoints = new HashMap<>();
 
@@ -50,6 +50,10 @@ final class KernelFiles implements FileIO {
 
     @Override
     public FileStatus getFileStatus(String path) throws IOException {
+        byte[] checkpoint = checkpoints.remove(path);
+        if (checkpoint != null) {
+            store.putIfAbsent(path, checkpoint);
+        }
         return listFrom(path).toInMemoryList().stream()
                 .filter(file -> file.getPath().equals(path))
                 .findFirst()
@@ -133,11 +137,6 @@ final class KernelFiles implements FileIO {
                                 .map(line -> line + "\n")
                                 .collect(joining())
                                 .getBytes(UTF_8);
-                if (path.endsWith("/_last_checkpoint")) {
-                    for (Map.Entry<String, byte[]> checkpoint : checkpoints.entrySet()) {
-                        put(checkpoint.getKey(), checkpoint.getValue(), false);
-                    }
-                }
                 put(path, content, overwrite);
             }
         };

@@ -15,12 +15,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 /**
  * Where a lake is and how to sign in. Secrets that were given as references stay references, so it
@@ -67,7 +70,7 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
             throw invalid(
                     format == Format.DELTA
                             ? "Name Delta tables as delta:FOLDER or delta:s3://BUCKET/PATH."
-                            : "Name Iceberg tables as iceberg:FOLDER. Anywhere else they need a catalog: an entry of warehouses with type: iceberg, and its uri under properties.");
+                            : "Name Iceberg tables as iceberg:FOLDER. Anywhere else they need a catalog: an entry of warehouses with type: iceberg, and its uri under properties. log, rewind and reset find that with --file.");
         }
         // Shells leave the tilde of iceberg:~/lake alone.
         Path folder =
@@ -120,11 +123,16 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
 
     @Override
     public String toString() {
+        // One catalog server may have many warehouses.
         String catalog =
-                properties
-                        .getOrDefault("uri", properties.getOrDefault("warehouse", ""))
-                        .replaceAll("(?s)[?;].*", "")
-                        .replaceAll("//[^/].*@", "//");
+                Stream.of("uri", "warehouse")
+                        .map(properties::get)
+                        .filter(Objects::nonNull)
+                        .map(
+                                text ->
+                                        text.replaceAll("(?s)[?;].*", "")
+                                                .replaceAll("//[^/].*@", "//"))
+                        .collect(joining(" "));
         return format.name().toLowerCase(Locale.ROOT) + ":" + (root != null ? root : catalog);
     }
 }

@@ -53,6 +53,7 @@ final class LakeStaged implements Staged {
     /** The scratch table, with the rows of a remote job too. */
     ScratchTable collected() throws IOException {
         if (remote != null) {
+            lake.refresh();
             remote.readInto(scratch, lake.version.storage().io());
             discardRemote();
         }
@@ -86,6 +87,9 @@ final class LakeStaged implements Staged {
         Libraries.run(
                 lake.address,
                 () -> {
+                    // Credentials that came with the table may have run out while the rows were
+                    // read.
+                    lake.refresh();
                     // A key of another type can't be looked for.
                     List<Scope> scopes =
                             LakeWriter.reshapes(lake, scratch.type(), merge)

@@ -248,7 +248,7 @@ final class LakeWriter implements TableWriter {
                     lake.name);
         } else if (merge.changesRetention != null) {
             throw invalid(
-                    "track-changes is for warehouses, and %s is a lake table. Remove that option, and compare the table's snapshots in the engine that reads it.",
+                    "track-changes is for warehouses, and %s is a lake table. Remove that option. scd_type: SCD_TYPE_2 keeps old versions of rows in a lake too.",
                     lake.name);
         }
         List<RowType.RowField> loaded =

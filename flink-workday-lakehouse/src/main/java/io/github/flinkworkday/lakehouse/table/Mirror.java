@@ -54,6 +54,7 @@ final class Mirror implements AutoCloseable {
     final Session session;
     final Destination warehouse;
     private final Format format;
+    private boolean used;
 
     Mirror(TableName name, Format format) {
         Warehouse temporary = Warehouse.temporary();
@@ -74,7 +75,10 @@ final class Mirror implements AutoCloseable {
     }
 
     void drop() {
-        session.tables().drop(name);
+        if (used) {
+            session.tables().drop(name);
+        }
+        used = true;
     }
 
     /** Creates the table, without rows. */

@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.format.LakeCatalog;
 import io.github.flinkworkday.lakehouse.format.Libraries;
+import io.github.flinkworkday.lakehouse.format.TableVersion;
 
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -25,6 +26,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.ref.Reference;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -45,9 +47,9 @@ record StorageSink(LakeAddress lake, TableName table, String prefix, RowType typ
                 () -> {
                     LakeCatalog catalog = LakeTable.catalogOf(lake);
                     try {
+                        TableVersion version = catalog.newest(table);
                         OutputFile file =
-                                catalog.newest(table)
-                                        .storage()
+                                version.storage()
                                         .io()
                                         .newOutputFile(
                                                 prefix
@@ -60,7 +62,10 @@ record StorageSink(LakeAddress lake, TableName table, String prefix, RowType typ
                         }
                         file.createOrOverwrite().close();
                         return new Writer(
-                                catalog, file, context.getTaskInfo().getNumberOfParallelSubtasks());
+                                catalog,
+                                version,
+                                file,
+                                context.getTaskInfo().getNumberOfParallelSubtasks());
                     } catch (IOException | RuntimeException e) {
                         catalog.close();
                         throw e;
@@ -103,10 +108,16 @@ record StorageSink(LakeAddress lake, TableName table, String prefix, RowType typ
 
     private final class Writer implements SinkWriter<RowData> {
         private final LakeCatalog catalog;
+
+        /** A REST catalog closes a table's storage once nothing refers to the table. */
+        private final TableVersion version;
+
         private final RowDataSerializer serializer = new RowDataSerializer(type);
         private final DataOutputViewStreamWrapper out;
 
-        Writer(LakeCatalog catalog, OutputFile file, int subtasks) throws IOException {
+        Writer(LakeCatalog catalog, TableVersion version, OutputFile file, int subtasks)
+                throws IOException {
+            this.version = version;
             this.catalog = catalog;
             this.out =
                     new DataOutputViewStreamWrapper(
@@ -145,6 +156,7 @@ record StorageSink(LakeAddress lake, TableName table, String prefix, RowType typ
                     () -> {
                         try (catalog) {
                             out.close();
+                            Reference.reachabilityFence(version);
                         }
                     });
         }

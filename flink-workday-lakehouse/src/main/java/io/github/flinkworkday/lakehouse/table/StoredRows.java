@@ -104,13 +104,16 @@ final class StoredRows {
         }
         StringJoiner reached = new StringJoiner(" OR ");
         for (Scope scope : scopes) {
-            reached.add(
-                    scope.kind == Scope.Kind.SHARING
-                            ? sharing(scope.columns, staged)
-                            : ScopeSql.of(scope, table, session.dialect()));
+            reached.add(ScopeSql.of(scope, table, session.dialect()));
         }
         if (!key.isEmpty()) {
-            reached.add(sharing(key, staged));
+            reached.add(
+                    "EXISTS (SELECT 1 FROM %s s WHERE %s)"
+                            .formatted(
+                                    session.sql(requireNonNull(staged).name()),
+                                    key.stream()
+                                            .map(name -> "s.%s = t.%1$s".formatted(quote(name)))
+                                            .collect(joining(" AND "))));
         }
         lake.files.scan(
                 lake.version,
@@ -132,15 +135,6 @@ final class StoredRows {
                         .toList(),
                 Mirror.columnsOf(table),
                 "SEMI JOIN %s USING (%s)".formatted(LOADED, PLACE));
-    }
-
-    private String sharing(List<String> names, @Nullable ScratchTable staged) {
-        return "EXISTS (SELECT 1 FROM %s s WHERE %s)"
-                .formatted(
-                        session.sql(requireNonNull(staged).name()),
-                        names.stream()
-                                .map(name -> "s.%s = t.%1$s".formatted(quote(name)))
-                                .collect(joining(" AND ")));
     }
 
     private List<Column> columns(Stream<String> names) {

@@ -102,8 +102,13 @@ public final class PipelineTable {
      * A command on the table's log, which reads no pipeline file and so must be told the warehouse.
      */
     public String logCommand(String command, String arguments) {
-        return "'flink-workday %s %s%s --warehouse %s'"
-                .formatted(command, name(), arguments, destination);
+        Report.Warehouse entry = report.warehouse();
+        // A lake's properties can't be given on the command line.
+        String place =
+                entry == null || entry.address().properties.isEmpty()
+                        ? "--warehouse " + destination
+                        : "--file FILE";
+        return "'flink-workday %s %s%s %s'".formatted(command, name(), arguments, place);
     }
 
     @Override

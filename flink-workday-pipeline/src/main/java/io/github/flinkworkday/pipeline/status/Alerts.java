@@ -27,6 +27,7 @@ import java.util.Map;
  */
 @Internal
 public final class Alerts {
+    public static final String LEDGER = "_workday_alerts";
     private static final String TABLE = "table_name";
     private static final String STATE = "state";
     private static final String TOLD_AT = "told_at";
@@ -60,7 +61,7 @@ public final class Alerts {
 
     /** Never fails: what goes wrong is a warning. */
     public void tell(List<TableStatus> statuses) {
-        try (Ledgers ledgers = new Ledgers("_workday_alerts", COLUMNS, FORMAT_VERSION)) {
+        try (Ledgers ledgers = new Ledgers(LEDGER, COLUMNS, FORMAT_VERSION)) {
             Map<Ledger, List<Row>> told = new HashMap<>();
             List<TableStatus> changed =
                     statuses.stream()

@@ -10,6 +10,7 @@ import io.github.flinkworkday.benchmarks.warehouse.BulkLoads;
 import io.github.flinkworkday.benchmarks.warehouse.Engine;
 import io.github.flinkworkday.benchmarks.warehouse.Groups;
 import io.github.flinkworkday.benchmarks.warehouse.JdbcSink;
+import io.github.flinkworkday.benchmarks.warehouse.Lakes;
 import io.github.flinkworkday.benchmarks.warehouse.Loads;
 import io.github.flinkworkday.benchmarks.warehouse.ManyRequests;
 import io.github.flinkworkday.benchmarks.warehouse.Runs;
@@ -56,6 +57,12 @@ public final class Main implements Callable<Integer> {
         onEachEngine("loads", Loads::measure);
         onEachEngine("groups", Groups::measure);
         BENCHMARKS.put("vault", Vault::measure);
+        for (Lakes.Format format : Lakes.Format.values()) {
+            String on = "-" + format.name().toLowerCase(Locale.ROOT);
+            BENCHMARKS.put("run" + on, setting -> Lakes.firstLoad(setting, format));
+            BENCHMARKS.put("growth" + on, setting -> Lakes.asTableGrows(setting, format));
+            BENCHMARKS.put("files" + on, setting -> Lakes.afterSmallUpdates(setting, format));
+        }
         BENCHMARKS.put("parallel-windows", Windows::inParallel);
         BENCHMARKS.put("empty-years", Windows::overEmptyYears);
         BENCHMARKS.put("snapshots", ManyRequests::ofSnapshots);

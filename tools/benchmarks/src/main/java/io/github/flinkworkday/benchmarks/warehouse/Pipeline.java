@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
 
@@ -118,6 +119,23 @@ final class Pipeline {
         Path saved = Files.writeString(setting.scratch().resolve("script.sql"), script);
         return Subprocess.run(
                 setting.scratch(), List.of(launcher(setting), "sql", saved.toString()), variables);
+    }
+
+    /** Runs a command that takes the file, on a lake. */
+    Subprocess onLake(String lake, String command, String... options)
+            throws IOException, InterruptedException {
+        return Subprocess.run(
+                setting.scratch(),
+                Stream.concat(
+                                Stream.of(
+                                        launcher(setting),
+                                        command,
+                                        file.toString(),
+                                        "--warehouse",
+                                        lake),
+                                Stream.of(options))
+                        .toList(),
+                variables);
     }
 
     private Subprocess run(Database warehouse) throws IOException, InterruptedException {

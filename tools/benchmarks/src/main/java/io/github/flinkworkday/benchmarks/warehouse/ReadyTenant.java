@@ -3,7 +3,9 @@ package io.github.flinkworkday.benchmarks.warehouse;
 import io.github.flinkworkday.benchmarks.Samples;
 import io.github.flinkworkday.benchmarks.Setting;
 import io.github.flinkworkday.benchmarks.Totals;
+import io.github.flinkworkday.simulator.Format;
 import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.simulator.Tenant;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -12,6 +14,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 
 import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -31,6 +34,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -101,6 +105,14 @@ final class ReadyTenant implements AutoCloseable {
 
     Totals totals() {
         return totals;
+    }
+
+    /** Serves these rows too, with those of the last day. */
+    void addToLastDay(List<ReportRow> more) throws IOException {
+        ByteArrayOutputStream response = new ByteArrayOutputStream();
+        Samples.journal(0, 1).addAll(more).writeTo(response, Format.JSON);
+        append(response.toByteArray());
+        starts[starts.length - 1] = rows.position();
     }
 
     String startPrompt() {

@@ -36,6 +36,7 @@ import static java.util.Objects.requireNonNullElse;
             CheckCommand.class,
             VerifyCommand.class,
             StatusCommand.class,
+            MaintainCommand.class,
             DescribeCommand.class,
             DbtSourcesCommand.class,
             SqlCommand.class,

@@ -48,7 +48,7 @@ final class LogCommand implements Callable<Integer> {
         if (limit < 1) {
             throw ExplainedException.wrongInput("--limit must be at least 1.");
         }
-        Destination destination = access.destination(invocation);
+        Destination destination = access.destination(invocation, name);
         if (name == null) {
             printMarks(destination);
         } else {

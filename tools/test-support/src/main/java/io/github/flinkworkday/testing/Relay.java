@@ -1,4 +1,6 @@
-package io.github.flinkworkday.e2e.support;
+package io.github.flinkworkday.testing;
+
+import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,43 +13,67 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-/** Stands between a client and its database, and goes away at a chosen statement. */
+/** Stands between a client and its server, and goes away at a chosen statement or request. */
 public final class Relay implements AutoCloseable {
     private static final int REMEMBERED_CHARACTERS = 1 << 16;
 
     private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-    private final URI database;
-    private volatile Pattern trigger;
+    private final URI target;
+    private volatile @Nullable Pattern trigger;
+    private final AtomicLong bytesAnswered = new AtomicLong();
+    private volatile boolean staysAway;
     private volatile boolean afterItRan;
     private volatile boolean away;
 
-    public Relay(String jdbcUrl) throws IOException {
-        database = URI.create(jdbcUrl.substring("jdbc:".length()));
+    /**
+     * @param url of PostgreSQL, or of an HTTP server
+     */
+    public Relay(String url) throws IOException {
+        target = URI.create(url.replaceFirst("^jdbc:", ""));
         threads.execute(this::accept);
     }
 
     public String url() {
+        if (target.getScheme().equals("http")) {
+            return "http://127.0.0.1:" + server.getLocalPort();
+        }
         return "jdbc:postgresql://127.0.0.1:%d%s?sslmode=disable"
-                .formatted(server.getLocalPort(), database.getPath());
+                .formatted(server.getLocalPort(), target.getPath());
     }
 
     /**
      * @param sent matches what one connection has sent of late
-     * @param whenAnswered whether the database still gets it, so that only the answer is lost
+     * @param whenAnswered whether the server still gets it, so that only the answer is lost
      */
     public void goAwayAt(String sent, boolean whenAnswered) {
+        staysAway = true;
         afterItRan = whenAnswered;
         trigger = Pattern.compile(sent, Pattern.DOTALL);
     }
 
+    /** The same, but it only cuts the open connections, once. */
+    public void stumbleAt(String sent, boolean whenAnswered) {
+        goAwayAt(sent, whenAnswered);
+        staysAway = false;
+    }
+
+    public boolean hasStumbled() {
+        return trigger == null;
+    }
+
     public boolean isAway() {
         return away;
+    }
+
+    public long bytesAnswered() {
+        return bytesAnswered.get();
     }
 
     public void comeBack() {
@@ -69,8 +95,7 @@ public final class Relay implements AutoCloseable {
                 if (away) {
                     client.close();
                 } else {
-                    Link link =
-                            new Link(client, new Socket(database.getHost(), database.getPort()));
+                    Link link = new Link(client, new Socket(target.getHost(), target.getPort()));
                     threads.execute(() -> link.copy(link.client, link.upstream));
                     threads.execute(() -> link.copy(link.upstream, link.client));
                 }
@@ -83,7 +108,8 @@ public final class Relay implements AutoCloseable {
     }
 
     private void goAway() {
-        away = true;
+        away = staysAway;
+        trigger = null;
         sockets.forEach(this::drop);
     }
 
@@ -122,6 +148,7 @@ public final class Relay implements AutoCloseable {
                     } else if (from == upstream && losesTheAnswer) {
                         goAway();
                     }
+                    bytesAnswered.addAndGet(from == upstream ? count : 0);
                     to.getOutputStream().write(buffer, 0, count);
                 }
                 drop(to);
