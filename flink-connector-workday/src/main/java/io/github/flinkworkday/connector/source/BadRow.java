@@ -40,6 +40,11 @@ public final class BadRow implements Serializable {
     /** Null if the table has no cursor column, or this row has no value that fits it. */
     @Nullable public final Point cursor;
 
+    /**
+     * Whether its cursor column is empty, as against unreadable. Such a row comes with every range.
+     */
+    public final boolean undated;
+
     /** A value for each of the rules' axes. */
     public final List<String> partition;
 
@@ -55,6 +60,7 @@ public final class BadRow implements Serializable {
         this.reason = misfit.reason;
         this.value = misfit.value == null ? null : shortened(misfit.value);
         this.cursor = cursor;
+        this.undated = cursor == null && layout.cursor != null && !misfit.spoils(layout.cursor);
         this.partition = partition;
     }
 

@@ -46,6 +46,15 @@ record Drift(PipelineTable table, Map<String, LogicalType> stored) {
                 .toList();
     }
 
+    boolean changesAType(Map<String, LogicalType> selected) {
+        return selected.entrySet().stream()
+                .anyMatch(
+                        field ->
+                                !stored.getOrDefault(field.getKey(), field.getValue())
+                                        .copy(true)
+                                        .equals(field.getValue().copy(true)));
+    }
+
     /** The stored columns that are not among these. */
     Set<String> besides(Set<String> read) {
         Set<String> kept = new LinkedHashSet<>(stored.keySet());

@@ -61,6 +61,7 @@ public final class ReportColumns {
     private final NamedColumns named;
     @Nullable private final RowType listed;
     private final IdColumns ids;
+    private final boolean afresh;
 
     /** By the names of their fields; none in a full refresh. */
     private final Map<String, LogicalType> stored;
@@ -92,6 +93,7 @@ public final class ReportColumns {
         this.settings = pipelineTable.report().table();
         this.state = state;
         this.renaming = renaming;
+        this.afresh = afresh;
         this.ids = idColumns(schema);
         this.listed = schema.map(xsd -> xsd.columns(format, ids, options.number())).orElse(null);
         this.stored = afresh ? Map.of() : ColumnNames.fieldsOf(state);
@@ -187,6 +189,17 @@ public final class ReportColumns {
     /** Whether only a read can tell the columns. */
     public boolean areUnknown() {
         return listed == null && stored.isEmpty();
+    }
+
+    /** Whether they are those of a full refresh. */
+    public boolean areRefreshed() {
+        return afresh;
+    }
+
+    /** Whether a full refresh gives a stored column another type. */
+    public boolean areRetyped() {
+        return afresh
+                && new Drift(pipelineTable, ColumnNames.fieldsOf(state)).changesAType(selected());
     }
 
     public boolean isEmpty() {

@@ -96,7 +96,11 @@ public final class Commits {
         }
 
         if (report.layout.isOrderedByCursor()) {
-            merge.replacing(Merge.Replaces.NOT_NEWER).correctWithin(scopes.covered());
+            merge.replacing(Merge.Replaces.NOT_NEWER);
+            // Only a read of all split values shows that a key's later version is gone.
+            if (slice.partitions.size() == update.listed().size()) {
+                merge.correctWithin(scopes.covered());
+            }
         } else {
             merge.replacing(Merge.Replaces.NOT_NEWER_OR_FAILS);
         }

@@ -50,9 +50,13 @@ public record StagedColumns(
         if (!report.layout.key.isEmpty()) {
             metadata.add(Metadata.FETCHED_AT);
         }
-        if (!report.layout.key.isEmpty()
-                && plan.kind.findsDeletes()
-                && (report.rules.cursor != null || table.options().mostBadRows() > 0)) {
+        boolean looksPastItsRange = plan.kind.findsDeletes() && report.rules.cursor != null;
+        // The stored version of a bad row may not fit the new types of a refresh, so it goes then.
+        boolean keepsBadRows =
+                table.options().mostBadRows() > 0
+                        && (plan.kind.findsDeletes() || columns.areRefreshed())
+                        && !columns.areRetyped();
+        if (!report.layout.key.isEmpty() && (looksPastItsRange || keepsBadRows)) {
             metadata.add(Metadata.WAITING);
         }
         return new StagedColumns(table, report, columns.names(), metadata);

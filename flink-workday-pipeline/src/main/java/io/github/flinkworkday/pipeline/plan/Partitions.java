@@ -13,7 +13,7 @@ import org.apache.flink.annotation.Internal;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,27 +21,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * The combinations of values that a report's prompts take today. A report without axes has one,
  * which is empty.
- *
- * @param reread those that every run reads, loaded or not
  */
 @Internal
-public record Partitions(List<Axis> axes, List<List<String>> all, Set<List<String>> reread) {
+public record Partitions(List<Axis> axes, List<Dimension> dimensions, List<List<String>> all) {
     /** Axes whose values go together, and the rows of those values. */
-    private record Dimension(List<Axis> axes, List<List<String>> rows) {
+    record Dimension(List<Axis> axes, List<List<String>> rows) {
         /**
-         * Year and period from one table are ordered together, so the fewest to reread count for
-         * both.
+         * The first row that a run reads again. After a gap that brought several new rows, it goes
+         * back to those that were still reread at the last run, since they may have changed after
+         * it.
          */
-        int firstToReread() {
-            return Math.max(
-                    0,
-                    rows.size() - axes.stream().mapToInt(axis -> axis.reread).min().orElseThrow());
+        int firstToReread(int lastLoaded) {
+            // Year and period from one table are ordered together, so the least counts for both.
+            int reread = axes.stream().mapToInt(axis -> axis.reread).min().orElseThrow();
+            boolean afterAGap = rows.size() - 1 - lastLoaded > 1;
+            return (afterAGap ? lastLoaded + 1 : rows.size()) - reread;
         }
     }
 
@@ -108,25 +109,33 @@ public record Partitions(List<Axis> axes, List<List<String>> all, Set<List<Strin
                                     Wording.count(ReadRules.MOST_PARTITIONS, "partition")));
         }
         List<List<String>> all = new ArrayList<>();
-        Set<List<String>> reread = new HashSet<>();
         for (int number = 0; number < count; number++) {
             String[] values = new String[axes.size()];
-            boolean isReread = true;
-            int combinations = (int) count;
-            for (Dimension dimension : dimensions) {
-                combinations /= dimension.rows.size();
-                int row = number / combinations % dimension.rows.size();
-                isReread &= row >= dimension.firstToReread();
+            int[] rows = rowsOf(number, dimensions);
+            for (int d = 0; d < rows.length; d++) {
+                Dimension dimension = dimensions.get(d);
                 for (int i = 0; i < dimension.axes.size(); i++) {
-                    values[axes.indexOf(dimension.axes.get(i))] = dimension.rows.get(row).get(i);
+                    values[axes.indexOf(dimension.axes.get(i))] =
+                            dimension.rows.get(rows[d]).get(i);
                 }
             }
             all.add(List.of(values));
-            if (isReread) {
-                reread.add(List.of(values));
-            }
         }
-        return new Partitions(axes, all, reread);
+        return new Partitions(axes, dimensions, all);
+    }
+
+    /**
+     * The row of each dimension that makes up the partition of this number. The last dimension
+     * varies fastest.
+     */
+    private static int[] rowsOf(int number, List<Dimension> dimensions) {
+        int[] rows = new int[dimensions.size()];
+        int rest = number;
+        for (int d = rows.length - 1; d >= 0; d--) {
+            rows[d] = rest % dimensions.get(d).rows.size();
+            rest /= dimensions.get(d).rows.size();
+        }
+        return rows;
     }
 
     /**
@@ -136,12 +145,40 @@ public record Partitions(List<Axis> axes, List<List<String>> all, Set<List<Strin
     List<List<String>> due(Coverage coverage) {
         Set<List<String>> unmended =
                 coverage.rejects().stream().map(Reject::partition).collect(Collectors.toSet());
-        return all.stream()
+        BitSet loaded = new BitSet();
+        IntStream.range(0, all.size())
+                .filter(number -> coverage.has(all.get(number)))
+                .forEach(loaded::set);
+        int[] firstToReread =
+                IntStream.range(0, dimensions.size())
+                        .map(
+                                d ->
+                                        dimensions
+                                                .get(d)
+                                                .firstToReread(
+                                                        loaded.stream()
+                                                                .map(
+                                                                        number ->
+                                                                                rowsOf(
+                                                                                        number,
+                                                                                        dimensions)[
+                                                                                        d])
+                                                                .max()
+                                                                .orElse(-1)))
+                        .toArray();
+        IntPredicate isReread =
+                number -> {
+                    int[] rows = rowsOf(number, dimensions);
+                    return IntStream.range(0, rows.length)
+                            .allMatch(d -> rows[d] >= firstToReread[d]);
+                };
+        return IntStream.range(0, all.size())
                 .filter(
-                        partition ->
-                                !coverage.has(partition)
-                                        || reread.contains(partition)
-                                        || unmended.contains(partition))
+                        number ->
+                                !loaded.get(number)
+                                        || isReread.test(number)
+                                        || unmended.contains(all.get(number)))
+                .mapToObj(all::get)
                 .toList();
     }
 

@@ -22,6 +22,7 @@ import org.apache.flink.annotation.Internal;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -150,11 +151,10 @@ public final class Planner {
     private UpdatePlan plan(ReportTable report, Progress progress, boolean sweep) {
         Period period = settings.period();
         Instant now = period.now(clock, report.rules.zone);
+        if (sweep && report.rules.cursor != null && !report.rules.cursor.hasColumn()) {
+            requireSweepOfAll(progress, now, report.rules.zone);
+        }
         if (report.rules.cursor != null && period.isBounded()) {
-            if (sweep && !report.rules.cursor.hasColumn()) {
-                throw ExplainedException.wrongInput(
-                        "The report does not show what its prompts filter, so only a sweep of all can tell which rows are gone. Leave out --from, and set deletes.sweep-range: all under options.");
-            }
             return period.plan(
                     sweep ? UpdatePlan.Kind.SWEEP : UpdatePlan.Kind.BACKFILL,
                     report,
@@ -169,5 +169,19 @@ public final class Planner {
                             "--sweep needs a range: pass --from, or set deletes.sweep-range under options to a duration or to all. There is no default, since Workday may have purged rows that you want to keep.");
         }
         return UpdatePlan.sweep(report.rules, progress, now, report.schedule.sweepRange);
+    }
+
+    /** With a cursor that is no column, a sweep deletes every row that it does not see. */
+    private void requireSweepOfAll(Progress progress, Instant now, ZoneId zone) {
+        if (settings.period().isBounded()) {
+            throw ExplainedException.wrongInput(
+                    "The report does not show what its prompts filter, so only a sweep of all can tell which rows are gone. Leave out --from, and set deletes.sweep-range: all under options.");
+        } else if (settings.period().today() != null
+                && progress.mark != null
+                && progress.mark.toInstant(zone).isAfter(now)) {
+            throw ExplainedException.wrongInput(
+                    "--today is before the mark, %s, so a sweep would take the rows that changed since for gone. Leave out --today."
+                            .formatted(progress.mark));
+        }
     }
 }

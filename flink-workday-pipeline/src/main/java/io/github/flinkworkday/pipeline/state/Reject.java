@@ -50,9 +50,7 @@ public record Reject(
     public static Reject of(BadRow row, UpdatePlan slice, ReadRules rules) {
         Point first = row.cursor;
         Point last = row.cursor;
-        if (first == null
-                && rules.cursor != null
-                && (row.key != null || !rules.cursor.hasColumn())) {
+        if (first == null && rules.cursor != null && (row.key != null || !row.undated)) {
             Range values = rules.cursor.timeline.values(slice.units);
             first = rules.cursor.timeline.point(values.first);
             last = rules.cursor.timeline.point(values.last);

@@ -4,6 +4,7 @@ import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Quirk;
+import io.github.flinkworkday.simulator.Raw;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 
@@ -11,6 +12,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+
+import java.time.Instant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -83,19 +86,7 @@ class ShapesITCase extends ShapesTestBase {
         journal.putPrompt(Prompt.value("Kind", "Memo"));
         put("A 03-01 1", "B 03-09 2", "C 03-02 3");
         journal.update("A", "Memo", "x").update("B", "Memo", "x").update("C", "Memo", "y");
-        pipeline(
-                report(
-                        journal.url(),
-                        "journal",
-                        key,
-                        "sequence_by: Posted",
-                        "workday_report_parameters:\n  parameters:\n    "
-                                + FROM_MARCH
-                                + "\n    "
-                                + UP_TO_TODAY,
-                        "split.prompt: Kind",
-                        "split.values-from: memos.Memo"),
-                report(memos.url(), "memos"));
+        bySplitValues(memos, key);
         run();
         assertThat(rows()).containsExactly("A 03-01 1", "B 03-09 2");
         memos.add(ReportRow.of("Memo", "y"));
@@ -109,6 +100,82 @@ class ShapesITCase extends ShapesTestBase {
     }
 
     @Test
+    void anOlderVersionUnderANewSplitValueDoesNotWin() {
+        Report memos =
+                tenant.addReport(
+                        Report.named("Memos").columns(Column.text("Memo")).row("x").build());
+        journal.putPrompt(Prompt.value("Kind", "Memo"))
+                .add(
+                        ReportRow.of(
+                                "Line_ID", "A", "Posted", day("03-05"), "Amount", 1, "Memo", "x"),
+                        ReportRow.of(
+                                "Line_ID", "A", "Posted", day("03-02"), "Amount", 2, "Memo", "y"),
+                        ReportRow.of(
+                                "Line_ID", "B", "Posted", day("03-09"), "Amount", 3, "Memo", "x"));
+        bySplitValues(memos, "primary_keys: [Line_ID]");
+        run();
+        memos.add(ReportRow.of("Memo", "y"));
+        assertThat(run().err()).contains("has new values");
+        assertThat(rows()).containsExactly("A 03-05 1", "B 03-09 3");
+    }
+
+    @Test
+    void anOutageDoesNotCloseAPartitionEarly() {
+        Report headcount = headcount().hire(day("2025-01-01"), worker("A", "Clerk"));
+        recipe("as-of");
+        editFile("from: 2023-03-31", "from: 2025-12-31");
+        run();
+        headcount.hire(day("02-20"), worker("B", "Cook"));
+        clock.set(day("05-02"));
+        run();
+        assertThat(askedFor("Effective_as_of_Date"))
+                .containsExactlyInAnyOrder("2026-01-31", "2026-02-28", "2026-03-31", "2026-04-30");
+        assertThat(query("SELECT min(as_of) FROM fin.\"Headcount\" WHERE \"Employee_ID\" = 'B'"))
+                .containsExactly("02-28");
+    }
+
+    @Test
+    void aRowWithNeitherKeyNorUsableDateStaysSetAsideUntilItIsMended() {
+        put("A 03-09 1", "B 03-02 2");
+        // The prompts filter the true date, and the column shows a spoilt one.
+        journal.addColumn(Column.date("Shown"))
+                .update("A", "Shown", day("03-09"))
+                .update("B", "Shown", Raw.text("20260-03-02"));
+        incremental("primary_keys: []", "sequence_by: Shown", "on-bad-row: set-aside");
+        run();
+        assertThat(summary(run(), "set_aside")).isEqualTo("1");
+        journal.update("B", "Shown", day("03-02"));
+        assertThat(summary(run(), "set_aside")).isEqualTo("0");
+        assertThat(rows()).containsExactly("A 03-09 1", "B 03-02 2");
+    }
+
+    @Test
+    void aFullRefreshKeepsTheStoredVersionOfABadRowUnlessItChangesTypes() {
+        put("A 03-09 1", "B 03-02 2000");
+        incremental("on-bad-row: set-aside");
+        run();
+        journal.update("B", "Amount", Raw.text("n/a"));
+        assertThat(summary(run("--full-refresh"), "deleted", "set_aside")).isEqualTo("0 1");
+        assertThat(rows()).containsExactly("A 03-09 1", "B 03-02 2000");
+        snapshot(
+                "primary_keys: Line_ID", "on-bad-row: set-aside", "columns.decimal: DECIMAL(3, 0)");
+        assertThat(summary(run("--full-refresh"), "set_aside")).isEqualTo("1");
+        assertThat(rows()).containsExactly("A 03-09 1");
+    }
+
+    @Test
+    void aSweepOfAHiddenCursorRefusesADayBeforeTheMark() {
+        workers()
+                .add(
+                        worker("A", "Clerk"),
+                        worker("B", "Cook").with("Changed", Instant.parse("2019-05-05T10:00:00Z")));
+        recipe("changed");
+        run();
+        assertThat(command("run", "--sweep", "--today", "2026-01-01").expect(2).err())
+                .contains("--today is before the mark");
+    }
+
+    @Test
     void aFirstLoadOfPartitionsKeepsWhatItHasReadAndAResetStartsOver() {
         headcount().hire(day("2025-01-01"), worker("A", "Clerk"));
         recipe("as-of");
@@ -118,7 +185,9 @@ class ShapesITCase extends ShapesTestBase {
                         Fault.status(500));
         command("run").expect(75);
         tenant.faults().clear();
-        assertThat(summary(run(), "requests")).isEqualTo("4");
+        assertThat(summary(run(), "requests"))
+                .as("four new, and the two before them")
+                .isEqualTo("6");
         cli.ok("reset", "fin.Headcount");
         assertThat(summary(run(), "requests", "inserted")).isEqualTo("36 0");
         query("DELETE FROM fin.\"Headcount\"");
@@ -250,5 +319,21 @@ class ShapesITCase extends ShapesTestBase {
         snapshot(options.split("&"));
         assertThat(command("run").expect(2).err()).contains("p.yml", words);
         assertThat(reportRequests()).isEmpty();
+    }
+
+    private void bySplitValues(Report memos, String key) {
+        pipeline(
+                report(
+                        journal.url(),
+                        "journal",
+                        key,
+                        "sequence_by: Posted",
+                        "workday_report_parameters:\n  parameters:\n    "
+                                + FROM_MARCH
+                                + "\n    "
+                                + UP_TO_TODAY,
+                        "split.prompt: Kind",
+                        "split.values-from: memos.Memo"),
+                report(memos.url(), "memos"));
     }
 }
