@@ -20,6 +20,15 @@
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
         <exclude>${project.groupId}:flink-workday-lakehouse</exclude>
+        <!-- Flink's, for what no command does: printing tables, electing a leader, profiling. -->
+        <exclude>com.ibm.icu:icu4j</exclude>
+        <exclude>org.apache.flink:flink-shaded-zookeeper-3</exclude>
+        <exclude>tools.profiler:async-profiler</exclude>
+        <!-- OpenLineage's client, which sends nothing here. -->
+        <exclude>io.micrometer:micrometer-core</exclude>
+        <!-- Annotations for compilers. -->
+        <exclude>org.checkerframework:checker-qual</exclude>
+        <exclude>org.jetbrains:annotations</exclude>
       </excludes>
     </dependencySet>
     <dependencySet>

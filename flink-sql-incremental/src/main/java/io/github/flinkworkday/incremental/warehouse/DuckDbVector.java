@@ -37,8 +37,9 @@ abstract class DuckDbVector {
             return new Structs((RowType) type);
         } else if (type instanceof ArrayType) {
             LogicalType element = ((ArrayType) type).getElementType();
+            ArrayData.ElementGetter getter = ArrayData.createElementGetter(element);
             return new Lists(
-                    of(element), array -> NestedValues.elements(element, (ArrayData) array));
+                    of(element), array -> NestedValues.elements(getter, (ArrayData) array));
         } else if (type instanceof MapType) {
             MapType map = (MapType) type;
             return new Lists(

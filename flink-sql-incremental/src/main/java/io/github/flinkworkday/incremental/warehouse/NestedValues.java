@@ -40,7 +40,10 @@ final class NestedValues {
     }
 
     static List<Object> elements(LogicalType elementType, ArrayData array) {
-        ArrayData.ElementGetter getter = ArrayData.createElementGetter(elementType);
+        return elements(ArrayData.createElementGetter(elementType), array);
+    }
+
+    static List<Object> elements(ArrayData.ElementGetter getter, ArrayData array) {
         List<Object> elements = new ArrayList<>(array.size());
         for (int i = 0; i < array.size(); i++) {
             elements.add(array.isNullAt(i) ? null : getter.getElementOrNull(array, i));

@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
@@ -85,7 +86,8 @@ public final class Storable {
 
     static byte[] utf8(StringData text) {
         refuseHalfCharacter(text);
-        byte[] bytes = text.toBytes();
+        byte[] bytes =
+                text instanceof BinaryStringData ? copyOf((BinaryStringData) text) : text.toBytes();
         int highBits = 0;
         for (byte b : bytes) {
             highBits |= b;
@@ -97,6 +99,17 @@ public final class Storable {
         } catch (CharacterCodingException e) {
             throw unfit("A text has bytes that are not UTF-8.");
         }
+        return bytes;
+    }
+
+    /** Flink's own copy goes through Unsafe, which is slow without the optimising compiler. */
+    private static byte[] copyOf(BinaryStringData text) {
+        MemorySegment[] memory = text.getSegments();
+        if (memory.length > 1 || memory[0].isOffHeap()) {
+            return text.toBytes();
+        }
+        byte[] bytes = new byte[text.getSizeInBytes()];
+        System.arraycopy(memory[0].getArray(), text.getOffset(), bytes, 0, bytes.length);
         return bytes;
     }
 

@@ -5,30 +5,44 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Collections;
 import java.util.Locale;
 import java.util.jar.JarInputStream;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
 /**
- * Writes a jar of what libraries would unpack at every start: DuckDB's native library, and Flink's
- * RPC system, whose classes the class archive can then hold. {@code bin/flink-workday} puts it
- * first on the class path.
+ * Unpacks into a folder what libraries would unpack at every start. {@code bin/flink-workday} puts
+ * its jar on the class path in place of DuckDB's driver. The jar has that driver's classes, which
+ * load their native library from beside it, and Flink's RPC system, whose classes the class archive
+ * can then hold.
  */
 public final class UnpackedLibraries {
+    private static final String DUCKDB_LIBRARY = "libduckdb_java.so_";
+
     private UnpackedLibraries() {}
 
+    /** Takes DuckDB's jar, and the jar to write. */
     public static void main(String[] arguments) throws IOException {
-        String duckDb = "libduckdb_java.so_" + platform();
-        try (InputStream library = resource(duckDb);
+        Path target = Path.of(arguments[1]);
+        String library = DUCKDB_LIBRARY + platform();
+        try (InputStream duckDb = resource(library)) {
+            Files.copy(duckDb, target.resolveSibling(library), StandardCopyOption.REPLACE_EXISTING);
+        }
+        try (ZipFile driver = new ZipFile(arguments[0]);
                 JarInputStream rpc = new JarInputStream(resource("flink-rpc-akka.jar"));
                 ZipOutputStream jar =
                         new ZipOutputStream(
-                                new BufferedOutputStream(
-                                        Files.newOutputStream(Path.of(arguments[0]))))) {
+                                new BufferedOutputStream(Files.newOutputStream(target)))) {
             jar.setLevel(Deflater.NO_COMPRESSION);
-            add(duckDb, library, jar);
+            for (ZipEntry entry : Collections.list(driver.entries())) {
+                if (!entry.isDirectory() && !entry.getName().startsWith(DUCKDB_LIBRARY)) {
+                    add(entry.getName(), driver.getInputStream(entry), jar);
+                }
+            }
             for (ZipEntry entry = rpc.getNextEntry(); entry != null; entry = rpc.getNextEntry()) {
                 add(entry.getName(), rpc, jar);
             }
