@@ -23,7 +23,7 @@ final class DuckDbAppendWriter implements BulkWriter {
     private final DuckDBAppender appender;
     private final DuckDbNative duckDb;
     private final RowType type;
-    private final RowData.FieldGetter[] getters;
+
     private final DuckDbVector[] columns;
     private final Function<RowData, RowName> naming;
     private final boolean ownsTransaction;
@@ -36,7 +36,7 @@ final class DuckDbAppendWriter implements BulkWriter {
             throws SQLException {
         this.session = session;
         this.type = type;
-        this.getters = NestedValues.getters(type);
+
         this.columns =
                 type.getChildren().stream().map(DuckDbVector::of).toArray(DuckDbVector[]::new);
         this.naming = RowName.of(type, key);
@@ -53,7 +53,7 @@ final class DuckDbAppendWriter implements BulkWriter {
     public void write(RowData row) throws SQLException {
         for (int i = 0; i < columns.length; i++) {
             try {
-                bytes += columns[i].add(getters[i].getFieldOrNull(row));
+                bytes += columns[i].add(NestedValues.field(type, row, i));
             } catch (IncrementalLoadException e) {
                 throw naming.apply(row).blame(type.getFieldNames().get(i), e);
             }

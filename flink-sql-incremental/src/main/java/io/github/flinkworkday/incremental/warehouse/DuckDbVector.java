@@ -37,9 +37,9 @@ abstract class DuckDbVector {
             return new Structs((RowType) type);
         } else if (type instanceof ArrayType) {
             LogicalType element = ((ArrayType) type).getElementType();
-            ArrayData.ElementGetter getter = ArrayData.createElementGetter(element);
+
             return new Lists(
-                    of(element), array -> NestedValues.elements(getter, (ArrayData) array));
+                    of(element), array -> NestedValues.elements(element, (ArrayData) array));
         } else if (type instanceof MapType) {
             MapType map = (MapType) type;
             return new Lists(
@@ -291,11 +291,11 @@ abstract class DuckDbVector {
 
     /** Rows within a row. The fields of one that is NULL are NULL. */
     private static final class Structs extends DuckDbVector {
-        private final RowData.FieldGetter[] getters;
+        private final RowType type;
         private final DuckDbVector[] fields;
 
         Structs(RowType type) {
-            this.getters = NestedValues.getters(type);
+            this.type = type;
             this.fields =
                     type.getChildren().stream().map(DuckDbVector::of).toArray(DuckDbVector[]::new);
         }
@@ -306,7 +306,9 @@ abstract class DuckDbVector {
             for (int i = 0; i < fields.length; i++) {
                 bytes +=
                         fields[i].add(
-                                value == null ? null : getters[i].getFieldOrNull((RowData) value));
+                                value == null
+                                        ? null
+                                        : NestedValues.field(type, (RowData) value, i));
             }
             return bytes;
         }

@@ -1,6 +1,8 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.ArrayType;
@@ -11,11 +13,11 @@ import org.apache.flink.table.types.logical.RowType;
 import javax.annotation.Nullable;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /**
  * Opens Flink's rows, arrays and maps. The parts stay in Flink's internal form, and may be null.
@@ -28,22 +30,19 @@ final class NestedValues {
     }
 
     static @Nullable Object field(RowType type, RowData row, int index) {
+        if (row instanceof GenericRowData) {
+            return ((GenericRowData) row).getField(index);
+        }
         return row.isNullAt(index)
                 ? null
                 : RowData.createFieldGetter(type.getTypeAt(index), index).getFieldOrNull(row);
     }
 
-    static RowData.FieldGetter[] getters(RowType type) {
-        return IntStream.range(0, type.getFieldCount())
-                .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
-                .toArray(RowData.FieldGetter[]::new);
-    }
-
     static List<Object> elements(LogicalType elementType, ArrayData array) {
-        return elements(ArrayData.createElementGetter(elementType), array);
-    }
-
-    static List<Object> elements(ArrayData.ElementGetter getter, ArrayData array) {
+        if (array instanceof GenericArrayData && !((GenericArrayData) array).isPrimitiveArray()) {
+            return Arrays.asList(((GenericArrayData) array).toObjectArray());
+        }
+        ArrayData.ElementGetter getter = ArrayData.createElementGetter(elementType);
         List<Object> elements = new ArrayList<>(array.size());
         for (int i = 0; i < array.size(); i++) {
             elements.add(array.isNullAt(i) ? null : getter.getElementOrNull(array, i));

@@ -49,10 +49,10 @@ final class PostgresCopyWriter implements BulkWriter {
     private final Session session;
     private final TableName table;
     private final RowType type;
-    private final RowData.FieldGetter[] getters;
+
     private final Function<RowData, RowName> naming;
     private final PostgresNumeric numerics = new PostgresNumeric();
-    private final OutputStream bufferStream = new BufferStream();
+    private final PostgresJson json = new PostgresJson(new BufferStream());
 
     /** The rows of the running COPY, and where in the buffer each begins. */
     private final List<RowName> rows = new ArrayList<>();
@@ -66,7 +66,7 @@ final class PostgresCopyWriter implements BulkWriter {
         this.session = session;
         this.table = table;
         this.type = type;
-        this.getters = NestedValues.getters(type);
+
         this.naming = RowName.of(type, key);
     }
 
@@ -74,10 +74,10 @@ final class PostgresCopyWriter implements BulkWriter {
     public void write(RowData row) throws SQLException {
         RowName name = naming.apply(row);
         reserve(SCALAR_BYTES);
-        buffer.putShort((short) getters.length);
-        for (int i = 0; i < getters.length; i++) {
+        buffer.putShort((short) type.getFieldCount());
+        for (int i = 0; i < type.getFieldCount(); i++) {
             try {
-                putValue(type.getTypeAt(i), getters[i].getFieldOrNull(row));
+                putValue(type.getTypeAt(i), NestedValues.field(type, row, i));
             } catch (IncrementalLoadException e) {
                 throw name.blame(type.getFieldNames().get(i), e);
             }
@@ -213,7 +213,7 @@ final class PostgresCopyWriter implements BulkWriter {
                     putArray(((ArrayType) valueType).getElementType(), (ArrayData) value);
                 } else {
                     buffer.put(JSONB_VERSION);
-                    PostgresJson.write(valueType, value, bufferStream);
+                    json.writeWhole(valueType, value);
                 }
         }
     }

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -29,34 +30,46 @@ final class PostgresJson {
                     .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
                     .build();
 
-    private PostgresJson() {}
+    private final JsonGenerator json;
+    private final PostgresNumeric numerics = new PostgresNumeric();
 
-    static void write(LogicalType type, Object value, OutputStream out) {
-        try (JsonGenerator json = FACTORY.createGenerator(out)) {
-            write(json, type, value);
+    PostgresJson(OutputStream out) {
+        try {
+            this.json = FACTORY.createGenerator(out).setRootValueSeparator(null);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static void write(JsonGenerator json, LogicalType type, @Nullable Object value)
-            throws IOException {
+    /** After a failure, nothing more may be written. */
+    void writeWhole(LogicalType type, Object value) {
+        try {
+            write(type, value);
+            json.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void write(LogicalType type, @Nullable Object value) throws IOException {
         if (value == null) {
             json.writeNull();
         } else if (value instanceof StringData) {
             byte[] utf8 = PostgresCopyWriter.textBytes((StringData) value);
             json.writeUTF8String(utf8, 0, utf8.length);
+        } else if (value instanceof DecimalData) {
+            json.writeNumber(numerics.text((DecimalData) value));
         } else if (type instanceof ArrayType) {
             LogicalType elementType = ((ArrayType) type).getElementType();
             json.writeStartArray();
             for (Object element : NestedValues.elements(elementType, (ArrayData) value)) {
-                write(json, elementType, element);
+                write(elementType, element);
             }
             json.writeEndArray();
         } else if (type instanceof MapType) {
-            writeMap(json, (MapType) type, (MapData) value);
+            writeMap((MapType) type, (MapData) value);
         } else if (type instanceof RowType) {
-            writeRow(json, (RowType) type, (RowData) value);
+            writeRow((RowType) type, (RowData) value);
         } else if (value instanceof Boolean) {
             json.writeBoolean((Boolean) value);
         } else {
@@ -70,7 +83,7 @@ final class PostgresJson {
         }
     }
 
-    private static void writeMap(JsonGenerator json, MapType type, MapData map) throws IOException {
+    private void writeMap(MapType type, MapData map) throws IOException {
         json.writeStartObject();
         for (Map.Entry<Object, Object> entry : NestedValues.entries(type, map).entrySet()) {
             if (entry.getKey() instanceof StringData) {
@@ -78,19 +91,19 @@ final class PostgresJson {
             }
             json.writeFieldName(
                     Values.format(Values.toExternal(type.getKeyType(), entry.getKey())));
-            write(json, type.getValueType(), entry.getValue());
+            write(type.getValueType(), entry.getValue());
         }
         json.writeEndObject();
     }
 
     /** NULL fields are left out, so that a value stays equal to itself when its type gains one. */
-    private static void writeRow(JsonGenerator json, RowType type, RowData row) throws IOException {
+    private void writeRow(RowType type, RowData row) throws IOException {
         json.writeStartObject();
         for (int i = 0; i < type.getFieldCount(); i++) {
             Object field = NestedValues.field(type, row, i);
             if (field != null) {
                 json.writeFieldName(type.getFields().get(i).getName());
-                write(json, type.getTypeAt(i), field);
+                write(type.getTypeAt(i), field);
             }
         }
         json.writeEndObject();

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.types.logical.DecimalType;
 
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -20,6 +21,7 @@ final class PostgresNumeric {
     private final long[] words = new long[4];
 
     private final short[] digits = new short[11];
+    private final char[] text = new char["-0.".length() + DecimalType.MAX_PRECISION];
     private int usedWords;
 
     void write(DecimalData value, ByteBuffer buffer) {
@@ -46,6 +48,27 @@ final class PostgresNumeric {
         for (int i = count - 1; i >= zeros; i--) {
             buffer.putShort(digits[i]);
         }
+    }
+
+    /** As {@code BigDecimal.toPlainString}, which takes several times as long beyond 18 digits. */
+    String text(DecimalData value) {
+        boolean negative = load(value);
+        int start = text.length;
+        int group = 0;
+        for (int place = 0; usedWords > 0 || group > 0 || place <= value.scale(); place++) {
+            if (place % BASE_DIGITS == 0) {
+                group = divide(BASE);
+            }
+            if (place > 0 && place == value.scale()) {
+                text[--start] = '.';
+            }
+            text[--start] = (char) ('0' + group % 10);
+            group /= 10;
+        }
+        if (negative) {
+            text[--start] = '-';
+        }
+        return new String(text, start, text.length - start);
     }
 
     /** Takes the value's magnitude, and returns whether it is negative. */
