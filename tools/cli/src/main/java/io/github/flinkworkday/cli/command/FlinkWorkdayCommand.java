@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -30,24 +31,6 @@ import static java.util.Objects.requireNonNullElse;
 @Command(
         name = "flink-workday",
         description = "Loads Workday reports into tables and keeps them current.",
-        subcommands = {
-            DemoCommand.class,
-            RunCommand.class,
-            CheckCommand.class,
-            VerifyCommand.class,
-            StatusCommand.class,
-            MaintainCommand.class,
-            DescribeCommand.class,
-            DbtSourcesCommand.class,
-            SqlCommand.class,
-            DeployCommand.class,
-            LogCommand.class,
-            RewindCommand.class,
-            ResetCommand.class,
-            SimulateCommand.class,
-            CompletionCommand.class,
-            CommandLine.HelpCommand.class
-        },
         synopsisSubcommandLabel = "COMMAND",
         commandListHeading = "%nCommands:%n",
         exitCodeListHeading = "%nExit status:%n",
@@ -66,6 +49,25 @@ import static java.util.Objects.requireNonNullElse;
             "  flink-workday sql -e 'SELECT COUNT(*) FROM workday.journal'"
         })
 public final class FlinkWorkdayCommand {
+    private static final List<Class<?>> COMMANDS =
+            List.of(
+                    DemoCommand.class,
+                    RunCommand.class,
+                    CheckCommand.class,
+                    VerifyCommand.class,
+                    StatusCommand.class,
+                    MaintainCommand.class,
+                    DescribeCommand.class,
+                    DbtSourcesCommand.class,
+                    SqlCommand.class,
+                    DeployCommand.class,
+                    LogCommand.class,
+                    RewindCommand.class,
+                    ResetCommand.class,
+                    SimulateCommand.class,
+                    CompletionCommand.class,
+                    CommandLine.HelpCommand.class);
+
     @Option(
             names = "--verbose",
             scope = CommandLine.ScopeType.INHERIT,
@@ -79,7 +81,7 @@ public final class FlinkWorkdayCommand {
         Console console = invocation.console();
         FlinkWorkdayCommand root = new FlinkWorkdayCommand();
         try {
-            CommandLine commandLine = root.commandLine(invocation);
+            CommandLine commandLine = root.commandLine(invocation, commandsFor(arguments));
             ParseResult parsed = commandLine.parseArgs(commandFirst(commandLine, arguments));
             if (CommandLine.printHelpIfRequested(parsed)) {
                 return ExitStatus.DONE.code();
@@ -111,8 +113,27 @@ public final class FlinkWorkdayCommand {
         }
     }
 
-    private CommandLine commandLine(Invocation invocation) {
+    /**
+     * Picocli is slow to read each command's options, so a command that is named first stands
+     * alone.
+     */
+    private static List<Class<?>> commandsFor(String[] arguments) {
+        String first = arguments.length == 0 ? "" : arguments[0];
+        return COMMANDS.stream()
+                .filter(
+                        command ->
+                                !Set.of("help", "completion").contains(first)
+                                        && requireNonNull(command.getAnnotation(Command.class))
+                                                .name()
+                                                .equals(first))
+                .findFirst()
+                .<List<Class<?>>>map(List::of)
+                .orElse(COMMANDS);
+    }
+
+    private CommandLine commandLine(Invocation invocation, List<Class<?>> commands) {
         CommandLine commandLine = new CommandLine(this, new Factory(invocation));
+        commands.forEach(commandLine::addSubcommand);
         CommandSpec root = commandLine.getCommandSpec();
         root.version(
                 "flink-workday "
