@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -94,7 +95,16 @@ class ManyReportsITCase {
     void onAClusterEachJobKeepsToItsLease() throws Exception {
         writeFile(Warehouse.Kind.POSTGRESQL);
         setEveryRowTo(1);
-        payroll.tenant.limits().latency(Duration.ofSeconds(2), Duration.ZERO);
+        payroll.tenant.limits().latency(Duration.ofSeconds(1), Duration.ZERO);
+        // However slowly jobs start, the first report is still running when the second begins.
+        AtomicInteger asked = new AtomicInteger();
+        payroll.tenant.faults().when(request -> !request.isSchema(), 1, Fault.stallBeforeHeaders());
+        payroll.tenant.afterRequest(
+                request -> {
+                    if (!request.isSchema() && asked.incrementAndGet() == 1) {
+                        payroll.tenant.faults().awaitStalled(1).release();
+                    }
+                });
         try (Cluster cluster =
                 Cluster.of(Flink.V2_2)
                         .environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password())

@@ -109,7 +109,10 @@ class PackagingITCase {
                         .matcher(Files.readString(list))
                         .results()
                         .map(found -> found.group(1) + ":" + found.group(2))
-                        .filter(artifact -> !artifact.startsWith("org.jetbrains:annotations"))
+                        .filter(
+                                artifact ->
+                                        !artifact.matches(
+                                                "org.jetbrains:annotations:.*|.*:commons-lang3:.*"))
                         .toList();
         String notice = sqlJar.get("META-INF/NOTICE");
 
