@@ -66,12 +66,21 @@ final class Highs {
         return waiting > 0;
     }
 
-    /** False only if the warehouse can tell, without a job, that no row is waiting. */
+    /**
+     * False only if the warehouse can tell, without a job and without evaluating a view, that no
+     * row is waiting.
+     */
     boolean mayHaveRows() {
         return run.increments.stream()
                 .anyMatch(
                         increment ->
                                 storedCursor(increment.feed)
+                                        .filter(
+                                                cursor ->
+                                                        !run.sources
+                                                                .stored(increment.feed.changes)
+                                                                .orElseThrow()
+                                                                .isView())
                                         .map(cursor -> askWarehouse(increment, cursor) > 0)
                                         .orElse(true));
     }

@@ -101,7 +101,9 @@ public final class LoadTables {
         if (hasConnector) {
             ConnectorTarget.check(load);
         }
-        new LoadGraph(session, sources).checkOrderWith(load);
+        if (!stored.equals(session.tables().record(table).section(TableRecord.Section.LOAD))) {
+            new LoadGraph(session, sources).checkOrderWith(load);
+        }
         SourceTypes types = new SourceTypes(load, sources, jobs);
         if (!typedKey.isEmpty()) {
             if (load.pit != null) {

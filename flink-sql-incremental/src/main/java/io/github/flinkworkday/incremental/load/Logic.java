@@ -49,7 +49,7 @@ final class Logic {
         for (TableName relation : sources.readThrough(load.inputs())) {
             sources.queryOf(relation)
                     .map(query -> FlinkSql.renameCatalog(query, sources.catalogName, "catalog"))
-                    .or(() -> ownQuery(session, relation))
+                    .or(() -> ownQuery(session, sources, relation))
                     .ifPresent(query -> add("the view " + relation, query));
         }
         if (load.pit == null) {
@@ -59,10 +59,14 @@ final class Logic {
         }
     }
 
-    private static Optional<String> ownQuery(Session session, TableName relation) {
-        return session.tables()
-                .queryOfView(relation)
-                .filter(query -> ChangeTracking.behind(session, relation).isEmpty());
+    /** The query of a view that a person made in the warehouse itself. */
+    private static Optional<String> ownQuery(Session session, Sources sources, TableName relation) {
+        return sources.stored(relation)
+                .filter(
+                        table ->
+                                table.isView()
+                                        && ChangeTracking.behind(session, relation).isEmpty())
+                .flatMap(view -> session.tables().queryOfView(view.name()));
     }
 
     private void add(String name, @Nullable Object part) {

@@ -94,11 +94,7 @@ final class Run implements AutoCloseable {
     /** A source's column, if the warehouse holds it and can compare its values. */
     Optional<Column> storedColumn(TableName relation, String name) {
         return FlinkSql.findColumn(name, types.columnsOf(relation).getFieldNames())
-                .flatMap(
-                        found ->
-                                session.tables()
-                                        .find(relation)
-                                        .flatMap(table -> table.column(found)))
+                .flatMap(found -> sources.stored(relation).flatMap(table -> table.column(found)))
                 .filter(column -> !column.isOpaque());
     }
 

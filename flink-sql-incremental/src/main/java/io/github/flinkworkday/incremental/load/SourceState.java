@@ -66,7 +66,8 @@ final class SourceState {
                         query.isPresent()
                                 ? query.filter(text -> !VOLATILE.matcher(text).find())
                                         .map(text -> "")
-                                : stateOf(session, relation, !relation.equals(feed.changes));
+                                : stateOf(
+                                        session, sources, relation, !relation.equals(feed.changes));
                 if (part.isEmpty()) {
                     return Optional.empty();
                 }
@@ -81,9 +82,9 @@ final class SourceState {
      * are tracked.
      */
     private static Optional<String> stateOf(
-            Session session, TableName relation, boolean isBehindView) {
+            Session session, Sources sources, TableName relation, boolean isBehindView) {
         Optional<StoredTable> tracked = ChangeTracking.behind(session, relation);
-        return tracked.or(() -> session.tables().find(relation))
+        return tracked.or(() -> sources.stored(relation))
                 .filter(table -> table.isBookkeeping(Tables.LOADED_AT))
                 .map(
                         table -> {
@@ -105,8 +106,12 @@ final class SourceState {
                                                                     row.getString(1),
                                                                     row.getString(2),
                                                                     row.getString(3),
-                                                                    ChangeTracking.horizonOf(
-                                                                            table.record()))))
+                                                                    tracked.flatMap(
+                                                                            owner ->
+                                                                                    ChangeTracking
+                                                                                            .horizonOf(
+                                                                                                    owner
+                                                                                                            .record())))))
                                     .get(0);
                         });
     }

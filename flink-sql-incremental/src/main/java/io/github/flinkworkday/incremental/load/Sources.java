@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.api.Schema;
@@ -35,6 +36,7 @@ final class Sources {
     private final Catalog catalog;
     private final Session session;
     private final Map<TableName, Optional<CatalogBaseTable>> found = new HashMap<>();
+    private final Map<TableName, Optional<StoredTable>> stored = new HashMap<>();
 
     Sources(Session session, String catalogName, Catalog catalog) {
         this.session = session;
@@ -128,6 +130,13 @@ final class Sources {
                         return Optional.empty();
                     }
                 });
+    }
+
+    /**
+     * The warehouse's own table or view. Its columns hold, but later commits outdate its record.
+     */
+    Optional<StoredTable> stored(TableName relation) {
+        return stored.computeIfAbsent(relation, session.tables()::find);
     }
 
     private void collect(TableName relation, Set<TableName> all) {

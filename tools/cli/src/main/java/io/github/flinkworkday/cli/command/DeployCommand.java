@@ -7,6 +7,8 @@ import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.SqlSession;
 import io.github.flinkworkday.incremental.catalog.Deployment;
 import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.warehouse.Secrets;
+import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.file.TextFiles;
@@ -23,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 
 import static java.util.Objects.requireNonNull;
@@ -57,31 +60,39 @@ final class DeployCommand implements Callable<Integer> {
         Path path = invocation.resolve(file);
         String script = TextFiles.read(path, file.toString());
         Address address = warehouse.resolve(invocation, requireNonNull(path.getParent()));
-        if (address.isLake() || WarehouseOption.destinationAt(address).exists()) {
-            print(deploy(address, script, dryRun));
-            return ExitStatus.DONE.code();
-        }
-
-        // Opening a DuckDB file creates it, which neither a dry run nor a wrong file may do.
-        Path folder = Files.createTempDirectory("flink-workday-deploy-");
-        List<Deployment.Step> plan;
-        try {
-            plan = deploy(new Address("trial.duckdb", folder, null, null), script, true);
-        } finally {
-            FileUtils.deleteDirectoryQuietly(folder.toFile());
-        }
-        print(dryRun ? plan : deploy(address, script, false));
+        Optional<Path> newFile =
+                Failures.blamingInput(
+                                () ->
+                                        WarehouseAddress.fileOf(
+                                                Secrets.resolveWithin(
+                                                        WarehouseAddress.urlOf(address))))
+                        .filter(Files::notExists);
+        print(newFile.isPresent() ? deployAside(newFile.get(), script) : deploy(address, script));
         return ExitStatus.DONE.code();
     }
 
-    private List<Deployment.Step> deploy(Address address, String script, boolean onlyTries)
-            throws IOException {
+    /** Opening a DuckDB file creates it, which neither a dry run nor a wrong script may do. */
+    private List<Deployment.Step> deployAside(Path newFile, String script) throws IOException {
+        Path folder = Files.createTempDirectory("flink-workday-deploy-");
+        try {
+            List<Deployment.Step> steps =
+                    deploy(new Address("new.duckdb", folder, null, null), script);
+            if (!dryRun) {
+                Files.move(folder.resolve("new.duckdb"), newFile);
+            }
+            return steps;
+        } finally {
+            FileUtils.deleteDirectoryQuietly(folder.toFile());
+        }
+    }
+
+    private List<Deployment.Step> deploy(Address address, String script) throws IOException {
         try (SqlSession session =
                 new SqlSession(
                         FlinkTarget.embedded(Map.of()), invocation.console(), format.get())) {
             session.use(address);
             return Failures.blamingInput(
-                    () -> session.deploy(file.toString(), script, onlyTries, allowDrops));
+                    () -> session.deploy(file.toString(), script, dryRun, allowDrops));
         }
     }
 
