@@ -22,7 +22,13 @@
   </properties>
 
   <dependencies>
-    <!-- Only the fuzz targets call into these two. -->
+    <!-- Only the fuzz targets call into these three. -->
+    <dependency>
+      <groupId>${project.groupId}</groupId>
+      <artifactId>flink-workday-pipeline</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>${project.groupId}</groupId>
       <artifactId>flink-connector-workday</artifactId>

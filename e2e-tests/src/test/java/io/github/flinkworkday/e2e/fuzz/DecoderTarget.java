@@ -76,6 +76,11 @@ public final class DecoderTarget {
         if (format.equals("XSD")) {
             ReportSchema schema = ReportSchema.read(new ByteArrayInputStream(body));
             schema.prompts();
+            schema.promptTypes();
+            schema.columns(
+                    ReportFormat.XML,
+                    schema.idColumns(List.of("WID", "Employee_ID")),
+                    ReportSchema.NUMBER);
             return Arrays.stream(ReportFormat.values())
                     .mapToInt(each -> schema.columns(each).getFieldCount())
                     .max()

@@ -4,9 +4,13 @@ import io.github.flinkworkday.e2e.support.Build;
 import io.github.flinkworkday.e2e.support.Child;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Format;
+import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.simulator.Tenant;
+import io.github.flinkworkday.testing.Docs;
+
+import org.apache.flink.table.types.logical.DateType;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,7 +43,8 @@ class FuzzITCase {
     private static final int SECONDS = Integer.getInteger("e2e.seconds", 60);
     private static final Pattern NEEDED =
             Pattern.compile(
-                    "(test-classes|(jazzer|flink-(connector-workday|core|runtime|table-common)|jackson-core|woodstox|stax2|fastcsv|hash4j|slf4j-api)[^/]*jar)$");
+                    "(test-classes|(jazzer|flink-(connector-workday|workday-pipeline|sql-incremental|core|runtime|table-common|shaded-guava|shaded-jackson)"
+                            + "|jackson-core|woodstox|stax2|fastcsv|hash4j|okhttp|okio|kotlin-stdlib|snakeyaml-engine|commons-(io|text|lang3)|slf4j-api)[^/]*jar)$");
 
     @Test
     void expressions() throws IOException {
@@ -48,10 +53,62 @@ class FuzzITCase {
                                 "coalesce(current_offset(), date(\"2025-01-01\"))",
                                 "{ current_date() - INTERVAL 1 DAY + INTERVAL '2' HOURS }",
                                 "a{{b}} { date_sub(current_date(), 7) }",
+                                "last_day(add_months(date_trunc('quarter', current date), -3)) + INTERVAL 1 YEAR",
                                 "coalesce(current_timestamp(), timestamp('2025-01-01T09:30:00.5-08:00'))")
                         .map(seed -> seed.getBytes(UTF_8))
                         .toList();
         fuzz(ExpressionTarget.class, "expression", seeds);
+    }
+
+    @Test
+    void conditions() throws IOException {
+        List<String> seeds =
+                List.of(
+                        "year(posted) = 2025 AND Posted != \"2025-01-02\" OR Year IS NULL OR Lines[1].Memo LIKE r'a\\_%' ESCAPE '\\'",
+                        "Posted BETWEEN '2025-1-31' AND current_date() - INTERVAL 7 DAYS",
+                        "!(Changed <=> TIMESTAMP '2025-01-31 09:30:00+01:00') /* why */ AND CAST(`Amount` AS INT) IN (10L, 1.5BD)");
+        assertThat(seeds)
+                .as("the seeds are understood")
+                .allSatisfy(
+                        seed ->
+                                assertThat(ConditionTarget.translate(seed, new DateType()))
+                                        .isNotBlank());
+        fuzz(
+                ConditionTarget.class,
+                "condition",
+                seeds.stream().map(seed -> seed.getBytes(UTF_8)).toList());
+    }
+
+    @Test
+    void pipelineFiles() throws IOException {
+        String head =
+                "x-shared: &shared {columns.on-new: add}\nconnections: {wd: {<<: *shared}}\n"
+                        + "resources: \n  pipelines:\n    p:\n      schema: fin\n      ingestion_definition:\n        connection_name: wd\n        objects:\n";
+        List<byte[]> seeds =
+                Stream.concat(
+                                Stream.of(
+                                        Docs.example("docs/pipelines.md", "file"),
+                                        Docs.example("docs/databricks.md", "bundle")),
+                                Stream.of(
+                                                "changed",
+                                                "keyless",
+                                                "as-of",
+                                                "periods",
+                                                "columns",
+                                                "bad-rows")
+                                        .map(
+                                                recipe ->
+                                                        head
+                                                                + Docs.example(
+                                                                                "docs/report-shapes.md",
+                                                                                recipe)
+                                                                        .indent(10)))
+                        .map(seed -> seed.getBytes(UTF_8))
+                        .toList();
+        for (byte[] seed : seeds) {
+            assertThat(PipelineFileTarget.read(seed)).as("the seed is understood").isPositive();
+        }
+        fuzz(PipelineFileTarget.class, "pipeline-file", seeds);
     }
 
     @ParameterizedTest
@@ -80,7 +137,7 @@ class FuzzITCase {
                                 classPath(),
                                 "com.code_intelligence.jazzer.Jazzer",
                                 "--target_class=" + target.getName(),
-                                "--instrumentation_includes=io.github.flinkworkday.connector.**:com.ctc.wstx.**:de.siegmar.**:com.fasterxml.jackson.core.**",
+                                "--instrumentation_includes=io.github.flinkworkday.connector.**:io.github.flinkworkday.pipeline.**:org.snakeyaml.**:com.ctc.wstx.**:de.siegmar.**:com.fasterxml.jackson.core.**",
                                 "-max_total_time=" + SECONDS,
                                 "-timeout=60",
                                 "-max_len=65536",
@@ -124,12 +181,17 @@ class FuzzITCase {
                                             Column.bool("b"),
                                             Column.dateTime("t"),
                                             Column.text("s"),
-                                            Column.instance("h"),
+                                            Column.instance("h").withIdTypes("WID", "Employee_ID"),
                                             Column.multiInstance("m"),
                                             Column.group(
                                                     "g", Column.text("x"), Column.decimal("y")),
                                             Column.text("other"))
                                     .key("id")
+                                    .prompts(
+                                            Prompt.dateFrom("From", "d"),
+                                            Prompt.momentTo("To", "t"),
+                                            Prompt.instance("Org", "h"),
+                                            Prompt.value("Sum", "w"))
                                     .build());
             report.add(
                     ReportRow.of(

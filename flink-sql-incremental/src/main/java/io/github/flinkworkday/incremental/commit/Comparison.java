@@ -93,11 +93,9 @@ public final class Comparison {
                             .mapToObj(i -> RowReader.asText("c" + i))
                             .collect(joining(", "));
             session.stream(
-                    "SELECT "
-                            + values
-                            + ", is_stored FROM ("
-                            + sql.unmatchedRows(shared, covered, isLoaded)
-                            + ") AS unmatched",
+                    String.format(
+                            "SELECT %s, is_stored FROM (%s) AS unmatched",
+                            values, sql.unmatchedRows(shared, covered, isLoaded)),
                     row ->
                             differences.accept(
                                     new Difference(
@@ -122,34 +120,27 @@ public final class Comparison {
         String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
         String sameKey = sql.sameKey(merge.key);
         session.stream(
-                keys("s.", merge.key)
-                        + " FROM "
-                        + sql.scratch()
-                        + " s WHERE "
-                        + isLoaded
-                        + " AND NOT EXISTS (SELECT 1 FROM "
-                        + sql.target()
-                        + " t WHERE "
-                        + sameKey
-                        + " AND "
-                        + sql.live()
-                        + ")"
-                        + byKey("s.", merge.key),
+                String.format(
+                        "%s FROM %s s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s t WHERE %s AND %s)%s",
+                        keys("s.", merge.key),
+                        sql.scratch(),
+                        isLoaded,
+                        sql.target(),
+                        sameKey,
+                        sql.live(),
+                        byKey("s.", merge.key)),
                 key -> differences.accept(new Difference(Difference.Kind.MISSING, key, List.of())));
         List<String> storedKey =
                 merge.key.stream().map(sql::storedName).collect(Collectors.toList());
         session.stream(
-                keys("t.", storedKey)
-                        + " FROM "
-                        + sql.target()
-                        + " t WHERE "
-                        + covered
-                        + " AND NOT EXISTS (SELECT 1 FROM "
-                        + sql.scratch()
-                        + " s WHERE "
-                        + sameKey
-                        + ")"
-                        + byKey("t.", storedKey),
+                String.format(
+                        "%s FROM %s t WHERE %s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s)%s",
+                        keys("t.", storedKey),
+                        sql.target(),
+                        covered,
+                        sql.scratch(),
+                        sameKey,
+                        byKey("t.", storedKey)),
                 key -> differences.accept(new Difference(Difference.Kind.EXTRA, key, List.of())));
     }
 

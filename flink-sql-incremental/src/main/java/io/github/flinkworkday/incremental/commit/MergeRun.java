@@ -156,9 +156,16 @@ final class MergeRun {
         return count(sql.live());
     }
 
+    private long liveRowsUpTo(long most) {
+        return session.number(
+                String.format(
+                        "SELECT count(*) FROM (SELECT 1 FROM %s t WHERE %s LIMIT %s) AS some_rows",
+                        sql.target(), sql.live(), most));
+    }
+
     /**
-     * One join of keys can spare those of whole rows. It counts, since a plan made to stop at the
-     * first match is at its slowest when there is none.
+     * If so, the costly joins of whole rows can be skipped. This uses count(*) and not EXISTS,
+     * whose plan is at its slowest when nothing matches.
      */
     private boolean hasOnlyNewKeys() {
         String join = " s JOIN " + sql.target() + " t ON " + sql.sameKey(merge.key) + near();
@@ -194,46 +201,34 @@ final class MergeRun {
     }
 
     private String missingRows(Scope scope) {
-        return covered(scope)
-                + " AND NOT EXISTS (SELECT 1 FROM "
-                + sql.scratch()
-                + " s WHERE "
-                + sql.sameKey(merge.key)
-                + (merge.isRebuild() && !hasPast
+        String written =
+                merge.isRebuild() && !hasPast
                         ? " AND NOT " + MergeSql.flagged(merge.aliveOnlyFlag)
-                        : "")
-                + ")";
+                        : "";
+        return String.format(
+                "%s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s%s)",
+                covered(scope), sql.scratch(), sql.sameKey(merge.key), written);
     }
 
     private String flaggedRows() {
-        return sql.live()
-                + near()
-                + " AND EXISTS (SELECT 1 FROM "
-                + sql.scratch()
-                + " s WHERE "
-                + sql.sameKey(merge.key)
-                + " AND "
-                + MergeSql.flagged(merge.deleteFlag)
-                + " AND "
-                + wins()
-                + ")";
+        return String.format(
+                "%s%s AND EXISTS (SELECT 1 FROM %s s WHERE %s AND %s AND %s)",
+                sql.live(),
+                near(),
+                sql.scratch(),
+                sql.sameKey(merge.key),
+                MergeSql.flagged(merge.deleteFlag),
+                wins());
     }
 
-    /** A flag can delete a row outside the covered ones, which then counts among them. */
+    /**
+     * @param goneOutside the rows outside the scope that a delete flag removes; they count as
+     *     covered too
+     */
     private void guard(long gone, String covered, long goneOutside) {
         if (gone > 0 && guard.limitsShare()) {
             long coveredRows = count(covered) + goneOutside;
-            boolean wholeTable =
-                    gone == coveredRows
-                            && session.number(
-                                            "SELECT count(*) FROM (SELECT 1 FROM "
-                                                    + sql.target()
-                                                    + " t WHERE "
-                                                    + sql.live()
-                                                    + " LIMIT "
-                                                    + (gone + 1)
-                                                    + ") AS some_rows")
-                                    == gone;
+            boolean wholeTable = gone == coveredRows && liveRowsUpTo(gone + 1) == gone;
             guard.check(target.name(), gone, coveredRows, wholeTable);
         }
     }
@@ -248,11 +243,9 @@ final class MergeRun {
         String covered = covered(scope);
         String rowId = session.dialect().rowId();
         session.execute(
-                "CREATE TEMPORARY TABLE "
-                        + UNMATCHED
-                        + " AS SELECT is_stored, row_id FROM ("
-                        + sql.unmatchedRows(columns, covered, isLoaded)
-                        + ") AS unmatched");
+                String.format(
+                        "CREATE TEMPORARY TABLE %s AS SELECT is_stored, row_id FROM (%s) AS unmatched",
+                        UNMATCHED, sql.unmatchedRows(columns, covered, isLoaded)));
         long stale = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE is_stored");
         long fresh = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE NOT is_stored");
         // Without a key, an edit looks like a delete and an insert, so only the net loss counts.
@@ -268,14 +261,15 @@ final class MergeRun {
         }
         guard(stale - fresh, covered, 0);
         long deleted =
-                remove("t." + rowId + " IN (SELECT row_id FROM " + UNMATCHED + " WHERE is_stored)");
+                remove(
+                        String.format(
+                                "t.%s IN (SELECT row_id FROM %s WHERE is_stored)",
+                                rowId, UNMATCHED));
         long inserted =
                 insert(
-                        "s."
-                                + rowId
-                                + " IN (SELECT row_id FROM "
-                                + UNMATCHED
-                                + " WHERE NOT is_stored)");
+                        String.format(
+                                "s.%s IN (SELECT row_id FROM %s WHERE NOT is_stored)",
+                                rowId, UNMATCHED));
         session.execute("DROP TABLE " + UNMATCHED);
         return new RowCounts(read, inserted, 0, read - inserted, deleted);
     }
@@ -298,11 +292,9 @@ final class MergeRun {
                         ? 0
                         : updateFromScratch(
                                 assignments(),
-                                changed
-                                        + " AND t."
-                                        + quote(Tables.START_AT)
-                                        + " >= "
-                                        + literal(amendsSince));
+                                String.format(
+                                        "%s AND t.%s >= %s",
+                                        changed, quote(Tables.START_AT), literal(amendsSince)));
         long ended =
                 !hasPast ? 0 : updateFromScratch(List.of(END_AT + " = " + versionTime), changed);
         if (ended > 0) {
@@ -324,18 +316,15 @@ final class MergeRun {
                 .forEach(name -> values.put(name, "t." + quote(name)));
         insert(
                 values,
-                sql.scratch()
-                        + " s JOIN "
-                        + sql.target()
-                        + " t ON "
-                        + sql.sameKey(merge.key)
-                        + " WHERE "
-                        + isLoaded
-                        + near()
-                        + " AND t."
-                        + END_AT
-                        + " = "
-                        + versionTime);
+                String.format(
+                        "%s s JOIN %s t ON %s WHERE %s%s AND t.%s = %s",
+                        sql.scratch(),
+                        sql.target(),
+                        sql.sameKey(merge.key),
+                        isLoaded,
+                        near(),
+                        END_AT,
+                        versionTime));
     }
 
     /** A key that returns is as new as after a hard delete, whatever its sequence. */
@@ -350,15 +339,9 @@ final class MergeRun {
 
     private long insertNewKeys() {
         return insert(
-                isLoaded
-                        + " AND NOT EXISTS (SELECT 1 FROM "
-                        + sql.target()
-                        + " t WHERE "
-                        + sql.sameKey(merge.key)
-                        + " AND "
-                        + sql.live()
-                        + near()
-                        + ")");
+                String.format(
+                        "%s AND NOT EXISTS (SELECT 1 FROM %s t WHERE %s AND %s%s)",
+                        isLoaded, sql.target(), sql.sameKey(merge.key), sql.live(), near()));
     }
 
     private String wins() {
@@ -426,14 +409,12 @@ final class MergeRun {
 
     private long insert(Map<String, String> values, String from) {
         return session.execute(
-                "INSERT INTO "
-                        + sql.target()
-                        + " ("
-                        + quoteAll(values.keySet())
-                        + ") SELECT "
-                        + String.join(", ", values.values())
-                        + " FROM "
-                        + from);
+                String.format(
+                        "INSERT INTO %s (%s) SELECT %s FROM %s",
+                        sql.target(),
+                        quoteAll(values.keySet()),
+                        String.join(", ", values.values()),
+                        from));
     }
 
     private Map<String, String> insertedValues() {

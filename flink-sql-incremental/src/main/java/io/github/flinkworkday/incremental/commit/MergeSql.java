@@ -109,7 +109,10 @@ final class MergeSql {
         return target.marksDeletes() ? "t." + quote(Tables.DELETED_AT) + " IS NULL" : "TRUE";
     }
 
-    /** Where there is an index, it says which keys are the same. */
+    /**
+     * Whether {@code s} and {@code t} have one key. An indexed column is compared as it is, so that
+     * the index is used.
+     */
     String sameKey(List<String> key) {
         boolean indexed = session.dialect().usesIndexes();
         return key.stream()
@@ -157,12 +160,11 @@ final class MergeSql {
                             boolean spellable =
                                     least != null && Sql.canCarry(least + " " + greatest);
                             return spellable
-                                    ? " AND "
-                                            + ordered("t." + column(name), name)
-                                            + " BETWEEN "
-                                            + literal(least)
-                                            + " AND "
-                                            + literal(greatest)
+                                    ? String.format(
+                                            " AND %s BETWEEN %s AND %s",
+                                            ordered("t." + column(name), name),
+                                            literal(least),
+                                            literal(greatest))
                                     : "";
                         })
                 .get(0);
@@ -178,11 +180,10 @@ final class MergeSql {
     String differs(String name) {
         // Not every type that Flink lacks has an equality.
         boolean opaque = target.requireColumn(name).isOpaque();
-        return "("
-                + (opaque ? RowReader.asText("t." + column(name)) : stored(name))
-                + " IS DISTINCT FROM "
-                + (opaque ? RowReader.asText(incoming(name)) : incoming(name))
-                + ")";
+        return String.format(
+                "(%s IS DISTINCT FROM %s)",
+                opaque ? RowReader.asText("t." + column(name)) : stored(name),
+                opaque ? RowReader.asText(incoming(name)) : incoming(name));
     }
 
     /** Whether {@code s} is not before {@code t} in the order of the columns, NULL being least. */
@@ -193,21 +194,9 @@ final class MergeSql {
             String s = ordered("s." + quote(name), name);
             String t = ordered("t." + column(name), name);
             condition =
-                    "("
-                            + s
-                            + " > "
-                            + t
-                            + " OR ("
-                            + s
-                            + " IS NOT NULL AND "
-                            + t
-                            + " IS NULL) OR ("
-                            + s
-                            + " IS NOT DISTINCT FROM "
-                            + t
-                            + " AND "
-                            + condition
-                            + "))";
+                    String.format(
+                            "(%1$s > %2$s OR (%1$s IS NOT NULL AND %2$s IS NULL) OR (%1$s IS NOT DISTINCT FROM %2$s AND %3$s))",
+                            s, t, condition);
         }
         return condition;
     }
@@ -223,36 +212,26 @@ final class MergeSql {
                         .mapToObj(i -> "c" + i)
                         .collect(Collectors.toList());
         String values = String.join(", ", aliases);
-        return "SELECT is_stored, row_id, "
-                + values
-                + " FROM (SELECT *,"
-                + " row_number() OVER (PARTITION BY "
-                + values
-                + ", is_stored) AS nth,"
-                + " count(*) FILTER (WHERE is_stored) OVER same AS stored_copies,"
-                + " count(*) FILTER (WHERE NOT is_stored) OVER same AS loaded_copies FROM ("
-                + "SELECT TRUE, t."
-                + rowId
-                + ", "
-                + names.stream().map(this::stored).collect(joining(", "))
-                + " FROM "
-                + target()
-                + " t WHERE "
-                + storedWhere
-                + " UNION ALL SELECT FALSE, s."
-                + rowId
-                + ", "
-                + incoming(names)
-                + " FROM "
-                + scratch()
-                + " s WHERE "
-                + loadedWhere
-                + ") AS sides (is_stored, row_id, "
-                + values
-                + ") WINDOW same AS (PARTITION BY "
-                + values
-                + ")) AS counted"
-                + " WHERE nth > CASE WHEN is_stored THEN loaded_copies ELSE stored_copies END";
+        String storedRows =
+                String.format(
+                        "SELECT TRUE, t.%s, %s FROM %s t WHERE %s",
+                        rowId,
+                        names.stream().map(this::stored).collect(joining(", ")),
+                        target(),
+                        storedWhere);
+        String loadedRows =
+                String.format(
+                        "SELECT FALSE, s.%s, %s FROM %s s WHERE %s",
+                        rowId, incoming(names), scratch(), loadedWhere);
+        return String.format(
+                "SELECT is_stored, row_id, %1$s FROM (SELECT *,"
+                        + " row_number() OVER (PARTITION BY %1$s, is_stored) AS nth,"
+                        + " count(*) FILTER (WHERE is_stored) OVER same AS stored_copies,"
+                        + " count(*) FILTER (WHERE NOT is_stored) OVER same AS loaded_copies"
+                        + " FROM (%2$s UNION ALL %3$s) AS sides (is_stored, row_id, %1$s)"
+                        + " WINDOW same AS (PARTITION BY %1$s)) AS counted"
+                        + " WHERE nth > CASE WHEN is_stored THEN loaded_copies ELSE stored_copies END",
+                values, storedRows, loadedRows);
     }
 
     /** Whether a flag of {@code s} is TRUE; never, if there is no such flag. */
@@ -260,7 +239,7 @@ final class MergeSql {
         return flag == null ? "FALSE" : "COALESCE(s." + quote(flag) + ", FALSE)";
     }
 
-    /** A value of {@code t} that equals only its very self, whatever its column's collation. */
+    /** A value of {@code t} that compares exactly, even if its column's collation ignores case. */
     private String stored(String name) {
         Column column = target.requireColumn(name);
         String value = "t." + column(name);

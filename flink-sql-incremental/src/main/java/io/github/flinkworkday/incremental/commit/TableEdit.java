@@ -166,12 +166,9 @@ public final class TableEdit {
                         .map(column -> RowReader.asText(quote(column)))
                         .collect(joining(", "));
         session.query(
-                        "SELECT "
-                                + values
-                                + " FROM "
-                                + session.sql(scratch.name())
-                                + " ORDER BY "
-                                + session.dialect().rowId(),
+                        String.format(
+                                "SELECT %s FROM %s ORDER BY %s",
+                                values, session.sql(scratch.name()), session.dialect().rowId()),
                         row -> {
                             Map<String, Object> fields = new LinkedHashMap<>();
                             for (int i = 0; i < columns.size(); i++) {

@@ -83,19 +83,13 @@ final class Winners {
     }
 
     private String repeatedKeys() {
-        return "SELECT "
-                + key
-                + " FROM "
-                + from
-                + " WHERE "
-                + isLoaded
-                + " GROUP BY "
-                + key
-                + " HAVING count(*) > 1";
+        return String.format(
+                "SELECT %s FROM %s WHERE %s GROUP BY %1$s HAVING count(*) > 1",
+                key, from, isLoaded);
     }
 
     private String contenders() {
-        return from + " WHERE " + isLoaded + " AND (" + key + ") IN (" + repeatedKeys() + ")";
+        return String.format("%s WHERE %s AND (%s) IN (%s)", from, isLoaded, key, repeatedKeys());
     }
 
     private void refuseTies() {
@@ -104,34 +98,22 @@ final class Winners {
         String rank =
                 merge.sequence.isEmpty()
                         ? "1"
-                        : "rank() OVER (PARTITION BY "
-                                + key
-                                + " ORDER BY "
-                                + order(merge.sequence, " DESC NULLS LAST")
-                                + ")";
+                        : String.format(
+                                "rank() OVER (PARTITION BY %s ORDER BY %s)",
+                                key, order(merge.sequence, " DESC NULLS LAST"));
         String best =
-                "SELECT DISTINCT "
-                        + quoteAll(content)
-                        + ", "
-                        + MergeSql.flagged(merge.deleteFlag)
-                        + " AS _incremental_deletes FROM (SELECT s.*, "
-                        + rank
-                        + " AS _incremental_rank FROM "
-                        + contenders()
-                        + ") s WHERE _incremental_rank = 1";
+                String.format(
+                        "SELECT DISTINCT %s, %s AS _incremental_deletes FROM (SELECT s.*, %s AS _incremental_rank FROM %s) s WHERE _incremental_rank = 1",
+                        quoteAll(content), MergeSql.flagged(merge.deleteFlag), rank, contenders());
         String shown =
                 merge.key.stream()
                         .map(name -> RowReader.asText(quote(name)))
                         .collect(joining(" || ', ' || "));
         for (String tied :
                 session.query(
-                        "SELECT "
-                                + shown
-                                + " FROM ("
-                                + best
-                                + ") AS best GROUP BY "
-                                + key
-                                + " HAVING count(*) > 1 LIMIT 1",
+                        String.format(
+                                "SELECT %s FROM (%s) AS best GROUP BY %s HAVING count(*) > 1 LIMIT 1",
+                                shown, best, key),
                         row -> row.getString(1))) {
             throw invalid(
                             "Two different rows for %s have the key (%s) = (%s), and nothing says which is newer. Nothing was changed.",
@@ -156,19 +138,14 @@ final class Winners {
                         : " ORDER BY "
                                 + order(columns, first ? " NULLS FIRST" : " DESC NULLS LAST");
         String rowId = session.dialect().rowId();
+        String ranked =
+                String.format(
+                        "SELECT s.%s AS row_id, row_number() OVER (PARTITION BY %s%s) AS nth FROM %s",
+                        rowId, key, order, contenders());
         session.execute(
-                "DELETE FROM "
-                        + session.sql(scratch.name())
-                        + " WHERE "
-                        + rowId
-                        + " IN (SELECT row_id FROM (SELECT s."
-                        + rowId
-                        + " AS row_id, row_number() OVER (PARTITION BY "
-                        + key
-                        + order
-                        + ") AS nth FROM "
-                        + contenders()
-                        + ") AS ranked WHERE nth > 1)");
+                String.format(
+                        "DELETE FROM %s WHERE %s IN (SELECT row_id FROM (%s) AS ranked WHERE nth > 1)",
+                        session.sql(scratch.name()), rowId, ranked));
     }
 
     private String order(List<String> columns, String direction) {

@@ -74,15 +74,8 @@ public final class RowCounts {
 
     @Override
     public String toString() {
-        return "read "
-                + read
-                + ", inserted "
-                + inserted
-                + ", updated "
-                + updated
-                + ", unchanged "
-                + unchanged
-                + ", deleted "
-                + deleted;
+        return String.format(
+                "read %s, inserted %s, updated %s, unchanged %s, deleted %s",
+                read, inserted, updated, unchanged, deleted);
     }
 }

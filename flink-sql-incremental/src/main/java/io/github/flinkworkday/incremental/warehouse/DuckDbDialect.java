@@ -158,13 +158,8 @@ final class DuckDbDialect extends Dialect {
     @Override
     public String rowsWhereOrNull(String table, String condition, String column) {
         String rows = "SELECT * FROM " + table + " WHERE " + column;
-        return "("
-                + rows
-                + " IS NULL UNION ALL "
-                + rows
-                + " IS NOT NULL AND ("
-                + condition
-                + ")) AS t";
+        return String.format(
+                "(%1$s IS NULL UNION ALL %1$s IS NOT NULL AND (%2$s)) AS t", rows, condition);
     }
 
     @Override
@@ -233,11 +228,8 @@ final class DuckDbDialect extends Dialect {
         return next > top
                 ? next
                 : session.number(
-                        "SELECT max("
-                                + nextValue(table)
-                                + ") FROM range("
-                                + (top - next + 1)
-                                + ")");
+                        String.format(
+                                "SELECT max(%s) FROM range(%s)", nextValue(table), top - next + 1));
     }
 
     @Override
@@ -291,11 +283,9 @@ final class DuckDbDialect extends Dialect {
 
     @Override
     String tablesQuery(String schema, @Nullable String name) {
-        return "SELECT table_name, false FROM duckdb_tables() WHERE "
-                + names(schema, "table_name", name)
-                + " UNION ALL SELECT view_name, true FROM duckdb_views() WHERE NOT internal AND "
-                + names(schema, "view_name", name)
-                + " ORDER BY 1";
+        return String.format(
+                "SELECT table_name, false FROM duckdb_tables() WHERE %s UNION ALL SELECT view_name, true FROM duckdb_views() WHERE NOT internal AND %s ORDER BY 1",
+                names(schema, "table_name", name), names(schema, "view_name", name));
     }
 
     @Override
@@ -324,11 +314,9 @@ final class DuckDbDialect extends Dialect {
 
     @Override
     String asJson(String expression, Column column) {
-        return "CAST(to_json(CAST("
-                + expression
-                + " AS "
-                + DuckDbTypes.withTextLeaves(column.type())
-                + ")) AS VARCHAR)";
+        return String.format(
+                "CAST(to_json(CAST(%s AS %s)) AS VARCHAR)",
+                expression, DuckDbTypes.withTextLeaves(column.type()));
     }
 
     @Override
@@ -440,7 +428,10 @@ final class DuckDbDialect extends Dialect {
         return false;
     }
 
-    /** The driver begins with the first statement, which an appender is not. */
+    /**
+     * The driver begins a transaction only with its first statement, and opening an appender is
+     * none.
+     */
     @Override
     void afterBegin(Session session) {
         session.execute("SELECT 1");

@@ -115,13 +115,8 @@ final class PostgresDialect extends Dialect {
 
     @Override
     public String rowsWhereOrNull(String table, String condition, String column) {
-        return "(SELECT * FROM "
-                + table
-                + " WHERE ("
-                + condition
-                + ") OR "
-                + column
-                + " IS NULL) AS t";
+        return String.format(
+                "(SELECT * FROM %s WHERE (%s) OR %s IS NULL) AS t", table, condition, column);
     }
 
     @Override
@@ -216,11 +211,9 @@ final class PostgresDialect extends Dialect {
     @Override
     public long nextSerial(Session session, TableName table, String column) {
         String sequence =
-                "pg_get_serial_sequence("
-                        + literal(session.sql(table))
-                        + ", "
-                        + literal(column)
-                        + ")";
+                String.format(
+                        "pg_get_serial_sequence(%s, %s)",
+                        literal(session.sql(table)), literal(column));
         long top = session.number("SELECT max(" + quote(column) + ") FROM " + session.sql(table));
         long next = session.number("SELECT nextval(" + sequence + ")");
         return next > top
@@ -236,11 +229,10 @@ final class PostgresDialect extends Dialect {
     @Override
     boolean mayRead(Session session, TableName table) {
         return session.exists(
-                "pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = "
-                        + literal(table.schema())
-                        + "::text AND relname = "
-                        + literal(table.name())
-                        + "::text AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')");
+                String.format(
+                        "pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s::text AND relname = %s::text"
+                                + " AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')",
+                        literal(table.schema()), literal(table.name())));
     }
 
     @Override
@@ -266,12 +258,10 @@ final class PostgresDialect extends Dialect {
     @Override
     String tablesQuery(String schema, @Nullable String name) {
         // Compared as text, because a literal of type name would be cut to 63 bytes.
-        return "SELECT relname, relkind IN ('v', 'm') FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
-                + " WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND nspname = "
-                + literal(schema)
-                + "::text"
-                + (name == null ? "" : " AND relname = " + literal(name) + "::text")
-                + " ORDER BY 1";
+        return String.format(
+                "SELECT relname, relkind IN ('v', 'm') FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
+                        + " WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND nspname = %s::text%s ORDER BY 1",
+                literal(schema), name == null ? "" : " AND relname = " + literal(name) + "::text");
     }
 
     @Override
@@ -308,11 +298,9 @@ final class PostgresDialect extends Dialect {
 
     @Override
     String createScratchTable(String table, String definitions) {
-        return "CREATE UNLOGGED TABLE "
-                + table
-                + " ("
-                + definitions
-                + ") WITH (autovacuum_enabled = false)";
+        return String.format(
+                "CREATE UNLOGGED TABLE %s (%s) WITH (autovacuum_enabled = false)",
+                table, definitions);
     }
 
     @Override

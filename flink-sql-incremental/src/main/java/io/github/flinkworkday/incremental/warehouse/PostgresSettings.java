@@ -9,7 +9,7 @@ import static java.util.stream.Collectors.joining;
  * What this library needs of a PostgreSQL session, whatever the server, database or role has set.
  */
 final class PostgresSettings {
-    /** No one is idle for a reason that a server could mend: a load waits for its source. */
+    /** Idle timeouts are off, since a load's session is idle while it waits for its source. */
     private static final Map<String, String> NEEDED =
             new TreeMap<>(
                     Map.of(

@@ -39,11 +39,10 @@ final class RecordStore {
                     () -> {
                         session.dialect().lockUntilCommit(session, schema);
                         session.execute(
-                                "CREATE TABLE IF NOT EXISTS "
-                                        + store(schema)
-                                        + " (table_name text NOT NULL"
-                                        + (session.dialect().usesIndexes() ? " PRIMARY KEY" : "")
-                                        + ", format_version integer NOT NULL, record text NOT NULL)");
+                                String.format(
+                                        "CREATE TABLE IF NOT EXISTS %s (table_name text NOT NULL%s, format_version integer NOT NULL, record text NOT NULL)",
+                                        store(schema),
+                                        session.dialect().usesIndexes() ? " PRIMARY KEY" : ""));
                     });
         }
     }
@@ -90,24 +89,20 @@ final class RecordStore {
                 () -> {
                     createIfMissing(name.schema());
                     if (session.execute(
-                                    "UPDATE "
-                                            + store(name.schema())
-                                            + " SET format_version = "
-                                            + FORMAT_VERSION
-                                            + ", record = "
-                                            + json
-                                            + where(name))
+                                    String.format(
+                                            "UPDATE %s SET format_version = %s, record = %s%s",
+                                            store(name.schema()),
+                                            FORMAT_VERSION,
+                                            json,
+                                            where(name)))
                             == 0) {
                         session.execute(
-                                "INSERT INTO "
-                                        + store(name.schema())
-                                        + " VALUES ("
-                                        + literal(name.name())
-                                        + ", "
-                                        + FORMAT_VERSION
-                                        + ", "
-                                        + json
-                                        + ")");
+                                String.format(
+                                        "INSERT INTO %s VALUES (%s, %s, %s)",
+                                        store(name.schema()),
+                                        literal(name.name()),
+                                        FORMAT_VERSION,
+                                        json));
                     }
                 });
     }
@@ -119,7 +114,7 @@ final class RecordStore {
     }
 
     private List<Row> select(String schema, String clause) {
-        // The loads of other users are none of ours, though their tables may be our sources.
+        // This user may read another's tables as sources, without the right to read their records.
         if (!session.dialect().mayRead(session, TableName.of(schema, TABLE))) {
             return List.of();
         }

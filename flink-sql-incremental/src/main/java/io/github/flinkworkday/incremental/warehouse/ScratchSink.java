@@ -36,7 +36,7 @@ final class ScratchSink implements Sink<RowData> {
     @Override
     public SinkWriter<RowData> createWriter(WriterInitContext context) {
         try (Session session = warehouse.connect()) {
-            WriterRoll.enter(
+            StartedWriters.enter(
                     session,
                     table,
                     context.getTaskInfo().getIndexOfThisSubtask(),
@@ -46,7 +46,10 @@ final class ScratchSink implements Sink<RowData> {
         return new Writer();
     }
 
-    /** A writer that enters no roll, for rows that come from no job of their own. */
+    /**
+     * A writer that is not listed among the started ones, for rows that come from no job of their
+     * own.
+     */
     SinkWriter<RowData> writer() {
         return new Writer();
     }

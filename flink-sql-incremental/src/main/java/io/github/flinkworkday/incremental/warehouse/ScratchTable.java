@@ -28,7 +28,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 public final class ScratchTable implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ScratchTable.class);
     private static final String PREFIX = TableName.OWN_PREFIX + "scratch_";
-    private static final String ROLL_PREFIX = TableName.OWN_PREFIX + "writers_";
+    private static final String STARTED_WRITERS_PREFIX = TableName.OWN_PREFIX + "writers_";
 
     private final Session session;
     private final TableName name;
@@ -72,20 +72,20 @@ public final class ScratchTable implements AutoCloseable {
     /** Drops the scratch tables that dead loads left in a schema. The session must own none. */
     public static void dropAbandoned(Session session, String schema) {
         session.tables().physical(schema, null).keySet().stream()
-                // A job that outlives its load can leave a roll without a scratch table.
+                // A job that outlives its load can leave this list without its scratch table.
                 .map(
                         name ->
-                                name.startsWith(ROLL_PREFIX)
-                                        ? PREFIX + name.substring(ROLL_PREFIX.length())
+                                name.startsWith(STARTED_WRITERS_PREFIX)
+                                        ? PREFIX + name.substring(STARTED_WRITERS_PREFIX.length())
                                         : name)
                 .distinct()
                 .filter(name -> name.startsWith(PREFIX) && session.dialect().tryLock(session, name))
                 .forEach(name -> drop(session, TableName.of(schema, name)));
     }
 
-    /** The table of a scratch table's {@link WriterRoll}. */
-    static TableName rollOf(TableName scratch) {
-        return scratch.sibling(ROLL_PREFIX + scratch.name().substring(PREFIX.length()));
+    /** The table of a scratch table's {@link StartedWriters}. */
+    static TableName startedWritersOf(TableName scratch) {
+        return scratch.sibling(STARTED_WRITERS_PREFIX + scratch.name().substring(PREFIX.length()));
     }
 
     public TableName name() {
@@ -144,7 +144,7 @@ public final class ScratchTable implements AutoCloseable {
 
     /** Whether a job has begun to write through the {@link #sink}, with or without rows. */
     public boolean wasWritten() {
-        return session.tables().exists(rollOf(name));
+        return session.tables().exists(startedWritersOf(name));
     }
 
     /** Reads the rows in a job. */
@@ -164,7 +164,8 @@ public final class ScratchTable implements AutoCloseable {
                         // A dead load's job may still be writing.
                         session.dialect().waitForNoLocks(session);
                         session.execute("DROP TABLE IF EXISTS " + session.sql(name));
-                        session.execute("DROP TABLE IF EXISTS " + session.sql(rollOf(name)));
+                        session.execute(
+                                "DROP TABLE IF EXISTS " + session.sql(startedWritersOf(name)));
                     });
         } catch (IncrementalLoadException e) {
             LOG.info(

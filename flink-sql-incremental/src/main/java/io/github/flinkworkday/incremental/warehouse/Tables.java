@@ -269,14 +269,13 @@ public final class Tables {
     public void create(TableName name, RowType columns, List<String> primaryKey) {
 
         session.execute(
-                "CREATE TABLE "
-                        + session.sql(name)
-                        + " ("
-                        + definitions(columns)
-                        + (primaryKey.isEmpty()
+                String.format(
+                        "CREATE TABLE %s (%s%s)",
+                        session.sql(name),
+                        definitions(columns),
+                        primaryKey.isEmpty()
                                 ? ""
-                                : ", PRIMARY KEY (" + quoteAll(primaryKey) + ")")
-                        + ")");
+                                : ", PRIMARY KEY (" + quoteAll(primaryKey) + ")"));
     }
 
     String definitions(RowType columns) {

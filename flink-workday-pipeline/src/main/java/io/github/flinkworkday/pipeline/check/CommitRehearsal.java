@@ -75,7 +75,10 @@ record CommitRehearsal(Prepared update, Host host) {
                         rows);
     }
 
-    /** A snapshot with so few rows deletes at least the difference, whichever rows they are. */
+    /**
+     * Asks the guard about a snapshot of this many rows, which deletes at least as many as the
+     * table has more.
+     */
     void guard(long reportRows) {
         if (update.stored().exists()) {
             Merge merge = new Commits(update).merge(staged(), update.plan(), null);

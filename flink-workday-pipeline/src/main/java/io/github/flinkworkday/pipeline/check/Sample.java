@@ -79,7 +79,7 @@ final class Sample {
         return Math.min(rows, MOST_KEYS);
     }
 
-    /** Among those, the rows beyond the first of each key. */
+    /** How many of the rows whose keys were compared repeat a key. */
     long repeats() {
         return rowsWithKeysCompared() - keys.size();
     }

@@ -40,8 +40,8 @@ public final class ColumnNames {
     }
 
     /**
-     * A group's members, or the table's columns: as a prefix of fields, of the stored names, and of
-     * the new ones.
+     * The table's columns, or the members of one group. Each part is the prefix of their paths: in
+     * the report, in the table now, and in the table after the commit.
      */
     private record Level(String path, String stored, String placed) {
         static final Level TOP = new Level("", "", "");
@@ -103,7 +103,7 @@ public final class ColumnNames {
         return new LinkedHashMap<>(columns);
     }
 
-    /** For {@code Remembered.fields}. */
+    /** The field of each column that is named otherwise, for the bookmark. */
     public Map<String, String> toRemember() {
         return fields;
     }
@@ -216,8 +216,8 @@ public final class ColumnNames {
     }
 
     /**
-     * Names that stand come first, then those that the file gives, then those that can be had as
-     * they are.
+     * Gives each field a name. Stored names that stay have first choice, then those that the file
+     * gives, then the fields' own. A field whose name is taken gets a variant.
      */
     private Map<String, String> choose(
             Level level, Set<String> selected, Map<String, String> own, Set<String> unread) {

@@ -5,6 +5,8 @@ import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.settings.ColumnSettings;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
+import org.apache.flink.table.types.logical.LogicalType;
+
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,7 +27,7 @@ final class NamedColumns {
     private final List<String> hashed;
     private final ColumnSettings settings;
 
-    /** The fields that the report has of itself, as far as an XSD lists them. */
+    /** The fields that the XSD lists, without the columns that are made for ids. */
     private final Set<String> real;
 
     /** The paths of all fields that are known so far. */
@@ -70,6 +72,11 @@ final class NamedColumns {
                 .filter(name -> isAmong(path, List.of(name)))
                 .findFirst()
                 .map(settings.fields()::get);
+    }
+
+    /** The type that the file gives a field, or else the one that was found. */
+    LogicalType typeOf(String path, LogicalType found) {
+        return settingsOf(path).map(ColumnSettings.Field::type).orElse(found);
     }
 
     /** The report's own {@code column.<field>} options that name no field known so far. */

@@ -216,7 +216,7 @@ public final class Commits {
         if (settings.allowDeletes()) {
             return DeleteGuard.NONE;
         }
-        // Other rows are to be expected of a refresh under a new definition, but not none at all.
+        // Under a new definition a refresh may replace any share of the rows, but must leave some.
         return settings.fullRefresh() && report.maxDeleteShare < 1 && changed(report, Part.values())
                 ? DeleteGuard.againstEmptying(GUARD_ADVICE)
                 : DeleteGuard.of(report.maxDeleteShare, GUARD_ADVICE);

@@ -209,7 +209,10 @@ public final class Describer {
         return key;
     }
 
-    /** Numbers within groups are not sampled, and get the same. */
+    /**
+     * The scale for all numbers, judged from those outside groups; null if the report has no
+     * number.
+     */
     @Nullable
     private static Integer scale(RowType columns, List<ColumnProfile> profiles) {
         int seen =
@@ -251,20 +254,14 @@ public final class Describer {
     }
 
     private static ColumnProfile named(String option, String name, List<ColumnProfile> profiles) {
-        return profiles.stream()
-                .filter(profile -> profile.name().equalsIgnoreCase(name.strip()))
-                .findFirst()
-                .orElseThrow(
-                        () ->
-                                ExplainedException.wrongInput(
-                                        option
-                                                + " names "
-                                                + name
-                                                + ", which the report does not have."
-                                                + Wording.hint(
-                                                        name,
-                                                        profiles.stream()
-                                                                .map(ColumnProfile::name)
-                                                                .toList())));
+        for (ColumnProfile profile : profiles) {
+            if (profile.name().equalsIgnoreCase(name.strip())) {
+                return profile;
+            }
+        }
+        List<String> names = profiles.stream().map(ColumnProfile::name).toList();
+        throw ExplainedException.wrongInput(
+                "%s names %s, which the report does not have.%s"
+                        .formatted(option, name, Wording.hint(name, names)));
     }
 }

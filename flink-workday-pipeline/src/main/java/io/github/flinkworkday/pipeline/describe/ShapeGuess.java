@@ -133,7 +133,8 @@ final class ShapeGuess {
         Optional<LocalDate> first = dayOf(start);
         LocalDate last = dayOf(end).orElse(LocalDate.MAX);
         boolean ofChanges = OF_CHANGES.matcher(start).matches();
-        // Date prompts most often filter a date. One that asks for changes filters no date of hire.
+        // Dates are preferred to times. A prompt that is named for changes needs a column that is
+        // too.
         Optional<ColumnProfile> cursor =
                 Optional.ofNullable(named)
                         .or(

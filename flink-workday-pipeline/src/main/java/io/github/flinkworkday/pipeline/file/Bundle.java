@@ -130,11 +130,8 @@ final class Bundle {
             if (earlier != null) {
                 throw pipeline.place()
                         .error(
-                                "The pipeline "
-                                        + pipeline.name()
-                                        + " is already defined in "
-                                        + earlier
-                                        + ". Rename one of the two.");
+                                "The pipeline %s is already defined in %s. Rename one of the two."
+                                        .formatted(pipeline.name(), earlier));
             }
         }
     }
@@ -189,7 +186,10 @@ final class Bundle {
         return pattern.matches(".*[*?\\[{].*");
     }
 
-    /** The second variable is the first one's older name. */
+    /**
+     * Databricks reads the target from either of two environment variables, of which the second is
+     * the older.
+     */
     @Nullable
     private static String targetIn(Map<String, String> environment) {
         return Stream.of("DATABRICKS_BUNDLE_TARGET", "DATABRICKS_BUNDLE_ENV")

@@ -107,8 +107,8 @@ final class BundleReports {
         Map<String, Setting> ofConnection =
                 entry("connections", connection).map(Section::options).orElse(Map.of());
         Map<String, Setting> options = report.get("options").options();
-        Report.Destination destination =
-                new Report.Destination(
+        Report.QualifiedName destination =
+                new Report.QualifiedName(
                         report.get("destination_catalog")
                                 .or(pipeline.get("catalog"))
                                 .optionalWord()
@@ -185,18 +185,11 @@ final class BundleReports {
                     .place()
                     .error(
                             name.isEmpty()
-                                    ? "A report has no "
-                                            + key
-                                            + " to choose among these "
-                                            + table
-                                            + "."
-                                    : table
-                                            + " has no entry for the "
-                                            + key
-                                            + " "
-                                            + name
-                                            + "."
-                                            + Wording.hint(name, names));
+                                    ? "A report has no %s to choose among these %s."
+                                            .formatted(key, table)
+                                    : "%s has no entry for the %s %s.%s"
+                                            .formatted(
+                                                    table, key, name, Wording.hint(name, names)));
         }
         found.ifPresent(entry -> chosen.add(table + "." + entry.name()));
         return found;
@@ -212,19 +205,16 @@ final class BundleReports {
             if (!chosen.contains(path)) {
                 throw entry.place()
                         .error(
-                                "No report uses "
-                                        + path
-                                        + " of the target "
-                                        + target.name()
-                                        + "."
-                                        + Wording.hint(path, chosen));
+                                "No report uses %s of the target %s.%s"
+                                        .formatted(
+                                                path, target.name(), Wording.hint(path, chosen)));
             }
         }
     }
 
-    private Report.Warehouse warehouse(Section entry) {
+    private Report.WarehouseEntry warehouse(Section entry) {
         if (!entry.isMapping()) {
-            return new Report.Warehouse(
+            return new Report.WarehouseEntry(
                     entry.place(), new Address(entry.word(), folder, null, null));
         }
         Section url = entry.expect(Keys.WAREHOUSE, passedOver).get("url");
@@ -254,7 +244,7 @@ final class BundleReports {
             throw entry.place()
                     .error("A lake signs in with its properties, not with username and password.");
         }
-        return new Report.Warehouse(entry.place(), address);
+        return new Report.WarehouseEntry(entry.place(), address);
     }
 
     private static Report.TableSettings table(Function<String, Section> setting, Section prompts) {

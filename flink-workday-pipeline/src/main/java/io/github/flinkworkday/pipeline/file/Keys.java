@@ -43,7 +43,7 @@ enum Keys {
     KEY_AND_VALUE("key value", ""),
     WAREHOUSE("url username password type properties", "");
 
-    /** Keys of Databricks that would change the data, so that passing over them would be a lie. */
+    /** Keys of Databricks that would change the data, and so can't be passed over. */
     private static final Map<String, String> REFUSED =
             Map.of(
                     "TABLE_CONFIGURATION source_metadata_column",

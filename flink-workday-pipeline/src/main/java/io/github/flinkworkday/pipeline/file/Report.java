@@ -21,8 +21,8 @@ import java.util.Map;
 public record Report(
         Place place,
         String url,
-        Destination destination,
-        @Nullable Warehouse warehouse,
+        QualifiedName destination,
+        @Nullable WarehouseEntry warehouse,
         TableSettings table,
         Map<String, Setting> parameters,
         Map<String, Setting> connectionOptions,
@@ -33,7 +33,7 @@ public record Report(
         return new Report(
                 new Place("The URL", 0),
                 url,
-                new Destination("", ReportNames.DEFAULT_SCHEMA, ReportNames.of(url)),
+                new QualifiedName("", ReportNames.DEFAULT_SCHEMA, ReportNames.of(url)),
                 null,
                 new TableSettings(List.of(), List.of(), List.of(), List.of(), null, false, null),
                 Map.of(),
@@ -42,10 +42,10 @@ public record Report(
     }
 
     /** An entry of {@code warehouses}. */
-    public record Warehouse(Place place, Address address) {}
+    public record WarehouseEntry(Place place, Address address) {}
 
     /** A table's name. The catalog only chooses the warehouse, and may be empty. */
-    public record Destination(String catalog, String schema, String table) {
+    public record QualifiedName(String catalog, String schema, String table) {
         @Override
         public String toString() {
             return schema + "." + table;

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.pipeline.file;
 
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 
 import java.util.ArrayDeque;
@@ -111,19 +112,7 @@ final class Substitutions {
             at = variable(steps.removeFirst(), place);
         }
         for (String step : steps) {
-            at =
-                    member(apply(at), step)
-                            .orElseThrow(
-                                    () ->
-                                            place.error(
-                                                    "${"
-                                                            + path
-                                                            + "} has no value here. "
-                                                            + (path.startsWith("workspace.")
-                                                                    ? "Only Databricks knows it: pass --var "
-                                                                            + path
-                                                                            + "=VALUE."
-                                                                    : "Nothing in the file has that name.")));
+            at = member(apply(at), step).orElseThrow(() -> noValue(path, place));
         }
         return prefix.applyTo(path, apply(at), this::apply);
     }
@@ -131,15 +120,12 @@ final class Substitutions {
     private Yaml variable(String name, Place place) {
         Yaml value = variables.get(nameAmong(variables.keySet(), name));
         if (value == null) {
-            throw place.error(
-                    "The variable "
-                            + name
-                            + " is not declared."
-                            + (variables.isEmpty()
-                                    ? " Pass --var "
-                                            + name
-                                            + "=VALUE, or run the bundle's databricks.yml."
-                                    : Wording.hint(name, variables.keySet())));
+            String advice =
+                    variables.isEmpty()
+                            ? " Pass --var %s=VALUE, or run the bundle's databricks.yml."
+                                    .formatted(name)
+                            : Wording.hint(name, variables.keySet());
+            throw place.error("The variable %s is not declared.%s".formatted(name, advice));
         } else if (value instanceof Yaml.Empty) {
             throw place.error(
                     "The variable " + name + " has no value. Pass --var " + name + "=VALUE.");
@@ -160,5 +146,13 @@ final class Substitutions {
         return parent instanceof Yaml.Mapping mapping
                 ? mapping.get(step).filter(value -> !(value instanceof Yaml.Empty))
                 : Optional.empty();
+    }
+
+    private static ExplainedException noValue(String path, Place place) {
+        String reason =
+                path.startsWith("workspace.")
+                        ? "Only Databricks knows it: pass --var %s=VALUE.".formatted(path)
+                        : "Nothing in the file has that name.";
+        return place.error("${%s} has no value here. %s".formatted(path, reason));
     }
 }

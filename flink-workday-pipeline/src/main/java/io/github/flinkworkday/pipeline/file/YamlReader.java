@@ -31,8 +31,8 @@ import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Reads a file into a {@link Yaml} tree, with its aliases written out, within limits that no honest
- * file meets.
+ * Reads a file into a {@link Yaml} tree, with its aliases written out, within limits on size and
+ * depth that keep a runaway file from filling the memory.
  */
 final class YamlReader {
     private static final int MOST_VALUES = 500_000;

@@ -3,6 +3,7 @@ package io.github.flinkworkday.pipeline.filter;
 import io.github.flinkworkday.pipeline.filter.ConditionTokens.Kind;
 import io.github.flinkworkday.pipeline.filter.ConditionTokens.Token;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -27,7 +28,8 @@ import static java.util.stream.Collectors.joining;
  * named {@code Year} from the keyword, or a date from a text. What it does not know passes as it
  * is, for Flink to judge.
  */
-final class ConditionParser {
+@Internal
+public final class ConditionParser {
     private static final int DEEPEST = 64;
     private static final String COMPARISONS = "= == <> != < <= > >= <=>";
     private static final Map<String, String> OPERATORS =
@@ -73,7 +75,7 @@ final class ConditionParser {
      * @param typeOf gives the type of an expression in Flink SQL
      * @throws ConditionTokens.Mistake with the place of what is wrong
      */
-    static String toFlinkSql(
+    public static String toFlinkSql(
             String condition, RowType columns, Function<String, LogicalType> typeOf) {
         ConditionParser parser = new ConditionParser(condition, columns, typeOf);
         List<Piece> pieces = parser.sequence();
@@ -229,11 +231,8 @@ final class ConditionParser {
             return ConditionLiterals.as(new TimestampType(), literal);
         } else if (literal != null && arguments.size() == 3 && function.is("CAST")) {
             String type = arguments.get(2).sql();
-            return "CAST("
-                    + ConditionLiterals.as(typeOf.apply("CAST(NULL AS " + type + ")"), literal)
-                    + " AS "
-                    + type
-                    + ")";
+            LogicalType target = typeOf.apply("CAST(NULL AS %s)".formatted(type));
+            return "CAST(%s AS %s)".formatted(ConditionLiterals.as(target, literal), type);
         }
         return function.value() + "(" + unit + sql(arguments) + ")";
     }
@@ -258,13 +257,9 @@ final class ConditionParser {
             take();
             digits = "(" + sql(upTo(")")) + ")";
         }
-        return Piece.value(
-                "INTERVAL "
-                        + ConditionLiterals.text(sign + countAndUnit[0])
-                        + " "
-                        + unit
-                        + digits
-                        + (peek().is("TO") ? " " + take().value() + " " + take().value() : ""));
+        String count = ConditionLiterals.text(sign + countAndUnit[0]);
+        String toUnit = peek().is("TO") ? " %s %s".formatted(take().value(), take().value()) : "";
+        return Piece.value("INTERVAL %s %s%s%s".formatted(count, unit, digits, toUnit));
     }
 
     /** Follows {@code .field} and {@code [index]} into groups and lists. */

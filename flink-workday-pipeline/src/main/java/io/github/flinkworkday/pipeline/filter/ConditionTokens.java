@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.filter;
 
+import org.apache.flink.annotation.Internal;
+
 import org.apache.commons.text.StringEscapeUtils;
 
 import java.util.ArrayList;
@@ -9,7 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Cuts a condition into the tokens of Databricks SQL, and reads its literals. */
-final class ConditionTokens {
+@Internal
+public final class ConditionTokens {
     enum Kind {
         WORD,
         QUOTED_NAME,
@@ -39,7 +42,8 @@ final class ConditionTokens {
     }
 
     /** Something in the condition that neither dialect accepts. */
-    static final class Mistake extends RuntimeException {
+    @Internal
+    public static final class Mistake extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         Mistake(int position, String problem) {

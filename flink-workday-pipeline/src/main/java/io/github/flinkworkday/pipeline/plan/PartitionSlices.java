@@ -9,7 +9,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Takes partitions in batches, which grow for as long as little time would be lost with one. */
+/**
+ * Takes partitions in batches. A batch that was quick doubles the next, and a slow one halves it,
+ * so that a failure costs little time.
+ */
 @Internal
 public final class PartitionSlices implements Slices {
     private static final int FIRST = 32;

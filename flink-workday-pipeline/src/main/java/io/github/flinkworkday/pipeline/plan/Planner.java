@@ -35,7 +35,7 @@ import static java.util.Objects.requireNonNullElse;
  */
 @Internal
 public final class Planner {
-    /** Long enough to move any start that follows today. */
+    /** A start that is the same this much later does not depend on today's date. */
     private static final Duration OVER_A_YEAR = Duration.ofDays(400);
 
     private final PipelineTable table;
@@ -135,7 +135,8 @@ public final class Planner {
     }
 
     /**
-     * A rolling start has moved on since the first load, and would drop all the rows in between.
+     * A refresh with a rolling start goes back to the first load's start, or it would drop the rows
+     * in between.
      */
     private Progress startOfRefresh(ReportTable report, StoredState stored) {
         Progress fresh = StoredState.NONE.progress(report);

@@ -13,7 +13,8 @@ import org.apache.flink.annotation.Internal;
 import java.util.List;
 
 /**
- * An update that nothing known so far speaks against. Its columns may still grow as rows are read.
+ * An update that has passed every check that needs no rows. Its columns may still grow as rows are
+ * read.
  *
  * @param listed all of the report's partitions, of which the plan may read fewer; empty if they
  *     can't be known yet
@@ -40,7 +41,7 @@ public record Prepared(
         return table.isIncremental() && table.options().get("split.values-from").isPresent();
     }
 
-    /** For the closing table. */
+    /** What it reads, as a cell of the closing table. */
     public String range() {
         ReadRules rules = columns.table().rules;
         return plan.units.isEmpty()
@@ -48,7 +49,7 @@ public record Prepared(
                 : rules.cursor == null && !rules.isPartitioned() ? "all" : plan.describe(rules);
     }
 
-    /** For a sentence. */
+    /** What it reads, as words that follow "Reading". */
     public String describe() {
         return plan.units.isEmpty() && !table.isIncremental()
                 ? "nothing, since all partitions are loaded"

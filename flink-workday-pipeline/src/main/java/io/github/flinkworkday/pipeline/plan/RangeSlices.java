@@ -37,8 +37,8 @@ final class RangeSlices implements Slices {
         PipelineTable table = update.table();
         ReportTable report = update.columns().table();
         Cursor cursor = report.rules.cursor;
-        // A version that a later slice rejects would leave a trace, or be lost, where one commit
-        // has none.
+        // If row_filter rejects a key's version in a later slice, the version from an earlier slice
+        // would stay in a history or as a soft-deleted row, or could win wrongly.
         boolean rejectionsShow =
                 table.report().table().rowFilter() != null
                         && (table.report().table().history()
@@ -110,9 +110,7 @@ final class RangeSlices implements Slices {
         return whole.withUnits(units, progress);
     }
 
-    /**
-     * RangeSlices grow over empty years, where there is nothing to lose and each costs requests.
-     */
+    /** Slices grow over empty years, where there is nothing to lose and each costs requests. */
     @Override
     public void read(long rows) {
         length = rows == 0 ? 2 * lastLength : unitsPerSlice;

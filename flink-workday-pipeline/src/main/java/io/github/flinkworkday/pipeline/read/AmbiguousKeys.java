@@ -37,7 +37,10 @@ final class AmbiguousKeys {
         return firstTime && !found.isEmpty();
     }
 
-    /** Otherwise rows with one sequence value have one date, and so come in one response. */
+    /**
+     * Two such rows come in different responses only under a split prompt, or if the cursor is no
+     * part of the sequence.
+     */
     private static boolean canOccur(ReportTable table) {
         return !table.layout.key.isEmpty()
                 && !table.lastDuplicateWins
@@ -48,17 +51,17 @@ final class AmbiguousKeys {
 
     private static ExplainedException wrongKey(ReportTable table, String key) {
         List<String> sequence = table.layout.sequence;
+        String split = table.rules.splitPrompt();
         return ExplainedException.needsAPerson(
-                "The report has different rows with the key ("
-                        + String.join(", ", table.layout.key)
-                        + ") = ("
-                        + key
-                        + ")"
-                        + (sequence.isEmpty() ? "" : " and the same " + String.join(", ", sequence))
-                        + ", so that key does not identify a row. Add to primary_keys "
-                        + (table.rules.splitPrompt() == null
-                                ? "a column that tells them apart"
-                                : "the column that " + table.rules.splitPrompt() + " filters")
-                        + ", and run with --full-refresh, which deletes what the report no longer has. Or set on-duplicate-key: last under options, which drops all but one of those rows.");
+                "The report has different rows with the key (%s) = (%s)%s, so that key does not identify a row. Add to primary_keys %s, and run with --full-refresh, which deletes what the report no longer has. Or set on-duplicate-key: last under options, which drops all but one of those rows."
+                        .formatted(
+                                String.join(", ", table.layout.key),
+                                key,
+                                sequence.isEmpty()
+                                        ? ""
+                                        : " and the same " + String.join(", ", sequence),
+                                split == null
+                                        ? "a column that tells them apart"
+                                        : "the column that %s filters".formatted(split)));
     }
 }

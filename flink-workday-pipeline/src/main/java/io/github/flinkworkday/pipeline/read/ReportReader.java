@@ -114,7 +114,7 @@ public final class ReportReader {
                         .fields);
     }
 
-    /** Reads an update that is all that there is to read. */
+    /** Reads an update, and shows its progress as that of the whole table. */
     public Batch read(UpdatePlan plan, OpenTable open) {
         return read(plan, open, this::showProgress);
     }
@@ -259,7 +259,7 @@ public final class ReportReader {
         host.listener().progress(table.name(), status.shareRead, status.windows, status.rows);
     }
 
-    /** Until a report's first answer, so that its time is seen to pass. */
+    /** Keeps the elapsed time on the console moving until the report's first answer. */
     private void showWaiting() {
         if (previous == null) {
             host.listener().progress(table.name(), 0, 0, 0);

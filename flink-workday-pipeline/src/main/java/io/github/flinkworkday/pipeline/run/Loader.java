@@ -47,7 +47,7 @@ final class Loader {
     private long windows;
     private boolean hasCommitted;
 
-    /** Of an increment that is not yet whole. */
+    /** When the first slice of an increment was committed, until its last one is. */
     @Nullable private Instant firstCommit;
 
     Loader(
@@ -167,8 +167,8 @@ final class Loader {
             UpdateStatus status = batch.status();
             ReadRules rules = batch.columns().report().rules;
             Coverage after = commits.coverage(coverage, rules, slice, status.badRows);
-            // One commit would make one version of a key that several slices hold, so later ones
-            // amend.
+            // A history is to get one version of a key that several slices hold, so later slices
+            // amend the version that an earlier one began.
             boolean amends =
                     slice.kind == UpdatePlan.Kind.INCREMENT && !update.settings().fullRefresh();
             Merge merge = commits.merge(batch.columns(), slice, amends ? firstCommit : null);

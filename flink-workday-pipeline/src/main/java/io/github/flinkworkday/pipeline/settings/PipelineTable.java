@@ -102,7 +102,7 @@ public final class PipelineTable {
      * A command on the table's log, which reads no pipeline file and so must be told the warehouse.
      */
     public String logCommand(String command, String arguments) {
-        Report.Warehouse entry = report.warehouse();
+        Report.WarehouseEntry entry = report.warehouse();
         // A lake's properties can't be given on the command line.
         String place =
                 entry == null || entry.address().properties.isEmpty()

@@ -17,8 +17,8 @@ public final class SignInDefaults {
     private SignInDefaults() {}
 
     /**
-     * Returns whether the options then say how to sign in. If not, they are left with no half of a
-     * way.
+     * Returns whether the options then say how to sign in. If not, they are left with neither user
+     * nor password.
      */
     public static boolean addTo(Map<String, String> options, Surroundings surroundings) {
         if (options.containsKey("oauth.client-id")) {

@@ -49,7 +49,10 @@ public record Coverage(Set<Long> loaded, List<Reject> rejects) {
         return new Coverage(Set.of(), rejects).with(partitions);
     }
 
-    /** After a read that would have shown some of the rejects, and did show these. */
+    /**
+     * Replaces the rejects that a read has looked at again by those that it found. A row that is
+     * still bad keeps the time when it was first seen.
+     */
     public Coverage having(Predicate<Reject> wouldHaveShown, List<Reject> found) {
         Map<Object, Instant> since =
                 rejects.stream()

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
  * rate.
  */
 final class Budget {
-    final Limits limits;
+    final RequestLimits limits;
     private final Turns turns;
 
     /** Why the tenant is not asked any more. */
@@ -32,7 +32,7 @@ final class Budget {
 
     private int leased;
 
-    Budget(Limits limits, int reports) {
+    Budget(RequestLimits limits, int reports) {
         this.limits = limits;
         this.turns = new Turns(limits.concurrent(), reports);
     }

@@ -72,7 +72,7 @@ public final class Share {
             budget.sent(turn);
             leased = turn.size();
             budget.changeLeased(leased);
-            Limits limits = budget.limits;
+            RequestLimits limits = budget.limits;
             return job.apply(
                     report.limitedTo(
                             leased,

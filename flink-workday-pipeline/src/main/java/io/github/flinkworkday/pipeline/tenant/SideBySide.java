@@ -87,7 +87,8 @@ public final class SideBySide {
                     .forEach(
                             (tenant, own) ->
                                     budgets.put(
-                                            tenant, new Budget(Limits.ofTenant(own), own.size())));
+                                            tenant,
+                                            new Budget(RequestLimits.ofTenant(own), own.size())));
             int parallelism =
                     tables.stream()
                             .mapToInt(table -> table.options().count("scan.parallelism").orElse(1))

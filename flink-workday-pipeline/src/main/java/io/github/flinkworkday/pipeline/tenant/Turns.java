@@ -17,7 +17,10 @@ final class Turns {
     /** Stands for "not until something changes". */
     static final long NEVER = Long.MAX_VALUE;
 
-    /** A request that is silent for this long has been taken on, and not turned down. */
+    /**
+     * Workday refuses credentials at once, so a request without an answer for this long has been
+     * let in.
+     */
     static final long SILENCE_MILLIS = 2000;
 
     /** One report, from its start to its end. */
@@ -32,7 +35,7 @@ final class Turns {
         }
     }
 
-    /** A wish for a number of requests at once; more than one only for a job on a cluster. */
+    /** A claim to a number of requests at once; more than one only for a job on a cluster. */
     static final class Turn {
         final Member member;
         final boolean forReport;

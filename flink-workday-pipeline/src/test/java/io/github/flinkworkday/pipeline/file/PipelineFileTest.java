@@ -338,7 +338,7 @@ class PipelineFileTest {
     }
 
     private String destination(String target, Map<String, String> variables) {
-        Report.Destination destination = read(target, variables).reports().get(0).destination();
+        Report.QualifiedName destination = read(target, variables).reports().get(0).destination();
         return destination.catalog() + " " + destination;
     }
 

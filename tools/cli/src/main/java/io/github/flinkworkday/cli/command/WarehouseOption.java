@@ -64,7 +64,7 @@ final class WarehouseOption {
 
     /** That of a report in a pipeline file. A mistake in the file's own entry names its line. */
     Destination destinationOf(Report report, Invocation invocation, Path folder) {
-        Report.Warehouse entry = location == null ? report.warehouse() : null;
+        Report.WarehouseEntry entry = location == null ? report.warehouse() : null;
         try {
             return destinationAt(
                     resolve(invocation, folder, entry == null ? null : entry.address()));

@@ -21,7 +21,7 @@ final class JsonLinesWriter implements ResultWriter {
         for (int i = 0; i < columns.size(); i++) {
             fields.put(columns.get(i), values.get(i));
         }
-        out.print(Values.json(fields) + "\n");
+        out.print(ValueText.json(fields) + "\n");
     }
 
     @Override

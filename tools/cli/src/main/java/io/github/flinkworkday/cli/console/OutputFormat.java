@@ -14,8 +14,8 @@ public enum OutputFormat {
     public ResultWriter open(Console console, List<String> columns) {
         console.status(List.of());
         return switch (this) {
-            case TABLE -> new TableWriter(console.out(), columns);
-            case CSV -> new CsvResultWriter(console.out(), columns, Values::text);
+            case TABLE -> new AlignedResultWriter(console.out(), columns);
+            case CSV -> new CsvResultWriter(console.out(), columns, ValueText::text);
             case EXCEL ->
                     new CsvResultWriter(
                             console.out().append(SpreadsheetCells.BYTE_ORDER_MARK),

@@ -16,7 +16,7 @@ final class SpreadsheetCells {
     private SpreadsheetCells() {}
 
     static String of(Object value) {
-        String text = Values.text(value);
+        String text = ValueText.text(value);
         if (value instanceof Boolean
                 || value instanceof Temporal
                 || (value instanceof Number && isExact(value))) {

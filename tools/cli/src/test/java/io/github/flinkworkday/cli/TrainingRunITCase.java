@@ -16,13 +16,15 @@ import java.util.zip.ZipFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-class RehearsalITCase {
+class TrainingRunITCase {
     /** The launcher ignores its failure, which would only show as a slower start. */
     @Test
     void succeeds(@TempDir Path folder) throws IOException {
         StringWriter said = new StringWriter();
 
-        assertThat(Rehearsal.rehearse(folder, new Console(said, said, 0))).as("%s", said).isZero();
+        assertThat(TrainingRun.rehearse(folder, new Console(said, said, 0)))
+                .as("%s", said)
+                .isZero();
     }
 
     @Test

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
  * Aligned columns for people. Widths follow the rows seen up to each flush and only grow, so a
  * result of any length is printed as it comes. No value is cut.
  */
-final class TableWriter implements ResultWriter {
+final class AlignedResultWriter implements ResultWriter {
     private static final int MOST_ROWS_HELD = 1000;
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
@@ -23,7 +23,7 @@ final class TableWriter implements ResultWriter {
     private final List<List<String>> held = new ArrayList<>();
     private boolean headerPrinted;
 
-    TableWriter(PrintWriter out, List<String> columns) {
+    AlignedResultWriter(PrintWriter out, List<String> columns) {
         this.out = out;
         this.widths = new int[columns.size()];
         this.numeric = new boolean[columns.size()];
@@ -54,7 +54,7 @@ final class TableWriter implements ResultWriter {
         List<String> cells = new ArrayList<>();
         for (int i = 0; i < widths.length; i++) {
             Object value = values.get(i);
-            String cell = value == null ? "NULL" : visible(Values.text(value));
+            String cell = value == null ? "NULL" : visible(ValueText.text(value));
             numeric[i] |= value instanceof Number;
             widths[i] = Math.max(widths[i], widthOf(cell));
             cells.add(cell);

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Does a little of everything that a typical command does, so that {@code bin/flink-workday} can
  * record the classes it loads. It touches only a temporary folder and a simulated tenant.
  */
-public final class Rehearsal {
+public final class TrainingRun {
     private static final String PIPELINE =
             """
             connections:
@@ -48,7 +48,7 @@ public final class Rehearsal {
                           source_url: %s
             """;
 
-    private Rehearsal() {}
+    private TrainingRun() {}
 
     public static void main(String[] arguments) throws IOException {
         Path folder = Files.createTempDirectory("flink-workday-rehearsal-");

@@ -21,10 +21,10 @@ import java.util.Map;
 import java.util.Set;
 
 /** One spelling of each value, whatever the output format and the machine's locale and zone. */
-public final class Values {
+public final class ValueText {
     private static final JsonFactory JSON = new JsonFactory();
 
-    private Values() {}
+    private ValueText() {}
 
     /** A scalar as text, and anything nested as JSON. */
     public static String text(Object value) {

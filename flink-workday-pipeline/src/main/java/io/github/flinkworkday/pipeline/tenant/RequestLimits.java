@@ -14,27 +14,27 @@ import java.util.OptionalInt;
  * @param perMinute 0 for no limit
  */
 @Internal
-public record Limits(int concurrent, int perMinute) {
+public record RequestLimits(int concurrent, int perMinute) {
     private static final String CONCURRENT = WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS.key();
     private static final String PER_MINUTE = WorkdayOptions.HTTP_MAX_REQUESTS_PER_MINUTE.key();
 
     /**
      * That of the tables' connection, or the least of several; else the greatest among the reports.
      */
-    static Limits ofTenant(List<PipelineTable> tables) {
-        List<Limits> own = tables.stream().map(Limits::ofReport).toList();
+    static RequestLimits ofTenant(List<PipelineTable> tables) {
+        List<RequestLimits> own = tables.stream().map(RequestLimits::ofReport).toList();
         int perMinute =
                 own.stream().anyMatch(limits -> limits.perMinute == 0)
                         ? 0
-                        : own.stream().mapToInt(Limits::perMinute).max().orElse(0);
-        return new Limits(
+                        : own.stream().mapToInt(RequestLimits::perMinute).max().orElse(0);
+        return new RequestLimits(
                 ofConnections(tables, CONCURRENT)
-                        .orElse(own.stream().mapToInt(Limits::concurrent).max().orElse(1)),
+                        .orElse(own.stream().mapToInt(RequestLimits::concurrent).max().orElse(1)),
                 ofConnections(tables, PER_MINUTE).orElse(perMinute));
     }
 
-    static Limits ofReport(PipelineTable table) {
-        return new Limits(
+    static RequestLimits ofReport(PipelineTable table) {
+        return new RequestLimits(
                 table.options()
                         .count(CONCURRENT)
                         .orElse(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS.defaultValue()),

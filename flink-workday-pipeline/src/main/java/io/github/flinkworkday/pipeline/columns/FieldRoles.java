@@ -1,0 +1,176 @@
+package io.github.flinkworkday.pipeline.columns;
+
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import javax.annotation.Nullable;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+import static io.github.flinkworkday.pipeline.columns.NamedColumns.find;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The fields that the file names as key, sequence and cursor, in the report's spelling. It refuses
+ * a file that names a field which the XSD lacks. Without an XSD, each named field is taken to
+ * exist.
+ */
+final class FieldRoles {
+    private static final Logger LOG = LoggerFactory.getLogger(FieldRoles.class);
+
+    final List<String> key;
+    final List<String> sequence;
+
+    /** Null without a cursor, or if the prompts filter a field that the report does not show. */
+    @Nullable final String cursor;
+
+    private final PipelineTable table;
+    private final KnownFields known;
+
+    /**
+     * @param hasColumn whether the table has a column for a field's path
+     */
+    FieldRoles(PipelineTable table, KnownFields known, Predicate<String> hasColumn) {
+        Report.TableSettings settings = table.report().table();
+        NamedColumns named = known.named();
+        this.table = table;
+        this.known = known;
+        cursor = table.isIncremental() ? findCursor() : null;
+        key =
+                settings.primaryKeys().stream()
+                        .map(name -> require("primary_keys", name, Types.TEXT))
+                        .toList();
+        sequence =
+                key.isEmpty()
+                        ? List.of()
+                        : settings.sequenceBy().stream().map(this::requireOrdered).toList();
+        settings.includeColumns().forEach(path -> requirePath("include_columns", path));
+        table.options().hashedPaths().forEach(this::requireHashed);
+        named.know(known.paths());
+        if (known.hasXsd()) {
+            named.refuseNearMisses(known.paths(), known.paths());
+            for (String path : named.straySettings().keySet()) {
+                if (!hasColumn.test(path)) {
+                    throw missing("column." + path, path);
+                }
+            }
+        }
+        settings.excludeColumns().forEach(this::checkExcluded);
+    }
+
+    /** Whether the field has a role or is a partition's column, and so can't be left out. */
+    boolean isNeeded(String path) {
+        return key.contains(path)
+                || sequence.contains(path)
+                || path.equals(cursor)
+                || table.options().partitionColumns().contains(path);
+    }
+
+    @Nullable
+    private String findCursor() {
+        // Without an XSD, only the kind of prompt can tell a date from a time.
+        LogicalType assumed =
+                table.options().get("cursor.prompt-type").isPresent()
+                        ? new LocalZonedTimestampType(3)
+                        : new DateType();
+        List<String> candidates =
+                table.options()
+                        .get("cursor.column")
+                        .map(List::of)
+                        .orElse(table.report().table().sequenceBy());
+        if (candidates.isEmpty()) {
+            return null;
+        }
+        for (String candidate : candidates) {
+            String name = require("sequence_by", candidate, assumed);
+            if (known.named()
+                    .typeOf(name, requireNonNull(known.types().get(name)))
+                    .is(LogicalTypeFamily.DATETIME)) {
+                return name;
+            }
+        }
+        throw table.report()
+                .place()
+                .error(
+                        "The cursor must be a date or a date-time, which %s is not. Name the column that the prompts filter in sequence_by, or under options as cursor.column."
+                                .formatted(String.join(" or ", candidates)));
+    }
+
+    private String requireOrdered(String name) {
+        if (!known.hasXsd()
+                && cursor != null
+                && !cursor.equalsIgnoreCase(name)
+                && !known.stored().containsKey(name)
+                && known.named().typeOf(name, Types.TEXT).equals(Types.TEXT)) {
+            LOG.warn(
+                    "{}: Without an XSD, {} is text, and orders versions as text does: 9 comes after 10. Give it a column.<field>.type.",
+                    table.name(),
+                    name);
+        }
+        return require("sequence_by", name, Types.TEXT);
+    }
+
+    /** Returns the report's spelling of the name. */
+    private String require(String setting, String name, LogicalType assumed) {
+        Optional<String> found = find(name, known.types().keySet());
+        if (found.isEmpty() && known.hasXsd()) {
+            throw missing(setting, name);
+        }
+        known.assume(found.orElse(name), assumed);
+        return found.orElse(name);
+    }
+
+    private void requirePath(String setting, String path) {
+        if (known.hasXsd()
+                && find(path, known.paths()).isEmpty()
+                && find(path, Types.paths(known.stored())).isEmpty()) {
+            throw missing(setting, path);
+        }
+    }
+
+    private void requireHashed(String path) {
+        if (!known.hasXsd() && !path.contains(".")) {
+            require("hash-columns", path, Types.TEXT);
+        } else {
+            requirePath("hash-columns", path);
+        }
+    }
+
+    private void checkExcluded(String path) {
+        if (find(path, known.types().keySet()).filter(this::isNeeded).isPresent()) {
+            throw table.report()
+                    .place()
+                    .error(
+                            "exclude_columns names %s, which the key or sequence_by needs."
+                                    .formatted(path));
+        } else if (known.hasXsd() && find(path, known.paths()).isEmpty()) {
+            LOG.warn(
+                    "{}: exclude_columns names {}, which the report's XSD does not list.",
+                    table.name(),
+                    path);
+        }
+    }
+
+    private ExplainedException missing(String setting, String name) {
+        String message =
+                "%s names %s, which the report does not have.%s"
+                        .formatted(setting, name, Wording.hint(name, known.paths()));
+        return known.stored().containsKey(name)
+                ? ExplainedException.needsAPerson(
+                        message
+                                + " It had it when the table was loaded: have the report's change undone, or change the file and use --full-refresh.")
+                : table.report().place().error(message);
+    }
+}
