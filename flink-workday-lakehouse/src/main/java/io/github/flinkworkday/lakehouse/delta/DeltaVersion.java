@@ -211,7 +211,7 @@ final class DeltaVersion implements TableVersion {
      */
     @Override
     public Predicate<String> expire(Instant before) throws IOException {
-        List<FileStatus> log = store.filesFrom(location + "/_delta_log", "0");
+        List<FileStatus> log = store.filesFrom(location + "/_delta_log", "0".repeat(20));
         // The version that was current at that time, or else the first that the log can still give.
         long first =
                 versions(log.stream(), "json").anyMatch(version -> version == 0)
