@@ -294,13 +294,17 @@ public final class ReportOptions {
      * mistake.
      */
     private void dropCursorOptions(Map<String, Setting> own) {
+        String instead =
+                isPartitioned()
+                        ? "has partitions. Remove it; to read all of them again, schedule run --sweep."
+                        : "is a snapshot: none of its parameters uses current_offset().";
         own.forEach(
                 (key, setting) -> {
                     if (FOR_CURSORS.matcher(key).matches()) {
                         throw setting.place()
                                 .error(
-                                        key
-                                                + " is for incremental reports, and this one is a snapshot: none of its parameters uses current_offset().");
+                                        "%s is for incremental reports, and this one %s"
+                                                .formatted(key, instead));
                     }
                 });
         values.keySet().removeIf(key -> FOR_CURSORS.matcher(key).matches());

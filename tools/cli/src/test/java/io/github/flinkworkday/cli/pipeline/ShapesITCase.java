@@ -14,6 +14,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -132,6 +134,43 @@ class ShapesITCase extends ShapesTestBase {
                 .containsExactlyInAnyOrder("2026-01-31", "2026-02-28", "2026-03-31", "2026-04-30");
         assertThat(query("SELECT min(as_of) FROM fin.\"Headcount\" WHERE \"Employee_ID\" = 'B'"))
                 .containsExactly("02-28");
+    }
+
+    @Test
+    void aBadRowKeepsItsVersionInAFilteredHistoryOfPartitions() {
+        String[] file = {
+            "primary_keys: Line_ID",
+            "scd_type: SCD_TYPE_2",
+            "row_filter: Amount < 100",
+            "deletes.mode: soft",
+            "on-bad-row: set-aside",
+            "hash-columns: Line_ID",
+            "hash-secret: ${env:WORKDAY_PASSWORD}",
+            "partition.day.prompt: To",
+            "partition.day.from: 2026-03-09",
+            "partition.day.every: day",
+            "columns.naming: snake_case"
+        };
+        Supplier<List<String>> versions =
+                () ->
+                        query(
+                                "SELECT day, CAST(amount AS int), \"__END_AT\" IS NULL FROM fin.journal ORDER BY 1, 2");
+        put("A 03-01 1", "B 03-10 2");
+        snapshot(file);
+        run();
+        journal.update("A", "Amount", Raw.text("n/a"));
+        put("B 03-10 200");
+        assertThat(summary(run("--sweep"), "deleted", "set_aside")).isEqualTo("1 2");
+        assertThat(versions.get()).containsExactly("03-09 1 true", "03-10 1 true", "03-10 2 false");
+        put("A 03-01 3");
+        assertThat(summary(run(), "requests", "updated", "set_aside")).isEqualTo("2 2 0");
+        assertThat(versions.get())
+                .containsExactly(
+                        "03-09 1 false",
+                        "03-09 3 true",
+                        "03-10 1 false",
+                        "03-10 2 false",
+                        "03-10 3 true");
     }
 
     @Test
@@ -311,6 +350,7 @@ class ShapesITCase extends ShapesTestBase {
       child-views: true | needs primary_keys
       partition.p.prompt: To&partition.p.values: a&hash-columns: p&hash-secret: ${env:WORKDAY_PASSWORD} | hash
             on-bad-row: skip | fail or set-aside
+            partition.p.prompt: To&partition.p.values: a&deletes.sweep-interval: 7 d | schedule run --sweep
       partition.Memo.prompt: To&partition.Memo.values: a | would take the place of the report's field
       partition.p.prompt: To&partition.p.values-from: fin.journal.Memo | goes round in a circle
       partition.p.prompt: To&partition.p.values-from: Memo | takes schema.table.column
