@@ -20,9 +20,9 @@
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
         <exclude>${project.groupId}:flink-workday-lakehouse</exclude>
-        <!-- Flink's, for what no command does: printing tables, electing a leader, profiling. -->
+        <!-- Flink's, for what no command does: printing tables, profiling. ZooKeeper's jar
+             must stay: the task that reads a shuffle uses the Guava in it. -->
         <exclude>com.ibm.icu:icu4j</exclude>
-        <exclude>org.apache.flink:flink-shaded-zookeeper-3</exclude>
         <exclude>tools.profiler:async-profiler</exclude>
         <!-- OpenLineage's client, which sends nothing here. -->
         <exclude>io.micrometer:micrometer-core</exclude>
