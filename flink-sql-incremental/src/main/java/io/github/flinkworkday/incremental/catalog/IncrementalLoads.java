@@ -34,7 +34,7 @@ public final class IncrementalLoads {
     private final IncrementalCatalog catalog;
     private final Configuration config;
 
-    /** Null in a procedure, which cannot see it. */
+    /** Null in a procedure, which Flink does not tell the current database. */
     private final @Nullable String currentSchema;
 
     private IncrementalLoads(

@@ -44,13 +44,10 @@ final class ResultRows {
                         .collect(joining(", "));
     }
 
+    /** Leaves out the names that no one gave. */
     private static String label(String dataflow) {
-        String suffix = "." + Dataflow.DEFAULT_NAME;
         return dataflow.equals(Dataflow.DEFAULT.toString())
                 ? ""
-                : (dataflow.endsWith(suffix)
-                                ? dataflow.substring(0, dataflow.length() - suffix.length())
-                                : dataflow)
-                        + "=";
+                : dataflow.replaceFirst("\\." + Dataflow.DEFAULT_NAME + "\\z", "") + "=";
     }
 }

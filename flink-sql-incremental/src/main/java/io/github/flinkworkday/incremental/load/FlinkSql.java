@@ -84,7 +84,10 @@ public final class FlinkSql {
                 + constant(plusDays(bound, days));
     }
 
-    /** A value in an aggregating query. The count keeps the planner from making a literal of it. */
+    /**
+     * A constant for an aggregating query. A date that has no literal is computed from the row
+     * count, or the planner would fold it into one.
+     */
     static String aggregated(Object value) {
         long days = daysIntoRange(value);
         return days == 0

@@ -37,7 +37,7 @@ import java.util.function.Supplier;
 final class Jobs {
     private static final String FIXED_JOB_ID = "$internal.pipeline.job-id";
 
-    /** They describe one job of the caller's, and not how to run ours. */
+    /** Settings that describe one job of the caller's, and not how a load's jobs should run. */
     private static final List<String> NOT_INHERITED =
             List.of(
                     FIXED_JOB_ID,
@@ -65,7 +65,7 @@ final class Jobs {
         config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
         config.set(TableConfigOptions.TABLE_CATALOG_NAME, TableName.OWN_PREFIX + "built_in");
         if (classLoader instanceof MutableURLClassLoader) {
-            // The jars of ADD JAR reach the caller's own jobs by a way that is closed to us.
+            // Flink ships the jars of ADD JAR only with jobs of the environment that added them.
             Set<String> jars =
                     new LinkedHashSet<>(config.getOptional(PipelineOptions.JARS).orElse(List.of()));
             Arrays.stream(((MutableURLClassLoader) classLoader).getURLs())
@@ -119,8 +119,9 @@ final class Jobs {
     static IncrementalLoadException oneJobOnly(String problem) {
         return new IncrementalLoadException(
                 Kind.FAILED,
-                problem
-                        + ": it allows this program only one job, as in application mode with high availability or a fixed job id. Nothing was changed. Run loads on a session cluster.");
+                String.format(
+                        "%s: it allows this program only one job, as in application mode with high availability or a fixed job id. Nothing was changed. Run loads on a session cluster.",
+                        problem));
     }
 
     void define(String name, ScalarFunction function) {
@@ -197,7 +198,8 @@ final class Jobs {
         while (root.getCause() != null && root.getCause().getMessage() != null) {
             root = root.getCause();
         }
-        // A parser's list of what it expected is long, and speaks of a query that no one wrote.
+        // The parser's positions and expected tokens refer to a generated query, so they are cut
+        // off.
         String reason =
                 String.valueOf(root.getMessage())
                         .split(" at line \\d+, column|\\RWas expecting", 2)[0]

@@ -79,7 +79,10 @@ final class RepeatGuard {
         }
     }
 
-    /** Where two feeds share a source, what is kept for it may be the other's. */
+    /**
+     * How far this dataflow, and any under another name, has read its source. A source that two
+     * feeds share says nothing of either.
+     */
     private List<String> endsOfEarlierLoads(Feed feed) {
         boolean shared =
                 run.load.feeds.stream().filter(other -> other.source.equals(feed.source)).count()
@@ -94,8 +97,7 @@ final class RepeatGuard {
     private IncrementalLoadException repeats(
             Increment increment, String from, @Nullable String through) {
         return invalid(
-                "%s has rows and no primary key, and loading %s %s would double them. Nothing was changed. Insert the right mark%s into %s, run a full refresh,"
-                        + " or make sure that the table lacks those rows and set 'load.allow-repeats' to 'true' for one load.",
+                "%s has rows and no primary key, and loading %s %s would double them. Nothing was changed. Insert the right mark%s into %s, run a full refresh, or make sure that the table lacks those rows and set 'load.allow-repeats' to 'true' for one load.",
                 run.load.table,
                 increment.feed.source,
                 from,
@@ -113,7 +115,7 @@ final class RepeatGuard {
                                     ZoneOffset.UTC))
                     < 0;
         } catch (IncrementalLoadException e) {
-            // The cursor has changed its type, which reset the log. So this mark is a person's.
+            // What was kept is of the cursor's former type, and says nothing about this mark.
             return false;
         }
     }

@@ -18,7 +18,7 @@ import javax.annotation.Nullable;
 import java.util.Optional;
 
 /**
- * What a load knows of connectors that keep a cursor of their own: three options, by name. Such a
+ * Connectors that keep a cursor of their own, which a load recognizes by three option names. Such a
  * connector starts at its own offset whatever the query asks, so it must be given the load's.
  */
 @Internal

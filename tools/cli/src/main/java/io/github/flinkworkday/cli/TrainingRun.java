@@ -48,6 +48,15 @@ public final class TrainingRun {
                           source_url: %s
             """;
 
+    private static final String LOAD =
+            """
+    CREATE TABLE report (Journal_ID STRING PRIMARY KEY NOT ENFORCED, Journal_Date DATE, Amount DECIMAL(18, 2))
+    WITH ('connector' = 'workday', 'url' = '%s', 'username' = '%s', 'password' = '${file:%s}', 'cursor.column' = 'Journal_Date',
+      'cursor.start-prompt' = 'Date_Start', 'cursor.end-prompt' = 'Date_End', 'cursor.start' = '2025-01-01', 'cursor.end' = '2025-02-12');
+    CREATE TABLE stage WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'Journal_ID', 'load.cursor' = 'Journal_Date');
+    CALL sys.run_all();
+    SELECT Journal_Date, COUNT(*) FROM stage GROUP BY Journal_Date ORDER BY Journal_Date""";
+
     private TrainingRun() {}
 
     public static void main(String[] arguments) throws IOException {
@@ -79,13 +88,18 @@ public final class TrainingRun {
                             tenant.signIn().password(),
                             journal.url(),
                             workers.url()));
+            Path password =
+                    Files.writeString(folder.resolve("password"), tenant.signIn().password());
             return Stream.of(
                             new String[] {"run", "pipeline.yml"},
                             new String[] {"run", "pipeline.yml", "--table", journal.name()},
                             new String[] {
                                 "sql",
                                 "-e",
-                                "SELECT n, COUNT(*) FROM (VALUES (1), (2)) AS t (n) GROUP BY n ORDER BY n"
+                                LOAD.formatted(
+                                        journal.url(),
+                                        tenant.signIn().username(),
+                                        password.toString().replace("'", "''"))
                             })
                     .mapToInt(command -> FlinkWorkdayCommand.execute(invocation, command))
                     .max()
