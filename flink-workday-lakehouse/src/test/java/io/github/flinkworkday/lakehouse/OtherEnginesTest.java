@@ -4,11 +4,14 @@ import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.lakehouse.format.Stamp;
+import io.github.flinkworkday.lakehouse.table.LakeDestination;
 import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 import io.github.flinkworkday.testing.OtherEngine;
@@ -47,6 +50,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.lakehouse.testing.Loads.COLUMNS;
 import static io.github.flinkworkday.lakehouse.testing.Loads.JOURNAL;
@@ -159,6 +163,34 @@ class OtherEnginesTest {
                                 vector.capacity()));
         assertThat(load(destination, 3, "A 1 1").rows().inserted()).isEqualTo(1);
         assertThat(contents(destination)).hasSize(2).contains("A 1 1");
+    }
+
+    @Test
+    void aFileWithoutStatisticsKeepsTheRowsThatStay() throws Exception {
+        lake = new TestLake(Kind.DELTA, folder);
+        lake.properties.remove("flink-workday.rows-per-file");
+        destination = lake.destination();
+        // Far more rows than bytes.
+        String[] rows =
+                IntStream.range(0, 6000)
+                        .mapToObj(i -> "A " + (1 + i % 2) + " 1")
+                        .toArray(String[]::new);
+        Merge.Builder keyless = Merge.of(WriteMode.APPEND, List.of());
+        load(destination, COLUMNS, keyless, markAt(2), rows);
+        String file = lake.files(".parquet").get(0);
+        commitToDelta(
+                1,
+                """
+        {"add": {"path": "%s", "partitionValues": {}, "size": %s, "modificationTime": 0, "dataChange": false}}
+        """
+                        .formatted(file, Files.size(lake.folder.resolve("fin/journal/" + file))));
+        load(
+                destination,
+                COLUMNS,
+                keyless.deleteMissing(Scope.between("posted", day(2), day(3))),
+                markAt(3),
+                "B 3 1");
+        assertThat(contents(destination)).containsExactly("A 1 1", "B 3 1");
     }
 
     @ParameterizedTest

@@ -20,9 +20,11 @@ import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.parquet.ParquetUtil;
 
 import javax.annotation.Nullable;
 
@@ -169,9 +171,18 @@ final class DeltaVersion implements TableVersion {
                                                 ._2
                                                 .toArray())
                         .orElse(new long[0]);
-        // The count is optional, and serves only to tell small files from large ones.
         return new StoredFile(
-                path, file.getSize(), file.getNumRecords().orElse(file.getSize()), deleted);
+                path,
+                file.getSize(),
+                file.getNumRecords().orElseGet(() -> countRows(path, file.getSize())),
+                deleted);
+    }
+
+    /** Statistics are optional, and a checkpoint may leave them out. */
+    private long countRows(String path, long bytes) {
+        return ParquetUtil.fileMetrics(
+                        store.io().newInputFile(path, bytes), MetricsConfig.getDefault())
+                .recordCount();
     }
 
     private String locationOf(AddFile file) {
