@@ -193,6 +193,20 @@ class OtherEnginesTest {
         assertThat(contents(destination)).containsExactly("A 1 1", "B 3 1");
     }
 
+    @Test
+    void aRenameKeepsTheValuesOfAColumnThatIsSpelledInAnotherCase() throws Exception {
+        begin(Kind.ICEBERG);
+        lake.icebergTable().updateSchema().renameColumn("amount", "AMOUNT").commit();
+        load(
+                destination,
+                type("id STRING, posted DATE, pay INT"),
+                upsert().rename("amount", "pay"),
+                markAt(3));
+        try (OpenTable table = destination.read(JOURNAL)) {
+            assertThat(table.distinct(List.of("pay"), 9)).containsExactly(List.of(1));
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"new column", "large bookmark", "expiry"})
     void aRollbackThatLeavesTheMarkAheadStopsAllButAFullRefresh(String circumstance)

@@ -23,7 +23,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 
@@ -99,6 +102,18 @@ final class LakeTable implements AutoCloseable {
         return version.files().stream().anyMatch(file -> file.liveRows() > 0);
     }
 
+    /** Renames by the table's own spelling of the old names, since a merge ignores letter case. */
+    Map<String, String> asStored(Map<String, String> renames) {
+        Map<String, String> folded = new HashMap<>();
+        renames.forEach((old, wanted) -> folded.put(mirror.warehouse.fold(old), wanted));
+        Map<String, String> stored = new HashMap<>();
+        for (Types.NestedField column : version.schema().columns()) {
+            Optional.ofNullable(folded.get(mirror.warehouse.fold(column.name())))
+                    .ifPresent(wanted -> stored.put(column.name(), wanted));
+        }
+        return stored;
+    }
+
     /** Refuses a table whose mark may be ahead of its rows. */
     void requireOwnNotes() throws IOException {
         String newest = notes.newestRow();
@@ -163,7 +178,7 @@ final class LakeTable implements AutoCloseable {
                 version.change(
                         LakeTypes.schemaOf(
                                 Tables.rowType(Mirror.columnsOf(rewrite.table)), address.format()),
-                        rules.renames());
+                        asStored(rules.renames()));
         rewrite.write(change);
         // Rows that were only removed may have been the newest.
         String newestRow =

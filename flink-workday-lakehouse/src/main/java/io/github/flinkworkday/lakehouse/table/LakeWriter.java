@@ -33,6 +33,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -224,8 +225,9 @@ final class LakeWriter implements TableWriter {
             return true;
         }
         Format format = lake.address.format();
+        Map<String, String> renames = lake.asStored(merge.renames);
         for (RowType.RowField stored : LakeTypes.rowTypeOf(lake.version.schema()).getFields()) {
-            String name = merge.renames.getOrDefault(stored.getName(), stored.getName());
+            String name = renames.getOrDefault(stored.getName(), stored.getName());
             LogicalType type = Mirror.typeOf(stored, record, format);
             if (stagedType.getFields().stream()
                     .filter(staged -> staged.getName().equalsIgnoreCase(name))
