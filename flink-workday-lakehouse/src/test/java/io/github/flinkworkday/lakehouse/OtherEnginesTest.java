@@ -1,5 +1,6 @@
 package io.github.flinkworkday.lakehouse;
 
+import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Merge;
@@ -25,6 +26,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.parquet.Parquet;
@@ -191,6 +193,38 @@ class OtherEnginesTest {
                 markAt(3),
                 "B 3 1");
         assertThat(contents(destination)).containsExactly("A 1 1", "B 3 1");
+    }
+
+    @Test
+    void maintenanceSparesARenamedTableWhoseFolderANewOneShares() throws Exception {
+        begin(Kind.ICEBERG);
+        TableIdentifier backup = TableIdentifier.of("fin", "backup");
+        lake.icebergCatalog().renameTable(TableIdentifier.of("fin", "journal"), backup);
+        load(destination, 3, "E 3 1");
+        destination.maintain(JOURNAL, Duration.ZERO);
+        assertThat(
+                        Path.of(
+                                onlyFile(lake.icebergCatalog().loadTable(backup))
+                                        .location()
+                                        .substring("file://".length())))
+                .exists();
+        destination.maintain(JOURNAL.sibling("backup"), Duration.ZERO);
+        assertThat(contents(destination)).containsExactly("E 3 1");
+    }
+
+    @Test
+    void aCopyOfAnIcebergFolderIsRefusedAndALinkToItIsNot() throws Exception {
+        begin(Kind.ICEBERG);
+        Function<Path, Destination> at =
+                place ->
+                        new LakeDestination(
+                                new Address("iceberg:" + place, place, null, null, Map.of()));
+        Path copy = Files.createDirectory(folder.resolve("copy"));
+        Files.copy(lake.folder.resolve("catalog.db"), copy.resolve("catalog.db"));
+        assertThatThrownBy(() -> at.apply(copy).maintain(JOURNAL, Duration.ZERO))
+                .hasMessageContainingAll("is a copy", lake.folder.toString());
+        load(at.apply(Files.createSymbolicLink(folder.resolve("link"), lake.folder)), 3, "E 3 1");
+        assertThat(contents(destination)).hasSize(5);
     }
 
     @Test

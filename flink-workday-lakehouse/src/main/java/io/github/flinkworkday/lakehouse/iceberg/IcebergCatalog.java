@@ -35,6 +35,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
 /**
  * Any catalog that Iceberg's library has, or in a folder its JDBC catalog on SQLite. A schema is a
  * namespace.
@@ -128,6 +130,25 @@ public final class IcebergCatalog implements LakeCatalog {
             }
             return catalog().loadTable(identifier);
         }
+    }
+
+    /**
+     * A copied folder still names the original's files, which a commit or maintenance would delete.
+     */
+    void refuseCopy(TableName name, Table table) throws IOException {
+        Path folder = lake.folder().orElse(null);
+        Path place = FolderIO.pathOf(table.location()).orElse(null);
+        if (folder == null || place == null || !table.properties().containsKey(CREATED)) {
+            return;
+        }
+        for (Path above = place; above != null; above = above.getParent()) {
+            if (Files.exists(above) && Files.isSameFile(above, folder)) {
+                return;
+            }
+        }
+        throw invalid(
+                "%s is a copy of another lake, and its table %s is still the one in %s, since Iceberg records absolute paths. Nothing was changed. Use the original, or load into an empty folder.",
+                lake, name, place);
     }
 
     /** Not every file system tells letter case apart. */

@@ -19,15 +19,22 @@ import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.BaseDeleteLoader;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
@@ -54,6 +61,8 @@ import static java.util.Objects.requireNonNull;
  * in brief in each of our snapshots, which follow a rollback.
  */
 final class IcebergVersion implements TableVersion {
+    private static final Logger LOG = LoggerFactory.getLogger(IcebergVersion.class);
+
     /** The columns of a table that is made only to learn where its files go. */
     private static final Schema PLACEHOLDER =
             new Schema(
@@ -100,8 +109,9 @@ final class IcebergVersion implements TableVersion {
     }
 
     @Override
-    public void requireSupported() {
+    public void requireSupported() throws IOException {
         if (table != null) {
+            catalog.refuseCopy(name, table);
             int version = TableUtil.formatVersion(table);
             refuseIf(
                     version > 2,
@@ -248,9 +258,39 @@ final class IcebergVersion implements TableVersion {
             }
         }
         Set<String> names = needed.stream().map(Storage::nameOf).collect(Collectors.toSet());
+        if (sharesFolder(there, names)) {
+            LOG.warn(
+                    "The folder of {} also holds another table, such as one that was renamed or dropped, so the files that failed runs left there stay.",
+                    name);
+            return path -> false;
+        }
         return path ->
                 path.matches(
                                 "data/[^/]+\\.(parquet|tmp)|metadata/[^/]+\\.(avro|metadata\\.json|tmp)")
                         && !names.contains(Storage.nameOf(path));
+    }
+
+    /** A renamed table keeps its folder, and a new one of its old name is given the same. */
+    private boolean sharesFolder(Table there, Set<String> ownFiles) {
+        if (there.io() instanceof SupportsPrefixOperations io) {
+            for (FileInfo file : io.listPrefix(storage().location() + "/metadata/")) {
+                String location = file.location();
+                try {
+                    if (location.endsWith(".metadata.json")
+                            && !ownFiles.contains(Storage.nameOf(location))) {
+                        TableMetadata found = TableMetadataParser.read(io, location);
+                        // One without a snapshot is of a run that lost the race to create this
+                        // table.
+                        if (!found.snapshots().isEmpty()
+                                && !there.uuid().toString().equals(found.uuid())) {
+                            return true;
+                        }
+                    }
+                } catch (NotFoundException e) {
+                    LOG.debug("A commit has just deleted {}.", location);
+                }
+            }
+        }
+        return false;
     }
 }

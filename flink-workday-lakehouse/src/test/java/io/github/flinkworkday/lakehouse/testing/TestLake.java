@@ -75,6 +75,10 @@ public final class TestLake implements AutoCloseable {
 
     /** The journal in a folder, as an engine that uses Iceberg's Java library has it. */
     public Table icebergTable() {
+        return icebergCatalog().loadTable(TableIdentifier.of("fin", "journal"));
+    }
+
+    public JdbcCatalog icebergCatalog() {
         if (catalog == null) {
             catalog = new JdbcCatalog(unused -> new FolderIO(), null, false);
             catalog.initialize(
@@ -85,7 +89,7 @@ public final class TestLake implements AutoCloseable {
                             "warehouse",
                             folder.toString()));
         }
-        return catalog.loadTable(TableIdentifier.of("fin", "journal"));
+        return catalog;
     }
 
     /** The names of the journal's files in a folder, whether or not it still needs them. */
