@@ -4,6 +4,9 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.lakehouse.format.Format;
+import io.github.flinkworkday.lakehouse.format.LakeAddress;
+import io.github.flinkworkday.lakehouse.format.Libraries;
 import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 import io.github.flinkworkday.testing.Relay;
@@ -175,6 +178,27 @@ class FaultsTest {
                         TestS3.SECRET));
         load(lake.destination(), 2, "A 2 2", "B 2 2");
         assertTable(AFTER, 2);
+    }
+
+    @Test
+    void aSecretThatIsPartOfAPropertyIsNotShown() throws IOException {
+        String token = "${file:%s}".formatted(Files.writeString(folder.resolve("a"), "a-token"));
+        String key =
+                "${file:%s}".formatted(Files.writeString(folder.resolve("b"), "a-token-and-more"));
+        LakeAddress address =
+                new LakeAddress(
+                        Format.ICEBERG,
+                        null,
+                        Map.of(
+                                "header.Authorization",
+                                "Bearer " + token,
+                                "uri",
+                                "https://catalog.example/?key=" + key));
+        assertThat(
+                        Libraries.explain(
+                                address,
+                                new IOException("Neither a-token nor a-token-and-more is valid.")))
+                .hasMessageEndingWith("Neither *** nor *** is valid.");
     }
 
     @Test

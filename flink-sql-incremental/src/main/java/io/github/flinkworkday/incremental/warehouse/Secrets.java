@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -47,6 +48,11 @@ public final class Secrets {
         }
         literals.removeIf("\0"::equals);
         return literals;
+    }
+
+    /** What each reference in a text stands for. */
+    public static List<String> referredToIn(String text) {
+        return REFERENCE.matcher(text).results().map(Secrets::lookUp).collect(Collectors.toList());
     }
 
     /** A user name or password: what it refers to if all of it is a reference, else itself. */

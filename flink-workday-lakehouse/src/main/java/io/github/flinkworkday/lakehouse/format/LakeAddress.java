@@ -11,6 +11,7 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -107,9 +108,10 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
         resolvedProperties()
                 .forEach(
                         (key, value) -> {
+                            String written = requireNonNull(properties.get(key));
                             secrets.addAll(Secrets.literalsIn(value));
-                            if (SECRET_KEY.matcher(key).matches()
-                                    || Secrets.isReference(requireNonNull(properties.get(key)))) {
+                            secrets.addAll(Secrets.referredToIn(written));
+                            if (SECRET_KEY.matcher(key).matches() || Secrets.isReference(written)) {
                                 secrets.add(value);
                                 // An OAuth credential is an id and a secret, with a colon between
                                 // them.
@@ -118,6 +120,8 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
                         });
         return secrets.stream()
                 .filter(secret -> secret.length() >= SHORTEST_SECRET)
+                // One secret may be a part of another.
+                .sorted(Comparator.comparingInt(String::length).reversed())
                 .reduce(message, (text, secret) -> text.replace(secret, "***"));
     }
 
