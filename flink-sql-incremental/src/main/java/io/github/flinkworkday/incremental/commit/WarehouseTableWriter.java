@@ -12,6 +12,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 
 /** A table of a warehouse, with its load lock. */
 final class WarehouseTableWriter extends WarehouseTable implements TableWriter {
@@ -28,6 +29,12 @@ final class WarehouseTableWriter extends WarehouseTable implements TableWriter {
     @Override
     public TableState state() {
         return stateOf(session, name, load.marks());
+    }
+
+    @Override
+    public Staged stage(RowType type, List<String> key) {
+        session.dialect().releaseMemory(session);
+        return super.stage(type, key);
     }
 
     @Override

@@ -86,6 +86,9 @@ public abstract class Dialect {
     /** Refreshes the planner's statistics on some columns. */
     public abstract void analyze(Session session, TableName table, Collection<String> columns);
 
+    /** Gives back the memory in which an embedded warehouse keeps what earlier commits wrote. */
+    public void releaseMemory(Session session) {}
+
     /** Whether rows are found through indexes, and not by skipping blocks of values. */
     public abstract boolean usesIndexes();
 

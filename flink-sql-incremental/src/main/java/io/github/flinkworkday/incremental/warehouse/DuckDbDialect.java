@@ -178,6 +178,17 @@ final class DuckDbDialect extends Dialect {
     @Override
     public void analyze(Session session, TableName table, Collection<String> columns) {}
 
+    /** Not while another load has staged rows, which could then run out of memory. */
+    @Override
+    public void releaseMemory(Session session) {
+        String staging = file + "\0" + ScratchTable.PREFIX;
+        if (!session.warehouse().isTemporary
+                && LOCKS.stream()
+                        .allMatch(lock -> !lock.startsWith(staging) || held.contains(lock))) {
+            DuckDbMemory.emptyCache(session);
+        }
+    }
+
     @Override
     public boolean usesIndexes() {
         return false;

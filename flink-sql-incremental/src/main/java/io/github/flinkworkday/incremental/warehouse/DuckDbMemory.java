@@ -37,6 +37,8 @@ final class DuckDbMemory {
     /** What DuckDB's authors ask for each thread. */
     private static final long BYTES_PER_THREAD = 128L << 20;
 
+    private static final long CACHE_BYTES_KEPT = 32L << 20;
+
     private static final UUID THIS_PROCESS = UUID.randomUUID();
 
     private DuckDbMemory() {}
@@ -60,6 +62,25 @@ final class DuckDbMemory {
         if (folder != null) {
             spillInto(session, folder, file);
         }
+    }
+
+    /**
+     * DuckDB keeps every block that it has written until it meets its limit, so that is lowered for
+     * a moment.
+     */
+    static void emptyCache(Session session) {
+        Long limit = Long.getLong(LIMIT);
+        if (limit == null
+                || session.number("SELECT sum(memory_usage_bytes) FROM duckdb_memory()")
+                        <= CACHE_BYTES_KEPT) {
+            return;
+        }
+        try {
+            session.execute("SET memory_limit = '" + CACHE_BYTES_KEPT + "B'");
+        } catch (IncrementalLoadException e) {
+            LOG.debug("The memory is in use.", e);
+        }
+        session.execute("SET memory_limit = '" + limit + "B'");
     }
 
     /**

@@ -27,7 +27,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 @Internal
 public final class ScratchTable implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ScratchTable.class);
-    private static final String PREFIX = TableName.OWN_PREFIX + "scratch_";
+    static final String PREFIX = TableName.OWN_PREFIX + "scratch_";
     private static final String STARTED_WRITERS_PREFIX = TableName.OWN_PREFIX + "writers_";
 
     private final Session session;
