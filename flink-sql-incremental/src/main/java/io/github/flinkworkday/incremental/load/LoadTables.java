@@ -150,6 +150,7 @@ public final class LoadTables {
         session.tables().prepare(table.schema());
         session.inTransaction(
                 () -> {
+                    target.table().ifPresent(this::forgetDroppedColumns);
                     first.run();
                     if (exists) {
                         fitColumns(plan);
@@ -194,6 +195,16 @@ public final class LoadTables {
                                     .stream()
                                     .map(table::requireColumn)
                                     .collect(Collectors.toList()));
+        }
+    }
+
+    private void forgetDroppedColumns(StoredTable table) {
+        Map<String, String> properties = table.record().section(TableRecord.Section.PROPERTY);
+        if (Logic.forgetDroppedColumns(properties, table)) {
+            session.tables()
+                    .save(
+                            table.name(),
+                            table.record().with(TableRecord.Section.PROPERTY, properties));
         }
     }
 

@@ -25,7 +25,7 @@ final class LoadWarnings {
      */
     private static final Pattern REGROUPS =
             Pattern.compile(
-                    "'[^']*+'|`[^`]*+`|DISTINCT FROM|\\b(GROUP BY|UNNEST|DISTINCT|OVER)\\b");
+                    "'[^']*+'|`[^`]*+`|\"[^\"]*+\"|DISTINCT FROM|\\b(GROUP BY|(?i:UNNEST)|DISTINCT|OVER)\\b");
 
     private LoadWarnings() {}
 
@@ -36,7 +36,7 @@ final class LoadWarnings {
             return;
         }
         for (TableName view : sources.readThrough(load.inputs())) {
-            REGROUPS.matcher(sources.queryOf(view).orElse(""))
+            REGROUPS.matcher(sources.queryOf(view).or(() -> sources.ownQueryOf(view)).orElse(""))
                     .results()
                     .map(found -> found.group(1))
                     .filter(Objects::nonNull)

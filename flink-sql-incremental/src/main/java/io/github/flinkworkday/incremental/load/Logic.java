@@ -3,15 +3,13 @@ package io.github.flinkworkday.incremental.load;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
-import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import javax.annotation.Nullable;
 
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -24,6 +22,7 @@ import java.util.stream.Collectors;
 final class Logic {
     private static final String PREFIX = "logic.";
     private static final String COLUMN = PREFIX + "the new column ";
+    private static final String SOURCE = "the source";
 
     /**
      * Takes the place of a digest once a load has run under another, so that undoing the change
@@ -34,7 +33,7 @@ final class Logic {
     /** By property name, which after its prefix is how a message names the part. */
     private final Map<String, String> parts = new TreeMap<>();
 
-    Logic(LoadDefinition load, Sources sources, Session session) {
+    Logic(LoadDefinition load, Sources sources) {
         // Keeping a history changes what becomes of old rows, and not what the rows are.
         add("'load.write'", load.write == WriteMode.INSERT_NEW);
         add("'load.delete-when'", load.deleteWhen);
@@ -43,13 +42,13 @@ final class Logic {
         add("the key", new TreeSet<>(load.key));
         for (Feed feed : load.feeds) {
             String whose = feed.dataflow.equals(Dataflow.DEFAULT) ? "" : " of " + feed.dataflow;
-            add("the source" + whose, List.of(feed.source, feed.changes));
+            add(SOURCE + whose, List.of(feed.source, feed.changes));
             add("the cursor" + whose, feed.cursor);
         }
         for (TableName relation : sources.readThrough(load.inputs())) {
             sources.queryOf(relation)
                     .map(query -> FlinkSql.renameCatalog(query, sources.catalogName, "catalog"))
-                    .or(() -> ownQuery(session, sources, relation))
+                    .or(() -> sources.ownQueryOf(relation))
                     .ifPresent(query -> add("the view " + relation, query));
         }
         if (load.pit == null) {
@@ -59,22 +58,22 @@ final class Logic {
         }
     }
 
-    /** The query of a view that a person made in the warehouse itself. */
-    private static Optional<String> ownQuery(Session session, Sources sources, TableName relation) {
-        return sources.stored(relation)
-                .filter(
-                        table ->
-                                table.isView()
-                                        && ChangeTracking.behind(session, relation).isEmpty())
-                .flatMap(view -> session.tables().queryOfView(view.name()));
-    }
-
     private void add(String name, @Nullable Object part) {
         parts.put(PREFIX + name, Digest.of(Collections.singletonList(part)));
     }
 
     static boolean isKeptIn(Map<String, String> properties) {
         return properties.keySet().stream().anyMatch(name -> name.startsWith(PREFIX));
+    }
+
+    /** A column that was dropped has lost its values, so it is new if it comes back. */
+    static boolean forgetDroppedColumns(Map<String, String> properties, StoredTable table) {
+        return properties
+                .keySet()
+                .removeIf(
+                        name ->
+                                name.startsWith(COLUMN)
+                                        && table.column(name.substring(COLUMN.length())).isEmpty());
     }
 
     /** The parts that are not as they were for all rows that have been loaded. */
@@ -109,9 +108,7 @@ final class Logic {
         Set<String> changed = new TreeSet<>();
         properties.forEach(
                 (name, kept) -> {
-                    if (name.startsWith(PREFIX)
-                            && (kept.equals(MIXED)
-                                    || !parts.getOrDefault(name, kept).equals(kept))) {
+                    if (name.startsWith(PREFIX) && (kept.equals(MIXED) || differs(name, kept))) {
                         changed.add(name);
                     }
                 });
@@ -121,5 +118,16 @@ final class Logic {
                     .forEach(changed::add);
         }
         return changed;
+    }
+
+    /**
+     * The rows of a dataflow that is gone are still there, which is right only if another reads its
+     * source.
+     */
+    private boolean differs(String name, String kept) {
+        if (parts.containsKey(name)) {
+            return !parts.get(name).equals(kept);
+        }
+        return name.startsWith(PREFIX + SOURCE) && !parts.containsValue(kept);
     }
 }

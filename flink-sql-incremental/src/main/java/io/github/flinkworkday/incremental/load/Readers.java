@@ -42,7 +42,7 @@ public final class Readers {
                     && hasMarks(load)
                     && session.tryLock(load.table)) {
                 Map<String, String> properties = propertiesOf(load);
-                new Logic(load, sources, session).beginIn(properties);
+                new Logic(load, sources).beginIn(properties);
                 saveIfAllowed(load.table, properties);
             }
         }
@@ -69,7 +69,7 @@ public final class Readers {
             if (hasMarks(load)) {
                 IncrementLog.require(session, load.table).checkCursorType(types.cursorType());
                 LoadWarnings.ofChangedLogic(
-                        load, new Logic(load, sources, session).changedSince(propertiesOf(load)));
+                        load, new Logic(load, sources).changedSince(propertiesOf(load)));
             }
             if (!changed.contains(load.table)) {
                 LoadWarnings.ofStaleness(load, sources, types.cursorType());

@@ -96,24 +96,21 @@ final class RowLoad {
 
     private void readGroups(ScratchTable rows, Merge.Builder merge) {
         RowType group = ChangedGroups.columns(load, run.types, columns);
-        ChangedGroups changed =
-                ChangedGroups.find(
-                                run,
-                                group,
-                                run.increments.stream()
-                                        .anyMatch(increment -> increment.low == null))
-                        .orElse(null);
+        boolean startsOver = run.increments.stream().anyMatch(increment -> increment.low == null);
+        ChangedGroups changed = ChangedGroups.find(run, group, startsOver).orElse(null);
+        Scope replaced = Scope.ALL;
         if (changed == null) {
             readSources(rows, source -> "TRUE");
-            merge.deleteMissing(
-                    load.isProtected()
-                            ? Scope.sharing(group.getFieldNames(), rows.name())
-                            : Scope.ALL);
-        } else if (!changed.list.isEmpty()) {
+        } else if (changed.list.isEmpty()) {
+            return;
+        } else {
             readSources(rows, changed::filter);
             changed.removeOthers(rows);
-            merge.deleteMissing(changed.scope());
+            replaced = changed.scope();
         }
+        // A protected table keeps the groups that its source has lost.
+        merge.deleteMissing(
+                load.isProtected() ? Scope.sharing(group.getFieldNames(), rows.name()) : replaced);
     }
 
     private void readWaiting(ScratchTable rows, Function<Increment, String> condition) {

@@ -103,6 +103,16 @@ final class Sources {
                 .map(view -> ((CatalogView) view).getExpandedQuery());
     }
 
+    /** The query of a view that a person made in the warehouse itself. */
+    Optional<String> ownQueryOf(TableName relation) {
+        return stored(relation)
+                .filter(
+                        table ->
+                                table.isView()
+                                        && ChangeTracking.behind(session, relation).isEmpty())
+                .flatMap(view -> session.tables().queryOfView(view.name()));
+    }
+
     /** These tables and views, and all that they read through views made in Flink SQL. */
     Set<TableName> readThrough(Collection<TableName> relations) {
         Set<TableName> all = new LinkedHashSet<>();

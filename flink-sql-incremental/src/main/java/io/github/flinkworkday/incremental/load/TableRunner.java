@@ -51,7 +51,7 @@ final class TableRunner {
     CommitResult run(boolean fullRefresh, @Nullable Instant versionTime) {
         Map<String, String> properties =
                 fullRefresh ? new HashMap<>() : record.section(TableRecord.Section.PROPERTY);
-        Logic logic = new Logic(load, sources, session);
+        Logic logic = new Logic(load, sources);
         Optional<SourceState> state = SourceState.of(load, logic, sources, session);
         if (!fullRefresh) {
             IncrementLog.find(session, load.table, record)

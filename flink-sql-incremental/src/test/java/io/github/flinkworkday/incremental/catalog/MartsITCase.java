@@ -81,6 +81,22 @@ class MartsITCase extends SqlTestBase {
     }
 
     @Test
+    void aProtectedTableKeepsAGroupThatItsSourceHasLost() {
+        db.execute(
+                """
+        CREATE TABLE src (id int, phone int); INSERT INTO src VALUES (1, 11), (1, 12), (2, 22);
+        CREATE TABLE touched (id int, c int); INSERT INTO touched VALUES (1, 1)""");
+        sql(
+                """
+        CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.key' = 'id;phone', 'load.group' = 'id',
+          'load.changes' = 'touched', 'load.cursor' = 'c', 'load.protect' = 'true')""");
+        load("t");
+        db.execute("DELETE FROM src WHERE phone > 11; INSERT INTO touched VALUES (1, 2), (2, 2)");
+        load("t");
+        assertThat(db.rows("SELECT phone FROM t")).containsExactlyInAnyOrder("11", "22");
+    }
+
+    @Test
     void aVaultFollowsWorkersWhoChangeAndLeave() {
         db.execute(
                 """
@@ -192,6 +208,20 @@ class MartsITCase extends SqlTestBase {
             load("t");
             load("t");
             assertThat(warnings.take()).isEmpty();
+
+            // As when a deployment is taken back before any load.
+            sql("ALTER TABLE t DROP v;\nALTER TABLE t ADD v INT");
+            load("t");
+            assertThat(warnings.take()).singleElement().asString().contains("(the new column v)");
+
+            // Naming the dataflow changes no row, but one that is removed leaves its rows behind.
+            IncrementalLoads.of(flink).fullRefresh("t");
+            sql("ALTER TABLE t SET ('dataflow.a.from' = 'ours', 'dataflow.b.from' = 'src')");
+            load("t");
+            assertThat(warnings.take()).isEmpty();
+            sql("ALTER TABLE t RESET ('dataflow.b.from')");
+            load("t");
+            assertThat(warnings.take()).singleElement().asString().contains("(the source of b");
         }
     }
 
@@ -223,6 +253,12 @@ class MartsITCase extends SqlTestBase {
                         sql("ALTER TABLE t SET ('load.group' = 'id');\nDROP TABLE t;\nDROP VIEW v");
                         assertThat(warnings.take()).isEmpty();
                     });
+            db.execute(
+                    "CREATE VIEW theirs AS SELECT id AS \"DISTINCT\", max(id) AS c FROM src GROUP BY id");
+            sql(
+                    "CREATE TABLE u WITH ('load.kind' = 'fact', 'load.from' = 'theirs', 'load.cursor' = 'c')");
+            assertThat(warnings.take()).singleElement().asString().contains("theirs has GROUP BY");
+
             sql(
                     "CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'd')");
             load("t");
