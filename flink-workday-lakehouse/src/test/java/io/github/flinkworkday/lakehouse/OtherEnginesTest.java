@@ -331,6 +331,27 @@ class OtherEnginesTest {
         assertThat(destination.state(JOURNAL).is(Trait.WAS_EMPTIED)).isTrue();
     }
 
+    @Test
+    void notesOfFormatVersion1AreRead() throws Exception {
+        begin(Kind.ICEBERG);
+        String stored =
+"""
+1:H4sIAAAAAAAA/62UQW+jMBCF/wryqdUGZMCEmBtqozZS2lRZtCt1VSEXhiwq2MiYRlGU/742LaHpVu\
+olR773PHiex96jTNR1qVoU/UEsAMDUx5ixHE0QPFMakIwx16XoaYIkZELmKNqjF9g5GEWoNLZGigak2j\
+lcKNBQFFbOdhbVUquYAme5urmZX2tFyQ6O9GcS3z38jyvWKvttT1rysDe1Xc/2aIJJ5JOIuM5sRl0SPI\
+4roFC2FNt2LKV2DThpJVgOecpMoWRxN+//eDG9tH4vkltrubqKl5bh1uPqfj6sYrXouFmxuE8GptuM0K\
+94fXUbry88l4Rk5k9JeDnojWgVGM91nMzRYYJqJl8SrQxogiqx0QnvUV/K7cG4ubFL661Lf+aEbkAp+Y\
+Gx9uZMsaISW23NoWBdpT7AtAV1IpQ8k1ADV+krqzoY6mPfxp6WhSw3JTeHN/g0lIxvIC2kqD/a3aOixO\
+cyJvBUAjP9kOG75K2eBDhhXaN32iN8RDz7a8qewBwqGH15J5kqBU9rc6xh6OtY39PzvkvvOCNnTo+eJz\
+36KT38RXr4nOkFFKODvr8cttCqdZ/EdyOnLzpI8ya8z/bT4R+MRydlKgQAAA==""";
+        lake.icebergTable().updateProperties().set(Stamp.NOTES, stored).commit();
+        assertThat(destination.state(JOURNAL))
+                .returns(day(9), TableState::mark)
+                .returns(Map.of("note", "of day 9"), TableState::properties);
+        assertThat(load(destination, 10, "A 10 2").rows().updated()).isEqualTo(1);
+        assertThat(destination.history(JOURNAL, null, 9).entries).hasSize(3);
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

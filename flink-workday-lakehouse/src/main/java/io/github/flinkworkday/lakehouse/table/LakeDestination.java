@@ -1,5 +1,6 @@
 package io.github.flinkworkday.lakehouse.table;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
@@ -24,6 +25,9 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import javax.annotation.Nullable;
 
 import java.io.IOException;
@@ -46,6 +50,8 @@ import static java.util.stream.Collectors.joining;
 /** Iceberg or Delta Lake tables as a destination. Each table holds all of its own state. */
 @Internal
 public final class LakeDestination implements Destination {
+    private static final Logger LOG = LoggerFactory.getLogger(LakeDestination.class);
+
     /** Names are what they are to the mirrors. Nothing connects to this. */
     private static final Warehouse NAMING = Warehouse.temporary();
 
@@ -122,8 +128,7 @@ public final class LakeDestination implements Destination {
                     List<TableName> tables = new ArrayList<>();
                     try (LakeCatalog catalog = LakeTable.catalogOf(address)) {
                         for (TableName name : catalog.names()) {
-                            if (!name.name().startsWith("_workday_")
-                                    && catalog.newest(name).notes() != null) {
+                            if (!name.name().startsWith("_workday_") && isOurs(catalog, name)) {
                                 tables.add(name);
                             }
                         }
@@ -131,6 +136,19 @@ public final class LakeDestination implements Destination {
                     tables.sort(Comparator.comparing(TableName::toString));
                     return tables;
                 });
+    }
+
+    /** Others' tables may be closed to us, or of a kind that the library can't read. */
+    private boolean isOurs(LakeCatalog catalog, TableName name) {
+        try {
+            return Libraries.call(address, () -> catalog.newest(name).notes() != null);
+        } catch (IncrementalLoadException e) {
+            if (e.getKind().isTransient()) {
+                throw e;
+            }
+            LOG.warn("Passing over {}. {}", name, e.getMessage());
+            return false;
+        }
     }
 
     @Override

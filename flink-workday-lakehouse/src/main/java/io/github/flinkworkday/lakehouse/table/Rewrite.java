@@ -33,7 +33,7 @@ final class Rewrite {
     /** These two are of rows as text, and matter only for wide ones. */
     private static final long BYTES_IN_A_FILE = 512 << 20;
 
-    private static final long BYTES_IN_A_GROUP = 64 << 20;
+    private static final long BYTES_IN_A_GROUP = 32 << 20;
     private static final long LARGEST_SMALL_FILE = 32 << 20;
     private static final String GONE = TableName.OWN_PREFIX + "gone";
     private static final String SORTED = TableName.OWN_PREFIX + "sorted";
