@@ -14,6 +14,7 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,10 @@ final class DeltaStatistics {
     private static final int MOST_COLUMNS = 32;
 
     private static final long MICROS_PER_MILLI = 1000;
+
+    /** A later time, rounded up, would have a year of five digits. */
+    private static final long LAST_BOUND_MICROS =
+            Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli() * MICROS_PER_MILLI;
 
     private DeltaStatistics() {}
 
@@ -69,6 +74,7 @@ final class DeltaStatistics {
                                     // for that.
                                     case TIMESTAMP ->
                                             ((Types.TimestampType) field.type()).shouldAdjustToUTC()
+                                                            && (Long) value < LAST_BOUND_MICROS
                                                     ? Literal.ofTimestamp(
                                                             (Long) value
                                                                     + (upper

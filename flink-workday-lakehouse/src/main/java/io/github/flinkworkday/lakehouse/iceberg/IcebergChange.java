@@ -11,6 +11,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RewriteFiles;
@@ -18,6 +19,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
@@ -52,6 +54,8 @@ final class IcebergChange implements Change {
     private final TableName name;
     private final Table table;
     private final Transaction transaction;
+    private final TableOperations operations;
+    private final String metadataFile;
     private final @Nullable Snapshot read;
     private final Map<String, FileScanTask> stored;
 
@@ -65,6 +69,8 @@ final class IcebergChange implements Change {
         this.name = name;
         this.table = table;
         this.transaction = table.newTransaction();
+        this.operations = ((HasTableOperations) table).operations();
+        this.metadataFile = operations.current().metadataFileLocation();
         this.read = read;
         this.stored = stored;
         if (!renames.isEmpty()
@@ -136,6 +142,11 @@ final class IcebergChange implements Change {
             properties.commit();
             transaction.commitTransaction();
         } catch (CommitFailedException | ValidationException e) {
+            if (e instanceof CommitFailedException
+                    && operations.refresh().metadataFileLocation().equals(metadataFile)) {
+                // With no rival, the catalog would refuse the same again.
+                throw e;
+            }
             LOG.debug("A commit to {} met a rival: {}", name, e.getMessage());
             return false;
         }

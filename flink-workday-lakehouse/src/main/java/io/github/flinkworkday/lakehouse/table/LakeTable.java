@@ -18,6 +18,8 @@ import io.github.flinkworkday.lakehouse.format.Stamp;
 import io.github.flinkworkday.lakehouse.format.TableVersion;
 import io.github.flinkworkday.lakehouse.iceberg.IcebergCatalog;
 
+import org.apache.flink.util.function.SupplierWithException;
+
 import org.apache.iceberg.types.Types;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,11 +50,20 @@ final class LakeTable implements AutoCloseable {
     TableVersion version;
     Notes notes;
 
+    /**
+     * What our last commit left, or else what was found on opening. A rival may have followed at
+     * once.
+     */
+    Notes ownNotes;
+
+    boolean leftRows;
+
     private LakeTable(LakeAddress address, TableName name, LakeCatalog catalog) throws IOException {
         this.address = address;
         this.name = name;
         this.catalog = catalog;
         refresh();
+        this.ownNotes = notes;
         this.mirror = new Mirror(name, address.format());
         this.files = new DataFiles(mirror.session, address.format());
     }
@@ -174,6 +185,7 @@ final class LakeTable implements AutoCloseable {
         if (!rules.compacts() && rewrite.changesNoFile() && next.hasBookmarkOf(notes)) {
             return true;
         }
+        boolean leavesRows = rewrite.leavesRows();
         Change change =
                 version.change(
                         LakeTypes.schemaOf(
@@ -185,14 +197,22 @@ final class LakeTable implements AutoCloseable {
                 rewrite.newestRow != null || !(rules.compacts() || rewrite.changesNoFile())
                         ? rewrite.newestRow
                         : notes.newestRow();
+        Stamp stamp = next.following(notes, id, newestRow, rules.order()).stamp();
+        if (!send(
+                id, () -> change.commit(rewrite.removed, rewrite.added, stamp, rules.compacts()))) {
+            return false;
+        }
+        ownNotes = Notes.unpack(name, stamp.notes());
+        leftRows = leavesRows;
+        return true;
+    }
+
+    /** Returns whether the commit is in the table afterwards, whatever the answer to it was. */
+    private boolean send(String id, SupplierWithException<Boolean, IOException> commit)
+            throws IOException {
         boolean accepted;
         try {
-            accepted =
-                    change.commit(
-                            rewrite.removed,
-                            rewrite.added,
-                            next.following(notes, id, newestRow, rules.order()).stamp(),
-                            rules.compacts());
+            accepted = commit.get();
         } catch (IOException | RuntimeException e) {
             if (isInTable(id)) {
                 return true;

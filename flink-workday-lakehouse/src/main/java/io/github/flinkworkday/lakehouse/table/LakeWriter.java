@@ -46,8 +46,7 @@ final class LakeWriter implements TableWriter {
     private final LakeTable lake;
     private final Mirror mirror;
     private final Clock clock;
-    private Notes opened;
-    private boolean hadRows;
+
     private Instant started;
     private @Nullable TableState state;
 
@@ -55,14 +54,8 @@ final class LakeWriter implements TableWriter {
         this.lake = lake;
         this.mirror = lake.mirror;
         this.clock = clock;
-        remember();
-    }
-
-    private void remember() throws IOException {
-        opened = lake.notes;
-        hadRows = lake.hasRows();
-        started = clock.instant();
-        state = null;
+        this.started = clock.instant();
+        lake.leftRows = lake.hasRows();
     }
 
     @Override
@@ -146,8 +139,8 @@ final class LakeWriter implements TableWriter {
                             lake.commit(
                                     new Rewrite.Rules(orderOf(merge), merge.renames, false),
                                     () -> {
-                                        if (!lake.notes.hasBookmarkOf(opened)
-                                                || (hadRows && !lake.hasRows())) {
+                                        if (!lake.notes.hasBookmarkOf(lake.ownNotes)
+                                                || (lake.leftRows && !lake.hasRows())) {
                                             throw new IncrementalLoadException(
                                                     Kind.BUSY,
                                                     "Someone else has loaded %s or moved its mark since this load began. Nothing was changed; run it again."
@@ -156,7 +149,8 @@ final class LakeWriter implements TableWriter {
                                         check(scratch.type(), merge);
                                         return merge(staged, stagedRows, merge, bookmark);
                                     });
-                    remember();
+                    started = clock.instant();
+                    state = null;
                     return result;
                 });
     }
@@ -295,7 +289,7 @@ final class LakeWriter implements TableWriter {
 
     @Override
     public Instant nextCommitTime() {
-        return new TableRecord(opened.record()).nextCommitTime(clock.instant());
+        return new TableRecord(lake.ownNotes.record()).nextCommitTime(clock.instant());
     }
 
     @Override

@@ -9,6 +9,7 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,6 +64,8 @@ final class Maintenance {
         List<FileInfo> files = new ArrayList<>();
         if (storage.io() instanceof SupportsPrefixOperations listing) {
             listing.listPrefix(storage.location() + "/").forEach(files::add);
+            // Oldest first, so that a log that is cut halfway has no holes.
+            files.sort(Comparator.comparing(FileInfo::location));
         }
         return files;
     }
