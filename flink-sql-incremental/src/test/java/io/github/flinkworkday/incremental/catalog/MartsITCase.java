@@ -178,6 +178,29 @@ class MartsITCase extends SqlTestBase {
     }
 
     @Test
+    void aStageBecomesASnapshotAndProtectionKeepsWhatASourceLacks() {
+        db.execute(
+                "CREATE TABLE src (g int, id int, c int); INSERT INTO src VALUES (1, 1, 1), (1, 2, 2), (2, 3, 3)");
+        sql(
+                """
+        CREATE TABLE plain WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c');
+        CREATE TABLE kept WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.key' = 'id', 'load.protect' = 'true');
+        CREATE TABLE grouped WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.key' = 'id', 'load.protect' = 'true', 'load.group' = 'g', 'load.cursor' = 'c');
+        CALL sys.run_all(true);
+        ALTER TABLE plain RESET ('load.cursor');""");
+        db.execute("DELETE FROM src WHERE id > 1");
+
+        assertThat(sql("CALL sys.run_all(selection => 'plain;kept')"))
+                .containsExactly(
+                        schema + ".kept|1|0|0|1|0|null|null", schema + ".plain|1|0|0|1|2|3|null");
+        IncrementalLoads.of(flink).fullRefresh("grouped");
+        assertThat(db.rows("SELECT id FROM grouped ORDER BY id")).containsExactly("1", "3");
+
+        sql("ALTER TABLE plain SET ('load.cursor' = 'c')");
+        assertRefused(Kind.INVALID, () -> load("plain"), "would double them");
+    }
+
+    @Test
     void changedLogicIsNamedUntilTheTableStartsOver() {
         db.execute(
                 "CREATE TABLE src (id int, v int, c int); INSERT INTO src VALUES (1, 1, 1); CREATE VIEW theirs AS SELECT * FROM src");

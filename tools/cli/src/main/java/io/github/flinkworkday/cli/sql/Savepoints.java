@@ -9,6 +9,7 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.config.TableConfigOptions;
 
 import javax.annotation.Nullable;
 
@@ -34,9 +35,11 @@ public final class Savepoints {
         return folder == null && start == null;
     }
 
-    /** Submits the script's first streaming INSERT, which alone is restored. */
-    TableResult submitFirst(TableConfig config, Supplier<TableResult> insert) {
-        if (start == null) {
+    /** Submits a streaming INSERT. Only the script's first is restored. */
+    TableResult submit(TableConfig config, boolean isFirst, Supplier<TableResult> insert) {
+        // The session awaits every job. If Flink did, an interruption would find no job to stop.
+        config.set(TableConfigOptions.TABLE_DML_SYNC, false);
+        if (start == null || !isFirst) {
             return insert.get();
         }
         config.set(StateRecoveryOptions.SAVEPOINT_PATH, start);

@@ -202,11 +202,12 @@ public final class SqlSession implements AutoCloseable {
     }
 
     private TableResult insert(Supplier<TableResult> submission) {
-        if (hasStreamed || !environment.isStreaming()) {
+        if (!environment.isStreaming()) {
             return submission.get();
         }
+        boolean isFirst = !hasStreamed;
         hasStreamed = true;
-        return savepoints.submitFirst(tables().getConfig(), submission);
+        return savepoints.submit(tables().getConfig(), isFirst, submission);
     }
 
     private void set(String key, String value) {

@@ -193,6 +193,7 @@ class SqlCommandITCase {
         String script =
                 """
         SET 'execution.runtime-mode' = 'streaming';
+        SET 'table.dml-sync' = 'true';
         CREATE TEMPORARY TABLE ticks (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200');
         CREATE TEMPORARY TABLE counts (c BIGINT) WITH ('connector' = 'jdbc', 'url' = '%s', 'table-name' = 'counts', 'sink.buffer-flush.max-rows' = '1');
         INSERT INTO counts SELECT COUNT(*) OVER (ORDER BY t) FROM (SELECT PROCTIME() AS t FROM ticks);
