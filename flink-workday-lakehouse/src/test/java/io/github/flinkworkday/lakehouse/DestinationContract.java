@@ -349,6 +349,8 @@ abstract class DestinationContract {
                 1,
                 Stream.concat(Stream.of("A 1 1", "B 1 2"), Stream.of(many(9, 2)))
                         .toArray(String[]::new));
+        // The last column, since PostgreSQL moves one to the end when it gives it another scale.
+        load(destination, type("id STRING, amount DECIMAL(20, 2)"), upsert(), markAt(2), "C 0.5");
         CommitResult added =
                 load(
                         destination,
@@ -358,7 +360,7 @@ abstract class DestinationContract {
                         "A x");
         assertThat(List.of(added.addedColumns(), added.absentColumns()))
                 .containsExactly(List.of("pay-grade"), List.of("posted", "amount"));
-        load(destination, type("id STRING, amount DECIMAL(20, 2)"), upsert(), markAt(2), "C 0.5");
+
         assertThat(contents(destination))
                 .startsWith("A 1 1.00 x", "B 1 2.00 null", "C null 0.50 null", "K10 2 0.00 null");
         load(

@@ -4,12 +4,13 @@ import io.github.flinkworkday.cli.console.Console;
 
 import org.apache.flink.runtime.rpc.RpcSystem;
 
+import org.duckdb.DuckDBDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.net.JarURLConnection;
 import java.nio.file.Path;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -28,18 +29,30 @@ class TrainingRunITCase {
     }
 
     @Test
-    void librariesAreStoredWholeAndUncompressed(@TempDir Path folder) throws IOException {
+    void librariesAreStoredWholeAndUncompressed(@TempDir Path folder) throws Exception {
+        File driver =
+                new File(
+                        DuckDBDriver.class
+                                .getProtectionDomain()
+                                .getCodeSource()
+                                .getLocation()
+                                .toURI());
         Path file = folder.resolve("unpacked.jar");
-        UnpackedLibraries.main(new String[] {file.toString()});
+        UnpackedLibraries.main(new String[] {driver.toString(), file.toString()});
 
-        try (ZipFile jar = new ZipFile(file.toFile())) {
-            ZipEntry library = jar.entries().nextElement();
-            JarURLConnection original =
-                    (JarURLConnection)
-                            ClassLoader.getSystemResource(library.getName()).openConnection();
-            assertThat(library.getCrc()).isEqualTo(original.getJarEntry().getCrc());
-            assertThat(library.getCompressedSize()).isGreaterThanOrEqualTo(library.getSize());
+        try (ZipFile jar = new ZipFile(file.toFile());
+                ZipFile original = new ZipFile(driver)) {
+            ZipEntry stored = jar.getEntry("org/duckdb/DuckDBDriver.class");
+            assertThat(stored.getCrc()).isEqualTo(original.getEntry(stored.getName()).getCrc());
+            assertThat(stored.getCompressedSize()).isGreaterThanOrEqualTo(stored.getSize());
             assertThat(jar.getEntry("META-INF/services/" + RpcSystem.class.getName())).isNotNull();
+            assertThat(folder)
+                    .isDirectoryContaining(
+                            library -> {
+                                ZipEntry packed = original.getEntry(library.toFile().getName());
+                                return packed != null
+                                        && packed.getSize() == library.toFile().length();
+                            });
         }
     }
 }
