@@ -170,7 +170,7 @@ class RunITCase extends PipelineTestBase {
 
         assertThat(tenant.signIn().failedSignIns()).isOne();
         assertThat(result.err())
-                .contains("fin.two: Not tried")
+                .containsOnlyOnce(": Not tried")
                 .doesNotContain("simulated-password");
     }
 
