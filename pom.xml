@@ -38,10 +38,11 @@
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <!-- Most tests keep one core busy. -->
     <test.forks>2</test.forks>
-    <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
+    <test.left-out>thorough</test.left-out>
+    <test.jvm.args>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=160m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
 
     <!-- Whose public API must still hold. See e2e-tests/record-release. -->
-    <last.release>0.1.0</last.release>
+    <last.release>0.2.0</last.release>
 
     <flink.version>2.2.1</flink.version>
     <flink-1.20.version>1.20.3</flink-1.20.version>
@@ -257,6 +258,7 @@
           <configuration>
             <argLine>${test.jvm.args}</argLine>
             <forkCount>${test.forks}</forkCount>
+            <excludedGroups>${test.left-out}</excludedGroups>
             <includes>
               <include>**/*Test.java</include>
               <include>**/*ITCase.java</include>
@@ -272,6 +274,14 @@
   </build>
 
   <profiles>
+    <!-- Adds the slower tests. CI switches it on. -->
+    <profile>
+      <id>thorough</id>
+      <properties>
+        <test.left-out>manual</test.left-out>
+      </properties>
+    </profile>
+
     <!-- Other versions of Flink: mvn -Pflink-1.20 -pl flink-connector-workday -am clean test -->
     <profile>
       <id>flink-1.20</id>

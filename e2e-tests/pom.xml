@@ -207,7 +207,6 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the slower tests. CI switches it on. -->
     <profile>
       <id>thorough</id>
       <properties>

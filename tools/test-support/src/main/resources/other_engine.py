@@ -1,6 +1,7 @@
 """Reads or changes a lake table with PyIceberg or deltalake. See OtherEngine.java."""
 
 import json
+import os
 import sys
 
 
@@ -69,3 +70,6 @@ def text(value):
 
 
 main(*sys.argv[1:])
+# Arrow's threads can abort Python's own shutdown, after all is printed.
+sys.stdout.flush()
+os._exit(0)

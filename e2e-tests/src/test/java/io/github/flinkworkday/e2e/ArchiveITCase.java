@@ -16,7 +16,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.file.Path;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -75,9 +74,7 @@ class ArchiveITCase {
     private void loadAndQueryOn(String javaHome) throws Exception {
         pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);
         pipeline.environment.put("JAVA_HOME", javaHome);
-        pipeline.environment
-                .keySet()
-                .removeAll(List.of("FLINK_WORKDAY_TUNING", "FLINK_WORKDAY_JAVA_OPTS"));
+        pipeline.environment.remove("FLINK_WORKDAY_JAVA_OPTS");
         pipeline.runAndCompare();
 
         Child query =

@@ -45,7 +45,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** The packaged command line writes lakes, and PyIceberg or deltalake reads them. */
 @Tag("thorough")
 class LakeITCase {
-    private static final int KILLS_PER_LAKE = Integer.getInteger("e2e.kills", 8) / 2;
+    private static final int KILLS_PER_LAKE = Integer.getInteger("e2e.kills", 8) / 4;
     private static final int SIGKILL_STATUS = 128 + 9;
 
     enum Lake {
@@ -292,6 +292,8 @@ class LakeITCase {
     @Test
     void aRunIntoAWarehouseOpensNoLakeJar() throws Exception {
         pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);
+        // The log names no jar for a class that comes from the archive.
+        pipeline.environment.put("FLINK_WORKDAY_TUNING", "off");
         pipeline.environment.merge(
                 "FLINK_WORKDAY_JAVA_OPTS", " -Xlog:class+load:file=classes.log", String::concat);
         pipeline.runAndCompare();

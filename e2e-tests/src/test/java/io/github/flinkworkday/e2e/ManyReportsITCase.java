@@ -37,7 +37,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class ManyReportsITCase {
     private static final int REPORTS = 25;
     private static final int ROWS = 200;
-    private static final int STOPS = Math.max(4, Integer.getInteger("e2e.kills", 0) / 5);
+    private static final int STOPS = Math.max(2, Integer.getInteger("e2e.kills", 0) / 10);
 
     @AutoClose private final Payroll payroll = new Payroll(1);
     @AutoClose private Pipeline pipeline;

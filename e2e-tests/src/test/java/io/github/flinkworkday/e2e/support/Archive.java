@@ -17,6 +17,16 @@ final class Archive {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(folder)));
             Child.run("tar", "-xzf", Build.archive().toString(), "-C", folder.toString());
             launcher = folder.resolve("flink-workday-" + Build.VERSION + "/bin/flink-workday");
+            // The first start prepares the class archive, which no test should wait for or kill.
+            Child.run(
+                    "env",
+                    "JAVA_HOME=" + System.getProperty("java.home"),
+                    launcher.toString(),
+                    "sql",
+                    "-e",
+                    "SELECT 1",
+                    "--warehouse",
+                    folder.resolve("first.duckdb").toString());
         }
         return launcher;
     }

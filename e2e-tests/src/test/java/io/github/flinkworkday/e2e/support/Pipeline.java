@@ -29,6 +29,9 @@ public final class Pipeline implements AutoCloseable {
     /** The connector's options. */
     public final Map<String, String> connection = new TreeMap<>();
 
+    /** More entries under {@code objects}. */
+    public String furtherReports = "";
+
     /** The file's section {@code warehouses}, if it has one. */
     public String warehouseEntry = "";
 
@@ -47,8 +50,7 @@ public final class Pipeline implements AutoCloseable {
         environment.put("HOME", folder.toString());
         environment.put("TMPDIR", temporary.toString());
         environment.put("JAVA_HOME", System.getProperty("java.home"));
-        // The class archive costs more than it saves in a few starts, as does the second compiler.
-        environment.put("FLINK_WORKDAY_TUNING", "off");
+        // These runs are short, and share their cores with other tests.
         environment.put(
                 "FLINK_WORKDAY_JAVA_OPTS",
                 "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + String.join(" ", Child.NO_VERIFIER));
@@ -72,7 +74,7 @@ public final class Pipeline implements AutoCloseable {
     /** The same, through a program that takes a command line as its last arguments. */
     public Child startUnder(List<String> wrapper, String command, String... arguments)
             throws IOException {
-        Files.writeString(file, text() + warehouseEntry);
+        Files.writeString(file, text() + furtherReports.indent(10) + warehouseEntry);
         return launch(
                 wrapper,
                 Stream.concat(Stream.of(command, file.toString()), Stream.of(arguments)).toList());

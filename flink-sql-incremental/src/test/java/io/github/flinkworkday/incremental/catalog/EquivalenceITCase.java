@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -26,6 +27,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Random changes, loaded in random steps, equal one full load as worked out here in Java. Run with
  * {@code -Dseeds=N} to play more histories.
  */
+@Tag("thorough")
 class EquivalenceITCase extends SqlTestBase {
     private static final int STEPS = 6;
     private static final int KEYS = 12;

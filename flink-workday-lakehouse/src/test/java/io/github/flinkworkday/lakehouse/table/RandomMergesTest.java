@@ -18,6 +18,7 @@ import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 
 import org.apache.flink.table.types.logical.RowType;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,6 +44,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * A lake merges only the rows that it finds concerned. Whatever the merges, it must end as a
  * warehouse does, which sees all.
  */
+@Tag("thorough")
 class RandomMergesTest {
     private static final int STEPS = Integer.getInteger("lake.steps", 14);
     private static final RowType STAGED =

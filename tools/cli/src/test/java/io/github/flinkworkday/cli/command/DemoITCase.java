@@ -2,6 +2,7 @@ package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.Cli;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -13,6 +14,7 @@ import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("thorough")
 class DemoITCase {
     @Test
     void tellsBothStoriesAndLeavesAWarehouseToExplore(@TempDir Path folder) throws IOException {

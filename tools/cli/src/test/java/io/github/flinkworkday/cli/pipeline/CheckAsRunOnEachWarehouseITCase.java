@@ -5,6 +5,7 @@ import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -25,6 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Whatever would stop the next run, and can be known beforehand, stops {@code check} with the same
  * words.
  */
+@Tag("thorough")
 @ParameterizedClass
 @EnumSource(
         value = PipelineTestBase.Destination.class,

@@ -5,6 +5,7 @@ import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -26,6 +27,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Plays seeded histories on a file with all four shapes at once. A tenth of the requests fail,
  * Workday is edited during runs, and every other run is stopped at a random request.
  */
+@Tag("thorough")
 class RandomShapesITCase extends ShapesTestBase {
     private static final int STEPS = 4;
     private static final YearMonth FIRST_PERIOD = YearMonth.of(2025, 12);

@@ -8,6 +8,7 @@ import io.github.flinkworkday.simulator.Raw;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -24,6 +25,7 @@ import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Follows each recipe of the page "Which report do you have?". */
+@Tag("thorough")
 @ParameterizedClass
 @EnumSource(PipelineTestBase.Destination.class)
 class ShapesOnEachWarehouseITCase extends ShapesTestBase {
