@@ -6,6 +6,7 @@ import io.github.flinkworkday.e2e.support.Cluster;
 import io.github.flinkworkday.e2e.support.Flink;
 import io.github.flinkworkday.e2e.support.Folders;
 import io.github.flinkworkday.e2e.support.Job;
+import io.github.flinkworkday.e2e.support.Ledger;
 import io.github.flinkworkday.e2e.support.Payroll;
 import io.github.flinkworkday.e2e.support.Pipeline;
 import io.github.flinkworkday.e2e.support.Rows;
@@ -18,8 +19,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,11 +41,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Opens what each release has stored, in releases/VERSION, and goes on from there. The methods
- * tagged "release" add this version's, from the same report, which therefore must not change.
+ * tagged "release" add this version's, from the same reports, which therefore must not change.
  */
 class StoredFormatsITCase {
     private static final Path RELEASES = Docs.root().resolve("e2e-tests/releases");
     private static final Path THIS_RELEASE = RELEASES.resolve(Build.VERSION);
+
+    /** It had neither lakes nor what the ledger needs. */
+    private static final Path FIRST_RELEASE = RELEASES.resolve("0.1.0");
+
     private static final String DUCKDB = "warehouse.duckdb.gz";
     private static final String POSTGRESQL = "warehouse.postgresql.sql";
     private static final String LOADS =
@@ -56,6 +63,7 @@ class StoredFormatsITCase {
             """;
 
     @AutoClose private final Payroll payroll = new Payroll(1, LocalDate.of(2025, 4, 30));
+    private final Ledger ledger = new Ledger(payroll.tenant);
     @AutoClose private Pipeline pipeline;
     @AutoClose private Cluster cluster;
 
@@ -63,6 +71,15 @@ class StoredFormatsITCase {
         try (Stream<Path> folders = Files.list(RELEASES)) {
             return folders.sorted().toList();
         }
+    }
+
+    static Stream<Arguments> lakes() throws IOException {
+        return releases().stream()
+                .filter(release -> !release.equals(FIRST_RELEASE))
+                .flatMap(
+                        release ->
+                                Stream.of("iceberg", "delta")
+                                        .map(format -> Arguments.of(release, format)));
     }
 
     @Tag("thorough")
@@ -94,7 +111,7 @@ class StoredFormatsITCase {
         try (InputStream in = new GZIPInputStream(Files.newInputStream(release.resolve(DUCKDB)))) {
             Files.copy(in, Path.of(pipeline.warehouse.location));
         }
-        assertLoadsGoOn();
+        assertLoadsGoOn(release);
     }
 
     @Tag("thorough")
@@ -103,7 +120,28 @@ class StoredFormatsITCase {
     void loadsIntoThePostgresWarehouse(Path release) throws Exception {
         pipeline = new Pipeline(payroll, Warehouse.Kind.POSTGRESQL);
         pipeline.warehouse.execute(Files.readString(release.resolve(POSTGRESQL)));
-        assertLoadsGoOn();
+        assertLoadsGoOn(release);
+    }
+
+    @Tag("thorough")
+    @ParameterizedTest
+    @MethodSource("lakes")
+    void loadsIntoTheLake(Path release, String format) throws Exception {
+        useLake(format);
+        Child.run("tar", "-xzf", archive(release, format), "-C", pipeline.folder.toString());
+        LocalDate newDay = payroll.addDay(2);
+        ledger.goOn();
+        pipeline.furtherReports = ledger.entry(false);
+
+        String done = pipeline.start("run", "--format", "csv").awaitSuccess().out();
+
+        assertThat(done)
+                .containsPattern(
+                        "fin.journal,increment,done,.*,3,2,1,0,%s,%s"
+                                .formatted(payroll.lastDay, newDay))
+                .containsPattern("fin.ledger,.*,done,.*,3,2,1,0,");
+        assertThat(ledger.periodsAskedFor()).containsExactlyInAnyOrder("01", "04");
+        pipeline.start("verify").awaitSuccess();
     }
 
     /** A savepoint names the folder that it was written to, so that is not in the checkout. */
@@ -121,8 +159,9 @@ class StoredFormatsITCase {
     @EnumSource
     void recordWarehouse(Warehouse.Kind kind) throws Exception {
         pipeline = new Pipeline(payroll, kind);
+        pipeline.furtherReports = ledger.entry(true);
         pipeline.runAndCompare();
-        pipeline.launch("sql", "-e", LOADS).awaitSuccess();
+        pipeline.launch("sql", "-e", Ledger.LOADS + LOADS).awaitSuccess();
 
         Files.createDirectories(THIS_RELEASE);
         String location = pipeline.warehouse.location;
@@ -144,6 +183,35 @@ class StoredFormatsITCase {
                     THIS_RELEASE.resolve(POSTGRESQL),
                     dump.lines().filter(line -> !line.matches("|--.*|\\\\.*")).toList());
         }
+    }
+
+    @Tag("release")
+    @ParameterizedTest
+    @ValueSource(strings = {"iceberg", "delta"})
+    void recordLake(String format) throws Exception {
+        useLake(format);
+        pipeline.furtherReports = ledger.entry(false);
+        pipeline.start("run").awaitSuccess();
+
+        Files.createDirectories(THIS_RELEASE);
+        Child.run(
+                "tar",
+                "--numeric-owner",
+                "-czf",
+                archive(THIS_RELEASE, format),
+                "-C",
+                pipeline.folder.toString(),
+                "lake");
+    }
+
+    /** Iceberg records absolute paths, and this one leads to each process's own folder. */
+    private void useLake(String format) throws Exception {
+        pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);
+        pipeline.environment.put("FLINK_WORKDAY_WAREHOUSE", format + ":/proc/self/cwd/lake");
+    }
+
+    private static String archive(Path release, String format) {
+        return release.resolve("lake." + format + ".tar.gz").toString();
     }
 
     private Job poll(String settings) throws IOException {
@@ -169,17 +237,19 @@ class StoredFormatsITCase {
                 .get(0);
     }
 
-    private void assertLoadsGoOn() throws Exception {
+    private void assertLoadsGoOn(Path release) throws Exception {
         Rows.assertEqual(pipeline.rows(), payroll.expected(Payroll.COLUMNS));
         assertThat(pipeline.mark()).isEqualTo(payroll.lastDay.toString());
         LocalDate newDay = payroll.addDay(2);
+        ledger.goOn();
+        pipeline.furtherReports = ledger.entry(true);
 
         pipeline.runAndCompare();
         pipeline.launch("sql", "-e", "CALL sys.run_all()").awaitSuccess();
 
         assertThat(pipeline.mark()).isEqualTo(newDay.toString());
         assertThat(payroll.tenant.requests())
-                .filteredOn(request -> !request.isSchema())
+                .filteredOn(request -> "Journal".equals(request.report()) && !request.isSchema())
                 .allMatch(request -> !request.date("From").isBefore(payroll.lastDay));
         Warehouse warehouse = pipeline.warehouse;
         List<String> report = payroll.expected(Payroll.COLUMNS);
@@ -192,5 +262,12 @@ class StoredFormatsITCase {
                 .containsExactly("J000120");
         assertThat(warehouse.query("SELECT rows_read FROM fin.fact_inc ORDER BY id DESC LIMIT 1"))
                 .containsExactly("3");
+        if (!release.equals(FIRST_RELEASE)) {
+            assertThat(ledger.periodsAskedFor()).containsExactlyInAnyOrder("01", "04");
+            assertThat(
+                            warehouse.query(
+                                    "SELECT cost_center || ' ' || CAST(total AS DECIMAL(9, 2)) FROM fin.totals"))
+                    .containsExactlyInAnyOrder("New 1.00", "Sales 4320.25");
+        }
     }
 }
