@@ -11,6 +11,7 @@ import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
+import org.apache.flink.table.api.config.TableConfigOptions;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,6 +37,7 @@ public final class Cluster implements PipelineExecutorFactory {
     public static Configuration clientConfiguration() {
         return new Configuration()
                 .set(DeploymentOptions.TARGET, TARGET)
+                .set(TableConfigOptions.MAX_LENGTH_GENERATED_CODE, 20_000)
                 .set(CoreOptions.DEFAULT_PARALLELISM, 2);
     }
 
