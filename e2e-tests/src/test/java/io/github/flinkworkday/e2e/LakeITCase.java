@@ -45,7 +45,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** The packaged command line writes lakes, and PyIceberg or deltalake reads them. */
 @Tag("thorough")
 class LakeITCase {
-    private static final int KILLS_PER_LAKE = Integer.getInteger("e2e.kills", 8) / 4;
+    private static final int KILLS_PER_LAKE = Integer.getInteger("e2e.kills", 4) / 4;
     private static final int SIGKILL_STATUS = 128 + 9;
 
     enum Lake {

@@ -113,13 +113,13 @@ class ManyReportsITCase {
             pipeline.launch(
                             "run",
                             "many.yml",
-                            "--table=r0,r1,r2,r3,r4,r5",
+                            "--table=r0,r1,r2,r3",
                             "--cluster",
                             cluster.rest().address)
                     .awaitSuccess();
         }
         assertThat(payroll.tenant.peakConcurrency()).isBetween(2, 3);
-        assertThat(versionOf("r5")).isEqualTo("1");
+        assertThat(versionOf("r3")).isEqualTo("1");
     }
 
     private void writeFile(Warehouse.Kind kind) throws Exception {

@@ -76,7 +76,7 @@ public final class TestS3 {
                                 "-ip=127.0.0.1",
                                 "-ip.bind=127.0.0.1",
                                 "-master.telemetry=false",
-                                "-master.electionTimeout=1s",
+                                "-master.peers=none",
                                 "-master.volumeSizeLimitMB=256",
                                 "-volume.max=40",
                                 "-volume.minFreeSpace=0",
