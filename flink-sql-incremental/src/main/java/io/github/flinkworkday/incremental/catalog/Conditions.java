@@ -25,7 +25,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
@@ -49,7 +48,8 @@ final class Conditions {
                     " >= ");
 
     /** Those that begin alike in Flink and in the warehouses, as weeks do not. */
-    private static final Set<String> PERIODS = Set.of("YEAR", "QUARTER", "MONTH", "DAY");
+    private static final Map<String, String> LENGTH_OF_PERIOD =
+            Map.of("YEAR", "1 year", "QUARTER", "3 months", "MONTH", "1 month", "DAY", "1 day");
 
     private final Warehouse warehouse;
     private final Dialect dialect;
@@ -175,19 +175,28 @@ final class Conditions {
                     .map(column -> String.format("%s IN (%s)", value(column), values));
         }
         String unit = parts.get(1).asSummaryString();
-        // The bound adds nothing but the use of an index.
+        // The bounds add nothing but the use of an index.
         String inPeriod =
-                "(%1$s >= (SELECT min(v) FROM (%2$s) AS periods) AND date_trunc('%3$s', CAST(%1$s AS timestamp)) IN (%2$s))";
+                "(%1$s >= (SELECT min(v) FROM (%2$s) AS periods)"
+                        + " AND %1$s < (SELECT CAST(max(v) AS timestamp) + INTERVAL '%4$s' FROM (%2$s) AS periods)"
+                        + " AND date_trunc('%3$s', CAST(%1$s AS timestamp)) IN (%2$s))";
         return column(parts.get(0))
                 .filter(
                         column ->
-                                PERIODS.contains(unit)
+                                LENGTH_OF_PERIOD.containsKey(unit)
                                         && column.type()
                                                 .isAnyOf(
                                                         LogicalTypeRoot.DATE,
                                                         LogicalTypeRoot
                                                                 .TIMESTAMP_WITHOUT_TIME_ZONE))
-                .map(column -> String.format(inPeriod, value(column), values, unit));
+                .map(
+                        column ->
+                                String.format(
+                                        inPeriod,
+                                        value(column),
+                                        values,
+                                        unit,
+                                        LENGTH_OF_PERIOD.get(unit)));
     }
 
     /** A column, also under a cast that changes no value. */

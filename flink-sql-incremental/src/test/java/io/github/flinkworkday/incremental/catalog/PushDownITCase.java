@@ -16,6 +16,7 @@ import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
@@ -127,21 +128,32 @@ class PushDownITCase extends SqlTestBase {
                 .hasToString(schema + ".t: read 2, inserted 2, updated 0, unchanged 0, deleted 2");
     }
 
-    @Test
-    void anAggregateReadsOnlyTheRowsOfChangedGroups() {
+    @ParameterizedTest
+    @CsvSource({
+        "DAY, timestamp, 2024-03-01, 2024-03-01 23:59:59.999999, 2024-03-02",
+        "MONTH, date, 2024-03-01, 2024-03-31, 2024-04-01",
+        "QUARTER, timestamp, 2024-07-01, 2024-09-30 23:59:59.999999, 2024-10-01",
+        "YEAR, date, 2024-01-01, 2024-12-31, 2025-01-01"
+    })
+    void anAggregateReadsOnlyTheRowsOfChangedGroups(
+            String period, String type, String first, String last, String next) {
         db.execute(
-                "CREATE TABLE stored (g text, d date, v text, c int); INSERT INTO stored VALUES ('A', '2026-03-31', '1', 1), ('A', '2026-04-01', '2', 1), ('B', '2026-03-01', '4', 1)");
+                "CREATE TABLE stored (g text, d %s, v text, c int); INSERT INTO stored VALUES ('A', '%s', '1', 1), ('A', '%s', '2', 1), ('B', '%s', '4', 1)"
+                        .formatted(type, last, next, first));
         sql(
                 """
-        CREATE VIEW sums AS SELECT g, FLOOR(d TO MONTH) AS m, SUM(CAST(v AS INT)) AS total FROM stored GROUP BY g, FLOOR(d TO MONTH);
-        CREATE VIEW touched AS SELECT g, FLOOR(d TO MONTH) AS m, c FROM stored;
-        CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'sums', 'load.group' = 'g;m', 'load.changes' = 'touched', 'load.cursor' = 'c');""");
+        CREATE VIEW sums AS SELECT g, FLOOR(d TO %1$s) AS m, SUM(CAST(v AS INT)) AS total FROM stored GROUP BY g, FLOOR(d TO %1$s);
+        CREATE VIEW touched AS SELECT g, FLOOR(d TO %1$s) AS m, c FROM stored;
+        CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'sums', 'load.group' = 'g;m', 'load.changes' = 'touched', 'load.cursor' = 'c');"""
+                        .formatted(period));
         db.execute(
-                "INSERT INTO t_inc (increment_value) VALUES (1); UPDATE stored SET v = 'poison' WHERE v <> '1'; INSERT INTO stored VALUES ('A', '2026-03-01', '8', 2)");
+                "INSERT INTO t_inc (increment_value) VALUES (1); UPDATE stored SET v = 'poison' WHERE v <> '1'; INSERT INTO stored VALUES ('A', '%s', '8', 2)"
+                        .formatted(first));
 
         load("t");
 
-        assertThat(db.rows("SELECT g, m, total FROM t")).containsExactly("A|2026-03-01|9");
+        assertThat(db.rows("SELECT g, CAST(m AS date), total FROM t"))
+                .containsExactly("A|" + first + "|9");
     }
 
     @Test
