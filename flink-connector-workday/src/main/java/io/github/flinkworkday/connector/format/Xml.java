@@ -44,13 +44,10 @@ final class Xml {
         EndAwareStream in = new EndAwareStream(whole);
         boolean sawRoot = false;
         try {
-            // Woodstox finds the encoding, but its own decoders let invalid bytes through.
-            String encoding =
-                    FACTORY.createXMLStreamReader(new ByteArrayInputStream(start)).getEncoding();
             XMLStreamReader xml =
                     new StreamReaderDelegate(
                             FACTORY.createXMLStreamReader(
-                                    InvalidText.marking(in, Charset.forName(encoding)))) {
+                                    InvalidText.marking(in, charsetOf(start)))) {
                         @Override
                         public int next() throws XMLStreamException {
                             // Woodstox limits text and attributes, but not names.
@@ -86,6 +83,17 @@ final class Xml {
                     ? BadDocumentException.cut()
                     : BadDocumentException.malformed(
                             "XML", at.getLineNumber(), at.getColumnNumber());
+        }
+    }
+
+    /** Woodstox finds the encoding, but its own decoders let invalid bytes through. */
+    private static Charset charsetOf(byte[] start) throws XMLStreamException {
+        String name = FACTORY.createXMLStreamReader(new ByteArrayInputStream(start)).getEncoding();
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException e) {
+            // Woodstox refuses other unknown names itself, but takes any that begins with UTF-32.
+            throw new XMLStreamException(e);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.format;
 
+import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.testing.Decoding;
@@ -174,6 +175,23 @@ class InvalidTextTest {
                                 .as(ReportFormat.XML)
                                 .read(new ByteArrayInputStream(xml.getBytes(encoding))))
                 .containsExactly(Row.of("é😀"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"none", "UTF-32152E", "UTF-32 ?", "UTF-16x", "EBCDIC-CP-", ""})
+    void anEncodingThatDoesNotExistIsRefused(String encoding) {
+        String declaration = "<?xml version='1.0' encoding='" + encoding + "'?>";
+
+        assertThatThrownBy(
+                        () ->
+                                Decoding.of("A STRING")
+                                        .as(ReportFormat.XML)
+                                        .read(latin1(declaration + "<Report_Data/>")))
+                .isInstanceOf(BadDocumentException.class)
+                .hasMessageStartingWith("is not ");
+        assertThatThrownBy(() -> ReportSchema.read(latin1(declaration + "<schema/>")))
+                .isInstanceOf(BadDocumentException.class)
+                .hasMessageStartingWith("is not ");
     }
 
     @Test
