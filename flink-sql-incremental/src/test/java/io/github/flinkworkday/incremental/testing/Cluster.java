@@ -11,7 +11,6 @@ import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
-import org.apache.flink.table.api.config.TableConfigOptions;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,7 +36,6 @@ public final class Cluster implements PipelineExecutorFactory {
     public static Configuration clientConfiguration() {
         return new Configuration()
                 .set(DeploymentOptions.TARGET, TARGET)
-                .set(TableConfigOptions.MAX_LENGTH_GENERATED_CODE, 20_000)
                 .set(CoreOptions.DEFAULT_PARALLELISM, 2);
     }
 

@@ -12,7 +12,6 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.table.api.config.TableConfigOptions;
 
 import java.io.File;
 import java.nio.file.Path;
@@ -65,9 +64,6 @@ public final class FlinkTarget implements JobRunner {
         settings.set(DeploymentOptions.TARGET, CommandLineExecutorFactory.NAME);
         settings.set(DeploymentOptions.ATTACHED, true);
         settings.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
-        // Flink parses longer generated code to split it, which slows every plan. Methods of this
-        // length are still short enough for Java to compile.
-        settings.set(TableConfigOptions.MAX_LENGTH_GENERATED_CODE, 20_000);
         overrides.forEach(settings::setString);
         return new FlinkTarget(settings);
     }
