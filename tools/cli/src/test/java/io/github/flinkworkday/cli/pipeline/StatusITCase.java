@@ -64,7 +64,10 @@ class StatusITCase extends PipelineTestBase {
 
     @AfterEach
     void hangUp() {
-        webhook.stop(0);
+        // A test that is skipped for lack of PostgreSQL has opened none.
+        if (webhook != null) {
+            webhook.stop(0);
+        }
     }
 
     @Test
