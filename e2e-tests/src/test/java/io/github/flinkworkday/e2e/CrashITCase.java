@@ -39,6 +39,7 @@ import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** However a run ends, the table is the report as of the mark, and the next run mends the rest. */
+@Tag("thorough")
 class CrashITCase {
     private static final int KILLS_PER_WAREHOUSE = Integer.getInteger("e2e.kills", 8) / 2;
     private static final int KILLS_IN_A_ROW = 10;
@@ -54,7 +55,6 @@ class CrashITCase {
     /** Each change adds a day, so a mark names one state of the report. */
     private final Map<String, List<String>> reportByMark = new HashMap<>(Map.of("none", List.of()));
 
-    @Tag("thorough")
     @Tag("kills")
     @ParameterizedTest
     @EnumSource
@@ -138,7 +138,6 @@ class CrashITCase {
         assertFinishedAndClearedUp();
     }
 
-    @Tag("thorough")
     @Test
     void databaseGoesAwayAtEachStepOfACommit() throws Exception {
         pipeline = new Pipeline(payroll, Warehouse.Kind.POSTGRESQL);
@@ -164,7 +163,6 @@ class CrashITCase {
     }
 
     /** The small disk exists only in a mount namespace of the run's own, which takes Linux. */
-    @Tag("thorough")
     @Test
     void spoolDiskIsFull() throws Exception {
         pipeline = new Pipeline(payroll, Warehouse.Kind.DUCKDB);

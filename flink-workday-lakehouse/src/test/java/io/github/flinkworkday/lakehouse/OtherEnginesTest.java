@@ -32,6 +32,7 @@ import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +71,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Between two loads someone else changes the table, and the next load is right or stops with the
  * cause.
  */
+@Tag("thorough")
 class OtherEnginesTest {
     @TempDir Path folder;
     @AutoClose private TestLake lake;

@@ -5,6 +5,7 @@ import io.github.flinkworkday.incremental.testing.Cluster;
 import io.github.flinkworkday.incremental.testing.Warnings;
 import io.github.flinkworkday.testing.Docs;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The recipes of the manual's page on marts, each with the change that once left it wrong. */
+@Tag("thorough")
 class MartsITCase extends SqlTestBase {
     private void follow(String... recipes) {
         Stream.of(recipes)

@@ -19,6 +19,7 @@ import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -49,6 +50,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Whatever a commit stores, Flink SQL reads back the same. Run with {@code -Dseeds=N} for more
  * values.
  */
+@Tag("thorough")
 class WholeRangeITCase extends SqlTestBase {
     private static final int ROWS = 120;
     private static final LocalDateTime FIRST = LocalDateTime.parse("0000-01-01T00:00");

@@ -5,6 +5,7 @@ import io.github.flinkworkday.simulator.SampleReport;
 import io.github.flinkworkday.simulator.Tenant;
 import io.github.flinkworkday.testing.Docs;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,6 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Replays what each release's own command line printed for its files, SQL and flags. A new release
  * starts its transcript as a list of commands, and {@code -Drecord.with=LAUNCHER} fills it in.
  */
+@Tag("thorough")
 class ReleasedCommandsITCase {
     private static final String PROMPT = "$ ";
     private static final Pattern FLAG =

@@ -5,6 +5,7 @@ import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.simulator.Request;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -24,6 +25,7 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
 
 /** Many reports in one run, under one budget. */
+@Tag("thorough")
 class WholeTenantITCase extends PipelineTestBase {
     @Test
     void aWrongPasswordIsSentOnceEvenIfXsdsAreServedToAnyone() {

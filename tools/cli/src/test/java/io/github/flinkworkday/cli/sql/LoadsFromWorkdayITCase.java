@@ -9,6 +9,7 @@ import io.github.flinkworkday.simulator.Tenant;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Loads in Flink SQL over a Workday table, whose two libraries meet only here. Dates count back
  * from today.
  */
+@Tag("thorough")
 class LoadsFromWorkdayITCase {
     private final LocalDate today = LocalDate.now(ZoneOffset.UTC);
     @TempDir Path folder;
