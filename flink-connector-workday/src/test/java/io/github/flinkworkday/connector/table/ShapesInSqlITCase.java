@@ -30,6 +30,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 class ShapesInSqlITCase {
     private static final String MONTH_ENDS =
             "SELECT Employee_ID || ' ' || CAST(as_of AS STRING) AS ID, Title FROM headcount";
+    // Flink 2.3 can't tell that an ID computed from the key's columns is a key too.
+    private static final String ON_CONFLICT_CHECK = "table.exec.sink.require-on-conflict";
 
     @RegisterExtension final Journal journal = new Journal();
     @RegisterExtension final PollingJob job = new PollingJob();
@@ -101,7 +103,11 @@ class ShapesInSqlITCase {
         assertThat(journal.tenant.requests()).hasSize(38);
 
         job.start(
-                polling(ddl.replace("2023-01-31", "add_months(current_date, -2)")), MONTH_ENDS, 2);
+                polling(ddl.replace("2023-01-31", "add_months(current_date, -2)")),
+                MONTH_ENDS,
+                2,
+                ON_CONFLICT_CHECK,
+                "false");
         job.awaitTable(List.of("A 01-31 Clerk", "A 02-28 Clerk", "B 02-28 Clerk"));
         headcount.hire(day("01-05"), worker("Late")).terminate(day("02-10"), "B");
         job.awaitTable(
@@ -120,6 +126,8 @@ class ShapesInSqlITCase {
                 polling(ddl.replace("2023-01-31", "2025-12-31")),
                 MONTH_ENDS,
                 1,
+                ON_CONFLICT_CHECK,
+                "false",
                 PollingITCase.RESTORE,
                 savepoint);
         job.awaitTable(List.of("A 01-31 Cook", "A 02-28 Cook", "A 2025-12-31 Clerk"));
@@ -131,7 +139,11 @@ class ShapesInSqlITCase {
         IntStream.range(0, 11)
                 .forEach(i -> headcount.hire(LocalDate.parse("2025-01-01"), worker("W" + i)));
         job.start(
-                polling(example("partitions").replace("2023-01-31", "2025-12-01")), MONTH_ENDS, 1);
+                polling(example("partitions").replace("2023-01-31", "2025-12-01")),
+                MONTH_ENDS,
+                1,
+                ON_CONFLICT_CHECK,
+                "false");
         job.awaitThat(() -> assertThat(job.table()).hasSize(33));
 
         headcount.atomically(

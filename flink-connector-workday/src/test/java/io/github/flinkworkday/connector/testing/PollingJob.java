@@ -67,8 +67,6 @@ public final class PollingJob implements AfterEachCallback {
             throws Exception {
         StreamExecutionEnvironment env = Cluster.env(parallelism, settings);
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
-        // Flink 2.3 can't tell that an ID computed from the key's columns is a key too.
-        tables.getConfig().set("table.exec.sink.require-on-conflict", "false");
         tables.executeSql(ddl);
         var table = tables.sqlQuery(query);
         DataStream<Row> changes =
