@@ -17,6 +17,7 @@ public final class Proxies {
         ProxyChoice choice = ProxyEnvironment.ofThisProcess().choose(url);
         String header = "Proxy-Authorization";
         return new OkHttpClient.Builder()
+                .addInterceptor(new InterruptInterceptor())
                 .proxy(choice.proxy)
                 .proxyAuthenticator(
                         (route, challenge) ->

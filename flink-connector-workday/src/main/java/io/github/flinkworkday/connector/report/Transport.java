@@ -71,6 +71,7 @@ public final class Transport implements Serializable {
     OkHttpClient newClient() {
         OkHttpClient.Builder client =
                 new OkHttpClient.Builder()
+                        .addInterceptor(new InterruptInterceptor())
                         .protocols(List.of(Protocol.HTTP_1_1))
                         // A redirect means maintenance, and following one could carry credentials
                         // away.

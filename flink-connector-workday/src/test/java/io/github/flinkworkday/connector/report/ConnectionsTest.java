@@ -14,11 +14,13 @@ import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.Tenant;
 
 import jdk.net.ExtendedSocketOptions;
+import okhttp3.Call;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.tls.HandshakeCertificates;
 import okhttp3.tls.HeldCertificate;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -84,6 +87,22 @@ class ConnectionsTest {
         }
 
         assertThat(tenant.requests()).hasSize(2);
+    }
+
+    /** Repeated, since on loopback the connection may be open before anyone waits for it. */
+    @RepeatedTest(10)
+    void anInterruptWhileConnectingIsAnOrdinaryFailureAndStaysSet() {
+        HttpUrl url = HttpUrl.get(tenant.baseUrl());
+        Call other = Proxies.clientFor(url).build().newCall(new Request.Builder().url(url).build());
+        try (ReportClient client = client(Map.of())) {
+            Thread.currentThread().interrupt();
+
+            assertThatThrownBy(() -> read(client)).isInstanceOf(RequestFailure.class);
+            assertThatThrownBy(other::execute).isInstanceOf(InterruptedIOException.class);
+            assertThat(Thread.currentThread().isInterrupted()).isTrue();
+        } finally {
+            Thread.interrupted();
+        }
     }
 
     @Test
