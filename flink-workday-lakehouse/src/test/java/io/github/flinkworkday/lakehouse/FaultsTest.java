@@ -75,10 +75,7 @@ class FaultsTest {
     void aCommitWhoseAnswerIsLostIsFoundInTheTable(Kind kind) throws Exception {
         begin(kind);
         Destination relayed = relay(kind == Kind.REST ? "uri" : "s3.endpoint");
-        String commit =
-                kind == Kind.REST
-                        ? "POST [^\\n]*/journal .*add-snapshot"
-                        : "PUT [^\\n]*\\d\\.json .*commitInfo";
+        String commit = commitRequest(kind);
         relay.stumbleAt(commit, true);
         assertThat(load(relayed, 2, "A 2 2", "B 2 2").rows())
                 .isEqualTo(new RowCounts(2, 1, 1, 0, 0));
@@ -126,6 +123,22 @@ class FaultsTest {
         assertThatThrownBy(() -> loadWith(() -> load(direct, 3), "C 2 2"))
                 .hasMessageContaining("Someone else has loaded");
         assertTable(AFTER, 3);
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            value = Kind.class,
+            names = {"REST", "DELTA_ON_S3"})
+    void aRivalJustAfterOneCommitStopsTheNext(Kind kind) throws Exception {
+        begin(kind);
+        Destination relayed = relay(kind == Kind.REST ? "uri" : "s3.endpoint");
+        relay.holdAnswerTo(commitRequest(kind), () -> load(direct, 5, "B 2 2"));
+        try (TableWriter writer = relayed.open(JOURNAL, Clock.systemUTC())) {
+            commit(writer, COLUMNS, upsert(), markAt(2), "A 2 2");
+            assertThatThrownBy(() -> commit(writer, COLUMNS, upsert(), markAt(3), "B 1 1"))
+                    .hasMessageContaining("Someone else has loaded");
+        }
+        assertTable(AFTER, 5);
     }
 
     /** A commit looks at its clock after it has read the table for the last time. */
@@ -224,6 +237,12 @@ class FaultsTest {
         assertThat(contents(direct))
                 .hasSize(rows.length + 1)
                 .contains(rows[0], rows[19_999], "x K9 y");
+    }
+
+    private static String commitRequest(Kind kind) {
+        return kind == Kind.REST
+                ? "POST [^\\n]*/journal .*add-snapshot"
+                : "PUT [^\\n]*\\d\\.json .*commitInfo";
     }
 
     private Destination relay(String property) throws IOException {

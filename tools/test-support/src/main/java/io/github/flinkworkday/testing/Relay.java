@@ -31,6 +31,7 @@ public final class Relay implements AutoCloseable {
     private volatile boolean staysAway;
     private volatile boolean afterItRan;
     private volatile boolean away;
+    private volatile Runnable atTheAnswer = this::goAway;
 
     /**
      * @param url of PostgreSQL, or of an HTTP server
@@ -55,6 +56,7 @@ public final class Relay implements AutoCloseable {
     public void goAwayAt(String sent, boolean whenAnswered) {
         staysAway = true;
         afterItRan = whenAnswered;
+        atTheAnswer = this::goAway;
         trigger = Pattern.compile(sent, Pattern.DOTALL);
     }
 
@@ -62,6 +64,16 @@ public final class Relay implements AutoCloseable {
     public void stumbleAt(String sent, boolean whenAnswered) {
         goAwayAt(sent, whenAnswered);
         staysAway = false;
+    }
+
+    /** Cuts nothing, but holds the answer back while something else happens, once. */
+    public void holdAnswerTo(String sent, Runnable meanwhile) {
+        goAwayAt(sent, true);
+        atTheAnswer =
+                () -> {
+                    trigger = null;
+                    meanwhile.run();
+                };
     }
 
     public boolean hasStumbled() {
@@ -126,7 +138,7 @@ public final class Relay implements AutoCloseable {
         private final Socket client;
         private final Socket upstream;
         private String recent = "";
-        private volatile boolean losesTheAnswer;
+        private volatile boolean awaitsTheAnswer;
 
         Link(Socket client, Socket upstream) throws IOException {
             this.client = client;
@@ -141,12 +153,13 @@ public final class Relay implements AutoCloseable {
             try (InputStream in = from.getInputStream()) {
                 for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
                     if (from == client && triggers(new String(buffer, 0, count, ISO_8859_1))) {
-                        losesTheAnswer = true;
+                        awaitsTheAnswer = true;
                         if (!afterItRan) {
                             goAway();
                         }
-                    } else if (from == upstream && losesTheAnswer) {
-                        goAway();
+                    } else if (from == upstream && awaitsTheAnswer) {
+                        awaitsTheAnswer = false;
+                        atTheAnswer.run();
                     }
                     bytesAnswered.addAndGet(from == upstream ? count : 0);
                     to.getOutputStream().write(buffer, 0, count);
