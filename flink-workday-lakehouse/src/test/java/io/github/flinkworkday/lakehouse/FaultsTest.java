@@ -74,7 +74,7 @@ class FaultsTest {
             names = {"REST", "DELTA_ON_S3"})
     void aCommitWhoseAnswerIsLostIsFoundInTheTable(Kind kind) throws Exception {
         begin(kind);
-        Destination relayed = relay(kind == Kind.REST ? "uri" : "s3.endpoint");
+        Destination relayed = relayCommits(kind);
         String commit = commitRequest(kind);
         relay.stumbleAt(commit, true);
         assertThat(load(relayed, 2, "A 2 2", "B 2 2").rows())
@@ -131,7 +131,7 @@ class FaultsTest {
             names = {"REST", "DELTA_ON_S3"})
     void aRivalJustAfterOneCommitStopsTheNext(Kind kind) throws Exception {
         begin(kind);
-        Destination relayed = relay(kind == Kind.REST ? "uri" : "s3.endpoint");
+        Destination relayed = relayCommits(kind);
         relay.holdAnswerTo(commitRequest(kind), () -> load(direct, 5, "B 2 2"));
         try (TableWriter writer = relayed.open(JOURNAL, Clock.systemUTC())) {
             commit(writer, COLUMNS, upsert(), markAt(2), "A 2 2");
@@ -243,6 +243,10 @@ class FaultsTest {
         return kind == Kind.REST
                 ? "POST [^\\n]*/journal .*add-snapshot"
                 : "PUT [^\\n]*\\d\\.json .*commitInfo";
+    }
+
+    private Destination relayCommits(Kind kind) throws IOException {
+        return relay(kind == Kind.REST ? "uri" : "s3.endpoint");
     }
 
     private Destination relay(String property) throws IOException {
