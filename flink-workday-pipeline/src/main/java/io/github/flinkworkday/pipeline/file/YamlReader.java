@@ -8,6 +8,7 @@ import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
 import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
@@ -37,6 +38,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 final class YamlReader {
     private static final int MOST_VALUES = 500_000;
     private static final int DEEPEST = 100;
+    private static final String NO_TAGS =
+            "YAML reads a leading ! as a tag. Put the value in single quotes.";
     private static final Pattern NULL = Pattern.compile("|~|null|Null|NULL");
 
     private final String file;
@@ -107,6 +110,9 @@ final class YamlReader {
             // The parser's words would quote what may be a password.
             problem = "this alias has no anchor before it";
             advice = "Put a value that starts with * in quotes.";
+        } else if (problem.contains("undefined tag handle")) {
+            // Likewise.
+            return new Place(file, line + 1).error(NO_TAGS);
         } else if (source.startsWith("```")) {
             problem = "it has a Markdown fence";
             advice = "Remove the lines that start with ```.";
@@ -125,8 +131,27 @@ final class YamlReader {
     }
 
     private Yaml document(String source) {
+        LoadSettings settings =
+                LoadSettings.builder()
+                        // With a smaller buffer the parser fails on a surrogate pair that straddles
+                        // two reads.
+                        .setBufferSize(source.length() + 1)
+                        .setCodePointLimit(Integer.MAX_VALUE)
+                        .setMaxAliasesForCollections(Integer.MAX_VALUE)
+                        .setSchema(new FailsafeSchema())
+                        .build();
+        StreamReader reader = new StreamReader(settings, source);
+        try {
+            return onlyDocumentOf(composerOf(settings, reader));
+        } catch (IllegalArgumentException escapeBeyondUnicode) {
+            throw new Place(file, reader.getLine() + 1)
+                    .error("This escape is no character. Put the value in single quotes.");
+        }
+    }
+
+    private Yaml onlyDocumentOf(Composer documents) {
         Yaml document = new Yaml.Empty(new Place(file, 0));
-        for (Composer documents = composerOf(source); documents.hasNext(); ) {
+        while (documents.hasNext()) {
             Yaml next = value(documents.next(), 0);
             if (document instanceof Yaml.Empty) {
                 document = next;
@@ -139,20 +164,11 @@ final class YamlReader {
         return document;
     }
 
-    private Composer composerOf(String source) {
-        LoadSettings settings =
-                LoadSettings.builder()
-                        // With a smaller buffer the parser fails on a surrogate pair that straddles
-                        // two reads.
-                        .setBufferSize(source.length() + 1)
-                        .setCodePointLimit(Integer.MAX_VALUE)
-                        .setMaxAliasesForCollections(Integer.MAX_VALUE)
-                        .setSchema(new FailsafeSchema())
-                        .build();
+    private Composer composerOf(LoadSettings settings, StreamReader reader) {
         // The library composes by recursion, and has no limit of its own on depth.
         return new Composer(
                 settings,
-                new ParserImpl(settings, new StreamReader(settings, source)) {
+                new ParserImpl(settings, reader) {
                     private int depth;
 
                     @Override
@@ -162,10 +178,22 @@ final class YamlReader {
                                 event instanceof CollectionStartEvent
                                         ? 1
                                         : event instanceof CollectionEndEvent ? -1 : 0;
-                        requireShallow(placeOf(event.getStartMark()), depth - 1);
+                        Place place = placeOf(event.getStartMark());
+                        requireShallow(place, depth - 1);
+                        // The library fails on such a tag without saying where.
+                        if (tagOf(event).filter(tag -> !tag.equals(tag.trim())).isPresent()) {
+                            throw place.error(NO_TAGS);
+                        }
                         return event;
                     }
                 });
+    }
+
+    private static Optional<String> tagOf(Event event) {
+        if (event instanceof CollectionStartEvent collection) {
+            return collection.getTag();
+        }
+        return event instanceof ScalarEvent scalar ? scalar.getTag() : Optional.empty();
     }
 
     private Yaml value(Node node, int depth) {
@@ -193,7 +221,7 @@ final class YamlReader {
 
     private static Yaml scalar(ScalarNode scalar, Place place) {
         if (!scalar.getTag().getValue().startsWith(Tag.PREFIX)) {
-            throw place.error("YAML reads a leading ! as a tag. Put the value in single quotes.");
+            throw place.error(NO_TAGS);
         }
         if (!UTF_8.newEncoder().canEncode(scalar.getValue())) {
             throw place.error(

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -391,6 +392,24 @@ class PipelineFileTest {
                 .isEqualTo("k\uD83D\uDE00");
         assertThatThrownBy(() -> read(null, Map.of("area", "k\uFFFD")))
                 .hasMessageContaining("--var: The value is not valid text");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "!hunter",
+                "!hunter%20",
+                "!hunter%0a [a]",
+                "!hunter%20 {a: b}",
+                "!hunter!2",
+                "\"hunter\\UFFFFFFFF\"",
+                "\"hunter\\U00110000\""
+            })
+    void aValueThatYamlTakesForATagOrAnEscapeIsPlacedAndNotQuoted(String value) {
+        assertThatThrownBy(() -> only("a: b\npassword: " + value + "\n\nc: d\n"))
+                .isInstanceOf(ExplainedException.class)
+                .hasMessageContainingAll("p.yml, line 2: ", "single quotes")
+                .hasMessageNotContaining("hunter");
     }
 
     @Test
