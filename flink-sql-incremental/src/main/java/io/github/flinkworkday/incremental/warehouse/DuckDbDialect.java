@@ -17,6 +17,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -29,6 +30,7 @@ import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -54,6 +56,8 @@ final class DuckDbDialect extends Dialect {
     /** The one instance to which temporary databases are attached. */
     private static final String IN_MEMORY = ":memory:flink-workday";
 
+    private static final Duration LONGEST_CLOSE = Duration.ofSeconds(30);
+
     private final String database;
     private final String file;
     private final Lock writer;
@@ -67,14 +71,7 @@ final class DuckDbDialect extends Dialect {
     }
 
     static Session connect(Warehouse warehouse, String address) throws SQLException {
-
-        Connection connection =
-                requireNonNull(
-                        new org.duckdb.DuckDBDriver()
-                                .connect(
-                                        "jdbc:duckdb:"
-                                                + (warehouse.isTemporary ? IN_MEMORY : address),
-                                        new Properties()));
+        Connection connection = open(warehouse.isTemporary ? IN_MEMORY : address);
         try (Statement statement = connection.createStatement()) {
 
             statement.execute("SET SESSION TimeZone = 'UTC'");
@@ -117,6 +114,27 @@ final class DuckDbDialect extends Dialect {
         } catch (SQLException | RuntimeException e) {
             connection.close();
             throw e;
+        }
+    }
+
+    /**
+     * For a moment after its last connection has ended, DuckDB refuses a file as still attached.
+     */
+    private static Connection open(String address) throws SQLException {
+        long deadline = System.nanoTime() + LONGEST_CLOSE.toNanos();
+        while (true) {
+            try {
+                return requireNonNull(
+                        new org.duckdb.DuckDBDriver()
+                                .connect("jdbc:duckdb:" + address, new Properties()));
+            } catch (SQLException e) {
+                if (!String.valueOf(e.getMessage()).contains("Unique file handle conflict")
+                        || System.nanoTime() - deadline > 0
+                        || Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+            }
         }
     }
 

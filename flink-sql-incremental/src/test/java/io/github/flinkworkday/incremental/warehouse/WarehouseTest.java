@@ -40,6 +40,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -60,6 +61,36 @@ class WarehouseTest {
 
     private static IncrementalLoadException failureOf(Runnable action) {
         return (IncrementalLoadException) catchThrowable(action::run);
+    }
+
+    /** An ATTACH elsewhere in the process holds the file just as a close that is under way does. */
+    @Test
+    void aFileThatThisProcessIsStillClosingIsWaitedFor() throws Exception {
+        Path file = folder.resolve("dw.duckdb");
+        FutureTask<Long> reading =
+                new FutureTask<>(
+                        () -> {
+                            try (Session session =
+                                    Warehouse.of("jdbc:duckdb:" + file, null, null).connect()) {
+                                return session.number("SELECT n FROM t");
+                            }
+                        });
+        Thread reader = new Thread(reading);
+
+        try (Session holder =
+                Warehouse.of("jdbc:duckdb:" + folder.resolve("other.duckdb"), null, null)
+                        .connect()) {
+            holder.execute(
+                    "ATTACH "
+                            + Sql.literal(file.toString())
+                            + "; CREATE TABLE dw.t AS SELECT 7 AS n");
+            reader.start();
+            while (reader.isAlive() && reader.getState() != Thread.State.TIMED_WAITING) {
+                Thread.yield();
+            }
+        }
+
+        assertThat(reading.get()).isEqualTo(7);
     }
 
     @Test
