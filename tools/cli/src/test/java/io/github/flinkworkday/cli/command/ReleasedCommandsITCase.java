@@ -91,7 +91,7 @@ class ReleasedCommandsITCase {
                     // A JSON object may gain fields, at its end.
                     String then = expected.get(line + 1);
                     assertThat(printed.get(line))
-                            .as(expected.get(0))
+                            .as(expected.get(0) + "\n" + result.err())
                             .matches(
                                     then.startsWith("{")
                                             ? Pattern.quote(then.substring(0, then.length() - 1))
