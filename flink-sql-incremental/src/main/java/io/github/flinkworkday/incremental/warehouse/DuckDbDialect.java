@@ -124,9 +124,7 @@ final class DuckDbDialect extends Dialect {
         long deadline = System.nanoTime() + LONGEST_CLOSE.toNanos();
         while (true) {
             try {
-                return requireNonNull(
-                        new org.duckdb.DuckDBDriver()
-                                .connect("jdbc:duckdb:" + address, new Properties()));
+                return openInTurn(address);
             } catch (SQLException e) {
                 if (!String.valueOf(e.getMessage()).contains("Unique file handle conflict")
                         || System.nanoTime() - deadline > 0
@@ -136,6 +134,12 @@ final class DuckDbDialect extends Dialect {
                 LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
             }
         }
+    }
+
+    /** Opened by several threads as it closes, a file can be left refusing all but one of them. */
+    private static synchronized Connection openInTurn(String address) throws SQLException {
+        return requireNonNull(
+                new org.duckdb.DuckDBDriver().connect("jdbc:duckdb:" + address, new Properties()));
     }
 
     @Override
