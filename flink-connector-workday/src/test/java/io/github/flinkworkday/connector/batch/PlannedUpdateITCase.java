@@ -96,7 +96,7 @@ class PlannedUpdateITCase {
     }
 
     @Test
-    void f55ARequestRepeatedAfterA401Counts() throws Exception {
+    void aRequestRepeatedAfterA401Counts() throws Exception {
         journal.useRefreshToken().tenant.faults().next(Fault.status(401));
         journal.tenant.tokenFaults().next(Fault.status(503), Fault.status(503));
         ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
@@ -108,7 +108,7 @@ class PlannedUpdateITCase {
 
     @ParameterizedTest
     @CsvSource({"400, 1", "401, 2", "429, 3"})
-    void f55AFailureTellsHowManyRequestsWereMade(int status, int requests) {
+    void aFailureTellsHowManyRequestsWereMade(int status, int requests) {
         journal.useRefreshToken()
                 .set("http.max-retries", "2")
                 .tenant
@@ -126,7 +126,7 @@ class PlannedUpdateITCase {
     }
 
     @Test
-    void f55TheStatusCountsRequestsBeforeAnySucceeds() throws Exception {
+    void theStatusCountsRequestsBeforeAnySucceeds() throws Exception {
         journal.tenant.faults().next(Fault.tooManyRequests(), Fault.stallBeforeHeaders());
         ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
         JobClient job = job(table, slice(table, "01-01", "01-05"), null).executeAsync();

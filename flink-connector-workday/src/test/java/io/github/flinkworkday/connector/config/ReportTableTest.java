@@ -168,7 +168,7 @@ class ReportTableTest {
     }
 
     @Test
-    void f53AUrlWithPlusForSpaceKeepsTheIdentityThatIsStored() {
+    void aUrlWithPlusForSpaceKeepsTheIdentityThatIsStored() {
         assertThat(
                         Tables.journal(
                                         "url",
@@ -185,7 +185,7 @@ class ReportTableTest {
         "https://t.example:8443/gateway/ccx/service/systemreport2/other/R, https://t.example:8443/other",
         "https://t.example/ccx/service/customreport2/isu/R, https://t.example"
     })
-    void f53ATenantIsItsOriginAndItsName(String url, String tenant) {
+    void aTenantIsItsOriginAndItsName(String url, String tenant) {
         assertThat(Tables.journal("url", url).endpoint.url.tenant()).isEqualTo(tenant);
     }
 
@@ -205,7 +205,7 @@ class ReportTableTest {
     http.proxy          | ${env:CANARY}                      | 'http.proxy' holds a reference
     http.trust-store    | ${file:CANARY}                     | 'http.trust-store' holds a reference
     """)
-    void f44AReferenceIsNeverTakenForText(String key, String value, String message) {
+    void aReferenceIsNeverTakenForText(String key, String value, String message) {
         WorkdayException error = Cluster.errorOf(() -> Tables.journal(key, value));
 
         assertThat(error).hasMessageStartingWith(message).hasMessageNotContaining("CANARY");
@@ -214,14 +214,14 @@ class ReportTableTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"prompt.Company", "split.values", "password", "hash-secret", "url"})
-    void f38AnOptionWithHalfACharacterIsRefused(String key) {
+    void anOptionWithHalfACharacterIsRefused(String key) {
         assertThatThrownBy(() -> Tables.journal(key, "CANARY\ud83d"))
                 .hasMessageContaining("has half a character")
                 .hasMessageNotContaining("CANARY");
     }
 
     @Test
-    void f38SoIsAnExpressionInTheUrlBesideBytesThatAreNotUtf8() {
+    void anExpressionInTheUrlBesideBytesThatAreNotUtf8IsRefused() {
         assertThatThrownBy(
                         () -> Tables.journal("url", Tables.URL + "?Note=caf%E9+{current_date()}"))
                 .hasMessageContaining("not valid UTF-8");

@@ -39,7 +39,7 @@ class InvalidTextTest {
 
     @ParameterizedTest
     @EnumSource(Format.class)
-    void f38TwoKeysWithHalfACharacterDoNotBecomeOne(Format format) {
+    void twoKeysWithHalfACharacterDoNotBecomeOne(Format format) {
         journal.add("whole😀?", "03-01", 1)
                 .add("k\ud83d", "03-02", 1)
                 .add("k\ud83e", "03-02", 1)
@@ -60,7 +60,7 @@ class InvalidTextTest {
     }
 
     @Test
-    void f38RawIsRefusedTooAndLeavingTheColumnOutMendsIt() {
+    void rawIsRefusedTooAndLeavingTheColumnOutMendsIt() {
         journal.report.add(Journal.row("A", "03-02", 1).with("Memo", "cut \ud83d"));
 
         WorkdayException error =
@@ -97,7 +97,7 @@ class InvalidTextTest {
     CSV  | ,"a; #",                                      | Tags has
     CSV  | ,,CANARY#                                     | Secret has
     """)
-    void f38TheErrorNamesRowAndColumn(ReportFormat format, String fields, String named) {
+    void theErrorNamesRowAndColumn(ReportFormat format, String fields, String named) {
         List<String> forms =
                 new ArrayList<>(
                         Stream.of(
@@ -142,7 +142,7 @@ class InvalidTextTest {
     }
 
     @Test
-    void f38ANameInAHeaderOrASchemaIsRefused() {
+    void anInvalidNameInAHeaderOrASchemaIsRefused() {
         assertThatThrownBy(
                         () ->
                                 Decoding.of("ID STRING")

@@ -60,7 +60,7 @@ class ConnectionsTest {
 
     @ParameterizedTest
     @EnumSource(Closing.class)
-    void f46AClosedConnectionCostsNoRetryAndNoSecondRun(Closing closing) throws Exception {
+    void aClosedConnectionCostsNoRetryAndNoSecondRun(Closing closing) throws Exception {
         journal.useRefreshToken();
         tenant.closeConnections(closing);
         try (ReportClient client = client(Map.of())) {
@@ -78,7 +78,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f46NorDoesOneThatWasClosedWhileIdle() throws Exception {
+    void aConnectionClosedWhileIdleCostsNoRetry() throws Exception {
         tenant.closeIdleConnections(Duration.ofMillis(1));
         try (ReportClient client = client(Map.of())) {
             read(client);
@@ -106,7 +106,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f46AJobNeedsNoRetryAndWarnsOfNothing() {
+    void aJobWhoseConnectionsAreClosedNeedsNoRetryAndWarnsOfNothing() {
         tenant.closeConnections(Closing.SILENT);
         journal.add("B", "03-09", 2).set("scan.window-size", "3 d", "http.max-retries", "0");
         try (LogCapture log = LogCapture.ofConnector()) {
@@ -117,7 +117,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f46ARequestThatTheServerTookIsNeverRepeatedUncounted() throws Exception {
+    void aRequestThatTheServerTookIsNeverRepeatedUncounted() throws Exception {
         tenant.faults()
                 .next(
                         Fault.none(),
@@ -134,7 +134,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f46AMalformedBodyIsNoticedTheSecondTime() {
+    void aMalformedBodyIsNoticedTheSecondTime() {
         tenant.closeConnections(Closing.SILENT)
                 .faults()
                 .always(Fault.status(200, "{\"Report_Entry\":[oops]}" + " ".repeat(20_000)));
@@ -146,7 +146,7 @@ class ConnectionsTest {
 
     @ParameterizedTest
     @CsvSource({"false, false", "true, false", "false, true", "true, true"})
-    void f47ASilentConnectionIsProbedEveryMinute(boolean tls, boolean proxied) throws Exception {
+    void aSilentConnectionIsProbedEveryMinute(boolean tls, boolean proxied) throws Exception {
         try (Tenant server = start(tls);
                 TunnelProxy proxy = new TunnelProxy(server.port(), "guard:pass")) {
             List<Object> options = new ArrayList<>();
@@ -187,7 +187,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f47ASnapshotPastTheTimeoutIsTriedTwice() {
+    void aSnapshotPastTheTimeoutIsTriedTwice() {
         journal.asSnapshot().set("http.request-timeout", "200 ms");
         tenant.faults().always(Fault.stallBeforeHeaders());
 
@@ -204,7 +204,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f47SoAreATokenAndASchemaForWhichNoWindowIsHalved() {
+    void aTokenAndASchemaPastTheTimeoutAreTriedTwiceAndHalveNoWindow() {
         journal.set("http.request-timeout", "200 ms");
         tenant.faults().always(Fault.stallBeforeHeaders());
         tenant.tokenFaults().always(Fault.stallMidBody());
@@ -223,7 +223,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f47AStalledBodyAndASilentHandshakeNameTheirOptions() throws IOException {
+    void aStalledBodyAndASilentHandshakeNameTheirOptions() throws IOException {
         journal.set("http.max-retries", "0", "http.stall-timeout", "100 ms");
         tenant.faults().always(Fault.stallMidBody());
         assertThat(errorOf(() -> journal.inspect(Journal.COLUMNS)))
@@ -250,7 +250,7 @@ class ConnectionsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"})
-    void f47TheEnvironmentsProxyServesReportsAndTokens(String variable) throws Exception {
+    void theEnvironmentsProxyServesReportsAndTokens(String variable) throws Exception {
         try (Tenant server = start(variable.length() == "HTTPS_PROXY".length());
                 TunnelProxy proxy = new TunnelProxy(server.port(), "guard:p@ss")) {
             journal.useRefreshToken();
@@ -310,7 +310,7 @@ class ConnectionsTest {
     https://[2001:db8::1]        | no_proxy=[2001:db8::1]           | false
     https://wd.acme.example      | https.proxyHost=java.example     | false
     """)
-    void f47TheVariableYieldsToExceptionsAndToJavasSettings(
+    void theVariableYieldsToExceptionsAndToJavasSettings(
             String url, String setting, boolean proxied) {
         Map<String, String> variables = new HashMap<>(Map.of("HTTPS_PROXY", "proxy.example:3128"));
         Properties java = new Properties();
@@ -326,7 +326,7 @@ class ConnectionsTest {
     }
 
     @Test
-    void f47AVariableThatIsNoHttpProxyIsNamedAndNotShown() {
+    void aVariableThatIsNoHttpProxyIsNamedAndNotShown() {
         try (ReportClient client =
                 client(Map.of("HTTP_PROXY", "socks5://guard:CANARY@127.0.0.1:" + tenant.port()))) {
             assertThat(errorOf(() -> read(client)))

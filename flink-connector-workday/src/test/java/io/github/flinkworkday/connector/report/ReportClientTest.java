@@ -396,7 +396,7 @@ class ReportClientTest {
     }
 
     @Test
-    void f53OneOfWorkdaysOwnReportsFindsItsTokenEndpoint() {
+    void oneOfWorkdaysOwnReportsFindsItsTokenEndpoint() {
         Report leave =
                 tenant.addReport(
                         Report.named("All_Leave")
@@ -424,7 +424,7 @@ class ReportClientTest {
     {timestamp("2026-03-09T12:00:00+01:00")}                | 2026-03-09T04:00:00-07:00
     a+interval+{{b+interval}}+{date_sub(current_date(),+7)} | a interval {b interval} 2026-03-03
     """)
-    void f53APlusInBracesIsASignWhereASpaceMakesNoSense(String pasted, String sent) {
+    void aPlusInBracesIsASignWhereASpaceMakesNoSense(String pasted, String sent) {
         journal.set("url", journal.report.url() + "&Day=" + pasted);
 
         read();

@@ -31,7 +31,7 @@ class SecretTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
-    void f38AFileIsReadAsItsByteOrderMarkSays(String charset) throws IOException {
+    void aFileIsReadAsItsByteOrderMarkSays(String charset) throws IOException {
         Path file =
                 Files.write(
                         folder.resolve("secret"),
@@ -51,7 +51,7 @@ class SecretTest {
                 "fffe6b",
                 "fffe00003dd80000"
             })
-    void f38AFileWithInvalidBytesIsNamed(String hex) throws IOException {
+    void aFileWithInvalidBytesIsNamed(String hex) throws IOException {
         Path file = Files.write(folder.resolve("secret"), HexFormat.of().parseHex(hex));
         journal.set("hash-columns", "ID", "hash-secret", "${file:" + file + "}");
 
@@ -61,7 +61,7 @@ class SecretTest {
     }
 
     @Test
-    void f38SoIsAVariableThatJavaCouldNotDecode() {
+    void aVariableThatJavaCouldNotDecodeIsNamed() {
         assertThat(
                         errorOf(
                                 () ->
@@ -72,7 +72,7 @@ class SecretTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"pa$$word", "a${b", "${", "x${env:HOME}", "${a:b}c", "${!}"})
-    void f44APasswordThatMerelyContainsADollarOrBraceIsSent(String password) {
+    void aPasswordThatMerelyContainsADollarOrBraceIsSent(String password) {
         tenant.signIn().changePassword(password);
         journal.set("password", password, "prompt.Note", "${current_date()} ${{x}}");
 
@@ -81,7 +81,7 @@ class SecretTest {
     }
 
     @Test
-    void f55ARotatedTokenIsWrittenBackForThisProcessAndTheNext() throws IOException {
+    void aRotatedTokenIsWrittenBackForThisProcessAndTheNext() throws IOException {
         Path file = rotatingTokenInAFile("rw-r-----");
         Path link = Files.createSymbolicLink(folder.resolve("link"), file.getFileName());
         journal.set("oauth.refresh-token", "${file:" + link + "}", "scan.window-size", "1 d");
@@ -105,7 +105,7 @@ class SecretTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void f55OneThatCannotBeWrittenGetsOneWarning(boolean literal) throws IOException {
+    void aRotatedTokenThatCannotBeWrittenGetsOneWarning(boolean literal) throws IOException {
         Path file = rotatingTokenInAFile("r--------");
         String first = tenant.signIn().refreshToken();
         journal.set("oauth.refresh-token", literal ? first : "${file:" + file + "}");
@@ -126,7 +126,7 @@ class SecretTest {
     }
 
     @Test
-    void f55ATokenThatDoesNotRotateIsLeftAlone() throws IOException {
+    void aTokenThatDoesNotRotateIsLeftAlone() throws IOException {
         journal.set("oauth.refresh-token", "${file:" + rotatingTokenInAFile("r--------") + "}");
         tenant.signIn().rotateRefreshTokens(false);
 

@@ -48,7 +48,7 @@ class NearNamesTest {
 
     @ParameterizedTest
     @EnumSource(Format.class)
-    void f43ANameThatChangesOnlyInCaseIsTheSameField(Format format) throws Exception {
+    void aNameThatChangesOnlyInCaseIsTheSameField(Format format) throws Exception {
         serve(
                 format,
                 Report.named("R")
@@ -70,7 +70,7 @@ class NearNamesTest {
 
     @ParameterizedTest
     @EnumSource(Format.class)
-    void f43TwoFieldsOfOneResponseStayTwoWhicheverComesFirst(Format format) throws Exception {
+    void twoFieldsOfOneResponseStayTwoWhicheverComesFirst(Format format) throws Exception {
         serve(format, twins().row("A", "n/a", null).row("B", "7", 2).row("C", "8", null))
                 .enable(Quirk.NO_SCHEMA);
 
@@ -83,7 +83,7 @@ class NearNamesTest {
     }
 
     @Test
-    void f43SoDoTwoFieldsOfAGroup() throws Exception {
+    void twoFieldsOfAGroupStayTwoWhicheverComesFirst() throws Exception {
         serve(
                 Format.JSON,
                 Report.named("R")
@@ -96,7 +96,7 @@ class NearNamesTest {
     }
 
     @Test
-    void f43TheSchemaTellsTwinsApartWhenOneIsEmptyAndIsAskedOnce() {
+    void theSchemaTellsTwinsApartWhenOneIsEmptyAndIsAskedOnce() {
         Report report =
                 serve(
                         Format.JSON,
@@ -123,7 +123,7 @@ class NearNamesTest {
     }
 
     @Test
-    void f43AValueThatDoesNotFitIsStillAnError() {
+    void aValueThatDoesNotFitIsStillAnError() {
         serve(Format.JSON, twins().row("A", "n/a", null).row("B", "7", null)).dropColumn("Amount");
 
         assertThatThrownBy(() -> read("ID STRING, Amount INT"))
@@ -134,7 +134,7 @@ class NearNamesTest {
     @EnumSource(
             value = Format.class,
             names = {"JSON", "CSV"})
-    void f43AFieldThatIsLeftOutOnPurposeFillsNoColumn(Format format) throws Exception {
+    void aFieldThatIsLeftOutOnPurposeFillsNoColumn(Format format) throws Exception {
         serve(format, twins().row("A", "7", null)).dropColumn("Amount").enable(Quirk.NO_SCHEMA);
 
         assertThat(read("ID STRING, Amount INT", "amount")).containsExactly("A null");
@@ -143,7 +143,7 @@ class NearNamesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"CSV_SPACE_AFTER_COMMA", "CSV_LABELS", "CSV_SPACE_AFTER_COMMA CSV_LABELS"})
-    void f43CsvWithSpacesOrLabelsReadsAsTheCleanFile(String quirks) throws Exception {
+    void csvWithSpacesOrLabelsReadsAsTheCleanFile(String quirks) throws Exception {
         String columns = "ID STRING, Journal_Date DATE, Long_Memo STRING, Amount INT";
         Report report =
                 serve(
@@ -163,7 +163,7 @@ class NearNamesTest {
     }
 
     @Test
-    void f43LabelsThatFitNoColumnAreNamed() throws Exception {
+    void labelsThatFitNoColumnAreNamed() throws Exception {
         journal.set(
                 "url",
                 tenant.addSavedReport(

@@ -439,7 +439,7 @@ class SingleUpdateITCase {
     }
 
     @Test
-    void f40AnInitialOffsetPullsARollingStartBackAndTheLookbackApplies() {
+    void anInitialOffsetPullsARollingStartBackAndTheLookbackApplies() {
         journal.add("A", "01-30", 1)
                 .add("B", "02-03", 2)
                 .add("C", "03-09", 3)

@@ -77,7 +77,7 @@ class RemediesITCase extends SqlTestBase {
 
     @ParameterizedTest
     @ValueSource(strings = {"TRUNCATE TABLE t", "DELETE FROM t"})
-    void f36ALoadIntoAnEmptiedTableWarnsAndNamesTheReset(String emptying) {
+    void aLoadIntoAnEmptiedTableWarnsAndNamesTheReset(String emptying) {
         db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1)");
         define("(id INT PRIMARY KEY NOT ENFORCED)", "");
         load("t");
@@ -98,7 +98,7 @@ class RemediesITCase extends SqlTestBase {
     }
 
     @Test
-    void f39NoStatementTakesANameOfOurs() {
+    void noStatementTakesANameOfOurs() {
         db.execute("CREATE TABLE src (id int, c int)");
         define("", "");
         assertRemedy(

@@ -37,7 +37,7 @@ class SilentLossesITCase extends SqlTestBase {
     }
 
     @Test
-    void f38HalfACharacterStopsALoad() {
+    void halfACharacterStopsALoad() {
         db.execute("CREATE TABLE stored (id int, k text); INSERT INTO stored VALUES (7, 'k')");
         sql(
 """
@@ -51,7 +51,7 @@ CREATE TABLE t WITH ('load.kind' = 'stage', 'load.cursor' = 'id', 'load.from' = 
     }
 
     @Test
-    void f38HalfACharacterInADefinitionIsRefusedOrKept() {
+    void halfACharacterInADefinitionIsRefusedOrKept() {
 
         assertThatThrownBy(() -> sql("CREATE TABLE `u\uD83D` (id INT)"))
                 .hasStackTraceContaining("half a character");
@@ -68,7 +68,7 @@ CREATE TABLE t WITH ('load.kind' = 'stage', 'load.cursor' = 'id', 'load.from' = 
 
     @ParameterizedTest
     @ValueSource(strings = {"'pit.satellites' = 'sat'", "'pit.satellites' = 'seen'"})
-    void f41APitPointsAtNoVersionOnceTheLastHasEnded(String options) {
+    void aPitPointsAtNoVersionOnceTheLastHasEnded(String options) {
         db.execute(
                 "CREATE TABLE src (id text, pay int, gone boolean, c int); INSERT INTO src VALUES ('E', 1, false, 1)");
         sql(
@@ -100,7 +100,7 @@ CALL sys.run_all();"""
     }
 
     @Test
-    void f42AnOverrideForNobodyStopsTheLoadAndIsNamed() {
+    void anOverrideForNobodyStopsTheLoadAndIsNamed() {
         db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1), (2, 2)");
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.cursor' = 'c', 'dataflow.a.from' = 'src', 'dataflow.old.from' = 'src');\nALTER TABLE t RESET ('dataflow.old.from')");
@@ -124,7 +124,7 @@ CALL sys.run_all();"""
     }
 
     @Test
-    void f43AFieldThatASourceSpellsInAnotherCaseIsTheSame() {
+    void aFieldThatASourceSpellsInAnotherCaseIsTheSame() {
         sql(
 """
 CREATE VIEW src AS SELECT 1 AS C, ARRAY[CAST(ROW('x') AS ROW<CODE STRING>)] AS G;
@@ -135,7 +135,7 @@ ALTER TABLE t MODIFY g ARRAY<ROW<Code STRING>>;""");
     }
 
     @Test
-    void f55WhereFlinkAllowsOneJobNoLoadPassesForDone() {
+    void whereFlinkAllowsOneJobNoLoadPassesForDone() {
         db.execute("CREATE TABLE src (c int); INSERT INTO src VALUES (1)");
         for (String table : List.of("a", "b")) {
             sql(

@@ -241,7 +241,7 @@ class WholeRangeITCase extends SqlTestBase {
 
     @ParameterizedTest
     @MethodSource("seeds")
-    void f50EveryValueComesBackAloneAndNested(int seed) {
+    void everyValueComesBackAloneAndNested(int seed) {
         random = new Random(seed);
         if (db.isPostgres()) {
             db.execute("ALTER DATABASE " + db.postgres().name() + " SET extra_float_digits = 0");
@@ -305,7 +305,7 @@ class WholeRangeITCase extends SqlTestBase {
     /** A mark is a literal in Flink SQL, which the planner hands on as one in the warehouse's. */
     @ParameterizedTest
     @ValueSource(strings = {"DATE", "TIMESTAMP_LTZ(6)", "DECIMAL(38, 38)", "STRING"})
-    void f50EveryValueIsABoundOfKeysMarksAndFilters(String type) {
+    void everyValueIsABoundOfKeysMarksAndFilters(String type) {
         List<Object> values =
                 IntStream.range(0, EDGES.size())
                         .mapToObj(generators().get(type))
@@ -346,7 +346,7 @@ class WholeRangeITCase extends SqlTestBase {
     }
 
     @Test
-    void f50ALookbackMayReachBeforeTheFirstYear() {
+    void aLookbackMayReachBeforeTheFirstYear() {
         store("src", "c DATE", List.of(Row.of(1, LocalDate.of(0, 1, 1))));
         sql(
                 "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'c', 'load.lookback' = '30 d')");
@@ -357,7 +357,7 @@ class WholeRangeITCase extends SqlTestBase {
     }
 
     @Test
-    void f50WhatCouldNotBeReadBackIsNotStored() {
+    void whatCouldNotBeReadBackIsNotStored() {
         assertRemedy(
                 Remedy.REPLACE_VALUE,
                 "c",

@@ -30,7 +30,7 @@ class EmptiedTableTest extends CommitTestBase {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void f36OnlySomeoneElseEmptiesATable(boolean firstRelease) {
+    void onlySomeoneElseEmptiesATable(boolean firstRelease) {
         commit(upTo(1));
         assertThat(wasEmptied(firstRelease)).as("never filled").isFalse();
         commit(upTo(2), "a|1|1", "b|2|1");
@@ -48,7 +48,7 @@ class EmptiedTableTest extends CommitTestBase {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void f36SoftDeletedRowsAreRowsToo(boolean firstRelease) {
+    void softDeletedRowsAreRowsToo(boolean firstRelease) {
         commit(upsert().softDeletes(), "a|1|1");
         commit(upsert().softDeletes().deleteMissing(Scope.ALL));
         assertThat(wasEmptied(firstRelease)).isFalse();
@@ -57,7 +57,7 @@ class EmptiedTableTest extends CommitTestBase {
     }
 
     @Test
-    void f36ARestartedMarkMayBeLowerAndKeepsRowsAndProperties() {
+    void aRestartedMarkMayBeLowerAndKeepsRowsAndProperties() {
         commit(bookmark(new DateType(), day(9), Map.of("kept", "yes")), "a|9|1");
         commit(
                 new Bookmark("load", new DateType(), upTo(2).advances, true, Map.of("kept", "yes")),
@@ -71,7 +71,7 @@ class EmptiedTableTest extends CommitTestBase {
     }
 
     @Test
-    void f55AShareOfOneAllowsEmptyingATable() {
+    void aShareOfOneAllowsEmptyingATable() {
         for (Merge.Builder emptying : List.of(upsert(), upsert().refresh(Merge.Refresh.FULL))) {
             commit(upsert(), "a|1|1");
             assertThat(

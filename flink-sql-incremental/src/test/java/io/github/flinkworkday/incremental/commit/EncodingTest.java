@@ -44,7 +44,7 @@ class EncodingTest {
     }
 
     @Test
-    void f49TextThatLatin1LacksIsRefusedByRowAndColumn(@TempDir Path folder) throws SQLException {
+    void textThatLatin1LacksIsRefusedByRowAndColumn(@TempDir Path folder) throws SQLException {
         try (TestWarehouse db =
                 new TestWarehouse(TestPostgres.createEncoded("LATIN1"), false, folder)) {
             Map<String, Row> faults =
@@ -112,7 +112,7 @@ class EncodingTest {
     }
 
     @Test
-    void f49SqlAsciiHoldsAnyText(@TempDir Path folder) throws SQLException {
+    void sqlAsciiHoldsAnyText(@TempDir Path folder) throws SQLException {
         try (TestWarehouse db =
                 new TestWarehouse(TestPostgres.createEncoded("SQL_ASCII"), false, folder)) {
             load(db, CommitTestBase.internal(TYPE, Row.of("a", "東😀", Map.of("😀", "東😀"))));

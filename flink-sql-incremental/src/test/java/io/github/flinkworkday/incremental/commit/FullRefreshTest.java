@@ -49,7 +49,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37SoftDeletedRowsAndAPersonsColumnOutlastNewDroppedAndRetypedColumns() {
+    void softDeletedRowsAndAPersonsColumnOutlastNewDroppedAndRetypedColumns() {
         annotate();
         commit(soft("id").refresh(Merge.Refresh.FULL), "a|1|5", "b|2|2");
         assertThat(annotated("v"))
@@ -70,7 +70,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37OnlyValuesThatStayMustFitANewType() {
+    void onlyValuesThatStayMustFitANewType() {
         String text = "id STRING, v STRING";
         String number = "id STRING, v DECIMAL(9, 2)";
         commitAs(text, soft("id"), "a|n/a", "b|n/a", "gone|10");
@@ -106,7 +106,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37RowsAreMatchedUnderANewKeyOrItsNewType() {
+    void rowsAreMatchedUnderANewKeyOrItsNewType() {
         annotate();
         commit(soft("v").refresh(Merge.Refresh.FULL), "null|1|1", "b|2|2");
         commitAs(
@@ -139,7 +139,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37AKeyThatDoesNotFitItsNewTypeCostsNoNote() {
+    void aKeyThatDoesNotFitItsNewTypeCostsNoNote() {
         commit(upsert(), "1|1|1", "n/a|1|1");
         String columns = "id INT, d DATE, v INT";
         db.execute("ALTER TABLE t ADD COLUMN note text; UPDATE t SET note = 'kept'");
@@ -153,7 +153,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37ARebuildKeepsOnlyAPersonsColumn() {
+    void aRebuildKeepsOnlyAPersonsColumn() {
         annotate();
         commitAs(
                 "id STRING, d DATE, v STRING",
@@ -163,7 +163,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37AHistoryBeginsWithTheRowsThatWereThere() {
+    void aHistoryBeginsWithTheRowsThatWereThere() {
         annotate();
         commit(Merge.of(WriteMode.HISTORY, KEY).refresh(Merge.Refresh.FULL), "a|1|5");
         commit(Merge.of(WriteMode.HISTORY, KEY), "a|1|6");
@@ -173,7 +173,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37AFieldThatLeavesAGroupLeavesSoftDeletedRowsToo() {
+    void aFieldThatLeavesAGroupLeavesSoftDeletedRowsToo() {
         commitRows(
                 "id STRING, g ARRAY<ROW<a INT, secret STRING>>",
                 soft("id"),
@@ -190,7 +190,7 @@ class FullRefreshTest extends CommitTestBase {
     @ParameterizedTest
     @ValueSource(
             strings = {"id STRING, v INT, extra INT", "id STRING, v STRING", "id STRING, v BIGINT"})
-    void f37AnOpenReaderSeesTheOldRows(String columns) throws SQLException {
+    void anOpenReaderSeesTheOldRows(String columns) throws SQLException {
         commit(upsert(), "a|1|1", "b|2|2");
         db.execute("CREATE TABLE other AS SELECT 1 AS n");
         Merge.Builder commit =
@@ -210,7 +210,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f37IndexesGrantsAndViewsStay() {
+    void indexesGrantsAndViewsOutlastARefresh() {
         annotate();
         db.execute(
                 "CREATE VIEW notes AS SELECT id, note FROM %s.t; CREATE INDEX by_v ON t (v); CREATE INDEX by_note ON t (note); CREATE INDEX by_d ON t (d)"
@@ -241,7 +241,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f50AHistoryWhoseOldVersionsLackItsNewKeyShowsNone() {
+    void aHistoryWhoseOldVersionsLackItsNewKeyShowsNone() {
         commit(Merge.of(WriteMode.HISTORY, KEY), "a|1|1");
         commitAs(
                 "id STRING, line INT",
@@ -265,7 +265,7 @@ class FullRefreshTest extends CommitTestBase {
 
     @ParameterizedTest
     @EnumSource(names = {"UPSERT", "HISTORY"})
-    void f43ANameThatChangesOnlyInCaseIsTheSameAtAnyDepth(WriteMode mode) {
+    void aNameThatChangesOnlyInCaseIsTheSameAtAnyDepth(WriteMode mode) {
         String before =
                 "Id STRING, Mémo STRING, Lines ARRAY<ROW<Été STRING, Sub MAP<STRING, ROW<Code INT>>>>";
         String after =
@@ -320,7 +320,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f43AFullRefreshTakesTheNewSpellingAndKeepsTheValues() {
+    void aFullRefreshTakesTheNewSpellingAndKeepsTheValues() {
         commitRows("Id STRING, G ROW<É INT>", soft("Id"), Row.of("gone", Row.of(1)));
         commitRows(
                 "ID STRING, g ROW<é INT>",
@@ -331,7 +331,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void f43TwoNamesThatALoadTellsApartStayApart() {
+    void twoNamesThatALoadTellsApartStayApart() {
         commitAs("id STRING, Été STRING", upsert(), "a|1");
         commitAs("id STRING, été STRING, Été STRING", upsert(), "a|2|1");
         assertThat(read("Été", "été")).containsExactly("[1, 2]");

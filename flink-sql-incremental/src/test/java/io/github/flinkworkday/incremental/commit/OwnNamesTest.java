@@ -26,7 +26,7 @@ class OwnNamesTest extends CommitTestBase {
     }
 
     @Test
-    void f39NoTableTakesTheNameOfALogInEitherOrder() {
+    void noTableTakesTheNameOfALogInEitherOrder() {
         refresh("x");
         assertRemedy(
                 Remedy.RENAME_TABLE,
@@ -46,7 +46,7 @@ class OwnNamesTest extends CommitTestBase {
     }
 
     @Test
-    void f39ALogThatAppearsDuringAFirstLoadIsNotOverwritten() {
+    void aLogThatAppearsDuringAFirstLoadIsNotOverwritten() {
         try (TableLoad load = TableLoad.begin(db.warehouse(), table().log(), CLOCK);
                 ScratchTable scratch = fill(load.session(), COLUMNS, "a|1|1")) {
             commit(upTo(5));
@@ -62,7 +62,7 @@ class OwnNamesTest extends CommitTestBase {
     }
 
     @Test
-    void f39ATableUnderTheNameOfADroppedLogIsNotDroppedInItsPlace() {
+    void aTableUnderTheNameOfADroppedLogIsNotDroppedInItsPlace() {
         refresh("x");
         db.execute("DROP TABLE x; DROP TABLE x_inc");
         refresh("x_inc");
@@ -76,14 +76,14 @@ class OwnNamesTest extends CommitTestBase {
 
     @ParameterizedTest
     @ValueSource(strings = {"_incremental_tables", "_workday_runs", "x_increment_source"})
-    void f39OurOtherNamesAreRefused(String name) {
+    void ourOtherNamesAreRefused(String name) {
         assertRemedy(Remedy.RENAME_TABLE, null, () -> refresh(inAnyCase(name)), "are kept for");
         assertThat(db.tables(schema)).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"_workday_x", "x_increment_source"})
-    void f39ATableThatAlreadyHasSuchANameKeepsWorking(String name) {
+    void aTableThatAlreadyHasSuchANameKeepsWorking(String name) {
         refresh("x");
         db.execute(
                 "ALTER TABLE x RENAME TO %1$s; DROP TABLE x_inc; UPDATE _incremental_tables SET table_name = '%1$s'"

@@ -105,7 +105,7 @@ class PostgresAsRunTest {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "POOLED"})
-    void f48NoTimeOutCountsTheWaitForASource(Engine engine) throws Exception {
+    void noTimeOutCountsTheWaitForASource(Engine engine) throws Exception {
         open(
                 engine,
                 "statement_timeout = '2s'",
@@ -151,7 +151,7 @@ class PostgresAsRunTest {
     }
 
     @Test
-    void f48BehindATransactionPoolerLoadsExcludeEachOtherAndLeaveNothing() throws Exception {
+    void behindATransactionPoolerLoadsExcludeEachOtherAndLeaveNothing() throws Exception {
         open(
                 Engine.POOLED,
                 "TimeZone = 'Asia/Tokyo'",
@@ -219,7 +219,7 @@ class PostgresAsRunTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"session", "transaction"})
-    void f48ALoadOutlastsAPoolerThatDropsItsIdleConnections(String mode) throws Exception {
+    void aLoadOutlastsAPoolerThatDropsItsIdleConnections(String mode) throws Exception {
         open(Engine.POSTGRES);
         try (TestPgBouncer pooler =
                 new TestPgBouncer(db.postgres(), folder, "pool_mode = " + mode)) {
@@ -237,7 +237,7 @@ class PostgresAsRunTest {
     }
 
     @Test
-    void f48AFullPoolIsWorthTryingAgain() throws Exception {
+    void aFullPoolIsWorthTryingAgain() throws Exception {
         open(Engine.POSTGRES);
         try (TestPgBouncer pooler =
                 new TestPgBouncer(
@@ -253,7 +253,7 @@ class PostgresAsRunTest {
     }
 
     @Test
-    void f48EveryKindOfTableLoadsUnderAPublicationOfAll() throws SQLException {
+    void everyKindOfTableLoadsUnderAPublicationOfAll() throws SQLException {
         open(Engine.POSTGRES);
         commit(COLUMNS, Merge.of(WriteMode.HISTORY, KEY), "a|1|1");
         db.execute("CREATE PUBLICATION everything FOR ALL TABLES");
@@ -291,7 +291,7 @@ class PostgresAsRunTest {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "POOLED"})
-    void f48ANewColumnWaitsForAReaderWithoutHoldingUpOthers(Engine engine) throws Exception {
+    void aNewColumnWaitsForAReaderWithoutHoldingUpOthers(Engine engine) throws Exception {
         open(engine);
         commit(COLUMNS, upsert(), "a|1|1");
         try (Connection reader = db.connect();
@@ -317,7 +317,7 @@ class PostgresAsRunTest {
     }
 
     @Test
-    void f48AReaderThatNeverEndsIsWorthTryingAgain() throws SQLException {
+    void aReaderThatNeverEndsIsWorthTryingAgain() throws SQLException {
         open(Engine.POSTGRES, "lock_timeout = '500ms'");
         commit(COLUMNS, upsert(), "a|1|1");
         db.execute("BEGIN; SELECT * FROM t");
@@ -336,7 +336,7 @@ class PostgresAsRunTest {
     }
 
     @Test
-    void f48AReadOnlyServerIsWorthTryingAgain() throws SQLException {
+    void aReadOnlyServerIsWorthTryingAgain() throws SQLException {
         open(Engine.POSTGRES, "default_transaction_read_only = on");
 
         assertRefused(Kind.UNREACHABLE, () -> commit(COLUMNS, upsert()), "is read-only");

@@ -128,7 +128,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49ARehearsalLeavesNothingAndWaitsForNoLoadOrReader() throws SQLException {
+    void aRehearsalLeavesNothingAndWaitsForNoLoadOrReader() throws SQLException {
         Rehearsal.run(
                 warehouse,
                 TableName.of(schema + "_new", "t"),
@@ -157,7 +157,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49ALoadOfTheSameShapeRehearsesWithoutWriting() {
+    void aLoadOfTheSameShapeRehearsesWithoutWriting() {
         commit(upTo(1), "a|1|1");
         try (TableLoad load = begin();
                 KillSwitch atFirstWrite = new KillSwitch(0)) {
@@ -174,7 +174,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49NamesThatTheWarehouseCannotTake() {
+    void findsNamesThatTheWarehouseCannotTake() {
         for (String name :
                 db.isPostgres()
                         ? List.of(
@@ -218,7 +218,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49ChangesThatNeedAFullRefreshAndRowsThatClash() {
+    void findsChangesThatNeedAFullRefreshAndRowsThatClash() {
         commit(upTo(1), "a|1|1");
         assertIs(
                 refusal("id STRING, v STRING", upsert()),
@@ -244,7 +244,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f42AnOverrideForNobody() {
+    void findsAnOverrideThatNamesNoDataflow() {
         commit(upTo(1));
         db.execute(
                 "INSERT INTO t_inc (dataflow, increment_value) VALUES ('Default', DATE '2026-01-01')");
@@ -255,7 +255,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49StoredValuesThatANewTypeCannotHold() {
+    void findsStoredValuesThatANewTypeCannotHold() {
         commitAs("id STRING, v STRING", Merge.of(WriteMode.HISTORY, KEY), "a|x");
         assertIs(
                 refusal(
@@ -267,7 +267,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49APersonsConstraintSpeaksOfTheRealTable() {
+    void aPersonsConstraintSpeaksOfTheRealTable() {
         db.execute("CREATE TABLE t (id text PRIMARY KEY, d date, v int NOT NULL)");
         assertThat(failureOf(() -> rehearse(COLUMNS, upsert(), "a|1|null")))
                 .hasMessageMatching("(?s).*(relation \"t\"|t\\.v).*")
@@ -275,7 +275,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49WhatDependsOnAColumnThatMustChange() {
+    void findsWhatDependsOnAColumnThatMustChange() {
         commit(upTo(1), "a|1|1");
         if (db.isPostgres()) {
             db.execute(
@@ -312,7 +312,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49TooManyColumns() {
+    void findsTooManyColumns() {
         if (!db.isPostgres()) {
             load(many(2000, "INT"), upsert(), "a" + "|1".repeat(2000));
             rehearse(many(2001, "INT"), upsert(), "a|2");
@@ -343,7 +343,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49ARowOrAKeyThatIsTooLarge() {
+    void findsARowOrAKeyThatIsTooLarge() {
 
         if (!db.isPostgres()) {
             rehearse(many(500, "STRING"), upsert(), noise(3000) + ("|" + noise(30)).repeat(500));
@@ -383,7 +383,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f50ANulNamesItsRowAndColumn() {
+    void aNulNamesItsRowAndColumn() {
         if (db.isPostgres()) {
             assertIs(
                     refusal("id STRING, memo STRING", upsert(), "a|fine", "b|x\0y"),
@@ -416,7 +416,7 @@ class RehearsalTest extends CommitTestBase {
     }
 
     @Test
-    void f49RightsThatAreLacking() throws SQLException {
+    void findsRightsThatAreLacking() throws SQLException {
         if (!db.isPostgres()) {
             return;
         }

@@ -53,13 +53,13 @@ class SecretsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"70e47373", "fffe70003dd8", "feff007000", "eda0bd"})
-    void f38BytesThatAreNoTextAreRefusedByTheirFile(String hex) {
+    void bytesThatAreNoTextAreRefusedByTheirFile(String hex) {
         assertThatThrownBy(() -> Secrets.resolve(fileOf(HexFormat.of().parseHex(hex))))
                 .hasMessageContaining(folder.resolve("secret") + " is not valid text");
     }
 
     @Test
-    void f44AReferenceOfAnotherKindIsNotTakenForText() {
+    void aReferenceOfAnotherKindIsNotTakenForText() {
         String url = "jdbc:postgresql://127.0.0.1/dw";
         String vault = "${vault:CANARY}";
         List<ThrowingCallable> uses =

@@ -104,7 +104,7 @@ class WideRowsTest extends OnEachWarehouse {
     }
 
     @Test
-    void f54WideRowsLoadAndAreComparedWithinTheLimits() throws Exception {
+    void wideRowsLoadAndAreComparedWithinTheLimits() throws Exception {
         if (!db.isPostgres()) {
             assertThat(load(48)).contains("MORE_MEMORY DuckDB needs more than its 48.0 MiB");
         }

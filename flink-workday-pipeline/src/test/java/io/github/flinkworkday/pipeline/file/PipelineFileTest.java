@@ -376,7 +376,7 @@ class PipelineFileTest {
     }
 
     @Test
-    void f38BytesAndEscapesThatAreNoTextAreRefused() {
+    void bytesAndEscapesThatAreNoTextAreRefused() {
         write("p.yml", CLEAN.replace("Line_ID", "Größe").getBytes(StandardCharsets.ISO_8859_1));
         assertThatThrownBy(() -> read(null, Map.of()))
                 .hasMessageContaining("p.yml, line 17: This is not valid UTF-8");
@@ -413,7 +413,7 @@ class PipelineFileTest {
     }
 
     @Test
-    void f52NewKindsOfResourcesAndKeysArePassedOver() {
+    void newKindsOfResourcesAndKeysArePassedOver() {
         String kinds =
                 Stream.of(
                                 "genie_spaces",
@@ -441,7 +441,7 @@ class PipelineFileTest {
     }
 
     @Test
-    void f52AWorkspaceValueCanBeGiven() {
+    void aWorkspaceValueCanBeGiven() {
         write(
                 "p.yml",
                 CLEAN.replace("default: fin", "default: ${workspace.current_user.short_name}"));
@@ -452,7 +452,7 @@ class PipelineFileTest {
     }
 
     @Test
-    void f33PresetsAndModePrefixTheSchemasThatTheBundleDefines() {
+    void presetsAndModePrefixTheSchemasThatTheBundleDefines() {
         String targets =
                 """
           schemas:

@@ -196,7 +196,7 @@ class LauncherTest {
     }
 
     @Test
-    void f54OneBudgetSizesTheHeapAndDuckDb() throws Exception {
+    void oneBudgetSizesTheHeapAndDuckDb() throws Exception {
         assertThat(output(start(Map.of("FLINK_WORKDAY_MEMORY", "1G"), "log"), 0))
                 .contains("-Xmx384m\n-Dflink-workday.memory=" + (1L << 30));
         assertThat(MemoryBudget.forDuckDb(384 << 20, 1L << 30, 24L << 30)).isEqualTo(384 << 20);

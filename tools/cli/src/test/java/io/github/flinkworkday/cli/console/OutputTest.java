@@ -91,7 +91,7 @@ class OutputTest {
     }
 
     @Test
-    void f56ASpreadsheetRunsAndConvertsNoText() {
+    void aSpreadsheetRunsAndConvertsNoText() {
         List<Object> values =
                 Arrays.asList(
                         "=1+1",

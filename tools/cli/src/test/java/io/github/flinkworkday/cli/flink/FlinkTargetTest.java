@@ -25,7 +25,7 @@ class FlinkTargetTest {
     }
 
     @Test
-    void f55JarsThatAUserAddsGoToTheCluster() {
+    void jarsThatAUserAddsGoToTheCluster() {
         List<String> added =
                 List.of(
                         "/jars/flink-connector-kafka-4.0.1-2.0.jar",

@@ -33,7 +33,7 @@ class RowFilterITCase extends PipelineTestBase {
     }
 
     @Test
-    void f51ConditionsAsDatabricksOrFlinkWritesThemHoldForTheRightRow() {
+    void conditionsAsDatabricksOrFlinkWritesThemHoldForTheRightRow() {
         String conditions =
                 """
           EXTRACT(YEAR FROM Posted) = 2025 AND year = "a" AND CAST(date AS DATE) = posted AND YEAR(Posted) == 2025
@@ -77,7 +77,7 @@ class RowFilterITCase extends PipelineTestBase {
          (Amount > 1                                | position 1: this has no closing )
          Amount >                                   | row_filter must be a condition
          """)
-    void f51AnyOtherLiteralIsRefusedBeforeTheReportIsRead(String condition, String message) {
+    void anUnknownKindOfLiteralIsRefusedBeforeTheReportIsRead(String condition, String message) {
         snapshot("row_filter: |\n  " + condition);
         assertThat(command("run").expect(2).err()).contains("p.yml, line", message);
         assertThat(reportRequests()).isEmpty();

@@ -324,7 +324,7 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
     }
 
     @Test
-    void f36ATableThatSomeoneEmptiedIsLoadedFromTheStart() {
+    void aTableThatSomeoneEmptiedIsLoadedFromTheStart() {
         incrementalWith(
                 List.of(FROM_MARCH.replace("2026-03", "2023-03"), UP_TO_TODAY),
                 "deletes.sweep-range: all",
@@ -346,7 +346,7 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
 
         journal.clear();
         assertThat(summary(run("--sweep"), "deleted"))
-                .as("F55: a share of 1 allows anything")
+                .as("a share of 1 allows anything")
                 .isEqualTo("3");
         assertThat(run().err()).doesNotContain("emptied");
         assertThat(asked()).containsExactly("03-09..03-10");

@@ -17,7 +17,7 @@ class SilentLossesITCase extends PipelineTestBase {
     private static final String AGING = "rows that fall out of its range are deleted";
 
     @Test
-    void f34ARollingSnapshotIsWarnedOfUntilTheFileSaysWhichItIs() {
+    void aRollingSnapshotIsWarnedOfUntilTheFileSaysWhichItIs() {
         put("A 03-09 1");
         String rolling =
                 "workday_report_parameters:\n  parameters:\n    From: '{ date_sub(current_date(), 7) }%s'\n    "
@@ -39,7 +39,7 @@ class SilentLossesITCase extends PipelineTestBase {
 
     @ParameterizedTest
     @ValueSource(strings = {"primary_keys: Line_ID", "scd_type: SCD_TYPE_1"})
-    void f35TheLastValueOfAColumnCanBeCleared(String setting) {
+    void theLastValueOfAColumnCanBeCleared(String setting) {
         journal.enable(Quirk.NO_SCHEMA);
         put("A 03-02 1", "B 03-03 2");
         journal.update("A", "Memo", "x");
@@ -54,7 +54,7 @@ class SilentLossesITCase extends PipelineTestBase {
     }
 
     @Test
-    void f35VerifyNamesTheColumnsThatItSkipped() {
+    void verifyNamesTheColumnsThatItSkipped() {
         put("A 03-02 1");
         snapshot("primary_keys: Line_ID");
         run();
@@ -65,7 +65,7 @@ class SilentLossesITCase extends PipelineTestBase {
     }
 
     @Test
-    void f45IdsThatAreDroppedAreNamed() {
+    void idsThatAreDroppedAreNamed() {
         journal.enable(Quirk.NO_SCHEMA).addColumn(Column.instance("Company"));
         put("A 03-02 1");
         journal.update("A", "Company", "Acme");
@@ -76,7 +76,7 @@ class SilentLossesITCase extends PipelineTestBase {
     }
 
     @Test
-    void f56DescribeEscapesNamesAndTheyStillWork() {
+    void describeEscapesNamesAndTheyStillWork() {
         tenant.addSavedReport(
                 "Odd",
                 Format.JSON,
@@ -95,7 +95,7 @@ class SilentLossesITCase extends PipelineTestBase {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void f43AnExactNameWinsOverANearOne(boolean hasXsd) {
+    void anExactNameWinsOverANearOne(boolean hasXsd) {
         if (!hasXsd) {
             journal.enable(Quirk.NO_SCHEMA);
         }
@@ -109,7 +109,7 @@ class SilentLossesITCase extends PipelineTestBase {
     }
 
     @Test
-    void f55AFailedReportShowsItsRequests() {
+    void aFailedReportShowsItsRequests() {
         snapshot("http.max-retries: 2");
         tenant.faults().when(request -> !request.isSchema(), Fault.status(503));
         assertThat(summary(command("run").expect(75), "result", "requests")).isEqualTo("failed 3");

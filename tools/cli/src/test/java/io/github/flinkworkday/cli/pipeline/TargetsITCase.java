@@ -16,7 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** Whose table it is: targets, catalogs, names, and references that must not be taken for text. */
 class TargetsITCase extends PipelineTestBase {
     @Test
-    void f33AnotherTargetCannotReplaceATable() {
+    void anotherTargetCannotReplaceATable() {
         Report ofDev = tenant.addReport(journalNamed("Sandbox"));
         ofDev.put(ReportRow.of("Line_ID", "dev"));
         put("A 03-02 1");
@@ -57,7 +57,7 @@ class TargetsITCase extends PipelineTestBase {
     }
 
     @Test
-    void f33ATableWithoutACatalogTakesThatOfItsNextRun() throws IOException {
+    void aTableWithoutACatalogTakesThatOfItsNextRun() throws IOException {
         put("A 03-02 1");
         incremental();
         run();
@@ -72,7 +72,7 @@ class TargetsITCase extends PipelineTestBase {
     }
 
     @Test
-    void f39ATableNamedLikeALogIsRefusedWhenTheFileIsRead() {
+    void aTableNamedLikeALogIsRefusedWhenTheFileIsRead() {
         pipeline(report(journal.url(), "X_inc"), report(journal.url(), "x"));
         assertThat(command("run", "--full-refresh").expect(2).err())
                 .contains("fin.X_inc is the name of the increment log of fin.x");
@@ -88,14 +88,14 @@ class TargetsITCase extends PipelineTestBase {
                 "primary_keys: ${vault:key}",
                 "workday_report_parameters:\n  parameters:\n    Company: ${env:COMPANY}"
             })
-    void f44AReferenceIsNeverTakenForText(String lines) {
+    void aReferenceIsNeverTakenForText(String lines) {
         pipeline(report(journal.url(), "first"), report(journal.url(), "second", lines));
         command("run").expect(2);
         assertThat(tenant.requests()).isEmpty();
     }
 
     @Test
-    void f44AWarehouseNamedLikeAnotherFormatIsRefusedUnlessItIsOne() throws IOException {
+    void aWarehouseNamedLikeAnotherFormatIsRefusedUnlessItIsOne() throws IOException {
         snapshot();
         for (String name : List.of("workers.parquet", "workers.CSV.gz", "${vault:dw}")) {
             command("run", "--warehouse", name).expect(2);

@@ -103,7 +103,7 @@ WITH ('connector' = 'workday', 'url' = '%s', 'username' = '%s', 'password' = '${
     @CsvSource(
             delimiter = '|',
             value = {"stage | journal | Line_ID | Posted", "fact | renamed | id | booked"})
-    void f40ARollingStartIsPulledBackToTheLoadsMark(
+    void aRollingStartIsPulledBackToTheLoadsMark(
             String kind, String from, String key, String cursor) {
         put("before", 60);
         put("missed", 40);
@@ -130,7 +130,7 @@ CREATE TABLE t (%s STRING PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = '%s', 'l
     }
 
     @Test
-    void f40TheOtherSideOfAJoinIsStillReadFromItsOwnStart() {
+    void theOtherSideOfAJoinIsStillReadFromItsOwnStart() {
         journal.put(
                 ReportRow.of(
                         "Line_ID", "correction", "Posted", today.minusDays(2), "Memo", "original"));
@@ -152,7 +152,7 @@ CREATE TABLE t (id STRING PRIMARY KEY NOT ENFORCED, corrects STRING) WITH ('load
     }
 
     @Test
-    void f40ASourcesLookbackIsAWarningUntilTheLoadHasOne() {
+    void aSourcesLookbackIsAWarningUntilTheLoadHasOne() {
         put("late", 20);
         Cli.Result first =
                 sql(
