@@ -6,7 +6,7 @@
 
   <groupId>io.github.flink-workday</groupId>
   <artifactId>flink-workday-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>flink-workday</name>

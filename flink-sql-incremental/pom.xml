@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.github.flink-workday</groupId>
     <artifactId>flink-workday-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>flink-sql-incremental</artifactId>

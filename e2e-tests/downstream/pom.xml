@@ -13,7 +13,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <flink.version>2.2.1</flink.version>
-    <connector.version>0.2.0</connector.version>
+    <connector.version>0.3.0</connector.version>
   </properties>
 
   <dependencies>
