@@ -309,13 +309,13 @@ class LakeITCase {
         if (lake == Lake.REST_ON_S3) {
             rest = new TestRestCatalog(Build.newFolder("catalog"), TestS3.shared());
             pipeline.warehouseEntry =
-                    Docs.example("docs/lakes.md", "rest")
+                    Docs.example("docs/lake-catalogs.md", "rest")
                             .replace("https://catalog.example", rest.uri);
             reader = OtherEngine.icebergAt(rest.properties());
         } else if (lake == Lake.DELTA_ON_S3) {
             String root = TestS3.shared().newRoot();
             pipeline.warehouseEntry =
-                    Docs.example("docs/lakes.md", "s3")
+                    Docs.example("docs/lake-catalogs.md", "s3")
                             .replace("https://store.example", TestS3.shared().endpoint)
                             .replace("s3://lake/workday", root);
             reader = OtherEngine.deltaAt(TestS3.shared(), root);
