@@ -38,10 +38,6 @@ final class KeptDefinitions {
     private static final String OPTION = "option.";
     private static final String SHAPE = "shape.";
 
-    private static final Pattern SECRET_KEY =
-            Pattern.compile(
-                    "(?i).*(password|passwd|pwd|secret|token|credentials?|jaas\\.config|(api|private|secret|secret.access|account).?key)");
-
     /** An option in a view's hint. */
     private static final Pattern OPTIONS_HINT = Pattern.compile("(?s)/\\*\\+.*?\\*/");
 
@@ -146,8 +142,7 @@ final class KeptDefinitions {
     }
 
     private static void refuseSecret(TableName name, String key, String value) {
-        if ((SECRET_KEY.matcher(key).matches() && !value.isEmpty() && !Secrets.isReference(value))
-                || !Secrets.literalsIn(value).isEmpty()) {
+        if (Secrets.isSpelledOut(key, value)) {
             throw invalid(
                     "The option '%s' of %s spells out a secret, and the catalog would keep it in the warehouse. Write ${env:NAME} or ${file:PATH} in its place.",
                     key, name);

@@ -33,7 +33,22 @@ public final class Secrets {
     private static final Pattern IN_URL =
             Pattern.compile("(?i)(?:password|pwd|secret|token)=([^&;]+)|//[^/:@]*:([^/?]+)@");
 
+    private static final Pattern SECRET_KEY =
+            Pattern.compile(
+                    "(?i).*(password|passwd|pwd|secret|token|credentials?|jaas\\.config|(api|private|secret|secret.access|account).?key)");
+
     private Secrets() {}
+
+    /** Whether an option of this name takes a secret. */
+    public static boolean isSecretKey(String key) {
+        return SECRET_KEY.matcher(key).matches();
+    }
+
+    /** Whether an option holds a secret itself, also within a URL, and no reference to it. */
+    public static boolean isSpelledOut(String key, String value) {
+        return (isSecretKey(key) && !value.isEmpty() && !WHOLE_REFERENCE.matcher(value).matches())
+                || !literalsIn(value).isEmpty();
+    }
 
     public static boolean isReference(String value) {
         return REFERENCE.matcher(value.strip()).matches();

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.HoldsSecrets;
 
 import org.apache.flink.annotation.Internal;
 
@@ -9,6 +10,7 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -20,7 +22,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
  * references stay references, so it can travel in a job graph.
  */
 @Internal
-public final class Warehouse implements Serializable {
+public final class Warehouse implements Serializable, HoldsSecrets {
     private static final long serialVersionUID = 1L;
     private static final String DUCKDB = "jdbc:duckdb:";
     private static final String POSTGRES = "jdbc:postgresql:";
@@ -91,6 +93,14 @@ public final class Warehouse implements Serializable {
                 && (isEmbedded()
                         ? !DuckDbNames.isSystemColumn(fold(name))
                         : PostgresLimits.takesColumnName(name));
+    }
+
+    @Override
+    public Optional<String> spelledOutSecret() {
+        boolean spelledOut =
+                Secrets.isSpelledOut("url", url)
+                        || (password != null && Secrets.isSpelledOut("password", password));
+        return spelledOut ? Optional.of("The password of " + this) : Optional.empty();
     }
 
     /** Opens a session. A DuckDB file is closed to other processes until the last one ends. */
