@@ -24,7 +24,16 @@ import java.util.stream.Stream;
 @Internal
 public final class AxisOptions {
     static final List<String> SETTINGS =
-            List.of("prompt", "values", "from", "to", "every", "values-from", "order-by", "reread");
+            List.of(
+                    "prompt",
+                    "values",
+                    "from",
+                    "to",
+                    "every",
+                    "may-repeat",
+                    "values-from",
+                    "order-by",
+                    "reread");
 
     private static final Pattern PARTITION_KEY =
             Pattern.compile(
@@ -124,14 +133,20 @@ public final class AxisOptions {
         options.onlyWith(valuesFrom, option(column, "order-by"));
         options.exactlyOne(values, from, valuesFrom);
         DateSeries dates = options.has(from) ? dates(options, column) : null;
-        return new Axis(
-                column,
-                prompt,
-                options.list(values, ";"),
-                dates,
-                options.optional(valuesFrom),
-                options.optional(option(column, "order-by")),
-                reread(options, option(column, "reread"), dates == null ? Axis.ALL : 1));
+        Axis axis =
+                new Axis(
+                        column,
+                        prompt,
+                        options.list(values, ";"),
+                        dates,
+                        options.optional(valuesFrom),
+                        options.optional(option(column, "order-by")),
+                        reread(options, option(column, "reread"), dates == null ? Axis.ALL : 1));
+        ConfigOption<Boolean> mayRepeat =
+                ConfigOptions.key(option(column, "may-repeat").key())
+                        .booleanType()
+                        .defaultValue(false);
+        return options.typed(mayRepeat, "true or false") ? axis.allowingRepeats() : axis;
     }
 
     private static DateSeries dates(OptionValues options, String column) {

@@ -28,6 +28,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -48,6 +49,11 @@ public final class ReportTable implements Serializable {
     @Nullable public final Integer parallelism;
     @Nullable public final Secret hashSecret;
     @Nullable public final String spoolDirectory;
+
+    /** Prompts and fields that the user knows the report to have, whatever its XSD lists. */
+    public final Set<String> unlisted;
+
+    final boolean hasPromptType;
 
     /** How many rows that don't fit an update may set aside. Null if the first one stops it. */
     @Nullable public final Integer mostBadRows;
@@ -104,6 +110,8 @@ public final class ReportTable implements Serializable {
                         : null;
         hashSecret = options.optionalSecret(WorkdayOptions.HASH_SECRET);
         spoolDirectory = options.optional(WorkdayOptions.SCAN_SPOOL_DIRECTORY);
+        unlisted = Set.copyOf(options.list(WorkdayOptions.XSD_UNLISTED, ";,"));
+        hasPromptType = options.has(WorkdayOptions.CURSOR_PROMPT_TYPE);
         for (RowType.RowField field : columns.getFields()) {
             if (format == ReportFormat.CSV && isGroup(field.getType())) {
                 throw Errors.settings(
@@ -135,6 +143,13 @@ public final class ReportTable implements Serializable {
         this.parallelism = other.parallelism;
         this.hashSecret = other.hashSecret;
         this.spoolDirectory = other.spoolDirectory;
+        this.unlisted = other.unlisted;
+        this.hasPromptType = other.hasPromptType;
+    }
+
+    ReportTable with(ReadRules newRules) {
+        return new ReportTable(
+                this, endpoint, layout, newRules, schedule, millisBetweenRequests, mostBadRows);
     }
 
     public ReportTable with(RowLayout newLayout, Schedule newSchedule) {

@@ -15,8 +15,8 @@ public final class WorkdayOptions {
     public static final String PROMPT_PREFIX = "prompt.";
 
     /**
-     * Followed by a column and one of {@code prompt}, {@code values}, {@code from}, {@code to} and
-     * {@code every}, as in {@code partition.as_of.prompt}.
+     * Followed by a column and one of {@code prompt}, {@code values}, {@code from}, {@code to},
+     * {@code every} and {@code may-repeat}, as in {@code partition.as_of.prompt}.
      */
     public static final String PARTITION_PREFIX = "partition.";
 
@@ -105,6 +105,11 @@ public final class WorkdayOptions {
                     "on-duplicate-key",
                     OnDuplicateKey.FAIL,
                     "For different rows with one key and sequence value in a response: `fail`, or keep the `last`.");
+    public static final ConfigOption<String> XSD_UNLISTED =
+            text(
+                    "xsd.unlisted",
+                    "Prompts and fields that are meant, though the report's XSD does not list them, separated by `;` or `,`. A group's field is `group.field`.");
+
     public static final ConfigOption<String> SPLIT_PROMPT =
             text(
                     "split.prompt",

@@ -39,6 +39,9 @@ public final class Axis implements Serializable {
     /** The values, if the options list them. */
     public final List<String> listed;
 
+    /** Whether the user has said that all values may give the same rows. */
+    public final boolean mayRepeat;
+
     @Nullable private final DateSeries dates;
 
     public Axis(
@@ -57,6 +60,23 @@ public final class Axis implements Serializable {
         this.valuesFrom = valuesFrom;
         this.orderBy = orderBy;
         this.reread = reread;
+        this.mayRepeat = false;
+    }
+
+    private Axis(Axis repeating) {
+        this.column = repeating.column;
+        this.prompt = repeating.prompt;
+        this.listed = repeating.listed;
+        this.dates = repeating.dates;
+        this.dated = repeating.dated;
+        this.valuesFrom = repeating.valuesFrom;
+        this.orderBy = repeating.orderBy;
+        this.reread = repeating.reread;
+        this.mayRepeat = true;
+    }
+
+    public Axis allowingRepeats() {
+        return new Axis(this);
     }
 
     /** In order, and dates as YYYY-MM-DD. Empty if they come from another table. */

@@ -48,6 +48,11 @@ public final class Cursor implements Serializable {
         this.exclusive = exclusive;
     }
 
+    /** The same cursor, for prompts of another type. */
+    public Cursor on(Timeline other) {
+        return new Cursor(column, other, startPrompt, endPrompt, start, end, lookback, exclusive);
+    }
+
     /** False if the prompts filter a field that the report does not show. */
     public boolean hasColumn() {
         return column != null;

@@ -64,6 +64,11 @@ public final class Point implements Serializable {
                         : Instant.from(parsed));
     }
 
+    /** Whether a text has the form of a date without a time of day. */
+    public static boolean spellsDate(String text) {
+        return DATE.matcher(text.strip()).matches();
+    }
+
     public boolean isDate() {
         return date;
     }

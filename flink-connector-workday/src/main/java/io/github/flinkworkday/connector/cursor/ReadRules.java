@@ -105,6 +105,10 @@ public final class ReadRules implements Serializable {
         return values;
     }
 
+    public ReadRules withCursor(Cursor other) {
+        return new ReadRules(other, zone, prompts, axes, windowSize, concurrency, keyed);
+    }
+
     public ReadRules withConcurrency(int requests) {
         return new ReadRules(cursor, zone, prompts, axes, windowSize, requests, keyed);
     }

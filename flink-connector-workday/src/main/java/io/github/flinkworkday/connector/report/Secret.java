@@ -10,6 +10,7 @@ import javax.annotation.Nullable;
 
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -38,6 +39,11 @@ public final class Secret implements Serializable {
 
     public static boolean isReference(String text) {
         return REFERENCE.matcher(text).matches();
+    }
+
+    /** The option as errors call it, if it holds its value itself and no reference. */
+    public Optional<String> spelledOutOption() {
+        return isReference(text) ? Optional.empty() : Optional.of(option);
     }
 
     /** Looks the value up anew, so that a rotated secret is picked up. */
