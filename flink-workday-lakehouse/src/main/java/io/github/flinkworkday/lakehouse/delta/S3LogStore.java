@@ -66,8 +66,7 @@ final class S3LogStore implements LogStore {
     @Override
     public void putIfAbsent(String location, byte[] content) throws IOException {
         if (location.endsWith("/00000000000000000000.json")) {
-            requireConditionalPuts(
-                    location.replaceFirst("[^/]+$", "." + UUID.randomUUID() + ".tmp"));
+            requireConditionalPuts(location.replaceFirst("[^/]+$", ""));
         }
         if (!put(location, content)) {
             throw new FileAlreadyExistsException(location);
@@ -75,7 +74,8 @@ final class S3LogStore implements LogStore {
     }
 
     /** Some stores pass over the condition, and would let one commit replace another. */
-    private void requireConditionalPuts(String probe) {
+    void requireConditionalPuts(String folder) {
+        String probe = folder + "." + UUID.randomUUID() + ".tmp";
         put(probe, new byte[1]);
         boolean replaced = put(probe, new byte[1]);
         io.deleteFile(probe);

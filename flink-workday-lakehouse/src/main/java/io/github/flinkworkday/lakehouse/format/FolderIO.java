@@ -1,5 +1,7 @@
 package io.github.flinkworkday.lakehouse.format;
 
+import io.github.flinkworkday.incremental.destination.PrivateFiles;
+
 import org.apache.flink.annotation.Internal;
 
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -38,6 +40,24 @@ import static java.util.Objects.requireNonNullElse;
 public final class FolderIO implements SupportsPrefixOperations {
     private static final long serialVersionUID = 1L;
 
+    private final @Nullable String top;
+
+    public FolderIO() {
+        top = null;
+    }
+
+    /** For a lake whose top folder may be missing until its first file is written. */
+    public FolderIO(Path top) {
+        this.top = top.toString();
+    }
+
+    /** Creates the lake's top folder if it is missing, closed to other accounts. */
+    public void createTop() throws IOException {
+        if (top != null) {
+            PrivateFiles.createFolder(Path.of(top));
+        }
+    }
+
     /** Iceberg's locations look like URIs, but nothing in them is escaped. */
     public static String locationOf(Path path) {
         return "file://" + path;
@@ -65,12 +85,12 @@ public final class FolderIO implements SupportsPrefixOperations {
 
     @Override
     public InputFile newInputFile(String location) {
-        return new LocalFile(location);
+        return new LocalFile(this, location);
     }
 
     @Override
     public OutputFile newOutputFile(String location) {
-        return new LocalFile(location);
+        return new LocalFile(this, location);
     }
 
     @Override
@@ -86,7 +106,7 @@ public final class FolderIO implements SupportsPrefixOperations {
     public Iterable<FileInfo> listPrefix(String folder) {
         List<FileInfo> found = new ArrayList<>();
         for (File file : requireNonNullElse(path(folder).toFile().listFiles(), new File[0])) {
-            String location = locationOf(file.toPath());
+            String location = folder.startsWith("/") ? file.getPath() : locationOf(file.toPath());
             if (Files.isDirectory(file.toPath(), LinkOption.NOFOLLOW_LINKS)) {
                 listPrefix(location).forEach(found::add);
             } else {
@@ -115,7 +135,7 @@ public final class FolderIO implements SupportsPrefixOperations {
                                         location));
     }
 
-    private record LocalFile(String location) implements InputFile, OutputFile {
+    private record LocalFile(FolderIO io, String location) implements InputFile, OutputFile {
         @Override
         public long getLength() {
             return path(location).toFile().length();
@@ -142,6 +162,7 @@ public final class FolderIO implements SupportsPrefixOperations {
         @Override
         public PositionOutputStream createOrOverwrite() {
             try {
+                io.createTop();
                 return new Output(path(location));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

@@ -40,6 +40,11 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
             Pattern.compile(
                     "(?i).*(secret|token|credential|password|key|authorization|connection-string).*");
 
+    /** These have a secret's word in their name, and only say where, which or whether. */
+    private static final Pattern ABOUT_A_SECRET =
+            Pattern.compile(
+                    "(?i).*([-._](enabled|uri|url|endpoint|path|type|impl|provider|ms|at|key-id)|keystore|key-?vault.*)");
+
     /** Shorter values, such as {@code true}, would blot out plain words of a message. */
     private static final int SHORTEST_SECRET = 6;
 
@@ -54,6 +59,11 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
                 .forEach(value -> WarehouseAddress.refuseUnknownReferences(value, null, null));
         if (!properties.getOrDefault(ROWS_PER_FILE, "1").matches("[1-9]\\d{0,9}")) {
             throw invalid("%s must be a number of rows, such as 1000000.", ROWS_PER_FILE);
+        }
+        if (!properties
+                .getOrDefault(Encryption.ALLOW_INSECURE, "false")
+                .matches("(?i)true|false|\\$\\{.*}")) {
+            throw invalid("%s must be true or false.", Encryption.ALLOW_INSECURE);
         }
         String place =
                 parts[1].isBlank() && format == Format.DELTA
@@ -71,7 +81,7 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
             throw invalid(
                     format == Format.DELTA
                             ? "Name Delta tables as delta:FOLDER or delta:s3://BUCKET/PATH."
-                            : "Name Iceberg tables as iceberg:FOLDER. Anywhere else they need a catalog: an entry of warehouses with type: iceberg, and its uri under properties. log, rewind and reset find that with --file.");
+                            : "Name Iceberg tables as iceberg:FOLDER. Anywhere else they need a catalog: an entry of warehouses with type: iceberg, and its uri under properties. sql, log, rewind and reset find that with --file.");
         }
         // Shells leave the tilde of iceberg:~/lake alone.
         Path folder =
@@ -100,6 +110,32 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
         Map<String, String> resolved = new HashMap<>();
         properties.forEach((key, value) -> resolved.put(key, Secrets.resolveWithin(value)));
         return resolved;
+    }
+
+    /** Refuses a secret that is written out, which a job would carry to a cluster. */
+    public void refuseLiteralSecrets() {
+        properties.forEach(
+                (key, written) -> {
+                    if (spellsOutSecret(key, written)) {
+                        throw invalid(
+                                "The property %s of %s has a secret that is written out, and a cluster would keep it with the job. Write ${env:NAME} or ${file:PATH} in its place, and provide that on every TaskManager too.",
+                                key, this);
+                    }
+                });
+    }
+
+    private boolean spellsOutSecret(String key, String written) {
+        // The key for S3's encryption is a secret only if the customer provides it.
+        boolean namesKmsKey =
+                key.equals("s3.sse.key")
+                        && !"custom".equalsIgnoreCase(properties.get("s3.sse.type"));
+        boolean isSecret =
+                SECRET_KEY.matcher(key).matches()
+                        && !ABOUT_A_SECRET.matcher(key).matches()
+                        && !namesKmsKey;
+        boolean refers = written.matches("(?s).*\\$\\{(env|file):.+}.*");
+        return (isSecret && !refers && !written.isBlank())
+                || !Secrets.literalsIn(written).isEmpty();
     }
 
     /** A library's message, which may quote what it was given. */

@@ -7,6 +7,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.TemporaryClassLoaderContext;
 
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.slf4j.LoggerFactory;
@@ -20,12 +21,17 @@ import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The way into the lakes' libraries, and out of them with a failure that a person can act on. */
 @Internal
 public final class Libraries {
     private static final int LONGEST_CHAIN = 20;
+
+    /** Iceberg has exceptions for 500 and 503, and gives any other status only in its message. */
+    private static final Pattern PASSING_STATUS =
+            Pattern.compile("Unable to process \\(code: (408|429|5\\d\\d),");
 
     /** Work that gives nothing. */
     @Internal
@@ -115,6 +121,8 @@ public final class Libraries {
                 || link instanceof ServiceFailureException
                 || link instanceof ServiceUnavailableException
                 || link instanceof CommitStateUnknownException
+                || (link instanceof RESTException
+                        && PASSING_STATUS.matcher(messageOf(link)).lookingAt())
                 || (link instanceof SdkServiceException store
                         && (store.statusCode() >= 500 || store.isThrottlingException()))
                 || link.getClass()
