@@ -1,5 +1,6 @@
 package io.github.flinkworkday.pipeline.check;
 
+import io.github.flinkworkday.connector.config.ListedPrompts;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
@@ -90,7 +91,9 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             describeColumns(columns, schema);
 
             current = "prompts";
-            table.options().frozenDates().forEach(warning -> findings.warning("prompts", warning));
+            if (schema.isPresent()) {
+                ListedPrompts.fit(columns.table(), inspector.promptTypes());
+            }
             if (update.listed().isEmpty()) {
                 return;
             }
@@ -102,14 +105,13 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             // Only a report proves this: a tenant may hand its XSD to anyone.
             findings.ok("sign-in", "Workday accepts the credentials.");
             PromptChecks prompts = new PromptChecks(table, columns.table(), findings);
-            prompts.names(schema.map(ReportSchema::promptTypes).orElse(Map.of()));
             if (columns.table().layout.cursor != null) {
                 prompts.bounds(sampler, sample);
                 prompts.backDating(update.plan().began);
             } else if (table.isIncremental()) {
                 prompts.hiddenCursor(sampler, sample);
             } else if (table.options().isPartitioned()) {
-                prompts.partitions(update.listed().size(), sample);
+                prompts.partitions(update.listed().size());
             }
             for (BadRow row : inspector.badRows().stream().limit(1).toList()) {
                 findings.warning(

@@ -4,7 +4,9 @@ import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.Timeline;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
@@ -13,8 +15,6 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,38 +23,6 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
     private static final String CHECK = "prompts";
     private static final Point LONG_BEFORE = Point.of(LocalDate.of(1971, 1, 1));
     private static final Point LONG_AFTER = Point.of(LocalDate.of(2199, 1, 1));
-
-    void names(Map<String, ReportSchema.PromptKind> kinds) {
-        Cursor cursor = report.rules.cursor;
-        if (cursor != null
-                && !cursor.timeline.momentPrompts
-                && kinds.get(cursor.startPrompt) == ReportSchema.PromptKind.DATE_TIME) {
-            findings.warning(
-                    CHECK,
-                    "%s takes a time, and is sent a date. Set cursor.prompt-type: date-time under options."
-                            .formatted(cursor.startPrompt));
-        }
-        Set<String> declared = kinds.keySet();
-        List<String> sent = new ArrayList<>(report.endpoint.ownPrompts);
-        sent.addAll(report.endpoint.url.decodedParameters().keySet());
-        sent.stream()
-                .map(prompt -> prompt.replaceFirst("!.*", ""))
-                .distinct()
-                .sorted()
-                .filter(
-                        prompt ->
-                                !declared.isEmpty()
-                                        && !declared.contains(prompt)
-                                        && !prompt.equals("format"))
-                .forEach(
-                        prompt ->
-                                findings.warning(
-                                        CHECK,
-                                        "The XSD lists no prompt "
-                                                + prompt
-                                                + ", and Workday may ignore it."
-                                                + Wording.hint(prompt, declared)));
-    }
 
     /**
      * Asks for one day at a time: an ignored prompt brings other days, and an exclusive one none.
@@ -71,13 +39,39 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
         for (long value :
                 new LinkedHashSet<>(List.of(sample.values().first, sample.values().last))) {
             if (sampler.at(value).values().isEmpty()) {
-                throw cursor.leavesOutABound(String.valueOf(cursor.timeline.point(value)));
+                throw whyNoRowsAt(value, cursor, sampler);
             }
         }
         findings.ok(
                 CHECK,
                 "The report filters %s by %s, and loses no row at a bound."
                         .formatted(cursor.column(), cursor.describePrompts()));
+    }
+
+    /** Only prompts that give a day's rows for the days around it leave out a bound. */
+    private RuntimeException whyNoRowsAt(long value, Cursor cursor, Sampler sampler) {
+        Timeline timeline = cursor.timeline;
+        Point point = timeline.point(value);
+        LocalDate day = point.toDate(timeline.zone);
+        boolean askedWider =
+                timeline.momentPrompts
+                        || table.options()
+                                .get("cursor.prompts")
+                                .filter("exclusive"::equalsIgnoreCase)
+                                .isPresent();
+        if (!askedWider) {
+            long before = timeline.earliest(Point.of(day.minusDays(1)));
+            long after = timeline.earliest(Point.of(day.plusDays(1)));
+            // If the prompts filter a date that is a day off, one of these fails for a stray row.
+            sampler.at(before);
+            sampler.at(after);
+            if (sampler.over(new Range(before, after)).values().contains(value)) {
+                return cursor.leavesOutABound(point.toString());
+            }
+        }
+        return ExplainedException.needsAPerson(
+                "The report has rows whose %s is %s, but returns none of them when asked for the days around it, so %s must filter another field. Make that field the cursor."
+                        .formatted(cursor.column(), point, cursor.describePrompts()));
     }
 
     /** No row shows what was filtered, so only ranges in which nothing can have happened tell. */
@@ -111,16 +105,11 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
         }
     }
 
-    void partitions(int listed, Sample sample) {
-        sample.ignoredPrompts()
-                .warning()
-                .ifPresentOrElse(
-                        warning -> findings.warning(CHECK, warning),
-                        () ->
-                                findings.ok(
-                                        CHECK,
-                                        "There are %s. The first and the last were read."
-                                                .formatted(Wording.count(listed, "partition"))));
+    void partitions(int listed) {
+        findings.ok(
+                CHECK,
+                "There are %s. The first and the last were read."
+                        .formatted(Wording.count(listed, "partition")));
     }
 
     void backDating(Instant now) {
@@ -144,7 +133,11 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
         } else {
             findings.warning(
                     "back-dating",
-                    "Nothing would catch a row that is entered with a date before the mark. Set cursor.lookback under options, or deletes.sweep-range and schedule run --sweep.");
+                    "Nothing would catch a row that is entered with a date before the mark. %s cursor.lookback under options, or set deletes.sweep-range and schedule run --sweep."
+                            .formatted(
+                                    table.options().get("cursor.lookback").isPresent()
+                                            ? "Lengthen"
+                                            : "Set"));
         }
     }
 }

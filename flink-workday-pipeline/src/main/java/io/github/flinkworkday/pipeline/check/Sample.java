@@ -3,7 +3,6 @@ package io.github.flinkworkday.pipeline.check;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
-import io.github.flinkworkday.pipeline.plan.IgnoredPrompts;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -31,7 +30,6 @@ final class Sample {
     private final FlinkRows flink;
     private final List<RowData> kept = new ArrayList<>();
     private final FieldTree fields = new FieldTree();
-    private final IgnoredPrompts ignoredPrompts = new IgnoredPrompts();
     private long keptBytes;
     @Nullable private RowData widest;
     private int widestBytes;
@@ -100,9 +98,5 @@ final class Sample {
     /** Every field that the responses held, declared or not. */
     FieldTree fields() {
         return fields;
-    }
-
-    IgnoredPrompts ignoredPrompts() {
-        return ignoredPrompts;
     }
 }

@@ -59,7 +59,8 @@ final class Sampler {
         }
         Timeline timeline = cursor.timeline;
         Range all = cursor.sweepRange(progress, now, null);
-        LocalDate end = timeline.point(all.last).toDate(timeline.zone);
+        long lastPast = Math.min(all.last, timeline.earliest(Point.of(now)));
+        LocalDate end = timeline.point(lastPast).toDate(timeline.zone);
         for (long days = FIRST_DAYS; ; days *= WIDENING) {
             long first = Math.max(all.first, timeline.earliest(Point.of(end.minusDays(days))));
             Sample sample = read(planOver(new Range(first, all.last)));
@@ -71,7 +72,11 @@ final class Sampler {
 
     /** Asks with one cursor value as both start and end. */
     Sample at(long value) {
-        return read(planOver(new Range(value, value)));
+        return over(new Range(value, value));
+    }
+
+    Sample over(Range values) {
+        return read(planOver(values));
     }
 
     /** A range that is too large or too slow is no fault, since an update would halve it too. */
@@ -92,8 +97,6 @@ final class Sampler {
                 return readAHalf(plan);
             }
             sample.cover(result.get().values);
-            sample.ignoredPrompts()
-                    .observe(partition, result.get().rows, result.get().checksum, table.rules);
         }
         return sample;
     }

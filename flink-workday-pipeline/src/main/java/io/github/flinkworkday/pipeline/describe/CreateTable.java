@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
@@ -31,27 +30,35 @@ public final class CreateTable {
                                         Escapes.identifier(field.getName())
                                                 + " "
                                                 + type(field.getType())));
-        report.partitionColumns()
-                .forEach(column -> lines.add(Escapes.identifier(column) + " DATE"));
-        if (!report.key().isEmpty()) {
-            lines.add(
-                    Stream.concat(report.key().stream(), report.partitionColumns().stream())
-                            .map(Escapes::identifier)
-                            .collect(joining(", ", "PRIMARY KEY (", ") NOT ENFORCED")));
-        }
+        Shape shape = report.shape();
         Map<String, String> options = new LinkedHashMap<>();
         options.put("connector", "workday");
         options.put("url", report.url());
         options.putAll(report.access());
-        Description.Increments increments = report.increments();
-        if (increments != null) {
-            options.put("cursor.column", increments.cursor());
-            options.put("cursor.start-prompt", increments.startPrompt());
-            options.put("cursor.start", increments.start());
-            options.put("cursor.end-prompt", increments.endPrompt());
+        options.putAll(optionsOf(shape));
+        List<String> partitions = new ArrayList<>();
+        if (shape.partitionColumn() != null) {
+            partitions.add(shape.partitionColumn());
+            lines.add(Escapes.identifier(shape.partitionColumn()) + " DATE");
+        }
+        List<String> notes = new ArrayList<>(report.notes());
+        // Flink refuses a partition without values, so a pasted value can't stand still unnoticed.
+        for (String prompt : shape.undecided()) {
+            String column = "asked_" + ReportNames.snakeCase(prompt);
+            partitions.add(column);
+            lines.add(Escapes.identifier(column) + " STRING");
+            options.put("partition." + column + ".prompt", prompt);
+            notes.add(
+                    "Undecided: %s. The URL's value would never advance, so list those to ask for in 'partition.%s.values'."
+                            .formatted(prompt, column));
         }
         options.putAll(report.options());
-        options.values().removeIf(Objects::isNull);
+        if (!report.key().isEmpty()) {
+            lines.add(
+                    Stream.concat(report.key().stream(), partitions.stream())
+                            .map(Escapes::identifier)
+                            .collect(joining(", ", "PRIMARY KEY (", ") NOT ENFORCED")));
+        }
         return """
         %sCREATE TABLE %s (
           %s
@@ -60,7 +67,7 @@ public final class CreateTable {
         );
         """
                 .formatted(
-                        Escapes.comments("-- ", report.notes()),
+                        Escapes.comments("-- ", notes),
                         Escapes.identifier(ReportNames.of(report.url())),
                         String.join(",\n  ", lines),
                         options.entrySet().stream()
@@ -70,6 +77,25 @@ public final class CreateTable {
                                                         + " = "
                                                         + Escapes.sqlText(option.getValue()))
                                 .collect(joining(",\n  ")));
+    }
+
+    private static Map<String, String> optionsOf(Shape shape) {
+        Map<String, String> options = new LinkedHashMap<>();
+        Shape.Increments increments = shape.increments();
+        if (increments != null) {
+            if (increments.cursor() != null) {
+                options.put("cursor.column", increments.cursor());
+            }
+            options.put("cursor.start-prompt", increments.startPrompt());
+            options.put("cursor.start", increments.start());
+            if (increments.end() != null) {
+                options.put("cursor.end-prompt", increments.end().prompt());
+                options.put("cursor.end", increments.end().expression());
+            }
+        }
+        shape.prompts().forEach((prompt, value) -> options.put("prompt." + prompt, value));
+        options.putAll(shape.options());
+        return options;
     }
 
     private static String type(LogicalType type) {

@@ -6,28 +6,25 @@ import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
-import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.ReportNames;
 import io.github.flinkworkday.pipeline.host.Surroundings;
 import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 import io.github.flinkworkday.pipeline.settings.SignInDefaults;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.DateType;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 import javax.annotation.Nullable;
 
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,21 +34,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/**
- * Works out a report's columns, key, cursor and prompts from its URL, its XSD and one run of it.
- */
+/** Works out a report's columns and shape from its URL, its XSD and a few runs of it. */
 @Internal
 public final class Describer {
     /** The options that concern the tenant, and not one report. */
     public static final Pattern OF_ACCESS =
             Pattern.compile("username|password|time-zone|(oauth|http)\\..*");
 
-    /** Enough for exchange rates, and few enough for the product of three numbers. */
-    private static final int LEAST_SCALE = 6;
+    private static final Pattern PERIOD_NAME =
+            Pattern.compile("(.*_)?(year|period|quarter|month|week)s?(_.*)?");
 
-    private static final int SPARE_DECIMALS = 2;
-
-    /** What the user already knows. Null and empty are guessed. */
+    /** What the user already knows. Null and empty say nothing. */
     public record Hints(
             List<String> key,
             @Nullable String cursor,
@@ -121,61 +114,64 @@ public final class Describer {
                             .filter(field -> field.getType().getChildren().isEmpty())
                             .map(RowType.RowField::getName)
                             .toList();
-            List<ColumnProfile> profiles =
-                    scalars.stream().map(name -> new ColumnProfile(name, bare.rules.zone)).toList();
-            try {
-                if (!scalars.isEmpty()) {
-                    inspector.read(
-                            textTable(scalars),
-                            request,
-                            false,
-                            row -> profile(row, profiles),
-                            new FieldTree());
-                }
-            } catch (WorkdayException e) {
-                if (e.getKind() != WorkdayException.Kind.REPORT) {
-                    throw e;
-                }
-                notes.add(
-                        "The report did not run, so nothing was guessed from its rows. "
-                                + e.getMessage());
+            List<String> key =
+                    hints.key().stream().map(name -> named("--key", name, scalars)).toList();
+            String cursor =
+                    hints.cursor() == null ? null : named("--cursor", hints.cursor(), scalars);
+            Trials trials =
+                    new Trials(
+                            inspector, scalars.isEmpty() ? bare : textTable(scalars), request, key);
+            Map<String, String> pasted = new LinkedHashMap<>(bare.endpoint.url.decodedParameters());
+            pasted.keySet().removeAll(bare.endpoint.ownPrompts);
+            Map<String, ReportSchema.PromptKind> declared =
+                    declaredPrompts(inspector, bare, schema);
+            DatePrompts dates = new DatePrompts(pasted, declared, hints, bare.rules.zone);
+            LocalDate today = LocalDate.ofInstant(now, bare.rules.zone);
+            Survey survey = Survey.of(trials, dates, today);
+            if (survey.refusal() != null) {
+                notes.add("The report did not run. " + survey.refusal());
             }
-            List<String> key = key(profiles);
-            Map<String, ReportSchema.PromptKind> prompts =
-                    new LinkedHashMap<>(schema.map(ReportSchema::promptTypes).orElse(Map.of()));
-            if (schema.isPresent() && bare.format != ReportFormat.XML) {
-                // Only the XSD of the XML format tells an instance from text, and some tenants list
-                // prompts nowhere else.
-                prompts.putAll(inspector.promptTypes());
+            if (cursor == null) {
+                requireUnique(key, survey.response());
             }
-            Description.Increments increments =
-                    new ShapeGuess(bare, prompts, now, printed, notes)
-                            .propose(
-                                    hints,
-                                    hints.cursor() == null
-                                            ? null
-                                            : named("--cursor", hints.cursor(), profiles),
-                                    profiles,
-                                    !key.isEmpty());
+            Shape shape =
+                    new ShapeChoice(trials, dates, survey, today, notes)
+                            .choose(cursor, periodsAmong(pasted, dates));
+            if (key.isEmpty()) {
+                offerKeys(survey.response());
+            }
             Map<String, String> own = new LinkedHashMap<>(printed);
             own.keySet().removeIf(OF_ACCESS.asMatchPredicate());
             printed.keySet().removeAll(own.keySet());
             return new Description(
                     url,
-                    withCursorType(columns, increments, profiles),
+                    withCursorType(columns, shape, survey.response()),
                     key,
-                    increments,
+                    shape,
                     printed,
                     own,
-                    scale(columns, profiles),
                     notes);
         }
     }
 
-    private static void profile(RowData row, List<ColumnProfile> profiles) {
-        for (int i = 0; i < profiles.size(); i++) {
-            profiles.get(i).add(row.isNullAt(i) ? null : row.getString(i).toString());
+    /** Without those that the user has given an expression or an option. */
+    private static Map<String, ReportSchema.PromptKind> declaredPrompts(
+            InterruptibleInspector inspector, ReportTable bare, Optional<ReportSchema> schema) {
+        Map<String, ReportSchema.PromptKind> prompts =
+                new LinkedHashMap<>(schema.map(ReportSchema::promptTypes).orElse(Map.of()));
+        if (schema.isPresent() && bare.format != ReportFormat.XML) {
+            // Some tenants list prompts only in the XSD of the XML format.
+            prompts.putAll(inspector.promptTypes());
         }
+        prompts.keySet().removeAll(bare.endpoint.ownPrompts);
+        return prompts;
+    }
+
+    private static List<String> periodsAmong(Map<String, String> pasted, DatePrompts dates) {
+        return pasted.keySet().stream()
+                .filter(prompt -> !pasted.get(prompt).isBlank() && dates.dayOf(prompt).isEmpty())
+                .filter(prompt -> PERIOD_NAME.matcher(ReportNames.snakeCase(prompt)).matches())
+                .toList();
     }
 
     private ReportTable textTable(List<String> columns) {
@@ -190,78 +186,56 @@ public final class Describer {
                 List.of());
     }
 
-    private List<String> key(List<ColumnProfile> profiles) {
-        if (!hints.key().isEmpty()) {
-            return hints.key().stream().map(name -> named("--key", name, profiles).name()).toList();
+    /** A cursor would make the rows of one key its versions, and keep only the last. */
+    private static void requireUnique(List<String> key, Response response) {
+        if (response.repeatsAKey()) {
+            throw ExplainedException.needsAPerson(
+                    "--key %s has only %s, and a table holds one row of each. Add a column, or leave out --key. If those rows are versions of one another, name their date with --cursor."
+                            .formatted(String.join(",", key), response.describeKeys()));
         }
-        List<String> key =
-                profiles.stream()
+    }
+
+    /** What is unique in one response may repeat in the next, so only the user can name a key. */
+    private void offerKeys(Response response) {
+        List<String> unique =
+                response.columns().stream()
                         .filter(ColumnProfile::couldBeKey)
                         .map(ColumnProfile::name)
-                        .limit(1)
                         .toList();
-        key.forEach(
-                name ->
-                        notes.add(
-                                "The key is a guess: "
-                                        + name
-                                        + " was unique in the rows read. Make sure that it always is."));
-        return key;
-    }
-
-    /**
-     * The scale for all numbers, judged from those outside groups; null if the report has no
-     * number.
-     */
-    @Nullable
-    private static Integer scale(RowType columns, List<ColumnProfile> profiles) {
-        int seen =
-                profiles.stream()
-                        .filter(
-                                profile ->
-                                        columns.getTypeAt(columns.getFieldIndex(profile.name()))
-                                                instanceof DecimalType)
-                        .mapToInt(ColumnProfile::decimals)
-                        .max()
-                        .orElse(0);
-        return LogicalTypeChecks.hasNested(columns, DecimalType.class::isInstance)
-                ? Math.min(
-                        Math.max(LEAST_SCALE, seen + SPARE_DECIMALS),
-                        DecimalType.MAX_PRECISION - 10)
-                : null;
-    }
-
-    private static RowType withCursorType(
-            RowType columns,
-            @Nullable Description.Increments increments,
-            List<ColumnProfile> profiles) {
-        return new RowType(
-                columns.getFields().stream()
-                        .map(
-                                field -> {
-                                    if (increments == null
-                                            || !field.getName().equals(increments.cursor())
-                                            || !(field.getType() instanceof VarCharType)) {
-                                        return field;
-                                    }
-                                    return new RowType.RowField(
-                                            field.getName(),
-                                            named("--cursor", field.getName(), profiles).hasTimes()
-                                                    ? new LocalZonedTimestampType(3)
-                                                    : new DateType());
-                                })
-                        .toList());
-    }
-
-    private static ColumnProfile named(String option, String name, List<ColumnProfile> profiles) {
-        for (ColumnProfile profile : profiles) {
-            if (profile.name().equalsIgnoreCase(name.strip())) {
-                return profile;
-            }
+        if (!unique.isEmpty()) {
+            notes.add("Candidates for --key, unique so far: " + Wording.some(unique) + ".");
         }
-        List<String> names = profiles.stream().map(ColumnProfile::name).toList();
-        throw ExplainedException.wrongInput(
-                "%s names %s, which the report does not have.%s"
-                        .formatted(option, name, Wording.hint(name, names)));
+    }
+
+    /** Without an XSD the cursor is text, like every column. */
+    private static RowType withCursorType(RowType columns, Shape shape, Response response) {
+        String cursor = shape.increments() == null ? null : shape.increments().cursor();
+        List<RowType.RowField> fields = new ArrayList<>(columns.getFields());
+        int at = columns.getFieldNames().indexOf(cursor);
+        if (cursor != null && columns.getTypeAt(at) instanceof VarCharType) {
+            boolean timed = response.column(cursor).hasTimes();
+            fields.set(
+                    at,
+                    new RowType.RowField(
+                            cursor, timed ? new LocalZonedTimestampType(3) : new DateType()));
+        }
+        return new RowType(fields);
+    }
+
+    private static String named(String option, String name, List<String> columns) {
+        if (columns.contains(name.strip())) {
+            return name.strip();
+        }
+        return columns.stream()
+                .filter(name.strip()::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(
+                        () ->
+                                ExplainedException.wrongInput(
+                                        "%s names %s, which the report does not have.%s"
+                                                .formatted(
+                                                        option,
+                                                        name,
+                                                        Wording.hint(name, columns))));
     }
 }

@@ -6,13 +6,15 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.pipeline.describe.Escapes.yaml;
 import static java.util.stream.Collectors.joining;
@@ -20,10 +22,6 @@ import static java.util.stream.Collectors.joining;
 /** Reports as a pipeline file to start from, or as entries for one that exists. */
 @Internal
 public final class StarterFile {
-    private static final Description.Increments SKETCH =
-            new Description.Increments(
-                    "DATE_COLUMN", "START_PROMPT", "END_PROMPT", LocalDate.of(2025, 1, 1));
-
     private StarterFile() {}
 
     public static String of(List<Description> reports) {
@@ -64,50 +62,63 @@ public final class StarterFile {
                                             ? ""
                                             : "destination_schema: " + yaml(schema) + "\n",
                                     yaml(table));
-            text.append(Escapes.comments("# ", report.notes()))
+            text.append(Escapes.comments("# ", notes(report)))
                     .append("- report:\n")
                     .append((entry + settings(report)).indent(4));
         }
         return text.toString();
     }
 
-    private static String settings(Description report) {
-        Map<String, String> own = new LinkedHashMap<>(report.options());
-        if (report.scale() != null) {
-            own.putIfAbsent("columns.decimal", "DECIMAL(38, " + report.scale() + ")");
+    private static List<String> notes(Description report) {
+        List<String> notes = new ArrayList<>(report.notes());
+        if (!report.shape().undecided().isEmpty()) {
+            notes.add(
+                    "Undecided: %s. The URL's value would never advance, so run asks whether it is meant, or a partition."
+                            .formatted(String.join(", ", report.shape().undecided())));
         }
-        String options = own.isEmpty() ? "" : "options:\n" + lines(own).indent(2);
-        String header = "table_configuration:\n";
-        String key =
-                report.key().isEmpty()
-                        ? ""
-                        : report.key().stream()
-                                .map(Escapes::yaml)
-                                .collect(joining(", ", header + "  primary_keys: [", "]\n"));
-        if (report.increments() != null) {
-            return (key.isEmpty() ? header : key) + incremental(report.increments()) + options;
-        }
-        String sketch =
-                (key.isEmpty() ? header + "  primary_keys: [KEY_COLUMN]\n" : "")
-                        + incremental(SKETCH);
-        return key
-                + (report.partitionColumns().isEmpty()
-                        ? "# To read only what is new, fill in these lines:\n"
-                                + sketch.replaceAll("(?m)^", "# ")
-                        : "")
-                + options;
+        return notes;
     }
 
-    private static String incremental(Description.Increments how) {
-        Map<String, String> prompts =
-                new LinkedHashMap<>(Map.of(how.startPrompt(), "{ " + how.start() + " }"));
-        if (how.endPrompt() != null) {
-            prompts.put(how.endPrompt(), "{ current_date() }");
+    private static String settings(Description report) {
+        Shape shape = report.shape();
+        Map<String, String> prompts = new LinkedHashMap<>(shape.prompts());
+        Map<String, String> options = new LinkedHashMap<>(shape.options());
+        String table = list("primary_keys", report.key());
+        Shape.Increments increments = shape.increments();
+        if (increments != null) {
+            table += list("sequence_by", Stream.ofNullable(increments.cursor()).toList());
+            prompts.put(increments.startPrompt(), "{ " + increments.start() + " }");
+            if (increments.end() != null) {
+                prompts.put(increments.end().prompt(), "{ " + increments.end().expression() + " }");
+            }
+            if (setsOtherPrompts(report)) {
+                options.put("cursor.start-prompt", increments.startPrompt());
+                Optional.ofNullable(increments.end())
+                        .ifPresent(end -> options.put("cursor.end-prompt", end.prompt()));
+            }
         }
-        return "%s  workday_report_parameters:\n    parameters:\n%s"
-                .formatted(
-                        how.cursor() == null ? "" : "  sequence_by: [" + yaml(how.cursor()) + "]\n",
-                        lines(prompts).indent(6));
+        if (shape.partitionColumn() != null) {
+            options.put("partition." + shape.partitionColumn() + ".reread", "2");
+        }
+        options.putAll(report.options());
+        table += section("workday_report_parameters", section("parameters", lines(prompts)));
+        return section("table_configuration", table) + section("options", lines(options));
+    }
+
+    /** A pipeline would take such a prompt for a bound of the cursor, if it is a date. */
+    private static boolean setsOtherPrompts(Description report) {
+        return report.url().matches("(?is).*(\\{|%7B).*")
+                || report.options().keySet().stream().anyMatch(key -> key.startsWith("prompt."));
+    }
+
+    private static String section(String name, String body) {
+        return body.isEmpty() ? "" : name + ":\n" + body.indent(2);
+    }
+
+    private static String list(String name, List<String> values) {
+        return values.isEmpty()
+                ? ""
+                : values.stream().map(Escapes::yaml).collect(joining(", ", name + ": [", "]\n"));
     }
 
     private static String lines(Map<String, String> values) {

@@ -37,7 +37,7 @@ import static java.util.stream.Collectors.joining;
         name = "describe",
         header = "Print a CREATE TABLE or a pipeline file for a report.",
         description =
-                "Reads the report's XSD and runs the report as the URL has it, to guess key and cursor."
+                "Reads the report's XSD and runs the report as the URL has it, then for single days to find the cursor."
                         + " Signs in with WORKDAY_USERNAME and WORKDAY_PASSWORD.",
         footer = {
             "  flink-workday describe 'https://HOST/ccx/service/customreport2/TENANT/OWNER/REPORT'",
@@ -72,7 +72,7 @@ final class DescribeCommand implements Callable<Integer> {
             names = "--key",
             paramLabel = "COLUMN",
             split = ",",
-            description = "The columns that identify a row.")
+            description = "The columns that identify a row. Without them the table has no key.")
     private List<String> key = new ArrayList<>();
 
     @Option(
@@ -176,7 +176,7 @@ final class DescribeCommand implements Callable<Integer> {
             invocation
                     .console()
                     .say(
-                            "Added %s to %s. Its comments say what was guessed."
+                            "Added %s to %s."
                                     .formatted(Wording.count(reports.size(), "report"), append));
         } else {
             invocation

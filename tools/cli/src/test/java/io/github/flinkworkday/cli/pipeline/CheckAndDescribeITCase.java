@@ -1,5 +1,6 @@
 package io.github.flinkworkday.cli.pipeline;
 
+import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Quirk;
@@ -7,6 +8,7 @@ import io.github.flinkworkday.simulator.Quirk;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
@@ -93,33 +95,28 @@ class CheckAndDescribeITCase extends PipelineTestBase {
         assertThat(findings(1)).contains("sign-in failed");
     }
 
-    @Test
-    void aStarterFileFromAPastedUrlRunsIncrementally() {
-        String file =
-                cli.ok(
-                                "describe",
-                                journal.url() + "&To=2026-03-06-08:00&From=2026-03-01-08:00",
-                                "--pipeline")
-                        .out();
-        cli.write("p.yml", file);
-        run();
-        run();
+    @ParameterizedTest
+    @CsvSource({"3, inclusive", "3, exclusive", "1, inclusive"})
+    void promptsThatFilterAnotherDateAreNotTakenForExclusive(int daysLater, String prompts) {
+        journal.addColumn(Column.date("Paid"))
+                .delete("C")
+                .update("A", "Paid", day("03-02").plusDays(daysLater))
+                .update("B", "Paid", day("03-05").plusDays(daysLater + 1))
+                .changePrompt("From", prompt -> prompt.wiredTo("Paid"))
+                .changePrompt("To", prompt -> prompt.wiredTo("Paid"));
+        incremental("cursor.prompts: " + prompts);
 
-        assertThat(file)
-                .contains(
-                        "primary_keys: [Line_ID]", "sequence_by: [Posted]", "cursor.lookback: 7 d");
-        assertThat(asked()).containsExactly("03-02..03-10");
-        assertThat(query("SELECT count(*) FROM workday.journal")).containsExactly("3");
+        assertThat(command("check").expect(1).out())
+                .contains("prompts,failed", "another field")
+                .doesNotContain("exclusive");
     }
 
     @Test
-    void aPastedDateThatBoundsNoUpdateIsPointedOut() {
-        String url = journal.url() + "&From=2026-03-01&Paid=2026-03-08&Valid=2026-03-09";
-        journal.putPrompt(Prompt.dateTo("Paid", "Posted"))
-                .putPrompt(Prompt.dateTo("Valid", "Posted"));
+    void theSampleOfARangeWithAFarEndBeginsAMonthAgo() {
+        incrementalWith(List.of(FROM_MARCH.replace("2026", "2020"), "To: 2099-12-31"));
 
-        assertThat(cli.ok("describe", url, "--pipeline").out())
-                .contains("Paid keeps the date that it has in the URL", "Valid keeps the date");
+        assertThat(findings(0)).contains("prompts ok");
+        assertThat(asked()).first().isEqualTo("02-07..2099-12-31");
     }
 
     @Test

@@ -1,0 +1,224 @@
+package io.github.flinkworkday.pipeline.describe;
+
+import io.github.flinkworkday.pipeline.describe.DatePrompts.Bounds;
+
+import javax.annotation.Nullable;
+
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.TemporalAdjusters;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Chooses how to read a report, so that the table has every row that the URL asks for, and
+ * advances. Where in doubt it reads the report whole, which is right for any report.
+ */
+final class ShapeChoice {
+    private static final LocalDate BEFORE_ANY_ROW = LocalDate.of(1900, 1, 1);
+    private static final LocalDate BEFORE_ANY_CHANGE = LocalDate.of(2000, 1, 1);
+    private static final LocalDate FAR_END = LocalDate.of(2099, 12, 31);
+    private static final int FAR_YEARS = 10;
+
+    private static final Pattern OF_CHANGES =
+            Pattern.compile(
+                    "(?i).*(changed|updated|modified|la(te)?st.?(change|update)|entry.?moment).*");
+
+    /** A date that moves when its row is edited. Without a key, the old version would stay. */
+    private static final Pattern MOVES = Pattern.compile("(?i).*(effective|la(te)?st|chang).*");
+
+    private final Trials trials;
+    private final DatePrompts dates;
+    private final Survey survey;
+    private final LocalDate today;
+    private final List<String> notes;
+    private final Map<String, String> prompts = new LinkedHashMap<>();
+    private final Map<String, String> options = new LinkedHashMap<>();
+
+    ShapeChoice(
+            Trials trials, DatePrompts dates, Survey survey, LocalDate today, List<String> notes) {
+        this.trials = trials;
+        this.dates = dates;
+        this.survey = survey;
+        this.today = today;
+        this.notes = notes;
+    }
+
+    /**
+     * @param cursor the column that the user named, if any
+     * @param periods the prompts to which the URL gives a year, a period or the like
+     */
+    Shape choose(@Nullable String cursor, List<String> periods) {
+        List<Bounds> ranges = dates.ranges();
+        List<String> others = new ArrayList<>(dates.pasted());
+        others.removeIf(prompt -> isFar(prompt) || isAmong(ranges, prompt));
+        boolean oneRangeDecides =
+                ranges.size() == 1
+                        && others.isEmpty()
+                        && periods.isEmpty()
+                        && !trials.table().rules.isPartitioned();
+        Shape.Increments increments = oneRangeDecides ? increments(ranges.get(0), cursor) : null;
+        if (increments != null) {
+            return new Shape(increments, null, prompts, options, List.of());
+        }
+        ranges.stream().filter(Bounds::named).forEach(this::readWhole);
+        String partitionColumn = null;
+        List<String> undecided = new ArrayList<>(periods);
+        for (String prompt : dates.pasted()) {
+            if (isFar(prompt) || isNamedBound(ranges, prompt)) {
+                continue;
+            }
+            if (!dates.isAsOf(prompt) || dates.dayOf(prompt).orElseThrow().isAfter(today)) {
+                undecided.add(prompt);
+            } else if (dates.pasted().size() == 1 && periods.isEmpty() && asksForHistory(prompt)) {
+                partitionColumn = partitionByMonthEnds(prompt);
+            } else {
+                prompts.put(prompt, "{ " + now(prompt) + " }");
+                notes.add(prompt + " follows today, so the table holds no earlier day's rows.");
+            }
+        }
+        return new Shape(null, partitionColumn, prompts, options, undecided);
+    }
+
+    @Nullable
+    private Shape.Increments increments(Bounds bounds, @Nullable String named) {
+        boolean keyed = !trials.key().isEmpty();
+        boolean ofChanges = OF_CHANGES.matcher(bounds.start()).matches();
+        if (ofChanges && !keyed) {
+            notes.add("Read whole each time. With --key, it would read only what has changed.");
+            return null;
+        }
+        Optional<ColumnProfile> cursor =
+                named != null
+                        ? Optional.of(survey.response().column(named))
+                        : new CursorSearch(trials, dates, bounds, survey).find();
+        if (cursor.isEmpty() && !ofChanges) {
+            notes.add(
+                    "Read whole each time, since the rows did not show which column %s filters. If you know, pass --cursor."
+                            .formatted(bounds.start()));
+            return null;
+        }
+        String column = cursor.map(ColumnProfile::name).orElse(null);
+        if (!keyed && named == null && MOVES.matcher(bounds.start() + " " + column).matches()) {
+            notes.add(
+                    "Read whole each time, since an edit may move %s. With --key, it would read only what is new."
+                            .formatted(column));
+            return null;
+        }
+        boolean timedColumn = cursor.filter(ColumnProfile::hasTimes).isPresent();
+        boolean takesTimes = dates.takesTimes(bounds.start()).orElse(named != null && timedColumn);
+        if (takesTimes || timedColumn) {
+            options.put("cursor.prompt-type", takesTimes ? "date-time" : "date");
+        }
+        options.put("cursor.lookback", ofChanges ? "1 d" : "7 d");
+        return new Shape.Increments(column, bounds.start(), firstDay(bounds), endOfUpdates(bounds));
+    }
+
+    /** A row that was last changed before the start would never be read. */
+    private LocalDate firstDay(Bounds bounds) {
+        Optional<LocalDate> pasted = dates.dayOf(bounds.start());
+        if (!OF_CHANGES.matcher(bounds.start()).matches()) {
+            return pasted.orElse(BEFORE_ANY_ROW);
+        }
+        if (pasted.filter(BEFORE_ANY_CHANGE::isBefore).isPresent()) {
+            notes.add(
+                    "%s starts in %d, to bring the rows that have not changed since."
+                            .formatted(bounds.start(), BEFORE_ANY_CHANGE.getYear()));
+        }
+        return pasted.filter(BEFORE_ANY_CHANGE::isAfter).orElse(BEFORE_ANY_CHANGE);
+    }
+
+    /**
+     * An end that is far or absent stays so, and an update is then one request. Only a report that
+     * can't be run at once needs it as a bound, to be read in windows.
+     */
+    @Nullable
+    private Shape.End endOfUpdates(Bounds bounds) {
+        String end = bounds.end();
+        if (end == null) {
+            return null;
+        }
+        if (dates.dayOf(end).isPresent() && !isFar(end)) {
+            return new Shape.End(end, movingEnd(end));
+        }
+        if (survey.isWhole()) {
+            return null;
+        }
+        return new Shape.End(
+                end,
+                OF_CHANGES.matcher(end).matches()
+                        ? now(end)
+                        : "date(\"" + dates.dayOf(end).orElse(FAR_END) + "\")");
+    }
+
+    private void readWhole(Bounds bounds) {
+        String end = bounds.end();
+        boolean ofChanges = OF_CHANGES.matcher(bounds.start()).matches();
+        if (dates.dayOf(bounds.start()).isPresent() && (end != null || ofChanges)) {
+            Days days = new Days(firstDay(bounds), FAR_END);
+            prompts.putAll(dates.asking(new Bounds(bounds.start(), null, true), days));
+        }
+        if (end != null && dates.dayOf(end).isPresent() && !isFar(end)) {
+            // A row that changes while the report runs would lie after the present, and look gone.
+            prompts.put(
+                    end, ofChanges ? dates.endOfDay(end, FAR_END) : "{ " + movingEnd(end) + " }");
+        }
+    }
+
+    /** Today, or as far ahead of it as the pasted date is now. */
+    private String movingEnd(String prompt) {
+        long ahead = ChronoUnit.DAYS.between(today, dates.dayOf(prompt).orElseThrow());
+        return ahead > 0 ? now(prompt) + " + INTERVAL " + ahead + " DAYS" : now(prompt);
+    }
+
+    private String now(String prompt) {
+        return dates.takesTimes(prompt).orElse(false) ? "current_timestamp()" : "current_date()";
+    }
+
+    /** A recent day that ends no month is just the day on which the URL was copied. */
+    private boolean asksForHistory(String prompt) {
+        LocalDate day = dates.dayOf(prompt).orElseThrow();
+        return trials.table().rules.axes.isEmpty()
+                && !dates.takesTimes(prompt).orElse(false)
+                && (day.equals(monthEnd(day)) || day.isBefore(today.minusMonths(1)));
+    }
+
+    private String partitionByMonthEnds(String prompt) {
+        List<String> taken = trials.table().layout.type.getFieldNames();
+        String column = "as_of";
+        while (taken.stream().anyMatch(column::equalsIgnoreCase)) {
+            column += "_month_end";
+        }
+        String prefix = "partition." + column;
+        options.put(prefix + ".prompt", prompt);
+        options.put(prefix + ".from", monthEnd(dates.dayOf(prompt).orElseThrow()).toString());
+        options.put(prefix + ".every", "month-end");
+        notes.add(
+                "Holds the rows as of each month's end. For today's alone, describe it with today's date in %s."
+                        .formatted(prompt));
+        return column;
+    }
+
+    private boolean isFar(String prompt) {
+        return dates.dayOf(prompt)
+                .filter(day -> !day.isBefore(today.plusYears(FAR_YEARS)))
+                .isPresent();
+    }
+
+    private static boolean isNamedBound(List<Bounds> ranges, String prompt) {
+        return isAmong(ranges.stream().filter(Bounds::named).toList(), prompt);
+    }
+
+    private static boolean isAmong(List<Bounds> ranges, String prompt) {
+        return ranges.stream()
+                .anyMatch(bounds -> prompt.equals(bounds.start()) || prompt.equals(bounds.end()));
+    }
+
+    private static LocalDate monthEnd(LocalDate day) {
+        return day.with(TemporalAdjusters.lastDayOfMonth());
+    }
+}
