@@ -28,7 +28,6 @@ final class ShapeChoice {
             Pattern.compile(
                     "(?i).*(changed|updated|modified|la(te)?st.?(change|update)|entry.?moment).*");
 
-    /** A date that moves when its row is edited. Without a key, the old version would stay. */
     private static final Pattern MOVES = Pattern.compile("(?i).*(effective|la(te)?st|chang).*");
 
     private final Trials trials;
@@ -103,9 +102,9 @@ final class ShapeChoice {
             return null;
         }
         String column = cursor.map(ColumnProfile::name).orElse(null);
-        if (!keyed && named == null && MOVES.matcher(bounds.start() + " " + column).matches()) {
+        if (!keyed && named == null && needsAKey(bounds, cursor.orElseThrow())) {
             notes.add(
-                    "Read whole each time, since an edit may move %s. With --key, it would read only what is new."
+                    "Read whole each time, since %s may be empty or move. With --key, it would read only what is new."
                             .formatted(column));
             return null;
         }
@@ -116,6 +115,15 @@ final class ShapeChoice {
         }
         options.put("cursor.lookback", ofChanges ? "1 d" : "7 d");
         return new Shape.Increments(column, bounds.start(), firstDay(bounds), endOfUpdates(bounds));
+    }
+
+    /**
+     * Where an edit moves the date, the row's old version would stay. A row without a date may be a
+     * total, which is another for each window.
+     */
+    private static boolean needsAKey(Bounds bounds, ColumnProfile cursor) {
+        return cursor.emptyRows() > 0
+                || MOVES.matcher(bounds.start() + " " + cursor.name()).matches();
     }
 
     /** A row that was last changed before the start would never be read. */

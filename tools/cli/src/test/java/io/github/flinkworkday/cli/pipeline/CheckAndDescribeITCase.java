@@ -72,7 +72,7 @@ class CheckAndDescribeITCase extends PipelineTestBase {
     @Test
     void findsAMisnamedPrompt() {
         incrementalWith(List.of(FROM_MARCH.replace("From", "Form"), UP_TO_TODAY));
-        assertThat(command("check").expect(1).out()).contains("prompts,failed", "Form");
+        assertThat(command("check").expect(2).out()).contains("prompts,failed", "Form");
     }
 
     @Test

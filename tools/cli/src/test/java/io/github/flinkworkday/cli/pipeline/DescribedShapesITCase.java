@@ -8,9 +8,11 @@ import io.github.flinkworkday.simulator.Quirk;
 import io.github.flinkworkday.simulator.Raw;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
+import io.github.flinkworkday.simulator.Request;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.math.BigDecimal;
@@ -96,14 +98,16 @@ class DescribedShapesITCase extends ShapesTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void workersChangedSinceAreAllThereOnce(boolean keyed) {
+    @CsvSource({"true, 2026", "false, 2026", "true, 2099"})
+    void workersChangedSinceAreAllThereOnce(boolean keyed, String endYear) {
         Report workers = workers().add(worker("A", "Clerk").with("Hired", day("03-12")));
         pass(5);
         workers.add(worker("B", "Cook").with("Hired", day("03-14")));
         String url =
                 workers.url()
-                        + "&Changed_From=2026-03-12T00:00:00.000-07:00&Changed_To=2026-03-15T23:00:00.000-07:00";
+                        + "&Changed_From=2026-03-12T00:00:00.000-07:00&Changed_To="
+                        + endYear
+                        + "-03-15T23:00:00.000-07:00";
         describe(url, keyed ? new String[] {"--key", "Employee_ID"} : new String[0]);
         assertThat(file).doesNotContain("sequence_by");
         assertLoads(workers, "Employee_ID", "Title");
@@ -178,13 +182,42 @@ class DescribedShapesITCase extends ShapesTestBase {
     }
 
     @Test
-    void rowsWithoutADateAreThereOnce() {
-        put("A 03-02 1", "B 03-05 2", "U null 4");
+    void aTotalRowIsThatOfTheWholeRange() {
+        put("A 03-02 1", "B 03-05 2");
+        tenant.beforeRequest(this::putTotal);
         describe(journal.url() + MARCH);
+        run();
+
+        pass(20);
+        put("C 03-25 4");
+        run();
+        run();
+        assertThat(query("SELECT CAST(max(Amount) AS int) FROM workday.journal"))
+                .containsExactly("7");
+    }
+
+    @Test
+    void aReportWithoutAnXsdGetsItsCursorToo() {
+        put("A 03-02 1", "B 03-05 2");
+        journal.enable(Quirk.NO_SCHEMA);
+        describe(journal.url(Format.CSV) + MARCH);
+        assertThat(file).contains("sequence_by: [Posted]");
         assertLoads(journal, JOURNAL);
 
         pass(20);
-        put("C 03-25 3", "U null 5");
+        put("C 03-25 4");
+        assertLoads(journal, JOURNAL);
+    }
+
+    @Test
+    void aLoneStartStaysAndTheTableAdvances() {
+        put("A 03-02 1");
+        journal.removePrompt("To");
+        describe(journal.url() + "&From=2026-03-01");
+        assertLoads(journal, JOURNAL);
+
+        pass(20);
+        put("C 03-25 4");
         assertLoads(journal, JOURNAL);
     }
 
@@ -304,6 +337,24 @@ class DescribedShapesITCase extends ShapesTestBase {
         pass(20);
         put("C 03-11 3", "D 03-30 4");
         assertLoads(journal, JOURNAL);
+    }
+
+    private void putTotal(Request request) {
+        if (!request.isSchema()) {
+            int total =
+                    journal.table("Posted", "Amount").stream()
+                            .filter(
+                                    row ->
+                                            row.get(0) instanceof LocalDate posted
+                                                    && isAsked(posted, request))
+                            .mapToInt(row -> ((BigDecimal) row.get(1)).intValue())
+                            .sum();
+            put("Total null " + total);
+        }
+    }
+
+    private static boolean isAsked(LocalDate day, Request request) {
+        return !day.isBefore(request.date("From")) && !day.isAfter(request.date("To"));
     }
 
     private Report paidAfterThePeriod() {
