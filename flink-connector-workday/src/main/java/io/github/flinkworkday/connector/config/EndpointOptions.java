@@ -124,7 +124,9 @@ public final class EndpointOptions {
                 WorkdayOptions.OAUTH_TOKEN_URL);
         options.onlyWith(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET, WorkdayOptions.OAUTH_AUDIENCE);
         options.onlyWith(
-                WorkdayOptions.OAUTH_REFRESH_TOKEN, WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION);
+                WorkdayOptions.OAUTH_REFRESH_TOKEN,
+                WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION,
+                WorkdayOptions.OAUTH_STORE_ROTATED_TOKEN);
         if (!options.has(WorkdayOptions.OAUTH_CLIENT_ID)) {
             options.together(WorkdayOptions.USERNAME, WorkdayOptions.PASSWORD);
             return options.has(WorkdayOptions.USERNAME)
@@ -172,7 +174,8 @@ public final class EndpointOptions {
                 options.choice(
                                 WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION,
                                 ClientAuthentication.class)
-                        == ClientAuthentication.HEADER);
+                        == ClientAuthentication.HEADER,
+                options.typed(WorkdayOptions.OAUTH_STORE_ROTATED_TOKEN, "true or false"));
     }
 
     private static Transport transport(OptionValues options) {

@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.config.WorkdayOptions.OnDuplicateKey;
 import io.github.flinkworkday.connector.cursor.Axis;
 import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.CursorState;
+import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.Schedule;
 import io.github.flinkworkday.connector.cursor.UpdateSequence;
@@ -24,8 +25,10 @@ import org.apache.flink.table.types.logical.RowType;
 import javax.annotation.Nullable;
 
 import java.io.Serializable;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -218,6 +221,21 @@ public final class ReportTable implements Serializable {
         return schedule.polls() && (rules.cursor == null || schedule.sweepInterval != null);
     }
 
+    /** Whether a first update would start later, the later it is made. */
+    public boolean hasRollingStart() {
+        Cursor cursor = rules.cursor;
+        Progress first = new Progress(schedule.initialOffset, null, false);
+        Instant now = Instant.now();
+        Instant later = now.plus(Duration.ofDays(366));
+        return cursor != null
+                && cursor.nextRange(first, now).first != cursor.nextRange(first, later).first;
+    }
+
+    /** Whether a running source holds back changes that empty a column, to count them. */
+    public boolean guardsColumns() {
+        return schedule.polls() && maxDeleteShare < 1;
+    }
+
     /**
      * The report and prompts that a mark belongs to. Used with others, it would skip rows that were
      * never read. State and warehouses hold the three identities, so their wording must not change.
@@ -229,6 +247,32 @@ public final class ReportTable implements Serializable {
     /** For a caller who remembers which values of the split prompt it has read. */
     public String reportIdentityWithoutSplitValues() {
         return reportIdentity(false);
+    }
+
+    /**
+     * Whether an earlier {@link #reportIdentity} lists a value of the split prompt that this table
+     * lacks.
+     */
+    public boolean dropsSplitValueOf(String identity) {
+        String opening = rules.splitPrompt() + "=[";
+        int list = Math.max(identity.indexOf("{" + opening), identity.indexOf(", " + opening));
+        if (rules.splitPrompt() == null || list < 0) {
+            return false;
+        }
+        // A value may hold the separator, so each place is tried where one of today's values ends.
+        List<Integer> starts =
+                new ArrayList<>(List.of(identity.indexOf(opening, list) + opening.length()));
+        for (String value : new TreeSet<>(rules.axes.get(0).listed)) {
+            for (int start : List.copyOf(starts)) {
+                if (identity.startsWith(value + "]", start)) {
+                    return false;
+                }
+                if (identity.startsWith(value + ", ", start)) {
+                    starts.add(start + value.length() + ", ".length());
+                }
+            }
+        }
+        return true;
     }
 
     private String reportIdentity(boolean withSplitValues) {

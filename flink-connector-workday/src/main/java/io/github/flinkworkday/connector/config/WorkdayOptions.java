@@ -34,6 +34,13 @@ public final class WorkdayOptions {
             text("oauth.client-secret", "The API client's secret, for a refresh token.");
     public static final ConfigOption<String> OAUTH_REFRESH_TOKEN =
             text("oauth.refresh-token", "The integration user's refresh token.");
+    public static final ConfigOption<Boolean> OAUTH_STORE_ROTATED_TOKEN =
+            key("oauth.store-rotated-token")
+                    .booleanType()
+                    .defaultValue(true)
+                    .withDescription(
+                            "Whether a new refresh token must replace the old one in its file. `false` is for a token that does not rotate, or may be lost with the process.");
+
     public static final ConfigOption<String> OAUTH_PRIVATE_KEY_SECRET =
             text(
                     "oauth.private-key-secret",
@@ -159,7 +166,7 @@ public final class WorkdayOptions {
                     .doubleType()
                     .defaultValue(0.5)
                     .withDescription(
-                            "Deleting more than 10 rows and over this share of those covered, or all of a table, stops the job. 1 allows anything.");
+                            "Deleting more than 10 rows and over this share of those covered, or all of a table, stops the job. So does emptying a column. 1 allows anything.");
 
     public static final ConfigOption<Integer> HTTP_MAX_CONCURRENT_REQUESTS =
             key("http.max-concurrent-requests")

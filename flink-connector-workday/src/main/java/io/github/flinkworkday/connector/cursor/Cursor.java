@@ -129,6 +129,12 @@ public final class Cursor implements Serializable {
                 day, describePrompts());
     }
 
+    public WorkdayException filtersAnotherField(String day) {
+        return Errors.report(
+                "The report has rows whose %s is %s, but returns none of them when asked for the days around it, so %s must filter another field. Make that field the cursor.",
+                column(), day, describePrompts());
+    }
+
     private static Point required(String bound, Expression expression, ExpressionContext context) {
         Point value = expression.evaluate(context);
         if (value == null) {

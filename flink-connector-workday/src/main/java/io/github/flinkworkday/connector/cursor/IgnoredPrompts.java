@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * Finds a partition column whose prompt has no effect, by comparing partitions that differ in that
  * column alone. One pair with different rows proves that the report heeds the prompt.
@@ -57,7 +59,7 @@ public final class IgnoredPrompts {
                             && judged.test(axis)) {
                         throw Errors.report(
                                 "The report returned the very same rows for %s, so it seems to ignore the prompt %s. Check its alias, and that the report's filter uses it. If the rows really are the same, set 'partition.%s.may-repeat' to 'true'.",
-                                ofAxis.equalPair, axis.prompt, axis.column);
+                                ofAxis.equalPair, axis.prompt, requireNonNull(axis.column));
                     }
                 });
     }

@@ -19,7 +19,10 @@ public final class Progress implements Serializable {
     /** Where the first update began. Lookbacks and sweeps reach no further. */
     @Nullable public final Point firstStart;
 
-    /** Whether the prompts were seen to include both of their bounds. */
+    /**
+     * Whether the prompts were seen to include both of their bounds or, of partitions, to be
+     * heeded.
+     */
     public final boolean promptsProved;
 
     public Progress(@Nullable Point mark, @Nullable Point firstStart, boolean promptsProved) {

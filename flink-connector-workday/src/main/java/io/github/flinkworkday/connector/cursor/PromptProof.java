@@ -2,9 +2,11 @@ package io.github.flinkworkday.connector.cursor;
 
 import javax.annotation.Nullable;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +16,7 @@ import static java.util.Objects.requireNonNull;
  */
 final class PromptProof {
     @Nullable private final Cursor cursor;
+    private final Set<Long> daysMissingWhenRechecked = new HashSet<>();
     private boolean startIncluded;
     private boolean endIncluded;
 
@@ -32,15 +35,28 @@ final class PromptProof {
     }
 
     void observe(Window window, WindowResult result) {
-        if (cursor == null || !isOwed() || result.values.isEmpty()) {
+        if (cursor == null || !isOwed()) {
             return;
         }
         if (window.purpose == Window.Purpose.RECHECK) {
-            throw cursor.leavesOutABound(cursor.timeline.describe(window.units));
-        }
-        if (!window.purpose.asksWider()) {
+            recheck(cursor, window.units, result.values);
+        } else if (!window.purpose.asksWider() && !result.values.isEmpty()) {
             startIncluded |= cursor.timeline.unitOf(result.values.first) == window.units.first;
             endIncluded |= cursor.timeline.unitOf(result.values.last) == window.units.last;
+        }
+    }
+
+    private void recheck(Cursor checked, Range days, Range found) {
+        if (days.length() == 1) {
+            if (!found.isEmpty()) {
+                throw checked.leavesOutABound(checked.timeline.describe(days));
+            }
+            daysMissingWhenRechecked.add(days.first);
+        } else if (!found.isEmpty()) {
+            long day = checked.timeline.unitOf(found.last);
+            if (daysMissingWhenRechecked.contains(day)) {
+                throw checked.filtersAnotherField(checked.timeline.prompt(day));
+            }
         }
     }
 
@@ -50,9 +66,13 @@ final class PromptProof {
             Window window = done.getKey();
             if (!window.purpose.isProbe() && !done.getValue().values.isEmpty()) {
                 long day = requireNonNull(cursor).timeline.unitOf(done.getValue().values.last);
-                for (Window.Purpose purpose :
-                        List.of(Window.Purpose.PROOF, Window.Purpose.RECHECK)) {
-                    Window probe = new Window(purpose, new Range(day, day), window.partition);
+                Range oneDay = new Range(day, day);
+                for (Window probe :
+                        List.of(
+                                new Window(Window.Purpose.PROOF, oneDay, window.partition),
+                                new Window(Window.Purpose.RECHECK, oneDay, window.partition),
+                                new Window(
+                                        Window.Purpose.RECHECK, window.units, window.partition))) {
                     if (!read.containsKey(probe)) {
                         return Optional.of(probe);
                     }

@@ -4,11 +4,14 @@ import io.github.flinkworkday.connector.cursor.Window.Purpose;
 
 import org.apache.flink.annotation.Internal;
 
+import javax.annotation.Nullable;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One pass over a range: which windows are still to be read, and how far that moves the mark. */
 @Internal
@@ -24,6 +27,7 @@ public final class Update {
     private final ReadWindows read = new ReadWindows();
     private final PromptProof proof;
     private final RepeatedRows repeatedRows;
+    @Nullable private PartitionProof partitionProof;
     private long frontier;
 
     public Update(long number, ReadRules rules, WindowSizer sizer, UpdatePlan plan) {
@@ -43,6 +47,13 @@ public final class Update {
         this.repeatedRows = new RepeatedRows(rules, read.results());
         state.unread.forEach(unread::addLast);
         state.read.forEach(this::accept);
+    }
+
+    /** Makes a new update find out first whether the report heeds the prompts of its partitions. */
+    void provePartitions() {
+        if (rules.isPartitioned() && !plan.before.promptsProved) {
+            partitionProof = new PartitionProof(rules, plan.partitions);
+        }
     }
 
     /** Whether a window can be taken now. Some can be planned only when all others are read. */
@@ -112,7 +123,9 @@ public final class Update {
     public Progress progress() {
         Cursor cursor = rules.cursor;
         if (cursor == null) {
-            return plan.before;
+            return partitionProof != null && partitionProof.isGiven()
+                    ? new Progress(null, null, true)
+                    : plan.before;
         }
         Point mark = plan.before.mark;
         long greatest =
@@ -134,9 +147,9 @@ public final class Update {
         return new Progress(mark, plan.before.firstStart, proof.isGiven());
     }
 
-    /** Until the proof is in, the windows read so far may lack their first and last days. */
+    /** Until the proof is in, the windows read so far may have other rows than were asked for. */
     boolean owesProof() {
-        return proof.isOwed();
+        return proof.isOwed() || (partitionProof != null && !partitionProof.isGiven());
     }
 
     public UpdateState state() {
@@ -174,6 +187,9 @@ public final class Update {
 
     private void accept(Window window, WindowResult result) {
         proof.observe(window, result);
+        if (partitionProof != null) {
+            partitionProof.observe(window, result);
+        }
         repeatedRows.check(window, result);
         read.add(window, result);
     }
@@ -191,12 +207,36 @@ public final class Update {
         return whole.isEmpty() ? Range.NO_VALUE : cursor.timeline.values(whole).last;
     }
 
+    /** Returns whether other windows must wait for one that is being read, or was just added. */
+    private boolean probePartitions(PartitionProof pending) {
+        if (unread.reading() > 0) {
+            return true;
+        }
+        Optional<List<String>> probe = pending.nextProbe();
+        if (probe.isPresent()) {
+            unread.addLast(new Window(Purpose.PROOF, plan.units, probe.get()));
+        } else {
+            pending.refuseIgnored();
+        }
+        return probe.isPresent();
+    }
+
+    /** Few rows are dated after today, so a far end is not worth a request for each year. */
+    private boolean isFarFuture(Range units, Timeline timeline) {
+        return rules.windowSize == null
+                && units.first > timeline.unitOf(timeline.earliest(Point.of(plan.began)))
+                && units.length() > timeline.unitsIn(Duration.ofDays(366));
+    }
+
     private void plan(Instant now) {
+        if (partitionProof != null && probePartitions(partitionProof)) {
+            return;
+        }
         Cursor cursor = rules.cursor;
         if (frontier <= plan.units.last) {
             Range rest = new Range(frontier, plan.units.last);
             List<Range> pieces =
-                    cursor == null || cursor.endPrompt == null
+                    cursor == null || cursor.endPrompt == null || isFarFuture(rest, cursor.timeline)
                             ? List.of(rest)
                             : sizer.cut(
                                     rest,

@@ -197,7 +197,14 @@ public final class UpdatePlan implements Serializable {
         if (cursor == null) {
             String label = (rules.isPartitioned() ? "the rows" : "the whole report") + partition;
             return new WindowRequest(
-                    label, sent, window.partition, Range.ALL, Range.ALL, Range.ALL, true, true);
+                    label,
+                    sent,
+                    window.partition,
+                    Range.ALL,
+                    Range.ALL,
+                    Range.ALL,
+                    true,
+                    !window.purpose.isProbe());
         }
         Timeline timeline = cursor.timeline;
         int margin = cursor.asksWider() || window.purpose.asksWider() ? 1 : 0;

@@ -1,9 +1,12 @@
 package io.github.flinkworkday.connector.cursor;
 
+import io.github.flinkworkday.connector.error.Errors;
+
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,6 +30,9 @@ import static java.util.Objects.requireNonNull;
 @Internal
 public final class UpdateSequence {
     private static final long NO_CHECKPOINT = Long.MAX_VALUE;
+
+    /** How far the clock of the process that set a mark may have been ahead of this one. */
+    private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
     private final ReadRules rules;
     private final Schedule schedule;
@@ -190,6 +196,7 @@ public final class UpdateSequence {
         if (schedule.givenPlan != null) {
             return schedule.givenPlan;
         }
+        refuseFutureMark(now);
         // When both are due they take turns, so that neither starves.
         boolean sweep =
                 nowMillis >= nextSweepMillis()
@@ -198,6 +205,19 @@ public final class UpdateSequence {
         return sweep
                 ? UpdatePlan.sweep(rules, progress, now, schedule.sweepRange)
                 : UpdatePlan.next(rules, progress, now, schedule.limits);
+    }
+
+    private void refuseFutureMark(Instant now) {
+        Point mark = progress.mark;
+        if (mark == null || !mark.toInstant(rules.zone).isAfter(now.plus(CLOCK_SKEW))) {
+            return;
+        }
+        throw Errors.settings(
+                "The mark, %s, lies in the future, so the rows until then would never be read. Check the clock and 'time-zone', or set '%s' to the date from which to read.",
+                mark,
+                updates == 0 && mark.equals(schedule.initialOffset)
+                        ? "cursor.initial-offset"
+                        : "cursor.rewind-to");
     }
 
     private long nextSweepMillis() {
@@ -219,6 +239,11 @@ public final class UpdateSequence {
         }
         unconfirmed.clear();
         latest = new Update(++updates, rules, sizer, plan);
+        // A caller who plans updates may read few partitions at a time, and judges their prompts
+        // itself.
+        if (schedule.givenPlan == null) {
+            latest.provePartitions();
+        }
         running = true;
     }
 

@@ -14,7 +14,10 @@ public final class Window {
     public enum Purpose {
         /** A piece of the update's range. */
         ROWS,
-        /** One day known to have rows, which only inclusive prompts return. */
+        /**
+         * One day known to have rows, which only inclusive prompts return; or a partition, to
+         * compare with another.
+         */
         PROOF,
         /**
          * A short range that came back empty, asked again a day wider in case exclusive prompts hid
@@ -23,7 +26,10 @@ public final class Window {
         SECOND_LOOK,
         /** The end of a sweep, which finds the rows that were edited while it ran. */
         CLOSING,
-        /** A day whose proof came back empty, asked wider: are its rows left out, or just gone? */
+        /**
+         * A day whose proof came back empty, asked wider, and then its whole window: are its rows
+         * left out, filtered by another field, or just gone?
+         */
         RECHECK;
 
         /** Whether its rows serve only as evidence about the prompts. */

@@ -47,16 +47,22 @@ final class CsvReport {
                                     .map(String::strip)
                                     .collect(Collectors.toList())
                             : List.of();
-            if (header.isEmpty()
-                    || header.get(0).matches("(?s)\\s*[{<\\[].*")
-                    || !entries.recognizes(header)) {
+            List<String> names =
+                    header.stream().filter(name -> !name.isEmpty()).collect(Collectors.toList());
+            if (names.isEmpty()
+                    || names.get(0).matches("(?s)\\s*[{<\\[].*")
+                    || !entries.recognizes(names)) {
                 throw BadDocumentException.foreign(
                         "a report in CSV whose header has the alias of any of the declared columns");
             }
+            int named = header.lastIndexOf(names.get(names.size() - 1)) + 1;
+            // Rows may end in more or fewer empty columns than the header, but all alike: one
+            // longer row has an unquoted comma.
+            int width = 0;
             while (records.hasNext()) {
                 CsvRecord record = records.next();
-
-                if (record.getFieldCount() != header.size()) {
+                width = width == 0 ? record.getFieldCount() : width;
+                if (record.getFieldCount() != width || width < named) {
                     throw records.hasNext()
                             ? BadDocumentException.malformed(
                                     "CSV", record.getStartingLineNumber(), 0)
@@ -78,10 +84,15 @@ final class CsvReport {
         }
     }
 
-    private static void send(List<String> header, CsvRecord record, Entries entries) {
+    private static void send(List<String> header, CsvRecord record, Entries entries)
+            throws BadDocumentException {
         Entries.Fields fields = entries.beginEntry();
-        for (int i = 0; i < header.size(); i++) {
-            Entries.Value value = fields.field(header.get(i));
+        for (int i = 0; i < record.getFieldCount(); i++) {
+            String name = i < header.size() ? header.get(i) : "";
+            if (name.isEmpty() && !record.getField(i).isBlank()) {
+                throw BadDocumentException.malformed("CSV", record.getStartingLineNumber(), 0);
+            }
+            Entries.Value value = name.isEmpty() ? null : fields.field(name);
             if (value != null) {
                 value.text(record.getField(i), true);
             }

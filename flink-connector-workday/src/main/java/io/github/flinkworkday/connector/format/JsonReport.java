@@ -29,6 +29,10 @@ final class JsonReport {
     private final SlicingJsonParser parser;
     private boolean inName;
     private boolean sawEntries;
+    private boolean sawOther;
+
+    /** How many levels of the document lie around an entry. */
+    private int entryDepth;
 
     private JsonReport(SlicingJsonParser parser) {
         this.parser = parser;
@@ -67,22 +71,29 @@ final class JsonReport {
         if (parser.nextToken() != JsonToken.START_OBJECT) {
             throw foreign();
         }
-        boolean sawOther = false;
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            JsonToken value = parser.nextToken();
-            if (name.equals("Report_Entry") && value == JsonToken.START_ARRAY) {
-                sawEntries = true;
-                entries(entries);
-            } else {
-                sawOther = true;
-                parser.skipChildren();
-            }
-        }
+        members(entries);
         if (sawOther && !sawEntries) {
             throw foreign();
         }
         if (parser.nextToken() != null) {
             throw misplaced();
+        }
+    }
+
+    /** Reads the document's object, or the Report_Data that some clients find around the rows. */
+    private void members(Entries entries) throws IOException {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken value = parser.nextToken();
+            if (name.equals("Report_Entry") && value == JsonToken.START_ARRAY) {
+                sawEntries = true;
+                entryDepth = parser.getParsingContext().getNestingDepth();
+                entries(entries);
+            } else if (name.equals("Report_Data") && value == JsonToken.START_OBJECT) {
+                members(entries);
+            } else {
+                sawOther = true;
+                parser.skipChildren();
+            }
         }
     }
 
@@ -128,9 +139,8 @@ final class JsonReport {
 
     private String currentPath() {
         Deque<String> names = new ArrayDeque<>();
-        // The two outer levels are the document and its list of entries.
         for (JsonStreamContext level = parser.getParsingContext();
-                level.getNestingDepth() > 2;
+                level.getNestingDepth() > entryDepth;
                 level = level.getParent()) {
             if (level.hasCurrentName()) {
                 names.addFirst(level.getCurrentName());

@@ -43,7 +43,7 @@ public final class RowLayout implements Serializable {
     public final Set<String> hashed;
 
     /** Declared, but of no use to the query. */
-    final Set<String> skipped;
+    public final Set<String> skipped;
 
     /** Fields that the caller knows the report to have beside the columns. */
     final Set<String> otherFields;

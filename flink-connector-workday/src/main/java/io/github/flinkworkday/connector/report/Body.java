@@ -14,6 +14,7 @@ import javax.annotation.Nullable;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.GZIPInputStream;
@@ -35,6 +36,7 @@ public final class Body extends InputStream {
     @Nullable private InputStream content;
     private byte[] start = new byte[0];
     private long position;
+    private boolean ended;
 
     Body(Response response, Duration stallTimeout) {
         this(response, stallTimeout, MAX_BYTES);
@@ -62,6 +64,14 @@ public final class Body extends InputStream {
 
     public long bytesReceived() {
         return wire.count;
+    }
+
+    /** Passes over what is left, and returns the size of the whole, unzipped. */
+    public long measure() throws IOException {
+        if (!ended) {
+            transferTo(OutputStream.nullOutputStream());
+        }
+        return position;
     }
 
     /** The first bytes as text. They are still there to be read. */
@@ -92,6 +102,7 @@ public final class Body extends InputStream {
         } else {
             count = rest.read(buffer, offset, length);
         }
+        ended |= count < 0;
         position += Math.max(0, count);
         if (position > maxBytes) {
             throw Errors.report(

@@ -15,8 +15,6 @@ import okhttp3.FormBody;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.Response;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
@@ -34,7 +32,7 @@ import static java.util.Objects.requireNonNull;
 @Internal
 public final class OAuthSignIn extends SignIn {
     private static final long serialVersionUID = 1L;
-    private static final Logger LOG = LoggerFactory.getLogger(OAuthSignIn.class);
+
     private static final long ASSUMED_LIFE_SECONDS = 55 * 60;
 
     /** Shared by all readers in a process: a rotated refresh token voids the one before it. */
@@ -46,6 +44,7 @@ public final class OAuthSignIn extends SignIn {
     @Nullable private final Secret refreshToken;
     @Nullable private final JwtAssertion assertion;
     private final boolean clientInHeader;
+    private final boolean storesRotated;
 
     private OAuthSignIn(
             String tokenUrl,
@@ -53,13 +52,15 @@ public final class OAuthSignIn extends SignIn {
             @Nullable Secret clientSecret,
             @Nullable Secret refreshToken,
             @Nullable JwtAssertion assertion,
-            boolean clientInHeader) {
+            boolean clientInHeader,
+            boolean storesRotated) {
         this.tokenUrl = tokenUrl;
         this.clientId = clientId;
         this.clientSecret = clientSecret;
         this.refreshToken = refreshToken;
         this.assertion = assertion;
         this.clientInHeader = clientInHeader;
+        this.storesRotated = storesRotated;
     }
 
     public static String checkTokenUrl(String text, boolean allowInsecure) {
@@ -77,9 +78,16 @@ public final class OAuthSignIn extends SignIn {
             Secret clientId,
             Secret clientSecret,
             Secret refreshToken,
-            boolean clientInHeader) {
+            boolean clientInHeader,
+            boolean storesRotated) {
         return new OAuthSignIn(
-                tokenUrl, clientId, clientSecret, refreshToken, null, clientInHeader);
+                tokenUrl,
+                clientId,
+                clientSecret,
+                refreshToken,
+                null,
+                clientInHeader,
+                storesRotated);
     }
 
     public static SignIn byAssertion(
@@ -90,7 +98,8 @@ public final class OAuthSignIn extends SignIn {
                 null,
                 null,
                 new JwtAssertion(clientId, username, privateKey, audience),
-                false);
+                /* clientInHeader= */ false,
+                /* storesRotated= */ false);
     }
 
     @Override
@@ -100,6 +109,7 @@ public final class OAuthSignIn extends SignIn {
             try {
                 String access = tokens.access;
                 if (access == null || System.nanoTime() - tokens.expiresAtNanos > 0) {
+                    requirePlaceForRotated();
                     access = buy(tokens, exchange);
                 }
                 return "Bearer " + exchange.redactor.remember(access);
@@ -152,7 +162,7 @@ public final class OAuthSignIn extends SignIn {
     /** Puts the newest refresh token in place of a spent one, for the next process. */
     private void storeRotated(Tokens tokens) {
         String newest = tokens.rotated;
-        if (refreshToken == null || newest == null) {
+        if (refreshToken == null || newest == null || !storesRotated) {
             return;
         }
         String stored = refreshToken.resolve();
@@ -162,25 +172,32 @@ public final class OAuthSignIn extends SignIn {
         }
         SecretFile file = refreshToken.file();
         if (file == null) {
-            warnOnce(tokens, "'oauth.refresh-token' refers to no file");
-            return;
+            throw lostRotated("'oauth.refresh-token' refers to no file");
         }
         TOKENS.put(keyOf(newest), tokens);
         try {
             file.replace(newest);
         } catch (IOException e) {
-            warnOnce(tokens, file + " can't be replaced (" + e.getClass().getSimpleName() + ")");
+            throw lostRotated(file + " can't be replaced (" + e.getClass().getSimpleName() + ")");
         }
     }
 
-    private void warnOnce(Tokens tokens, String reason) {
-        if (!tokens.warned) {
-            tokens.warned = true;
-            LOG.warn(
-                    "{} has rotated the refresh token, but {}. Only this process has the new one, so the next run will fail to sign in. Get a new token, and keep it as ${file:PATH} in a file and folder that this user may write; or use one that does not rotate.",
-                    shownUrl(),
-                    reason);
+    /** A token that is kept in a file is not spent unless its successor could take its place. */
+    private void requirePlaceForRotated() {
+        SecretFile file = storesRotated ? requireNonNull(refreshToken).file() : null;
+        if (file != null && !file.isReplaceable()) {
+            throw Errors.settings(
+                    "The refresh token was not used: Workday may replace it, and the new one could not be kept in %s. Let this user write that file and its folder. If the token does not rotate, set 'oauth.store-rotated-token' to 'false'.",
+                    file);
         }
+    }
+
+    private WorkdayException lostRotated(String reason) {
+        return Errors.of(
+                WorkdayException.Kind.SIGN_IN,
+                "%s has rotated the refresh token, but %s, so the next run could not sign in. Get a new token, and keep it as ${file:PATH} in a file and folder that this user may write. If it need last only as long as the process, set 'oauth.store-rotated-token' to 'false'.",
+                shownUrl(),
+                reason);
     }
 
     private String buy(Tokens tokens, Exchange exchange) throws RequestFailure {
@@ -278,6 +295,5 @@ public final class OAuthSignIn extends SignIn {
         @Nullable String access;
         @Nullable String rotated;
         long expiresAtNanos;
-        boolean warned;
     }
 }

@@ -23,6 +23,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.UUID;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 /** A file that holds one secret. */
 final class SecretFile {
@@ -58,10 +59,21 @@ final class SecretFile {
         }
     }
 
+    boolean isReplaceable() {
+        try {
+            Path file = Path.of(path).toRealPath();
+            return Files.isRegularFile(file)
+                    && !isReadOnly(file)
+                    && !isReadOnly(requireNonNull(file.getParent()));
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     /** Readers see the old secret or the new. Permissions, owner and links to the file stay. */
     void replace(String secret) throws IOException {
         Path file = Path.of(path).toRealPath();
-        if (!Files.isRegularFile(file) || isReadOnly(file)) {
+        if (!isReplaceable()) {
             throw new AccessDeniedException(path);
         }
         Path next = file.resolveSibling("." + UUID.randomUUID() + ".tmp");

@@ -46,7 +46,7 @@ final class AbsentColumns {
                     warnOfAbsent(path + ".", column.getType(), field, absent);
                 } else if (absent.add(path) && !knownAbsent.contains(path)) {
                     LOG.warn(
-                            "{}: no row of this update has the column {}, so it is NULL. The field is empty, renamed, or hidden from this user.{}",
+                            "{}: no row of this update has the column {}, so it is NULL. The field is empty, or hidden from this user.{}",
                             name,
                             path,
                             Errors.didYouMean(column.getName(), undeclared));

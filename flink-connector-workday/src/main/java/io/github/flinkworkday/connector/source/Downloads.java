@@ -37,6 +37,10 @@ final class Downloads implements AutoCloseable {
 
     private final ReportTable table;
     private final ResponseReader reader;
+
+    /** Null if the caller planned the update, and so has judged the XSD. */
+    @Nullable private final SchemaCheck schemaCheck;
+
     private final ExecutorService threads =
             Executors.newCachedThreadPool(new ExecutorThreadFactory("workday-request"));
     private final BlockingQueue<Optional<Download>> ended = new LinkedBlockingQueue<>();
@@ -47,6 +51,7 @@ final class Downloads implements AutoCloseable {
     Downloads(ReportTable table) {
         this.table = table;
         this.reader = new ResponseReader(table.endpoint);
+        this.schemaCheck = table.schedule.givenPlan == null ? new SchemaCheck(table, reader) : null;
     }
 
     void start(WindowSplit split) {
@@ -82,14 +87,7 @@ final class Downloads implements AutoCloseable {
     private void run(Download download) {
         WindowSplit split = download.split;
         try {
-            SpooledResponse response =
-                    reader.rows(
-                            table,
-                            split.request,
-                            split.update,
-                            split.secretFingerprint,
-                            download.traffic);
-            open.add(response);
+            SpooledResponse response = checkedRows(split, download.traffic);
             rowsSpooled.addAndGet(response.rowsLeft());
             download.outcome =
                     WindowOutcome.read(
@@ -109,6 +107,25 @@ final class Downloads implements AutoCloseable {
             discard(download.response);
         }
         ended.add(Optional.of(download));
+    }
+
+    private SpooledResponse checkedRows(WindowSplit split, ResponseReader.Traffic traffic)
+            throws RequestFailure {
+        if (schemaCheck != null) {
+            schemaCheck.beforeRequest(System.currentTimeMillis());
+        }
+        SpooledResponse response =
+                reader.rows(table, split.request, split.update, split.secretFingerprint, traffic);
+        open.add(response);
+        try {
+            if (schemaCheck != null) {
+                schemaCheck.beforeEmitting(response.fields());
+            }
+            return response;
+        } catch (RequestFailure | RuntimeException e) {
+            discard(response);
+            throw e;
+        }
     }
 
     private void discard(@Nullable SpooledResponse response) {

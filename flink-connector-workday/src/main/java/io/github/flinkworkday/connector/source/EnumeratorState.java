@@ -91,11 +91,15 @@ public final class EnumeratorState {
                     cursor.rewoundTo,
                     cursor.progress.mark);
         }
-        if (identity.equals(table.reportIdentity())
-                || (table.rules.cursor == null && cursor.unfinished == null)) {
+        if (identity.equals(table.reportIdentity())) {
             return cursor;
         }
-        if (!rewinds) {
+        if (table.deletes() && table.maxDeleteShare < 1 && table.dropsSplitValueOf(identity)) {
+            throw Errors.settings(
+                    "A value has left 'split.values' of %s, so its rows would be deleted although Workday may still have them. The state belongs to %s. Put the value back, or restore with 'deletes.max-share' = '1', and take that back once they are deleted.",
+                    name, identity);
+        }
+        if (!rewinds && (table.rules.cursor != null || cursor.unfinished != null)) {
             throw Errors.settings(
                     "The state of %s belongs to %s, but the table now reads %s. Change it back, or empty the sink and start without state.%s",
                     name,
@@ -110,6 +114,11 @@ public final class EnumeratorState {
         }
         Progress unproved = new Progress(cursor.progress.mark, cursor.progress.firstStart, false);
         return new CursorState(
-                unproved, cursor.updates, cursor.sweptAtMillis, cursor.rewoundTo, false, null);
+                unproved,
+                cursor.updates,
+                cursor.sweptAtMillis,
+                cursor.rewoundTo,
+                cursor.finished && !rewinds,
+                null);
     }
 }

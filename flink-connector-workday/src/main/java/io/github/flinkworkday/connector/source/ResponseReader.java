@@ -73,6 +73,7 @@ public final class ResponseReader implements AutoCloseable {
             String secretFingerprint,
             Traffic traffic)
             throws RequestFailure {
+        CsvSizes csvSizes = new CsvSizes();
         while (true) {
             SpooledResponse response =
                     new SpooledResponse(
@@ -85,7 +86,7 @@ public final class ResponseReader implements AutoCloseable {
                                     "'hash-secret' is not the one that earlier rows were hashed with, so equal values would no longer match.")
                             .withRemedy(Remedy.RESTORE_HASH_SECRET);
                 }
-                filled = fill(response, request.prompts, traffic);
+                filled = fill(response, request.prompts, csvSizes, traffic);
                 if (filled) {
                     return response;
                 }
@@ -135,30 +136,49 @@ public final class ResponseReader implements AutoCloseable {
     }
 
     /**
-     * Returns false if the response must be read again, because a field filled a column that
-     * belongs to one of the same name in other letter case.
+     * Returns false if the response must be read again: because it is CSV that no other read
+     * confirms, or a field filled a column that belongs to one of the same name in other letter
+     * case.
      */
-    private boolean fill(SpooledResponse response, Map<String, String> prompts, Traffic traffic)
+    private boolean fill(
+            SpooledResponse response,
+            Map<String, String> prompts,
+            CsvSizes csvSizes,
+            Traffic traffic)
             throws RequestFailure {
-        try {
-            client.readReport(
-                    prompts,
-                    traffic.requests::incrementAndGet,
-                    body -> {
-                        try {
-                            response.fill(body, body.hasMarkedEnd());
-                            return response;
-                        } finally {
-                            traffic.bytes.addAndGet(body.bytesReceived());
-                        }
-                    });
-        } catch (WorkdayException e) {
-            if (areTheirColumns(response.standIns(), traffic)) {
-                throw e;
-            }
+        Optional<WorkdayException> misfit =
+                client.readReport(
+                        prompts,
+                        traffic.requests::incrementAndGet,
+                        body -> decode(body, response, csvSizes, traffic));
+        if ((format() == ReportFormat.CSV && !csvSizes.confirmLast())
+                || !areTheirColumns(response.standIns(), traffic)) {
             return false;
         }
-        return areTheirColumns(response.standIns(), traffic);
+        if (misfit.isPresent()) {
+            throw misfit.get();
+        }
+        return true;
+    }
+
+    /** Returns what is wrong with a row, which counts only if the response does. */
+    private Optional<WorkdayException> decode(
+            Body body, SpooledResponse response, CsvSizes csvSizes, Traffic traffic)
+            throws IOException {
+        Optional<WorkdayException> misfit = Optional.empty();
+        try {
+            try {
+                response.fill(body, body.hasMarkedEnd());
+            } catch (WorkdayException e) {
+                misfit = Optional.of(e);
+            }
+            if (format() == ReportFormat.CSV) {
+                csvSizes.add(body.measure());
+            }
+            return misfit;
+        } finally {
+            traffic.bytes.addAndGet(body.bytesReceived());
+        }
     }
 
     private boolean areTheirColumns(Set<String> standIns, Traffic traffic) throws RequestFailure {

@@ -12,7 +12,6 @@ import java.util.List;
 
 /** Carries splits to the readers. No checkpoint holds one. */
 final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSplit> {
-    /** Version 1 had no partition. */
     private static final int VERSION = 2;
 
     @Override
@@ -51,16 +50,15 @@ final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSpl
                                 in.readInt(),
                                 in.readLong(),
                                 in.readLong(),
-                                readRequest(stored, in),
+                                readRequest(in),
                                 StateFormat.readText(in)));
     }
 
-    private static WindowRequest readRequest(int version, DataInputDeserializer in)
-            throws IOException {
+    private static WindowRequest readRequest(DataInputDeserializer in) throws IOException {
         return new WindowRequest(
                 StateFormat.readText(in),
                 StateFormat.readPrompts(in),
-                version == 1 ? List.of() : StateFormat.readPartition(in),
+                StateFormat.readPartition(in),
                 StateFormat.readRange(in),
                 StateFormat.readRange(in),
                 StateFormat.readRange(in),

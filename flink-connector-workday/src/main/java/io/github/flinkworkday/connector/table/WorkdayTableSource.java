@@ -184,8 +184,11 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
 
     private ReportTable narrowedTable() {
         ReportTable table = definition.table;
-        // Without a key, only whole rows show whether the split prompt is ignored.
-        boolean readsAll = table.rules.splitPrompt() != null && table.layout.key.isEmpty();
+        // Only whole rows show whether a prompt is ignored. With a key, an ignored split prompt
+        // does no harm.
+        boolean readsAll =
+                table.rules.isPartitioned()
+                        || (table.rules.splitPrompt() != null && table.layout.key.isEmpty());
         RowLayout layout =
                 table.layout.reading(
                         readsAll ? table.layout.type.getFieldNames() : columns,

@@ -35,6 +35,10 @@ final class DeleteGuard {
                 partition -> partitions.put(cells.of(partition), new Tally(partition)));
     }
 
+    static boolean exceeds(long lost, long outOf, double maxShare) {
+        return lost > ALWAYS_ALLOWED && lost > maxShare * outOf;
+    }
+
     /** Whether the sweep would have shown the key, and did not. */
     boolean isGone(KeyState key) {
         return key.isMissingFrom(sweep) && (!rules.isPartitioned() || partitionOf(key) != null);
@@ -91,7 +95,7 @@ final class DeleteGuard {
         }
 
         boolean exceeds(double maxShare) {
-            return missing > ALWAYS_ALLOWED && missing > maxShare * covered;
+            return DeleteGuard.exceeds(missing, covered, maxShare);
         }
 
         WorkdayException refusal(String rows) {

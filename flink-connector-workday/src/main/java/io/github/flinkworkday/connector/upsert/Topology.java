@@ -59,7 +59,7 @@ public final class Topology {
     public SingleOutputStreamOperator<byte[]> rows(StreamExecutionEnvironment env, Clock calendar) {
         if (table.schedule.polls() && !env.getCheckpointConfig().isCheckpointingEnabled()) {
             LOG.warn(
-                    "{} polls without checkpoints, so after any failure it reads everything again, and forgets which rows to delete. Set 'execution.checkpointing.interval'.",
+                    "{} polls without checkpoints, so after any failure it reads everything again, or stops if that would leave the sink wrong. Set 'execution.checkpointing.interval'.",
                     name);
         }
         return finish(
@@ -98,9 +98,11 @@ public final class Topology {
                                         name + ": upserts",
                                         BYTES,
                                         new UpsertOperator(name, table, retracts)));
-        // Only an operator that sees all keys can judge a mass delete. What follows is parallel
+        // Only an operator that sees all keys can judge a mass loss. What follows is parallel
         // again.
-        return table.deletes() ? byKey(changes.setParallelism(1)) : changes;
+        return table.deletes() || table.guardsColumns()
+                ? byKey(changes.setParallelism(1))
+                : changes;
     }
 
     public <T> DataStream<T> records(

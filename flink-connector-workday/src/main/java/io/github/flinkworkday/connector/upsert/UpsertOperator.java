@@ -1,9 +1,11 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.format.FilledFields;
 import io.github.flinkworkday.connector.format.PackedRow;
 import io.github.flinkworkday.connector.format.RowLayout;
 import io.github.flinkworkday.connector.source.ControlMessages;
@@ -15,8 +17,10 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.KeyedStateFunction;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -34,6 +38,7 @@ import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.BitSet;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -44,6 +49,8 @@ import java.util.TreeMap;
  * <p>Each reader follows the rows of an update with a watermark that is the update's number. Flink
  * passes on the least of all readers' watermarks, so when one arrives here, no row of that update
  * is still on its way. These watermarks are not times, and go no further.
+ *
+ * <p>Three things wait for that watermark: corrections, deletes, and changes that empty a column.
  */
 final class UpsertOperator extends AbstractStreamOperator<byte[]>
         implements OneInputStreamOperator<byte[], byte[]>, Triggerable<String, VoidNamespace> {
@@ -53,6 +60,8 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final String table;
     private final boolean correctable;
     private final boolean deletes;
+    private final boolean needsState;
+    private final boolean guardsColumns;
     private final boolean retracts;
     private final double maxDeleteShare;
     private final RowLayout layout;
@@ -60,7 +69,12 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final ValueStateDescriptor<byte[]> descriptor =
             new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
 
+    private final ValueStateDescriptor<byte[]> heldDescriptor =
+            new ValueStateDescriptor<>("held", BytePrimitiveArraySerializer.INSTANCE);
+
     private transient ValueState<byte[]> state;
+    private transient ValueState<byte[]> heldState;
+    private transient FilledFields fields;
     private transient InternalTimerService<VoidNamespace> timers;
     private transient StoredLayouts layouts;
     private transient Counter deleted;
@@ -74,21 +88,42 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         this.table = name;
         this.correctable = table.layout.cursor == null || table.layout.isOrderedByCursor();
         this.deletes = table.deletes();
+        this.needsState = table.deletes() || (table.schedule.polls() && table.hasRollingStart());
+        this.guardsColumns = table.guardsColumns();
         this.maxDeleteShare = table.maxDeleteShare;
         this.layout = table.layout;
         this.rules = table.rules;
     }
 
     @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        boolean restarted = getRuntimeContext().getTaskInfo().getAttemptNumber() > 0;
+        boolean checkpointed =
+                getRuntimeContext()
+                        .getJobConfiguration()
+                        .contains(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+        if (needsState && restarted && !checkpointed && !context.isRestored()) {
+            throw Errors.failingJob(
+                    Errors.settings(
+                            "%s was restarted without checkpoints, so it no longer knows what it has read or which rows to delete. Set 'execution.checkpointing.interval', empty the sink and start again.",
+                            table));
+        }
+    }
+
+    @Override
     public void open() throws Exception {
         super.open();
-        if (deletes && getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() > 1) {
+        if ((deletes || guardsColumns)
+                && getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() > 1) {
             throw Errors.failingJob(
                     Errors.settings(
                             "The keyed step of %s must run at parallelism 1, so that 'deletes.max-share' counts all keys. Exclude it from autoscaling and from parallelism overrides.",
                             table));
         }
         state = getPartitionedState(descriptor);
+        heldState = getPartitionedState(heldDescriptor);
+        fields = new FilledFields(layout.type);
         ListState<byte[]> storedLayouts =
                 getOperatorStateBackend()
                         .getUnionListState(
@@ -137,10 +172,18 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         }
         getTimeServiceManager().orElseThrow().advanceWatermark(watermark);
         Map<Long, UpdateEnd> complete = sweepEnds.headMap(watermark.getTimestamp(), true);
+        long update = watermark.getTimestamp();
+        // What an interrupted sweep left held is read again by the next, and waits for that.
+        long oldestDue = deletes && complete.isEmpty() ? update : Long.MIN_VALUE;
+        Range due = new Range(oldestDue, update);
+        if (guardsColumns) {
+            judgeHeld(due);
+        }
         for (UpdateEnd sweepEnd : complete.values()) {
             deleteMissing(sweepEnd);
         }
         complete.clear();
+        forEachKey(heldDescriptor, (id, held) -> releaseIfDue(due));
     }
 
     /** Fires when an update that showed this key is complete. */
@@ -180,10 +223,100 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         if (!emit) {
             return;
         }
-        if (retracts && before != null) {
-            emit(before.as(ReportRow.Kind.RETRACTED));
+        ReportRow winner = key.winner();
+        if (before == null) {
+            emit(retracts ? winner.as(ReportRow.Kind.INSERTED) : winner);
+            return;
         }
-        emit(retracts && before == null ? key.winner().as(ReportRow.Kind.INSERTED) : key.winner());
+        HeldChange held = held();
+        ReportRow emitted = held == null ? before : held.emitted;
+        // A value that this very update has shown is not hidden, whichever version wins.
+        boolean fromEarlierUpdate = emitted.update() < winner.update();
+        if (!guardsColumns || !fromEarlierUpdate || emptied(emitted, winner).isEmpty()) {
+            replace(emitted, winner);
+        } else if (held == null) {
+            heldState.update(new HeldChange(winner.update(), emitted).toBytes());
+        }
+    }
+
+    private void replace(ReportRow emitted, ReportRow winner) {
+        heldState.clear();
+        if (retracts) {
+            emit(emitted.as(ReportRow.Kind.RETRACTED));
+        }
+        emit(winner);
+    }
+
+    @Nullable
+    private HeldChange held() throws IOException {
+        byte[] stored = heldState.value();
+        return stored == null ? null : HeldChange.fromBytes(stored);
+    }
+
+    /** The current key's held change, if one of these updates brought it or read it again. */
+    @Nullable
+    private HeldChange heldIn(Range updates) throws IOException {
+        HeldChange held = held();
+        return held != null
+                        && held.update <= updates.last
+                        && storedKey().winner().update() >= updates.first
+                ? held
+                : null;
+    }
+
+    private void judgeHeld(Range updates) throws Exception {
+        ColumnGuard guard = new ColumnGuard(fields);
+        forEachKey(
+                heldDescriptor,
+                (id, value) -> {
+                    HeldChange held = heldIn(updates);
+                    if (held != null) {
+                        guard.countLost(emptied(held.emitted, storedKey().winner()));
+                    }
+                });
+        if (!guard.mayRefuse()) {
+            return;
+        }
+        forEachKey(
+                descriptor,
+                (id, value) -> {
+                    KeyState key = storedKey();
+                    if (key.winner().update() < updates.last) {
+                        return;
+                    }
+                    if (key.existedBefore(updates.last)) {
+                        guard.countReadAgain(filledIn(key.winner()));
+                    } else {
+                        guard.countNew(filledIn(key.winner()));
+                    }
+                });
+        try {
+            guard.check(table, maxDeleteShare);
+        } catch (WorkdayException e) {
+            throw Errors.failingJob(e);
+        }
+    }
+
+    private void releaseIfDue(Range updates) throws IOException {
+        HeldChange held = heldIn(updates);
+        if (held != null) {
+            replace(held.emitted, storedKey().winner());
+        }
+    }
+
+    private BitSet emptied(ReportRow before, ReportRow after) {
+        BitSet emptied = filledIn(before);
+        emptied.andNot(filledIn(after));
+        return emptied;
+    }
+
+    private BitSet filledIn(ReportRow row) {
+        ReportRow current = layouts.upToDate(row);
+        return fields.in(current.bytes, current.rowOffset());
+    }
+
+    private KeyState storedKey() throws IOException {
+        return KeyState.fromBytes(state.value());
     }
 
     private void emit(ReportRow row) {
@@ -192,7 +325,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
 
     private void deleteMissing(UpdateEnd sweepEnd) throws Exception {
         DeleteGuard guard = new DeleteGuard(sweepEnd, rules, layout);
-        forEachKey((id, value) -> guard.count(KeyState.fromBytes(value.value())));
+        forEachKey(descriptor, (id, value) -> guard.count(storedKey()));
         long missing;
         try {
             missing = guard.check(table, maxDeleteShare);
@@ -203,24 +336,28 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             return;
         }
         forEachKey(
+                descriptor,
                 (id, value) -> {
-                    KeyState key = KeyState.fromBytes(value.value());
+                    KeyState key = storedKey();
                     if (guard.isGone(key)) {
+                        HeldChange held = held();
+                        heldState.clear();
                         value.clear();
-                        emit(key.winner().as(ReportRow.Kind.DELETED));
+                        emit(
+                                (held == null ? key.winner() : held.emitted)
+                                        .as(ReportRow.Kind.DELETED));
                     }
                 });
         deleted.inc(missing);
         LOGGER.info("{}: update {} deleted {} rows.", table, sweepEnd.update, missing);
     }
 
-    private void forEachKey(KeyedStateFunction<String, ValueState<byte[]>> action)
+    private void forEachKey(
+            ValueStateDescriptor<byte[]> inState,
+            KeyedStateFunction<String, ValueState<byte[]>> action)
             throws Exception {
         this.<String>getKeyedStateBackend()
                 .applyToAllKeys(
-                        VoidNamespace.INSTANCE,
-                        VoidNamespaceSerializer.INSTANCE,
-                        descriptor,
-                        action);
+                        VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, inState, action);
     }
 }

@@ -182,7 +182,11 @@ class ShapesITCase {
         }
 
         assertThat(asked)
-                .containsExactly(Window.Purpose.ROWS, Window.Purpose.PROOF, Window.Purpose.RECHECK);
+                .containsExactly(
+                        Window.Purpose.ROWS,
+                        Window.Purpose.PROOF,
+                        Window.Purpose.RECHECK,
+                        Window.Purpose.RECHECK);
     }
 
     @Test

@@ -54,7 +54,7 @@ class InvalidTextTest {
         assertThat(error)
                 .hasMessageContainingAll("row 2 of the response", "ID has half a character");
         assertThat(error.getColumn()).isEqualTo("ID");
-        assertThat(journal.tenant.requests()).hasSize(1);
+        assertThat(journal.runs()).hasSize(format == Format.CSV ? 2 : 1);
         journal.report.delete("k\ud83d").delete("k\ud83e");
         assertThat(journal.inspect(Journal.COLUMNS)).containsExactly("whole😀?");
     }

@@ -200,13 +200,13 @@ class ConnectionsTest {
                         "Raise 'http.request-timeout'")
                 .hasMessageNotContaining("host");
         assertThat(error.getKind()).isEqualTo(Kind.UNAVAILABLE);
-        assertThat(tenant.requests()).hasSizeLessThanOrEqualTo(2);
+        assertThat(journal.runs()).hasSizeLessThanOrEqualTo(2);
     }
 
     @Test
     void aTokenAndASchemaPastTheTimeoutAreTriedTwiceAndHalveNoWindow() {
         journal.set("http.request-timeout", "200 ms");
-        tenant.faults().always(Fault.stallBeforeHeaders());
+        tenant.faults().clear().always(Fault.stallBeforeHeaders());
         tenant.tokenFaults().always(Fault.stallMidBody());
 
         try (ReportInspector inspector =

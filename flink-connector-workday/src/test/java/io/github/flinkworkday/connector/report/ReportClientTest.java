@@ -197,6 +197,7 @@ class ReportClientTest {
         tenant.faults()
                 .next(
                         Fault.status(206).body("text/csv", "ID\nCANARY\n"),
+                        Fault.status(200).body("text/html", "ID\nA\n"),
                         Fault.status(200).body("text/html", "ID\nA\n"));
 
         assertThat(errorOf(this::read))
@@ -337,7 +338,12 @@ class ReportClientTest {
     @ParameterizedTest
     @ValueSource(strings = {"form", "header"})
     void aTokenIsKeptUntilItIsRefusedAndThenRenewedOnce(String clientAuthentication) {
-        journal.useRefreshToken().set("oauth.client-authentication", clientAuthentication);
+        journal.useRefreshToken()
+                .set(
+                        "oauth.client-authentication",
+                        clientAuthentication,
+                        "oauth.store-rotated-token",
+                        "false");
         tenant.signIn().omitExpiresIn().rotateRefreshTokens(true);
 
         assertThat(read()).isEqualTo(ALL);

@@ -1,13 +1,13 @@
 package io.github.flinkworkday.connector.report;
 
 import io.github.flinkworkday.connector.testing.Journal;
-import io.github.flinkworkday.connector.testing.LogCapture;
 import io.github.flinkworkday.simulator.Tenant;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
@@ -23,8 +23,6 @@ import static io.github.flinkworkday.connector.testing.Cluster.errorOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class SecretTest {
-    private static final String ROTATED = "has rotated the refresh token";
-
     @RegisterExtension final Journal journal = new Journal().add("A", "03-02", 1);
     private final Tenant tenant = journal.tenant;
     @TempDir Path folder;
@@ -104,36 +102,37 @@ class SecretTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void aRotatedTokenThatCannotBeWrittenGetsOneWarning(boolean literal) throws IOException {
-        Path file = rotatingTokenInAFile("r--------");
-        String first = tenant.signIn().refreshToken();
-        journal.set("oauth.refresh-token", literal ? first : "${file:" + file + "}");
+    @CsvSource({"r--------, rwx------", "rw-------, r-x------"})
+    void aTokenIsNotSpentIfItsFileCannotTakeTheNext(String fileMode, String folderMode)
+            throws IOException {
+        Path file = rotatingTokenInAFile(fileMode);
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString(folderMode));
+        journal.set("oauth.refresh-token", "${file:" + file + "}");
 
-        try (LogCapture log = LogCapture.ofConnector()) {
-            read();
-            tenant.signIn().expireAccessTokens();
-            read();
-            assertThat(log.lines(ROTATED))
-                    .singleElement()
-                    .asString()
-                    .contains(
-                            "the next run will fail",
-                            literal ? "refers to no file" : file.toString())
-                    .doesNotContain(first);
-        }
-        assertThat(file).hasContent(first);
+        assertThat(errorOf(this::read))
+                .hasMessageContainingAll(
+                        "was not used", file.toString(), "'oauth.store-rotated-token'");
+        assertThat(tenant.tokenRequests()).isEmpty();
+
+        tenant.signIn().rotateRefreshTokens(false);
+        journal.set("oauth.store-rotated-token", "false");
+        assertThat(read()).containsExactly("A");
     }
 
     @Test
-    void aTokenThatDoesNotRotateIsLeftAlone() throws IOException {
-        journal.set("oauth.refresh-token", "${file:" + rotatingTokenInAFile("r--------") + "}");
-        tenant.signIn().rotateRefreshTokens(false);
+    void aLiteralTokenThatRotatesStopsTheReadUnlessItMayBeLost() {
+        String first =
+                journal.useRefreshToken().tenant.signIn().rotateRefreshTokens(true).refreshToken();
 
-        try (LogCapture log = LogCapture.ofConnector()) {
-            read();
-            assertThat(log.lines(ROTATED)).isEmpty();
-        }
+        assertThat(errorOf(this::read))
+                .hasMessageContainingAll(
+                        "has rotated the refresh token", "'oauth.store-rotated-token'")
+                .hasMessageNotContaining(first)
+                .hasMessageNotContaining(tenant.signIn().refreshToken());
+        assertThat(tenant.requests()).isEmpty();
+
+        journal.set("oauth.store-rotated-token", "false").tenant.signIn().expireAccessTokens();
+        assertThat(read()).containsExactly("A");
     }
 
     private Path rotatingTokenInAFile(String permissions) throws IOException {

@@ -76,7 +76,7 @@ class NearNamesTest {
 
         assertThat(read("ID STRING, Amount INT")).containsExactly("A null", "B 2", "C null");
         assertThat(fields.children()).containsOnlyKeys("ID", "amount", "Amount");
-        assertThat(tenant.requests()).hasSize(format == Format.CSV ? 1 : 2);
+        assertThat(tenant.requests()).hasSize(2);
         assertThat(read("ID STRING, amount STRING, Amount INT"))
                 .containsExactly("A n/a null", "B 7 2", "C 8 null");
         assertThat(read("ID STRING, AMOUNT STRING")).containsExactly("A null", "B null", "C null");
@@ -112,7 +112,7 @@ class NearNamesTest {
                 .containsExactly("A null", "B null");
         assertThat(tenant.requests())
                 .extracting(request -> request.parameter("Who"))
-                .containsExactly("A", null, "A", "B");
+                .containsExactly(null, "A", null, "A", "B");
 
         report.dropColumn("Amount");
         assertThat(

@@ -53,11 +53,9 @@ class SerializersTest {
     }
 
     @Test
-    void everyVersionOfASplitReadsAndTheLastIsWritten() throws IOException {
+    void aSplitKeepsItsForm() throws IOException {
         WindowSplitSerializer serializer = new WindowSplitSerializer();
-        assertThat(serializer.deserialize(1, Golden.bytes("split-v1")))
-                .usingRecursiveComparison()
-                .isEqualTo(split(List.of()));
+
         check(serializer, "split-v2", split(PARTITION), split -> {});
     }
 

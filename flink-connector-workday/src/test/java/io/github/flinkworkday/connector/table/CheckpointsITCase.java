@@ -43,7 +43,7 @@ class CheckpointsITCase {
         assertThat(job.table()).isEmpty();
         journal.tenant.faults().release();
         job.awaitTable(journal.expected());
-        assertThat(journal.tenant.requests()).hasSize(1);
+        assertThat(journal.runs()).hasSize(1);
     }
 
     @Test
@@ -62,7 +62,7 @@ class CheckpointsITCase {
         assertThat(job.table().size()).isLessThan(rows);
         sink.open();
         job.awaitThat(() -> assertThat(job.table().size()).isEqualTo(rows));
-        assertThat(journal.tenant.requests()).hasSize(1);
+        assertThat(journal.runs()).hasSize(1);
     }
 
     private void takeThreeCheckpoints() throws Exception {

@@ -56,7 +56,7 @@ class PollingITCase {
         job.start(
                 journal.set("cursor.start", "coalesce(current_offset(), date(\"2025-02-06\"))"), 2);
 
-        journal.tenant.awaitRequest(3);
+        job.awaitThat(() -> assertThat(journal.runs()).hasSizeGreaterThan(2));
 
         assertThat(journal.windows())
                 .startsWith(
@@ -224,13 +224,13 @@ class PollingITCase {
     }
 
     @Test
-    void aFieldThatIsEmptiedOrDroppedBecomesNull() throws Exception {
+    void aFieldThatIsEmptiedBecomesNull() throws Exception {
         journal.add("A", "03-09", 1).report.add(row("B", "03-09", 2).with("Memo", "x"));
         job.start(journal.ddl("Memo STRING, " + Journal.KEYED), "SELECT ID, Memo FROM journal", 1);
         job.awaitTable(List.of("A null", "B x"));
 
         journal.report
-                .dropColumn("Memo")
+                .update("B", "Memo", null)
                 .addColumn(io.github.flinkworkday.simulator.Column.text("Region"))
                 .update("A", "Region", "North");
 

@@ -77,11 +77,11 @@ class ShapesInSqlITCase {
                                 "Changed",
                                 "2026-03-10T19:00:00Z"))
                 .delete("C");
-        int before = journal.tenant.requests().size();
+        int before = journal.runs().size();
         job.start(ddl.replace("'1 d'", "'50 ms'"), query, 3, PollingITCase.RESTORE, savepoint);
 
         job.awaitTable(List.of("A Manager", "B Baker"));
-        assertThat(journal.tenant.requests().get(before).parameter("Changed_From"))
+        assertThat(journal.runs().get(before).parameter("Changed_From"))
                 .as("the mark, less the lookback and a second")
                 .isEqualTo("2026-03-10T11:49:59-07:00");
     }
@@ -100,7 +100,7 @@ class ShapesInSqlITCase {
                                 batch,
                                 "SELECT COUNT(*), COUNT(DISTINCT as_of), MIN(as_of), MAX(as_of) FROM headcount"))
                 .containsExactly(Row.of(39L, 38L, LocalDate.parse("2023-01-31"), day("02-28")));
-        assertThat(journal.tenant.requests()).hasSize(38);
+        assertThat(journal.runs()).as("each partition, and two probes").hasSize(40);
 
         job.start(
                 polling(ddl.replace("2023-01-31", "add_months(current_date, -2)")),
@@ -139,7 +139,11 @@ class ShapesInSqlITCase {
         IntStream.range(0, 11)
                 .forEach(i -> headcount.hire(LocalDate.parse("2025-01-01"), worker("W" + i)));
         job.start(
-                polling(example("partitions").replace("2023-01-31", "2025-12-01")),
+                polling(
+                        example("partitions")
+                                .replace(
+                                        "2023-01-31'",
+                                        "2025-12-01', 'partition.as_of.may-repeat' = 'true'")),
                 MONTH_ENDS,
                 1,
                 ON_CONFLICT_CHECK,

@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.testing.LogCapture;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Prompt;
+import io.github.flinkworkday.simulator.Quirk;
 import io.github.flinkworkday.simulator.Raw;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
@@ -119,7 +120,9 @@ class SingleUpdateITCase {
     void stopsWhenThePromptsAreIgnored() {
         journal.add("A", "01-02", 1)
                 .add("B", "03-09", 2)
-                .set("cursor.initial-offset", "2026-03-09", "cursor.start-prompt", "Form");
+                .set("cursor.initial-offset", "2026-03-09", "cursor.start-prompt", "Form")
+                .report
+                .enable(Quirk.SCHEMA_WITHOUT_PROMPTS);
 
         assertThat(errorOf(journal::selectAll))
                 .hasMessageContainingAll(
@@ -150,7 +153,12 @@ class SingleUpdateITCase {
     void aRowThatMovesAwayFromTheDayOfTheProofIsNoSignOfExclusivePrompts() {
         journal.add("A", "03-03", 1)
                 .tenant
-                .afterRequest(request -> journal.report.update("A", "Posted", day("03-09")));
+                .afterRequest(
+                        request -> {
+                            if (!request.isSchema()) {
+                                journal.report.update("A", "Posted", day("03-09"));
+                            }
+                        });
         journal.set("http.max-concurrent-requests", "1");
 
         assertThat(journal.selectAll()).containsExactly("A 03-09 1");
@@ -159,6 +167,7 @@ class SingleUpdateITCase {
                         "03-01..03-07",
                         "03-03..03-03",
                         "03-02..03-04",
+                        "02-28..03-08",
                         "03-08..03-10",
                         "03-09..03-09");
     }
@@ -210,7 +219,9 @@ class SingleUpdateITCase {
     void anIgnoredSplitPromptCannotMultiplyRowsWithoutAKey() {
         journal.asSnapshot()
                 .add("A", "03-04", 1)
-                .set("split.prompt", "Firm", "split.values", "X;Y");
+                .set("split.prompt", "Firm", "split.values", "X;Y")
+                .report
+                .enable(Quirk.SCHEMA_WITHOUT_PROMPTS);
 
         assertThat(errorOf(() -> journal.select(Journal.COLUMNS, ALL)))
                 .hasMessageContaining("seems to ignore that prompt");
@@ -364,16 +375,16 @@ class SingleUpdateITCase {
     }
 
     @Test
-    void warnsOfAColumnThatNoRowHasAndNamesTheNearestField() {
+    void warnsOfAListedColumnThatNoRowHas() {
         journal.report.add(row("A", "03-02", 1).with("Memo", "x"));
 
         try (LogCapture log = LogCapture.ofConnector()) {
-            assertThat(journal.select("ID STRING, Posted DATE, memos STRING", ALL))
+            assertThat(journal.select("ID STRING, Posted DATE, Company STRING", ALL))
                     .containsExactly("A 03-02 null");
             assertThat(log.lines("no row of this update"))
                     .singleElement()
                     .asString()
-                    .contains("memos", "Did you mean 'Memo'?");
+                    .contains("Company");
             assertThat(log.lines("update 1 (increment)"))
                     .singleElement()
                     .asString()
@@ -410,7 +421,10 @@ class SingleUpdateITCase {
                         "" + parallelism);
         journal.tenant
                 .faults()
-                .when(request -> request.number() > 1, 3, Fault.stallBeforeHeaders());
+                .when(
+                        request -> !day("03-01").equals(request.date("From")),
+                        3,
+                        Fault.stallBeforeHeaders());
         CompletableFuture<List<String>> rows = CompletableFuture.supplyAsync(journal::selectAll);
 
         journal.tenant.faults().awaitStalled(3).release();

@@ -9,6 +9,7 @@ import io.github.flinkworkday.connector.cursor.Window;
 import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
@@ -62,6 +63,8 @@ public final class Journal implements AfterEachCallback {
 
     public Journal() {
         DatedTableFactory.setToday(day("03-10"));
+        // Scripted faults are for runs of the report, until a test clears this rule.
+        tenant.faults().when(Request::isSchema, Integer.MAX_VALUE, Fault.none());
         set(
                 "url",
                 report.url(),
@@ -184,9 +187,14 @@ public final class Journal implements AfterEachCallback {
                 .toList();
     }
 
-    /** Each request's window, without the year. */
+    /** The requests that run the report, as against those for its XSD. */
+    public List<Request> runs() {
+        return tenant.requests().stream().filter(request -> !request.isSchema()).toList();
+    }
+
+    /** Each run's window, without the year. */
     public List<String> windows() {
-        return tenant.requests().stream().map(Journal::window).toList();
+        return runs().stream().map(Journal::window).toList();
     }
 
     public static String text(Row row) {

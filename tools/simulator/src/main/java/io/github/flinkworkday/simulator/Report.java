@@ -393,7 +393,9 @@ public final class Report {
             throw new Refusal(404, "No schema is available for this report.");
         }
         Collection<Prompt> listed =
-                quirks.contains(Quirk.SCHEMA_WITHOUT_PROMPTS) ? List.of() : prompts.values();
+                simple || quirks.contains(Quirk.SCHEMA_WITHOUT_PROMPTS)
+                        ? List.of()
+                        : prompts.values();
         return SchemaWriter.write(name, columns, listed, simple);
     }
 
