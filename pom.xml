@@ -52,7 +52,7 @@
     <flink.jdbc.version>4.1.0-2.2</flink.jdbc.version>
     <archunit.version>1.5.0</archunit.version>
     <duckdb.version>1.5.6.0</duckdb.version>
-    <hadoop.version>3.4.1</hadoop.version>
+    <hadoop.version>3.5.0</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
     <jackson.version>2.23.0</jackson.version>
     <jetty.version>12.1.13</jetty.version>
@@ -98,6 +98,12 @@
         <groupId>org.apache.logging.log4j</groupId>
         <artifactId>log4j-slf4j-impl</artifactId>
         <version>${log4j.version}</version>
+      </dependency>
+      <!-- Flink brings 1.10.3, which has advisories. -->
+      <dependency>
+        <groupId>at.yawk.lz4</groupId>
+        <artifactId>lz4-java</artifactId>
+        <version>1.11.2</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>

@@ -14,7 +14,6 @@
   <description>Incremental loads from any bounded Flink table into DuckDB or PostgreSQL.</description>
 
   <properties>
-    <hadoop.version>3.4.1</hadoop.version>
     <paimon.version>2.1.0</paimon.version>
   </properties>
 
