@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.testing.Cluster;
 import io.github.flinkworkday.incremental.testing.CountingConnector;
 
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 class DefinitionITCase extends SqlTestBase {
@@ -335,5 +337,52 @@ class DefinitionITCase extends SqlTestBase {
         assertThat(flink.executeSql(columns + "t").collect().next())
                 .hasToString(flink.executeSql(columns + "typed").collect().next().toString());
         assertThat(db.rows("SELECT CAST(clock AS text) FROM t")).containsExactly("08:00:01.234");
+    }
+
+    @Test
+    void noStatementTakesANameOfOurs() {
+        sql("CREATE TABLE t WITH (" + STAGE + ")");
+        assertRemedy(
+                Remedy.RENAME_TABLE,
+                null,
+                () -> sql("CREATE VIEW u_increment_source AS SELECT 1 AS n"),
+                "are kept for");
+        assertRemedy(
+                Remedy.RENAME_TABLE,
+                null,
+                () -> sql("ALTER TABLE src RENAME TO _workday_runs"),
+                "are kept for");
+        if (!db.isPostgres()) {
+            assertRefused(Kind.INVALID, () -> sql("DROP TABLE T_INC"), "is an increment log");
+            assertThatThrownBy(() -> sql("DROP TABLE _INCREMENTAL_TABLES"))
+                    .hasMessageContaining("does not exist");
+        }
+    }
+
+    @Test
+    void halfACharacterInADefinitionIsRefusedOrKept() {
+        assertThatThrownBy(() -> sql("CREATE TABLE `u\uD83D` (id INT)"))
+                .hasStackTraceContaining("half a character");
+
+        flink.createTable(
+                "kept",
+                TableDescriptor.forConnector("counting")
+                        .schema(Schema.newBuilder().column("id", "INT").build())
+                        .option("note", "k\uD83D")
+                        .build());
+        flink.explainSql("SELECT * FROM kept");
+        assertThat(CountingConnector.options).containsEntry("note", "k\uD83D");
+    }
+
+    @Test
+    void aFieldThatASourceSpellsInAnotherCaseIsTheSame() {
+        db.execute("DROP TABLE src");
+        sql(
+"""
+CREATE VIEW src AS SELECT 1 AS C, ARRAY[CAST(ROW('x') AS ROW<CODE STRING>)] AS G;
+CREATE TABLE t (c INT, g ARRAY<ROW<code STRING>>) WITH ('load.kind' = 'stage', 'load.from' = 'src', 'load.cursor' = 'c');
+CALL sys.run_all();
+ALTER TABLE t MODIFY g ARRAY<ROW<Code STRING>>;""");
+        assertThat(sql("SELECT g[1].Code FROM t")).containsExactly("x");
     }
 }

@@ -33,8 +33,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 class FailureITCase extends SqlTestBase {
     @AfterEach
-    void mendSource() {
+    void mendSourceAndCluster() {
         CountingConnector.fails = false;
+        Cluster.repeatsLastJob = false;
     }
 
     private List<String> state() {
@@ -146,5 +147,31 @@ class FailureITCase extends SqlTestBase {
                     "Another load");
         }
         assertThat(load("t").rowsRead()).isZero();
+    }
+
+    @Test
+    void whereFlinkAllowsOneJobNoLoadPassesForDone() {
+        db.execute("CREATE TABLE src (c int); INSERT INTO src VALUES (1)");
+        for (String table : List.of("a", "b")) {
+            sql(
+                    "CREATE TABLE "
+                            + table
+                            + " WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'c')");
+        }
+        load("a");
+        Cluster.repeatsLastJob = true;
+        assertRefused(Kind.FAILED, () -> load("b"), "did not run the job", "session cluster");
+        assertThat(mark("b")).isEqualTo("null");
+
+        flink.getConfig()
+                .set("execution.target", "embedded")
+                .set("$internal.pipeline.job-id", "0".repeat(32));
+        assertRefused(
+                Kind.FAILED,
+                () -> IncrementalLoads.of(flink).runAll(),
+                "these 2 loads",
+                "session cluster");
+        assertThat(db.rows("SELECT origin FROM a_inc ORDER BY id"))
+                .containsExactly("start", "load");
     }
 }

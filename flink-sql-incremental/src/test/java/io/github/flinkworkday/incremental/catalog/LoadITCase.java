@@ -1,7 +1,14 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.LoadResult;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.testing.Warnings;
+import io.github.flinkworkday.incremental.warehouse.Session;
+
+import org.apache.flink.table.functions.ScalarFunction;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -450,5 +457,161 @@ class LoadITCase extends SqlTestBase {
         load("t");
 
         assertThat(db.rows("SELECT id, v FROM t ORDER BY id")).containsExactly("1|7", "2|2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"upsert", "history"})
+    void aKeyCanBeExtendedAndThenReplacedWithoutLosingARow(String write) {
+        db.execute("CREATE TABLE src (id int, line int, c int); INSERT INTO src VALUES (1, 1, 1)");
+        define(
+                "stage",
+                "(id INT PRIMARY KEY NOT ENFORCED, line INT)",
+                ", 'load.write' = '" + write + "'");
+        load("t");
+        db.execute("INSERT INTO src VALUES (2, 2, 2), (2, 3, 2)");
+        assertRemedy(Remedy.EXTEND_KEY, null, () -> load("t"), "(id) = (2)");
+        sql("ALTER TABLE t MODIFY PRIMARY KEY (id, line) NOT ENFORCED");
+        load("t");
+
+        db.execute("INSERT INTO src VALUES (NULL, 4, 3)");
+        assertRemedy(Remedy.FILL_KEY, "id", () -> load("t"), "is NULL in 1");
+        assertRefused(
+                Kind.INVALID,
+                () -> sql("ALTER TABLE t MODIFY PRIMARY KEY (id) NOT ENFORCED"),
+                "the same in two");
+        sql("ALTER TABLE t MODIFY PRIMARY KEY (line) NOT ENFORCED");
+        load("t");
+        assertThat(sql("SELECT id, line FROM t"))
+                .containsExactlyInAnyOrder("1|1", "2|2", "2|3", "null|4");
+    }
+
+    @Test
+    void aStageGoesOnAfterAViewHasChangedTheTypeOfItsCursor() {
+        db.execute("CREATE TABLE stored (id int, n int); INSERT INTO stored VALUES (1, 1)");
+        sql("CREATE VIEW src AS SELECT id, n AS c FROM stored");
+        define("stage", "(id INT PRIMARY KEY NOT ENFORCED)", "");
+        load("t");
+        db.execute("UPDATE stored SET id = 2");
+        sql("ALTER VIEW src AS SELECT id, CAST(n AS STRING) AS c FROM stored");
+
+        assertRemedy(Remedy.RESET_LOG, null, () -> load("t"), "its log has marks of type");
+        sql("TRUNCATE TABLE t_inc");
+        assertRefused(Kind.INVALID, () -> load("t"), "Set the cursor again with ALTER TABLE");
+        sql("ALTER TABLE t SET ('load.cursor' = 'c')");
+        load("t");
+        assertThat(db.rows("SELECT id, increment_value FROM t ORDER BY id"))
+                .containsExactly("1|null", "2|1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TRUNCATE TABLE t", "DELETE FROM t"})
+    void aLoadIntoAnEmptiedTableWarnsAndNamesTheReset(String emptying) {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1)");
+        define("stage", "(id INT PRIMARY KEY NOT ENFORCED)", "");
+        load("t");
+        sql(emptying);
+        db.execute("INSERT INTO src VALUES (2, 2)");
+
+        try (Warnings warnings = new Warnings()) {
+            load("t");
+            assertThat(warnings.take())
+                    .singleElement()
+                    .asString()
+                    .contains("was emptied", "TRUNCATE TABLE " + schema + ".t_inc");
+            sql(emptying + ";\nTRUNCATE TABLE t_inc");
+            load("t");
+            assertThat(warnings.take()).isEmpty();
+        }
+        assertThat(db.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
+    }
+
+    @Test
+    void anOverrideForNobodyStopsTheLoadAndIsNamed() {
+        db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1), (2, 2)");
+        sql(
+                "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.cursor' = 'c', 'dataflow.a.from' = 'src', 'dataflow.old.from' = 'src');\nALTER TABLE t RESET ('dataflow.old.from')");
+        load("t");
+        try (Session session = db.warehouse().connect()) {
+            assertRefused(
+                    Kind.INVALID,
+                    () ->
+                            IncrementLog.require(session, TableName.of(schema, "t"))
+                                    .overrides()
+                                    .reset("old"),
+                    "no dataflow 'old'");
+        }
+
+        db.execute("INSERT INTO t_inc (id, dataflow, increment_value) VALUES (50, 'A', 1)");
+        assertRefused(Kind.INVALID, () -> load("t"), "the id 50", "'A'", "a.default");
+        db.execute("UPDATE t_inc SET dataflow = 'a', dataflow_set = '' WHERE id = 50");
+        assertRefused(Kind.INVALID, () -> load("t"), "the id 50", "the set ''");
+        sql("UPDATE t_inc SET dataflow_set = 'default' WHERE id = 50");
+        assertThat(load("t").rowsRead()).isOne();
+    }
+
+    @Test
+    void aRemedyAndItsColumnSurviveTheJobThatMetThem() {
+        db.execute("CREATE TABLE stored (id int, k text); INSERT INTO stored VALUES (1, NULL)");
+        sql("CREATE VIEW src AS SELECT id AS c, MAP[k, 1] AS m FROM stored");
+        define("stage", "", "");
+
+        assertRemedy(
+                Remedy.REPLACE_VALUE, "m", () -> load("t"), "The load of", "A map has a NULL key");
+        sql("ALTER VIEW src AS SELECT id AS c, MAP[COALESCE(k, ''), 1] AS m FROM stored");
+        assertThat(load("t").rowsInserted()).isOne();
+    }
+
+    /** Text as a careless connector makes it. */
+    public static final class Halved extends ScalarFunction {
+        public String eval(String text) {
+            return text + "😀".charAt(0);
+        }
+    }
+
+    @Test
+    void halfACharacterStopsALoad() {
+        db.execute("CREATE TABLE stored (id int, k text); INSERT INTO stored VALUES (7, 'k')");
+        sql(
+"""
+CREATE FUNCTION halved AS '%s';
+CREATE VIEW src AS SELECT id, halved(k) AS v FROM stored;
+CREATE TABLE t WITH ('load.kind' = 'stage', 'load.cursor' = 'id', 'load.from' = 'src');"""
+                        .formatted(Halved.class.getName()));
+
+        assertRemedy(Remedy.REPLACE_VALUE, "v", () -> load("t"), "half a character");
+        assertThat(db.rows("SELECT * FROM t")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'pit.satellites' = 'sat'", "'pit.satellites' = 'seen'"})
+    void aPitPointsAtNoVersionOnceTheLastHasEnded(String options) {
+        db.execute(
+                "CREATE TABLE src (id text, pay int, gone boolean, c int); INSERT INTO src VALUES ('E', 1, false, 1)");
+        sql(
+"""
+CREATE TABLE sat (id STRING PRIMARY KEY NOT ENFORCED, pay INT) WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'c', 'load.write' = 'history', 'load.delete-when' = 'gone');
+CREATE VIEW hub AS SELECT id, __START_AT FROM sat;
+CREATE VIEW seen AS SELECT id, __START_AT, __END_AT FROM sat;
+CREATE TABLE pit WITH ('load.kind' = 'pit', 'pit.hub' = 'hub', 'pit.key' = 'id', 'pit.time' = '__START_AT', %s);
+CALL sys.run_all();"""
+                        .formatted(options));
+        String pointed =
+                "SELECT s.pay, extract(year FROM p.%1$s_time) = 1900 FROM pit p LEFT JOIN sat s ON s.\"__START_AT\" = p.%1$s_time ORDER BY pit_time"
+                        .formatted(options.contains("seen") ? "seen" : "sat");
+
+        db.execute("UPDATE src SET pay = 2, c = 2");
+        load("sat");
+        db.execute("UPDATE src SET gone = true, c = 3");
+        load("sat");
+        load("pit");
+        assertThat(db.rows(pointed)).containsExactly("1|false", "2|false", "null|true");
+        assertThat(db.rows("SELECT (SELECT max(pit_time) FROM pit) = max(\"__END_AT\") FROM sat"))
+                .containsExactly("true");
+
+        db.execute("UPDATE src SET gone = false, c = 4");
+        load("sat");
+        assertThat(load("pit").rowsInserted()).isOne();
+        assertThat(IncrementalLoads.of(flink).fullRefresh("pit").rowsUnchanged()).isEqualTo(4);
+        assertThat(db.rows(pointed)).containsExactly("1|false", "2|false", "null|true", "2|false");
     }
 }
