@@ -16,7 +16,7 @@ CREATE TABLE IF NOT EXISTS stage_journal (
   PRIMARY KEY (Journal_ID) NOT ENFORCED
 ) WITH ('load.kind' = 'stage', 'load.from' = 'workday_journal',
   'load.cursor' = 'Journal_Date', 'load.lookback' = '7 days',
-  'load.protect' = 'false', 'load.track-changes' = 'true');
+  'load.track-changes' = 'true');
 
 -- From here on the cursor is _loaded_at, which changes only when a row does.
 CREATE TABLE IF NOT EXISTS hub_journal (Journal_ID STRING PRIMARY KEY NOT ENFORCED)

@@ -43,7 +43,7 @@ final class ConnectorTarget {
                         && load.sequenceBy.isEmpty()
                         && load.group.isEmpty()
                         && !load.isSnapshot()
-                        && !load.isProtected()
+                        && !load.protect
                         && load.changesRetention == null;
         if (load.key.isEmpty()) {
             throw invalid(

@@ -59,8 +59,7 @@ public final class LoadDefinition {
     final @Nullable String lookback;
     final @Nullable String deleteWhen;
 
-    /** Null if the definition does not say. */
-    final @Nullable Boolean protect;
+    final boolean protect;
 
     /** Null unless changes are tracked. */
     final @Nullable Duration changesRetention;
@@ -101,7 +100,7 @@ public final class LoadDefinition {
                             .collect(Collectors.toList());
             this.group = reader.names(LoadOptions.GROUP);
             this.deleteWhen = reader.optional(LoadOptions.DELETE_WHEN).orElse(null);
-            this.protect = reader.flag(LoadOptions.PROTECT).orElse(null);
+            this.protect = reader.flag(LoadOptions.PROTECT).orElse(false);
             this.maxDeleteShare =
                     reader.parsed(
                                     LoadOptions.MAX_DELETE_SHARE,
@@ -146,10 +145,6 @@ public final class LoadDefinition {
     /** Whether reading a row a second time is harmless. */
     boolean mayReadAgain() {
         return !key.isEmpty() || !group.isEmpty() || isSnapshot();
-    }
-
-    boolean isProtected() {
-        return Boolean.TRUE.equals(protect);
     }
 
     List<Dataflow> dataflows() {
@@ -245,7 +240,7 @@ public final class LoadDefinition {
                     "'load.write' = '" + OptionReader.spell(write) + "'");
             needsKey(deleteWhen != null, "'load.delete-when'");
             needsKey(!sequenceBy.isEmpty(), "'load.sequence-by'");
-            needsKey(isProtected(), "'load.protect'");
+            needsKey(protect, "'load.protect'");
         } else if (write == WriteMode.APPEND) {
             throw invalid(
                     "'load.write' = 'append' would repeat the primary key of %s. Use 'insert-new', or drop the key.",

@@ -75,15 +75,4 @@ final class LoadWarnings {
                 load.table.log(),
                 load.key.isEmpty() ? " as a full refresh" : "");
     }
-
-    /** After a full refresh. Rows that a source has purged may have had their only copy here. */
-    static void ofRemovedRows(LoadDefinition load, long rows) {
-        if (rows > 0 && load.protect == null && !load.key.isEmpty()) {
-            LOG.warn(
-                    "The full refresh of {} {} {} rows that its source no longer gives. If such rows must outlive their source, set 'load.protect' to 'true'; 'false' ends this warning.",
-                    load.table,
-                    load.write == WriteMode.HISTORY ? "ended" : "deleted",
-                    rows);
-        }
-    }
 }

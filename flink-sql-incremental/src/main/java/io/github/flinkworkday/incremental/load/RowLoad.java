@@ -68,7 +68,7 @@ final class RowLoad {
     private void readSnapshot(ScratchTable rows, Merge.Builder merge) {
         readSources(rows, source -> "TRUE");
         merge.guard(DeleteGuard.of(load.maxDeleteShare, GUARD_ADVICE));
-        if (!load.isProtected() && load.write != WriteMode.INSERT_NEW) {
+        if (!load.protect && load.write != WriteMode.INSERT_NEW) {
             merge.deleteMissing(Scope.ALL);
         }
     }
@@ -110,7 +110,7 @@ final class RowLoad {
         }
         // A protected table keeps the groups that its source has lost.
         merge.deleteMissing(
-                load.isProtected() ? Scope.sharing(group.getFieldNames(), rows.name()) : replaced);
+                load.protect ? Scope.sharing(group.getFieldNames(), rows.name()) : replaced);
     }
 
     private void readWaiting(ScratchTable rows, Function<Increment, String> condition) {

@@ -164,7 +164,7 @@ final class Run implements AutoCloseable {
         Merge.Builder merge =
                 load.merge()
                         .refresh(purpose == Purpose.LOAD ? Merge.Refresh.NONE : Merge.Refresh.FULL);
-        return load.isProtected() ? merge.keepUncovered() : merge;
+        return load.protect ? merge.keepUncovered() : merge;
     }
 
     /** Fails as the commit would, before any row is read. */

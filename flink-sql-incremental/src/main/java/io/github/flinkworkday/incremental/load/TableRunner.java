@@ -85,17 +85,12 @@ final class TableRunner {
             ConnectorTarget connector = record.isExternal() ? new ConnectorTarget(run) : null;
             Evaluation evaluation = connector != null ? connector.evaluate() : evaluate(run);
             state.ifPresent(taken -> taken.remember(run));
-            CommitResult result =
-                    connector != null
-                            ? connector.commit(evaluation)
-                            : target.commit(
-                                    evaluation.rows,
-                                    datedAt(versionTime, evaluation.merge),
-                                    run.bookmark());
-            if (fullRefresh) {
-                LoadWarnings.ofRemovedRows(load, result.rows().deleted());
-            }
-            return result;
+            return connector != null
+                    ? connector.commit(evaluation)
+                    : target.commit(
+                            evaluation.rows,
+                            datedAt(versionTime, evaluation.merge),
+                            run.bookmark());
         }
     }
 

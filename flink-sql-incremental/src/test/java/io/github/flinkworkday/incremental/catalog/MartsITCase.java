@@ -140,13 +140,8 @@ class MartsITCase extends SqlTestBase {
         sql(
                 "ALTER TABLE stage_workers SET ('load.max-delete-share' = '1');\nALTER TABLE hub_worker RESET ('load.protect')");
         load("stage_workers");
-        try (Warnings warnings = new Warnings()) {
-            sql("CALL sys.run_all(selection => 'link_job; hub_worker', full_refresh => true)");
-            assertThat(warnings.take())
-                    .singleElement()
-                    .asString()
-                    .contains("hub_worker deleted 2 rows", "'load.protect'");
-        }
+        sql("CALL sys.run_all(selection => 'link_job; hub_worker', full_refresh => true)");
+        assertThat(db.rows("SELECT * FROM hub_worker")).isEmpty();
         assertThat(db.rows("SELECT job FROM link_job"))
                 .containsExactlyInAnyOrder("clerk", "cook", "chief");
     }
