@@ -3,27 +3,30 @@ package io.github.flinkworkday.incremental.destination;
 import org.apache.flink.annotation.Internal;
 
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
- * Creates files and folders that give other accounts nothing. The umask decides what the group
- * gets. What exists already keeps its mode.
+ * Keeps other accounts out of new files and folders. The umask decides what the group gets. What
+ * exists already keeps its mode.
  */
 @Internal
 public final class PrivateFiles {
+    private static final Set<PosixFilePermission> ALL_BUT_OTHERS =
+            PosixFilePermissions.fromString("rwxrwx---");
+
     private PrivateFiles() {}
 
-    /** Creates an empty file, and returns false if the path exists already. */
-    public static boolean createFile(Path file) throws IOException {
-        try {
-            Files.createFile(file, atMost("rw-rw----", file));
-            return true;
-        } catch (FileAlreadyExistsException e) {
-            return false;
+    /** For a new file that a library has made, before anything is put into it. */
+    public static void closeToOthers(Path file) throws IOException {
+        if (hasMode(file)) {
+            Set<PosixFilePermission> mode = new HashSet<>(Files.getPosixFilePermissions(file));
+            mode.retainAll(ALL_BUT_OTHERS);
+            Files.setPosixFilePermissions(file, mode);
         }
     }
 
@@ -36,16 +39,16 @@ public final class PrivateFiles {
         if (parent != null && !Files.isDirectory(parent)) {
             Files.createDirectories(parent);
         }
-        return Files.isDirectory(folder)
-                ? folder
-                : Files.createDirectories(folder, atMost("rwxrwx---", folder));
+        if (Files.isDirectory(folder)) {
+            return folder;
+        }
+        return hasMode(folder)
+                ? Files.createDirectories(
+                        folder, PosixFilePermissions.asFileAttribute(ALL_BUT_OTHERS))
+                : Files.createDirectories(folder);
     }
 
-    private static FileAttribute<?>[] atMost(String mode, Path path) {
-        return path.getFileSystem().supportedFileAttributeViews().contains("posix")
-                ? new FileAttribute<?>[] {
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode))
-                }
-                : new FileAttribute<?>[0];
+    private static boolean hasMode(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 }

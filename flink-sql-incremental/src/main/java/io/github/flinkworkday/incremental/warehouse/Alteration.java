@@ -11,9 +11,6 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import javax.annotation.Nullable;
 
 import java.util.ArrayList;
@@ -29,7 +26,6 @@ import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
  */
 @Internal
 public abstract class Alteration {
-    private static final Logger LOG = LoggerFactory.getLogger(Alteration.class);
 
     /** Goes with the table, and so tells it from one that someone has created in its place. */
     private static final String LOADED_AT_COMMENT = "When a load last changed this row.";
@@ -213,26 +209,23 @@ public abstract class Alteration {
         own.forEach(views::drop);
     }
 
-    /** Makes again what a change took with it, and warns of what no longer fits. */
+    /** Makes again what a change took with it, and refuses the change if that no longer fits. */
     final void restore(List<String> statements) {
         for (String statement : statements) {
             try {
-                session.attempt(() -> session.execute(statement));
+                session.execute(statement);
             } catch (IncrementalLoadException e) {
-                if (e.getKind().isTransient()) {
+                if (e.getKind().isTransient() || e.getRemedy() != null) {
                     throw e;
                 }
-                warnOfLoss(statement);
+                throw invalid(
+                                "The columns of %s must change, and this depends on them as they are: %s. Nothing was changed.",
+                                table,
+                                statement
+                                        .replace(table.name(), table.original().name())
+                                        .replaceFirst(";$", ""))
+                        .withRemedy(Remedy.DROP_DEPENDENT);
             }
-        }
-    }
-
-    final void warnOfLoss(String definition) {
-        if (!table.isStandIn()) {
-            LOG.warn(
-                    "The new columns of {} cost it this, which you may want to make again: {}",
-                    table,
-                    definition);
         }
     }
 

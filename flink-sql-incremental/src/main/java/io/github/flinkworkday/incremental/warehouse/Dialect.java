@@ -198,4 +198,7 @@ public abstract class Dialect {
     abstract boolean hasSavepoints();
 
     abstract void afterBegin(Session session);
+
+    /** After each commit, also that of a statement outside a transaction. */
+    void afterCommit() {}
 }

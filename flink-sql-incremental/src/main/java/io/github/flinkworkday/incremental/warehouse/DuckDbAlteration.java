@@ -7,12 +7,15 @@ import org.apache.flink.table.types.logical.LogicalType;
 
 import javax.annotation.Nullable;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static java.util.stream.Collectors.toList;
 
 /**
  * Loaded tables get no index on DuckDB: one would slow bulk writes and block changes of type, and
@@ -24,6 +27,9 @@ final class DuckDbAlteration extends Alteration {
 
     private final DuckDbDialect dialect;
     private boolean unhindered;
+
+    /** The statements that give the table back its primary key, while that is set aside. */
+    private List<String> primaryKey = List.of();
 
     DuckDbAlteration(Session session, TableName table, DuckDbDialect dialect) {
         super(session, table);
@@ -53,6 +59,7 @@ final class DuckDbAlteration extends Alteration {
 
     @Override
     public void dropPrimaryKey() {
+        primaryKey = List.of();
         if (!session.query(dialect.primaryKeyQuery(table), row -> true).isEmpty()) {
             throw invalid(
                     "%s has a primary key constraint, which DuckDB cannot drop, so it can neither take another key nor keep a history. Load a new table.",
@@ -69,38 +76,78 @@ final class DuckDbAlteration extends Alteration {
     @Override
     public void allowChanges() {}
 
-    /** Only a new table is rid of an index or a constraint within a transaction. */
+    /**
+     * Only a new table is rid of an index or a primary key within a transaction. Other constraints
+     * can't be added to a table that exists, so a table that has one is changed where it stands.
+     */
     @Override
     public void unhindered(Runnable changes) {
         List<String> indexes =
                 texts("SELECT sql FROM duckdb_indexes() WHERE " + dialect.isTable(table));
-        List<String> constraints =
-                texts(
-                        "SELECT constraint_text FROM duckdb_constraints() WHERE constraint_type <> 'NOT NULL' AND "
-                                + dialect.isTable(table));
-        List<String> defaults = List.of();
-        if (!indexes.isEmpty() || !constraints.isEmpty()) {
-            defaults =
-                    session.query(
+        primaryKey =
+                constraints("= 'PRIMARY KEY'").stream()
+                        .map(key -> "ALTER TABLE " + session.sql(table) + " ADD " + key)
+                        .collect(toList());
+        Map<String, String> defaults = new HashMap<>();
+        if (!indexes.isEmpty() || !primaryKey.isEmpty()) {
+            refuseToLoseConstraints();
+            session.query(
                             "SELECT column_name, column_default FROM duckdb_columns() WHERE column_default IS NOT NULL AND "
                                     + dialect.isTable(table),
-                            row ->
-                                    String.format(
-                                            "ALTER TABLE %s ALTER COLUMN %s SET DEFAULT %s",
-                                            session.sql(table),
-                                            quote(row.getString(1)),
-                                            row.getString(2)));
-            beforeAltering();
-            String copy = session.sql(table.standIn());
-            session.execute("CREATE TABLE " + copy + " AS SELECT * FROM " + session.sql(table));
-            session.execute("DROP TABLE " + session.sql(table));
-            session.execute("ALTER TABLE " + copy + " RENAME TO " + quote(table.name()));
-            constraints.forEach(this::warnOfLoss);
+                            row -> Map.entry(dialect.fold(row.getString(1)), row.getString(2)))
+                    .forEach(entry -> defaults.put(entry.getKey(), entry.getValue()));
+            replaceWithBareCopy();
         }
         unhindered = true;
         changes.run();
-        restore(defaults);
+        for (String column : columns("TRUE")) {
+            String value = defaults.get(dialect.fold(column));
+            if (value != null) {
+                restore(List.of(alterColumn(column) + " SET DEFAULT " + value));
+            }
+        }
+        restore(primaryKey);
         restore(indexes);
+    }
+
+    private void refuseToLoseConstraints() {
+        List<String> others = constraints("NOT IN ('NOT NULL', 'PRIMARY KEY')");
+        if (!others.isEmpty()) {
+            throw invalid(
+                    "The columns of %s must change, and DuckDB can't do that and keep these constraints: %s. Nothing was changed. Create the table again without them, or load a new table.",
+                    table, String.join(", ", others));
+        }
+    }
+
+    /** The copy has the rows, and of the constraints only NOT NULL. */
+    private void replaceWithBareCopy() {
+        List<String> required = columns("NOT is_nullable");
+        beforeAltering();
+        String copy = session.sql(table.standIn());
+        session.execute("CREATE TABLE " + copy + " AS SELECT * FROM " + session.sql(table));
+        session.execute("DROP TABLE " + session.sql(table));
+        session.execute("ALTER TABLE " + copy + " RENAME TO " + quote(table.name()));
+        required.forEach(column -> session.execute(alterColumn(column) + " SET NOT NULL"));
+    }
+
+    private String alterColumn(String column) {
+        return "ALTER TABLE " + session.sql(table) + " ALTER COLUMN " + quote(column);
+    }
+
+    private List<String> columns(String condition) {
+        return texts(
+                "SELECT column_name FROM duckdb_columns() WHERE "
+                        + condition
+                        + " AND "
+                        + dialect.isTable(table));
+    }
+
+    private List<String> constraints(String ofType) {
+        return texts(
+                "SELECT constraint_text FROM duckdb_constraints() WHERE constraint_type "
+                        + ofType
+                        + " AND "
+                        + dialect.isTable(table));
     }
 
     @Override

@@ -13,6 +13,8 @@ import javax.annotation.Nullable;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -109,6 +111,7 @@ final class DuckDbDialect extends Dialect {
                                         row.getString(2), unused -> new ReentrantLock()));
                 Session session = new Session(warehouse, connection, dialect);
                 DuckDbMemory.limit(session, dialect.file);
+                dialect.afterCommit();
                 return session;
             }
         } catch (SQLException | RuntimeException e) {
@@ -126,7 +129,12 @@ final class DuckDbDialect extends Dialect {
             try {
                 return openInTurn(address);
             } catch (SQLException e) {
-                if (!String.valueOf(e.getMessage()).contains("Unique file handle conflict")
+                if (String.valueOf(e.getMessage())
+                        .contains("created with a newer version of DuckDB")) {
+                    throw invalid(
+                            "%s was made by a newer DuckDB, and this product has DuckDB 1.5. Make a copy that both can use, and move it into the file's place. In the newer DuckDB, run: ATTACH %s AS newer; ATTACH 'copy.duckdb' AS older (STORAGE_VERSION 'v1.5.0'); COPY FROM DATABASE newer TO older;",
+                            DuckDbFiles.at(address), literal(DuckDbFiles.at(address).toString()));
+                } else if (!String.valueOf(e.getMessage()).contains("Unique file handle conflict")
                         || System.nanoTime() - deadline > 0
                         || Thread.currentThread().isInterrupted()) {
                     throw e;
@@ -138,8 +146,16 @@ final class DuckDbDialect extends Dialect {
 
     /** Opened by several threads as it closes, a file can be left refusing all but one of them. */
     private static synchronized Connection openInTurn(String address) throws SQLException {
-        return requireNonNull(
-                new org.duckdb.DuckDBDriver().connect("jdbc:duckdb:" + address, new Properties()));
+        Path file = DuckDbFiles.at(address);
+        boolean isNew = Files.notExists(file);
+        Connection connection =
+                requireNonNull(
+                        new org.duckdb.DuckDBDriver()
+                                .connect("jdbc:duckdb:" + address, new Properties()));
+        if (isNew && Files.exists(file)) {
+            DuckDbFiles.closeToOthers(file);
+        }
+        return connection;
     }
 
     @Override
@@ -402,6 +418,11 @@ final class DuckDbDialect extends Dialect {
     @Override
     void beforeTransaction() {
         writer.lock();
+    }
+
+    @Override
+    void afterCommit() {
+        DuckDbFiles.giveLogTheModeOf(file);
     }
 
     @Override

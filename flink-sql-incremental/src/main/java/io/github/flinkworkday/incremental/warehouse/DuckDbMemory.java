@@ -8,7 +8,6 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,8 +38,6 @@ final class DuckDbMemory {
 
     private static final long CACHE_BYTES_KEPT = 32L << 20;
 
-    private static final UUID THIS_PROCESS = UUID.randomUUID();
-
     private DuckDbMemory() {}
 
     /** These settings hold for all sessions of the file, until the last is closed. */
@@ -58,10 +55,7 @@ final class DuckDbMemory {
 
             limitThreads(session, BYTES_PER_THREAD);
         }
-        String folder = System.getProperty(SPILL_FOLDER);
-        if (folder != null) {
-            spillInto(session, folder, file);
-        }
+        spillPrivately(session, file);
     }
 
     /**
@@ -124,22 +118,28 @@ final class DuckDbMemory {
         }
     }
 
-    private static void spillInto(Session session, String folder, String file) {
+    private static void spillPrivately(Session session, String file) {
+        String chosen = System.getProperty(SPILL_FOLDER);
+        Path usual =
+                session.warehouse().isTemporary
+                        ? Path.of(System.getProperty("java.io.tmpdir"))
+                        : Path.of(file).toAbsolutePath().resolveSibling("");
+        // DuckDB's spill files have fixed names. It makes and removes this last folder itself.
+        String name = UUID.nameUUIDFromBytes(file.getBytes(StandardCharsets.UTF_8)).toString();
         String own;
         try {
-            // DuckDB's spill files have fixed names. It makes and removes this last folder itself.
             own =
-                    Files.createDirectories(Path.of(folder))
-                            .resolve(
-                                    UUID.nameUUIDFromBytes(
-                                                    (THIS_PROCESS + file)
-                                                            .getBytes(StandardCharsets.UTF_8))
-                                            .toString())
+                    DuckDbFiles.spillFolderIn(chosen == null ? usual : Path.of(chosen))
+                            .resolve(name)
                             .toString();
         } catch (IOException | InvalidPathException e) {
+            if (chosen == null) {
+                LOG.debug("DuckDB can't spill beside {} either.", file, e);
+                return;
+            }
             throw invalid(
                     "The folder %s, which the system property %s names, cannot be made (%s).",
-                    folder, SPILL_FOLDER, e.getClass().getSimpleName());
+                    chosen, SPILL_FOLDER, e.getClass().getSimpleName());
         }
         try {
             if (!session.exists(

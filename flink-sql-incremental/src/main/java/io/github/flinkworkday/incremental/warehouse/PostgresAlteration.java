@@ -34,7 +34,8 @@ final class PostgresAlteration extends Alteration {
             List.of(
                     "SELECT format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT %s', a.attrelid::regclass, a.attname, pg_get_expr(adbin, adrelid)) FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum",
                     "SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) FROM pg_constraint WHERE conrelid = a.attrelid AND a.attnum = ANY (conkey) AND contype NOT IN ('p', 'n')",
-                    "SELECT DISTINCT pg_get_indexdef(indexrelid) FROM pg_index JOIN pg_depend ON classid = 'pg_class'::regclass AND objid = indexrelid WHERE refobjid = a.attrelid AND refobjsubid = a.attnum",
+                    // Loads give a text cursor's index this collation, which other types refuse.
+                    "SELECT DISTINCT replace(pg_get_indexdef(indexrelid), quote_ident(a.attname) || ' COLLATE \"C\"', quote_ident(a.attname)) FROM pg_index JOIN pg_depend ON classid = 'pg_class'::regclass AND objid = indexrelid WHERE refobjid = a.attrelid AND refobjsubid = a.attnum",
                     "SELECT format('GRANT %s (%I) ON %s TO %s%s', privilege_type, a.attname, a.attrelid::regclass, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END) FROM aclexplode(a.attacl)",
                     "SELECT format('COMMENT ON COLUMN %s.%I IS %L', a.attrelid::regclass, a.attname, said) FROM col_description(a.attrelid, a.attnum) AS said WHERE said IS NOT NULL");
 

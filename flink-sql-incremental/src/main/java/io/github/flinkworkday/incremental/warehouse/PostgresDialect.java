@@ -24,7 +24,6 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
-import static java.util.Objects.requireNonNull;
 
 /** PostgreSQL: advisory locks, COPY into unlogged tables, and B-tree indexes. */
 final class PostgresDialect extends Dialect {
@@ -54,7 +53,7 @@ final class PostgresDialect extends Dialect {
             throw invalid(
                     "%s is not a URL of the form jdbc:postgresql://host:port/database.", warehouse);
         }
-        Connection connection = requireNonNull(new org.postgresql.Driver().connect(url, signIn));
+        Connection connection = PostgresTls.connect(warehouse, url, signIn);
         try (Statement statement = connection.createStatement()) {
             boolean pooled = isBehindPooler(connection, statement);
             if (!pooled) {

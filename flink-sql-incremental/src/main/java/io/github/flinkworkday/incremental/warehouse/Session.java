@@ -74,6 +74,9 @@ public final class Session implements AutoCloseable {
         }
         try (Statement statement = statement(sql)) {
             statement.execute(sql);
+            if (!inTransaction) {
+                dialect.afterCommit();
+            }
             return Math.max(0, statement.getLargeUpdateCount());
         } catch (SQLException e) {
             throw failure(e);
@@ -283,6 +286,7 @@ public final class Session implements AutoCloseable {
             } else {
                 try {
                     connection.commit();
+                    dialect.afterCommit();
                     connection.setAutoCommit(true);
                     inTransaction = false;
                 } catch (SQLException e) {

@@ -8,6 +8,7 @@ import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The one reading of where a warehouse is: a JDBC URL, or the path of a DuckDB file. */
 @Internal
@@ -48,17 +50,32 @@ public final class WarehouseAddress {
             throw invalid(
                     "A warehouse is a DuckDB file or a jdbc:postgresql: URL. Write to other destinations with Flink SQL and their own connector.");
         }
-        // Shells leave the tilde of --warehouse=~/file alone.
-        Path path =
-                file.startsWith("~/")
-                        ? Path.of(System.getProperty("user.home"), file.substring(2))
-                        : address.folder.resolve(file);
+        Path path = pathOf(file, address.folder);
         if (OTHER_FORMAT.matcher(file).matches() && !isDuckDbFile(path)) {
             throw invalid(
                     "The warehouse %s would be a DuckDB database, whatever its name says. Name it NAME.duckdb. To export a table, use sql --format csv.",
                     file);
         }
         return DUCKDB + path.normalize();
+    }
+
+    /** Shells leave the tilde of --warehouse=~/file alone. */
+    static Path pathOf(String file, Path folder) {
+        return file.startsWith("~/")
+                ? Path.of(System.getProperty("user.home"), file.substring(2))
+                : folder.resolve(file);
+    }
+
+    /** What SQL calls the database at a warehouse's location. DuckDB names it after its file. */
+    public static String databaseOf(String location) {
+        String resolved = Secrets.resolveWithin(location);
+        if (resolved.startsWith(POSTGRES)) {
+            String name =
+                    resolved.substring(POSTGRES.length()).replaceAll("(?s)^//[^/]*/|\\?.*", "");
+            return URLDecoder.decode(name, UTF_8);
+        }
+        String file = String.valueOf(Path.of(resolved).getFileName());
+        return file.replaceFirst("(?s)^\\.*([^.]*).*", "$1");
     }
 
     /** The DuckDB file that a JDBC URL names, if it does. */

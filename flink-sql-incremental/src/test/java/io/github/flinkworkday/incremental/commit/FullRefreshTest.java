@@ -5,7 +5,6 @@ import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.testing.Warnings;
 import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 
 import org.apache.flink.types.Row;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FullRefreshTest extends CommitTestBase {
     private static Merge.Builder soft(String... key) {
@@ -210,7 +210,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     @Test
-    void indexesGrantsAndViewsOutlastARefresh() {
+    void indexesGrantsAndViewsOutlastARefreshOrStopIt() {
         annotate();
         db.execute(
                 "CREATE VIEW notes AS SELECT id, note FROM %s.t; CREATE INDEX by_v ON t (v); CREATE INDEX by_note ON t (note); CREATE INDEX by_d ON t (d)"
@@ -220,13 +220,19 @@ class FullRefreshTest extends CommitTestBase {
                     "GRANT SELECT ON t TO pg_monitor; GRANT UPDATE (v) ON t TO pg_monitor; COMMENT ON COLUMN t.v IS 'mine'; ALTER TABLE t ADD CHECK (v > 0)");
         }
 
-        try (Warnings warnings = new Warnings()) {
-            commitAs("id STRING, v STRING", soft("id").refresh(Merge.Refresh.FULL), "a|x");
-            assertThat(warnings.take())
-                    .singleElement()
-                    .asString()
-                    .contains(db.isPostgres() ? "CHECK" : "by_d");
-        }
+        assertRemedy(
+                Remedy.DROP_DEPENDENT,
+                null,
+                () ->
+                        commitAs(
+                                "id STRING, v STRING",
+                                soft("id").refresh(Merge.Refresh.FULL),
+                                "a|x"),
+                db.isPostgres() ? "CHECK ((v > 0))" : "by_d");
+        assertThat(annotated("v"))
+                .containsExactly("a|1|on a|false", "b|2|on b|false", "gone|3|on gone|true");
+        db.execute(db.isPostgres() ? "ALTER TABLE t DROP CONSTRAINT t_v_check" : "DROP INDEX by_d");
+        commitAs("id STRING, v STRING", soft("id").refresh(Merge.Refresh.FULL), "a|x");
         assertThat(db.rows("SELECT note FROM notes ORDER BY id"))
                 .containsExactly("on a", "on b", "on gone");
         assertThat(db.rows("SELECT indexname FROM pg_indexes WHERE schemaname = '" + schema + "'"))
@@ -250,6 +256,43 @@ class FullRefreshTest extends CommitTestBase {
         try (TableLoad load = begin()) {
             assertThat(TableEdit.identity(load.table().orElseThrow(), false)).isEmpty();
         }
+    }
+
+    @Test
+    void aPersonsKeyAndRequiredColumnOutlastARefresh() {
+        db.execute(
+                "CREATE TABLE t (id text PRIMARY KEY, d date, v int, note text NOT NULL DEFAULT 'new')");
+        commit(Merge.of(WriteMode.UPSERT, KEY), "a|1|1", "b|1|2");
+        commitAs(
+                "id STRING, v STRING, extra INT",
+                Merge.of(WriteMode.UPSERT, KEY).refresh(Merge.Refresh.FULL),
+                "a|x|1",
+                "c|y|2");
+
+        assertThat(db.rows("SELECT id, v, note FROM t ORDER BY id"))
+                .containsExactly("a|x|new", "c|y|new");
+        assertThatThrownBy(() -> db.execute("INSERT INTO t (id) VALUES ('a')"))
+                .hasStackTraceContaining("uplicate key");
+        assertThatThrownBy(() -> db.execute("UPDATE t SET note = NULL"))
+                .hasStackTraceContaining("constraint");
+    }
+
+    @Test
+    void aCheckOnAnotherColumnOutlastsARefreshOrStopsIt() {
+        db.execute("CREATE TABLE t (id text, d date, v int CHECK (v < 9))");
+        Merge.Builder refresh = Merge.of(WriteMode.UPSERT, KEY).refresh(Merge.Refresh.FULL);
+        commit(refresh, "a|1|1");
+        commitAs("id STRING, v INT, extra INT", refresh, "a|2|1");
+        if (!db.isPostgres()) {
+            db.execute("CREATE INDEX by_id ON t (id)");
+            assertRefused(
+                    Kind.INVALID,
+                    () -> commitAs("id STRING, v INT, other INT", refresh, "a|2|1"),
+                    "keep these constraints: CHECK");
+        }
+
+        assertThatThrownBy(() -> db.execute("UPDATE t SET v = 9"))
+                .hasStackTraceContaining("constraint");
     }
 
     @Test

@@ -16,7 +16,7 @@ class PrivateFilesTest {
     @Test
     void whatIsNewGivesOthersNothing() throws IOException {
         Path folder = PrivateFiles.createFolder(home.resolve("above/top"));
-        assertThat(PrivateFiles.createFile(home.resolve("file"))).isTrue();
+        PrivateFiles.closeToOthers(Files.createFile(home.resolve("file")));
 
         assertThat(modeOf(folder)).matches("rwx...---");
         assertThat(modeOf(home.resolve("file"))).matches("rw-...---");
@@ -25,15 +25,10 @@ class PrivateFilesTest {
     }
 
     @Test
-    void whatExistsKeepsItsModeAndContent() throws IOException {
-        Path file = Files.writeString(home.resolve("file"), "kept");
-        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
+    void aFolderThatExistsKeepsItsMode() throws IOException {
         Files.setPosixFilePermissions(home, PosixFilePermissions.fromString("rwxr-xr-x"));
 
-        assertThat(PrivateFiles.createFile(file)).isFalse();
         assertThat(modeOf(PrivateFiles.createFolder(home))).isEqualTo("rwxr-xr-x");
-        assertThat(modeOf(file)).isEqualTo("rw-r--r--");
-        assertThat(file).hasContent("kept");
     }
 
     private static String modeOf(Path path) throws IOException {
