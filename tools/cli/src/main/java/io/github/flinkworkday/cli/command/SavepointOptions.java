@@ -2,6 +2,7 @@ package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.sql.Savepoints;
+import io.github.flinkworkday.incremental.destination.PrivateFiles;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.core.fs.Path;
@@ -11,6 +12,8 @@ import picocli.CommandLine.Option;
 import javax.annotation.Nullable;
 
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Objects;
 
 /** {@code --savepoint-dir} and {@code --from-savepoint}. */
@@ -39,8 +42,7 @@ final class SavepointOptions {
         Path folder = located(invocation, savepointFolder);
         Path start = located(invocation, savepoint);
         if (embedded && folder != null && isLocal(folder)) {
-            File local = new File(folder.getPath());
-            if (!(local.isDirectory() || local.mkdirs()) || !local.canWrite()) {
+            if (!canMakeAndWrite(new File(folder.getPath()))) {
                 throw ExplainedException.wrongInput(
                         "--savepoint-dir: "
                                 + savepointFolder
@@ -69,6 +71,15 @@ final class SavepointOptions {
                 text.matches("[a-zA-Z][\\w+.-]+:/.*")
                         ? text
                         : "file:" + invocation.workingDirectory().resolve(text));
+    }
+
+    /** A savepoint holds rows, so a new folder gives others nothing. */
+    private static boolean canMakeAndWrite(File folder) {
+        try {
+            return Files.isWritable(PrivateFiles.createFolder(folder.toPath()));
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static boolean isLocal(Path path) {

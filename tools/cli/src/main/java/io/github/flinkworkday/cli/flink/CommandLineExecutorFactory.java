@@ -49,6 +49,7 @@ public final class CommandLineExecutorFactory implements PipelineExecutorFactory
 
     private static CompletableFuture<JobClient> submitRemotely(
             Pipeline pipeline, Configuration settings, ClassLoader classLoader) throws Exception {
+        JobSecrets.refuseSpelledOut((StreamGraph) pipeline);
         String host = settings.get(RestOptions.ADDRESS);
         int port = settings.get(RestOptions.PORT);
         // Flink's client would try for a minute, and then not say what it tried.
