@@ -98,6 +98,16 @@ public final class Failures {
         return kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
+    /** The column at fault, if the failure has one. */
+    public static Optional<String> columnOf(ExplainedException failure) {
+        Optional<String> inReport =
+                find(failure, WorkdayException.class).map(WorkdayException::getColumn);
+        Optional<String> inTable =
+                find(failure, IncrementalLoadException.class)
+                        .map(IncrementalLoadException::getColumn);
+        return inReport.isPresent() ? inReport : inTable;
+    }
+
     private static ExitStatus statusOf(List<Throwable> chain) {
         boolean rejected =
                 has(chain, ValidationException.class) || has(chain, SqlParserException.class);

@@ -26,6 +26,7 @@ import static java.util.Objects.requireNonNullElse;
  *
  * @param update null if it failed before that was decided
  * @param endedAt null while it is running, and if its process was killed
+ * @param error the failure's message, which is never stored
  */
 @Internal
 public record Attempt(
@@ -40,7 +41,7 @@ public record Attempt(
         RowCounts rows,
         @Nullable String markBefore,
         @Nullable String markAfter,
-        @Nullable String errorKind,
+        @Nullable Fault fault,
         @Nullable String error) {
     static final int FORMAT_VERSION = 1;
     static final String RUN_ID = "run_id";
@@ -48,6 +49,7 @@ public record Attempt(
     static final String UPDATE = "update_kind";
     static final String STARTED_AT = "started_at";
     static final String RESULT = "result";
+    static final String ERROR_KIND = "error_kind";
     static final RowType COLUMNS =
             (RowType)
                     LogicalTypeParser.parse(
@@ -75,6 +77,37 @@ public record Attempt(
         }
     }
 
+    /** With a fault that names no column. */
+    public Attempt(
+            String runId,
+            String table,
+            @Nullable String update,
+            Instant startedAt,
+            @Nullable Instant endedAt,
+            Result result,
+            @Nullable String range,
+            long requests,
+            RowCounts rows,
+            @Nullable String markBefore,
+            @Nullable String markAfter,
+            @Nullable String errorKind,
+            @Nullable String error) {
+        this(
+                runId,
+                table,
+                update,
+                startedAt,
+                endedAt,
+                result,
+                range,
+                requests,
+                rows,
+                markBefore,
+                markAfter,
+                errorKind == null ? null : new Fault(errorKind, null),
+                error);
+    }
+
     /**
      * What stands for a table from the start of a run until the table's own attempts replace it.
      */
@@ -91,7 +124,7 @@ public record Attempt(
                 RowCounts.NONE,
                 null,
                 null,
-                null,
+                (Fault) null,
                 null);
     }
 
@@ -107,8 +140,13 @@ public record Attempt(
         return result == Result.DONE && !PARTIAL_UPDATES.contains(update);
     }
 
+    /** Whether it failed only because another run or process had the table. */
+    public boolean lostToAnother() {
+        return fault != null && fault.isBusy();
+    }
+
     Row toRow() {
-        // An error may quote a value that no warehouse can hold.
+        // The column at fault may have a name that no warehouse can hold.
         List<Object> values =
                 Arrays.asList(
                         runId,
@@ -125,8 +163,8 @@ public record Attempt(
                         rows.deleted(),
                         markBefore,
                         markAfter,
-                        errorKind,
-                        error == null ? null : error.replaceAll("[\\x00\\p{Cs}]", "?"));
+                        fault == null ? null : fault.kind(),
+                        fault == null ? null : fault.sentence().replaceAll("[\\x00\\p{Cs}]", "?"));
         Row row = Row.withNames();
         for (int i = 0; i < values.size(); i++) {
             row.setField(COLUMNS.getFieldNames().get(i), values.get(i));
@@ -142,6 +180,7 @@ public record Attempt(
                         .filter(each -> each.toString().equals(row.getField(RESULT)))
                         .findFirst()
                         .orElse(Result.FAILED);
+        String kind = row.getFieldAs(ERROR_KIND);
         return new Attempt(
                 row.getFieldAs(RUN_ID),
                 row.getFieldAs(TABLE),
@@ -159,7 +198,7 @@ public record Attempt(
                         count.applyAsLong("rows_deleted")),
                 row.getFieldAs("mark_before"),
                 row.getFieldAs("mark_after"),
-                row.getFieldAs("error_kind"),
-                row.getFieldAs("error"));
+                kind == null ? null : Fault.parse(kind, row.getFieldAs("error")),
+                null);
     }
 }

@@ -51,11 +51,8 @@ public final class Alerts {
      */
     private final Map<PipelineTable, String> toldHere = new HashMap<>();
 
-    /**
-     * @param url may be {@code ${env:NAME}} or {@code ${file:PATH}}
-     */
-    public Alerts(String url, Host host) {
-        this.webhook = new Webhook(url);
+    public Alerts(Webhook webhook, Host host) {
+        this.webhook = webhook;
         this.host = host;
     }
 

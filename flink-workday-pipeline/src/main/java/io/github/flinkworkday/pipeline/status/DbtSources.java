@@ -14,7 +14,10 @@ import org.snakeyaml.engine.v2.common.FlowStyle;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -30,38 +33,40 @@ public final class DbtSources {
         where table_name = '%s' and result = 'done' and update_kind not in ('%s')
         """;
 
+    /** A schema. A lake's database is what each engine calls it, so only the file can name it. */
+    private record Place(String catalog, String database, String schema) {
+        static Place of(PipelineTable table, UnaryOperator<String> databaseAt) {
+            String catalog = table.report().destination().catalog();
+            String location = table.destination().toString();
+            boolean isLake = location.matches("(?s)(iceberg|delta):.*");
+            return new Place(
+                    catalog,
+                    isLake ? catalog : databaseAt.apply(location),
+                    asStored(table, table.tableName().schema()));
+        }
+
+        String nameAmong(Set<Place> all) {
+            boolean shared = all.stream().filter(other -> other.schema.equals(schema)).count() > 1;
+            return shared ? catalog + "_" + schema : schema;
+        }
+    }
+
     private DbtSources() {}
 
-    public static String of(List<PipelineTable> tables) {
-        Map<List<String>, List<PipelineTable>> bySchema =
+    /**
+     * @param databaseAt gives the name of the database at a warehouse's location
+     */
+    public static String of(List<PipelineTable> tables, UnaryOperator<String> databaseAt) {
+        Map<Place, List<PipelineTable>> byPlace =
                 tables.stream()
                         .collect(
                                 Collectors.groupingBy(
-                                        table ->
-                                                List.of(
-                                                        table.report().destination().catalog(),
-                                                        table.tableName().schema()),
+                                        table -> Place.of(table, databaseAt),
                                         LinkedHashMap::new,
                                         Collectors.toList()));
         List<Object> sources = new ArrayList<>();
-        bySchema.forEach(
-                (place, own) -> {
-                    boolean nameIsShared =
-                            bySchema.keySet().stream()
-                                            .filter(other -> other.get(1).equals(place.get(1)))
-                                            .count()
-                                    > 1;
-                    sources.add(
-                            inOrder(
-                                    "name",
-                                    text(nameIsShared ? String.join("_", place) : place.get(1)),
-                                    "schema",
-                                    text(place.get(1)),
-                                    "quoting",
-                                    inOrder("schema", true, "identifier", true),
-                                    "tables",
-                                    own.stream().map(DbtSources::table).toList()));
-                });
+        byPlace.forEach(
+                (place, own) -> sources.add(source(place, place.nameAmong(byPlace.keySet()), own)));
         return new Dump(
                         DumpSettings.builder()
                                 .setDefaultFlowStyle(FlowStyle.BLOCK)
@@ -70,6 +75,27 @@ public final class DbtSources {
                                 .setSplitLines(false)
                                 .build())
                 .dumpToString(inOrder("version", 2, "sources", sources));
+    }
+
+    private static Map<String, Object> source(
+            Place place, String name, List<PipelineTable> tables) {
+        Map<String, Object> source = inOrder("name", text(name));
+        if (!place.database().isEmpty()) {
+            source.put("database", text(place.database()));
+        }
+        source.put("schema", text(place.schema()));
+        source.put("quoting", inOrder("schema", true, "identifier", true));
+        source.put("tables", tables.stream().map(DbtSources::table).toList());
+        return source;
+    }
+
+    /** Delta Lake and Iceberg in a folder store the names of schemas and tables in lower case. */
+    private static String asStored(PipelineTable table, String name) {
+        String location = table.destination().toString();
+        boolean lowerCase =
+                location.startsWith("delta:")
+                        || (location.startsWith("iceberg:") && table.destination().isLocal());
+        return lowerCase ? name.toLowerCase(Locale.ROOT) : name;
     }
 
     private static Map<String, Object> table(PipelineTable table) {
@@ -94,13 +120,16 @@ public final class DbtSources {
                                                         (limit.toSeconds() + 59) / 60,
                                                         "period",
                                                         "minute"))));
-        return inOrder(
-                "name",
-                text(name),
+        Map<String, Object> entry = inOrder("name", text(name));
+        String stored = asStored(table, name);
+        if (!stored.equals(name)) {
+            entry.put("identifier", text(stored));
+        }
+        entry.put(
                 "description",
-                text("The Workday report " + ReportNames.of(table.report().url()) + "."),
-                "config",
-                config);
+                text("The Workday report " + ReportNames.of(table.report().url()) + "."));
+        entry.put("config", config);
+        return entry;
     }
 
     /** dbt renders its YAML with Jinja. */

@@ -68,7 +68,7 @@ public final class MetricsFile {
         gauge(
                 "rows_set_aside",
                 "The report's rows that it lacks under on-bad-row: set-aside.",
-                status -> Optional.of(status.setAside()));
+                status -> Optional.of(status.setAside().size()));
         ofLast("duration_seconds", last -> last.duration().toMillis() / 1000.0);
         ofLast("requests", Attempt::requests);
         ofLast("rows_read", last -> last.rows().read());

@@ -13,23 +13,27 @@ import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
 
-import javax.annotation.Nullable;
-
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** Works out how the tables of a pipeline are doing, from their destinations alone. */
 @Internal
 public final class Statuses {
     /** Enough to look past a few backfills and overrides. */
     private static final int LOG_ENTRIES = 20;
+
+    private static final List<String> REGULAR_UPDATES =
+            List.of("increment", "snapshot", "partitions", "full refresh");
+
+    /** A commit is stamped a little after the one before it, even if the clock stands still. */
+    private static final Duration STAMP_TOLERANCE = Duration.ofSeconds(1);
 
     private Statuses() {}
 
@@ -44,76 +48,91 @@ public final class Statuses {
             List<Outcome> justMade,
             Host host,
             Consumer<ExplainedException> failures) {
-        Map<Object, String> unreachable = new HashMap<>();
+        Instant now = host.clock().instant();
+        Map<Object, Trouble> unreachable = new HashMap<>();
         List<TableStatus> statuses = new ArrayList<>();
         try (RunHistory history = new RunHistory(host.listener())) {
             for (PipelineTable table : tables) {
-                List<Attempt> attempts =
+                List<Attempt> own =
                         justMade.stream()
                                 .filter(outcome -> outcome.table() == table)
                                 .map(Outcome::attempt)
-                                .collect(Collectors.toCollection(ArrayList::new));
-                String error = unreachable.get(table.destination());
+                                .toList();
+                Trouble trouble = unreachable.get(table.destination());
                 try {
-                    if (error == null) {
-                        attempts.addAll(history.newest(table));
-                        statuses.add(of(table, attempts, host.clock().instant()));
+                    if (trouble == null) {
+                        statuses.add(read(table, own, history, now));
                         continue;
                     }
                 } catch (RuntimeException e) {
                     ExplainedException failure = Remedies.explain(e, table.name());
                     failures.accept(failure);
-                    error = failure.getMessage();
+                    trouble = Trouble.of(failure);
                     if (failure.status() == ExitStatus.TRY_AGAIN) {
-                        unreachable.put(table.destination(), error);
+                        unreachable.put(table.destination(), trouble);
                     }
                 }
-                // This process's own attempts say more than the failure to read the others.
-                statuses.add(
-                        attempts.isEmpty()
-                                ? new TableStatus(
-                                        table,
-                                        TableStatus.State.FAILED,
-                                        false,
-                                        null,
-                                        null,
-                                        null,
-                                        error,
-                                        0)
-                                : TableStatus.of(
-                                        table, attempts, true, null, null, host.clock().instant()));
+                statuses.add(withoutDestination(table, own, trouble, now));
             }
         }
         return statuses;
     }
 
-    private static TableStatus of(PipelineTable table, List<Attempt> attempts, Instant now) {
+    private static TableStatus read(
+            PipelineTable table, List<Attempt> own, RunHistory history, Instant now) {
+        List<Attempt> attempts = new ArrayList<>(own);
+        attempts.addAll(history.newest(table));
+        boolean beingUpdated = history.isBeingUpdated(table);
+        if (beingUpdated) {
+            // The run that has the table will say how it is doing.
+            attempts.removeIf(Attempt::lostToAnother);
+        }
         StoredState stored =
                 StoredState.of(table.name(), table.destination().state(table.tableName()));
-        boolean predatesHistory =
-                stored.isLoadedByPipeline() && attempts.stream().noneMatch(Attempt::makesCurrent);
-        return TableStatus.of(
-                        table,
-                        attempts,
-                        stored.exists(),
-                        predatesHistory ? lastLoad(table) : null,
-                        stored.mark(),
-                        now)
-                .withSetAside(stored.coverage().setAside());
+        TableStatus status =
+                TableStatus.of(table, attempts, stored.exists(), stored.mark(), now)
+                        .withSetAside(stored.coverage().setAside());
+        Instant recorded = status.lastSuccess();
+        if (status.state() == TableStatus.State.FAILED
+                || !stored.isLoadedByPipeline()
+                || own.stream().anyMatch(Attempt::makesCurrent)
+                || (beingUpdated && recorded != null)) {
+            return status;
+        }
+        return lastLoad(table, now)
+                .filter(
+                        loadedAt ->
+                                recorded == null
+                                        || loadedAt.isAfter(recorded.plus(STAMP_TOLERANCE)))
+                .map(status::withUnrecordedLoad)
+                .orElse(status);
     }
 
-    @Nullable
-    private static Instant lastLoad(PipelineTable table) {
+    /**
+     * This process's own attempts say more than the failure to read the others, if they say
+     * anything.
+     */
+    private static TableStatus withoutDestination(
+            PipelineTable table, List<Attempt> own, Trouble trouble, Instant now) {
+        if (own.isEmpty()) {
+            return TableStatus.unread(table, TableStatus.State.FAILED, trouble);
+        }
+        TableStatus status = TableStatus.of(table, own, true, null, now);
+        boolean saysNothing =
+                status.state() == TableStatus.State.NEVER
+                        || own.stream().allMatch(Attempt::lostToAnother);
+        return saysNothing ? TableStatus.unread(table, TableStatus.State.UNKNOWN, trouble) : status;
+    }
+
+    /** By the table's own log. A load that began since the history was read does not count. */
+    private static Optional<Instant> lastLoad(PipelineTable table, Instant now) {
         History log = table.destination().history(table.tableName(), null, LOG_ENTRIES);
-        List<String> regular = List.of("increment", "snapshot", "full refresh");
+        int origin = log.columns.indexOf("origin");
+        int loadedAt = log.columns.indexOf("loaded_at");
         return log.entries.stream()
-                .filter(
-                        entry ->
-                                regular.contains(
-                                        String.valueOf(entry.get(log.columns.indexOf("origin")))))
-                .map(entry -> (Instant) entry.get(log.columns.indexOf("loaded_at")))
-                .filter(Objects::nonNull)
-                .max(Comparator.naturalOrder())
-                .orElse(null);
+                .filter(entry -> REGULAR_UPDATES.contains(String.valueOf(entry.get(origin))))
+                .map(entry -> (Instant) entry.get(loadedAt))
+                .filter(time -> time != null && time.isBefore(now.plus(STAMP_TOLERANCE)))
+                .max(Comparator.naturalOrder());
     }
 }

@@ -10,7 +10,6 @@ import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
 
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -32,15 +31,16 @@ public record TableStatus(
         @Nullable Instant lastSuccess,
         @Nullable Attempt last,
         @Nullable Object mark,
-        @Nullable String error,
-        int setAside) {
+        @Nullable Trouble trouble,
+        List<Reject> setAside) {
     /** The words are printed, and stored. */
     @Internal
     public enum State {
         OK,
         FAILED,
         STALE,
-        NEVER;
+        NEVER,
+        UNKNOWN;
 
         @Override
         public String toString() {
@@ -48,15 +48,15 @@ public record TableStatus(
         }
     }
 
-    /**
-     * @param loadedAt when the table's own log last saw a load, which serves if the history has
-     *     none
-     */
+    /** Of a table whose destination could not be asked. */
+    static TableStatus unread(PipelineTable table, State state, Trouble trouble) {
+        return new TableStatus(table, state, false, null, null, null, trouble, List.of());
+    }
+
     static TableStatus of(
             PipelineTable table,
             List<Attempt> attempts,
             boolean exists,
-            @Nullable Instant loadedAt,
             @Nullable Object mark,
             Instant now) {
         Comparator<Attempt> byTime = Comparator.comparing(Attempt::latestTime);
@@ -65,15 +65,9 @@ public record TableStatus(
                         .filter(Attempt::makesCurrent)
                         .max(byTime)
                         .map(Attempt::latestTime)
-                        .orElse(loadedAt);
+                        .orElse(null);
         Optional<Attempt> failure =
-                attempts.stream()
-                        .filter(
-                                attempt ->
-                                        attempt.result() != Attempt.Result.DONE
-                                                && attempts.stream()
-                                                        .noneMatch(later -> mends(later, attempt)))
-                        .max(byTime);
+                attempts.stream().filter(attempt -> isUnmended(attempt, attempts)).max(byTime);
         boolean overdue =
                 lastSuccess != null
                         && table.options()
@@ -93,24 +87,27 @@ public record TableStatus(
                 lastSuccess,
                 attempts.stream().max(byTime).orElse(null),
                 mark,
-                failure.map(TableStatus::errorOf).orElse(null),
-                0);
+                failure.map(Trouble::of).orElse(null),
+                List.of());
+    }
+
+    TableStatus withSetAside(List<Reject> rows) {
+        return new TableStatus(table, state, overdue, lastSuccess, last, mark, trouble, rows);
+    }
+
+    /** This table, given a load that the history lacks. */
+    TableStatus withUnrecordedLoad(Instant loadedAt) {
+        return new TableStatus(
+                table, State.UNKNOWN, false, loadedAt, last, mark, Trouble.UNRECORDED, setAside);
     }
 
     /**
-     * Rows that are set aside leave a table ok, since the file allows them. They show where an
-     * error would.
+     * For the terminal. Rows that are set aside leave a table ok, since the file allows them, and
+     * show here.
      */
-    TableStatus withSetAside(List<Reject> rows) {
-        return new TableStatus(
-                table,
-                state,
-                overdue,
-                lastSuccess,
-                last,
-                mark,
-                error != null ? error : Rejects.summary(table, rows).orElse(null),
-                rows.size());
+    @Nullable
+    public String error() {
+        return trouble != null ? trouble.message() : Rejects.summary(table, setAside).orElse(null);
     }
 
     @Nullable
@@ -118,19 +115,22 @@ public record TableStatus(
         return last == null ? lastSuccess : last.startedAt();
     }
 
-    /** A backfill that works says nothing of the regular update that failed before it. */
-    private static boolean mends(Attempt later, Attempt failed) {
-        return later.result() == Attempt.Result.DONE
-                && later.latestTime().isAfter(failed.latestTime())
-                && (later.makesCurrent() || Objects.equals(later.update(), failed.update()));
+    private static boolean isUnmended(Attempt attempt, List<Attempt> all) {
+        return attempt.result() != Attempt.Result.DONE
+                && all.stream().noneMatch(other -> mends(other, attempt));
     }
 
-    @Nullable
-    private static String errorOf(Attempt failed) {
-        return failed.result() == Attempt.Result.UNFINISHED
-                        || "interrupted".equals(failed.errorKind())
-                ? "The run did not finish: it was stopped or killed after %s. Table and mark are as of the last commit."
-                        .formatted(failed.startedAt().truncatedTo(ChronoUnit.SECONDS))
-                : failed.error();
+    /**
+     * A backfill that works says nothing of the regular update that failed before it. Of two runs
+     * that overlap, the loser may end last.
+     */
+    private static boolean mends(Attempt other, Attempt failed) {
+        boolean inTime =
+                failed.lostToAnother()
+                        ? !other.latestTime().isBefore(failed.startedAt())
+                        : other.latestTime().isAfter(failed.latestTime());
+        return other.result() == Attempt.Result.DONE
+                && inTime
+                && (other.makesCurrent() || Objects.equals(other.update(), failed.update()));
     }
 }

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
 import io.github.flinkworkday.pipeline.status.DbtSources;
 
 import picocli.CommandLine.Command;
@@ -23,6 +24,9 @@ final class DbtSourcesCommand implements Runnable {
 
     @Override
     public void run() {
-        invocation.console().out().print(DbtSources.of(files.tables(invocation)));
+        invocation
+                .console()
+                .out()
+                .print(DbtSources.of(files.tables(invocation), WarehouseAddress::databaseOf));
     }
 }

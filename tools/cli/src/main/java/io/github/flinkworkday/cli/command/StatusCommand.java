@@ -28,7 +28,7 @@ import java.util.function.Consumer;
         name = "status",
         header = "Show how each table of a pipeline file is doing. Asks Workday nothing.",
         description =
-                "A table is ok, failed, stale (its last success is older than the option freshness) or never loaded. Exits with 1 unless all are ok.",
+                "A table is ok, failed, stale (its last success is older than the option freshness), never loaded, or unknown. Exits with 1 unless all are ok.",
         footer = {
             "  flink-workday status pipeline.yml",
             "  flink-workday status pipeline.yml --notify '$${file:/etc/workday/webhook}'"

@@ -5,6 +5,7 @@ import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.status.Alerts;
 import io.github.flinkworkday.pipeline.status.MetricsFile;
 import io.github.flinkworkday.pipeline.status.TableStatus;
+import io.github.flinkworkday.pipeline.status.Webhook;
 
 import picocli.CommandLine.Option;
 
@@ -27,6 +28,11 @@ final class WatchOptions {
     private String webhook;
 
     @Option(
+            names = "--notify-insecure",
+            description = "Allow that webhook plain http to another host.")
+    private boolean insecure;
+
+    @Option(
             names = "--metrics-file",
             paramLabel = "PATH",
             description = "Write the tables' states there, as Prometheus text.")
@@ -39,7 +45,9 @@ final class WatchOptions {
 
     /** What to do with the states. It never fails. */
     Consumer<List<TableStatus>> publisher(Invocation invocation, Host host) {
-        Alerts alerts = webhook == null ? null : new Alerts(webhook, host);
+        Webhook.PlainHttp plainHttp =
+                insecure ? Webhook.PlainHttp.ALLOWED : Webhook.PlainHttp.REFUSED;
+        Alerts alerts = webhook == null ? null : new Alerts(new Webhook(webhook, plainHttp), host);
         return statuses -> {
             if (metricsFile != null) {
                 MetricsFile.write(invocation.resolve(metricsFile), statuses, host);

@@ -1,6 +1,8 @@
 package io.github.flinkworkday.cli.pipeline;
 
+import io.github.flinkworkday.cli.Cli;
 import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.testing.Docs;
 
 import com.sun.net.httpserver.HttpServer;
@@ -14,15 +16,21 @@ import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 @ParameterizedClass
 @EnumSource(
@@ -32,7 +40,7 @@ class StatusITCase extends PipelineTestBase {
     @Parameter Destination destination;
 
     private final List<String> posts = new CopyOnWriteArrayList<>();
-    private volatile int answer = 200;
+    private final Queue<String> refusals = new ConcurrentLinkedQueue<>();
     private HttpServer webhook;
 
     @Override
@@ -47,10 +55,14 @@ class StatusITCase extends PipelineTestBase {
                 "/hook/CANARY",
                 exchange -> {
                     String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
-                    if (answer == 200) {
+                    String refusal = refusals.poll();
+                    if (refusal == null) {
                         posts.add(body);
                     }
-                    exchange.sendResponseHeaders(answer, -1);
+                    String[] answer = (refusal == null ? "200 ok" : refusal).split(" ", 2);
+                    exchange.getResponseHeaders().add("Retry-After", "0");
+                    exchange.sendResponseHeaders(Integer.parseInt(answer[0]), 0);
+                    exchange.getResponseBody().write(answer[1].getBytes(UTF_8));
                     exchange.close();
                 });
         webhook.start();
@@ -92,7 +104,7 @@ class StatusITCase extends PipelineTestBase {
         run("--from", "2026-03-01");
         assertThat(command("status").expect(1).out())
                 .as("a backfill mends nothing")
-                .contains("fin.journal,failed,", "not authorized");
+                .contains("fin.journal,failed,", "The report refused the request");
         clock.advance(Duration.ofMinutes(1));
         run();
         assertThat(state(0)).isEqualTo("ok");
@@ -111,24 +123,158 @@ class StatusITCase extends PipelineTestBase {
     }
 
     @Test
-    void aTableFromBeforeTheHistoryGoesByItsLogAndAHistoryThatCannotBeWrittenFailsNoRun() {
+    void aTableWithoutAHistoryIsUnknownAndAHistoryThatCannotBeWrittenFailsNoRun() {
         run();
         query("DROP TABLE fin._workday_runs");
-        assertThat(state(0)).isEqualTo("ok");
+        assertThat(state(1)).isEqualTo("unknown");
 
         query("CREATE VIEW fin._workday_runs AS SELECT 1 AS mine");
         assertThat(run().err())
                 .containsOnlyOnce(
                         "Warning: fin._workday_runs: This run is missing from the history");
+        assertThat(state(1)).isEqualTo("failed");
+    }
+
+    @Test
+    void aHistoryThatLacksTheLastLoadIsNotBelieved() {
+        run();
+        clock.advance(Duration.ofHours(1));
+        run();
+        query(
+                "DELETE FROM fin._workday_runs WHERE started_at = (SELECT max(started_at) FROM fin._workday_runs)");
+        assertThat(state(1)).isEqualTo("unknown");
+
+        run();
+        assertThat(state(0)).isEqualTo("ok");
+    }
+
+    @Test
+    void theLoserOfTwoRunsLeavesTheTableToTheWinner() throws Exception {
+        run();
+        clock.advance(Duration.ofHours(1));
+        tenant.faults().next(Fault.stallBeforeHeaders());
+        FutureTask<Cli.Result> winner = new FutureTask<>(() -> cli.run("run", "p.yml"));
+        tenant.clearRequests();
+        Thread thread = new Thread(winner);
+        thread.start();
+        await().atMost(Duration.ofMinutes(1)).until(() -> !tenant.requests().isEmpty());
+
+        command("run", notifying()).expect(75);
+        assertThat(state(0)).isEqualTo("ok");
+        assertThat(posts).isEmpty();
+        thread.interrupt();
+        winner.get().expect(130);
+        assertThat(state(1)).isEqualTo("failed");
+    }
+
+    @Test
+    void aLoserThatEndsAfterTheWinnerLeavesTheTableOk() {
+        run();
+        addFailure("busy", "Someone else has loaded it.");
+        assertThat(state(0)).isEqualTo("ok");
+    }
+
+    @Test
+    void noKeyOrValueReachesAnAlertTheHistoryOrTheMetrics() {
+        journal.put(
+                ReportRow.of(
+                        "Line_ID",
+                        "000-12-3456",
+                        "Posted",
+                        day("03-09"),
+                        "Amount",
+                        new BigDecimal("187500.25")));
+        incremental("column.Amount.type: INT");
+        String printed =
+                command("run", "--notify", notifying()[1], "--metrics-file", "m.prom")
+                        .expect(1)
+                        .err();
+        assertThat(printed).contains("000-12-3456", "187500.25");
+
+        String runId = query("SELECT run_id FROM fin._workday_runs").get(0);
+        assertThat(printed).contains(runId);
+        assertThat(
+                        List.of(
+                                posts.get(0),
+                                query("SELECT * FROM fin._workday_runs").get(0),
+                                command("status").out()))
+                .allSatisfy(
+                        text ->
+                                assertThat(text)
+                                        .contains("journal", runId, "A row does not fit")
+                                        .doesNotContain("000-12-3456", "187500.25"));
+        assertThat(posts.get(0)).contains("\"error_kind\":\"data\"");
+        assertThat(folder.resolve("m.prom")).content().doesNotContain("000-12-3456", "187500.25");
+    }
+
+    @Test
+    void aMessageThatAnEarlierReleaseStoredIsNotRepeated() {
+        run();
+        addFailure("data", "The row with National_ID=000-12-3456 has a bad value.");
+
+        assertThat(List.of(command("status", notifying()).expect(1).out(), posts.get(0)))
+                .allSatisfy(
+                        text ->
+                                assertThat(text)
+                                        .contains("failed", "run rival")
+                                        .doesNotContain("000-12-3456"));
+    }
+
+    @Test
+    void anAlertStaysSmallHoweverManyTablesItIsAbout() {
+        pipeline(
+                IntStream.range(0, 60)
+                        .mapToObj(i -> report(journal.url(), "'" + "&".repeat(55) + i + "'"))
+                        .toArray(String[]::new));
+        editFile("schema: fin", "schema: " + "<".repeat(55));
+
+        command("status", notifying()).expect(1);
+
+        String alert = posts.get(0);
+        int named = alert.split("\"state\":").length - 1;
+        assertThat(alert.getBytes(UTF_8)).hasSizeBetween(15_000, 16_000);
+        assertThat(alert)
+                .contains(
+                        "And %d more".formatted(60 - named),
+                        "\"more_tables\":" + (60 - named),
+                        "&lt;&lt;.&amp;");
+    }
+
+    @Test
+    void aWebhookThatIsGoneIsToldFromOneThatIsBusy() {
+        refusals.add("410 channel_is_archived");
+        assertThat(command("status", notifying()).err())
+                .contains("answered 410 (channel_is_archived). No alert will arrive until");
+        refusals.addAll(List.of("429 rate_limited", "429 rate_limited"));
+        assertThat(command("status", notifying()).err())
+                .contains("answered 429 (rate_limited). The next run or status sends it.");
+        assertThat(posts).isEmpty();
+
+        refusals.add("429 rate_limited");
+        assertThat(command("status", notifying()).err()).isEmpty();
+        assertThat(posts).hasSize(1);
+    }
+
+    /** The table is ok, so no alert is due and no connection is made. */
+    @Test
+    void plainHttpToAnotherHostNeedsAFlag() {
+        run();
+        cli.write("webhook", "http://hooks.invalid/CANARY");
+
+        assertThat(command("run", notifying()).expect(2).err())
+                .contains("--notify-insecure")
+                .doesNotContain("CANARY");
+        assertThat(tenant.requests()).isEmpty();
+        run("--notify", notifying()[1], "--notify-insecure");
     }
 
     @Test
     void aWebhookHearsOfEachChangeOnceAndNeverFailsARun() {
-        String[] notify = {"--notify", "${file:" + folder.resolve("webhook") + "}"};
+        String[] notify = notifying();
         run(notify);
         assertThat(posts).isEmpty();
 
-        tenant.faults().always(Fault.status(400).body("text/plain", "ask < !channel> & go"));
+        tenant.faults().always(Fault.status(400).body("text/plain", "no worker 21001"));
         clock.advance(Duration.ofMinutes(1));
         command("run", notify).expect(1);
         command("run", notify).expect(1);
@@ -136,17 +282,16 @@ class StatusITCase extends PipelineTestBase {
                 .singleElement()
                 .asString()
                 .startsWith("{\"text\":\"flink-workday: 0 of 1 table ok.\\nfin.journal has failed.")
-                .contains(
-                        "&lt; !channel&gt; &amp; go",
-                        "\"tables\":[{\"table\":\"fin.journal\",\"state\":\"failed\"");
+                .doesNotContain("no worker")
+                .contains("\"tables\":[{\"table\":\"fin.journal\",\"state\":\"failed\"");
 
         tenant.faults().clear();
         clock.advance(Duration.ofMinutes(1));
-        answer = 500;
+        refusals.add("500 No route for CANARY");
         assertThat(run(notify).err())
                 .contains("The alert was not sent, since the webhook answered 500")
                 .doesNotContain("CANARY");
-        answer = 200;
+
         run(notify);
         clock.advance(Duration.ofDays(2));
         command("status", notify).expect(1);
@@ -209,6 +354,8 @@ class StatusITCase extends PipelineTestBase {
         Map<?, ?> config =
                 (Map<?, ?>) ((Map<?, ?>) ((List<?>) source.get("tables")).get(0)).get("config");
 
+        assertThat(query("SELECT current_database()"))
+                .containsExactly((String) source.get("database"));
         assertThat(config.get("freshness"))
                 .isEqualTo(Map.of("error_after", Map.of("count", 26 * 60, "period", "minute")));
         String freshness =
@@ -222,6 +369,32 @@ class StatusITCase extends PipelineTestBase {
                                 "SELECT CASE WHEN (%s) - max(_loaded_at) = INTERVAL '1 hour' THEN 'later' END FROM fin.journal"
                                         .formatted(freshness)))
                 .containsExactly("later");
+    }
+
+    @Test
+    void dbtGetsNamesAsALakeStoresThem() {
+        editFile("schema: fin", "catalog: main\n      schema: Fin");
+        editFile("destination_table: journal", "destination_table: Journal");
+
+        assertThat(cli.ok("dbt-sources", "p.yml", "--warehouse", "delta:lake").out())
+                .contains(
+                        "database: main",
+                        "schema: fin",
+                        "identifier: journal",
+                        "table_name = 'Journal'");
+    }
+
+    /** An attempt that began with the last one, and failed a minute after that had ended. */
+    private void addFailure(String kind, String message) {
+        query(
+                """
+   INSERT INTO fin._workday_runs (run_id, table_name, update_kind, started_at, ended_at, result, error_kind, error)
+   SELECT 'rival', table_name, update_kind, started_at, ended_at + INTERVAL '1 minute', 'failed', '%s', '%s' FROM fin._workday_runs"""
+                        .formatted(kind, message));
+    }
+
+    private String[] notifying() {
+        return new String[] {"--notify", "${file:" + folder.resolve("webhook") + "}"};
     }
 
     private String state(int status) {
