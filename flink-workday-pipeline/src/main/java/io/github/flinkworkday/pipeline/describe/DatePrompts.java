@@ -9,7 +9,6 @@ import javax.annotation.Nullable;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,9 +29,9 @@ final class DatePrompts {
     /**
      * A start prompt, and the end that goes with it.
      *
-     * @param named false if only the order of two pasted dates speaks for it
+     * @param certain whether the names leave no doubt that it is a range
      */
-    record Bounds(String start, @Nullable String end, boolean named) {}
+    record Bounds(String start, @Nullable String end, boolean certain) {}
 
     private record Word(Pattern pattern, Role role) {
         Word(String choices, Role role) {
@@ -40,11 +39,13 @@ final class DatePrompts {
         }
     }
 
+    private static final Word ONWARDS = new Word("from|since|after", Role.START);
+
     /** The first that matches decides, so End_Date_From is a start. */
     private static final List<Word> WORDS =
             List.of(
                     new Word("as_?of", Role.AS_OF),
-                    new Word("from|since|after", Role.START),
+                    ONWARDS,
                     new Word("to|until|through|thru|before", Role.END),
                     new Word("start(ing)?|begin(ning)?", Role.START),
                     new Word("end(ing)?", Role.END),
@@ -89,8 +90,7 @@ final class DatePrompts {
 
     /** The ranges that the URL fills in or the user names, or else all that the XSD lists. */
     List<Bounds> ranges() {
-        List<Bounds> all = new ArrayList<>();
-        withRole(Role.START).forEach(start -> all.add(new Bounds(start, endOf(start), true)));
+        List<Bounds> all = withRole(Role.START).stream().map(this::rangeFrom).toList();
         List<Bounds> used = all.stream().filter(this::isUsed).toList();
         if (!used.isEmpty()) {
             return used;
@@ -132,6 +132,16 @@ final class DatePrompts {
         return takesTimes(prompt).orElse(false)
                 ? Point.of(day.atTime(23, 59, 59).atZone(zone).toInstant()).toPrompt(zone)
                 : day.toString();
+    }
+
+    /** A lone Period_Start_Date may choose the one period that starts on that day. */
+    private Bounds rangeFrom(String start) {
+        String end = endOf(start);
+        boolean certain =
+                end != null
+                        || start.equals(hints.startPrompt())
+                        || wordIn(start).filter(ONWARDS::equals).isPresent();
+        return new Bounds(start, end, certain);
     }
 
     private boolean isUsed(Bounds bounds) {

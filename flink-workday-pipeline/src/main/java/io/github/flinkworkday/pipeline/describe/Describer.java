@@ -169,7 +169,10 @@ public final class Describer {
 
     private static List<String> periodsAmong(Map<String, String> pasted, DatePrompts dates) {
         return pasted.keySet().stream()
-                .filter(prompt -> !pasted.get(prompt).isBlank() && dates.dayOf(prompt).isEmpty())
+                .filter(
+                        prompt ->
+                                !pasted.getOrDefault(prompt, "").isBlank()
+                                        && dates.dayOf(prompt).isEmpty())
                 .filter(prompt -> PERIOD_NAME.matcher(ReportNames.snakeCase(prompt)).matches())
                 .toList();
     }

@@ -64,11 +64,11 @@ final class ShapeChoice {
         if (increments != null) {
             return new Shape(increments, null, prompts, options, List.of());
         }
-        ranges.stream().filter(Bounds::named).forEach(this::readWhole);
+        ranges.stream().filter(Bounds::certain).forEach(this::readWhole);
         String partitionColumn = null;
         List<String> undecided = new ArrayList<>(periods);
         for (String prompt : dates.pasted()) {
-            if (isFar(prompt) || isNamedBound(ranges, prompt)) {
+            if (isFar(prompt) || isCertainBound(ranges, prompt)) {
                 continue;
             }
             if (!dates.isAsOf(prompt) || dates.dayOf(prompt).orElseThrow().isAfter(today)) {
@@ -166,7 +166,7 @@ final class ShapeChoice {
     private void readWhole(Bounds bounds) {
         String end = bounds.end();
         boolean ofChanges = OF_CHANGES.matcher(bounds.start()).matches();
-        if (dates.dayOf(bounds.start()).isPresent() && (end != null || ofChanges)) {
+        if (dates.dayOf(bounds.start()).isPresent()) {
             Days days = new Days(firstDay(bounds), FAR_END);
             prompts.putAll(dates.asking(new Bounds(bounds.start(), null, true), days));
         }
@@ -217,8 +217,8 @@ final class ShapeChoice {
                 .isPresent();
     }
 
-    private static boolean isNamedBound(List<Bounds> ranges, String prompt) {
-        return isAmong(ranges.stream().filter(Bounds::named).toList(), prompt);
+    private static boolean isCertainBound(List<Bounds> ranges, String prompt) {
+        return isAmong(ranges.stream().filter(Bounds::certain).toList(), prompt);
     }
 
     private static boolean isAmong(List<Bounds> ranges, String prompt) {

@@ -209,9 +209,10 @@ class DescribedShapesITCase extends ShapesTestBase {
         assertLoads(journal, JOURNAL);
     }
 
-    @Test
-    void aLoneStartStaysAndTheTableAdvances() {
-        put("A 03-02 1");
+    @ParameterizedTest
+    @ValueSource(strings = {"B 03-02 2", "B 03-05 2"})
+    void aLoneStartStaysAndTheTableAdvances(String secondRow) {
+        put("A 03-02 1", secondRow);
         journal.removePrompt("To");
         describe(journal.url() + "&From=2026-03-01");
         assertLoads(journal, JOURNAL);
@@ -290,7 +291,7 @@ class DescribedShapesITCase extends ShapesTestBase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Paid", "Period_End_Date"})
+    @ValueSource(strings = {"Paid", "Period_End_Date", "Period_Start_Date"})
     void aDateOfUnknownMeaningIsRefused(String prompt) {
         put("A 03-02 1");
         journal.removePrompt("From").removePrompt("To").putPrompt(Prompt.dateTo(prompt, "Posted"));
