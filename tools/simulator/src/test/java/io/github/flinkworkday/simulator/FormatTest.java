@@ -117,7 +117,7 @@ class FormatTest extends TenantFixture {
         journal.addColumn(Column.decimal("Extra").notInSchema())
                 .retypeColumn("Extra", Column.Type.TEXT)
                 .update("A", "Extra", "x");
-        assertThat(get(journal.baseUrl() + "?xsds").body())
+        assertThat(get(journal.baseUrl() + "?xsd").body())
                 .contains("\"Amount\"", "\"From\"")
                 .doesNotContain("Extra");
         assertThat(entries(journal.url()).get(0)).containsEntry("Extra", "x");
