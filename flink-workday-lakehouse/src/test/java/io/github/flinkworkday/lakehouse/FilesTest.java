@@ -97,13 +97,13 @@ class FilesTest {
             assertThat(lake.files(".parquet").stream().filter(name -> !name.contains("checkpoint")))
                     .hasSize(keepingNothing.dataFilesAfter);
             if (kind == Kind.DELTA) {
-                assertThat(lake.files("0.json")).containsExactly("%020d.json".formatted(10));
+                assertThat(lake.files(".json").get(0)).isEqualTo("%020d.json".formatted(10));
             } else {
                 assertThat(lake.icebergTable().snapshots()).hasSize(1);
             }
             assertThat(List.of(someones, staged)).allMatch(Files::exists);
             assertThat(contents(destination)).hasSize(42).isEqualTo(rows);
-            assertThat(destination.history(JOURNAL, null, 99).entries).hasSize(13);
+            assertThat(destination.history(JOURNAL, null, 99).entries).hasSize(12);
         }
     }
 

@@ -363,7 +363,7 @@ cyJvBUAjP9kOG75K2eBDhhXaN32iN8RDz7a8qewBwqGH15J5kqBU9rc6xh6OtY39PzvkvvOCNnTo+eJz
                 "format version 3",
                 "the required column 'id'",
                 "type uuid",
-                "format version 2",
+                "format version 9",
                 "is damaged"
             })
     void whatIcebergCommitsWouldNotHonourIsRefusedByName(String feature) throws Exception {
@@ -393,8 +393,8 @@ cyJvBUAjP9kOG75K2eBDhhXaN32iN8RDz7a8qewBwqGH15J5kqBU9rc6xh6OtY39PzvkvvOCNnTo+eJz
             case "format version 3" -> table.updateProperties().set("format-version", "3").commit();
             case "type uuid" ->
                     table.updateSchema().addColumn("theirs", Types.UUIDType.get()).commit();
-            case "format version 2" ->
-                    table.updateProperties().set(Stamp.NOTES, "2:anything").commit();
+            case "format version 9" ->
+                    table.updateProperties().set(Stamp.NOTES, "9:anything").commit();
             case "is damaged" -> table.updateProperties().set(Stamp.NOTES, "1:anything").commit();
             default -> table.updateSchema().allowIncompatibleChanges().requireColumn("id").commit();
         }

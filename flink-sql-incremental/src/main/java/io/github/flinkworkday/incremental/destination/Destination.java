@@ -69,8 +69,10 @@ public interface Destination {
      * Joins a table's small files, forgets its versions that are older than it keeps, and deletes
      * the files of that age that no version needs. Empty if there is no such table, or nothing here
      * needs this.
+     *
+     * @param kept null for the retention that the table's own properties name
      */
-    default Optional<Upkeep> maintain(TableName table, Duration kept) {
+    default Optional<Upkeep> maintain(TableName table, @Nullable Duration kept) {
         return Optional.empty();
     }
 

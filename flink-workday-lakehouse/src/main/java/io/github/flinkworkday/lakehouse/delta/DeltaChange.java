@@ -2,10 +2,12 @@ package io.github.flinkworkday.lakehouse.delta;
 
 import io.github.flinkworkday.lakehouse.format.Change;
 import io.github.flinkworkday.lakehouse.format.NewFile;
+import io.github.flinkworkday.lakehouse.format.Retention;
 import io.github.flinkworkday.lakehouse.format.Stamp;
 import io.github.flinkworkday.lakehouse.format.Storage;
 import io.github.flinkworkday.lakehouse.format.StoredFile;
 
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.ExceptionUtils;
 
 import io.delta.kernel.Operation;
@@ -22,6 +24,7 @@ import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitte
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.statistics.DataFileStatistics;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterable;
@@ -32,6 +35,7 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,9 +49,15 @@ import static java.util.Objects.requireNonNull;
  * builder can neither remove files nor add a column without column mapping, so this uses the
  * classes behind it.
  */
-record DeltaChange(DeltaVersion read, Schema schema) implements Change {
+record DeltaChange(DeltaVersion read, RowType columns, Schema schema) implements Change {
     private static final Logger LOG = LoggerFactory.getLogger(DeltaChange.class);
     private static final Protocol LOWEST = new Protocol(1, 2);
+
+    /** What a commit does to the table's rows. */
+    private enum Effect {
+        CHANGES_ROWS,
+        MOVES_ROWS
+    }
 
     @Override
     public String locationOf(String fileName) {
@@ -55,48 +65,81 @@ record DeltaChange(DeltaVersion read, Schema schema) implements Change {
     }
 
     @Override
-    public boolean commit(
-            List<StoredFile> removed, List<NewFile> added, Stamp stamp, boolean movesRowsOnly) {
+    public boolean commit(List<StoredFile> removed, List<NewFile> added, Stamp stamp)
+            throws IOException {
+        Map<String, String> properties = new HashMap<>(read.properties);
+        properties.putAll(stamp.properties());
+        return commit(removed, added, properties, Effect.CHANGES_ROWS);
+    }
+
+    @Override
+    public boolean commitMove(List<StoredFile> removed, List<NewFile> added, Stamp stamp)
+            throws IOException {
+        return commit(removed, added, read.properties, Effect.MOVES_ROWS);
+    }
+
+    private boolean commit(
+            List<StoredFile> removed,
+            List<NewFile> added,
+            Map<String, String> properties,
+            Effect effect)
+            throws IOException {
+        StructType struct = DeltaTypes.structOf(columns, read.struct());
+        BoundedColumns before = new BoundedColumns(properties, struct);
+        List<String> wanted = before.wanted();
+        List<String> ofAllFiles = new ArrayList<>(read.statisticsWithout(removed));
+        List<DataFileStatistics> ofAdded =
+                added.stream().map(file -> DeltaStatistics.of(file, schema, wanted)).toList();
+        ofAdded.forEach(statistics -> ofAllFiles.add(statistics.serializeAsJson(struct)));
+        BoundedColumns bounded = before.describedBy(ofAllFiles);
+
+        boolean changesRows = effect == Effect.CHANGES_ROWS;
+        long now = System.currentTimeMillis();
+        List<Row> actions = new ArrayList<>();
+        for (StoredFile file : removed) {
+            AddFile stored = requireNonNull(read.actions.get(file.location()));
+            actions.add(
+                    SingleAction.createRemoveFileSingleAction(
+                            stored.toRemoveFileRow(changesRows, Optional.of(now))));
+        }
+        for (int i = 0; i < added.size(); i++) {
+            DataFileStatistics statistics = ofAdded.get(i);
+            // Without columns, Kernel writes only the number of rows.
+            StructType described =
+                    bounded.areAllIn(statistics.serializeAsJson(struct)) ? struct : null;
+            actions.add(
+                    SingleAction.createAddFileSingleAction(
+                            AddFile.createAddFileRow(
+                                    described,
+                                    Storage.nameOf(added.get(i).location()),
+                                    VectorUtils.stringStringMapValue(Map.of()),
+                                    added.get(i).bytes(),
+                                    now,
+                                    changesRows,
+                                    Optional.empty(),
+                                    Optional.empty(),
+                                    Optional.empty(),
+                                    Optional.empty(),
+                                    Optional.of(statistics))));
+        }
+        return send(actions, struct, bounded.properties());
+    }
+
+    private boolean send(List<Row> actions, StructType struct, Map<String, String> properties) {
         Optional<SnapshotImpl> before = Optional.ofNullable(read.snapshot);
-        StructType columns =
-                DeltaTypes.structOf(
-                        schema, before.map(SnapshotImpl::getSchema).orElseGet(StructType::new));
         Metadata metadata =
                 before.map(SnapshotImpl::getMetadata)
-                        .orElseGet(() -> newMetadata(columns))
-                        .withNewSchema(columns)
-                        .withMergedConfiguration(stamp.properties());
+                        .orElseGet(() -> newMetadata(struct))
+                        .withNewSchema(struct)
+                        .withReplacedConfiguration(properties);
+        // New metadata aborts every transaction of Spark's that is under way.
+        boolean keepsMetadata = struct.equals(read.struct()) && properties.equals(read.properties);
         Optional<Protocol> protocol =
                 TableFeatures.autoUpgradeProtocolBasedOnMetadata(
                                 metadata,
                                 Set.of(),
                                 before.map(SnapshotImpl::getProtocol).orElse(LOWEST))
                         .map(upgrade -> upgrade._1);
-        long now = System.currentTimeMillis();
-        List<Row> actions = new ArrayList<>();
-        removed.forEach(
-                file ->
-                        actions.add(
-                                SingleAction.createRemoveFileSingleAction(
-                                        requireNonNull(read.actions.get(file.location()))
-                                                .toRemoveFileRow(
-                                                        !movesRowsOnly, Optional.of(now)))));
-        added.forEach(
-                file ->
-                        actions.add(
-                                SingleAction.createAddFileSingleAction(
-                                        AddFile.createAddFileRow(
-                                                columns,
-                                                Storage.nameOf(file.location()),
-                                                VectorUtils.stringStringMapValue(Map.of()),
-                                                file.bytes(),
-                                                now,
-                                                !movesRowsOnly,
-                                                Optional.empty(),
-                                                Optional.empty(),
-                                                Optional.empty(),
-                                                Optional.empty(),
-                                                Optional.of(DeltaStatistics.of(file, schema))))));
         // Without retries, since Kernel's would take a rival's added rows for no conflict.
         TransactionImpl transaction =
                 new TransactionImpl(
@@ -106,7 +149,7 @@ record DeltaChange(DeltaVersion read, Schema schema) implements Change {
                         "flink-workday",
                         before.isEmpty() ? Operation.CREATE_TABLE : Operation.WRITE,
                         before.isEmpty() ? Optional.of(protocol.orElse(LOWEST)) : protocol,
-                        Optional.of(metadata),
+                        keepsMetadata ? Optional.empty() : Optional.of(metadata),
                         DefaultFileSystemManagedTableOnlyCommitter.INSTANCE,
                         Optional.empty(),
                         Optional.empty(),
@@ -146,10 +189,11 @@ record DeltaChange(DeltaVersion read, Schema schema) implements Change {
             try {
                 if (hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT) {
                     hook.threadSafeInvoke(read.engine);
+                    new DeltaExpiry(read, Retention.ofTheTable()).cutLog();
                 }
             } catch (IOException | RuntimeException e) {
                 LOG.warn(
-                        "{} got no checkpoint this time ({}), so it opens more slowly until the next.",
+                        "{} got no checkpoint or no shorter log this time ({}), so it opens more slowly until the next.",
                         read.name,
                         e.getClass().getSimpleName());
             }

@@ -1,10 +1,17 @@
 package io.github.flinkworkday.lakehouse.delta;
 
+import io.github.flinkworkday.lakehouse.format.Format;
 import io.github.flinkworkday.lakehouse.format.LakeTypes;
+
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.SmallIntType;
+import org.apache.flink.table.types.logical.TinyIntType;
 
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.BooleanType;
+import io.delta.kernel.types.ByteType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DateType;
 import io.delta.kernel.types.DecimalType;
@@ -13,6 +20,7 @@ import io.delta.kernel.types.FloatType;
 import io.delta.kernel.types.IntegerType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.MapType;
+import io.delta.kernel.types.ShortType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
@@ -23,6 +31,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -43,6 +53,10 @@ final class DeltaTypes {
                     Types.TimestampType.withZone(), TimestampType.TIMESTAMP,
                     Types.TimestampType.withoutZone(), TimestampNTZType.TIMESTAMP_NTZ);
 
+    /** Other engines add these. Iceberg's types, like Parquet's, have them as integers. */
+    private static final Map<DataType, LogicalType> NARROW_INTEGERS =
+            Map.of(ByteType.BYTE, new TinyIntType(), ShortType.SHORT, new SmallIntType());
+
     private DeltaTypes() {}
 
     static Schema schemaOf(StructType columns) {
@@ -52,29 +66,46 @@ final class DeltaTypes {
                         .fields());
     }
 
-    /** A stored column that stays as it is keeps its comment. */
-    static StructType structOf(Schema columns, StructType stored) {
-        return new StructType(
-                columns.columns().stream()
+    static RowType rowTypeOf(StructType columns) {
+        return new RowType(
+                columns.fields().stream()
                         .map(
-                                column -> {
-                                    DataType type = toDelta(column.type());
-                                    return stored.fields().stream()
-                                            .filter(
-                                                    old ->
-                                                            old.getName().equals(column.name())
-                                                                    && toDelta(
-                                                                                    fromDelta(
-                                                                                            old
-                                                                                                    .getDataType()))
-                                                                            .equals(type))
-                                            .findFirst()
-                                            .orElseGet(
-                                                    () ->
-                                                            new StructField(
-                                                                    column.name(), type, true));
-                                })
+                                field ->
+                                        new RowType.RowField(
+                                                field.getName(), toFlink(field.getDataType())))
                         .toList());
+    }
+
+    /** A stored column that stays as it is keeps its comment. */
+    static StructType structOf(RowType columns, StructType stored) {
+        List<StructField> fields = new ArrayList<>();
+        for (Types.NestedField column : LakeTypes.schemaOf(columns, Format.DELTA).columns()) {
+            LogicalType type = columns.getTypeAt(fields.size());
+            int index = stored.indexOf(column.name());
+            boolean stays = index >= 0 && toFlink(stored.at(index).getDataType()).equals(type);
+            fields.add(
+                    stays
+                            ? stored.at(index)
+                            : new StructField(column.name(), toDelta(column.type()), true));
+        }
+        return new StructType(fields);
+    }
+
+    static boolean takesBounds(DataType type) {
+        return !NARROW_INTEGERS.containsKey(type) && DeltaStatistics.hasBounds(fromDelta(type));
+    }
+
+    private static LogicalType toFlink(DataType type) {
+        if (type instanceof ArrayType list) {
+            return new org.apache.flink.table.types.logical.ArrayType(
+                    toFlink(list.getElementType()));
+        } else if (type instanceof MapType map) {
+            return new org.apache.flink.table.types.logical.MapType(
+                    toFlink(map.getKeyType()), toFlink(map.getValueType()));
+        } else if (type instanceof StructType struct) {
+            return rowTypeOf(struct);
+        }
+        return NARROW_INTEGERS.getOrDefault(type, LakeTypes.toFlink(fromDelta(type)));
     }
 
     private static DataType toDelta(Type type) {
@@ -104,7 +135,9 @@ final class DeltaTypes {
     }
 
     private static Type fromDelta(DataType type) {
-        if (type instanceof DecimalType decimal) {
+        if (NARROW_INTEGERS.containsKey(type)) {
+            return Types.IntegerType.get();
+        } else if (type instanceof DecimalType decimal) {
             return Types.DecimalType.of(decimal.getPrecision(), decimal.getScale());
         } else if (type instanceof ArrayType list) {
             return Types.ListType.ofOptional(0, fromDelta(list.getElementType()));

@@ -2,10 +2,15 @@ package io.github.flinkworkday.lakehouse.delta;
 
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.lakehouse.format.Change;
+import io.github.flinkworkday.lakehouse.format.Format;
+import io.github.flinkworkday.lakehouse.format.LakeTypes;
+import io.github.flinkworkday.lakehouse.format.Retention;
 import io.github.flinkworkday.lakehouse.format.Stamp;
 import io.github.flinkworkday.lakehouse.format.Storage;
 import io.github.flinkworkday.lakehouse.format.StoredFile;
 import io.github.flinkworkday.lakehouse.format.TableVersion;
+
+import org.apache.flink.table.types.logical.RowType;
 
 import io.delta.kernel.TableManager;
 import io.delta.kernel.data.FilteredColumnarBatch;
@@ -18,8 +23,8 @@ import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
-import io.delta.kernel.utils.FileStatus;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.mapping.MappingUtil;
@@ -37,12 +42,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import java.util.function.BiPredicate;
 
 import static io.github.flinkworkday.lakehouse.format.Refusals.refuseIf;
 import static java.util.Objects.requireNonNull;
@@ -52,18 +52,16 @@ import static java.util.Objects.requireNonNullElse;
  * A Delta table as its log had it. Our notes are among its properties, which need no table feature.
  */
 final class DeltaVersion implements TableVersion {
-    private static final Pattern LOG_FILE =
-            Pattern.compile("_delta_log/(\\d{20})\\.(json|crc|checkpoint\\.parquet)");
-
     final TableName name;
 
     final Engine engine;
     final @Nullable SnapshotImpl snapshot;
     final Map<String, AddFile> actions = new HashMap<>();
 
-    private final LogStore store;
+    final LogStore store;
+    final Map<String, String> properties;
+
     private final String location;
-    private final Map<String, String> properties;
     private @Nullable List<StoredFile> files;
 
     DeltaVersion(TableName name, LogStore store, String location) {
@@ -126,6 +124,15 @@ final class DeltaVersion implements TableVersion {
     }
 
     @Override
+    public RowType columns() {
+        return DeltaTypes.rowTypeOf(struct());
+    }
+
+    StructType struct() {
+        return snapshot == null ? new StructType() : snapshot.getSchema();
+    }
+
+    @Override
     public NameMapping nameMapping() {
         return MappingUtil.create(schema());
     }
@@ -139,6 +146,25 @@ final class DeltaVersion implements TableVersion {
                             : filesOf(snapshot).stream().map(this::describe).toList();
         }
         return files;
+    }
+
+    List<AddFile> filesAt(long version) throws IOException {
+        return filesOf(
+                (SnapshotImpl)
+                        TableManager.loadSnapshot(location).atVersion(version).build(engine));
+    }
+
+    /** As JSON, of the files that have any and that stay. */
+    List<String> statisticsWithout(List<StoredFile> removed) throws IOException {
+        Set<StoredFile> going = new HashSet<>(removed);
+        return files().stream()
+                .filter(file -> !going.contains(file))
+                .flatMap(
+                        file ->
+                                requireNonNull(actions.get(file.location()))
+                                        .getStatsJson()
+                                        .stream())
+                .toList();
     }
 
     private List<AddFile> filesOf(SnapshotImpl version) throws IOException {
@@ -207,74 +233,23 @@ final class DeltaVersion implements TableVersion {
     }
 
     @Override
+    public boolean needsMending() throws IOException {
+        BoundedColumns listed = new BoundedColumns(properties, struct());
+        return !listed.describedBy(statisticsWithout(List.of())).equals(listed);
+    }
+
+    @Override
     public Storage storage() {
         return new Storage(store.io(), location);
     }
 
     @Override
-    public Change change(Schema columns, Map<String, String> renames) {
-        return new DeltaChange(this, columns);
+    public Change change(RowType columns, Map<String, String> renames) {
+        return new DeltaChange(this, columns, LakeTypes.schemaOf(columns, Format.DELTA));
     }
 
-    /**
-     * The log is cut at a checkpoint, so a few expired versions stay in it without their files, as
-     * after VACUUM.
-     */
     @Override
-    public Predicate<String> expire(Instant before) throws IOException {
-        List<FileStatus> log = store.filesFrom(location + "/_delta_log", "0".repeat(20));
-        // The version that was current at that time, or else the first that the log can still give.
-        long first =
-                versions(log.stream(), "json").anyMatch(version -> version == 0)
-                        ? 0
-                        : versions(log.stream(), "checkpoint.parquet").min().orElse(Long.MAX_VALUE);
-        long oldestKept =
-                Math.max(
-                        first,
-                        versions(
-                                        log.stream()
-                                                .filter(
-                                                        file ->
-                                                                file.getModificationTime()
-                                                                        <= before.toEpochMilli()),
-                                        "json")
-                                .max()
-                                .orElse(0));
-        if (oldestKept > requireNonNull(snapshot).getVersion()) {
-            return path -> false;
-        }
-        long checkpoint =
-                versions(log.stream(), "checkpoint.parquet")
-                        .filter(version -> version <= oldestKept)
-                        .max()
-                        .orElse(0);
-        Set<String> needed = new HashSet<>();
-        // Any other version that is kept has only files of these, or ones too young to be deleted.
-        for (long version :
-                new TreeSet<>(
-                        List.of(
-                                oldestKept,
-                                Math.min(oldestKept + 1, requireNonNull(snapshot).getVersion()),
-                                snapshot.getVersion()))) {
-            filesOf(
-                            (SnapshotImpl)
-                                    TableManager.loadSnapshot(location)
-                                            .atVersion(version)
-                                            .build(engine))
-                    .forEach(file -> needed.add(Storage.nameOf(locationOf(file))));
-        }
-        return path -> {
-            Matcher logged = LOG_FILE.matcher(path);
-            return logged.matches()
-                    ? Long.parseLong(logged.group(1)) < checkpoint
-                    : path.matches("[^/]+\\.parquet|(_delta_log/)?\\.[^/]+\\.tmp")
-                            && !needed.contains(path);
-        };
-    }
-
-    private static LongStream versions(Stream<FileStatus> log, String kind) {
-        return log.map(file -> LOG_FILE.matcher("_delta_log/" + Storage.nameOf(file.getPath())))
-                .filter(name -> name.matches() && name.group(2).equals(kind))
-                .mapToLong(name -> Long.parseLong(name.group(1)));
+    public BiPredicate<String, Instant> expire(Retention retention) throws IOException {
+        return new DeltaExpiry(this, retention).expire();
     }
 }

@@ -3,7 +3,6 @@ package io.github.flinkworkday.lakehouse.delta;
 import io.github.flinkworkday.lakehouse.format.FolderIO;
 
 import io.delta.kernel.utils.FileStatus;
-import org.apache.iceberg.io.FileIO;
 
 import java.io.File;
 import java.io.IOException;
@@ -14,7 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A log on this machine. A rename would replace a rival's file, and a hard link does not. */
-record FolderLogStore(FileIO io) implements LogStore {
+record FolderLogStore(FolderIO io) implements LogStore {
     @Override
     public List<FileStatus> filesFrom(String folder, String name) throws IOException {
         return list(folder).stream()
@@ -35,6 +34,7 @@ record FolderLogStore(FileIO io) implements LogStore {
 
     @Override
     public void putIfAbsent(String location, byte[] content) throws IOException {
+        io.createTop();
         Path file = FolderIO.pathOf(location).orElseThrow();
         Path whole = FolderIO.temporaryBeside(file);
         try {

@@ -19,10 +19,6 @@ public enum Format {
         return this == ICEBERG;
     }
 
-    public boolean hasTimeOfDay() {
-        return this == ICEBERG;
-    }
-
     /** Delta takes these characters only with column mapping, which many readers lack. */
     public boolean takesFieldName(String name) {
         return this == ICEBERG || name.chars().noneMatch(c -> " ,;{}()\n\t=".indexOf(c) >= 0);

@@ -22,6 +22,7 @@ import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.utils.LogicalTypeDuplicator;
 
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -42,6 +44,7 @@ public final class LakeTypes {
 
     private LakeTypes() {}
 
+    /** Of columns as they are stored. Throws for one that the format can't take. */
     public static Schema schemaOf(RowType columns, Format format) {
         List<Types.NestedField> fields = new ArrayList<>();
         for (RowType.RowField column : columns.getFields()) {
@@ -59,9 +62,41 @@ public final class LakeTypes {
                         .fields());
     }
 
-    /** The type that a column of this one has when it is read back. */
+    /** The type in which a new column of this one is stored. Spark reads no time of day. */
     public static LogicalType storedAs(LogicalType type, Format format) {
-        return toFlink(toLake(type, format));
+        return toFlink(toLake(type.accept(new TimeAsText()), format));
+    }
+
+    /**
+     * Whether a stored column is one for values of this type. It may have a type that new columns
+     * don't get, if another engine or release 0.2.0 made it.
+     */
+    public static boolean isFor(LogicalType stored, LogicalType type, Format format) {
+        if (stored.getTypeRoot() != type.getTypeRoot()) {
+            return storedAs(type, format).equals(stored);
+        } else if (stored.is(LogicalTypeFamily.CONSTRUCTED)) {
+            return haveSameFields(stored, type)
+                    && IntStream.range(0, stored.getChildren().size())
+                            .allMatch(
+                                    i ->
+                                            isFor(
+                                                    stored.getChildren().get(i),
+                                                    type.getChildren().get(i),
+                                                    format));
+        }
+        return toLake(type, format).equals(toLake(stored, format));
+    }
+
+    private static boolean haveSameFields(LogicalType one, LogicalType other) {
+        return !(one instanceof RowType row)
+                || row.getFieldNames().equals(((RowType) other).getFieldNames());
+    }
+
+    private static final class TimeAsText extends LogicalTypeDuplicator {
+        @Override
+        public LogicalType visit(TimeType time) {
+            return VarCharType.STRING_TYPE;
+        }
     }
 
     public static RowType rowTypeOf(Schema schema) {
@@ -107,7 +142,7 @@ public final class LakeTypes {
     /** For a column that someone else has added. */
     public static IncrementalLoadException unsupported(Object type) {
         return invalid(
-                "The table has a column of type %s, which flink-workday does not support. Nothing was changed. Drop that column, or keep it in another table.",
+                "The table has a column of type %s, which flink-workday does not support. Nothing was changed. Keep that column in another table: in Iceberg drop it, and in Delta Lake restore the version before it was added.",
                 type);
     }
 
@@ -139,8 +174,7 @@ public final class LakeTypes {
             case CHAR, VARCHAR -> Types.StringType.get();
             case BINARY, VARBINARY -> Types.BinaryType.get();
             case DATE -> Types.DateType.get();
-            case TIME_WITHOUT_TIME_ZONE ->
-                    format.hasTimeOfDay() ? Types.TimeType.get() : Types.StringType.get();
+            case TIME_WITHOUT_TIME_ZONE -> Types.TimeType.get();
             case TIMESTAMP_WITHOUT_TIME_ZONE -> Types.TimestampType.withoutZone();
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Types.TimestampType.withZone();
             case ARRAY -> Types.ListType.ofOptional(0, child.apply(0));

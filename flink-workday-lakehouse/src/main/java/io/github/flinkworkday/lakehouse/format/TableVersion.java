@@ -1,6 +1,7 @@
 package io.github.flinkworkday.lakehouse.format;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.RowType;
 
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.mapping.NameMapping;
@@ -11,7 +12,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /** One version of a table. Both formats describe columns with Iceberg's types. */
 @Internal
@@ -33,6 +34,9 @@ public interface TableVersion {
 
     Schema schema();
 
+    /** The same columns, with the narrow integers that only Delta has. */
+    RowType columns();
+
     /** Finds the fields of data files that have no ids. */
     NameMapping nameMapping();
 
@@ -47,6 +51,9 @@ public interface TableVersion {
 
     Proof proof();
 
+    /** Whether our properties have fallen behind, so that even a commit without news is of use. */
+    boolean needsMending() throws IOException;
+
     /**
      * Where its files are. Some catalogs tell only of a table that exists, so this may create an
      * empty one, which counts as none.
@@ -54,15 +61,16 @@ public interface TableVersion {
     Storage storage();
 
     /**
-     * Begins the next version, with these columns. Their ids mean nothing.
+     * Begins the next version, with these columns, which {@link LakeTypes#storedAs} has given. A
+     * table that needs a catalog is created here, and counts as none until the commit.
      *
      * @param renames the new names of stored columns
      */
-    Change change(Schema columns, Map<String, String> renames);
+    Change change(RowType columns, Map<String, String> renames);
 
     /**
-     * Forgets the versions that were replaced before a time. The result tells, by its path within
-     * the table's folder, a file that no version needs.
+     * Forgets the versions that are no longer kept. The result tells, by its path within the
+     * table's folder and the time of its writing, a file that no version needs.
      */
-    Predicate<String> expire(Instant before) throws IOException;
+    BiPredicate<String, Instant> expire(Retention retention) throws IOException;
 }

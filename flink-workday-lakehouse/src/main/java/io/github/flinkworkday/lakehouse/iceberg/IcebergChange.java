@@ -7,6 +7,9 @@ import io.github.flinkworkday.lakehouse.format.NewFile;
 import io.github.flinkworkday.lakehouse.format.Stamp;
 import io.github.flinkworkday.lakehouse.format.StoredFile;
 
+import org.apache.flink.table.types.logical.RowType;
+
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -38,7 +41,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 
 import static java.util.Objects.requireNonNull;
 
@@ -48,8 +50,6 @@ final class IcebergChange implements Change {
 
     /** Every snapshot is in every later metadata file, so larger notes are left out of it. */
     private static final int LONGEST_NOTES_IN_SNAPSHOT = 8_000;
-
-    private static final int MOST_SNAPSHOTS_OF_A_LEDGER = 200;
 
     private final TableName name;
     private final Table table;
@@ -113,15 +113,45 @@ final class IcebergChange implements Change {
     }
 
     @Override
+    public RowType columns() {
+        return LakeTypes.rowTypeOf(schema());
+    }
+
+    @Override
     public String locationOf(String fileName) {
         return table.locationProvider().newDataLocation(fileName);
     }
 
     @Override
-    public boolean commit(
-            List<StoredFile> removed, List<NewFile> added, Stamp stamp, boolean movesRowsOnly) {
-        SnapshotUpdate<?> snapshot =
-                snapshotOf(removed, added.stream().map(this::describe).toList(), movesRowsOnly);
+    public boolean commit(List<StoredFile> removed, List<NewFile> added, Stamp stamp) {
+        List<DataFile> files = added.stream().map(this::describe).toList();
+        if (removed.isEmpty()) {
+            AppendFiles append = transaction.newAppend();
+            files.forEach(append::appendFile);
+            return commit(append, stamp);
+        }
+        DataFileSet data = dataFilesOf(removed);
+        OverwriteFiles overwrite =
+                transaction.newOverwrite().deleteFiles(data, deletesOnlyOf(data));
+        files.forEach(overwrite::addFile);
+        return commit(overwrite, stamp);
+    }
+
+    @Override
+    public boolean commitMove(List<StoredFile> removed, List<NewFile> added, Stamp stamp) {
+        if (removed.isEmpty()) {
+            return commit(transaction.newAppend(), stamp);
+        }
+        RewriteFiles rewrite =
+                transaction.newRewrite().validateFromSnapshot(requireNonNull(read).snapshotId());
+        DataFileSet data = dataFilesOf(removed);
+        data.forEach(rewrite::deleteFile);
+        deletesOnlyOf(data).forEach(rewrite::deleteFile);
+        added.stream().map(this::describe).forEach(rewrite::addFile);
+        return commit(rewrite, stamp);
+    }
+
+    private boolean commit(SnapshotUpdate<?> snapshot, Stamp stamp) {
         snapshot.set(Stamp.ID, stamp.id());
         if (stamp.briefNotes().length() <= LONGEST_NOTES_IN_SNAPSHOT) {
             snapshot.set(Stamp.NOTES, stamp.briefNotes());
@@ -150,34 +180,25 @@ final class IcebergChange implements Change {
             LOG.debug("A commit to {} met a rival: {}", name, e.getMessage());
             return false;
         }
-        trimLedger();
+        trimHistory();
         return true;
     }
 
-    private SnapshotUpdate<?> snapshotOf(
-            List<StoredFile> removed, List<DataFile> added, boolean movesRowsOnly) {
+    private DataFileSet dataFilesOf(List<StoredFile> files) {
         DataFileSet data = DataFileSet.create();
-        DeleteFileSet deletes = DeleteFileSet.create();
-        removed.stream()
-                .map(file -> requireNonNull(stored.get(file.location())))
-                .forEach(
-                        task -> {
-                            data.add(task.file());
-                            deletes.addAll(task.deletes());
-                        });
-        stored.values().stream()
-                .filter(task -> !data.contains(task.file()))
-                .forEach(task -> task.deletes().forEach(deletes::remove));
-        if (movesRowsOnly && read != null && !data.isEmpty()) {
-            RewriteFiles rewrite = transaction.newRewrite().validateFromSnapshot(read.snapshotId());
-            data.forEach(rewrite::deleteFile);
-            deletes.forEach(rewrite::deleteFile);
-            added.forEach(rewrite::addFile);
-            return rewrite;
+        files.forEach(file -> data.add(requireNonNull(stored.get(file.location())).file()));
+        return data;
+    }
+
+    /** The delete files that apply to no other data file. */
+    private DeleteFileSet deletesOnlyOf(DataFileSet data) {
+        DeleteFileSet theirs = DeleteFileSet.create();
+        DeleteFileSet others = DeleteFileSet.create();
+        for (FileScanTask task : stored.values()) {
+            (data.contains(task.file()) ? theirs : others).addAll(task.deletes());
         }
-        OverwriteFiles overwrite = transaction.newOverwrite().deleteFiles(data, deletes);
-        added.forEach(overwrite::addFile);
-        return overwrite;
+        others.forEach(theirs::remove);
+        return theirs;
     }
 
     private DataFile describe(NewFile file) {
@@ -194,19 +215,10 @@ final class IcebergChange implements Change {
                 .build();
     }
 
-    /**
-     * A ledger gains a snapshot for each table of each run, far too many to wait for maintenance.
-     */
-    private void trimLedger() {
+    /** A catalog that expires snapshots by itself may refuse this. */
+    private void trimHistory() {
         try {
-            if (name.name().startsWith("_workday_")
-                    && StreamSupport.stream(table.snapshots().spliterator(), false).count()
-                            > MOST_SNAPSHOTS_OF_A_LEDGER) {
-                table.expireSnapshots()
-                        .expireOlderThan(Long.MAX_VALUE)
-                        .retainLast(MOST_SNAPSHOTS_OF_A_LEDGER / 2)
-                        .commit();
-            }
+            new IcebergExpiry(name, table).trim();
         } catch (RuntimeException e) {
             LOG.debug("The old snapshots of {} stay: {}", name, e.getClass().getName());
         }

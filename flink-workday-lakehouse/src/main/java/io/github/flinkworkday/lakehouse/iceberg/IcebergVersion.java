@@ -3,38 +3,31 @@ package io.github.flinkworkday.lakehouse.iceberg;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.format.Change;
+import io.github.flinkworkday.lakehouse.format.Format;
+import io.github.flinkworkday.lakehouse.format.LakeTypes;
+import io.github.flinkworkday.lakehouse.format.Retention;
 import io.github.flinkworkday.lakehouse.format.Stamp;
 import io.github.flinkworkday.lakehouse.format.Storage;
 import io.github.flinkworkday.lakehouse.format.StoredFile;
 import io.github.flinkworkday.lakehouse.format.TableVersion;
 
-import org.apache.iceberg.ContentFile;
+import org.apache.flink.table.types.logical.RowType;
+
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.BaseDeleteLoader;
-import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileInfo;
-import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
@@ -42,14 +35,11 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.function.BiPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.StreamSupport;
 
@@ -61,8 +51,6 @@ import static java.util.Objects.requireNonNull;
  * in brief in each of our snapshots, which follow a rollback.
  */
 final class IcebergVersion implements TableVersion {
-    private static final Logger LOG = LoggerFactory.getLogger(IcebergVersion.class);
-
     /** The columns of a table that is made only to learn where its files go. */
     private static final Schema PLACEHOLDER =
             new Schema(
@@ -132,6 +120,11 @@ final class IcebergVersion implements TableVersion {
     }
 
     @Override
+    public RowType columns() {
+        return LakeTypes.rowTypeOf(schema);
+    }
+
+    @Override
     public NameMapping nameMapping() {
         String stored = properties.get(TableProperties.DEFAULT_NAME_MAPPING);
         return stored == null ? MappingUtil.create(schema) : NameMappingParser.fromJson(stored);
@@ -196,6 +189,12 @@ final class IcebergVersion implements TableVersion {
         return isRolledBack() && notesOfSnapshot().isEmpty() ? Proof.DISPROVEN : Proof.PROVEN;
     }
 
+    /** Without a snapshot of ours on top, an expiry could take the proof of the notes away. */
+    @Override
+    public boolean needsMending() {
+        return isRolledBack() || !Objects.equals(current, lastOfOurs);
+    }
+
     private boolean isRolledBack() {
         return lastOfOurs != null
                 && !requireNonNull(lastOfOurs.summary().get(Stamp.ID))
@@ -216,8 +215,9 @@ final class IcebergVersion implements TableVersion {
     }
 
     @Override
-    public Change change(Schema columns, Map<String, String> renames) {
-        return new IcebergChange(name, created(columns), current, tasks, columns, renames);
+    public Change change(RowType columns, Map<String, String> renames) {
+        Schema wanted = LakeTypes.schemaOf(columns, Format.ICEBERG);
+        return new IcebergChange(name, created(wanted), current, tasks, wanted, renames);
     }
 
     private Table created(Schema columns) {
@@ -228,69 +228,7 @@ final class IcebergVersion implements TableVersion {
     }
 
     @Override
-    public Predicate<String> expire(Instant before) throws IOException {
-        Table there = requireNonNull(table);
-        // The library goes by when a snapshot was made, and readers may be using the one that was
-        // current then.
-        long madeBefore =
-                StreamSupport.stream(SnapshotUtil.currentAncestors(there).spliterator(), false)
-                        .mapToLong(Snapshot::timestampMillis)
-                        .filter(time -> time <= before.toEpochMilli())
-                        .max()
-                        .orElse(0);
-        there.expireSnapshots().expireOlderThan(madeBefore).commit();
-        there.refresh();
-        Set<String> needed = new HashSet<>(ReachableFileUtil.metadataFileLocations(there, false));
-        for (Snapshot snapshot : there.snapshots()) {
-            needed.add(snapshot.manifestListLocation());
-            for (ManifestFile manifest : snapshot.allManifests(there.io())) {
-                if (needed.add(manifest.path())) {
-                    try (CloseableIterable<? extends ContentFile<?>> entries =
-                            manifest.content() == ManifestContent.DATA
-                                    ? ManifestFiles.read(manifest, there.io(), there.specs())
-                                            .select(List.of("file_path"))
-                                    : ManifestFiles.readDeleteManifest(
-                                                    manifest, there.io(), there.specs())
-                                            .select(List.of("file_path"))) {
-                        entries.forEach(file -> needed.add(file.location()));
-                    }
-                }
-            }
-        }
-        Set<String> names = needed.stream().map(Storage::nameOf).collect(Collectors.toSet());
-        if (sharesFolder(there, names)) {
-            LOG.warn(
-                    "The folder of {} also holds another table, such as one that was renamed or dropped, so the files that failed runs left there stay.",
-                    name);
-            return path -> false;
-        }
-        return path ->
-                path.matches(
-                                "data/[^/]+\\.(parquet|tmp)|metadata/[^/]+\\.(avro|metadata\\.json|tmp)")
-                        && !names.contains(Storage.nameOf(path));
-    }
-
-    /** A renamed table keeps its folder, and a new one of its old name is given the same. */
-    private boolean sharesFolder(Table there, Set<String> ownFiles) {
-        if (there.io() instanceof SupportsPrefixOperations io) {
-            for (FileInfo file : io.listPrefix(storage().location() + "/metadata/")) {
-                String location = file.location();
-                try {
-                    if (location.endsWith(".metadata.json")
-                            && !ownFiles.contains(Storage.nameOf(location))) {
-                        TableMetadata found = TableMetadataParser.read(io, location);
-                        // One without a snapshot is of a run that lost the race to create this
-                        // table.
-                        if (!found.snapshots().isEmpty()
-                                && !there.uuid().toString().equals(found.uuid())) {
-                            return true;
-                        }
-                    }
-                } catch (NotFoundException e) {
-                    LOG.debug("A commit has just deleted {}.", location);
-                }
-            }
-        }
-        return false;
+    public BiPredicate<String, Instant> expire(Retention retention) throws IOException {
+        return new IcebergExpiry(name, requireNonNull(table)).expire(retention);
     }
 }

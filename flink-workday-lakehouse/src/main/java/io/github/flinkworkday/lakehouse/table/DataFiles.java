@@ -1,12 +1,12 @@
 package io.github.flinkworkday.lakehouse.table;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.lakehouse.format.Change;
 import io.github.flinkworkday.lakehouse.format.FolderIO;
 import io.github.flinkworkday.lakehouse.format.Format;
-import io.github.flinkworkday.lakehouse.format.LakeTypes;
 import io.github.flinkworkday.lakehouse.format.NewFile;
 import io.github.flinkworkday.lakehouse.format.StoredFile;
 import io.github.flinkworkday.lakehouse.format.TableVersion;
@@ -51,6 +51,14 @@ final class DataFiles implements AutoCloseable {
     private static final String DELETED = TableName.OWN_PREFIX + "deleted";
     private static final int FILES_IN_A_QUERY = 64;
     private static final int POSITIONS_IN_A_STATEMENT = 50_000;
+
+    /** DuckDB sets aside the memory for each field's dictionary at once, however few rows come. */
+    private static final long ENTRIES_IN_ALL_DICTIONARIES = 400_000;
+
+    private static final long BYTES_IN_ALL_DICTIONARIES = 12 << 20;
+
+    /** As DuckDB has it by default. */
+    private static final long ROWS_PER_DICTIONARY_ENTRY = 5;
 
     private final Session session;
     private final Format format;
@@ -149,6 +157,7 @@ final class DataFiles implements AutoCloseable {
             return "%s FROM read_parquet(%s, file_row_number = true, hive_partitioning = false) f"
                     .formatted(values, literal(copy.path.toString()));
         } catch (IOException e) {
+            TemporaryFolder.blameIfFull(e);
             throw new UncheckedIOException("Cannot read " + file.location(), e);
         }
     }
@@ -194,7 +203,7 @@ final class DataFiles implements AutoCloseable {
     NewFile write(FileIO io, Change change, String query, long rowsInAGroup) throws IOException {
         Path path = newPath();
         String values =
-                LakeTypes.rowTypeOf(change.schema()).getFields().stream()
+                change.columns().getFields().stream()
                         .map(
                                 field ->
                                         "CAST(w.%s AS %s) AS %1$s"
@@ -205,18 +214,30 @@ final class DataFiles implements AutoCloseable {
                                                                         field.getName(),
                                                                         field.getType())))
                         .collect(joining(", "));
-        session.execute(
-                "COPY (SELECT %s FROM (%s) w) TO %s (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE %s%s)"
-                        .formatted(
-                                values,
-                                query,
-                                literal(path.toString()),
-                                rowsInAGroup,
-                                format.hasFieldIds()
-                                        ? ", FIELD_IDS {"
-                                                + Projection.fieldIds(change.schema().columns())
-                                                + "}"
-                                        : ""));
+        int fields = change.schema().idToName().size();
+        long dictionaryEntries =
+                Math.min(
+                        rowsInAGroup / ROWS_PER_DICTIONARY_ENTRY,
+                        ENTRIES_IN_ALL_DICTIONARIES / fields);
+        String fieldIds =
+                format.hasFieldIds()
+                        ? ", FIELD_IDS {" + Projection.fieldIds(change.schema().columns()) + "}"
+                        : "";
+        try {
+            session.execute(
+                    "COPY (SELECT %s FROM (%s) w) TO %s (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE %s, DICTIONARY_SIZE_LIMIT %s, STRING_DICTIONARY_PAGE_SIZE_LIMIT %s%s)"
+                            .formatted(
+                                    values,
+                                    query,
+                                    literal(path.toString()),
+                                    rowsInAGroup,
+                                    Math.max(1, dictionaryEntries),
+                                    BYTES_IN_ALL_DICTIONARIES / fields,
+                                    fieldIds));
+        } catch (IncrementalLoadException e) {
+            TemporaryFolder.blameIfFull(e);
+            throw e;
+        }
         String location = change.locationOf(path.getFileName().toString());
         try (OutputStream out = io.newOutputFile(location).createOrOverwrite()) {
             Files.copy(path, out);

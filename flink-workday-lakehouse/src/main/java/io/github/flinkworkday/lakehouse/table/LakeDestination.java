@@ -18,7 +18,6 @@ import io.github.flinkworkday.lakehouse.format.Format;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.format.LakeCatalog;
 import io.github.flinkworkday.lakehouse.format.Libraries;
-import io.github.flinkworkday.lakehouse.format.Storage;
 import io.github.flinkworkday.lakehouse.iceberg.IcebergCatalog;
 
 import org.apache.flink.annotation.Internal;
@@ -41,7 +40,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -108,14 +106,6 @@ public final class LakeDestination implements Destination {
                 lake -> {
                     new LakeWriter(lake, Clock.systemUTC())
                             .rehearse(stagedType, merge, bookmark, sample);
-                    // A catalog tells where a new table's files go only by creating it.
-                    if (address.folder().isEmpty()
-                            && (lake.version.exists() || address.root() != null)) {
-                        Storage storage = lake.version.storage();
-                        String probe = storage.stagingFolder() + UUID.randomUUID();
-                        storage.io().newOutputFile(probe).createOrOverwrite().close();
-                        storage.io().deleteFile(probe);
-                    }
                     return true;
                 });
     }
@@ -197,7 +187,7 @@ public final class LakeDestination implements Destination {
     }
 
     @Override
-    public Optional<Upkeep> maintain(TableName table, Duration kept) {
+    public Optional<Upkeep> maintain(TableName table, @Nullable Duration kept) {
         return with(
                 table,
                 lake ->

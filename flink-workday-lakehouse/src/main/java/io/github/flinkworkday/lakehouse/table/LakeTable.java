@@ -13,11 +13,16 @@ import io.github.flinkworkday.lakehouse.format.Format;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.format.LakeCatalog;
 import io.github.flinkworkday.lakehouse.format.LakeTypes;
+import io.github.flinkworkday.lakehouse.format.Libraries;
 import io.github.flinkworkday.lakehouse.format.Refusals;
 import io.github.flinkworkday.lakehouse.format.Stamp;
+import io.github.flinkworkday.lakehouse.format.Storage;
+import io.github.flinkworkday.lakehouse.format.StoredFile;
 import io.github.flinkworkday.lakehouse.format.TableVersion;
 import io.github.flinkworkday.lakehouse.iceberg.IcebergCatalog;
 
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.SupplierWithException;
 
 import org.apache.iceberg.types.Types;
@@ -29,11 +34,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 
 /** One table of a lake at the version that was last read, with its mirror. For one thread. */
 final class LakeTable implements AutoCloseable {
@@ -81,6 +87,7 @@ final class LakeTable implements AutoCloseable {
     }
 
     static LakeCatalog catalogOf(LakeAddress address) {
+        TemporaryFolder.requireRoom();
         return address.format() == Format.ICEBERG
                 ? new IcebergCatalog(address)
                 : new DeltaCatalog(address);
@@ -113,6 +120,17 @@ final class LakeTable implements AutoCloseable {
         return version.files().stream().anyMatch(file -> file.liveRows() > 0);
     }
 
+    /**
+     * Throws what the catalog or the store would refuse a commit for, and leaves nothing behind.
+     */
+    void rehearseStorage(RowType newColumns) throws IOException {
+        if (!version.exists()) {
+            catalog.rehearseCreation(name, LakeTypes.schemaOf(newColumns, address.format()));
+        } else if (address.folder().isEmpty()) {
+            version.storage().requireWritable();
+        }
+    }
+
     /** Renames by the table's own spelling of the old names, since a merge ignores letter case. */
     Map<String, String> asStored(Map<String, String> renames) {
         Map<String, String> folded = new HashMap<>();
@@ -127,21 +145,21 @@ final class LakeTable implements AutoCloseable {
 
     /** Refuses a table whose mark may be ahead of its rows. */
     void requireOwnNotes() throws IOException {
-        String newest = notes.newestRow();
+        RowWitness witness = notes.witness();
         if (version.proof() == TableVersion.Proof.DISPROVEN) {
             throw invalid(
                             "%s was rolled back to a version with other columns, or whose bookmark was too large to keep, so its mark is ahead of its rows. Nothing was changed.",
                             name)
                     .withRemedy(Remedy.FULL_REFRESH);
-        } else if (version.proof() == TableVersion.Proof.UNPROVEN && newest != null && hasRows()) {
+        } else if (version.proof() == TableVersion.Proof.UNPROVEN
+                && !witness.equals(RowWitness.NONE)
+                && hasRows()) {
             new StoredRows(this, true).addOutlines(List.of(Tables.LOADED_AT));
             if (mirror.table().column(Tables.LOADED_AT).isEmpty()
-                    || !mirror.session.exists(
-                            "%s WHERE %s >= %s"
-                                    .formatted(mirror.sql(), Tables.LOADED_AT, literal(newest)))) {
+                    || !witness.isTrueOf(mirror.session, mirror.sql())) {
                 throw invalid(
-                                "%s lacks the rows that were loaded last, at %s, and its history no longer tells whether it was rolled back, so its mark may be ahead of its rows. Nothing was changed.",
-                                name, newest)
+                                "%s lacks the rows that were loaded last or has some that were removed, and its history no longer tells whether it was rolled back, so its mark may be ahead of its rows. Nothing was changed.",
+                                name)
                         .withRemedy(Remedy.FULL_REFRESH);
             }
         }
@@ -162,7 +180,32 @@ final class LakeTable implements AutoCloseable {
             }
             LOG.debug("Someone else has committed to {}. Merging again.", name);
         }
-        throw new IncrementalLoadException(
+        throw tooBusy();
+    }
+
+    /** Joins those of the chosen files that are small, in a commit that changes no row. */
+    void join(Predicate<StoredFile> chosen) throws IOException {
+        for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+            requireOwnNotes();
+            new StoredRows(this, true);
+            Rewrite rewrite = new Rewrite(this, Rewrite.Rules.inOrderOf(notes.order()));
+            rewrite.join(chosen);
+            if (rewrite.changesNoFile() && !version.needsMending()) {
+                return;
+            }
+            Change change = version.change(version.columns(), Map.of());
+            rewrite.write(change);
+            boolean accepted = change.commitMove(rewrite.removed, rewrite.added, notes.stamp());
+            refresh();
+            if (accepted) {
+                return;
+            }
+        }
+        throw tooBusy();
+    }
+
+    private IncrementalLoadException tooBusy() {
+        return new IncrementalLoadException(
                 Kind.BUSY,
                 "Others kept committing to %s. Nothing was changed; try again when it is quieter."
                         .formatted(name));
@@ -182,29 +225,44 @@ final class LakeTable implements AutoCloseable {
                             next.markType(),
                             next.log());
         }
-        if (!rules.compacts() && rewrite.changesNoFile() && next.hasBookmarkOf(notes)) {
+        RowType columns = rewrite.storedColumns();
+        if (rewrite.changesNoFile() && (next.hasBookmarkOf(notes) || isIdle(next, columns))) {
             return true;
         }
         boolean leavesRows = rewrite.leavesRows();
-        Change change =
-                version.change(
-                        LakeTypes.schemaOf(
-                                Tables.rowType(Mirror.columnsOf(rewrite.table)), address.format()),
-                        asStored(rules.renames()));
+        Stamp stamp = next.following(notes, id, rewrite.witness(), rules.order()).stamp();
+        Change change = version.change(columns, asStored(rules.renames()));
         rewrite.write(change);
-        // Rows that were only removed may have been the newest.
-        String newestRow =
-                rewrite.newestRow != null || !(rules.compacts() || rewrite.changesNoFile())
-                        ? rewrite.newestRow
-                        : notes.newestRow();
-        Stamp stamp = next.following(notes, id, newestRow, rules.order()).stamp();
-        if (!send(
-                id, () -> change.commit(rewrite.removed, rewrite.added, stamp, rules.compacts()))) {
+        if (!send(id, () -> change.commit(rewrite.removed, rewrite.added, stamp))) {
             return false;
         }
         ownNotes = Notes.unpack(name, stamp.notes());
         leftRows = leavesRows;
+        joinAfterAppend(rewrite.filesToJoin());
         return true;
+    }
+
+    /** An entry in the log is not worth a version, which may abort another engine's write. */
+    private boolean isIdle(Notes next, RowType columns) throws IOException {
+        return next.onlyRepeat(notes)
+                && columns.equals(version.columns())
+                && !version.needsMending();
+    }
+
+    /** The load has succeeded, whatever comes of this. */
+    private void joinAfterAppend(Set<String> names) {
+        if (names.isEmpty()) {
+            return;
+        }
+        Predicate<StoredFile> chosen = file -> names.contains(Storage.nameOf(file.location()));
+        try {
+            Libraries.run(address, () -> join(chosen));
+        } catch (IncrementalLoadException e) {
+            if (ExceptionUtils.findThrowable(e, InterruptedException.class).isPresent()) {
+                Thread.currentThread().interrupt();
+            }
+            LOG.warn("The small files of {} were not joined this time. {}", name, e.getMessage());
+        }
     }
 
     /** Returns whether the commit is in the table afterwards, whatever the answer to it was. */

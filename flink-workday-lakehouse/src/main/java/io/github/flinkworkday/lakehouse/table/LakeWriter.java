@@ -31,6 +31,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -109,11 +110,41 @@ final class LakeWriter implements TableWriter {
                 lake.address,
                 () -> {
                     check(stagedType, merge);
-                    new StoredRows(lake, false).addWitness();
+                    StoredRows rows = new StoredRows(lake, false);
+                    if (adopts(merge)) {
+                        rows.addAll();
+                        rows.adoptKey(merge.key);
+                    } else {
+                        rows.addWitness();
+                    }
                     try (TableWriter writer = mirror.warehouse.open(lake.name, clock)) {
                         writer.rehearse(stagedType, merge, bookmark);
                     }
+                    if (!lake.version.exists() && lake.address.folder().isEmpty()) {
+                        // The catalog's or the store's refusal is to come before the report is
+                        // read.
+                        lake.version.change(newColumns(stagedType, merge), Map.of());
+                        lake.version.storage().requireWritable();
+                    }
                 });
+    }
+
+    /** Whether the merge goes into the rows of a table that someone else has made. */
+    private boolean adopts(Merge merge) {
+        return lake.version.exists() && lake.notes.commits().isEmpty() && !merge.isFullRefresh();
+    }
+
+    /** Of a table that does not exist yet. Its first commit adds any other that loads fill. */
+    private RowType newColumns(RowType stagedType, Merge merge) {
+        List<RowType.RowField> fields = new ArrayList<>(loadedColumns(stagedType, merge));
+        fields.add(new RowType.RowField(Tables.LOADED_AT, Tables.LOAD_TIME));
+        return (RowType) LakeTypes.storedAs(new RowType(fields), lake.address.format());
+    }
+
+    private static List<RowType.RowField> loadedColumns(RowType stagedType, Merge merge) {
+        return stagedType.getFields().stream()
+                .filter(field -> !merge.helperColumns.contains(field.getName()))
+                .toList();
     }
 
     /** With rows, and with the stored ones that a new type or key must suit. */
@@ -125,7 +156,11 @@ final class LakeWriter implements TableWriter {
         if (reshapes) {
             rows.addAll();
         }
+        if (adopts(merge)) {
+            rows.adoptKey(merge.key);
+        }
         mirror.warehouse.rehearse(lake.name, stagedType, merge, bookmark, sample);
+        lake.rehearseStorage(newColumns(stagedType, merge));
     }
 
     @Override
@@ -137,7 +172,7 @@ final class LakeWriter implements TableWriter {
                     long stagedRows = count(scratch);
                     CommitResult result =
                             lake.commit(
-                                    new Rewrite.Rules(orderOf(merge), merge.renames, false),
+                                    new Rewrite.Rules(orderOf(merge), merge.renames),
                                     () -> {
                                         if (!lake.notes.hasBookmarkOf(lake.ownNotes)
                                                 || (lake.leftRows && !lake.hasRows())) {
@@ -166,6 +201,9 @@ final class LakeWriter implements TableWriter {
                         ? List.of(Scope.ALL)
                         : Stream.ofNullable(merge.complete).toList();
         rows.addReached(scopes, merge.key, staged.collected());
+        if (adopts(merge)) {
+            rows.adoptKey(merge.key);
+        }
         try {
             return mergeInMirror(staged, stagedRows, merge, bookmark);
         } catch (IncrementalLoadException e) {
@@ -220,17 +258,16 @@ final class LakeWriter implements TableWriter {
         }
         Format format = lake.address.format();
         Map<String, String> renames = lake.asStored(merge.renames);
-        for (RowType.RowField stored : LakeTypes.rowTypeOf(lake.version.schema()).getFields()) {
+        for (RowType.RowField stored : lake.version.columns().getFields()) {
             String name = renames.getOrDefault(stored.getName(), stored.getName());
             LogicalType type = Mirror.typeOf(stored, record, format);
-            if (stagedType.getFields().stream()
-                    .filter(staged -> staged.getName().equalsIgnoreCase(name))
-                    .anyMatch(
-                            staged ->
-                                    !Widening.common(type, staged.getType())
-                                            .map(common -> LakeTypes.storedAs(common, format))
-                                            .equals(Optional.of(stored.getType())))) {
-                return true;
+            for (RowType.RowField staged : stagedType.getFields()) {
+                if (staged.getName().equalsIgnoreCase(name)
+                        && Widening.common(type, staged.getType())
+                                .filter(common -> LakeTypes.isFor(stored.getType(), common, format))
+                                .isEmpty()) {
+                    return true;
+                }
             }
         }
         return false;
@@ -247,10 +284,7 @@ final class LakeWriter implements TableWriter {
                     "track-changes is for warehouses, and %s is a lake table. Remove that option. scd_type: SCD_TYPE_2 keeps old versions of rows in a lake too.",
                     lake.name);
         }
-        List<RowType.RowField> loaded =
-                stagedType.getFields().stream()
-                        .filter(field -> !merge.helperColumns.contains(field.getName()))
-                        .toList();
+        List<RowType.RowField> loaded = loadedColumns(stagedType, merge);
         LakeTypes.schemaOf(new RowType(loaded), lake.address.format());
         loaded.stream()
                 .map(RowType.RowField::getName)

@@ -1,54 +1,61 @@
 package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.destination.Upkeep;
+import io.github.flinkworkday.lakehouse.format.Retention;
 import io.github.flinkworkday.lakehouse.format.Storage;
 
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
+import javax.annotation.Nullable;
+
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Joins a table's small files, expires its old versions, and deletes what no version needs. */
 final class Maintenance {
-    /** Staged rows and claims may be those of a run that is alive. */
-    private static final Duration LONGEST_RUN = Duration.ofDays(2);
+    /** What marks a folder within the table's as that of another table. */
+    private static final Pattern INNER_TABLE =
+            Pattern.compile("(.+/)(_delta_log/[^/]+|metadata/[^/]+\\.metadata\\.json)");
 
     private Maintenance() {}
 
-    static Upkeep run(LakeTable lake, Duration kept) throws Exception {
+    /**
+     * @param kept null for the table's own retention
+     */
+    static Upkeep run(LakeTable lake, @Nullable Duration kept) throws IOException {
         int dataFiles = lake.version.files().size();
-        // Listed before the commit. A run that has uploaded one of these must lose to it, and then
-        // writes new files.
-        List<FileInfo> found = list(lake.version.storage());
-        lake.commit(
-                new Rewrite.Rules(lake.notes.order(), Map.of(), true),
-                () -> {
-                    lake.requireOwnNotes();
-                    return new StoredRows(lake, true);
-                });
-        // The clock that counts is the real one, by which the store dates its files.
-        Instant now = Instant.now();
+        lake.join(file -> true);
         Storage storage = lake.version.storage();
-        Predicate<String> isNeedless = lake.version.expire(now.minus(kept));
+        List<FileInfo> found = list(storage);
+        List<String> innerTables =
+                found.stream()
+                        .map(file -> INNER_TABLE.matcher(pathWithin(storage, file.location())))
+                        .filter(Matcher::matches)
+                        .map(marker -> marker.group(1))
+                        .distinct()
+                        .toList();
+        Retention retention = new Retention(kept, Instant.now());
+        BiPredicate<String, Instant> isNeedless = lake.version.expire(retention);
         for (FileInfo file : found) {
             Instant written = Instant.ofEpochMilli(file.createdAtMillis());
             String path = pathWithin(storage, file.location());
             boolean isOfARun =
                     Stream.of(storage.stagingFolder(), storage.claimsFolder())
                             .anyMatch(folder -> path.startsWith(pathWithin(storage, folder)));
-            if (isOfARun
-                    ? written.isBefore(now.minus(LONGEST_RUN))
-                    : !written.isAfter(now.minus(kept)) && isNeedless.test(path)) {
+            boolean goes =
+                    isOfARun ? retention.isAbandoned(written) : isNeedless.test(path, written);
+            if (goes && innerTables.stream().noneMatch(path::startsWith)) {
                 storage.io().deleteFile(file.location());
             }
         }
@@ -64,8 +71,6 @@ final class Maintenance {
         List<FileInfo> files = new ArrayList<>();
         if (storage.io() instanceof SupportsPrefixOperations listing) {
             listing.listPrefix(storage.location() + "/").forEach(files::add);
-            // Oldest first, so that a log that is cut halfway has no holes.
-            files.sort(Comparator.comparing(FileInfo::location));
         }
         return files;
     }

@@ -20,8 +20,6 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
-import org.apache.iceberg.Schema;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,10 +80,10 @@ final class Mirror implements AutoCloseable {
     }
 
     /** Creates the table, without rows. */
-    void create(Schema schema, Notes notes, boolean tracked) {
+    void create(RowType stored, Notes notes, boolean tracked) {
         TableRecord record = new TableRecord(notes.record());
         List<RowType.RowField> fields = new ArrayList<>();
-        for (RowType.RowField field : LakeTypes.rowTypeOf(schema).getFields()) {
+        for (RowType.RowField field : stored.getFields()) {
             fields.add(new RowType.RowField(field.getName(), typeOf(field, record, format)));
         }
         if (tracked) {
@@ -98,7 +96,7 @@ final class Mirror implements AutoCloseable {
         session.tables().prepare(name.schema());
         session.tables().create(name, new RowType(fields), List.of());
         if (record.has(TableRecord.Flag.STAMPED)
-                && schema.asStruct().field(Tables.LOADED_AT) != null) {
+                && stored.getFieldNames().contains(Tables.LOADED_AT)) {
             session.alter(name).markStamp();
         }
         if (notes.markType() != null) {
@@ -134,7 +132,7 @@ final class Mirror implements AutoCloseable {
     /** The remembered type is the finer, and holds while no one has altered the column. */
     static LogicalType typeOf(RowType.RowField stored, TableRecord record, Format format) {
         return record.type(stored.getName())
-                .filter(type -> LakeTypes.storedAs(type, format).equals(stored.getType()))
+                .filter(type -> LakeTypes.isFor(stored.getType(), type, format))
                 .orElse(stored.getType());
     }
 

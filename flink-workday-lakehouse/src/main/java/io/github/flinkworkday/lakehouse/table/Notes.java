@@ -2,6 +2,7 @@ package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.lakehouse.format.Stamp;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,12 +12,17 @@ import javax.annotation.Nullable;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -31,6 +37,8 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
  * @param markType null for a table without a log
  * @param log the newest rows of its increment log, oldest first, as text
  * @param newestRow the greatest {@code _loaded_at} that the commit is known to have left
+ * @param mostRows how many rows have a {@code _loaded_at}, if rows were removed after the newest
+ *     was written. Since format version 2.
  * @param order the columns by which files are sorted
  */
 record Notes(
@@ -39,17 +47,21 @@ record Notes(
         @Nullable String markType,
         List<Map<String, String>> log,
         @Nullable String newestRow,
+        @Nullable Long mostRows,
         List<String> order) {
     static final Notes NONE = of(Map.of(), null, List.of());
 
-    private static final int FORMAT_VERSION = 1;
+    private static final int FORMAT_VERSION = 2;
     private static final int MOST_COMMITS = 32;
+    private static final String ORIGIN = "origin";
+    private static final Set<String> SET_BY_A_PERSON =
+            Set.of("start", "rewind", "reset", "override");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** Of no commit yet. */
     static Notes of(
             Map<String, String> record, @Nullable String markType, List<Map<String, String>> log) {
-        return new Notes(List.of(), record, markType, log, null, List.of());
+        return new Notes(List.of(), record, markType, log, null, null, List.of());
     }
 
     static Notes unpack(TableName table, @Nullable String packed) {
@@ -80,15 +92,43 @@ record Notes(
         return record.equals(other.record) && log.equals(other.log);
     }
 
-    /** These notes as those of a commit that follows others. */
-    Notes following(Notes before, String id, @Nullable String newest, List<String> sortedBy) {
-        List<String> ids = new ArrayList<>(last(before.commits, MOST_COMMITS - 1));
-        ids.add(id);
-        return new Notes(ids, record, markType, log, newest, sortedBy);
+    /** Whether the loads since the earlier notes have left all as it was but the log. */
+    boolean onlyRepeat(Notes earlier) {
+        return timeless(record).equals(timeless(earlier.record))
+                && Objects.equals(markType, earlier.markType)
+                && loadedMarks().isPresent()
+                && loadedMarks().equals(earlier.loadedMarks());
     }
 
-    Stamp stamp() throws IOException {
-        // The newest entry of each dataflow sets its mark.
+    private static Map<String, String> timeless(Map<String, String> record) {
+        return new TableRecord(record).withCommitTime(Instant.EPOCH).entries();
+    }
+
+    /** By dataflow. Empty if a person has set one, since the next load must replace that entry. */
+    private Optional<Map<List<String>, String>> loadedMarks() {
+        Map<List<String>, String> values = new HashMap<>();
+        for (Map.Entry<List<String>, Map<String, String>> mark : marks().entrySet()) {
+            if (SET_BY_A_PERSON.contains(mark.getValue().getOrDefault(ORIGIN, "override"))) {
+                return Optional.empty();
+            }
+            values.put(mark.getKey(), mark.getValue().get(IncrementLog.VALUE));
+        }
+        return Optional.of(values);
+    }
+
+    /** These notes as those of a commit that follows others. */
+    Notes following(Notes before, String id, RowWitness left, List<String> sortedBy) {
+        List<String> ids = new ArrayList<>(last(before.commits, MOST_COMMITS - 1));
+        ids.add(id);
+        return new Notes(ids, record, markType, log, left.newestRow(), left.mostRows(), sortedBy);
+    }
+
+    RowWitness witness() {
+        return new RowWitness(newestRow, mostRows);
+    }
+
+    /** The newest entry of each dataflow, which sets its mark. */
+    private Map<List<String>, Map<String, String>> marks() {
         Map<List<String>, Map<String, String>> marks = new LinkedHashMap<>();
         for (Map<String, String> entry : log) {
             List<String> dataflow =
@@ -97,13 +137,18 @@ record Notes(
             marks.remove(dataflow);
             marks.put(dataflow, entry);
         }
+        return marks;
+    }
+
+    Stamp stamp() throws IOException {
         Notes brief =
                 new Notes(
                         last(commits, 1),
                         record,
                         markType,
-                        List.copyOf(marks.values()),
+                        List.copyOf(marks().values()),
                         newestRow,
+                        mostRows,
                         order);
         return new Stamp(
                 brief.commits.get(0),

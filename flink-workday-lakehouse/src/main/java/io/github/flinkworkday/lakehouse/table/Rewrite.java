@@ -6,10 +6,14 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.format.Change;
+import io.github.flinkworkday.lakehouse.format.Format;
+import io.github.flinkworkday.lakehouse.format.LakeTypes;
 import io.github.flinkworkday.lakehouse.format.NewFile;
+import io.github.flinkworkday.lakehouse.format.Storage;
 import io.github.flinkworkday.lakehouse.format.StoredFile;
 
-import javax.annotation.Nullable;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,15 +22,17 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
+import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static java.util.stream.Collectors.joining;
 
 /**
  * Turns what was done to a mirror into files. A large file that lost rows is copied without them.
- * New and changed rows are sorted into files of their own, together with the rows of small files,
- * so rows that change often stay in small ones.
+ * New and changed rows are sorted into files of their own, so rows that change often stay in small
+ * ones. Those take in the rows of other small files, unless the commit can be a plain append.
  */
 final class Rewrite {
 
@@ -35,26 +41,28 @@ final class Rewrite {
 
     private static final long BYTES_IN_A_GROUP = 32 << 20;
     private static final long LARGEST_SMALL_FILE = 32 << 20;
+    private static final int BYTES_OF_ANY_VALUE = 8;
+
+    /** Joining fewer is not worth a commit of its own, unless they make a large file. */
+    private static final int FEWEST_FILES_TO_JOIN = 4;
+
+    private static final String STAYING = TableName.OWN_PREFIX + "staying";
     private static final String GONE = TableName.OWN_PREFIX + "gone";
     private static final String SORTED = TableName.OWN_PREFIX + "sorted";
 
     /**
      * @param order the columns to sort by
      * @param renames the new names of stored columns
-     * @param compacts whether to join all small files, and to commit even if there are none
      */
-    record Rules(List<String> order, Map<String, String> renames, boolean compacts) {
+    record Rules(List<String> order, Map<String, String> renames) {
         static Rules inOrderOf(List<String> columns) {
-            return new Rules(columns, Map.of(), false);
+            return new Rules(columns, Map.of());
         }
     }
 
     final List<StoredFile> removed = new ArrayList<>();
     final List<NewFile> added = new ArrayList<>();
     final StoredTable table;
-
-    /** The greatest {@code _loaded_at} of the new and changed rows. */
-    final @Nullable String newestRow;
 
     private final LakeTable lake;
     private final Session session;
@@ -64,7 +72,11 @@ final class Rewrite {
     private final Map<Integer, Long> lost = new HashMap<>();
     private final List<StoredFile> pooled = new ArrayList<>();
     private final List<StoredFile> copied = new ArrayList<>();
+    private final List<StoredFile> joinedLater = new ArrayList<>();
+    private final boolean tracked;
+    private final boolean stamped;
     private final long rowsPerFile;
+    private final long freshRows;
     private long pooledRows;
 
     /** Decides, and writes nothing yet. */
@@ -75,8 +87,8 @@ final class Rewrite {
         this.rowsPerFile = lake.address.rowsPerFile();
         this.table = lake.mirror.table();
         this.columns = Mirror.columnsOf(table);
-        boolean tracked = table.column(Mirror.FILE).isPresent();
-        boolean stamped = table.column(Tables.LOADED_AT).isPresent();
+        this.tracked = table.column(Mirror.FILE).isPresent();
+        this.stamped = table.column(Tables.LOADED_AT).isPresent();
         String changed =
                 !tracked
                         ? "TRUE"
@@ -86,16 +98,8 @@ final class Rewrite {
                                         stamped ? Tables.LOADED_AT : "NULL",
                                         Mirror.STORED_AT);
         this.fresh = lake.mirror.sql() + " t WHERE " + changed;
-        this.pooledRows = session.number("SELECT count(*) FROM " + fresh);
-        this.newestRow =
-                stamped
-                        ? session.query(
-                                        "SELECT CAST(max(%s) AS VARCHAR) FROM %s"
-                                                .formatted(Tables.LOADED_AT, fresh),
-                                        row -> Optional.ofNullable(row.getString(1)))
-                                .get(0)
-                                .orElse(null)
-                        : null;
+        this.freshRows = session.number("SELECT count(*) FROM " + fresh);
+        this.pooledRows = freshRows;
         if (tracked) {
             session.execute(
                     "CREATE OR REPLACE TEMPORARY TABLE %s AS FROM %s EXCEPT SELECT %s, %s FROM %s WHERE NOT %s"
@@ -119,34 +123,131 @@ final class Rewrite {
     private void chooseFiles() throws IOException {
         List<StoredFile> small = new ArrayList<>();
         for (StoredFile file : lake.version.files()) {
-            long gone = lost.getOrDefault(lake.files.numberOf(file), 0L);
-            long left = file.liveRows() - gone;
-            boolean isSmall =
-                    left < rowsPerFile / 2
-                            && (double) file.bytes() * left / Math.max(1, file.rows())
-                                    < LARGEST_SMALL_FILE;
-            if (gone > 0 || (rules.compacts && file.deleted().length > 0)) {
-                (isSmall ? pooled : copied).add(file);
-                pooledRows += isSmall ? left : 0;
-            } else if (isSmall) {
+            if (rowsLeftIn(file) < file.liveRows()) {
+                take(file);
+            } else if (isSmall(file)) {
                 small.add(file);
             }
         }
         small.sort(Comparator.comparingLong(StoredFile::liveRows));
-        boolean joinsAll = rules.compacts && small.size() + pooled.size() > 1;
+        List<StoredFile> neighbours = new ArrayList<>();
+        long rows = pooledRows;
         for (StoredFile file : small) {
             // A row moves only into a file half as large again, so it moves seldom, and few small
             // files remain.
-            if (joinsAll
-                    || (pooledRows > 0
-                            && pooledRows < rowsPerFile
-                            && file.liveRows() <= Math.max(2 * pooledRows, rowsPerFile / 100))) {
-                pooled.add(file);
-                pooledRows += file.liveRows();
+            if (rows > 0
+                    && rows < rowsPerFile
+                    && file.liveRows() <= Math.max(2 * rows, rowsPerFile / 100)) {
+                neighbours.add(file);
+                rows += file.liveRows();
             }
         }
-        removed.addAll(pooled);
-        removed.addAll(copied);
+        if (!removed.isEmpty()) {
+            neighbours.forEach(this::take);
+        } else if (neighbours.size() + 1 >= FEWEST_FILES_TO_JOIN || rows >= rowsPerFile / 2) {
+            joinedLater.addAll(neighbours);
+        }
+    }
+
+    /**
+     * Also joins these files, where they are small, and copies them where rows are marked deleted.
+     */
+    void join(Predicate<StoredFile> chosen) throws IOException {
+        List<StoredFile> files =
+                lake.version.files().stream()
+                        .filter(chosen)
+                        .filter(file -> isSmall(file) || file.deleted().length > 0)
+                        .toList();
+        if (files.size() > 1 || files.stream().anyMatch(file -> file.deleted().length > 0)) {
+            files.forEach(this::take);
+        }
+    }
+
+    /** The names of the files that are worth joining after this append, its own included. */
+    Set<String> filesToJoin() {
+        Set<String> names = new HashSet<>();
+        if (!joinedLater.isEmpty()) {
+            joinedLater.forEach(file -> names.add(Storage.nameOf(file.location())));
+            added.forEach(file -> names.add(Storage.nameOf(file.location())));
+        }
+        return names;
+    }
+
+    private void take(StoredFile file) {
+        removed.add(file);
+        if (isSmall(file)) {
+            pooled.add(file);
+            pooledRows += rowsLeftIn(file);
+        } else {
+            copied.add(file);
+        }
+    }
+
+    private long rowsLeftIn(StoredFile file) {
+        return file.liveRows() - lost.getOrDefault(lake.files.numberOf(file), 0L);
+    }
+
+    private boolean isSmall(StoredFile file) {
+        long left = rowsLeftIn(file);
+        return left < rowsPerFile / 2
+                && (double) file.bytes() * left / Math.max(1, file.rows()) < LARGEST_SMALL_FILE;
+    }
+
+    /**
+     * The columns as the table is to store them. One that is stored in a type that new columns
+     * don't get keeps it, unless loads fill it and all files are written again.
+     */
+    RowType storedColumns() {
+        Format format = lake.address.format();
+        Map<String, String> renames = lake.asStored(rules.renames);
+        Map<String, LogicalType> stored = new HashMap<>();
+        for (RowType.RowField field : lake.version.columns().getFields()) {
+            stored.put(renames.getOrDefault(field.getName(), field.getName()), field.getType());
+        }
+        List<RowType.RowField> fields = new ArrayList<>();
+        for (Column column : columns) {
+            LogicalType before = stored.get(column.name());
+            boolean mayStay = tracked || table.record().type(column.name()).isEmpty();
+            fields.add(
+                    new RowType.RowField(
+                            column.name(),
+                            before != null
+                                            && mayStay
+                                            && LakeTypes.isFor(before, column.type(), format)
+                                    ? before
+                                    : LakeTypes.storedAs(column.type(), format)));
+        }
+        return new RowType(fields);
+    }
+
+    /** Of the rows that the table will have. To be asked before they are written. */
+    RowWitness witness() throws IOException {
+        if (!stamped) {
+            return RowWitness.NONE;
+        } else if (changesNoFile()) {
+            return lake.notes.witness();
+        } else if (freshRows > 0) {
+            return RowWitness.of(session, fresh).withoutCount();
+        } else if (!tracked) {
+            return RowWitness.of(session, fresh);
+        }
+        session.execute(
+                "CREATE OR REPLACE TEMPORARY TABLE %s (%s TIMESTAMPTZ)"
+                        .formatted(STAYING, Tables.LOADED_AT));
+        lake.files.scan(
+                lake.version,
+                lake.version.files(),
+                lake.version.schema(),
+                List.of(table.requireColumn(Tables.LOADED_AT)),
+                rows -> session.execute("INSERT INTO %s %s".formatted(STAYING, kept(rows))));
+        RowWitness witness = RowWitness.of(session, STAYING);
+        session.execute("DROP TABLE " + STAYING);
+        return witness;
+    }
+
+    private static String kept(String rows) {
+        return "SELECT * EXCLUDE (%s, %s) FROM (%s) s ANTI JOIN %s USING (%1$s, %2$s)"
+                .formatted(Mirror.FILE, Mirror.POSITION, rows, GONE);
     }
 
     boolean changesNoFile() {
@@ -163,9 +264,6 @@ final class Rewrite {
     }
 
     void write(Change change) throws IOException {
-        String kept =
-                "SELECT * EXCLUDE (%s, %s) FROM (%%s) s ANTI JOIN %s USING (%1$s, %2$s)"
-                        .formatted(Mirror.FILE, Mirror.POSITION, GONE);
         lake.files.scan(
                 lake.version,
                 pooled,
@@ -174,12 +272,12 @@ final class Rewrite {
                 rows ->
                         session.execute(
                                 "INSERT INTO %s BY NAME %s"
-                                        .formatted(lake.mirror.sql(), kept.formatted(rows))));
+                                        .formatted(lake.mirror.sql(), kept(rows))));
         lake.files.forget(pooled);
         for (StoredFile file : copied) {
             List<String> query = new ArrayList<>();
             lake.files.scan(lake.version, List.of(file), change.schema(), columns, query::add);
-            String rows = kept.formatted(query.get(0));
+            String rows = kept(query.get(0));
             added.add(
                     lake.files.write(
                             lake.version.storage().io(),
@@ -227,11 +325,19 @@ final class Rewrite {
         session.execute("DROP TABLE " + SORTED);
     }
 
+    /** Column by column, since DuckDB needs far more memory to make one text of a wide row. */
     private long rowBytes(String rows) {
-        return 1
+        String lengths =
+                columns.stream()
+                        .map(
+                                column ->
+                                        "avg(strlen(CAST(%s AS VARCHAR)))"
+                                                .formatted(quote(column.name())))
+                        .collect(joining(", "));
+        return (long) BYTES_OF_ANY_VALUE * columns.size()
                 + session.number(
-                        "SELECT CAST(avg(strlen(CAST(%s AS VARCHAR))) AS BIGINT) FROM (FROM (%s) LIMIT 200) %1$s"
-                                .formatted(TableName.OWN_PREFIX + "row", rows));
+                        "SELECT CAST(list_sum([0, %s]) AS BIGINT) FROM (FROM (%s) LIMIT 200)"
+                                .formatted(lengths, rows));
     }
 
     private long rowsInAGroup(long rowBytes) {

@@ -50,7 +50,7 @@ final class StoredRows {
         this.session = lake.mirror.session;
         lake.mirror.drop();
         if (lake.version.exists()) {
-            lake.mirror.create(lake.version.schema(), lake.notes, tracked);
+            lake.mirror.create(lake.version.columns(), lake.notes, tracked);
         }
         this.table = lake.version.exists() ? lake.mirror.table() : null;
         session.execute(
@@ -62,6 +62,17 @@ final class StoredRows {
     void addWitness() throws IOException {
         if (lake.hasRows()) {
             session.execute("INSERT INTO %s DEFAULT VALUES".formatted(lake.mirror.sql()));
+        }
+    }
+
+    /**
+     * Takes the key of a merge for that of a table that no load has committed to, since a lake
+     * stores none. All rows must be here, and must keep to it.
+     */
+    void adoptKey(List<String> key) {
+        List<String> stored = columns(key.stream()).stream().map(Column::name).toList();
+        if (table != null && !key.isEmpty() && stored.size() == key.size()) {
+            session.tables().setKey(table, stored);
         }
     }
 

@@ -75,7 +75,11 @@ public final class OtherEngine {
 
     /**
      * @param command {@code where} or {@code delete}, with a condition; {@code compact}, {@code
-     *     expire} or {@code undo}
+     *     expire} or {@code undo}; {@code set}, with {@code property=value}; {@code append}, with a
+     *     JSON array of rows whose columns are named as {@code id:string}, which creates or widens
+     *     the table; {@code at} or {@code restore}, with the number of a version, from 0; {@code
+     *     appended}, for the rows that a reader of appends gets; {@code filters}, which tries every
+     *     comparison with every stored value and gives those that find other rows than they should
      */
     public Seen run(String command, String argument) {
         try (InputStream script =

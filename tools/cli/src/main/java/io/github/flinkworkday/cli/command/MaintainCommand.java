@@ -17,6 +17,8 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
+import javax.annotation.Nullable;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,8 +46,8 @@ final class MaintainCommand implements Callable<Integer> {
             names = "--keep",
             paramLabel = "DURATION",
             description =
-                    "For how long a version stays readable after it was replaced. Default: ${DEFAULT-VALUE}.")
-    private String keep = "7d";
+                    "For how long a version stays readable after it was replaced. Default: the retention in the table's own properties, or else 7d.")
+    private @Nullable String keep;
 
     @Mixin private FormatOption format;
 
@@ -55,14 +57,14 @@ final class MaintainCommand implements Callable<Integer> {
         this.invocation = invocation;
     }
 
+    private static Duration parse(String keep) {
+        return Durations.parse(keep)
+                .orElseThrow(() -> ExplainedException.wrongInput("--keep " + Durations.EXPECTED));
+    }
+
     @Override
     public Integer call() {
-        Duration kept =
-                Durations.parse(keep)
-                        .orElseThrow(
-                                () ->
-                                        ExplainedException.wrongInput(
-                                                "--keep " + Durations.EXPECTED));
+        Duration kept = keep == null ? null : parse(keep);
         List<Place> places =
                 files.tables(invocation).stream()
                         .flatMap(
