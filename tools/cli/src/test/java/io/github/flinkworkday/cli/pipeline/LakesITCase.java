@@ -53,7 +53,8 @@ class LakesITCase extends PipelineTestBase {
 
         assertThat(command("maintain", "--keep", "1ms").expect(0).lines())
                 .hasSize(3)
-                .satisfies(lines -> assertThat(lines.get(1)).matches("fin.journal,[12],1,[1-9]\\d*"));
+                .satisfies(
+                        lines -> assertThat(lines.get(1)).matches("fin.journal,[12],1,[1-9]\\d*"));
         assertThat(cli.ok("log", "--file", "p.yml", "--format", "csv").lines())
                 .last()
                 .asString()
