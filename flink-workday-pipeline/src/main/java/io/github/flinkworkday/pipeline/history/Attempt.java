@@ -41,7 +41,7 @@ public record Attempt(
         RowCounts rows,
         @Nullable String markBefore,
         @Nullable String markAfter,
-        @Nullable Fault fault,
+        @Nullable String errorKind,
         @Nullable String error) {
     static final int FORMAT_VERSION = 1;
     static final String RUN_ID = "run_id";
@@ -77,37 +77,6 @@ public record Attempt(
         }
     }
 
-    /** With a fault that names no column. */
-    public Attempt(
-            String runId,
-            String table,
-            @Nullable String update,
-            Instant startedAt,
-            @Nullable Instant endedAt,
-            Result result,
-            @Nullable String range,
-            long requests,
-            RowCounts rows,
-            @Nullable String markBefore,
-            @Nullable String markAfter,
-            @Nullable String errorKind,
-            @Nullable String error) {
-        this(
-                runId,
-                table,
-                update,
-                startedAt,
-                endedAt,
-                result,
-                range,
-                requests,
-                rows,
-                markBefore,
-                markAfter,
-                errorKind == null ? null : new Fault(errorKind, null),
-                error);
-    }
-
     /**
      * What stands for a table from the start of a run until the table's own attempts replace it.
      */
@@ -124,7 +93,7 @@ public record Attempt(
                 RowCounts.NONE,
                 null,
                 null,
-                (Fault) null,
+                null,
                 null);
     }
 
@@ -140,12 +109,19 @@ public record Attempt(
         return result == Result.DONE && !PARTIAL_UPDATES.contains(update);
     }
 
+    @Nullable
+    public Fault fault() {
+        return errorKind == null ? null : new Fault(errorKind, null);
+    }
+
     /** Whether it failed only because another run or process had the table. */
     public boolean lostToAnother() {
+        Fault fault = fault();
         return fault != null && fault.isBusy();
     }
 
     Row toRow() {
+        Fault fault = fault();
         // The column at fault may have a name that no warehouse can hold.
         List<Object> values =
                 Arrays.asList(
@@ -198,7 +174,7 @@ public record Attempt(
                         count.applyAsLong("rows_deleted")),
                 row.getFieldAs("mark_before"),
                 row.getFieldAs("mark_after"),
-                kind == null ? null : Fault.parse(kind, row.getFieldAs("error")),
+                kind,
                 null);
     }
 }
