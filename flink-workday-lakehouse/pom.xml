@@ -17,7 +17,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <aws.version>2.59.1</aws.version>
     <delta.version>4.4.1</delta.version>
-    <hadoop.version>3.5.0</hadoop.version>
   </properties>
 
   <dependencies>

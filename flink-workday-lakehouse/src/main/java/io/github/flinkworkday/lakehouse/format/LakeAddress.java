@@ -1,6 +1,7 @@
 package io.github.flinkworkday.lakehouse.format;
 
 import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.destination.HoldsSecrets;
 import io.github.flinkworkday.incremental.warehouse.Secrets;
 import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
 
@@ -35,7 +36,7 @@ import static java.util.stream.Collectors.joining;
  */
 @Internal
 public record LakeAddress(Format format, @Nullable String root, Map<String, String> properties)
-        implements Serializable {
+        implements Serializable, HoldsSecrets {
     private static final Pattern SECRET_KEY =
             Pattern.compile(
                     "(?i).*(secret|token|credential|password|key|authorization|connection-string).*");
@@ -112,18 +113,15 @@ public record LakeAddress(Format format, @Nullable String root, Map<String, Stri
         return resolved;
     }
 
-    /** Refuses a secret that is written out, which a job would carry to a cluster. */
-    public void refuseLiteralSecrets() {
-        properties.forEach(
-                (key, written) -> {
-                    if (spellsOutSecret(key, written)) {
-                        throw invalid(
-                                "The property %s of %s has a secret that is written out, and a cluster would keep it with the job. Write ${env:NAME} or ${file:PATH} in its place, and provide that on every TaskManager too.",
-                                key, this);
-                    }
-                });
+    @Override
+    public Optional<String> spelledOutSecret() {
+        return properties.entrySet().stream()
+                .filter(entry -> spellsOutSecret(entry.getKey(), entry.getValue()))
+                .map(entry -> "The lake's property " + entry.getKey())
+                .findFirst();
     }
 
+    /** A value may be partly a reference, as a credential is whose id is written out. */
     private boolean spellsOutSecret(String key, String written) {
         // The key for S3's encryption is a secret only if the customer provides it.
         boolean namesKmsKey =

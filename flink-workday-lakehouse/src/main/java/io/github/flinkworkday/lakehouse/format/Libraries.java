@@ -80,7 +80,7 @@ public final class Libraries {
         String outer = messageOf(failure);
         String reason =
                 lake.withoutSecrets(
-                        outer.contains(String.valueOf(root.getMessage()))
+                        outer.contains(String.valueOf(root.getMessage()).strip())
                                 ? outer
                                 : outer + ": " + messageOf(root));
         Exception trace =

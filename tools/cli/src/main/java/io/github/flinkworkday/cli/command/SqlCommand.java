@@ -7,6 +7,7 @@ import io.github.flinkworkday.cli.sql.SqlSession;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.file.TextFiles;
 
 import picocli.CommandLine.Command;
@@ -31,6 +32,7 @@ import static java.util.Objects.requireNonNull;
         footer = {
             "  flink-workday sql load.sql",
             "  flink-workday sql -e 'SELECT * FROM fin.journal' --format csv",
+            "  flink-workday sql -e 'SHOW TABLES FROM fin' --warehouse iceberg:lake",
             "  flink-workday sql poll.sql --cluster localhost:8081",
             "  flink-workday sql poll.sql --savepoint-dir savepoints"
         })
@@ -51,6 +53,14 @@ final class SqlCommand implements Callable<Integer> {
     @Nullable
     private String text;
 
+    @Option(
+            names = "--file",
+            paramLabel = "PIPELINE",
+            description = "Take the warehouse from this pipeline file, as run does.")
+    @Nullable
+    private Path pipelineFile;
+
+    @Mixin private BundleOptions bundle;
     @Mixin private SavepointOptions savepointOptions;
     @Mixin private WarehouseOption warehouse;
     @Mixin private FormatOption format;
@@ -65,16 +75,33 @@ final class SqlCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Script script = script();
-        Address address = warehouse.resolve(invocation, script.folder());
+        Address address = address(script);
         FlinkTarget flink = flinkOptions.target();
         Savepoints savepoints = savepointOptions.resolve(invocation, flink.isEmbedded());
         flink.warmUp();
         try (SqlSession session =
                 new SqlSession(flink, invocation.console(), format.get(), savepoints)) {
-            session.use(address);
+            if (address.isLake()) {
+                session.read(address);
+            } else {
+                session.use(address);
+            }
             session.run(script.name(), script.text());
         }
         return ExitStatus.DONE.code();
+    }
+
+    private Address address(Script script) {
+        if (pipelineFile == null) {
+            return warehouse.resolve(invocation, script.folder());
+        }
+        PipelineFile pipeline =
+                PipelineFile.read(
+                        invocation.surroundings(),
+                        pipelineFile,
+                        bundle.target(),
+                        bundle.variables());
+        return warehouse.addressIn(pipeline, invocation);
     }
 
     private Script script() throws IOException {

@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.host.Surroundings;
 
@@ -15,6 +16,8 @@ import picocli.CommandLine.Option;
 import javax.annotation.Nullable;
 
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** {@code --warehouse}, and what stands in for it when it is absent. */
 final class WarehouseOption {
@@ -64,13 +67,37 @@ final class WarehouseOption {
 
     /** That of a report in a pipeline file. A mistake in the file's own entry names its line. */
     Destination destinationOf(Report report, Invocation invocation, Path folder) {
-        Report.WarehouseEntry entry = location == null ? report.warehouse() : null;
+        Report.WarehouseEntry entry = entryOf(report);
         try {
-            return destinationAt(
-                    resolve(invocation, folder, entry == null ? null : entry.address()));
+            return destinationAt(addressOf(report, invocation, folder));
         } catch (ExplainedException e) {
             throw entry == null ? e : e.at(entry.place().toString());
         }
+    }
+
+    /** The one warehouse that all reports of a pipeline file write to. */
+    Address addressIn(PipelineFile pipeline, Invocation invocation) {
+        Map<Destination, Address> found = new LinkedHashMap<>();
+        for (Report report : pipeline.reports()) {
+            found.putIfAbsent(
+                    destinationOf(report, invocation, pipeline.folder()),
+                    addressOf(report, invocation, pipeline.folder()));
+        }
+        if (found.size() != 1) {
+            throw ExplainedException.wrongInput(
+                    "The pipeline file writes to %s, and sql takes one warehouse. Name it with --warehouse, or give a file that has only that one."
+                            .formatted(found.keySet()));
+        }
+        return found.values().iterator().next();
+    }
+
+    private Address addressOf(Report report, Invocation invocation, Path folder) {
+        Report.WarehouseEntry entry = entryOf(report);
+        return resolve(invocation, folder, entry == null ? null : entry.address());
+    }
+
+    private @Nullable Report.WarehouseEntry entryOf(Report report) {
+        return location == null ? report.warehouse() : null;
     }
 
     static Destination destinationAt(Address address) {

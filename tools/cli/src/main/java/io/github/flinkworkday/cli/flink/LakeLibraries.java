@@ -2,6 +2,7 @@ package io.github.flinkworkday.cli.flink;
 
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.TableReader;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
@@ -28,19 +29,25 @@ import static java.util.Objects.requireNonNullElse;
  */
 public final class LakeLibraries {
     private static final String MORE_JARS = "FLINK_WORKDAY_LAKE_JARS";
-    private static final String DESTINATION =
-            "io.github.flinkworkday.lakehouse.table.LakeDestination";
+    private static final String PACKAGE = "io.github.flinkworkday.lakehouse.table.";
 
     private static @Nullable URLClassLoader loader;
 
     private LakeLibraries() {}
 
     public static Destination destinationAt(Address address) {
+        return (Destination) construct("LakeDestination", address);
+    }
+
+    public static TableReader readerAt(Address address) {
+        return (TableReader) construct("LakeReader", address);
+    }
+
+    private static Object construct(String className, Address address) {
         try {
-            return (Destination)
-                    loader().loadClass(DESTINATION)
-                            .getConstructor(Address.class)
-                            .newInstance(address);
+            return loader().loadClass(PACKAGE + className)
+                    .getConstructor(Address.class)
+                    .newInstance(address);
         } catch (InvocationTargetException e) {
             throw e.getCause() instanceof RuntimeException refusal
                     ? refusal

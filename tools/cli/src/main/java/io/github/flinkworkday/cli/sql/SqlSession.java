@@ -102,6 +102,15 @@ public final class SqlSession implements AutoCloseable {
         tables().useCatalog(CATALOG);
     }
 
+    /** Makes a lake the current catalog, whose tables can only be read. */
+    public void read(Address lake) {
+        environment
+                .tables()
+                .getCatalogManager()
+                .registerCatalog(CATALOG, new LakeSqlCatalog(CATALOG, lake));
+        tables().useCatalog(CATALOG);
+    }
+
     /** Runs a script. Its name stands in error messages. */
     public void run(String name, String script) {
         forEachStatement(name, script, this::execute);
