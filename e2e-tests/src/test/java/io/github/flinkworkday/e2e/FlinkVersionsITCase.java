@@ -121,6 +121,7 @@ class FlinkVersionsITCase {
         cluster.sql(catalog + "CALL sys.run_all();\n");
         assertFactEqualsTheReport();
         assertThat(payroll.tenant.requests())
+                .filteredOn(request -> !request.isSchema())
                 .isNotEmpty()
                 .allMatch(request -> !request.date("From").isBefore(payroll.lastDay.minusDays(2)));
     }

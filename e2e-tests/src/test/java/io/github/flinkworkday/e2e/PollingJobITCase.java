@@ -69,7 +69,8 @@ class PollingJobITCase {
                 .faults()
                 .when(
                         request ->
-                                !request.date("From").isAfter(midway)
+                                !request.isSchema()
+                                        && !request.date("From").isAfter(midway)
                                         && !request.date("To").isBefore(midway),
                         Fault.stallMidBody());
         submit(List.of(2, 2), List.of("", ""));
@@ -211,6 +212,7 @@ class PollingJobITCase {
 
     private void assertHistoryWasNotReadAgain() {
         assertThat(payroll.tenant.requests())
+                .filteredOn(request -> !request.isSchema())
                 .isNotEmpty()
                 .allMatch(request -> request.date("From").isAfter(payroll.lastDay.minusDays(20)));
     }

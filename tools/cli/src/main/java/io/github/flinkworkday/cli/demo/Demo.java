@@ -9,6 +9,7 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.Request;
 import io.github.flinkworkday.simulator.SampleReport;
 import io.github.flinkworkday.simulator.Tenant;
 
@@ -38,6 +39,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -141,11 +143,17 @@ public final class Demo {
         }
     }
 
+    /** The requests that ran the report, as against those for its XSD. */
+    Stream<Request> finishedRuns() {
+        return tenant.requests().stream()
+                .filter(request -> request.finished() && !request.isSchema());
+    }
+
     /** Lists what was asked since the last call. A polling job repeats its last request. */
     void showRequests() {
         Set<String> lines = new LinkedHashSet<>();
-        tenant.requests().stream()
-                .filter(request -> request.finished() && request.status() == 200)
+        finishedRuns()
+                .filter(request -> request.status() == 200)
                 .forEach(
                         request ->
                                 lines.add(

@@ -102,12 +102,10 @@ final class PollingStory {
                 job,
                 () ->
                         demo.equalsReport(TABLE)
-                                && demo.tenant.requests().stream()
+                                && demo.finishedRuns()
                                         .anyMatch(
                                                 request ->
-                                                        request.finished()
-                                                                && mark.equals(
-                                                                        request.date("Date_Start"))
+                                                        mark.equals(request.date("Date_Start"))
                                                                 && request.date("Date_End")
                                                                         .isAfter(mark)));
         demo.showRequests();
