@@ -14,6 +14,8 @@ import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -58,6 +60,7 @@ public final class ConditionTarget {
     }
 
     static String translate(String condition, LogicalType type) {
-        return ConditionParser.toFlinkSql(condition, COLUMNS, expression -> type);
+        return ConditionParser.toFlinkSql(
+                condition, COLUMNS, Instant.EPOCH.atZone(ZoneOffset.UTC), expression -> type);
     }
 }

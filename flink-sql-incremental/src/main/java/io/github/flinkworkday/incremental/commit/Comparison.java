@@ -52,11 +52,24 @@ public final class Comparison {
             Merge merge,
             Scope scope,
             Consumer<Difference> differences) {
+        return new StagedRows(session, table, scratch).differences(merge, scope, differences);
+    }
+
+    /**
+     * For a scratch table that has one row for each key. Returns how many of those delete theirs.
+     */
+    static long compareWinners(
+            Session session,
+            TableName table,
+            ScratchTable scratch,
+            Merge merge,
+            Scope scope,
+            Consumer<Difference> differences) {
         StoredTable target = session.tables().require(table).seenBy(scratch.loadedNames(merge));
-        long read = new Winners(session, table, scratch, merge).choose();
+        long deletes = 0;
         if (merge.deleteFlag != null) {
             // The table should not have such a key, so it is extra if it does.
-            read -=
+            deletes =
                     session.execute(
                             "DELETE FROM "
                                     + session.sql(scratch.name())
@@ -108,7 +121,7 @@ public final class Comparison {
             compareKeys(session, sql, merge, covered, differences);
             compareValues(session, sql, merge, shared, lacking, differences);
         }
-        return read;
+        return deletes;
     }
 
     private static void compareKeys(

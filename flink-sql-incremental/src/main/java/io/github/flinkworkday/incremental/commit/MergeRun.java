@@ -145,6 +145,19 @@ final class MergeRun {
             long inserted = insert(isLoaded);
             return new RowCounts(read, inserted, 0, read - inserted, missing);
         }
+        if (merge.guard.coversColumns()) {
+            columnGuard()
+                    .checkPairs(
+                            String.format(
+                                    "%s t JOIN %s s ON %s WHERE %s%s AND %s AND %s",
+                                    sql.target(),
+                                    sql.scratch(),
+                                    sql.sameKey(merge.key),
+                                    sql.live(),
+                                    near(),
+                                    isLoaded,
+                                    wins()));
+        }
         long flagged = flaggedRows.map(this::remove).orElse(0L);
         long updated = update();
         long inserted = revive() + insertNewKeys();
@@ -233,6 +246,10 @@ final class MergeRun {
         }
     }
 
+    private ColumnGuard columnGuard() {
+        return new ColumnGuard(session, sql, target, merge.guard, columns, isLoaded);
+    }
+
     private boolean judgesPartitions(Scope scope, long gone) {
         return scope.kind == Scope.Kind.AMONG
                 && guard.limitsShare()
@@ -260,16 +277,21 @@ final class MergeRun {
                             before.getOrDefault(partition, 0L) - after.getOrDefault(partition, 0L));
         }
         guard(stale - fresh, covered, 0);
-        long deleted =
-                remove(
-                        String.format(
-                                "t.%s IN (SELECT row_id FROM %s WHERE is_stored)",
-                                rowId, UNMATCHED));
-        long inserted =
-                insert(
-                        String.format(
-                                "s.%s IN (SELECT row_id FROM %s WHERE NOT is_stored)",
-                                rowId, UNMATCHED));
+        String isStale =
+                String.format("t.%s IN (SELECT row_id FROM %s WHERE is_stored)", rowId, UNMATCHED);
+        String isFresh =
+                String.format(
+                        "s.%s IN (SELECT row_id FROM %s WHERE NOT is_stored)", rowId, UNMATCHED);
+        if (merge.guard.coversColumns() && stale > 1) {
+            columnGuard()
+                    .checkReplacement(
+                            sql.target() + " t WHERE " + isStale,
+                            sql.scratch() + " s WHERE " + isFresh,
+                            sql.target() + " t WHERE " + covered,
+                            Math.max(0, stale - fresh));
+        }
+        long deleted = remove(isStale);
+        long inserted = insert(isFresh);
         session.execute("DROP TABLE " + UNMATCHED);
         return new RowCounts(read, inserted, 0, read - inserted, deleted);
     }

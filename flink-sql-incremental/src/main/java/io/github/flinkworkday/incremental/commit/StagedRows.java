@@ -21,7 +21,9 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
+import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
 import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
@@ -32,6 +34,7 @@ public final class StagedRows implements Staged {
     final ScratchTable scratch;
     private final Session session;
     private final TableName table;
+    private long superseded;
 
     public StagedRows(Session session, TableName table, ScratchTable scratch) {
         this.session = session;
@@ -117,7 +120,39 @@ public final class StagedRows implements Staged {
 
     @Override
     public long differences(Merge merge, Scope scope, Consumer<Difference> receiver) {
-        return Comparison.compare(session, table, scratch, merge, scope, receiver);
+        long read = chooseWinners(merge);
+        return read - Comparison.compareWinners(session, table, scratch, merge, scope, receiver);
+    }
+
+    @Override
+    public long superseded() {
+        return superseded;
+    }
+
+    @Override
+    public boolean hasKey(Merge merge, List<String> values) {
+        String sameKey =
+                IntStream.range(0, values.size())
+                        .mapToObj(
+                                i ->
+                                        RowReader.asText(quote(merge.key.get(i)))
+                                                + " = "
+                                                + literal(values.get(i)))
+                        .collect(joining(" AND "));
+        return session.exists(
+                String.format(
+                        "%s s WHERE %s AND NOT %s",
+                        session.sql(scratch.name()),
+                        sameKey,
+                        MergeSql.flagged(merge.aliveOnlyFlag)));
+    }
+
+    /** Leaves one row for each key, and returns how many there were. */
+    long chooseWinners(Merge merge) {
+        Winners winners = new Winners(session, table, scratch, merge);
+        long read = winners.choose();
+        superseded += winners.superseded();
+        return read;
     }
 
     @Override

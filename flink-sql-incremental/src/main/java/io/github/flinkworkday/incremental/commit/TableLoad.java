@@ -208,7 +208,12 @@ public final class TableLoad implements AutoCloseable {
 
     /** In one transaction: creates or alters the table, merges the rows, and appends to the log. */
     public CommitResult commit(ScratchTable scratch, Merge merge, Bookmark bookmark) {
-        long read = new Winners(session, name, scratch, merge).choose();
+        return commitWinners(
+                scratch, merge, bookmark, new Winners(session, name, scratch, merge).choose());
+    }
+
+    /** For a scratch table that has one row for each key, of the {@code read} that it had. */
+    CommitResult commitWinners(ScratchTable scratch, Merge merge, Bookmark bookmark, long read) {
         tables.prepare(name.schema());
         try {
             return finish(session.attempt(() -> apply(scratch, merge, bookmark, read)));

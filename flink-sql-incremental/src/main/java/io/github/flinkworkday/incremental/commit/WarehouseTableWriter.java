@@ -44,7 +44,8 @@ final class WarehouseTableWriter extends WarehouseTable implements TableWriter {
 
     @Override
     public CommitResult commit(Staged rows, Merge merge, Bookmark bookmark) {
-        return load.commit(((StagedRows) rows).scratch, merge, bookmark);
+        StagedRows staged = (StagedRows) rows;
+        return load.commitWinners(staged.scratch, merge, bookmark, staged.chooseWinners(merge));
     }
 
     @Override

@@ -9,8 +9,10 @@ import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -27,6 +29,7 @@ final class Winners {
     private final String from;
     private final String isLoaded;
     private final String key;
+    private long superseded;
 
     Winners(Session session, TableName table, ScratchTable scratch, Merge merge) {
         this.session = session;
@@ -49,6 +52,7 @@ final class Winners {
             if (merge.mode != WriteMode.INSERT_NEW && merge.tieBreaker == null) {
                 refuseTies();
             }
+            superseded = countSuperseded();
             deleteLosers();
         }
         if (!merge.key.isEmpty()) {
@@ -59,6 +63,20 @@ final class Winners {
             session.dialect().analyze(session, scratch.name(), columns);
         }
         return read;
+    }
+
+    /** The versions that lost to a later one of their key. A row that came twice is one version. */
+    long superseded() {
+        return superseded;
+    }
+
+    private long countSuperseded() {
+        Set<String> version = new LinkedHashSet<>(merge.key);
+        version.addAll(merge.sequence);
+        return session.number(
+                String.format(
+                        "SELECT CAST(sum(versions - 1) AS bigint) FROM (SELECT count(*) AS versions FROM (SELECT DISTINCT %s FROM %s) AS s GROUP BY %s) AS counted",
+                        quoteAll(version), contenders(), key));
     }
 
     private long countAndCheckKeys() {

@@ -12,15 +12,17 @@ import java.util.Locale;
 @Internal
 public final class DeleteGuard {
     /** Allows any delete. */
-    public static final DeleteGuard NONE = new DeleteGuard(Double.NaN, "");
+    public static final DeleteGuard NONE = new DeleteGuard(Double.NaN, "", false);
 
     /** So many rows may go whatever their share, unless they are the whole table. */
     public static final int ALWAYS_ALLOWED = 10;
 
     private final double maxShare;
     private final String advice;
+    private final boolean coversColumns;
 
-    private DeleteGuard(double maxShare, String advice) {
+    private DeleteGuard(double maxShare, String advice, boolean coversColumns) {
+        this.coversColumns = coversColumns;
         this.maxShare = maxShare;
         this.advice = advice;
     }
@@ -31,12 +33,21 @@ public final class DeleteGuard {
      * caller's way out.
      */
     public static DeleteGuard of(double maxShare, String advice) {
-        return maxShare >= 1 ? NONE : new DeleteGuard(maxShare, advice);
+        return maxShare >= 1 ? NONE : new DeleteGuard(maxShare, advice, false);
     }
 
     /** Refuses only a full refresh that would leave no row, for one that is to bring other rows. */
     public static DeleteGuard againstEmptying(String advice) {
-        return new DeleteGuard(Double.NaN, advice);
+        return new DeleteGuard(Double.NaN, advice, false);
+    }
+
+    /** This guard, which also refuses to empty a column of the rows that stay. */
+    public DeleteGuard andColumns() {
+        return limitsShare() ? new DeleteGuard(maxShare, advice, true) : this;
+    }
+
+    public boolean coversColumns() {
+        return coversColumns;
     }
 
     public boolean limitsShare() {
@@ -63,6 +74,26 @@ public final class DeleteGuard {
             throw new IncrementalLoadException(
                     IncrementalLoadException.Kind.TOO_MANY_DELETES,
                     ("The load would delete " + what + ". Nothing was changed. " + advice).strip());
+        }
+    }
+
+    /**
+     * Refuses to empty more than ten values of a column and over the share of those covered, or
+     * several if no incoming row has one.
+     */
+    public void checkColumn(Object table, String column, long lost, long covered, long incoming) {
+        if ((lost > ALWAYS_ALLOWED && lost > maxShare * covered) || (lost > 1 && incoming == 0)) {
+            throw new IncrementalLoadException(
+                            IncrementalLoadException.Kind.TOO_MANY_DELETES,
+                            String.format(
+                                    Locale.ROOT,
+                                    "The load would empty %s in %,d of the %,d rows that have it and were read again for %s. Nothing was changed. %s",
+                                    column,
+                                    lost,
+                                    covered,
+                                    table,
+                                    advice))
+                    .withColumn(column);
         }
     }
 }

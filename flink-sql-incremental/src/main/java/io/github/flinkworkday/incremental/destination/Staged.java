@@ -38,6 +38,12 @@ public interface Staged extends AutoCloseable {
      */
     long differences(Merge merge, Scope scope, Consumer<Difference> receiver);
 
+    /** After a commit or a comparison: how many rows lost to a later version of their key. */
+    long superseded();
+
+    /** Whether a row to load has this key, whose values are given as SQL casts them to text. */
+    boolean hasKey(Merge merge, List<String> values);
+
     @Override
     void close();
 }

@@ -83,6 +83,17 @@ final class LakeStaged implements Staged {
         return inMirror.differences(merge, scope, receiver);
     }
 
+    @Override
+    public long superseded() {
+        return inMirror.superseded();
+    }
+
+    @Override
+    public boolean hasKey(Merge merge, List<String> values) {
+        Libraries.run(lake.address, this::collected);
+        return inMirror.hasKey(merge, values);
+    }
+
     private void mirrorReached(Merge merge, @Nullable Scope scope) {
         Libraries.run(
                 lake.address,

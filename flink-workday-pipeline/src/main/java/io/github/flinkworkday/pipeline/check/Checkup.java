@@ -1,12 +1,12 @@
 package io.github.flinkworkday.pipeline.check;
 
-import io.github.flinkworkday.connector.config.ListedPrompts;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.source.BadRow;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.error.Remedies;
@@ -82,18 +82,17 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
                 withWarehouse(() -> planner.accept(table.destination().state(table.tableName())))
                         .orElse(StoredState.NONE);
         try (InterruptibleInspector inspector = new InterruptibleInspector(share.endpoint())) {
-            Optional<ReportSchema> schema = inspector.schema();
+            Xsd xsd = inspector.xsd(table.options());
+            Optional<ReportSchema> schema = xsd.fields();
             current = "columns";
-            Prepared update = planner.prepare(stored, schema, false);
+            Prepared update = planner.prepare(stored, xsd, false);
             ReportColumns columns = update.columns();
             CommitRehearsal rehearsal = new CommitRehearsal(update, host);
             rehearseShape(rehearsal);
             describeColumns(columns, schema);
 
             current = "prompts";
-            if (schema.isPresent()) {
-                ListedPrompts.fit(columns.table(), inspector.promptTypes());
-            }
+
             if (update.listed().isEmpty()) {
                 return;
             }

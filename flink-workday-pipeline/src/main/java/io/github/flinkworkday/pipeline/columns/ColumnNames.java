@@ -51,19 +51,24 @@ public final class ColumnNames {
     private final NamedColumns named;
     private final Renaming renaming;
     private final Map<String, String> storedFields;
+    private final Predicate<String> isInReport;
+    private final Map<String, String> newAliases = new HashMap<>();
     private final Map<String, String> byField = new HashMap<>();
     private final Map<String, String> fields = new HashMap<>();
     private final Map<String, String> renames = new LinkedHashMap<>();
     private final Map<String, String> fitted = new LinkedHashMap<>();
     private final List<String> outdated = new ArrayList<>();
     private final Map<String, LogicalType> columns;
+    private boolean joinsColumns;
 
     ColumnNames(
             PipelineTable table,
             NamedColumns named,
             StoredState stored,
             Map<String, LogicalType> selected,
+            Predicate<String> isInReport,
             Renaming renaming) {
+        this.isInReport = isInReport;
         this.table = table;
         this.named = named;
         this.renaming = renaming;
@@ -74,6 +79,31 @@ public final class ColumnNames {
     /** The columns that loads have made, under the names of their fields. */
     public static Map<String, LogicalType> fieldsOf(StoredState stored) {
         return asFields("", stored.table().loadedColumns(), stored.remembered().fields());
+    }
+
+    /** For the path of each stored field, the name of its column or member. */
+    static Map<String, String> columnsByField(StoredState stored) {
+        Map<String, String> names = new LinkedHashMap<>();
+        collectNames(
+                Level.TOP, stored.table().loadedColumns(), stored.remembered().fields(), names);
+        return names;
+    }
+
+    private static void collectNames(
+            Level level,
+            Map<String, LogicalType> columns,
+            Map<String, String> fields,
+            Map<String, String> names) {
+        columns.forEach(
+                (name, type) -> {
+                    String path = level.path + fields.getOrDefault(level.stored + name, name);
+                    names.put(path, name);
+                    collectNames(
+                            new Level(path + ".", level.stored + name + "/", ""),
+                            Types.membersOf(type),
+                            fields,
+                            names);
+                });
     }
 
     /** The table's name for a field that is read, and is no member of a group. */
@@ -119,6 +149,19 @@ public final class ColumnNames {
      */
     public Map<String, String> fitted() {
         return fitted;
+    }
+
+    /**
+     * From the path of a field that the report no longer has to that of the one that now fills its
+     * column.
+     */
+    Map<String, String> newAliases() {
+        return newAliases;
+    }
+
+    /** Whether a field's values are in two columns, of which it goes back to the first. */
+    boolean joinsColumns() {
+        return joinsColumns;
     }
 
     /** The members of groups that keep a name which the file no longer asks for. */
@@ -178,13 +221,27 @@ public final class ColumnNames {
                                         .ifPresent(name -> own.put(field, name)));
         Set<String> unread = new HashSet<>(stored.keySet());
         unread.removeAll(new HashSet<>(own.values()));
+        Map<String, String> vacated = new HashMap<>();
         for (String field : selected.keySet()) {
-            // As when a field's alias has changed in Workday, and the file says where it belongs.
-            given(level, field)
-                    .filter(name -> !own.containsKey(field) && unread.remove(name))
-                    .ifPresent(name -> own.put(field, name));
+            String column = given(level, field).filter(unread::contains).orElse(null);
+            String former = storedFields.getOrDefault(level.stored + column, column);
+            if (column == null
+                    || (own.containsKey(field) && isInReport.test(level.path + former))) {
+                continue;
+            }
+            // The field's alias has changed in Workday, and the file says where it belongs.
+            newAliases.put(level.path + former, level.path + field);
+            unread.remove(column);
+            String second = own.put(field, column);
+            if (second != null) {
+                vacated.put(second, former);
+            }
         }
         unread.forEach(name -> keepRemembered(level, name));
+        // A column that the new alias had got for itself stays, as that of the field that is gone.
+        vacated.forEach((name, former) -> fields.put(level.placed + name, former));
+        unread.addAll(vacated.keySet());
+        joinsColumns |= !vacated.isEmpty();
         Map<String, String> chosen = choose(level, selected.keySet(), own, unread);
         Map<String, LogicalType> placed = new LinkedHashMap<>();
         selected.forEach(
@@ -222,7 +279,7 @@ public final class ColumnNames {
     private Map<String, String> choose(
             Level level, Set<String> selected, Map<String, String> own, Set<String> unread) {
         boolean top = level.equals(Level.TOP);
-        UnaryOperator<String> fold = table.destination()::fold;
+        UnaryOperator<String> fold = NameRule::fold;
         Set<String> taken = unread.stream().map(fold).collect(Collectors.toSet());
         Map<String, String> chosen = new HashMap<>();
         BiConsumer<String, String> assign =

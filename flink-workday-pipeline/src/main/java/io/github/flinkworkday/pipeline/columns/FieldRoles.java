@@ -3,15 +3,13 @@ package io.github.flinkworkday.pipeline.columns;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.Report;
+import io.github.flinkworkday.pipeline.settings.ColumnSettings;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import javax.annotation.Nullable;
 
@@ -28,7 +26,6 @@ import static java.util.Objects.requireNonNull;
  * exist.
  */
 final class FieldRoles {
-    private static final Logger LOG = LoggerFactory.getLogger(FieldRoles.class);
 
     final List<String> key;
     final List<String> sequence;
@@ -109,17 +106,19 @@ final class FieldRoles {
     }
 
     private String requireOrdered(String name) {
-        if (!known.hasXsd()
-                && cursor != null
-                && !cursor.equalsIgnoreCase(name)
-                && !known.stored().containsKey(name)
-                && known.named().typeOf(name, Types.TEXT).equals(Types.TEXT)) {
-            LOG.warn(
-                    "{}: Without an XSD, {} is text, and orders versions as text does: 9 comes after 10. Give it a column.<field>.type.",
-                    table.name(),
-                    name);
+        String field = require("sequence_by", name, Types.TEXT);
+        if (!known.isListed(field)
+                && !field.equals(cursor)
+                && known.named().settingsOf(field).map(ColumnSettings.Field::type).isEmpty()
+                && requireNonNull(known.types().get(field))
+                        .is(LogicalTypeFamily.CHARACTER_STRING)) {
+            throw table.report()
+                    .place()
+                    .error(
+                            "No XSD gives %s a type, and as text it would order versions wrongly: 9 after 10. Set column.%1$s.type under options, such as INT, DATE or STRING."
+                                    .formatted(field));
         }
-        return require("sequence_by", name, Types.TEXT);
+        return field;
     }
 
     /** Returns the report's spelling of the name. */
@@ -155,11 +154,6 @@ final class FieldRoles {
                     .error(
                             "exclude_columns names %s, which the key or sequence_by needs."
                                     .formatted(path));
-        } else if (known.hasXsd() && find(path, known.paths()).isEmpty()) {
-            LOG.warn(
-                    "{}: exclude_columns names {}, which the report's XSD does not list.",
-                    table.name(),
-                    path);
         }
     }
 
@@ -170,7 +164,7 @@ final class FieldRoles {
         return known.stored().containsKey(name)
                 ? ExplainedException.needsAPerson(
                         message
-                                + " It had it when the table was loaded: have the report's change undone, or change the file and use --full-refresh.")
+                                + " It had it when the table was loaded. If its alias was renamed, write the new one there, and set column.<new alias>.name to the name of its column.")
                 : table.report().place().error(message);
     }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.pipeline.columns.NamedColumns.find;
@@ -41,6 +42,11 @@ final class KnownFields {
     private final Map<String, LogicalType> stored;
 
     private final Map<String, LogicalType> types = new LinkedHashMap<>();
+
+    /** The paths that the XSD lists, and those that rows of this update had. */
+    private final Set<String> listedPaths = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    private final Set<String> seenPaths = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
     /**
      * @param unlisted the stored fields that rows had although the XSD did not list them
@@ -70,7 +76,9 @@ final class KnownFields {
                                 .orElse(List.of()));
         this.partitionColumns = table.options().partitionColumns();
         table.options().axes().forEach(this::declarePartition);
+        listedPaths.addAll(partitionColumns);
         if (listed != null) {
+            listedPaths.addAll(Types.paths(Types.fieldsOf(listed)));
             Types.fieldsOf(listed)
                     .forEach((name, type) -> types.put(name, withStoredMembers(name, type)));
         }
@@ -115,6 +123,11 @@ final class KnownFields {
                 || (listed != null && listed.getFieldIndex(name) >= 0);
     }
 
+    /** Whether the XSD lists the path, or a row of this update had it. */
+    boolean isInReport(String path) {
+        return listedPaths.contains(path) || seenPaths.contains(path);
+    }
+
     /** Adds a field that the file names, unless it is known already. */
     void assume(String name, LogicalType type) {
         types.putIfAbsent(name, type);
@@ -123,6 +136,7 @@ final class KnownFields {
     /** Adds the fields that a response had. */
     void learn(FieldTree seen) {
         List<String> met = Types.paths(Types.fieldsOf(seen.asTextRow()));
+        seenPaths.addAll(met);
         List<String> familiar = paths();
         named.refuseNearMisses(
                 Stream.concat(

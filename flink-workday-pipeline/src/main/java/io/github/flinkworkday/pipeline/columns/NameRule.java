@@ -1,12 +1,13 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -20,24 +21,43 @@ record NameRule(PipelineTable table) {
     /** What every destination takes. */
     private static final int MOST_BYTES = 63;
 
+    private static final Set<String> KEPT_BY_A_DESTINATION =
+            Set.of(
+                    "_loaded_at",
+                    "rowid",
+                    "file_row_number",
+                    "tableoid",
+                    "xmin",
+                    "cmin",
+                    "xmax",
+                    "cmax",
+                    "ctid");
+
     private static final Pattern NUMBERED = Pattern.compile("(?s).*_(\\d{1,6})");
     private static final Pattern STEERS_MERGES =
             Pattern.compile("(?i)_incremental_.*|_workday_(waiting|fetched_at|rejected)");
 
+    /** Judged alike for every destination, so that one file gives the same columns in all. */
     boolean allowsColumn(String name) {
-        List<String> reserved = new ArrayList<>(List.of("_loaded_at"));
+        Set<String> reserved = new HashSet<>(KEPT_BY_A_DESTINATION);
         if (table.options().softDeletes()) {
             reserved.add("_deleted_at");
         }
         if (table.report().table().history()) {
-            reserved.addAll(List.of("__START_AT", "__END_AT"));
+            reserved.addAll(List.of("__start_at", "__end_at"));
         }
-        Destination destination = table.destination();
-        return destination.takesColumnName(name)
+        return fits(name)
                 && !STEERS_MERGES.matcher(name).matches()
-                && reserved.stream()
-                        .map(destination::fold)
-                        .noneMatch(destination.fold(name)::equals);
+                && !reserved.contains(fold(name));
+    }
+
+    static boolean fits(String name) {
+        return name.getBytes(UTF_8).length <= MOST_BYTES;
+    }
+
+    /** Most engines take names that differ in letter case alone for one. */
+    static String fold(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 
     /** The first of a name's variants that is acceptable. */

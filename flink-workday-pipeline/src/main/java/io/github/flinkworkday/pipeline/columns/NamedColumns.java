@@ -62,6 +62,27 @@ final class NamedColumns {
                         .anyMatch(each -> included.stream().anyMatch(name -> overlap(each, name)));
     }
 
+    /** The names, as they were typed, of the fields that must not be stored in clear. */
+    List<String> guarded() {
+        return Stream.concat(excluded.stream(), hashed.stream()).toList();
+    }
+
+    /** Whether the file says which column the field is to fill. */
+    boolean hasGivenName(String path) {
+        return settingsOf(path).map(ColumnSettings.Field::name).isPresent();
+    }
+
+    /** Whether the file gives this name to a field beside the one with that path. */
+    boolean givesToSibling(String name, String path) {
+        return settings.fields().entrySet().stream()
+                .anyMatch(
+                        field ->
+                                name.equals(field.getValue().name())
+                                        && !field.getKey().equalsIgnoreCase(path)
+                                        && Types.groupOf(field.getKey())
+                                                .equalsIgnoreCase(Types.groupOf(path)));
+    }
+
     /** Whether the file asks for this very field. */
     boolean isMentioned(String path) {
         return isAmong(path, included) || settingsOf(path).isPresent();
@@ -106,7 +127,7 @@ final class NamedColumns {
 
     /** A misspelt name would let the very values through that it is meant to keep out. */
     void refuseNearMisses(Collection<String> real, Collection<String> suspects) {
-        List<String> guarded = Stream.concat(excluded.stream(), hashed.stream()).toList();
+        List<String> guarded = guarded();
         List<String> open =
                 suspects.stream().filter(path -> find(path, guarded).isEmpty()).toList();
         for (String name : guarded) {

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.columns;
 
 import io.github.flinkworkday.connector.config.ColumnRoles;
+import io.github.flinkworkday.connector.config.ListedPrompts;
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
@@ -25,6 +26,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Decides which of a report's fields a pipeline reads, and as which types. */
 @Internal
@@ -39,6 +42,8 @@ public final class ReportColumns {
     private final NamedColumns named;
     private final FieldRoles roles;
     private final Drift drift;
+    private final AliasChanges aliases;
+    private final Map<String, ReportSchema.PromptKind> prompts;
 
     /** The paths of the fields that have a column, in any letter case. */
     private final Set<String> loadedBefore = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -47,7 +52,7 @@ public final class ReportColumns {
 
     private ReportColumns(
             PipelineTable pipelineTable,
-            Optional<ReportSchema> schema,
+            Xsd xsd,
             StoredState state,
             boolean fullRefresh,
             ColumnNames.Renaming renaming) {
@@ -60,20 +65,19 @@ public final class ReportColumns {
         this.known =
                 new KnownFields(
                         pipelineTable,
-                        schema,
+                        xsd.fields(),
                         fullRefresh ? Map.of() : stored,
                         state.remembered().unlistedColumns());
         this.named = known.named();
         this.roles = new FieldRoles(pipelineTable, known, loadedBefore::contains);
         this.drift = new Drift(pipelineTable, known.stored());
+        this.aliases = new AliasChanges(pipelineTable, known, state);
+        this.prompts = xsd.prompts();
     }
 
     /** For a commit, which may rename columns. A full refresh takes no type from the table. */
     public static ReportColumns toLoad(
-            PipelineTable table,
-            Optional<ReportSchema> schema,
-            StoredState state,
-            boolean fullRefresh) {
+            PipelineTable table, Xsd xsd, StoredState state, boolean fullRefresh) {
         // Rows that a refresh keeps would lose the values of a member that it renamed.
         boolean rewritesAll =
                 fullRefresh
@@ -81,7 +85,7 @@ public final class ReportColumns {
                         && !state.table().is(Trait.MARKS_DELETES);
         return new ReportColumns(
                 table,
-                schema,
+                xsd,
                 state,
                 fullRefresh,
                 rewritesAll
@@ -90,13 +94,24 @@ public final class ReportColumns {
     }
 
     /** For a comparison, under the names that the table has. */
-    public static ReportColumns toCompare(
-            PipelineTable table, Optional<ReportSchema> schema, StoredState state) {
-        return new ReportColumns(table, schema, state, false, ColumnNames.Renaming.NONE);
+    public static ReportColumns toCompare(PipelineTable table, Xsd xsd, StoredState state) {
+        return new ReportColumns(table, xsd, state, false, ColumnNames.Renaming.NONE);
     }
 
     public ColumnNames names() {
-        return new ColumnNames(pipelineTable, named, state, selectedOrStandIn(), renaming);
+        return new ColumnNames(
+                pipelineTable, named, state, selectedOrStandIn(), known::isInReport, renaming);
+    }
+
+    /** The table's state, with each field that Workday has renamed under its new alias. */
+    public StoredState inTodaysTerms() {
+        ColumnNames names = names();
+        Set<String> dropped =
+                aliases.gone().stream()
+                        .filter(path -> !named.isHashed(path))
+                        .collect(Collectors.toSet());
+        StoredState followed = state.following(names.newAliases(), dropped);
+        return names.joinsColumns() ? followed.startingOver() : followed;
     }
 
     /** Later commits of the update go by the names that this one has left. */
@@ -143,6 +158,7 @@ public final class ReportColumns {
                             options,
                             Types.rowOf(columns),
                             new ColumnRoles(roles.key, roles.cursor, roles.sequence, hashed));
+            report = ListedPrompts.fit(report, prompts);
             if (known.ids() != IdColumns.NONE) {
                 report = report.withIdColumns(known.ids());
             }
@@ -164,8 +180,32 @@ public final class ReportColumns {
     public boolean learn(FieldTree seen) {
         Map<String, LogicalType> before = selected();
         known.learn(seen);
+        aliases.refuseLostGuards(Types.paths(selected()));
         refuseNew();
         return !selected().equals(before);
+    }
+
+    /**
+     * Refuses a new field beside a stored one that the rows have ceased to show.
+     *
+     * @param filled gives those of some columns that have values in the stored rows which were read
+     *     again
+     */
+    public void refuseRenameInRows(UnaryOperator<List<String>> filled) {
+        List<String> selected = Types.paths(selected());
+        if (aliases.newcomers(selected).isEmpty()) {
+            return;
+        }
+        ColumnNames names = names();
+        List<String> absent = aliases.absent().stream().filter(selected::contains).toList();
+        List<String> gone =
+                new ArrayList<>(absent.stream().filter(path -> path.contains(".")).toList());
+        List<String> columns =
+                names.of(absent.stream().filter(path -> !gone.contains(path)).toList());
+        if (!columns.isEmpty()) {
+            filled.apply(columns).forEach(column -> gone.add(names.fieldOf(column)));
+        }
+        aliases.refuseRename(selected, gone);
     }
 
     /** The columns that rows have shown and no XSD lists. */
@@ -222,6 +262,15 @@ public final class ReportColumns {
                 || (named.isChosen(path) && !isNewUnder(ColumnSettings.OnNew.IGNORE, path));
     }
 
+    /** Refuses what looks like a field under a new alias. */
+    public void refuseChangedAliases() {
+        List<String> selected = Types.paths(selected());
+        aliases.refuseLostGuards(selected);
+        if (renaming != ColumnNames.Renaming.COLUMNS_AND_MEMBERS) {
+            aliases.refuseRename(selected, aliases.gone());
+        }
+    }
+
     /** Refuses a type that the table's column can't take, and a new field that the file forbids. */
     public void requireFit() {
         drift.requireTypesFit(selected());
@@ -259,7 +308,7 @@ public final class ReportColumns {
                     boolean asText =
                             named.isHashed(path)
                                     || (roles.isNeeded(path) && Types.isInstance(type));
-                    return isWanted(path)
+                    return isWanted(path) && !aliases.isReplaced(path)
                             ? Optional.of(asText ? Types.asText(type) : type)
                             : Optional.empty();
                 });

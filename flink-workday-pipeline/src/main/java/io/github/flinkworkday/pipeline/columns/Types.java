@@ -51,6 +51,11 @@ public final class Types {
         return paths;
     }
 
+    /** The path of the group that a field is a member of; empty for a column. */
+    static String groupOf(String path) {
+        return path.substring(0, Math.max(0, path.lastIndexOf('.')));
+    }
+
     /** Applies a change to each field and its path, innermost first. Empty leaves the field out. */
     static Map<String, LogicalType> edit(
             Map<String, LogicalType> fields,

@@ -5,24 +5,17 @@ import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.BadRow;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
-import io.github.flinkworkday.incremental.destination.TableState.Trait;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Remedies;
-import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.Definition;
 import io.github.flinkworkday.pipeline.state.Definition.Part;
-import io.github.flinkworkday.pipeline.state.Reject;
 import io.github.flinkworkday.pipeline.state.Remembered;
 import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredState;
@@ -36,10 +29,8 @@ import org.apache.flink.table.types.logical.RowType;
 import javax.annotation.Nullable;
 
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Says in a destination's terms what each commit of an update does: which version wins, which rows
@@ -48,7 +39,7 @@ import java.util.Set;
 @Internal
 public final class Commits {
     private static final String GUARD_ADVICE =
-            "A changed Workday permission or report filter looks just like this: check what the integration user may see. If the rows are really gone, run again with --allow-deletes.";
+            "A changed Workday permission or report filter looks just like this: check what the integration user may see. If they are really gone, run again with --allow-deletes.";
 
     private final Prepared update;
     private final RunSettings settings;
@@ -141,7 +132,7 @@ public final class Commits {
                                 staged.names().toRemember(),
                                 coverage)
                         .toProperties();
-        boolean startsOver = settings.fullRefresh() || stored.table().is(Trait.WAS_EMPTIED);
+        boolean startsOver = settings.fullRefresh() || stored.startsOver();
         if (cursor == null) {
             return new Bookmark(update.name(), null, List.of(), startsOver, properties);
         }
@@ -167,34 +158,14 @@ public final class Commits {
                 properties);
     }
 
-    /** What the table covers once this slice, of which these rows were set aside, is committed. */
-    public Coverage coverage(
-            Coverage before, ReadRules rules, UpdatePlan slice, List<BadRow> badRows) {
-        Set<List<String>> unread =
-                new HashSet<>(before.rejects().isEmpty() ? List.of() : update.listed());
-        slice.partitions.forEach(unread::remove);
-        Range read = slice.covered(rules);
-        Coverage after =
-                before.having(
-                        row ->
-                                !unread.contains(row.partition())
-                                        && row.range(rules.cursor)
-                                                .map(range -> read.intersect(range).equals(range))
-                                                .orElse(true),
-                        badRows.stream().map(row -> Reject.of(row, slice, rules)).toList());
-        int most = update.table().options().mostBadRows();
-        if (!badRows.isEmpty() && after.setAside().size() > most) {
-            BadRow last = badRows.get(badRows.size() - 1);
-            throw ExplainedException.needsAPerson(
-                    "More than %s would be set aside; %s. %s"
-                            .formatted(Wording.count(most, "row"), last, Remedies.MEND_BAD_ROWS));
-        }
-        if (rules.isPartitioned()) {
-            return after.with(slice.partitions);
+    /** What the table covers once this slice is committed. */
+    public Coverage covering(Coverage before, UpdatePlan slice) {
+        if (update.table().options().isPartitioned()) {
+            return before.with(slice.partitions);
         }
         return update.tracksSplitValues() && slice.kind == UpdatePlan.Kind.INCREMENT
-                ? after.withOnly(slice.partitions)
-                : after;
+                ? before.withOnly(slice.partitions)
+                : before;
     }
 
     /**
@@ -219,7 +190,7 @@ public final class Commits {
         // Under a new definition a refresh may replace any share of the rows, but must leave some.
         return settings.fullRefresh() && report.maxDeleteShare < 1 && changed(report, Part.values())
                 ? DeleteGuard.againstEmptying(GUARD_ADVICE)
-                : DeleteGuard.of(report.maxDeleteShare, GUARD_ADVICE);
+                : DeleteGuard.of(report.maxDeleteShare, GUARD_ADVICE).andColumns();
     }
 
     private boolean changed(ReportTable report, Part... parts) {

@@ -20,6 +20,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,11 @@ import static java.util.Objects.requireNonNull;
 /** The columns that a read stages: the report's, and after them those that only steer the merge. */
 @Internal
 public record StagedColumns(
-        PipelineTable table, ReportTable report, ColumnNames names, List<Metadata> metadata) {
+        PipelineTable table,
+        ReportTable report,
+        ColumnNames names,
+        List<Metadata> metadata,
+        Instant now) {
     /**
      * TRUE for a row that is alive but not to be loaded yet: a sweep saw it past its range, or it
      * was set aside.
@@ -59,7 +64,7 @@ public record StagedColumns(
         if (!report.layout.key.isEmpty() && (looksPastItsRange || keepsBadRows)) {
             metadata.add(Metadata.WAITING);
         }
-        return new StagedColumns(table, report, columns.names(), metadata);
+        return new StagedColumns(table, report, columns.names(), metadata, plan.began);
     }
 
     /** Of the rows as the connector gives them. */
@@ -110,6 +115,7 @@ public record StagedColumns(
                                 new RowFilter(
                                         condition,
                                         report,
+                                        now,
                                         metadata.contains(Metadata.WAITING) ? WAITING : null));
     }
 

@@ -5,6 +5,7 @@ import io.github.flinkworkday.connector.error.Errors;
 import org.apache.flink.annotation.Internal;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Locale;
 
 import static java.util.stream.Collectors.joining;
@@ -39,5 +40,12 @@ public final class Wording {
     /** As in "1 row" and "1,200 rows". */
     public static String count(long number, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    /** A clause on the rows that a table with this key does not keep. */
+    public static String superseded(long rows, List<String> key) {
+        return "%s superseded by a later version of the same %s"
+                .formatted(
+                        count(rows, "row") + (rows == 1 ? " is" : " are"), String.join(", ", key));
     }
 }

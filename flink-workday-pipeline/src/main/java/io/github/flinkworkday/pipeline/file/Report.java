@@ -28,10 +28,12 @@ public record Report(
         Map<String, Setting> connectionOptions,
         Map<String, Setting> options) {
 
+    private static final Place COMMAND_LINE = new Place("The URL", 0);
+
     /** The whole report at a URL, as the table {@code workday.<its name>}. */
     public static Report snapshotOf(String url) {
         return new Report(
-                new Place("The URL", 0),
+                COMMAND_LINE,
                 url,
                 new QualifiedName("", ReportNames.DEFAULT_SCHEMA, ReportNames.of(url)),
                 null,
@@ -39,6 +41,11 @@ public record Report(
                 Map.of(),
                 Map.of(),
                 Map.of());
+    }
+
+    /** Whether it is a URL on the command line, which is copied as it stands. */
+    public boolean isOneOff() {
+        return place.equals(COMMAND_LINE);
     }
 
     /** An entry of {@code warehouses}. */

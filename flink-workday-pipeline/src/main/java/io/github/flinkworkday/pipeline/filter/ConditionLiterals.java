@@ -13,9 +13,11 @@ import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.function.IntBinaryOperator;
 import java.util.regex.Matcher;
@@ -71,6 +73,25 @@ final class ConditionLiterals {
         }
     }
 
+    /** The value of a function that reads the clock. */
+    static String ofClock(Token function, ZonedDateTime now) {
+        ZonedDateTime time = now.truncatedTo(ChronoUnit.MILLIS);
+        return switch (function.value().toUpperCase(Locale.ROOT)) {
+            case "CURRENT_DATE" -> "DATE '" + time.toLocalDate() + "'";
+            case "CURRENT_TIME", "LOCALTIME" -> "TIME '%tT'".formatted(time);
+            case "LOCALTIMESTAMP" -> "TIMESTAMP '" + FLINK_TIMESTAMP.format(time) + "'";
+            case "UNIX_TIMESTAMP" -> "CAST(" + time.toEpochSecond() + " AS BIGINT)";
+            default -> instant(time);
+        };
+    }
+
+    /** Flink reads this kind of literal as UTC. */
+    private static String instant(ZonedDateTime time) {
+        return "TIMESTAMP WITH LOCAL TIME ZONE '"
+                + FLINK_TIMESTAMP.format(time.withZoneSameInstant(ZoneOffset.UTC))
+                + "'";
+    }
+
     private static Matcher parts(String value) {
         Matcher parts = DATE_AND_TIME.matcher(value);
         if (!parts.matches()) {
@@ -85,11 +106,7 @@ final class ConditionLiterals {
         if (parts.group(8) == null) {
             return "TIMESTAMP '" + FLINK_TIMESTAMP.format(time) + "'";
         }
-        // Flink reads this kind of literal as UTC.
-        return "TIMESTAMP WITH LOCAL TIME ZONE '"
-                + FLINK_TIMESTAMP.format(
-                        time.atZone(ZoneId.of(parts.group(8))).withZoneSameInstant(ZoneOffset.UTC))
-                + "'";
+        return instant(time.atZone(ZoneId.of(parts.group(8))));
     }
 
     private static LocalDateTime localTime(Matcher parts) {

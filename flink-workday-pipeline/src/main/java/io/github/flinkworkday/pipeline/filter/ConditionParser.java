@@ -12,6 +12,7 @@ import org.apache.flink.table.types.logical.TimestampType;
 
 import javax.annotation.Nullable;
 
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -39,6 +40,9 @@ public final class ConditionParser {
     private static final String PREFIXES =
             "NOT ! CASE WHEN BETWEEN SYMMETRIC ASYMMETRIC IN LIKE SIMILAR FROM BOTH LEADING TRAILING";
 
+    private static final String CLOCK_WORDS =
+            "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP";
+
     private static final String TIME_UNITS = "YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND";
 
     /** A piece of the result. A text literal keeps its token, since its type may still change. */
@@ -60,24 +64,33 @@ public final class ConditionParser {
 
     private final List<Token> tokens;
     private final RowType columns;
+    private final ZonedDateTime now;
     private final Function<String, LogicalType> typeOf;
     private int next;
     private int depth;
 
     private ConditionParser(
-            String condition, RowType columns, Function<String, LogicalType> typeOf) {
+            String condition,
+            RowType columns,
+            ZonedDateTime now,
+            Function<String, LogicalType> typeOf) {
+        this.now = now;
         this.tokens = ConditionTokens.of(condition);
         this.columns = columns;
         this.typeOf = typeOf;
     }
 
     /**
+     * @param now takes the place of Flink's clock
      * @param typeOf gives the type of an expression in Flink SQL
      * @throws ConditionTokens.Mistake with the place of what is wrong
      */
     public static String toFlinkSql(
-            String condition, RowType columns, Function<String, LogicalType> typeOf) {
-        ConditionParser parser = new ConditionParser(condition, columns, typeOf);
+            String condition,
+            RowType columns,
+            ZonedDateTime now,
+            Function<String, LogicalType> typeOf) {
+        ConditionParser parser = new ConditionParser(condition, columns, now, typeOf);
         List<Piece> pieces = parser.sequence();
         if (parser.peek().kind() != Kind.END) {
             throw parser.peek().mistake("this closes nothing.");
@@ -207,6 +220,9 @@ public final class ConditionParser {
             return Piece.value(withMembers(call(name), null));
         }
         Optional<RowType.RowField> column = column(name, columns);
+        if (column.isEmpty() && name.is(CLOCK_WORDS)) {
+            return Piece.value(ConditionLiterals.ofClock(name, now));
+        }
         return Piece.value(
                 withMembers(
                         spelled(name, column), column.map(RowType.RowField::getType).orElse(null)));
@@ -214,9 +230,10 @@ public final class ConditionParser {
 
     private String call(Token function) {
         take();
-        if (function.is("CURRENT_DATE CURRENT_TIMESTAMP") && peek().is(")")) {
-            take();
-            return function.value();
+        if (function.is(CLOCK_WORDS)
+                || (function.is("NOW CURRENT_ROW_TIMESTAMP UNIX_TIMESTAMP") && peek().is(")"))) {
+            upTo(")");
+            return ConditionLiterals.ofClock(function, now);
         }
         boolean takesUnit =
                 function.is("EXTRACT TIMESTAMPADD TIMESTAMPDIFF") && peek().kind() == Kind.WORD;

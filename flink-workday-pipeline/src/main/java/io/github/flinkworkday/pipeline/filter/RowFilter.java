@@ -24,6 +24,7 @@ import org.apache.flink.table.types.utils.DataTypeUtils;
 
 import javax.annotation.Nullable;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -37,12 +38,15 @@ import java.util.function.UnaryOperator;
 public final class RowFilter {
     private final Setting condition;
     private final ReportTable report;
+    private final Instant now;
     @Nullable private final String exemptFlag;
 
     /**
      * @param exemptFlag a column that is TRUE for rows that pass whatever the condition says
      */
-    public RowFilter(Setting condition, ReportTable report, @Nullable String exemptFlag) {
+    public RowFilter(
+            Setting condition, ReportTable report, Instant now, @Nullable String exemptFlag) {
+        this.now = now;
         this.condition = condition;
         this.report = report;
         this.exemptFlag = exemptFlag;
@@ -98,6 +102,7 @@ public final class RowFilter {
                                 ConditionParser.toFlinkSql(
                                         condition.value(),
                                         type,
+                                        now.atZone(report.rules.zone),
                                         sql -> known.computeIfAbsent(sql, typeOf)))
                         .isTrue();
         return exemptFlag == null ? matches : matches.or(Expressions.$(exemptFlag));

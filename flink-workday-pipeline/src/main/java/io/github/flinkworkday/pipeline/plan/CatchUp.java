@@ -7,10 +7,12 @@ import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.pipeline.state.Coverage;
+import io.github.flinkworkday.pipeline.state.Reject;
 
 import org.apache.flink.annotation.Internal;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -81,6 +83,22 @@ public record CatchUp(Prepared update) {
         return ranges.stream()
                 .map(range -> backfill(range, reached).withPartitions(update.plan().partitions))
                 .toList();
+    }
+
+    /**
+     * A read of everything, for rows that have left the place where they were set aside. Without a
+     * key it would also delete old rows, so that is left to a sweep.
+     */
+    public Optional<UpdatePlan> ofMissingRejects(Collection<Reject> missing, Progress reached) {
+        ReportTable report = update.columns().table();
+        if (missing.isEmpty() || !applies() || report.layout.key.isEmpty()) {
+            return Optional.empty();
+        }
+        Range range =
+                missing.stream()
+                        .flatMap(row -> row.range(report.rules.cursor).stream())
+                        .reduce(update.wholeRange(), Range::span);
+        return Optional.of(backfill(range, reached).withPartitions(update.plan().partitions));
     }
 
     private boolean applies() {

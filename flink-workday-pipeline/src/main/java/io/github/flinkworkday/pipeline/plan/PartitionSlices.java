@@ -15,7 +15,7 @@ import java.time.Instant;
  */
 @Internal
 public final class PartitionSlices implements Slices {
-    private static final int FIRST = 32;
+    static final int FIRST = 32;
 
     /** Each batch is spelled out in a commit's SQL. */
     private static final int MOST = 512;

@@ -69,8 +69,7 @@ public record Partitions(List<Axis> axes, List<Dimension> dimensions, List<List<
             }
         }
         for (Map.Entry<TableName, List<Axis>> source : bySource.entrySet()) {
-            Optional<List<List<String>>> rows =
-                    new ValueLists(table, warnings).read(source.getValue());
+            Optional<List<List<String>>> rows = new ValueLists(table).read(source.getValue());
             if (rows.isPresent()) {
                 dimensions.add(new Dimension(source.getValue(), rows.get()));
                 continue;

@@ -2,13 +2,14 @@ package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -23,6 +24,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -62,38 +64,47 @@ public final class Planner {
         return stored;
     }
 
-    public Prepared prepare(StoredState stored, Optional<ReportSchema> schema, boolean sweep) {
+    public Prepared prepare(StoredState found, Xsd xsd, boolean sweep) {
+        table.options()
+                .openQuestion()
+                .ifPresent(
+                        question -> {
+                            throw table.report().place().error(question);
+                        });
+        ReportColumns columns = ReportColumns.toLoad(table, xsd, found, settings.fullRefresh());
+        columns.refuseChangedAliases();
+        StoredState stored = columns.inTodaysTerms();
         StoredState kept = settings.fullRefresh() ? StoredState.NONE : stored;
-        ReportColumns columns = ReportColumns.toLoad(table, schema, stored, settings.fullRefresh());
         ReportTable report = columns.table();
         Safeguards safeguards = new Safeguards(table, kept);
         safeguards.requireSameDefinition(report);
         columns.requireFit();
         columns.unmetOptions().forEach(warnings);
+
         Progress progress =
                 settings.fullRefresh() ? startOfRefresh(report, stored) : stored.progress(report);
         UpdatePlan whole = plan(report, progress, sweep);
+        if (whole.kind == UpdatePlan.Kind.INCREMENT) {
+            refuseFutureMark(kept, whole, report.rules.zone);
+        }
         Optional<Partitions> partitions =
                 Partitions.of(table, report.rules, whole.began, settings.dryRun(), warnings);
         List<List<String>> chosen =
-                partitions.map(listed -> choose(listed, kept.coverage(), sweep)).orElse(List.of());
+                partitions
+                        .map(listed -> choose(report, listed, kept.coverage(), sweep))
+                        .orElse(List.of());
         UpdatePlan plan =
                 chosen.isEmpty()
                         ? whole.withUnits(new Range(1, 0), whole.before)
                         : whole.withPartitions(chosen);
 
-        table.options().agingRows().ifPresent(warnings);
-        safeguards.otherReport(report).ifPresent(warnings);
+        safeguards.otherReport().ifPresent(warnings);
         if ((plan.kind == UpdatePlan.Kind.INCREMENT || report.rules.isPartitioned())
-                && kept.table().is(Trait.WAS_EMPTIED)) {
+                && kept.startsOver()) {
             warnings.accept(
-                    "The table was emptied since its last load, so it is loaded from the start.");
-        } else if (plan.kind == UpdatePlan.Kind.INCREMENT
-                && progress.mark != null
-                && progress.mark.toInstant(report.rules.zone).isAfter(plan.began)) {
-            warnings.accept(
-                    "The mark, %s, is in the future, so rows dated before it are skipped. Set it back with %s."
-                            .formatted(progress.mark, table.logCommand("rewind", " DATE")));
+                    kept.table().is(Trait.WAS_EMPTIED)
+                            ? "The table was emptied since its last load, so it is loaded from the start."
+                            : "A field moves to the column of its former alias, so the report is read from the start.");
         }
         Prepared update =
                 new Prepared(
@@ -105,32 +116,52 @@ public final class Planner {
                         partitions.map(Partitions::all).orElse(List.of()));
         if (update.tracksSplitValues()
                 && !chosen.isEmpty()
+                && !settings.allowDeletes()
                 && !Coverage.NONE.with(chosen).loaded().containsAll(update.coverage().loaded())) {
-            warnings.accept(
-                    "A value has left split.values-from. Its rows are no longer updated, and count as gone wherever a sweep, or an update without a key, reads their dates.");
+            throw ExplainedException.needsAPerson(
+                    "A value has left split.values-from, so its rows would count as gone. Nothing was changed. Have it put back in that list, or give its rows up by running once with --allow-deletes.");
         }
         return update;
     }
 
-    private List<List<String>> choose(Partitions listed, Coverage coverage, boolean sweep) {
+    private void refuseFutureMark(StoredState stored, UpdatePlan plan, ZoneId zone) {
+        Point mark = plan.before.mark;
+        Instant now = Collections.max(List.of(clock.instant(), plan.began));
+        if (mark != null && mark.toInstant(zone).isAfter(now)) {
+            throw ExplainedException.needsAPerson(
+                    "The mark, %s, is in the future, so rows dated before it would be skipped. Nothing was changed. Set it back with %s."
+                            .formatted(
+                                    mark,
+                                    stored.mark() == null
+                                            ? "cursor.initial-offset"
+                                            : table.logCommand("rewind", " DATE")));
+        }
+    }
+
+    private List<List<String>> choose(
+            ReportTable report, Partitions listed, Coverage coverage, boolean sweep) {
         if (!table.options().isPartitioned()) {
             return listed.all();
+        } else if (!settings.period().partitions().isEmpty()) {
+            return listed.chosen(settings.period().partitions());
         }
-        return sweep || !settings.period().partitions().isEmpty()
-                ? listed.chosen(settings.period().partitions())
-                : listed.due(coverage);
+        return new PromptWitnesses(report.rules, listed.all(), coverage)
+                .addTo(sweep ? listed.all() : listed.due(coverage));
     }
 
     /** Whether a plain run is to sweep after its increment. */
     public boolean isSweepDue(StoredState before) {
         Instant last = requireNonNullElse(before.remembered().sweptAt(), Instant.EPOCH);
+        Instant now = settings.period().now(clock, table.options().zone());
+        // A sweep under a --today that has yet to come must not put off the real ones.
+        boolean lastIsAhead = last.isAfter(now) && last.isAfter(clock.instant());
         return !settings.sweep()
                 && !settings.fullRefresh()
                 && !settings.period().isBounded()
                 && before.exists()
                 && table.options()
                         .sweepInterval()
-                        .filter(interval -> !last.plus(interval).isAfter(clock.instant()))
+                        .filter(interval -> lastIsAhead || !last.plus(interval).isAfter(now))
                         .isPresent();
     }
 

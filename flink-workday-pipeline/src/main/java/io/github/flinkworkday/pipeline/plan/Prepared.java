@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
+import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
@@ -39,6 +41,19 @@ public record Prepared(
     /** Whether the table remembers which values of its split prompt have their history loaded. */
     public boolean tracksSplitValues() {
         return table.isIncremental() && table.options().get("split.values-from").isPresent();
+    }
+
+    /** The cursor values from the first load's start to the end of a regular update. */
+    public Range wholeRange() {
+        Cursor cursor = columns.table().rules.cursor;
+        return cursor == null ? Range.ALL : cursor.sweepRange(plan.before, plan.began, null);
+    }
+
+    /** Whether a read by that plan shows every row that belongs in the table. */
+    public boolean readsAll(UpdatePlan read) {
+        Range whole = wholeRange();
+        return read.partitions.size() == listed.size()
+                && read.covered(columns.table().rules).intersect(whole).equals(whole);
     }
 
     /** What it reads, as a cell of the closing table. */

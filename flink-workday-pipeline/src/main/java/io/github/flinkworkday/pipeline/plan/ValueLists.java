@@ -17,13 +17,12 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Reads the values of prompts from the tables that list them. */
-record ValueLists(PipelineTable table, Consumer<String> warnings) {
+record ValueLists(PipelineTable table) {
     /**
      * The rows of the one table that these axes draw on, in order, each with a value for every
      * axis. Empty if the table does not exist.
@@ -56,18 +55,10 @@ record ValueLists(PipelineTable table, Consumer<String> warnings) {
                     "%s lists more than %s for values-from. Narrow it, as with a row_filter."
                             .formatted(name, Wording.count(ReadRules.MOST_PARTITIONS, "value")));
         }
+        List<Integer> positions = values.stream().map(asked::indexOf).toList();
         List<List<String>> all =
-                rows.stream()
-                        .map(
-                                row ->
-                                        values.stream()
-                                                .map(
-                                                        column ->
-                                                                textOf(
-                                                                        row.get(
-                                                                                asked.indexOf(
-                                                                                        column))))
-                                                .toList())
+                ListOrder.sorted(rows).stream()
+                        .map(row -> textsAt(positions, row))
                         .distinct()
                         .toList();
         List<List<String>> whole =
@@ -76,10 +67,19 @@ record ValueLists(PipelineTable table, Consumer<String> warnings) {
             throw ExplainedException.needsAPerson(
                     "%s has no row with %s, so there is nothing to ask for. Check that table's report."
                             .formatted(name, String.join(" and ", values)));
-        } else if (whole.size() < all.size()) {
-            warnings.accept(
-                    "The rows of %s that lack %s are passed over."
+        } else if (whole.size() < all.size() && !table.options().skipsBlankValues()) {
+            throw ExplainedException.needsAPerson(
+                    "Rows of %s lack %s, so what belongs to them can't be asked for. Nothing was changed. Have the value filled in, or set on-blank-value: skip under options."
                             .formatted(name, String.join(" or ", values)));
+        }
+        if (axes.stream().allMatch(axis -> axis.orderBy == null)
+                && axes.stream().anyMatch(axis -> axis.reread < whole.size())
+                && !ListOrder.isEvident(whole)) {
+            throw table.report()
+                    .place()
+                    .error(
+                            "reread counts the last values of %s, and their spelling does not tell which those are. Name a column that orders them in partition.%s.order-by."
+                                    .formatted(name, axes.get(axes.size() - 1).column));
         }
         return Optional.of(whole);
     }
@@ -125,6 +125,10 @@ record ValueLists(PipelineTable table, Consumer<String> warnings) {
                                     .formatted(column, name));
         }
         return column;
+    }
+
+    private static List<String> textsAt(List<Integer> positions, List<Object> row) {
+        return positions.stream().map(row::get).map(ValueLists::textOf).toList();
     }
 
     /** The year 2025 is asked as 2025, whatever the scale of its column. */

@@ -6,10 +6,13 @@ import io.github.flinkworkday.connector.cursor.WindowRequest;
 import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.connector.format.IdColumns;
+import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.report.Endpoint;
 import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.Failures;
+import io.github.flinkworkday.pipeline.settings.ReportOptions;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
@@ -36,6 +39,18 @@ public final class InterruptibleInspector implements AutoCloseable {
 
     public Optional<ReportSchema> schema() {
         return await(inspector::schema);
+    }
+
+    /** Only the XSD of XML lists prompts, so another format that sends some asks for that too. */
+    public Xsd xsd(ReportOptions options) {
+        Optional<ReportSchema> schema = schema();
+        boolean asksAgain =
+                schema.isPresent()
+                        && options.sendsPrompts()
+                        && options.format() != ReportFormat.XML;
+        return new Xsd(
+                schema,
+                asksAgain ? promptTypes() : schema.map(ReportSchema::promptTypes).orElse(Map.of()));
     }
 
     public FieldTree survey(Map<String, String> prompts) {

@@ -6,11 +6,11 @@ import io.github.flinkworkday.connector.cursor.Cursor;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
+import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
@@ -30,7 +30,6 @@ import org.apache.flink.table.data.RowData;
 import javax.annotation.Nullable;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Stages updates of one report, with every column that the rows turn out to have. */
@@ -63,9 +62,9 @@ public final class ReportReader {
     }
 
     /** Asks the report for its XSD. */
-    public static Optional<ReportSchema> schemaOf(Share share) {
+    public static Xsd xsdOf(PipelineTable table, Share share) {
         try (InterruptibleInspector inspector = new InterruptibleInspector(share.endpoint())) {
-            return inspector.schema();
+            return inspector.xsd(table.options());
         }
     }
 

@@ -1,21 +1,18 @@
 package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.incremental.destination.CommitResult;
-import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.columns.ColumnNames;
 import io.github.flinkworkday.pipeline.host.Listener;
 import io.github.flinkworkday.pipeline.plan.Prepared;
-import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 import static java.util.stream.Collectors.joining;
 
-/** Tells of columns that come, go or lose their values, once for each column. */
+/** Tells of columns that come or go, once for each column. */
 final class ColumnNotices {
     private final PipelineTable table;
     private final Listener listener;
@@ -25,33 +22,6 @@ final class ColumnNotices {
     ColumnNotices(PipelineTable table, Listener listener) {
         this.table = table;
         this.listener = listener;
-    }
-
-    void beforeCommit(ReportReader.Batch batch, Merge merge) {
-        Set<String> shown = batch.status().fields.children().keySet();
-        List<String> absent =
-                batch.columns().report().layout.type.getFieldNames().stream()
-                        .filter(
-                                name ->
-                                        !shown.isEmpty()
-                                                && !shown.contains(name)
-                                                && !table.options()
-                                                        .partitionColumns()
-                                                        .contains(name))
-                        .map(batch.columns().names()::of)
-                        .filter(name -> !toldOf.contains(name))
-                        .toList();
-        // Until it has been renamed, the table does not know the merge's columns.
-        for (String column :
-                absent.isEmpty() || !merge.renames.isEmpty()
-                        ? List.<String>of()
-                        : batch.rows().filledInTable(absent, merge)) {
-            toldOf.add(column);
-            listener.warning(
-                    table.name(),
-                    "No row of this update has the column %s, so NULL replaces stored values. The field is empty now, or hidden from this user."
-                            .formatted(column));
-        }
     }
 
     void afterCommit(CommitResult result, ColumnNames names, Prepared update) {

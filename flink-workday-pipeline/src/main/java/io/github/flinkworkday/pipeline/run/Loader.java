@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.source.UpdateStatus;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
@@ -12,11 +11,13 @@ import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.commit.Commits;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.history.Rejects;
 import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.CatchUp;
-import io.github.flinkworkday.pipeline.plan.IgnoredPrompts;
 import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PromptWitnesses;
 import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.state.Coverage;
@@ -39,7 +40,8 @@ final class Loader {
     private final ColumnNotices notices;
     private final ReportReader reader;
     private final Commits commits;
-    private final IgnoredPrompts ignoredPrompts = new IgnoredPrompts();
+    private final RejectTracker rejects;
+    private final PromptWitnesses witnesses;
     private final String name;
 
     private Progress reached;
@@ -64,6 +66,10 @@ final class Loader {
         this.notices = notices;
         this.reader = new ReportReader(update.table(), update.columns(), host, share);
         this.commits = new Commits(update);
+        this.rejects = new RejectTracker(update);
+        this.witnesses =
+                new PromptWitnesses(
+                        update.columns().table().rules, update.listed(), update.coverage());
         this.name = update.table().name();
         this.reached = update.plan().before;
         this.coverage = update.coverage();
@@ -81,9 +87,11 @@ final class Loader {
         if (columns.areUnknown() && !whole.units.isEmpty()) {
             reader.survey(whole);
         }
-        if (columns.isEmpty()) {
-            host.listener()
-                    .warning(name, "No row has a column to load, so the table stays as it is.");
+        if (columns.isEmpty() && update.stored().exists()) {
+            throw ExplainedException.needsAPerson(
+                    "No row of the report has a column to load. Nothing was changed. Check what the integration user may see, and exclude_columns; to give the table up, drop it.");
+        } else if (columns.isEmpty()) {
+            host.listener().warning(name, "No row has a column to load, so there is no table yet.");
             return;
         }
         try {
@@ -101,7 +109,19 @@ final class Loader {
                 Rejects.show(update.table(), coverage.setAside(), host.listener());
             }
         }
-        ignoredPrompts.warning().ifPresent(warning -> host.listener().warning(name, warning));
+        if (tally.superseded() > 0) {
+            host.listener()
+                    .notice(
+                            name,
+                            Wording.superseded(tally.superseded(), columns.table().layout.key)
+                                    + ", and not in the table.");
+        }
+        if (!rejects.missing().isEmpty()) {
+            host.listener()
+                    .warning(
+                            name,
+                            "Rows that were set aside may have been mended and moved. They stay listed until a run with --sweep has read the whole report.");
+        }
         Rejects.summary(update.table(), coverage.setAside())
                 .ifPresent(warning -> host.listener().warning(name, warning));
     }
@@ -125,7 +145,7 @@ final class Loader {
         catchUp.ofNewValues().ifPresent(plan -> backfill(plan, "split.values-from has new values"));
         while (slices.hasNext()) {
             UpdatePlan slice = slices.next(reached);
-            slices.read(loadSlice(slice, slices.hasNext(), slices::share));
+            slices.read(loadSlice(slice, slices.hasNext() ? null : update.plan(), slices::share));
             if (slices.hasNext()) {
                 host.listener()
                         .notice(
@@ -137,6 +157,8 @@ final class Loader {
         }
         catchUp.ofRejects(coverage, reached)
                 .forEach(plan -> backfill(plan, "Rows that were set aside may be mended"));
+        catchUp.ofMissingRejects(rejects.missing(), reached)
+                .ifPresent(plan -> backfill(plan, "Rows that were set aside may have moved"));
     }
 
     private void backfill(UpdatePlan plan, String reason) {
@@ -145,11 +167,16 @@ final class Loader {
                         name,
                         "%s, so %s is read too."
                                 .formatted(reason, plan.describe(update.columns().table().rules)));
-        loadSlice(plan, false, share -> share);
+        loadSlice(plan, plan, share -> share);
     }
 
-    /** Returns how many rows it had. */
-    private long loadSlice(UpdatePlan slice, boolean moreFollow, DoubleUnaryOperator share) {
+    /**
+     * Returns how many rows it had.
+     *
+     * @param completed the plan of which this is the last slice; null if more follow
+     */
+    private long loadSlice(
+            UpdatePlan slice, @Nullable UpdatePlan completed, DoubleUnaryOperator share) {
         if (hasCommitted) {
             update.columns().committed(StoredState.of(name, writer.state()));
         }
@@ -165,8 +192,9 @@ final class Loader {
                                                 windows + status.windows,
                                                 tally.rowsRead() + status.rows))) {
             UpdateStatus status = batch.status();
-            ReadRules rules = batch.columns().report().rules;
-            Coverage after = commits.coverage(coverage, rules, slice, status.badRows);
+            witnesses.requireHeeded(status.partitions);
+            Coverage after =
+                    commits.covering(rejects.after(coverage, batch, slice, completed), slice);
             // A history is to get one version of a key that several slices hold, so later slices
             // amend the version that an earlier one began.
             boolean amends =
@@ -174,11 +202,14 @@ final class Loader {
             Merge merge = commits.merge(batch.columns(), slice, amends ? firstCommit : null);
             if (amends) {
                 firstCommit =
-                        moreFollow
+                        completed == null
                                 ? requireNonNullElseGet(firstCommit, writer::nextCommitTime)
                                 : null;
             }
-            notices.beforeCommit(batch, merge);
+            if (merge.renames.isEmpty() && !merge.isFullRefresh()) {
+                update.columns()
+                        .refuseRenameInRows(columns -> batch.rows().filledInTable(columns, merge));
+            }
             CommitResult result =
                     writer.commit(
                             batch.rows(),
@@ -186,16 +217,11 @@ final class Loader {
                             commits.bookmark(
                                     batch.columns(), slice, status.progress, after, firstCommit));
             hasCommitted = true;
-            if (rules.isPartitioned() && update.coverage().loaded().isEmpty()) {
-                status.partitions.forEach(
-                        read ->
-                                ignoredPrompts.observe(
-                                        read.values, read.rows, read.checksum, rules));
-            }
+
             reached = status.progress;
             coverage = after;
             windows += status.windows;
-            tally.committed(result, after);
+            tally.committed(result, after, batch.rows().superseded());
             notices.afterCommit(result, batch.columns().names(), update);
             return status.rows;
         }

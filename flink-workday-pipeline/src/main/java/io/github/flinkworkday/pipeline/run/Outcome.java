@@ -10,11 +10,18 @@ import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
 
 /**
- * An attempt at a table, with how many of its rows are set aside, and the failure that ended it.
+ * An attempt at a table, and the failure that ended it.
+ *
+ * @param setAside the rows that the table lacks, since they don't fit
+ * @param superseded the rows that were read, and lost to a later version of their key
  */
 @Internal
 public record Outcome(
-        PipelineTable table, Attempt attempt, int setAside, @Nullable ExplainedException failure) {
+        PipelineTable table,
+        Attempt attempt,
+        int setAside,
+        long superseded,
+        @Nullable ExplainedException failure) {
     public ExitStatus status() {
         return failure == null ? ExitStatus.DONE : failure.status();
     }

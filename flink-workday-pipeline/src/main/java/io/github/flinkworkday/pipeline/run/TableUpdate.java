@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.history.RunHistory;
@@ -20,7 +20,6 @@ import javax.annotation.Nullable;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -86,10 +85,10 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
 
     private void updateAndSweep(Share share, Supplier<TableState> state, Consumer<Prepared> load) {
         StoredState before = accept(state.get());
-        Optional<ReportSchema> schema = ReportReader.schemaOf(share);
-        update(planner.prepare(before, schema, settings.sweep()), load);
+        Xsd xsd = ReportReader.xsdOf(table, share);
+        update(planner.prepare(before, xsd, settings.sweep()), load);
         if (planner.isSweepDue(before)) {
-            update(planner.prepare(accept(state.get()), schema, true), load);
+            update(planner.prepare(accept(state.get()), xsd, true), load);
         }
     }
 

@@ -28,6 +28,7 @@ final class Tally {
     private LongSupplier requests = () -> 0;
     private RowCounts rows = RowCounts.NONE;
     private int setAside;
+    private long superseded;
     @Nullable private Object markBefore;
     @Nullable private Object markAfter;
 
@@ -52,10 +53,15 @@ final class Tally {
         requests = reader::requests;
     }
 
-    void committed(CommitResult commit, Coverage coverage) {
+    void committed(CommitResult commit, Coverage coverage, long supersededRows) {
+        superseded += supersededRows;
         setAside = coverage.setAside().size();
         rows = rows.plus(commit.rows());
         markAfter = commit.marksAfter().get(Dataflow.DEFAULT);
+    }
+
+    long superseded() {
+        return superseded;
     }
 
     long rowsRead() {
@@ -78,6 +84,6 @@ final class Tally {
                         Objects.toString(markAfter, null),
                         failure == null ? null : Failures.kindOf(failure),
                         failure == null ? null : failure.getMessage());
-        return new Outcome(table, attempt, setAside, failure);
+        return new Outcome(table, attempt, setAside, superseded, failure);
     }
 }

@@ -36,13 +36,17 @@ record CursorPrompts(String start, @Nullable String end) {
 
     private record Dated(String prompt, Expression value) {
         ZonedDateTime at(ZonedDateTime now) {
-            ZoneId zone = now.getZone();
-            Point point =
-                    value.evaluate(
-                            new ExpressionContext(
-                                    now.toInstant(), zone, Point.of(now.toLocalDate())));
-            return point == null ? now : point.toInstant(zone).atZone(zone);
+            return valueAt(value, now);
         }
+    }
+
+    /** With the mark at that day. */
+    static ZonedDateTime valueAt(Expression value, ZonedDateTime now) {
+        ZoneId zone = now.getZone();
+        Point point =
+                value.evaluate(
+                        new ExpressionContext(now.toInstant(), zone, Point.of(now.toLocalDate())));
+        return point == null ? now : point.toInstant(zone).atZone(zone);
     }
 
     /** Empty for a snapshot. */
@@ -114,17 +118,9 @@ record CursorPrompts(String start, @Nullable String end) {
     static Optional<String> rollingStart(Map<String, Setting> prompts, ZonedDateTime now) {
         List<Dated> dated = new ArrayList<>();
         prompts.forEach(
-                (prompt, setting) -> {
-                    // Also within a text, as in { date_sub(current_date(), 7) }T00:00:00.
-                    String value =
-                            BRACED.matcher(setting.value().replace("{{", ""))
-                                    .results()
-                                    .map(MatchResult::group)
-                                    .findFirst()
-                                    .orElse(setting.value());
-                    expression(prompt, new Setting(value, setting.place()))
-                            .ifPresent(expression -> dated.add(new Dated(prompt, expression)));
-                });
+                (prompt, setting) ->
+                        expressionWithin(prompt, setting)
+                                .ifPresent(expression -> dated.add(new Dated(prompt, expression))));
         return dated.stream()
                 .min(Comparator.comparing(each -> each.at(now.plusYears(1))))
                 .filter(
@@ -132,6 +128,19 @@ record CursorPrompts(String start, @Nullable String end) {
                                 formsRange(dated, now)
                                         && !start.at(now).equals(start.at(now.plusYears(1))))
                 .map(Dated::prompt);
+    }
+
+    /**
+     * Also finds one within a text, as in <code>{ date_sub(current_date(), 7) }T00:00:00</code>.
+     */
+    static Optional<Expression> expressionWithin(String prompt, Setting setting) {
+        String value =
+                BRACED.matcher(setting.value().replace("{{", ""))
+                        .results()
+                        .map(MatchResult::group)
+                        .findFirst()
+                        .orElse(setting.value());
+        return expression(prompt, new Setting(value, setting.place()));
     }
 
     /** A prompt's value as an expression, if it is a date or a time. */

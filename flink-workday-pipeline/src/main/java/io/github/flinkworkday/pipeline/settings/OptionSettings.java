@@ -48,6 +48,7 @@ final class OptionSettings {
                     "columns.naming",
                     "columns.on-new",
                     "on-bad-row",
+                    "on-blank-value",
                     "deletes.mode",
                     "freshness",
                     "track-changes",

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Turns what a pipeline file says about a report into the connector's options. */
@@ -42,6 +43,8 @@ public final class ReportOptions {
             Pattern.compile("cursor\\..*|deletes\\.sweep-.*|scan\\.window-size");
 
     private static final int DEFAULT_MOST_BAD_ROWS = 100;
+    private static final String ROLLING_SNAPSHOT =
+            "%s moves with today, so as a snapshot the table would lose each row as it ages. Under workday_report_parameters, set incremental: true to keep such rows, or incremental: false if that is meant.";
 
     private final OptionSettings typed;
     private final Map<String, String> values;
@@ -53,7 +56,8 @@ public final class ReportOptions {
     private final ColumnSettings columns;
     private final List<Axis> axes;
     private final int mostBadRows;
-    @Nullable private final String rollingStart;
+    private final boolean skipsBlankValues;
+    @Nullable private final String question;
     @Nullable private final Duration sweepInterval;
 
     ReportOptions(Report report, Surroundings surroundings, Period period) {
@@ -69,11 +73,20 @@ public final class ReportOptions {
         columns = ColumnSettings.of(report, typed);
         int most = count("bad-rows.max").orElse(DEFAULT_MOST_BAD_ROWS);
         mostBadRows = typed.choice("on-bad-row", "fail", "set-aside").equals("fail") ? 0 : most;
+        skipsBlankValues = typed.choice("on-blank-value", "fail", "skip").equals("skip");
         values = typed.forConnector();
         values.put("url", report.url());
         signsIn = SignInDefaults.addTo(values, surroundings);
         Map<String, Setting> prompts = promptsOf(report, settings);
-        prompts.forEach((prompt, setting) -> values.put(PROMPT + prompt, setting.value()));
+        Map<String, String> inUrl = endpoint().url.decodedParameters();
+        prompts.forEach(
+                (prompt, setting) -> {
+                    // To say that the URL's value is meant is no change of the table's definition.
+                    if (setting.value().contains("{")
+                            || !setting.value().equals(inUrl.get(prompt))) {
+                        values.put(PROMPT + prompt, setting.value());
+                    }
+                });
 
         axes = axesOf(report);
         boolean hasCursorColumn =
@@ -93,10 +106,15 @@ public final class ReportOptions {
         } else {
             dropCursorOptions(own);
         }
-        rollingStart =
+        Optional<String> rollingStart =
                 bounds.isEmpty() && report.table().incremental() == null
-                        ? CursorPrompts.rollingStart(prompts, now).orElse(null)
-                        : null;
+                        ? CursorPrompts.rollingStart(prompts, now)
+                        : Optional.empty();
+        question =
+                rollingStart
+                        .map(ROLLING_SNAPSHOT::formatted)
+                        .or(() -> frozenValue(report, prompts, now))
+                        .orElse(null);
         if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
             values.remove("on-duplicate-key");
         }
@@ -111,7 +129,11 @@ public final class ReportOptions {
 
     /** The paths that hash-columns names, as they were typed. */
     public List<String> hashedPaths() {
-        return get("hash-columns").stream()
+        return list("hash-columns");
+    }
+
+    public List<String> list(String key) {
+        return get(key).stream()
                 .flatMap(list -> Arrays.stream(list.split("[;,]")))
                 .map(String::strip)
                 .filter(path -> !path.isEmpty())
@@ -131,6 +153,15 @@ public final class ReportOptions {
 
     public Endpoint endpoint() {
         return EndpointOptions.parse(values);
+    }
+
+    public boolean sendsPrompts() {
+        return !endpoint().ownPrompts.isEmpty()
+                || !Set.of("format").containsAll(endpoint().url.decodedParameters().keySet());
+    }
+
+    public ZoneId zone() {
+        return typed.zone();
     }
 
     public Optional<String> get(String key) {
@@ -172,17 +203,9 @@ public final class ReportOptions {
         return mostBadRows;
     }
 
-    /**
-     * Says of each date that stands still in the URL or a parameter that the table can't get past
-     * it.
-     */
-    public List<String> frozenDates() {
-        return EndpointOptions.frozenDates(values).entrySet().stream()
-                .map(
-                        frozen ->
-                                "%s is always asked as %s. If it ends a range or is an as-of date, the table never gets past that day: make it { current_date() } under workday_report_parameters, or a partition."
-                                        .formatted(frozen.getKey(), frozen.getValue()))
-                .toList();
+    /** Whether a row of a list for prompts may lack its value. */
+    public boolean skipsBlankValues() {
+        return skipsBlankValues;
     }
 
     /** How old the last success may be before the table is stale. */
@@ -209,12 +232,9 @@ public final class ReportOptions {
         }
     }
 
-    /** Says so if the file may not mean a snapshot, which would delete each row as it ages. */
-    public Optional<String> agingRows() {
-        return Optional.ofNullable(rollingStart)
-                .map(
-                        "%s moves with today, but this report is read as a snapshot, so rows that fall out of its range are deleted. Under workday_report_parameters, set incremental: true to keep them, or incremental: false if that is meant."
-                                ::formatted);
+    /** What the file leaves open, although one of the answers would give a wrong table. */
+    public Optional<String> openQuestion() {
+        return Optional.ofNullable(question);
     }
 
     public Optional<Duration> sweepInterval() {
@@ -244,6 +264,19 @@ public final class ReportOptions {
                 });
         prompts.putAll(report.parameters());
         return prompts;
+    }
+
+    private Optional<String> frozenValue(
+            Report report, Map<String, Setting> prompts, ZonedDateTime now) {
+        Map<String, String> pasted = endpoint().url.decodedParameters();
+        pasted.keySet().removeAll(prompts.keySet());
+        pasted.keySet().removeAll(endpoint().ownPrompts);
+        Map<String, Setting> others = new LinkedHashMap<>(prompts);
+        others.remove(values.get(START_PROMPT));
+        others.remove(values.get(END_PROMPT));
+        return report.isOneOff()
+                ? Optional.empty()
+                : new PastedValues(pasted, others, now).question();
     }
 
     private static void requireKeyOrCursorColumn(Report report, boolean hasCursorColumn) {

@@ -50,10 +50,10 @@ public record Coverage(Set<Long> loaded, List<Reject> rejects) {
     }
 
     /**
-     * Replaces the rejects that a read has looked at again by those that it found. A row that is
+     * Replaces the rejects that a read has accounted for by those that it found. A row that is
      * still bad keeps the time when it was first seen.
      */
-    public Coverage having(Predicate<Reject> wouldHaveShown, List<Reject> found) {
+    public Coverage having(Predicate<Reject> isAccountedFor, List<Reject> found) {
         Map<Object, Instant> since =
                 rejects.stream()
                         .collect(
@@ -62,7 +62,7 @@ public record Coverage(Set<Long> loaded, List<Reject> rejects) {
         return new Coverage(
                 loaded,
                 Stream.concat(
-                                rejects.stream().filter(wouldHaveShown.negate()),
+                                rejects.stream().filter(isAccountedFor.negate()),
                                 found.stream()
                                         .map(
                                                 row ->

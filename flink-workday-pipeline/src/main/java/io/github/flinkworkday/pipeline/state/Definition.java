@@ -7,10 +7,15 @@ import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import org.apache.flink.annotation.Internal;
 
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static java.util.stream.Collectors.joining;
@@ -40,17 +45,16 @@ public record Definition(Map<Part, String> parts) {
     }
 
     static final String NONE = "none";
+    private static final Pattern HASHED = Pattern.compile("(?s)\\[(.*)] with secret (.*)");
 
     public static Definition of(PipelineTable table, ReportTable report) {
         Setting filter = table.report().table().rowFilter();
         String hashing =
                 report.hashSecret == null
                         ? NONE
-                        : new TreeSet<>(table.options().hashedPaths())
-                                        .toString()
-                                        .toLowerCase(Locale.ROOT)
-                                + " with secret "
-                                + KeyedHash.fingerprint(report.hashSecret.resolve());
+                        : hashing(
+                                table.options().hashedPaths(),
+                                KeyedHash.fingerprint(report.hashSecret.resolve()));
         String partitioning =
                 !report.rules.isPartitioned()
                         ? NONE
@@ -69,6 +73,49 @@ public record Definition(Map<Part, String> parts) {
                         filter == null ? NONE : filter.value(),
                         Part.HASHING,
                         hashing));
+    }
+
+    /**
+     * This stored definition in the terms of today's report, so that a change in Workday is not
+     * taken for a change of the file.
+     *
+     * @param newAliases from a field's former name to its present one
+     * @param gone the stored fields that the report no longer has, and the file no longer hashes
+     */
+    Definition following(Map<String, String> newAliases, Set<String> gone) {
+        Map<Part, String> followed = new HashMap<>(parts);
+        newAliases.forEach(
+                (former, present) ->
+                        followed.computeIfPresent(
+                                Part.KEY, (part, key) -> withAlias(key, former, present)));
+        Matcher hashed = HASHED.matcher(parts.getOrDefault(Part.HASHING, NONE));
+        if (hashed.matches()) {
+            Map<String, String> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            aliases.putAll(newAliases);
+            List<String> paths =
+                    Stream.of(hashed.group(1).split(", "))
+                            .map(path -> aliases.getOrDefault(path, path))
+                            .filter(path -> gone.stream().noneMatch(path::equalsIgnoreCase))
+                            .toList();
+            followed.put(Part.HASHING, paths.isEmpty() ? NONE : hashing(paths, hashed.group(2)));
+        }
+        return new Definition(followed);
+    }
+
+    private static String withAlias(String key, String former, String present) {
+        return key.replaceAll(
+                "(?<=\\(|, )" + Pattern.quote(former) + "(?= [A-Z])",
+                Matcher.quoteReplacement(present));
+    }
+
+    private static String hashing(List<String> paths, String fingerprint) {
+        return paths.stream()
+                        .map(path -> path.toLowerCase(Locale.ROOT))
+                        .sorted()
+                        .distinct()
+                        .toList()
+                + " with secret "
+                + fingerprint;
     }
 
     /** Says how the first of these parts that is known here differs in today's definition. */

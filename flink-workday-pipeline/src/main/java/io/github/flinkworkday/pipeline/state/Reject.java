@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -45,6 +46,7 @@ public record Reject(
         @Nullable Point last) {
     private static final int LONGEST_VALUE = 200;
     private static final int FIXED_PARTS = 7;
+    private static final Pattern KEY_VALUE = Pattern.compile("='(.*?)'(?=, [^']+='|$)");
 
     /** The row of a read of this slice. */
     public static Reject of(BadRow row, UpdatePlan slice, ReadRules rules) {
@@ -73,8 +75,13 @@ public record Reject(
     }
 
     /** Equal for two sightings of one row with one fault. */
-    Object identity() {
+    public Object identity() {
         return Arrays.asList(key, column, value, partition);
+    }
+
+    /** As text. A very long one is cut, and then matches no row. */
+    public List<String> keyValues() {
+        return KEY_VALUE.matcher(key).results().map(value -> value.group(1)).toList();
     }
 
     Reject since(Instant earlier) {

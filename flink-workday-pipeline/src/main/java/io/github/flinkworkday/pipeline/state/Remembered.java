@@ -44,10 +44,7 @@ public record Remembered(
     private static final String VERSION = "workday.version";
     private static final String FIRST_VERSION = "1";
 
-    /**
-     * Adds partitions, names of columns and rejects. A table with none of them stays readable as
-     * version 1.
-     */
+    /** Adds partitions, names of columns and rejects. */
     private static final String CURRENT_VERSION = "2";
 
     private static final String FIELD = "workday.field.";
@@ -100,16 +97,28 @@ public record Remembered(
                 Coverage.from(properties));
     }
 
+    Remembered with(Definition other) {
+        return new Remembered(
+                other,
+                catalog,
+                firstStart,
+                promptsProved,
+                unlistedColumns,
+                sweptAt,
+                unfinishedSince,
+                fields,
+                coverage);
+    }
+
     public Map<String, String> toProperties() {
         Map<String, String> properties = coverage.toProperties();
         fields.forEach((column, field) -> properties.put(FIELD + column, field));
-        String version = properties.isEmpty() ? FIRST_VERSION : CURRENT_VERSION;
+
         BiConsumer<String, Object> store =
                 (name, value) ->
                         properties.compute(name, (same, none) -> Objects.toString(value, null));
         definition.parts().forEach((part, text) -> store.accept(part.property, text));
-        properties.remove(Definition.Part.PARTITIONS.property, Definition.NONE);
-        store.accept(VERSION, version);
+        store.accept(VERSION, CURRENT_VERSION);
         store.accept(CATALOG, catalog);
         store.accept(FIRST_START, firstStart);
         store.accept(PROMPTS_PROVED, promptsProved);

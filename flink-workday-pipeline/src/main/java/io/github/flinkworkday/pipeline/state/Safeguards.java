@@ -9,10 +9,14 @@ import io.github.flinkworkday.pipeline.state.Definition.Part;
 import org.apache.flink.annotation.Internal;
 
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Refuses to load a table that is someone else's, or that today's file would leave wrong. */
 @Internal
 public record Safeguards(PipelineTable table, StoredState stored) {
+    private static final Pattern TENANT =
+            Pattern.compile("([^/]*)(?:.*?/(?:custom|system)report2(/[^/]+))?.*", Pattern.DOTALL);
+
     /** What not even a full refresh may do. */
     public void requireOwnTable() {
         String before = stored.remembered().catalog();
@@ -28,6 +32,15 @@ public record Safeguards(PipelineTable table, StoredState stored) {
             throw ExplainedException.needsAPerson(
                     "The table belongs to the catalog %s, and this report to %s. Nothing was changed. Give each catalog a warehouse of its own under warehouses, or choose the right --target. If the catalog was only renamed, run %s first."
                             .formatted(before, now, table.logCommand("reset", "")));
+        } else if (!stored.table().is(Trait.WAS_RESET)
+                && stored.table().is(Trait.HAS_ROWS)
+                && !tenantOf(loadedFrom()).equalsIgnoreCase(tenantOf(source()))) {
+            throw ExplainedException.needsAPerson(
+                    "The table was loaded from the tenant %s, and source_url names %s. Nothing was changed. Choose the right --target or another destination_table. If the tenant has moved, run %s first."
+                            .formatted(
+                                    tenantOf(loadedFrom()),
+                                    tenantOf(source()),
+                                    table.logCommand("reset", "")));
         } else if (stored.table().is(Trait.KEEPS_HISTORY) && !table.report().table().history()) {
             // Workday cannot give old versions again.
             throw ExplainedException.needsAPerson(
@@ -76,16 +89,27 @@ public record Safeguards(PipelineTable table, StoredState stored) {
         return stored.remembered().definition().changeTo(Definition.of(table, report), compared);
     }
 
-    /**
-     * Says so if a snapshot is about to replace the rows of another report, or of another tenant.
-     */
-    public Optional<String> otherReport(ReportTable report) {
-        String before = stored.remembered().definition().parts().get(Part.REPORT);
-        String now = report.endpoint.url.host() + report.endpoint.url.path();
-        return table.isIncremental() || before == null || before.startsWith(now + " {")
+    /** Says so if a snapshot is about to replace the rows of another report. */
+    public Optional<String> otherReport() {
+        return table.isIncremental() || loadedFrom().equals(source())
                 ? Optional.empty()
                 : Optional.of(
                         "The table was loaded from %s, and %s replaces its rows."
-                                .formatted(before.replaceFirst("(?s) \\{.*", ""), now));
+                                .formatted(loadedFrom(), source()));
+    }
+
+    /** The report's host and path. */
+    private String source() {
+        return table.options().endpoint().url.host() + table.options().endpoint().url.path();
+    }
+
+    private String loadedFrom() {
+        String identity = stored.remembered().definition().parts().get(Part.REPORT);
+        return identity == null ? source() : identity.replaceFirst("(?s) \\{.*", "");
+    }
+
+    /** A sandbox may have production's name on another host. */
+    private static String tenantOf(String source) {
+        return TENANT.matcher(source).replaceFirst("$1$2");
     }
 }

@@ -17,15 +17,32 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Map;
+import java.util.Set;
 
-/** What earlier runs left for one table, in the connector's terms. */
+/**
+ * What earlier runs left for one table, in the connector's terms.
+ *
+ * @param startsOver whether the mark and the loaded partitions no longer speak for the rows
+ */
 @Internal
-public record StoredState(TableState table, Remembered remembered) {
-    public static final StoredState NONE =
-            new StoredState(TableState.NONE, Remembered.from("", Map.of()));
+public record StoredState(TableState table, Remembered remembered, boolean startsOver) {
+    public static final StoredState NONE = of("", TableState.NONE);
 
     public static StoredState of(String name, TableState table) {
-        return new StoredState(table, Remembered.from(name, table.properties()));
+        return new StoredState(
+                table, Remembered.from(name, table.properties()), table.is(Trait.WAS_EMPTIED));
+    }
+
+    public StoredState startingOver() {
+        return new StoredState(table, remembered, true);
+    }
+
+    /** See {@link Definition#following}. */
+    public StoredState following(Map<String, String> newAliases, Set<String> gone) {
+        return new StoredState(
+                table,
+                remembered.with(remembered.definition().following(newAliases, gone)),
+                startsOver);
     }
 
     public boolean exists() {
@@ -41,17 +58,14 @@ public record StoredState(TableState table, Remembered remembered) {
         return Remembered.isIn(table.properties());
     }
 
-    /** The mark of a table that someone has emptied speaks for no row. */
     @Nullable
     public Object mark() {
-        return table.is(Trait.WAS_EMPTIED) ? null : table.mark();
+        return startsOver ? null : table.mark();
     }
 
     /** A reset starts over with partitions, as it does with a mark. */
     public Coverage coverage() {
-        return table.is(Trait.WAS_EMPTIED) || table.is(Trait.WAS_RESET)
-                ? Coverage.NONE
-                : remembered.coverage();
+        return startsOver || table.is(Trait.WAS_RESET) ? Coverage.NONE : remembered.coverage();
     }
 
     public Progress progress(ReportTable report) {

@@ -98,39 +98,52 @@ public final class Verification {
             throw ExplainedException.needsAPerson(
                     "There is no such table in " + table.destination() + ". Load it with run.");
         }
-        Safeguards safeguards = new Safeguards(table, stored);
-        safeguards.requireOwnTable();
+        new Safeguards(table, stored).requireOwnTable();
         ReportColumns columns =
-                ReportColumns.toCompare(table, ReportReader.schemaOf(share), stored);
+                ReportColumns.toCompare(table, ReportReader.xsdOf(table, share), stored);
+        columns.refuseChangedAliases();
         ReportTable report = columns.table();
-        safeguards.requireSameDefinition(report);
+        new Safeguards(table, columns.inTodaysTerms()).requireSameDefinition(report);
         columns.requireFit();
         UpdatePlan plan = plan(table, report, stored.progress(report));
         Map<String, Long> counts = new LinkedHashMap<>();
         Consumer<Mismatch> counting =
                 receiver.andThen(mismatch -> counts.merge(mismatch.kind(), 1L, Long::sum));
         ReportReader reader = new ReportReader(table, columns, host, share);
-        long rows = 0;
+        Compared total = new Compared(0, 0);
         try (OpenTable open = table.destination().read(table.tableName())) {
             if (report.rules.isPartitioned()) {
                 for (Slices slices = new PartitionSlices(plan, host.clock());
                         slices.hasNext();
-                        slices.read(rows)) {
-                    rows += compare(reader, open, slices.next(plan.before), counting);
+                        slices.read(total.rows())) {
+                    total = total.plus(compare(reader, open, slices.next(plan.before), counting));
                 }
             } else {
-                rows = compare(reader, open, plan, counting);
+                total = compare(reader, open, plan, counting);
             }
         }
-        String compared = Wording.count(rows, "row") + " read, for " + plan.describe(report.rules);
+        String compared =
+                Wording.count(total.rows(), "row")
+                        + " read, for "
+                        + plan.describe(report.rules)
+                        + (total.superseded() == 0
+                                ? ""
+                                : ", of which "
+                                        + Wording.superseded(
+                                                total.superseded(), report.layout.key));
         return new Verdict(
                 counts.isEmpty() ? ExitStatus.DONE : ExitStatus.DIFFERENCES,
                 Optional.of(
                         table.name() + sentence(table, counts, compared, columns.keptAsTheyAre())));
     }
 
-    /** Returns how many rows were read. */
-    private long compare(
+    private record Compared(long rows, long superseded) {
+        Compared plus(Compared other) {
+            return new Compared(rows + other.rows, superseded + other.superseded);
+        }
+    }
+
+    private Compared compare(
             ReportReader reader, OpenTable open, UpdatePlan plan, Consumer<Mismatch> found) {
         try (ReportReader.Batch batch = reader.read(plan, open)) {
             PipelineTable table = batch.columns().table();
@@ -168,7 +181,7 @@ public final class Verification {
                                                             .map(String::valueOf)
                                                             .toList(),
                                                     List.of(row.column))));
-            return rows;
+            return new Compared(rows, batch.rows().superseded());
         }
     }
 

@@ -43,6 +43,12 @@ final class ClosingTable {
         if (setsAside) {
             columns.add("set_aside");
         }
+        boolean countsSuperseded =
+                format == OutputFormat.JSON
+                        || outcomes.stream().anyMatch(outcome -> outcome.superseded() > 0);
+        if (countsSuperseded) {
+            columns.add("superseded");
+        }
         try (ResultWriter table = format.open(console, columns)) {
             for (Outcome outcome : outcomes) {
                 Attempt made = outcome.attempt();
@@ -67,6 +73,9 @@ final class ClosingTable {
                                         .subList(0, shown));
                 if (setsAside) {
                     values.add(outcome.setAside());
+                }
+                if (countsSuperseded) {
+                    values.add(outcome.superseded());
                 }
                 table.write(values);
             }

@@ -124,4 +124,17 @@ class DeletesITCase extends PipelineTestBase {
         assertThat(command("run", "--warehouse", "iceberg:lake").expect(1).err())
                 .contains("track-changes is for warehouses");
     }
+
+    @Test
+    void aSweepIsDueByTheDayThatIsGiven() {
+        put("A 03-02 1", "B 03-09 1");
+        incremental("deletes.sweep-range: all", "deletes.sweep-interval: 7 d");
+        run();
+        journal.delete("A");
+
+        assertThat(run("--today", "2026-03-16").out()).doesNotContain("sweep");
+        run("--today", "2026-03-18");
+
+        assertThat(rows()).containsExactly("B 03-09 1");
+    }
 }

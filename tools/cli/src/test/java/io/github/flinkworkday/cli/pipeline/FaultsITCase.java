@@ -132,4 +132,11 @@ class FaultsITCase extends PipelineTestBase {
         assertThat(mark()).isEqualTo("03-02");
         assertThat(scratchTables()).isEmpty();
     }
+
+    @Test
+    void aFailedReportShowsItsRequests() {
+        snapshot("http.max-retries: 2");
+        tenant.faults().when(request -> !request.isSchema(), Fault.status(503));
+        assertThat(summary(command("run").expect(75), "result", "requests")).isEqualTo("failed 3");
+    }
 }

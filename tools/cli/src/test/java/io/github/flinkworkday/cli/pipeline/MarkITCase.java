@@ -1,5 +1,6 @@
 package io.github.flinkworkday.cli.pipeline;
 
+import io.github.flinkworkday.cli.Cli;
 import io.github.flinkworkday.simulator.Quirk;
 
 import org.junit.jupiter.api.Test;
@@ -76,5 +77,35 @@ class MarkITCase extends PipelineTestBase {
     private void assertAsksFromTheLookbackAndKeepsTheMark() {
         assertThat(summary(run(), "range", "mark_after"))
                 .isEqualTo("2026-03-06 to 2026-03-10 2026-03-09");
+    }
+
+    @Test
+    void aMarkInTheFutureStopsTheRunUntilItIsSetBack() {
+        incremental();
+        put("A 03-02 1");
+        run();
+        cli.ok("rewind", "fin.journal", "2026-04-01");
+        put("B 03-09 1");
+
+        assertThat(command("run").expect(1).err())
+                .contains("is in the future", "rewind fin.journal DATE");
+
+        cli.ok("rewind", "fin.journal", "2026-03-02");
+        run();
+        assertThat(rows()).containsExactly("A 03-02 1", "B 03-09 1");
+    }
+
+    @Test
+    void runAndVerifyCountTheRowsThatALaterVersionSupersedes() {
+        put("A 03-02 1", "B 03-03 2", "C 03-09 3");
+        journal.update("A", "Memo", "x").update("B", "Memo", "x").update("C", "Memo", "x");
+        incremental("primary_keys: [Memo]");
+
+        Cli.Result loaded = run();
+
+        assertThat(summary(loaded, "inserted", "superseded")).isEqualTo("1 2");
+        assertThat(loaded.err())
+                .contains("2 rows are superseded by a later version of the same Memo");
+        assertThat(command("verify").expect(0).err()).contains("of which 2 rows are superseded");
     }
 }

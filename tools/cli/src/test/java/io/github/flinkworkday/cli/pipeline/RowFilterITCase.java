@@ -1,11 +1,14 @@
 package io.github.flinkworkday.cli.pipeline;
 
 import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 import java.util.Map;
@@ -91,5 +94,27 @@ class RowFilterITCase extends PipelineTestBase {
                 .contains("row_filter can't be evaluated for a row", "TRY_CAST");
         snapshot("row_filter: TRY_CAST(Year AS INT) IS NULL");
         run();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "current_date()",
+                "CURRENT_DATE",
+                "CAST(now() AS DATE)",
+                "CAST(localtimestamp AS DATE)",
+                "CAST(current_timestamp() AS DATE)"
+            })
+    void todayIsThatOfTheRun(String today) {
+        Report days = tenant.addReport(journalNamed("Days"));
+        days.put(
+                ReportRow.of("Line_ID", "then", "Posted", day("03-02")),
+                ReportRow.of("Line_ID", "now", "Posted", day("03-10")));
+        pipeline(report(days.url(), "days", "row_filter: Posted = " + today));
+
+        run("--today", "2026-03-02");
+        assertThat(query("SELECT \"Line_ID\" FROM fin.days")).containsExactly("then");
+        run();
+        assertThat(query("SELECT \"Line_ID\" FROM fin.days")).containsExactly("now");
     }
 }

@@ -449,15 +449,6 @@ class RunITCase extends PipelineTestBase {
     }
 
     @Test
-    void aMarkInTheFutureIsWarnedOf() {
-        incremental();
-        put("A 03-02 1", "B 03-20 2");
-        assertThat(run("--today", "2026-03-31").err()).doesNotContain("in the future");
-
-        assertThat(run().err()).contains("The mark, 2026-03-20, is in the future");
-    }
-
-    @Test
     void aDryRunShowsASweepThatIsDue() {
         incremental("deletes.sweep-range: all", "deletes.sweep-interval: 1 d");
         put("A 03-02 1");

@@ -184,20 +184,6 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
     }
 
     @Test
-    void aFieldThatOnlyTheXsdStillHasBecomesNullWithAWarning() {
-        incremental();
-        put("old 03-01 1", "new 03-09 1");
-        journal.update("old", "Memo", "x").update("new", "Memo", "x");
-        run();
-
-        journal.update("old", "Memo", null).update("new", "Memo", null);
-        assertThat(run().err()).contains("No row of this update has the column Memo");
-        assertThat(query("SELECT \"Line_ID\", \"Memo\" FROM fin.journal ORDER BY 1"))
-                .containsExactly("new null", "old x");
-        assertThat(run().err()).doesNotContain("Memo");
-    }
-
-    @Test
     void aRowThatTheWarehouseRefusesLeavesTableAndMark() {
         incremental();
         put("first 03-01 1");

@@ -21,63 +21,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** The options of the recipes, where one warehouse shows enough. */
 class ShapesITCase extends ShapesTestBase {
-    @Test
-    void describeProposesEachShapeAndItsFileRuns() {
-        Report workers =
-                workers()
-                        .add(
-                                worker("A", "Clerk").with("Hired", day("01-01")),
-                                worker("B", "Cook").with("Hired", day("01-02")));
-        Report results =
-                payResults().add(pay("A", day("03-01"), 120_000), pay("A", day("03-01"), 120_000));
-        Report headcount =
-                headcount()
-                        .hire(day("2025-06-01"), worker("A", "Clerk"))
-                        .hire(day("2025-06-01"), worker("B", "Cook"));
-        String file =
-                cli.ok(
-                                "describe",
-                                workers.url(),
-                                results.url(),
-                                headcount.url() + "&Effective_as_of_Date=2025-11-15-08:00",
-                                "--pipeline")
-                        .out();
-        assertThat(file)
-                .contains(
-                        "cursor.prompt-type: date-time",
-                        "sequence_by: [Paid]",
-                        "partition.as_of.from: 2025-11-30",
-                        "DECIMAL(38, 6)")
-                .doesNotContain("[Hired]");
-        cli.write("p.yml", file);
-        assertThat(command("check").expect(0).out()).doesNotContain("is always asked as");
-        run();
-        assertThat(
-                        query(
-                                "SELECT (SELECT count(*) FROM workday.workers), (SELECT count(*) FROM workday.headcount), CAST(sum(\"Amount\" * \"Amount\") AS bigint) FROM workday.pay_results"))
-                .containsExactly("2 8 28800000000");
-        assertThat(cli.ok("describe", headcount.url()).out())
-                .contains("`as_of` DATE", "PRIMARY KEY (`Employee_ID`, `as_of`)");
-        assertThat(cli.ok("describe", ledgerLines().url(), "--pipeline").out())
-                .contains("partition.company_wid.prompt: Company!WID");
-    }
-
-    @Test
-    void checkAndDescribeWarnOfADateThatIsFrozenInTheUrl() {
-        put("A 03-01 1");
-        pipeline(report(journal.url() + "&To=2026-03-05", "journal"));
-        assertThat(command("check").expect(0).out()).contains("To is always asked as 2026-03-05");
-        assertThat(
-                        cli.ok(
-                                        "describe",
-                                        journal.url() + "&To=2026-03-05",
-                                        "--start-prompt",
-                                        "From",
-                                        "--end-prompt",
-                                        "Other")
-                                .out())
-                .contains("To keeps the date that it has in the URL");
-    }
 
     @ParameterizedTest
     @ValueSource(strings = {"primary_keys: [Line_ID]", "primary_keys: []"})

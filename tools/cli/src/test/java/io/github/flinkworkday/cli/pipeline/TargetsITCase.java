@@ -118,4 +118,22 @@ class TargetsITCase extends PipelineTestBase {
         assertThat(command("run").expect(2).err())
                 .contains("line 2: A warehouse is a DuckDB file or");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"scd_type: SCD_TYPE_2", "scd_type: SCD_TYPE_1"})
+    void aSandboxDoesNotReachProductionsTableUntilAResetAcceptsIt(String kind) {
+        put("A 03-02 1");
+        snapshot("primary_keys: Line_ID", kind);
+        run();
+        put("A 03-02 2");
+        editFile("127.0.0.1", "localhost");
+
+        assertThat(command("run").expect(1).err())
+                .contains("from the tenant 127.0.0.1/acme", "localhost/acme", "reset fin.journal");
+        command("run", "--full-refresh").expect(1);
+        assertThat(rows()).containsExactly("A 03-02 1");
+
+        cli.ok("reset", "fin.journal");
+        assertThat(summary(run(), "updated")).isEqualTo("1");
+    }
 }

@@ -1,0 +1,79 @@
+package io.github.flinkworkday.pipeline.plan;
+
+import io.github.flinkworkday.connector.cursor.Axis;
+import io.github.flinkworkday.connector.cursor.IgnoredPrompts;
+import io.github.flinkworkday.connector.cursor.PartitionResult;
+import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.pipeline.state.Coverage;
+
+import org.apache.flink.annotation.Internal;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Proves that a report heeds the prompt of each partition column, before a table has a second value
+ * of it. Later updates owe no proof, since two months may well have the same rows.
+ */
+@Internal
+public final class PromptWitnesses {
+    private final List<List<String>> listed;
+    private final IgnoredPrompts evidence;
+
+    /** With its position among the values of a partition. */
+    private final Map<Axis, Integer> unproved = new LinkedHashMap<>();
+
+    public PromptWitnesses(ReadRules rules, List<List<String>> listed, Coverage coverage) {
+        this.listed = listed;
+        this.evidence = new IgnoredPrompts(rules);
+        List<List<String>> loaded = listed.stream().filter(coverage::has).toList();
+        for (int position = 0; rules.isPartitioned() && position < rules.axes.size(); position++) {
+            if (!rules.axes.get(position).mayRepeat && distinctValues(loaded, position) < 2) {
+                unproved.put(rules.axes.get(position), position);
+            }
+        }
+    }
+
+    /** The partitions to read, such that the first commit has two to compare for each column. */
+    List<List<String>> addTo(List<List<String>> due) {
+        List<List<String>> chosen = new ArrayList<>(due);
+        int room = PartitionSlices.FIRST - unproved.size();
+        for (int position : due.isEmpty() ? List.<Integer>of() : unproved.values()) {
+            List<String> witness = lastBeside(due.get(0), position).orElse(due.get(0));
+            if (!chosen.subList(0, Math.min(room, chosen.size())).contains(witness)) {
+                chosen.remove(witness);
+                chosen.add(Math.min(room, chosen.size()), witness);
+            }
+        }
+        return chosen;
+    }
+
+    public void requireHeeded(List<PartitionResult> read) {
+        read.forEach(evidence::observe);
+        evidence.requireHeeded(unproved::containsKey);
+    }
+
+    /** The last partition that differs from this one at that position alone. */
+    private Optional<List<String>> lastBeside(List<String> partition, int position) {
+        return listed.stream()
+                .filter(
+                        other ->
+                                !other.equals(partition)
+                                        && without(other, position)
+                                                .equals(without(partition, position)))
+                .reduce((earlier, later) -> later);
+    }
+
+    private static List<String> without(List<String> partition, int position) {
+        List<String> others = new ArrayList<>(partition);
+        others.remove(position);
+        return others;
+    }
+
+    private static long distinctValues(List<List<String>> partitions, int position) {
+        return partitions.stream().map(partition -> partition.get(position)).distinct().count();
+    }
+}

@@ -1,0 +1,113 @@
+package io.github.flinkworkday.pipeline.run;
+
+import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.error.Remedies;
+import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.state.Coverage;
+import io.github.flinkworkday.pipeline.state.Reject;
+
+import javax.annotation.Nullable;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Follows the rows that are set aside through the reads of one update. Such a row may have been
+ * mended and given another date, so it stays listed until its key arrives, or a read of the whole
+ * report lacks it.
+ */
+final class RejectTracker {
+    private final Prepared update;
+
+    /** Those that were no longer where they had been seen, and have not turned up elsewhere. */
+    private final Set<Reject> missing = new HashSet<>();
+
+    /** The keys of listed rows that a read has shown, mended or not. */
+    private final Set<String> keysSeen = new HashSet<>();
+
+    RejectTracker(Prepared update) {
+        this.update = update;
+    }
+
+    Set<Reject> missing() {
+        return missing;
+    }
+
+    /**
+     * The list as it is once this batch is committed.
+     *
+     * @param completed the plan that this batch completes, if it is a last one
+     */
+    Coverage after(
+            Coverage before,
+            ReportReader.Batch batch,
+            UpdatePlan slice,
+            @Nullable UpdatePlan completed) {
+        ReadRules rules = batch.columns().report().rules;
+        List<BadRow> badRows = batch.status().badRows;
+        List<Reject> found = badRows.stream().map(row -> Reject.of(row, slice, rules)).toList();
+        found.stream().map(Reject::key).filter(key -> !key.isEmpty()).forEach(keysSeen::add);
+        missing.addAll(lookedFor(before.rejects(), slice, rules));
+
+        boolean sawAll = !missing.isEmpty() && completed != null && update.readsAll(completed);
+        if (!sawAll) {
+            noteMended(before.rejects(), batch);
+        }
+        Set<Object> stillBad = found.stream().map(Reject::identity).collect(Collectors.toSet());
+        Set<Reject> accountedFor =
+                missing.stream()
+                        .filter(
+                                row ->
+                                        sawAll
+                                                || keysSeen.contains(row.key())
+                                                || stillBad.contains(row.identity()))
+                        .collect(Collectors.toSet());
+        missing.removeAll(accountedFor);
+
+        Coverage after = before.having(accountedFor::contains, found);
+        int most = update.table().options().mostBadRows();
+        if (!badRows.isEmpty() && after.setAside().size() > most) {
+            throw ExplainedException.needsAPerson(
+                    "More than %s would be set aside; %s. %s"
+                            .formatted(
+                                    Wording.count(most, "row"),
+                                    badRows.get(badRows.size() - 1),
+                                    Remedies.MEND_BAD_ROWS));
+        }
+        return after;
+    }
+
+    /** The rows that this slice would show if they were as they had been. */
+    private List<Reject> lookedFor(List<Reject> rejects, UpdatePlan slice, ReadRules rules) {
+        Set<List<String>> unread = new HashSet<>(rejects.isEmpty() ? List.of() : update.listed());
+        slice.partitions.forEach(unread::remove);
+        Range read = slice.covered(rules);
+        Predicate<Range> wasRead = range -> read.intersect(range).equals(range);
+        return rejects.stream()
+                .filter(row -> !unread.contains(row.partition()))
+                .filter(row -> row.range(rules.cursor).stream().allMatch(wasRead))
+                .toList();
+    }
+
+    private void noteMended(List<Reject> rejects, ReportReader.Batch batch) {
+        Merge merge = batch.columns().merge().build();
+        for (Reject row : rejects) {
+            if (!merge.key.isEmpty()
+                    && row.keyValues().size() == merge.key.size()
+                    && !keysSeen.contains(row.key())
+                    && batch.rows().hasKey(merge, row.keyValues())) {
+                keysSeen.add(row.key());
+            }
+        }
+    }
+}
