@@ -41,7 +41,7 @@ public record Attempt(
         RowCounts rows,
         @Nullable String markBefore,
         @Nullable String markAfter,
-        @Nullable String errorKind,
+        @Nullable Fault fault,
         @Nullable String error) {
     static final int FORMAT_VERSION = 1;
     static final String RUN_ID = "run_id";
@@ -109,19 +109,12 @@ public record Attempt(
         return result == Result.DONE && !PARTIAL_UPDATES.contains(update);
     }
 
-    @Nullable
-    public Fault fault() {
-        return errorKind == null ? null : new Fault(errorKind, null);
-    }
-
     /** Whether it failed only because another run or process had the table. */
     public boolean lostToAnother() {
-        Fault fault = fault();
         return fault != null && fault.isBusy();
     }
 
     Row toRow() {
-        Fault fault = fault();
         // The column at fault may have a name that no warehouse can hold.
         List<Object> values =
                 Arrays.asList(
@@ -174,7 +167,7 @@ public record Attempt(
                         count.applyAsLong("rows_deleted")),
                 row.getFieldAs("mark_before"),
                 row.getFieldAs("mark_after"),
-                kind,
+                kind == null ? null : Fault.parse(kind, row.getFieldAs("error")),
                 null);
     }
 }

@@ -4,8 +4,8 @@ import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.history.Attempt;
+import io.github.flinkworkday.pipeline.history.Fault;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -82,7 +82,7 @@ final class Tally {
                         rows,
                         Objects.toString(markBefore, null),
                         Objects.toString(markAfter, null),
-                        failure == null ? null : Failures.kindOf(failure),
+                        failure == null ? null : Fault.of(failure),
                         failure == null ? null : failure.getMessage());
         return new Outcome(table, attempt, setAside, superseded, failure);
     }

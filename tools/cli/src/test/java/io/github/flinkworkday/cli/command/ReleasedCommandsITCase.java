@@ -131,10 +131,13 @@ class ReleasedCommandsITCase {
                 .toList();
     }
 
-    /** Without times, folders and the wording of a check's findings. */
+    /**
+     * Without times, folders, the wording of a check's findings, and dbt's later {@code database}.
+     */
     private static String steady(String out, int status) {
         return out.replaceAll("\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d[\\d:.]*(Z|\\+00)", "TIME")
                         .replaceAll("(\"(duration_ms|detail)\":)(\\d+|\".*\")", "$1ANY")
+                        .replaceAll("(?m)^    database: .*\n", "")
                 + "exit "
                 + status
                 + "\n";

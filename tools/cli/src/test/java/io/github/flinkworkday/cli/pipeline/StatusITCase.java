@@ -201,9 +201,13 @@ class StatusITCase extends PipelineTestBase {
                 .allSatisfy(
                         text ->
                                 assertThat(text)
-                                        .contains("journal", runId, "A row does not fit")
+                                        .contains(
+                                                "journal",
+                                                runId,
+                                                "A row does not fit",
+                                                "Column: Amount")
                                         .doesNotContain("000-12-3456", "187500.25"));
-        assertThat(posts.get(0)).contains("\"error_kind\":\"data\"");
+        assertThat(posts.get(0)).contains("\"error_kind\":\"data\",\"column\":\"Amount\"");
         assertThat(folder.resolve("m.prom")).content().doesNotContain("000-12-3456", "187500.25");
     }
 
