@@ -1,5 +1,10 @@
 package io.github.flinkworkday.cli.pipeline;
 
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.util.stream.Stream;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.testing.Docs;
 
@@ -20,6 +25,27 @@ class LakesITCase extends PipelineTestBase {
     @Override
     Destination destination() {
         return destination;
+    }
+
+    @Test
+    void aRunThatFindsNothingNewLeavesTheTablesFilesAlone() throws IOException {
+        cli.write(
+                "p.yml",
+                Docs.example("docs/databricks.md", "bundle")
+                        .replaceFirst("https://\\S+", journal.url()));
+        put("A 03-05 1");
+        run();
+        List<Path> files = filesOfTheJournal();
+        assertThat(summary(run(), "read", "inserted")).isEqualTo("1 0");
+        command("maintain").expect(0);
+        assertThat(filesOfTheJournal()).isEqualTo(files);
+        assertThat(summary(command("status").expect(0), "state")).isEqualTo("ok");
+    }
+
+    private List<Path> filesOfTheJournal() throws IOException {
+        try (Stream<Path> files = Files.walk(folder.resolve("lake/fin/journal"))) {
+            return files.sorted().toList();
+        }
     }
 
     @Test
