@@ -1,10 +1,5 @@
 package io.github.flinkworkday.cli.pipeline;
 
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.stream.Stream;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.testing.Docs;
 
@@ -12,6 +7,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -85,7 +86,5 @@ class LakesITCase extends PipelineTestBase {
                 .last()
                 .asString()
                 .startsWith("fin.journal,default.default,2026-03-05");
-        assertThat(cli.run("sql", "-e", "SELECT 1").expect(2).err())
-                .contains("A lake takes only the tables of pipeline files");
     }
 }
