@@ -100,7 +100,10 @@ class StoredFormatsITCase {
         assertThat(taskManager.out())
                 .contains("[J000120, 2025-04-30, 7.25]")
                 .containsOnlyOnce("-D[");
-        assertThat(payroll.tenant.requests().get(0).date("From")).isEqualTo(payroll.lastDay);
+        assertThat(payroll.tenant.requests())
+                .filteredOn(request -> !request.isSchema())
+                .map(request -> request.date("From"))
+                .startsWith(payroll.lastDay);
     }
 
     @Tag("thorough")

@@ -68,7 +68,10 @@ public final class Memory {
                             JournalJob.snapshot(tenant, journal),
                             JournalJob.ALL_COLUMNS.getFieldNames(),
                             rows);
-            requireEqual("Requests", tenant.requests().size(), 1);
+            requireEqual(
+                    "Requests",
+                    tenant.requests().stream().filter(request -> !request.isSchema()).count(),
+                    1);
             return outcome;
         }
     }

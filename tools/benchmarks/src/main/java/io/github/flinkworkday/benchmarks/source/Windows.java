@@ -61,12 +61,12 @@ public final class Windows {
             Report journal = tenant.addReport(Samples.journal(setting.rows(ROWS), 1));
             Map<String, String> options = JournalJob.since(Samples.firstDay(10), tenant, journal);
             load(journal, options);
-            Cost automatic = new Cost(tenant.requests().size(), "requests");
+            Cost automatic = reportRuns(tenant);
 
             tenant.clearRequests();
             options.put("scan.window-size", "31 d");
             load(journal, options);
-            Cost monthly = new Cost(tenant.requests().size(), "requests");
+            Cost monthly = reportRuns(tenant);
             return List.of(
                     Figure.of(
                             "First load, "
@@ -89,5 +89,11 @@ public final class Windows {
                         .get();
         requireEqual("Rows read", JournalJob.totals(), Totals.ofJournal(journal.rowCount()));
         return Cost.seconds(result.getNetRuntime() / 1e3);
+    }
+
+    private static Cost reportRuns(Tenant tenant) {
+        return new Cost(
+                tenant.requests().stream().filter(request -> !request.isSchema()).count(),
+                "requests");
     }
 }
