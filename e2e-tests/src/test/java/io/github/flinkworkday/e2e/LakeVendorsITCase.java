@@ -63,6 +63,27 @@ class LakeVendorsITCase {
     }
 
     @Test
+    void aSecretThatIsWrittenOutGoesToNoCluster() throws Exception {
+        pipeline.warehouseEntry =
+                Docs.example("docs/lake-catalogs.md", "rest")
+                        .replace("https://catalog.example", catalog.uri)
+                        .replace("${env:CATALOG_SECRET}", TestRestCatalog.CLIENT_SECRET);
+        // No job may be sent, so any server of the test will do as the cluster.
+        String cluster = URI.create(catalog.uri).getAuthority();
+        Child run = pipeline.start("run", "--cluster", cluster);
+        assertThat(run.awaitExit()).as("%s", run).isEqualTo(2);
+        assertThat(run.err())
+                .contains("The lake's property credential")
+                .doesNotContain(TestRestCatalog.CLIENT_SECRET);
+
+        String file = pipeline.file.toString();
+        String query = "SELECT COUNT(*) FROM fin._workday_runs";
+        Child sql = pipeline.launch("sql", "--file", file, "--cluster", cluster, "-e", query);
+        assertThat(sql.awaitExit()).as("%s", sql).isEqualTo(2);
+        assertThat(sql.err()).contains("Leave out --cluster");
+    }
+
+    @Test
     void aPlainEndpointInTheEnvironmentIsRefused() throws Exception {
         // The test's own catalog, by an address whose text does not count as loopback.
         pipeline.environment.put(

@@ -46,7 +46,7 @@ public final class Libraries {
         try (TemporaryClassLoaderContext own =
                 TemporaryClassLoaderContext.of(Libraries.class.getClassLoader())) {
             return work.call();
-        } catch (Exception | NoClassDefFoundError e) {
+        } catch (Exception | LinkageError e) {
             throw IncrementalLoadException.findIn(e).orElseGet(() -> explain(lake, e));
         }
     }
