@@ -2,7 +2,6 @@ package io.github.flinkworkday.pipeline.columns;
 
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.file.ReportNames;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
 /**
  * Stops where a field may have got another alias in Workday. Taken for a new field, it would split
@@ -20,6 +20,7 @@ final class AliasChanges {
     private final PipelineTable table;
     private final KnownFields known;
     private final NamedColumns named;
+    private final UnaryOperator<String> ownName;
 
     /** For the path of each stored field, the name of its column. */
     private final Map<String, String> stored = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -27,7 +28,15 @@ final class AliasChanges {
     /** The fields that the XSD does not list, but earlier rows had or the file vouches for. */
     private final Set<String> unlisted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-    AliasChanges(PipelineTable table, KnownFields known, StoredState state) {
+    /**
+     * @param ownName gives the name that a new field would get
+     */
+    AliasChanges(
+            PipelineTable table,
+            KnownFields known,
+            StoredState state,
+            UnaryOperator<String> ownName) {
+        this.ownName = ownName;
         this.table = table;
         this.known = known;
         this.named = known.named();
@@ -74,7 +83,7 @@ final class AliasChanges {
                                             former,
                                             newcomer,
                                             stored.get(former),
-                                            ownName(newcomer)));
+                                            ownName.apply(newcomer)));
                 }
             }
         }
@@ -118,7 +127,7 @@ final class AliasChanges {
                         : suspects.isEmpty()
                                 ? "If it is only empty, list the columns to load in include_columns."
                                 : "If it is only empty, let the new field in with column.%s.name: %s."
-                                        .formatted(suspects.get(0), ownName(suspects.get(0)));
+                                        .formatted(suspects.get(0), ownName.apply(suspects.get(0)));
         return ExplainedException.needsAPerson(
                 "%s names %s, which the report does not show%s. Nothing was changed, since under another alias it would be loaded in clear. Write its present name there. %s"
                         .formatted(
@@ -128,10 +137,5 @@ final class AliasChanges {
                                         ? ""
                                         : ", and it has gained " + Wording.some(suspects),
                                 otherwise));
-    }
-
-    private String ownName(String path) {
-        String field = path.substring(path.lastIndexOf('.') + 1);
-        return table.options().columns().snakeCase() ? ReportNames.snakeCase(field) : field;
     }
 }

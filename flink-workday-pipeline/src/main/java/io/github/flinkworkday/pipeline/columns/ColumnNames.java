@@ -106,7 +106,7 @@ public final class ColumnNames {
                 });
     }
 
-    /** The table's name for a field that is read, and is no member of a group. */
+    /** The table's name for a field that is read, given by its path. */
     public String of(String field) {
         return requireNonNull(byField.get(field));
     }
@@ -266,9 +266,7 @@ public final class ColumnNames {
                                                     ? Types.membersOf(stored.get(own.get(field)))
                                                     : Map.of())));
                 });
-        if (level.equals(Level.TOP)) {
-            byField.putAll(chosen);
-        }
+        chosen.forEach((field, name) -> byField.put(level.path + field, name));
         return placed;
     }
 

@@ -71,7 +71,7 @@ public final class ReportColumns {
         this.named = known.named();
         this.roles = new FieldRoles(pipelineTable, known, loadedBefore::contains);
         this.drift = new Drift(pipelineTable, known.stored());
-        this.aliases = new AliasChanges(pipelineTable, known, state);
+        this.aliases = new AliasChanges(pipelineTable, known, state, path -> names().of(path));
         this.prompts = xsd.prompts();
     }
 

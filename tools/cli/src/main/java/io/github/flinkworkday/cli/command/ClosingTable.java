@@ -29,7 +29,7 @@ final class ClosingTable {
 
     private ClosingTable() {}
 
-    /** Only JSON has these, since a program may count on the columns of the other formats. */
+    /** Only JSON has these, since they would make a line too wide to read. */
     private static final List<String> DETAILS = List.of("error", "started_at", "duration_ms");
 
     static void print(List<Outcome> outcomes, OutputFormat format, Console console) {

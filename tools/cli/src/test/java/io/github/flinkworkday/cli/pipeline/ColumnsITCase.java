@@ -216,6 +216,13 @@ class ColumnsITCase extends PipelineTestBase {
                 .containsExactly("null", "Leeds");
     }
 
+    @Test
+    void aMisspeltExclusionNamesTheFieldThatMayBeMeant() {
+        snapshot("exclude_columns: [Line]");
+
+        assertThat(command("run").expect(2).err()).contains("Did you mean 'Line_ID'");
+    }
+
     private static String[] with(String[] lines, String line) {
         return Stream.concat(Stream.of(lines), Stream.of(line)).toArray(String[]::new);
     }

@@ -135,8 +135,9 @@ class FaultsITCase extends PipelineTestBase {
 
     @Test
     void aFailedReportShowsItsRequests() {
-        snapshot("http.max-retries: 2");
+        incremental("http.max-retries: 2");
         tenant.faults().when(request -> !request.isSchema(), Fault.status(503));
+
         assertThat(summary(command("run").expect(75), "result", "requests")).isEqualTo("failed 3");
     }
 }

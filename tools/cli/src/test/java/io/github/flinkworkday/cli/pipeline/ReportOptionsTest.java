@@ -25,7 +25,7 @@ class ReportOptionsTest extends PipelineTestBase {
             As_Of: 2026-01-01                                         | snapshot all
             """)
     void tellsTheModeFromTheParameters(String parameters, String expected) {
-        incrementalWith(List.of(parameters.split("; ")));
+        incrementalWith(List.of(parameters.split("; ")), "xsd.unlisted: Company;As_Of");
         assertThat(summary(run("--dry-run"), "update", "range")).isEqualTo(expected);
     }
 

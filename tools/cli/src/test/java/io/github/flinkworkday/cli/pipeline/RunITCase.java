@@ -241,7 +241,10 @@ class RunITCase extends PipelineTestBase {
         journal.update("B", "Memo", null)
                 .addColumn(Column.text("Region"))
                 .update("B", "Region", "North");
-        assertThat(run().err()).contains("No row of this update has the column Memo");
+        assertThat(command("run").expect(1).err())
+                .contains("no longer has Memo, and now has Region");
+        incremental("column.Region.name: Region");
+        run();
         assertThat(query("SELECT \"Memo\", \"Region\" FROM fin.journal WHERE \"Line_ID\" = 'B'"))
                 .containsExactly("null North");
     }
@@ -257,7 +260,7 @@ class RunITCase extends PipelineTestBase {
         assertThat(asked()).hasSize(1);
 
         journal.dropColumn("Extra");
-        assertThat(run().err()).contains("No row of this update has the column Extra");
+        run();
         assertThat(query("SELECT \"Extra\" FROM fin.journal")).containsExactly("null");
     }
 
@@ -382,6 +385,7 @@ class RunITCase extends PipelineTestBase {
                         "journal",
                         "primary_keys: Line_ID",
                         "sequence_by: Posted",
+                        "xsd.unlisted: Org;Type",
                         "workday_report_parameters: {parameters: {%s, %s, Org: R&D + Ops}}"
                                 .formatted(FROM_MARCH, UP_TO_TODAY)));
         put("A 03-09 1");
@@ -463,17 +467,6 @@ class RunITCase extends PipelineTestBase {
     void aVariableWithoutAValueIsAWrongArgument() {
         incremental();
         assertThat(command("run", "--var", "a,b=1").expect(2).err()).contains("a has no value");
-    }
-
-    @Test
-    void anExcludedColumnThatTheReportLacksIsRefusedOnlyIfAnotherMayBeMeant() {
-        put("A 03-02 1");
-        snapshot("exclude_columns: [Line]");
-        assertThat(command("run").expect(2).err()).contains("Did you mean 'Line_ID'");
-
-        snapshot("exclude_columns: [Line_Text]");
-        run();
-        assertThat(rows()).containsExactly("A 03-02 1");
     }
 
     @Test

@@ -157,6 +157,7 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
         run();
 
         journal.addColumn(Column.text("Region")).update("A", "Region", "North").dropColumn("Memo");
+        incremental("column.Region.name: Region");
         assertThat(run().err())
                 .contains(
                         "New in the table: Region",

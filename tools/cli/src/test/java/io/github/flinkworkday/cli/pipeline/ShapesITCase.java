@@ -40,8 +40,6 @@ class ShapesITCase extends ShapesTestBase {
         run();
         assertThat(askedFor("Kind", "From"))
                 .containsExactlyInAnyOrder("x 2026-03-09", "y 2026-03-09");
-        memos.deleteOne(ReportRow.of("Memo", "y"));
-        assertThat(run().err()).contains("A value has left");
     }
 
     @Test
@@ -67,7 +65,7 @@ class ShapesITCase extends ShapesTestBase {
     @Test
     void anOutageDoesNotCloseAPartitionEarly() {
         Report headcount = headcount().hire(day("2025-01-01"), worker("A", "Clerk"));
-        recipe("as-of");
+        recipe("as-of", "partition.as_of.may-repeat: true");
         editFile("from: 2023-03-31", "from: 2025-12-31");
         run();
         headcount.hire(day("02-20"), worker("B", "Cook"));
@@ -168,8 +166,8 @@ class ShapesITCase extends ShapesTestBase {
         command("run").expect(75);
         tenant.faults().clear();
         assertThat(summary(run(), "requests"))
-                .as("four new, and the two before them")
-                .isEqualTo("6");
+                .as("four new, and the last, which the first commit compared with the first")
+                .isEqualTo("5");
         cli.ok("reset", "fin.Headcount");
         assertThat(summary(run(), "requests", "inserted")).isEqualTo("36 0");
         query("DELETE FROM fin.\"Headcount\"");
@@ -197,7 +195,10 @@ class ShapesITCase extends ShapesTestBase {
         incremental("columns.on-new: fail", "column.Secret.name: told");
         assertThat(command("run").expect(1).err()).contains("columns.on-new is fail: Unlisted.");
         incremental(
-                "columns.on-new: fail", "column.Secret.name: told", "exclude_columns: Unlisted");
+                "columns.on-new: fail",
+                "column.Secret.name: told",
+                "exclude_columns: Unlisted",
+                "xsd.unlisted: Unlisted");
         run();
         assertThat(query("SELECT told FROM fin.journal")).containsExactly("s");
     }

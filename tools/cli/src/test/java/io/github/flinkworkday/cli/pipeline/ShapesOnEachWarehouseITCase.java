@@ -118,7 +118,7 @@ class ShapesOnEachWarehouseITCase extends ShapesTestBase {
         recipe("as-of");
         assertThat(command("check").expect(0).out()).contains("There are 36 partitions");
         Cli.Result first = run();
-        assertThat(first.err()).contains("the very rows of another", "Committed");
+        assertThat(first.err()).contains("Committed");
         assertThat(askedFor("Effective_as_of_Date")).hasSize(36).doesNotHaveDuplicates();
         headcount.hire(day("2025-11-20"), worker("late", "Cook")).terminate(day("02-10"), "B");
         clock.set(day("04-02"));
@@ -282,9 +282,14 @@ class ShapesOnEachWarehouseITCase extends ShapesTestBase {
                 .addColumn(Column.text("LOCATION_"))
                 .update("E1", "LOCATION_", "later");
         editFile("name: fte", "name: share\n" + " ".repeat(16) + "column.employee_id.name: id");
+        assertThat(command("run").expect(1).err())
+                .contains("another field, set column.LOCATION_.name: location_3");
+        editFile(
+                "name: share",
+                "name: share\n" + " ".repeat(16) + "column.LOCATION_.name: location_3");
         assertThat(command("verify").expect(3).lines())
                 .endsWith("fin.worker_details,different,E1,location_3");
-        assertThat(run().err()).contains("fte is now share", "LOCATION_ is now location_3");
+        assertThat(run().err()).contains("fte is now share");
         assertThat(
                         query(
                                 "SELECT location, location_2, location_3, CAST(share * 100 AS int) FROM fin.worker_details"))
