@@ -94,6 +94,7 @@ WITH ('connector' = 'workday', 'url' = '%s', 'username' = '%s', 'password' = '${
 
     private LocalDate firstDayAsked() {
         return tenant.requests().stream()
+                .filter(request -> !request.isSchema())
                 .map(request -> LocalDate.parse(request.parameter("From")))
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
