@@ -110,7 +110,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             } else if (table.isIncremental()) {
                 prompts.hiddenCursor(sampler, sample);
             } else if (table.options().isPartitioned()) {
-                prompts.partitions(update.listed().size());
+                prompts.partitions(sampler, sample, update);
             }
             for (BadRow row : inspector.badRows().stream().limit(1).toList()) {
                 findings.warning(

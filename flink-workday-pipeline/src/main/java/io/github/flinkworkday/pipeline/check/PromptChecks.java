@@ -1,13 +1,15 @@
 package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.cursor.Axis;
 import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.IgnoredPrompts;
 import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.Timeline;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import java.time.Instant;
@@ -15,12 +17,17 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
 /** Whether a report's prompts do what the file takes them to do. */
 record PromptChecks(PipelineTable table, ReportTable report, Findings findings) {
     private static final String CHECK = "prompts";
+
+    /** As many partitions as the first commit of a run compares. */
+    private static final int MOST_COMPARED = 32;
+
     private static final Point LONG_BEFORE = Point.of(LocalDate.of(1971, 1, 1));
     private static final Point LONG_AFTER = Point.of(LocalDate.of(2199, 1, 1));
 
@@ -69,9 +76,7 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
                 return cursor.leavesOutABound(point.toString());
             }
         }
-        return ExplainedException.needsAPerson(
-                "The report has rows whose %s is %s, but returns none of them when asked for the days around it, so %s must filter another field. Make that field the cursor."
-                        .formatted(cursor.column(), point, cursor.describePrompts()));
+        return cursor.filtersAnotherField(point.toString());
     }
 
     /** No row shows what was filtered, so only ranges in which nothing can have happened tell. */
@@ -105,11 +110,53 @@ record PromptChecks(PipelineTable table, ReportTable report, Findings findings) 
         }
     }
 
-    void partitions(int listed) {
+    /** Reads no more of the next commit's partitions than it takes to see each prompt heeded. */
+    void partitions(Sampler sampler, Sample sample, Prepared update) {
+        IgnoredPrompts evidence = new IgnoredPrompts(report.rules);
+        observe(sample, evidence);
+        int read = sample.partitions().size();
+        List<List<String>> due = update.plan().partitions;
+        for (List<String> partition : due.subList(0, Math.min(MOST_COMPARED, due.size()))) {
+            if (!sample.partitions().containsKey(partition)
+                    && couldProveAPrompt(partition, due.get(0), evidence)) {
+                observe(sampler.of(partition), evidence);
+                read++;
+            }
+        }
+        evidence.requireHeeded(axis -> loadedValues(axis, update) < 2);
         findings.ok(
                 CHECK,
-                "There are %s. The first and the last were read."
-                        .formatted(Wording.count(listed, "partition")));
+                "There are %s, of which %d were read."
+                        .formatted(Wording.count(update.listed().size(), "partition"), read));
+    }
+
+    private static void observe(Sample sample, IgnoredPrompts evidence) {
+        sample.partitions()
+                .forEach(
+                        (values, result) -> evidence.observe(values, result.rows, result.checksum));
+    }
+
+    /** A run proves a prompt only until the table has a second value of it. */
+    private long loadedValues(Axis axis, Prepared update) {
+        int position = report.rules.axes.indexOf(axis);
+        return update.listed().stream()
+                .filter(update.coverage()::has)
+                .map(partition -> partition.get(position))
+                .distinct()
+                .count();
+    }
+
+    /** Whether it differs from the first in one prompt alone, which is still in doubt. */
+    private boolean couldProveAPrompt(
+            List<String> partition, List<String> first, IgnoredPrompts evidence) {
+        List<Axis> differing =
+                IntStream.range(0, first.size())
+                        .filter(at -> !partition.get(at).equals(first.get(at)))
+                        .mapToObj(report.rules.axes::get)
+                        .toList();
+        return differing.size() == 1
+                && !differing.get(0).mayRepeat
+                && !evidence.isHeeded(differing.get(0));
     }
 
     void backDating(Instant now) {

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.cursor.WindowResult;
 import io.github.flinkworkday.connector.format.FieldTree;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 
@@ -30,6 +31,7 @@ final class Sample {
     private final FlinkRows flink;
     private final List<RowData> kept = new ArrayList<>();
     private final FieldTree fields = new FieldTree();
+    private final Map<List<String>, WindowResult> partitions = new LinkedHashMap<>();
     private long keptBytes;
     @Nullable private RowData widest;
     private int widestBytes;
@@ -65,8 +67,13 @@ final class Sample {
         }
     }
 
-    void cover(Range cursorValues) {
-        values = values.span(cursorValues);
+    void cover(List<String> partition, WindowResult result) {
+        values = values.span(result.values);
+        partitions.put(partition, result);
+    }
+
+    Map<List<String>, WindowResult> partitions() {
+        return partitions;
     }
 
     long rows() {

@@ -79,12 +79,20 @@ final class Sampler {
         return read(planOver(values));
     }
 
-    /** A range that is too large or too slow is no fault, since an update would halve it too. */
+    Sample of(List<String> partition) {
+        return read(UpdatePlan.next(table.rules, progress, now, Range.ALL), List.of(partition));
+    }
+
     private Sample read(UpdatePlan plan) {
+        return read(plan, partitions);
+    }
+
+    /** A range that is too large or too slow is no fault, since an update would halve it too. */
+    private Sample read(UpdatePlan plan, List<List<String>> chosen) {
         Cursor cursor = table.rules.cursor;
         boolean canHalve = cursor != null && cursor.endPrompt != null && plan.units.length() > 1;
         Sample sample = new Sample(table.layout.type, table.layout.key);
-        for (List<String> partition : plan.units.isEmpty() ? List.<List<String>>of() : partitions) {
+        for (List<String> partition : plan.units.isEmpty() ? List.<List<String>>of() : chosen) {
             Window window = new Window(Window.Purpose.ROWS, plan.units, partition);
             Optional<WindowResult> result =
                     inspector.read(
@@ -96,7 +104,7 @@ final class Sampler {
             if (result.isEmpty()) {
                 return readAHalf(plan);
             }
-            sample.cover(result.get().values);
+            sample.cover(partition, result.get());
         }
         return sample;
     }

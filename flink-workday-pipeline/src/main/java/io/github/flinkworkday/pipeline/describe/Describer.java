@@ -10,9 +10,9 @@ import io.github.flinkworkday.connector.format.ReportFormat;
 import io.github.flinkworkday.connector.format.ReportSchema;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.file.ReportNames;
 import io.github.flinkworkday.pipeline.host.Surroundings;
 import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
+import io.github.flinkworkday.pipeline.settings.PastedValues;
 import io.github.flinkworkday.pipeline.settings.SignInDefaults;
 
 import org.apache.flink.annotation.Internal;
@@ -40,9 +40,6 @@ public final class Describer {
     /** The options that concern the tenant, and not one report. */
     public static final Pattern OF_ACCESS =
             Pattern.compile("username|password|time-zone|(oauth|http)\\..*");
-
-    private static final Pattern PERIOD_NAME =
-            Pattern.compile("(.*_)?(year|period|quarter|month|week)s?(_.*)?");
 
     /** What the user already knows. Null and empty say nothing. */
     public record Hints(
@@ -173,7 +170,7 @@ public final class Describer {
                         prompt ->
                                 !pasted.getOrDefault(prompt, "").isBlank()
                                         && dates.dayOf(prompt).isEmpty())
-                .filter(prompt -> PERIOD_NAME.matcher(ReportNames.snakeCase(prompt)).matches())
+                .filter(PastedValues::namesAPeriod)
                 .toList();
     }
 

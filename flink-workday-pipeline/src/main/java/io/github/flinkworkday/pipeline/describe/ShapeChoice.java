@@ -1,6 +1,8 @@
 package io.github.flinkworkday.pipeline.describe;
 
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.pipeline.describe.DatePrompts.Bounds;
+import io.github.flinkworkday.pipeline.settings.PastedValues;
 
 import javax.annotation.Nullable;
 
@@ -22,7 +24,6 @@ final class ShapeChoice {
     private static final LocalDate BEFORE_ANY_ROW = LocalDate.of(1900, 1, 1);
     private static final LocalDate BEFORE_ANY_CHANGE = LocalDate.of(2000, 1, 1);
     private static final LocalDate FAR_END = LocalDate.of(2099, 12, 31);
-    private static final int FAR_YEARS = 10;
 
     private static final Pattern OF_CHANGES =
             Pattern.compile(
@@ -205,16 +206,31 @@ final class ShapeChoice {
         options.put(prefix + ".prompt", prompt);
         options.put(prefix + ".from", monthEnd(dates.dayOf(prompt).orElseThrow()).toString());
         options.put(prefix + ".every", "month-end");
+        if (isHeeded(prompt)) {
+            options.put(prefix + ".may-repeat", "true");
+        }
         notes.add(
                 "Holds the rows as of each month's end. For today's alone, describe it with today's date in %s."
                         .formatted(prompt));
         return column;
     }
 
+    /** Two months may have the same rows, which a run can't tell from an ignored prompt. */
+    private boolean isHeeded(String asOf) {
+        try {
+            return survey.isWhole()
+                    && trials.run(Map.of(asOf, BEFORE_ANY_ROW.toString())).rows()
+                            != survey.response().rows();
+        } catch (WorkdayException e) {
+            if (e.getKind() != WorkdayException.Kind.REPORT) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
     private boolean isFar(String prompt) {
-        return dates.dayOf(prompt)
-                .filter(day -> !day.isBefore(today.plusYears(FAR_YEARS)))
-                .isPresent();
+        return dates.dayOf(prompt).filter(day -> PastedValues.isFar(day, today)).isPresent();
     }
 
     private static boolean isCertainBound(List<Bounds> ranges, String prompt) {

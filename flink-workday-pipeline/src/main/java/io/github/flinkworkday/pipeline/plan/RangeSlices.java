@@ -2,6 +2,7 @@ package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.cursor.Cursor;
+import io.github.flinkworkday.connector.cursor.Point;
 import io.github.flinkworkday.connector.cursor.Progress;
 import io.github.flinkworkday.connector.cursor.Range;
 import io.github.flinkworkday.connector.cursor.Timeline;
@@ -20,13 +21,18 @@ final class RangeSlices implements Slices {
 
     private final UpdatePlan whole;
     private final long unitsPerSlice;
+
+    /** Few rows are dated after today, so the slice that reaches it takes all the rest. */
+    private final long lastPastUnit;
+
     private long next;
     private long length;
     private long lastLength;
 
-    private RangeSlices(UpdatePlan whole, long unitsPerSlice, long firstLength) {
+    private RangeSlices(UpdatePlan whole, long unitsPerSlice, long firstLength, long lastPastUnit) {
         this.whole = whole;
         this.unitsPerSlice = unitsPerSlice;
+        this.lastPastUnit = lastPastUnit;
         this.next = whole.units.first;
         this.length = firstLength;
     }
@@ -54,6 +60,7 @@ final class RangeSlices implements Slices {
         return yearly(
                 whole,
                 cursor.timeline,
+                unitOf(cursor.timeline.earliest(Point.of(whole.began)), report, whole),
                 () ->
                         Optional.ofNullable(report.layout.cursor)
                                 .map(update.columns().names()::storedNameOf)
@@ -63,21 +70,19 @@ final class RangeSlices implements Slices {
                                                 cursor.timeline.earliest(
                                                         StoredState.pointOf(
                                                                 greatest, cursor.timeline.zone)))
-                                .map(
-                                        value ->
-                                                UpdatePlan.over(
-                                                                report.rules,
-                                                                whole.kind,
-                                                                whole.before,
-                                                                whole.began,
-                                                                new Range(value, value))
-                                                        .units
-                                                        .last)
+                                .map(value -> unitOf(value, report, whole))
                                 .orElse(whole.units.first));
     }
 
+    private static long unitOf(long value, ReportTable report, UpdatePlan whole) {
+        Range values = new Range(value, value);
+        return UpdatePlan.over(report.rules, whole.kind, whole.before, whole.began, values)
+                .units
+                .last;
+    }
+
     private static RangeSlices uncut(UpdatePlan whole) {
-        return new RangeSlices(whole, whole.units.length(), whole.units.length());
+        return new RangeSlices(whole, whole.units.length(), whole.units.length(), whole.units.last);
     }
 
     /**
@@ -85,14 +90,16 @@ final class RangeSlices implements Slices {
      *     far, since only a commit that covers a stored row's date can see that it was corrected.
      */
     private static RangeSlices yearly(
-            UpdatePlan whole, Timeline timeline, LongSupplier lastStoredUnit) {
+            UpdatePlan whole, Timeline timeline, long today, LongSupplier lastStoredUnit) {
         long year = DAYS * (timeline.momentPrompts ? Duration.ofDays(1).toSeconds() : 1);
-        return whole.units.length() <= year
+        long lastPast = Math.min(today, whole.units.last);
+        return lastPast - whole.units.first < year
                 ? uncut(whole)
                 : new RangeSlices(
                         whole,
                         year,
-                        Math.max(year, lastStoredUnit.getAsLong() - whole.units.first + 1));
+                        Math.max(year, lastStoredUnit.getAsLong() - whole.units.first + 1),
+                        lastPast);
     }
 
     @Override
@@ -104,7 +111,7 @@ final class RangeSlices implements Slices {
     public UpdatePlan next(Progress progress) {
         long left = whole.units.last - next + 1;
         // A short rest is not worth a job of its own.
-        lastLength = left - length < unitsPerSlice / 4 ? left : length;
+        lastLength = lastPastUnit - next + 1 - length < unitsPerSlice / 4 ? left : length;
         Range units = new Range(next, next + lastLength - 1);
         next += lastLength;
         return whole.withUnits(units, progress);

@@ -72,7 +72,7 @@ class CheckAndDescribeITCase extends PipelineTestBase {
     @Test
     void findsAMisnamedPrompt() {
         incrementalWith(List.of(FROM_MARCH.replace("From", "Form"), UP_TO_TODAY));
-        assertThat(command("check").expect(2).out()).contains("prompts,failed", "Form");
+        assertThat(command("check").expect(2).out()).contains("failed", "no prompt 'Form'");
     }
 
     @Test
@@ -109,6 +109,28 @@ class CheckAndDescribeITCase extends PipelineTestBase {
         assertThat(command("check").expect(1).out())
                 .contains("prompts,failed", "another field")
                 .doesNotContain("exclusive");
+    }
+
+    @Test
+    void aRunStopsWhereThePromptsFilterAnotherDate() {
+        journal.addColumn(Column.date("Paid"))
+                .delete("A")
+                .delete("C")
+                .update("B", "Paid", day("03-02"))
+                .changePrompt("From", prompt -> prompt.wiredTo("Paid"))
+                .changePrompt("To", prompt -> prompt.wiredTo("Paid"));
+
+        assertThat(command("run").expect(1).err()).contains("must filter another field");
+    }
+
+    @Test
+    void aPartitionBetweenTwoEqualOnesShowsThatThePromptIsHeeded() {
+        snapshot(
+                "partition.day.prompt: To",
+                "partition.day.values: 2026-03-03;2026-03-06;2026-03-04");
+
+        assertThat(command("check").expect(0).out()).contains("of which 3 were read");
+        run();
     }
 
     @Test

@@ -93,8 +93,14 @@ class DescribedShapesITCase extends ShapesTestBase {
     void aReportTooLargeToRunAtOnceIsReadInWindows() {
         put("A 01-02 1", "B 01-20 2", "C 03-05 3", "D 03-08 4", "E 09-01 5");
         tenant.limits().maxRows(3, 406);
-        describe(journal.url() + "&From=2026-01-01&To=2040-12-31");
+        describe(journal.url() + "&From=2026-01-01&To=2099-12-31");
         assertLoads(journal, JOURNAL);
+
+        pass(5);
+        put("F 03-14 6");
+        assertLoads(journal, JOURNAL);
+        run();
+        assertThat(asked()).hasSizeLessThan(8).anyMatch(range -> range.endsWith("2099-12-31"));
     }
 
     @ParameterizedTest
@@ -236,6 +242,23 @@ class DescribedShapesITCase extends ShapesTestBase {
                 asOf(headcount, "01-31", "02-28", "03-31", "04-30"),
                 "as_of",
                 "Employee_ID");
+    }
+
+    @Test
+    void headcountThatStaysTheSameIsLoadedForEachMonth() {
+        Report headcount = headcount().hire(day("01-05"), worker("A", "Clerk"));
+        describe(headcount.url() + "&Effective_as_of_Date=2026-01-31");
+        assertHolds("headcount", asOf(headcount, "01-31", "02-28"), "as_of", "Employee_ID");
+    }
+
+    @Test
+    void anAsOfDateThatTheReportIgnoresStopsCheckAndRun() {
+        Report headcount = headcount().hire(day("01-05"), worker("A", "Clerk"));
+        headcount.changePrompt("Effective_as_of_Date", Prompt::ignored);
+        describe(headcount.url() + "&Effective_as_of_Date=2025-11-30");
+
+        assertThat(command("check").expect(1).out()).contains("seems to ignore the prompt");
+        assertThat(command("run").expect(1).err()).contains("seems to ignore the prompt");
     }
 
     @Test
