@@ -24,6 +24,7 @@ class OperationsPageITCase {
                 List.of(
                         Build.CONNECTOR,
                         Build.INCREMENTAL,
+                        "flink-workday-lakehouse",
                         "flink-workday-pipeline",
                         "tools/cli")) {
             for (Path file : Folders.files(Docs.root().resolve(module + "/src/main/java"))) {
