@@ -1,9 +1,9 @@
 package io.github.flinkworkday.connector;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.format.JavaValues;
-import io.github.flinkworkday.connector.source.ReportRow;
-import io.github.flinkworkday.connector.source.RowEmitter;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.row.cell.JavaValues;
+import io.github.flinkworkday.connector.source.reader.RowEmitter;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 
 import org.apache.flink.api.common.functions.MapFunction;

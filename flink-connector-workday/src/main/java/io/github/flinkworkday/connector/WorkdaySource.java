@@ -1,10 +1,10 @@
 package io.github.flinkworkday.connector;
 
-import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.source.EnumeratorState;
 import io.github.flinkworkday.connector.source.ReportSource;
-import io.github.flinkworkday.connector.source.WindowSplit;
+import io.github.flinkworkday.connector.source.enumerator.EnumeratorState;
+import io.github.flinkworkday.connector.source.split.WindowSplit;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.upsert.Topology;
 
 import org.apache.flink.annotation.Internal;

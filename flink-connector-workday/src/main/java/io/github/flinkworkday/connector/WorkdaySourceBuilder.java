@@ -1,9 +1,9 @@
 package io.github.flinkworkday.connector;
 
-import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.spec.ReportTable;
 
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.api.common.functions.MapFunction;

@@ -35,20 +35,33 @@ class ArchitectureTest {
                         .ensureAllClassesAreContainedInArchitecture()
                         .layer("entry")
                         .definedBy(ROOT, ROOT + ".table", ROOT + ".batch");
+        layers = layers.layer("spec").definedBy(ROOT + ".spec", ROOT + ".config");
         for (String name :
-                List.of("error", "cursor", "report", "format", "config", "source", "upsert")) {
-            layers = layers.layer(name).definedBy(ROOT + "." + name);
+                List.of(
+                        "error",
+                        "update",
+                        "budget",
+                        "http",
+                        "row",
+                        "protocol",
+                        "source",
+                        "upsert")) {
+            layers = layers.layer(name).definedBy(ROOT + "." + name + "..");
         }
         layers.whereLayer("error")
                 .mayNotAccessAnyLayer()
-                .whereLayer("cursor")
+                .whereLayer("update")
                 .mayOnlyAccessLayers("error")
-                .whereLayer("report")
+                .whereLayer("budget")
                 .mayOnlyAccessLayers("error")
-                .whereLayer("format")
+                .whereLayer("http")
+                .mayOnlyAccessLayers("error", "budget")
+                .whereLayer("row")
                 .mayOnlyAccessLayers("error")
-                .whereLayer("config")
-                .mayOnlyAccessLayers("error", "cursor", "report", "format")
+                .whereLayer("spec")
+                .mayOnlyAccessLayers("error", "update", "budget", "http", "row")
+                .whereLayer("protocol")
+                .mayOnlyBeAccessedByLayers("source", "upsert", "entry")
                 .whereLayer("source")
                 .mayOnlyBeAccessedByLayers("upsert", "entry")
                 .whereLayer("upsert")
@@ -59,10 +72,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void theRulesOfTheCursorKnowNeitherFlinkNorInputAndOutput() {
+    void theRulesOfAnUpdateKnowNeitherFlinkNorInputAndOutput() {
         classes()
                 .that()
-                .resideInAPackage(ROOT + ".cursor")
+                .resideInAPackage(ROOT + ".update..")
                 .should()
                 .onlyDependOnClassesThat(
                         JavaClass.Predicates.resideInAnyPackage(

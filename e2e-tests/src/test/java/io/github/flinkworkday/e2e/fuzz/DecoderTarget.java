@@ -2,11 +2,11 @@ package io.github.flinkworkday.e2e.fuzz;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.format.ReportSchema;
-import io.github.flinkworkday.connector.format.RowLayout;
-import io.github.flinkworkday.connector.format.RowPacker;
-import io.github.flinkworkday.connector.format.RowUnpacker;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.row.RowUnpacker;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.row.packing.RowPacker;
 
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;

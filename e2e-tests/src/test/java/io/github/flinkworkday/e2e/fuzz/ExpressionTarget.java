@@ -1,10 +1,10 @@
 package io.github.flinkworkday.e2e.fuzz;
 
-import io.github.flinkworkday.connector.cursor.Expression;
-import io.github.flinkworkday.connector.cursor.ExpressionContext;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Template;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.update.expression.Expression;
+import io.github.flinkworkday.connector.update.expression.ExpressionContext;
+import io.github.flinkworkday.connector.update.expression.Point;
+import io.github.flinkworkday.connector.update.expression.Template;
 
 import java.time.Instant;
 import java.time.LocalDate;

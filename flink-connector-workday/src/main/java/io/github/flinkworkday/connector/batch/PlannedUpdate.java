@@ -1,10 +1,10 @@
 package io.github.flinkworkday.connector.batch;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Schedule;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.ControlMessages;
-import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.source.reader.ControlMessages;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Schedule;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 import io.github.flinkworkday.connector.upsert.Topology;

@@ -1,20 +1,20 @@
 package io.github.flinkworkday.connector.batch;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.WindowRequest;
-import io.github.flinkworkday.connector.cursor.WindowResult;
-import io.github.flinkworkday.connector.format.FieldTree;
-import io.github.flinkworkday.connector.format.IdColumns;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.format.ReportSchema;
-import io.github.flinkworkday.connector.report.Attempts;
-import io.github.flinkworkday.connector.report.Endpoint;
-import io.github.flinkworkday.connector.report.RequestFailure;
-import io.github.flinkworkday.connector.source.BadRow;
-import io.github.flinkworkday.connector.source.BadRows;
-import io.github.flinkworkday.connector.source.ReportRow;
-import io.github.flinkworkday.connector.source.ResponseReader;
-import io.github.flinkworkday.connector.source.SpooledResponse;
+import io.github.flinkworkday.connector.budget.Attempts;
+import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.http.Endpoint;
+import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.protocol.BadRows;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.protocol.SpooledResponse;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.protocol.raas.ResponseReader;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.WindowRequest;
+import io.github.flinkworkday.connector.update.WindowResult;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 
 import org.apache.flink.annotation.Internal;

@@ -1,4 +1,2 @@
-/**
- * The options, and their one check, which turns them into a table that all other packages trust.
- */
+/** The options, as users name them. */
 package io.github.flinkworkday.connector.config;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.source;
 
-import io.github.flinkworkday.connector.report.ReportUrl;
+import io.github.flinkworkday.connector.http.ReportUrl;
 
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.lineage.LineageDataset;

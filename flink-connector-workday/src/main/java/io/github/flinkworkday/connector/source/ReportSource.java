@@ -1,9 +1,19 @@
 package io.github.flinkworkday.connector.source;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.CursorState;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.source.enumerator.EnumeratorState;
+import io.github.flinkworkday.connector.source.enumerator.EnumeratorStateSerializer;
+import io.github.flinkworkday.connector.source.enumerator.RefusingEnumerator;
+import io.github.flinkworkday.connector.source.enumerator.Timekeeper;
+import io.github.flinkworkday.connector.source.enumerator.WorkdayEnumerator;
+import io.github.flinkworkday.connector.source.reader.Downloads;
+import io.github.flinkworkday.connector.source.reader.RowEmitter;
+import io.github.flinkworkday.connector.source.reader.WorkdaySourceReader;
+import io.github.flinkworkday.connector.source.split.WindowSplit;
+import io.github.flinkworkday.connector.source.split.WindowSplitSerializer;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.CursorState;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.typeinfo.TypeInformation;

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.connector.cursor.Range;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.Range;
 
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;

@@ -1,10 +1,10 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.config.OptionValues;
-import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.spec.OptionValues;
+import io.github.flinkworkday.connector.spec.ReportTable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.RuntimeExecutionMode;

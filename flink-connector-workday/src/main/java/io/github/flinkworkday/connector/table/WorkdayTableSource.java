@@ -1,9 +1,9 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.format.RowLayout;
+import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.source.ReportSource;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 import io.github.flinkworkday.connector.upsert.Topology;

@@ -2,7 +2,7 @@ package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.FilledFields;
+import io.github.flinkworkday.connector.row.FilledFields;
 
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,11 +1,11 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.PartitionCells;
-import io.github.flinkworkday.connector.format.RowLayout;
-import io.github.flinkworkday.connector.source.UpdateEnd;
+import io.github.flinkworkday.connector.row.PartitionCells;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.update.ReadRules;
 
 import javax.annotation.Nullable;
 

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.source.ReportRow;
-import io.github.flinkworkday.connector.source.UpdateEnd;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.source.event.UpdateEnd;
 
 import javax.annotation.Nullable;
 

@@ -1,10 +1,10 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.format.RowLayout;
-import io.github.flinkworkday.connector.format.RowUnpacker;
-import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.row.RowUnpacker;
+import io.github.flinkworkday.connector.spec.ReportTable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.GenericRowData;

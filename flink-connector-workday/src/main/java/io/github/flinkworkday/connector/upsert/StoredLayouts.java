@@ -1,9 +1,9 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.format.RowConversion;
-import io.github.flinkworkday.connector.format.RowLayout;
-import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.row.RowConversion;
+import io.github.flinkworkday.connector.row.RowLayout;
 
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;

@@ -1,12 +1,12 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.source.ControlMessages;
-import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.protocol.ReportRow;
 import io.github.flinkworkday.connector.source.ReportSource;
-import io.github.flinkworkday.connector.source.RowEmitter;
-import io.github.flinkworkday.connector.source.UpdateEnd;
-import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.source.reader.ControlMessages;
+import io.github.flinkworkday.connector.source.reader.RowEmitter;
+import io.github.flinkworkday.connector.spec.ReportTable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.eventtime.Watermark;

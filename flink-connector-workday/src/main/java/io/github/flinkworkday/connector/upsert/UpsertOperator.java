@@ -1,16 +1,16 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.ReadRules;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.FilledFields;
-import io.github.flinkworkday.connector.format.PackedRow;
-import io.github.flinkworkday.connector.format.RowLayout;
-import io.github.flinkworkday.connector.source.ControlMessages;
-import io.github.flinkworkday.connector.source.ReportRow;
-import io.github.flinkworkday.connector.source.UpdateEnd;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.row.FilledFields;
+import io.github.flinkworkday.connector.row.PackedRow;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.source.reader.ControlMessages;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.ReadRules;
 
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;

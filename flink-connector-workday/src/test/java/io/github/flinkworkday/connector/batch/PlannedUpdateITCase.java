@@ -1,15 +1,15 @@
 package io.github.flinkworkday.connector.batch;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.PollingJob;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.simulator.Fault;
 

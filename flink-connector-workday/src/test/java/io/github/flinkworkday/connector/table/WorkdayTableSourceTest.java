@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;

@@ -1,9 +1,9 @@
 package io.github.flinkworkday.connector.testing;
 
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.format.RowLayout;
-import io.github.flinkworkday.connector.format.RowPacker;
-import io.github.flinkworkday.connector.format.RowUnpacker;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.row.RowUnpacker;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.row.packing.RowPacker;
 
 import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.logical.RowType;

@@ -1,13 +1,13 @@
 package io.github.flinkworkday.connector.testing;
 
 import io.github.flinkworkday.connector.batch.ReportInspector;
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.cursor.Window;
-import io.github.flinkworkday.connector.cursor.WindowRequest;
-import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.Window;
+import io.github.flinkworkday.connector.update.WindowRequest;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Prompt;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.testing;
 
-import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.spec.ReportTable;
 
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;

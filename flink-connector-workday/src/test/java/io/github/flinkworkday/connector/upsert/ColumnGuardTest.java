@@ -1,11 +1,11 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.source.ControlMessages;
-import io.github.flinkworkday.connector.source.ReportRow;
-import io.github.flinkworkday.connector.source.UpdateEnd;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.source.reader.ControlMessages;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Tables;
+import io.github.flinkworkday.connector.update.Range;
 
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;

@@ -1,15 +1,15 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.WindowRequest;
-import io.github.flinkworkday.connector.format.SeparateFields;
-import io.github.flinkworkday.connector.source.ReportRow;
-import io.github.flinkworkday.connector.source.SpooledResponse;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.protocol.SpooledResponse;
+import io.github.flinkworkday.connector.row.SeparateFields;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Golden;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.WindowRequest;
 
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;

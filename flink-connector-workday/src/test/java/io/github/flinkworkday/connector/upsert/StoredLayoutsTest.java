@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.source.ReportRow;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Golden;
 import io.github.flinkworkday.connector.testing.Tables;

@@ -1,12 +1,12 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.source.ControlMessages;
-import io.github.flinkworkday.connector.source.ReportRow;
-import io.github.flinkworkday.connector.source.UpdateEnd;
+import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.source.reader.ControlMessages;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
+import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.testing.MergeCase;
 
 import org.apache.flink.api.common.typeinfo.Types;
@@ -34,7 +34,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import static io.github.flinkworkday.connector.source.ReportRow.Kind.WAITING;
+import static io.github.flinkworkday.connector.protocol.ReportRow.Kind.WAITING;
 import static io.github.flinkworkday.connector.upsert.KeyStateTest.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

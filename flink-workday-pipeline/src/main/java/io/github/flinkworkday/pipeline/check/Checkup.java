@@ -1,26 +1,26 @@
 package io.github.flinkworkday.pipeline.check;
 
-import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.ReportSchema;
-import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.Planner;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
+import io.github.flinkworkday.pipeline.read.Share;
+import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.state.StoredState;
-import io.github.flinkworkday.pipeline.tenant.Share;
-import io.github.flinkworkday.pipeline.tenant.SideBySide;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;

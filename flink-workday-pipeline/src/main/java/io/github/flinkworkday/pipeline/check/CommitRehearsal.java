@@ -1,14 +1,14 @@
 package io.github.flinkworkday.pipeline.check;
 
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.commit.Commits;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.ReadJob;
 

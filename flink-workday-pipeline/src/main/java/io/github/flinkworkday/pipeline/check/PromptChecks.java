@@ -1,13 +1,13 @@
 package io.github.flinkworkday.pipeline.check;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Axis;
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.connector.cursor.IgnoredPrompts;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Timeline;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.IgnoredPrompts;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Timeline;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;

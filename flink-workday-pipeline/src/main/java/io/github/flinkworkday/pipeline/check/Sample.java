@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.check;
 
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.WindowResult;
-import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.WindowResult;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 
 import org.apache.flink.table.data.RowData;

@@ -1,14 +1,14 @@
 package io.github.flinkworkday.pipeline.check;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.Timeline;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.cursor.Window;
-import io.github.flinkworkday.connector.cursor.WindowResult;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Timeline;
+import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.Window;
+import io.github.flinkworkday.connector.update.WindowResult;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.InterruptibleInspector;

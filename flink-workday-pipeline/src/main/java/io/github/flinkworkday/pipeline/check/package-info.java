@@ -1,2 +1,2 @@
-/** Rehearses a run, and writes nothing. */
+/** Rehearses a run, or compares tables with their reports. Neither changes a table. */
 package io.github.flinkworkday.pipeline.check;

@@ -1,10 +1,10 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.cursor.Axis;
-import io.github.flinkworkday.connector.format.FieldTree;
-import io.github.flinkworkday.connector.format.IdColumns;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 

@@ -1,14 +1,14 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.config.ColumnRoles;
-import io.github.flinkworkday.connector.config.ListedPrompts;
-import io.github.flinkworkday.connector.config.ReportTable;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.FieldTree;
-import io.github.flinkworkday.connector.format.IdColumns;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.protocol.raas.ListedPrompts;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.spec.ColumnRoles;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.settings.ColumnSettings;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.row.FieldTree;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;

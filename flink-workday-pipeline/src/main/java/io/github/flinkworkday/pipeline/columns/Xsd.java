@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
 
 import org.apache.flink.annotation.Internal;
 

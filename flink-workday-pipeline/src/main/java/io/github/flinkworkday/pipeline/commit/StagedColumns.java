@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.commit;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.WriteMode;

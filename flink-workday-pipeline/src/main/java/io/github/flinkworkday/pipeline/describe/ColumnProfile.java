@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.update.expression.Point;
 
 import javax.annotation.Nullable;
 

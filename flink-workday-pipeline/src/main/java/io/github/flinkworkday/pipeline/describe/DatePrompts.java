@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.format.ReportSchema.PromptKind;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema.PromptKind;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.file.ReportNames;
 
 import javax.annotation.Nullable;

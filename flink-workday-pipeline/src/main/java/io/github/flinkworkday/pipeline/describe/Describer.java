@@ -1,16 +1,16 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.cursor.Window;
-import io.github.flinkworkday.connector.cursor.WindowRequest;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.Window;
+import io.github.flinkworkday.connector.update.WindowRequest;
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.host.Surroundings;
 import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 import io.github.flinkworkday.pipeline.settings.PastedValues;
 import io.github.flinkworkday.pipeline.settings.SignInDefaults;

@@ -1,11 +1,11 @@
 package io.github.flinkworkday.pipeline.describe;
 
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.file.AtomicFiles;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.ReportAppender;
 import io.github.flinkworkday.pipeline.file.TextFiles;
-import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.WindowRequest;
-import io.github.flinkworkday.connector.format.FieldTree;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.WindowRequest;
 import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 
 import java.util.LinkedHashMap;

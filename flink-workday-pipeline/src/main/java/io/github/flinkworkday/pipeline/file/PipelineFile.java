@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.file;
 
-import io.github.flinkworkday.pipeline.host.Surroundings;
+import io.github.flinkworkday.pipeline.Surroundings;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.filter;
 
-import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.cursor.Axis;
-import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.ReadRules;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;

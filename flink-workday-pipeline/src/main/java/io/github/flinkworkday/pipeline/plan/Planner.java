@@ -1,11 +1,11 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;

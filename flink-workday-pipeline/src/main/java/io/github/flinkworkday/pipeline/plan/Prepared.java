@@ -1,9 +1,9 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.ReadRules;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;

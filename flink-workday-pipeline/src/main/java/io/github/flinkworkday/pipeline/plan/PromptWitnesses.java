@@ -1,9 +1,9 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.cursor.Axis;
-import io.github.flinkworkday.connector.cursor.IgnoredPrompts;
-import io.github.flinkworkday.connector.cursor.PartitionResult;
-import io.github.flinkworkday.connector.cursor.ReadRules;
+import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.IgnoredPrompts;
+import io.github.flinkworkday.connector.update.PartitionResult;
+import io.github.flinkworkday.connector.update.ReadRules;
 import io.github.flinkworkday.pipeline.state.Coverage;
 
 import org.apache.flink.annotation.Internal;

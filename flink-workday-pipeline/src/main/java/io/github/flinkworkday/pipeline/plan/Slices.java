@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 
 import org.apache.flink.annotation.Internal;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.read;
 
-import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import java.util.List;

@@ -1,15 +1,15 @@
 package io.github.flinkworkday.pipeline.read;
 
 import io.github.flinkworkday.connector.batch.ReportInspector;
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.WindowRequest;
-import io.github.flinkworkday.connector.cursor.WindowResult;
-import io.github.flinkworkday.connector.format.FieldTree;
-import io.github.flinkworkday.connector.format.IdColumns;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.format.ReportSchema;
-import io.github.flinkworkday.connector.report.Endpoint;
-import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.connector.http.Endpoint;
+import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.WindowRequest;
+import io.github.flinkworkday.connector.update.WindowResult;
 import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.settings.ReportOptions;

@@ -1,10 +1,10 @@
 package io.github.flinkworkday.pipeline.read;
 
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
-import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.pipeline.JobRunner;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.host.JobRunner;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobExecutionResult;

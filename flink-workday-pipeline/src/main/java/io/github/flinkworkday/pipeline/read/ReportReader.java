@@ -1,14 +1,15 @@
 package io.github.flinkworkday.pipeline.read;
 
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
@@ -16,11 +17,9 @@ import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.PartitionSlices;
 import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
-import io.github.flinkworkday.pipeline.tenant.Share;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.datastream.DataStream;

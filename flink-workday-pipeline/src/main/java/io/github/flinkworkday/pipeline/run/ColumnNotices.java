@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.pipeline.Listener;
 import io.github.flinkworkday.pipeline.columns.ColumnNames;
-import io.github.flinkworkday.pipeline.host.Listener;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 

@@ -1,28 +1,28 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.connector.cursor.Progress;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.UpdateStatus;
+import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.commit.Commits;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.history.Rejects;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.CatchUp;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.plan.PromptWitnesses;
 import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.read.Share;
 import io.github.flinkworkday.pipeline.state.Coverage;
+import io.github.flinkworkday.pipeline.state.Rejects;
 import io.github.flinkworkday.pipeline.state.StoredState;
-import io.github.flinkworkday.pipeline.tenant.Share;
 
 import javax.annotation.Nullable;
 

@@ -2,8 +2,8 @@ package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Attempt;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,10 +1,10 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.pipeline.history.RunHistory;
-import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.Host;
+import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
-import io.github.flinkworkday.pipeline.tenant.SideBySide;
+import io.github.flinkworkday.pipeline.state.RunHistory;
 
 import org.apache.flink.annotation.Internal;
 

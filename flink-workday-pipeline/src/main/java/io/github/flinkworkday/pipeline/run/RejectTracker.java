@@ -1,9 +1,9 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.ReadRules;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Remedies;

@@ -2,19 +2,19 @@ package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.history.Attempt;
-import io.github.flinkworkday.pipeline.history.RunHistory;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.plan.Planner;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.read.Share;
+import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
+import io.github.flinkworkday.pipeline.state.Attempt;
+import io.github.flinkworkday.pipeline.state.RunHistory;
 import io.github.flinkworkday.pipeline.state.StoredState;
-import io.github.flinkworkday.pipeline.tenant.Share;
-import io.github.flinkworkday.pipeline.tenant.SideBySide;
 
 import javax.annotation.Nullable;
 

@@ -4,12 +4,12 @@ import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.history.Attempt;
-import io.github.flinkworkday.pipeline.history.Fault;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.Coverage;
+import io.github.flinkworkday.pipeline.state.Fault;
 
 import javax.annotation.Nullable;
 

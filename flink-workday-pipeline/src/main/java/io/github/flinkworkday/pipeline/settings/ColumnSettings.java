@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.format.ReportSchema;
+import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
 import io.github.flinkworkday.pipeline.file.Place;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;

@@ -1,10 +1,10 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.cursor.Expression;
-import io.github.flinkworkday.connector.cursor.ExpressionContext;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Template;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.update.expression.Expression;
+import io.github.flinkworkday.connector.update.expression.ExpressionContext;
+import io.github.flinkworkday.connector.update.expression.Point;
+import io.github.flinkworkday.connector.update.expression.Template;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
 

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.config.OptionValues;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.spec.OptionValues;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;

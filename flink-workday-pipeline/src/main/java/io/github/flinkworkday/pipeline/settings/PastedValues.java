@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.cursor.Expression;
+import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.pipeline.file.ReportNames;
 import io.github.flinkworkday.pipeline.file.Setting;
 

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.cursor.Axis;
+import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.Remedies;

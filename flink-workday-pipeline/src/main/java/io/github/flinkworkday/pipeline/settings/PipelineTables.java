@@ -1,12 +1,12 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.pipeline.JobRunner;
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.file.Report;
-import io.github.flinkworkday.pipeline.host.JobRunner;
-import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import org.apache.flink.annotation.Internal;
 

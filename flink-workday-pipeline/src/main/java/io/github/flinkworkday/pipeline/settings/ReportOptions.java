@@ -1,19 +1,19 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.config.AxisOptions;
-import io.github.flinkworkday.connector.config.EndpointOptions;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
-import io.github.flinkworkday.connector.cursor.Axis;
-import io.github.flinkworkday.connector.cursor.Expression;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.format.ReportFormat;
-import io.github.flinkworkday.connector.report.Endpoint;
-import io.github.flinkworkday.connector.report.ReportUrl;
+import io.github.flinkworkday.connector.http.Endpoint;
+import io.github.flinkworkday.connector.http.ReportUrl;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.spec.AxisOptions;
+import io.github.flinkworkday.connector.spec.EndpointOptions;
+import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
-import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.settings;
 
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import org.apache.flink.annotation.Internal;
 

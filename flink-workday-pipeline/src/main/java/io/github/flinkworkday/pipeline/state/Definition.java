@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.format.KeyedHash;
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.pipeline.file.Setting;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 

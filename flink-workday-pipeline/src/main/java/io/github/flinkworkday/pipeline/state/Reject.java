@@ -1,11 +1,11 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.cursor.Cursor;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Range;
-import io.github.flinkworkday.connector.cursor.ReadRules;
-import io.github.flinkworkday.connector.cursor.UpdatePlan;
-import io.github.flinkworkday.connector.source.BadRow;
+import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.expression.Point;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.cursor.Point;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.annotation.Internal;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.config.ReportTable;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.config.ReportTable;
-import io.github.flinkworkday.connector.cursor.Point;
-import io.github.flinkworkday.connector.cursor.Progress;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.error.ExplainedException;

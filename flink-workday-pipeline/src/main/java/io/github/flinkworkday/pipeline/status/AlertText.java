@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.history.Fault;
+import io.github.flinkworkday.pipeline.state.Fault;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;

@@ -3,10 +3,10 @@ package io.github.flinkworkday.pipeline.status;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.history.Ledgers;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Ledgers;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;

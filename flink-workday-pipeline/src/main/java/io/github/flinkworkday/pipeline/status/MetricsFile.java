@@ -1,9 +1,9 @@
 package io.github.flinkworkday.pipeline.status;
 
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.file.AtomicFiles;
-import io.github.flinkworkday.pipeline.history.Attempt;
-import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;

@@ -1,14 +1,14 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Remedies;
-import io.github.flinkworkday.pipeline.history.Attempt;
-import io.github.flinkworkday.pipeline.history.RunHistory;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.run.Outcome;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Attempt;
+import io.github.flinkworkday.pipeline.state.RunHistory;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;

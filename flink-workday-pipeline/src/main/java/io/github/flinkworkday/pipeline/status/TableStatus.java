@@ -1,9 +1,9 @@
 package io.github.flinkworkday.pipeline.status;
 
-import io.github.flinkworkday.pipeline.history.Attempt;
-import io.github.flinkworkday.pipeline.history.Rejects;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.Reject;
+import io.github.flinkworkday.pipeline.state.Rejects;
 
 import org.apache.flink.annotation.Internal;
 

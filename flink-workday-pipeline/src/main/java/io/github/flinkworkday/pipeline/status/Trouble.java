@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.history.Attempt;
-import io.github.flinkworkday.pipeline.history.Fault;
+import io.github.flinkworkday.pipeline.state.Attempt;
+import io.github.flinkworkday.pipeline.state.Fault;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.report.Proxies;
-import io.github.flinkworkday.connector.report.Secret;
+import io.github.flinkworkday.connector.http.Proxies;
+import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.incremental.destination.Loopback;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.file;
 
 import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -4,7 +4,7 @@ import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.EmbeddedFlink;
-import io.github.flinkworkday.pipeline.host.Surroundings;
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.SampleReport;
 import io.github.flinkworkday.simulator.Tenant;

@@ -3,7 +3,7 @@ package io.github.flinkworkday.cli;
 import io.github.flinkworkday.cli.command.FlinkWorkdayCommand;
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.pipeline.host.Surroundings;
+import io.github.flinkworkday.pipeline.Surroundings;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -4,10 +4,10 @@ import io.github.flinkworkday.cli.console.ConsoleListener;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.check.Checkup;
 import io.github.flinkworkday.pipeline.check.Finding;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.settings.Period;
 
 import picocli.CommandLine.Command;

@@ -4,8 +4,8 @@ import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.incremental.destination.RowCounts;
-import io.github.flinkworkday.pipeline.history.Attempt;
 import io.github.flinkworkday.pipeline.run.Outcome;
+import io.github.flinkworkday.pipeline.state.Attempt;
 
 import java.util.ArrayList;
 import java.util.Arrays;

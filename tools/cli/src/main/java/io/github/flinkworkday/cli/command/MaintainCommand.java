@@ -8,9 +8,9 @@ import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.history.Rejects;
-import io.github.flinkworkday.pipeline.history.RunHistory;
 import io.github.flinkworkday.pipeline.settings.Durations;
+import io.github.flinkworkday.pipeline.state.Rejects;
+import io.github.flinkworkday.pipeline.state.RunHistory;
 import io.github.flinkworkday.pipeline.status.Alerts;
 
 import picocli.CommandLine.Command;

@@ -2,9 +2,9 @@ package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.run.Outcome;
 import io.github.flinkworkday.pipeline.run.PipelineRun;
 import io.github.flinkworkday.pipeline.settings.Durations;

@@ -3,10 +3,10 @@ package io.github.flinkworkday.cli.command;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.host.Host;
 import io.github.flinkworkday.pipeline.status.Statuses;
 import io.github.flinkworkday.pipeline.status.TableStatus;
 

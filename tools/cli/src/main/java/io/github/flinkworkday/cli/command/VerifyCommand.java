@@ -4,10 +4,10 @@ import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
+import io.github.flinkworkday.pipeline.check.Verification;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
-import io.github.flinkworkday.pipeline.verify.Verification;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -5,11 +5,11 @@ import io.github.flinkworkday.cli.flink.LakeLibraries;
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.file.Report;
-import io.github.flinkworkday.pipeline.host.Surroundings;
 
 import picocli.CommandLine.Option;
 

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.pipeline.host.Host;
+import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.status.Alerts;
 import io.github.flinkworkday.pipeline.status.MetricsFile;
 import io.github.flinkworkday.pipeline.status.TableStatus;

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.cli.console;
 
+import io.github.flinkworkday.pipeline.Listener;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.host.Listener;
 
 import javax.annotation.Nullable;
 

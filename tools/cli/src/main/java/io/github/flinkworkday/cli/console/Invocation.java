@@ -1,6 +1,6 @@
 package io.github.flinkworkday.cli.console;
 
-import io.github.flinkworkday.pipeline.host.Surroundings;
+import io.github.flinkworkday.pipeline.Surroundings;
 
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.cli.flink;
 
+import io.github.flinkworkday.pipeline.JobRunner;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.host.JobRunner;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.client.program.rest.RestClusterClient;

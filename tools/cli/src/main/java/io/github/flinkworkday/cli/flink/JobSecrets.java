@@ -1,6 +1,6 @@
 package io.github.flinkworkday.cli.flink;
 
-import io.github.flinkworkday.connector.report.Secret;
+import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.incremental.destination.HoldsSecrets;
 import io.github.flinkworkday.incremental.warehouse.Secrets;
 import io.github.flinkworkday.pipeline.error.ExplainedException;

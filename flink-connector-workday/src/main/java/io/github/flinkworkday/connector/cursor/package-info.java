@@ -1,5 +1,0 @@
-/**
- * Which requests an update makes, and how far they move the mark: ranges, windows, partitions and
- * expressions. Plain classes, without Flink or I/O.
- */
-package io.github.flinkworkday.connector.cursor;

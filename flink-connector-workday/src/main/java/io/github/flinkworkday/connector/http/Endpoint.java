@@ -1,0 +1,62 @@
+package io.github.flinkworkday.connector.http;
+
+import io.github.flinkworkday.connector.budget.RequestGate;
+import io.github.flinkworkday.connector.budget.RequestGates;
+import io.github.flinkworkday.connector.budget.RetryPolicy;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.util.Set;
+import java.util.UUID;
+
+/** A report, and all that it takes to ask for it. */
+@Internal
+public final class Endpoint implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public final ReportUrl url;
+    public final RetryPolicy retries;
+    final SignIn signIn;
+    final Transport transport;
+
+    /**
+     * The prompts that options set. A parameter of the pasted URL with such a name is never sent as
+     * it is.
+     */
+    public final Set<String> ownPrompts;
+
+    /** The name of its {@link RequestGate}, if it has one. */
+    @Nullable final UUID gate;
+
+    public Endpoint(
+            ReportUrl url,
+            SignIn signIn,
+            Transport transport,
+            RetryPolicy retries,
+            Set<String> ownPrompts) {
+        this(url, signIn, transport, retries, ownPrompts, null);
+    }
+
+    private Endpoint(
+            ReportUrl url,
+            SignIn signIn,
+            Transport transport,
+            RetryPolicy retries,
+            Set<String> ownPrompts,
+            @Nullable UUID gate) {
+        this.url = url;
+        this.signIn = signIn;
+        this.transport = transport;
+        this.retries = retries;
+        this.ownPrompts = Set.copyOf(ownPrompts);
+        this.gate = gate;
+    }
+
+    /** The same report, with each request waiting at one of the {@link RequestGates}. */
+    public Endpoint through(UUID gateName) {
+        return new Endpoint(url, signIn, transport, retries, ownPrompts, gateName);
+    }
+}

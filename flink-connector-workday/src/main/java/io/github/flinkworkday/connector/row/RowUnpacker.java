@@ -1,0 +1,134 @@
+package io.github.flinkworkday.connector.row;
+
+import io.github.flinkworkday.connector.row.cell.Cells;
+import io.github.flinkworkday.connector.row.cell.Scalar;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.binary.BinaryStringData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+
+import javax.annotation.Nullable;
+
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Turns a packed row into Flink's internal form. Text is not copied. */
+@Internal
+public final class RowUnpacker {
+    private final CellReader[] readers;
+    private final int[] targets;
+    private final int arity;
+
+    /**
+     * @param output for each field of the result, the cell that fills it, or -1 for none. The raw
+     *     row's cell follows those of the columns.
+     */
+    public RowUnpacker(RowLayout layout, int[] output) {
+        List<LogicalType> types = new ArrayList<>(layout.type.getChildren());
+        types.add(VarCharType.STRING_TYPE);
+        this.readers = types.stream().map(CellReader::new).toArray(CellReader[]::new);
+        this.arity = output.length;
+        this.targets = new int[types.size()];
+        Arrays.fill(targets, -1);
+        for (int field = 0; field < output.length; field++) {
+            if (output[field] >= 0) {
+                targets[output[field]] = field;
+            }
+        }
+    }
+
+    /** The row keeps hold of the bytes. */
+    public GenericRowData unpack(byte[] packed, int offset) {
+        GenericRowData row = new GenericRowData(arity);
+        MemorySegment[] memory = {MemorySegmentFactory.wrap(packed)};
+        Cells cells = new Cells(packed, offset, packed.length - offset);
+        for (int i = cells.skipNulls(); cells.next(); i += 1 + cells.skipNulls()) {
+            if (cells.length > 0 && targets[i] >= 0) {
+                row.setField(
+                        targets[i], readers[i].read(packed, cells.offset, cells.length, memory));
+            }
+        }
+        return row;
+    }
+
+    /** Unpacks the cells of one type that are not NULL. */
+    private static final class CellReader {
+        private final LogicalType type;
+        @Nullable private final Scalar scalar;
+        private final CellReader[] children;
+
+        CellReader(LogicalType type) {
+            this.type = type;
+            this.scalar = Scalar.of(type, ZoneOffset.UTC);
+            this.children =
+                    type.getChildren().stream().map(CellReader::new).toArray(CellReader[]::new);
+        }
+
+        /**
+         * @param memory the packed row again, in the form that all its strings can share
+         */
+        Object read(byte[] packed, int offset, int length, MemorySegment[] memory) {
+            if (scalar instanceof Scalar.Text) {
+                return BinaryStringData.fromAddress(memory, offset, length);
+            }
+            if (scalar != null) {
+                return scalar.unpack(packed, offset, length);
+            }
+            if (type instanceof RowType) {
+                return readRow(packed, offset, length, memory);
+            }
+            Object[] values = readList(packed, offset, length, memory);
+            return type instanceof ArrayType ? new GenericArrayData(values) : mapOf(values);
+        }
+
+        private GenericRowData readRow(
+                byte[] packed, int offset, int length, MemorySegment[] memory) {
+            GenericRowData row = new GenericRowData(children.length);
+            Cells cells = new Cells(packed, offset, length);
+            for (int i = 0; cells.next(); i++) {
+                if (cells.length > 0) {
+                    row.setField(i, children[i].read(packed, cells.offset, cells.length, memory));
+                }
+            }
+            return row;
+        }
+
+        /** An array's elements, or a map's keys and values in turn. */
+        private Object[] readList(byte[] packed, int offset, int length, MemorySegment[] memory) {
+            int count = 0;
+            for (Cells cells = new Cells(packed, offset, length); cells.next(); ) {
+                count++;
+            }
+            Object[] values = new Object[count];
+            Cells cells = new Cells(packed, offset, length);
+            for (int i = 0; cells.next(); i++) {
+                if (cells.length > 0) {
+                    values[i] =
+                            children[i % children.length].read(
+                                    packed, cells.offset, cells.length, memory);
+                }
+            }
+            return values;
+        }
+
+        private static GenericMapData mapOf(Object[] pairs) {
+            Map<Object, Object> map = new LinkedHashMap<>();
+            for (int i = 0; i < pairs.length; i += 2) {
+                map.put(pairs[i], pairs[i + 1]);
+            }
+            return new GenericMapData(map);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+package io.github.flinkworkday.connector.row.packing;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.Misfit;
+import io.github.flinkworkday.connector.row.PackedRow;
+import io.github.flinkworkday.connector.row.PartitionCells;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.row.SeparateFields;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+import static java.util.Objects.requireNonNull;
+
+/** Packs the entries of one response, and stops at the first that does not fit its columns. */
+@Internal
+public final class RowPacker implements Entries {
+    private final RowLayout layout;
+    private final Consumer<PackedRow> receiver;
+    private final Packing packing;
+    private final GroupWriter columns;
+    private final PackedRow row;
+    private final FieldTree fields = new FieldTree();
+    private final int[] partitionColumns;
+    private byte[][] partitionCells = new byte[0][];
+    @Nullable private BiConsumer<PackedRow, Misfit> misfits;
+    @Nullable private RawRow raw;
+    private long count;
+
+    /**
+     * Thrown only at the document's end, since a later row may show that the value came from a
+     * field with another letter case, which does not belong in that column.
+     */
+    @Nullable private WorkdayException heldError;
+
+    /** The receiver must be done with each row when it returns. */
+    public RowPacker(RowLayout layout, @Nullable String hashSecret, Consumer<PackedRow> receiver) {
+        this(layout, hashSecret, new SeparateFields(), receiver);
+    }
+
+    /**
+     * @param separate what earlier responses have shown, to which this one adds
+     */
+    public RowPacker(
+            RowLayout layout,
+            @Nullable String hashSecret,
+            SeparateFields separate,
+            Consumer<PackedRow> receiver) {
+        layout.otherFields.forEach(separate::add);
+        this.layout = layout;
+        this.receiver = receiver;
+        this.packing =
+                new Packing(
+                        layout,
+                        layout.hashed.isEmpty() ? null : requireNonNull(hashSecret),
+                        separate);
+        this.columns = packing.row("", layout.type, layout.skipped, false);
+        this.partitionColumns = layout.positions(layout.partitionColumns);
+        this.row = new PackedRow(layout);
+        columns.shownAs(new FieldSurvey(fields));
+    }
+
+    /** Gives the partition columns of every row these values. */
+    public void fillPartitionColumns(List<String> values) {
+        partitionCells =
+                IntStream.range(0, partitionColumns.length)
+                        .mapToObj(
+                                i ->
+                                        PartitionCells.pack(
+                                                layout,
+                                                layout.partitionColumns.get(i),
+                                                values.get(i)))
+                        .toArray(byte[][]::new);
+    }
+
+    /** Hands a row that does not fit to this receiver, and goes on. */
+    public void setAside(BiConsumer<PackedRow, Misfit> misfitReceiver) {
+        misfits = misfitReceiver;
+    }
+
+    @Override
+    public IdColumns idColumns() {
+        return layout.idColumns;
+    }
+
+    /**
+     * The fields that filled a column whose name has another letter case. If one proves to be
+     * separate, neither the rows nor an error of this response count.
+     */
+    public Set<String> standIns() {
+        return Set.copyOf(packing.standIns);
+    }
+
+    /**
+     * The fields that the response has shown so far, declared or not. One that fills a column has
+     * that column's name.
+     */
+    public FieldTree fields() {
+        return fields;
+    }
+
+    @Override
+    public boolean recognizes(List<String> header) {
+        Map<String, String> matched = CsvHeader.match(header, layout, packing.separate);
+        columns.expect(matched);
+        return !matched.isEmpty()
+                || (layout.fieldColumns().getFieldCount() == 0 && layout.skipped.isEmpty());
+    }
+
+    @Override
+    public Fields beginEntry() {
+        count++;
+        columns.cell.clear();
+        for (int i = 0; i < partitionCells.length; i++) {
+            columns.fill(partitionColumns[i], partitionCells[i]);
+        }
+        raw = layout.withRawRow ? new RawRow(columns, packing) : null;
+        return raw != null ? raw : columns;
+    }
+
+    @Override
+    public void endEntry() {
+        try {
+            if (heldError == null) {
+                handOver();
+            } else {
+                columns.endGroup();
+            }
+        } catch (WorkdayException e) {
+            if (packing.standIns.isEmpty()) {
+                throw e;
+            }
+            heldError = e;
+        }
+    }
+
+    @Override
+    public void endReport() {
+        if (heldError != null) {
+            throw heldError;
+        }
+    }
+
+    @Override
+    public String describeEntry() {
+        columns.endGroup();
+        row.pointTo(columns.cell.array(), columns.cell.length());
+        return describeRow();
+    }
+
+    private String describeRow() {
+        return layout.key.isEmpty() || row.missingKeyColumn() != null
+                ? "row " + count + " of the response"
+                : "the row with " + row.describeKey();
+    }
+
+    private void handOver() {
+        columns.endGroup();
+        if (raw != null) {
+            byte[] json = raw.toJson();
+            columns.cell.addCell(json, 0, json.length);
+        }
+        row.pointTo(columns.cell.array(), columns.cell.length());
+        String missing = row.missingKeyColumn();
+        Misfit misfit = packing.takeMisfit();
+        if (missing != null && (misfit == null || misfit.reason.endsWith("has no value"))) {
+            if (misfits == null) {
+                throw withoutKey(missing);
+            }
+            Misfit keyless =
+                    new Misfit(
+                            missing,
+                            "the key column " + missing + " has no value",
+                            null,
+                            Remedy.CHOOSE_COMPLETE_KEY);
+            keyless.columnsAtFault.addAll(misfit == null ? Set.of() : misfit.columnsAtFault);
+            misfit = keyless;
+        }
+        if (misfit == null) {
+            receiver.accept(row);
+        } else if (misfits != null) {
+            misfits.accept(row, misfit);
+        } else {
+            throw Errors.data(
+                            "In %s, %s. Nothing is rounded, cut or left out.",
+                            describeRow(), misfit.reason)
+                    .inColumn(misfit.column)
+                    .withRemedy(misfit.remedy);
+        }
+    }
+
+    private WorkdayException withoutKey(String missing) {
+        return Errors.data(
+                        "Row %d of the response (%s) has no value for the key column %s.%s",
+                        count,
+                        row.describeKey(),
+                        missing,
+                        fields.children().containsKey(missing)
+                                ? ""
+                                : Errors.didYouMean(missing, undeclared()))
+                .inColumn(missing)
+                .withRemedy(Remedy.CHOOSE_COMPLETE_KEY);
+    }
+
+    private Set<String> undeclared() {
+        Set<String> names = new HashSet<>(fields.children().keySet());
+        layout.type.getFieldNames().forEach(names::remove);
+        return names;
+    }
+}

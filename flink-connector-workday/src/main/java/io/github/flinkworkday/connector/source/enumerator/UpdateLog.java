@@ -1,0 +1,118 @@
+package io.github.flinkworkday.connector.source.enumerator;
+
+import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.protocol.BadRows;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Update;
+import io.github.flinkworkday.connector.update.WindowResult;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+
+/** Tells people and metrics what the enumerator does. */
+final class UpdateLog {
+    private static final Logger LOG = LoggerFactory.getLogger(UpdateLog.class);
+
+    private final String name;
+    private final ReportTable table;
+    private final EnumeratorMetrics metrics;
+    private final AbsentColumns absentColumns;
+    private FieldTree fields = new FieldTree();
+    private BadRows badRows = new BadRows();
+    private long requests;
+    private long retries;
+    private long undatedRows;
+    private long beganMillis;
+
+    UpdateLog(String name, ReportTable table, EnumeratorMetrics metrics) {
+        this.name = name;
+        this.table = table;
+        this.metrics = metrics;
+        this.absentColumns = new AbsentColumns(name, table.layout.fieldColumns());
+    }
+
+    void began(long nowMillis) {
+        fields = new FieldTree();
+        badRows = new BadRows();
+        requests = 0;
+        retries = 0;
+        undatedRows = 0;
+        beganMillis = nowMillis;
+    }
+
+    /** Counts a window as one request at once; {@link #answered} corrects that. */
+    void sent() {
+        requests++;
+        metrics.requests.inc();
+    }
+
+    void answered(int requestsMade) {
+        requests += requestsMade - 1;
+        metrics.requests.inc(Math.max(0, requestsMade - 1));
+    }
+
+    long requests() {
+        return requests;
+    }
+
+    void read(WindowResult result, FieldTree shown, List<BadRow> setAside) {
+        badRows.addAll(setAside, table);
+        fields.addAll(shown);
+        // Every window shows the same undated rows, so only the greatest count is taken.
+        if (table.rules.cursor != null && result.undatedRows > undatedRows) {
+            metrics.undatedRows.inc(result.undatedRows - undatedRows);
+            undatedRows = result.undatedRows;
+        }
+    }
+
+    void retrying(String window, RequestFailure failure, String remedy) {
+        retries++;
+        metrics.retries.inc();
+        if (failure.reason == RequestFailure.Reason.THROTTLED) {
+            metrics.throttled.inc();
+        }
+        LOG.warn("{}, {}: {}. {}", name, window, failure.getMessage(), remedy);
+    }
+
+    void show(Progress progress, int windowsWaiting) {
+        metrics.unassignedSplits = windowsWaiting;
+        metrics.markMillis =
+                progress.mark == null
+                        ? -1
+                        : progress.mark.toInstant(table.rules.zone).toEpochMilli();
+    }
+
+    UpdateStatus status(Update update, boolean complete) {
+        return new UpdateStatus(update, complete, requests, fields, badRows);
+    }
+
+    void ended(Update update, long nowMillis) {
+        metrics.updates.inc();
+        metrics.lastUpdateMillis = nowMillis;
+        LOG.info(
+                "{}: update {} ({}) read {}: {} rows ({} without a cursor value) in {} requests ({} repeated) and {} ms. Mark {} -> {}.",
+                name,
+                update.number,
+                update.plan.kind.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                update.plan.describe(table.rules),
+                update.rowsRead(),
+                undatedRows,
+                requests,
+                retries,
+                nowMillis - beganMillis,
+                Objects.toString(update.plan.before.mark, "none"),
+                Objects.toString(update.progress().mark, "none"));
+        // A caller who plans the update gets the fields, and judges them itself.
+        if (table.schedule.givenPlan == null && !fields.children().isEmpty()) {
+            absentColumns.warnOfThoseNotIn(fields);
+        }
+    }
+}

@@ -1,0 +1,341 @@
+package io.github.flinkworkday.connector.source.enumerator;
+
+import io.github.flinkworkday.connector.budget.Attempts;
+import io.github.flinkworkday.connector.budget.Pacer;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.source.event.StillReading;
+import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.source.event.WindowOutcome;
+import io.github.flinkworkday.connector.source.split.WindowSplit;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Update;
+import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.UpdateSequence;
+import io.github.flinkworkday.connector.update.Window;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+
+import javax.annotation.Nullable;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Hands windows to readers, one attempt at a time. All waiting and retrying happens here, so limits
+ * on requests hold for the table as a whole. {@link UpdateSequence} explains the checkpoints.
+ */
+@Internal
+public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, EnumeratorState> {
+
+    private final ReportTable table;
+    private final SplitEnumeratorContext<WindowSplit> context;
+    private final Timekeeper time;
+    private final Random random;
+    private final UpdateSequence updates;
+    private final Pacer pacer;
+    private final UpdateLog log;
+    private final SendGuard sendGuard = new SendGuard();
+    private final Map<Long, Assignment> assignments = new LinkedHashMap<>();
+    private final Map<Window, Attempts> attempts = new HashMap<>();
+
+    /** Readers that were told to finish. Flink still lists them, but they take nothing more. */
+    private final Set<Integer> released = new HashSet<>();
+
+    /** What a reader that registers late must still hear of the last update. */
+    private List<SourceEvent> ending = List.of();
+
+    @Nullable private Update begun;
+    private String secretFingerprint;
+    private long nextTicket;
+    private int lastReader = -1;
+    private boolean stopped;
+
+    public WorkdayEnumerator(
+            String name,
+            ReportTable table,
+            EnumeratorState state,
+            SplitEnumeratorContext<WindowSplit> context,
+            Timekeeper time,
+            Random random) {
+
+        this.table = table;
+        this.context = context;
+        this.time = time;
+        this.random = random;
+        this.updates =
+                new UpdateSequence(
+                        table.rules, table.schedule, state.resumeFor(table, name), time.millis());
+        this.secretFingerprint = state.secretFingerprint;
+        this.pacer = new Pacer(table.rules.concurrency, table.millisBetweenRequests);
+        this.log = new UpdateLog(name, table, EnumeratorMetrics.in(context.metricGroup()));
+        // Random, so that an outcome meant for the enumerator before a failover matches none of
+        // these tickets.
+        this.nextTicket = random.nextLong();
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void handleSplitRequest(int reader, @Nullable String host) {}
+
+    @Override
+    public void addReader(int reader) {
+        released.remove(reader);
+        advanceAfter(() -> ending.forEach(event -> context.sendEventToSourceReader(reader, event)));
+    }
+
+    @Override
+    public void handleSourceEvent(int reader, SourceEvent event) {
+        if (event instanceof StillReading) {
+            advanceAfter(() -> sendGuard.stillReading(reader, ((StillReading) event).checkpointId));
+            return;
+        }
+        WindowOutcome outcome = (WindowOutcome) event;
+        Assignment assignment = assignments.remove(outcome.ticket);
+        advanceAfter(
+                () -> {
+                    if (assignment != null && updates.isRunning(assignment.update)) {
+                        handleOutcome(assignment, outcome);
+                    }
+                });
+    }
+
+    /** Flink's list is of no use here: it lacks the splits assigned before the last checkpoint. */
+    @Override
+    public void addSplitsBack(List<WindowSplit> ignored, int reader) {
+        for (Iterator<Assignment> all = assignments.values().iterator(); all.hasNext(); ) {
+            Assignment assignment = all.next();
+            if (assignment.reader == reader) {
+                all.remove();
+                assignment.update.putBack(assignment.window);
+            }
+        }
+        updates.readerLost(reader);
+        sendGuard.readerLost();
+        if (table.schedule.polls() || !updates.isFinished()) {
+            ending = List.of();
+        }
+    }
+
+    @Override
+    public EnumeratorState snapshotState(long checkpointId) {
+        sendGuard.snapshotTaken(checkpointId);
+        return EnumeratorState.of(table, updates.snapshot(checkpointId), secretFingerprint);
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) {
+        updates.confirm(checkpointId);
+        advanceAfter(() -> sendGuard.completed(checkpointId));
+    }
+
+    @Override
+    public void notifyCheckpointAborted(long checkpointId) {
+        advanceAfter(() -> sendGuard.aborted(checkpointId));
+    }
+
+    @Override
+    public void close() {
+        stopped = true;
+        time.close();
+    }
+
+    private void advanceAfter(Runnable step) {
+        if (stopped) {
+            return;
+        }
+        try {
+            step.run();
+            advance();
+        } catch (WorkdayException e) {
+            // Events keep coming until the job is down, and must start no more requests.
+            stopped = true;
+            throw Errors.failingJob(e.afterRequests(log.requests()));
+        }
+    }
+
+    private void advance() {
+        List<Integer> readers = new ArrayList<>(context.registeredReaders().keySet());
+        readers.removeAll(released);
+        if (readers.isEmpty() || !sendGuard.allowsSendingTo(readers)) {
+            return;
+        }
+        long millis = time.millis();
+        Update update = running(millis);
+        while (update != null && update.isComplete(time.now())) {
+            end(update, readers, millis);
+            update = running(millis);
+        }
+        if (update != null) {
+            send(update, readers, millis);
+        } else if (updates.isFinished()) {
+            readers.forEach(context::signalNoMoreSplits);
+            released.addAll(readers);
+        } else {
+            wakeAt(updates.dueAtMillis());
+        }
+        log.show(updates.progress(), update == null ? 0 : update.windowsWaiting());
+    }
+
+    @Nullable
+    private Update running(long millis) {
+        Update update = updates.running(time.now(), millis);
+        if (update != null && update != begun) {
+            begun = update;
+            attempts.clear();
+            if (!table.schedule.followsAnotherJob()) {
+                pacer.goAlone();
+            }
+            log.began(millis);
+        }
+        return update;
+    }
+
+    private void send(Update update, List<Integer> readers, long millis) {
+        while (pacer.hasRoom(assignments.size()) && update.hasWindow(time.now())) {
+            if (millis < pacer.notBeforeMillis()) {
+                wakeAt(pacer.notBeforeMillis());
+                return;
+            }
+            Window window = update.take();
+            WindowSplit split =
+                    new WindowSplit(
+                            freeSlot(),
+                            nextTicket++,
+                            update.number,
+                            update.plan.request(table.rules, window),
+                            secretFingerprint);
+            lastReader = leastBusy(readers);
+            assignments.put(split.ticket, new Assignment(lastReader, update, window, split));
+            pacer.sent(millis);
+            log.sent();
+            showStatus(update, lastReader);
+            context.assignSplit(split, lastReader);
+        }
+    }
+
+    private void handleOutcome(Assignment assignment, WindowOutcome outcome) {
+        log.answered(outcome.requests);
+        if (outcome.result != null) {
+            attempts.remove(assignment.window);
+            pacer.succeeded();
+            secretFingerprint = outcome.secretFingerprint;
+            updates.windowRead(assignment.reader, assignment.window, outcome.result);
+            log.read(outcome.result, outcome.fields, outcome.badRows);
+            showStatus(assignment.update, assignment.reader);
+        } else if (outcome.failure instanceof RequestFailure) {
+            retry(assignment, (RequestFailure) outcome.failure);
+        } else {
+            throw (WorkdayException) requireNonNull(outcome.failure);
+        }
+    }
+
+    private void showStatus(Update update, int reader) {
+        if (table.schedule.givenPlan != null) {
+            context.sendEventToSourceReader(reader, log.status(update, false));
+        }
+    }
+
+    private void retry(Assignment assignment, RequestFailure failure) {
+        Attempts tried =
+                attempts.computeIfAbsent(
+                        assignment.window, window -> new Attempts(table.endpoint.retries, random));
+        String label = assignment.split.request.label;
+        boolean surelyTooLarge = failure.reason != RequestFailure.Reason.SERVER_ERROR;
+        Duration delay =
+                tried.after(
+                                failure,
+                                label + " of " + table.endpoint.url,
+                                time.millis(),
+                                () -> assignment.update.halve(assignment.window, surelyTooLarge))
+                        .orElse(null);
+        if (delay == null) {
+            attempts.remove(assignment.window);
+            log.retrying(label, failure, "Asking for each half.");
+            return;
+        }
+
+        assignment.update.putBack(assignment.window);
+        pacer.failed(failure.reason, time.millis() + delay.toMillis());
+        log.retrying(label, failure, "Asking again in " + delay.toMillis() + " ms.");
+    }
+
+    private void end(Update update, List<Integer> readers, long millis) {
+        updates.endUpdate(millis);
+        log.ended(update, millis);
+        UpdatePlan plan = update.plan;
+        ending =
+                table.schedule.givenPlan != null
+                        ? List.of(log.status(update, true))
+                        : List.of(
+                                new UpdateEnd(
+                                        update.number,
+                                        table.schedule.polls() && plan.kind.findsDeletes(),
+                                        plan.covered(table.rules),
+                                        plan.coversUndated(),
+                                        table.rules.isPartitioned() ? plan.partitions : List.of()));
+        for (int reader : readers) {
+            ending.forEach(event -> context.sendEventToSourceReader(reader, event));
+        }
+    }
+
+    private void wakeAt(long millis) {
+        time.wakeAt(millis, () -> advanceAfter(() -> {}));
+    }
+
+    private int freeSlot() {
+        BitSet used = new BitSet();
+        assignments.values().forEach(assignment -> used.set(assignment.split.slot));
+        return used.nextClearBit(0);
+    }
+
+    /** The reader with the fewest windows. Readers that are equally busy take turns. */
+    private int leastBusy(List<Integer> readers) {
+        return Collections.min(
+                readers,
+                Comparator.<Integer>comparingLong(
+                                reader ->
+                                        assignments.values().stream()
+                                                .filter(assignment -> assignment.reader == reader)
+                                                .count())
+                        .thenComparingInt(
+                                reader ->
+                                        Math.floorMod(
+                                                reader - lastReader - 1,
+                                                context.currentParallelism())));
+    }
+
+    /** A window that a reader is working on. */
+    private static final class Assignment {
+        final int reader;
+        final Update update;
+        final Window window;
+        final WindowSplit split;
+
+        Assignment(int reader, Update update, Window window, WindowSplit split) {
+            this.reader = reader;
+            this.update = update;
+            this.window = window;
+            this.split = split;
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** What the enumerator and the readers tell each other. */
+package io.github.flinkworkday.connector.source.event;

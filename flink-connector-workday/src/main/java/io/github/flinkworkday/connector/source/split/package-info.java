@@ -1,0 +1,2 @@
+/** One attempt at one window, as Flink carries it to a reader. */
+package io.github.flinkworkday.connector.source.split;

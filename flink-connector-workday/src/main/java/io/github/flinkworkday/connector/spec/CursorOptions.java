@@ -1,0 +1,187 @@
+package io.github.flinkworkday.connector.spec;
+
+import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.config.WorkdayOptions.PromptBounds;
+import io.github.flinkworkday.connector.config.WorkdayOptions.PromptType;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.http.ReportUrl;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Schedule;
+import io.github.flinkworkday.connector.update.Timeline;
+import io.github.flinkworkday.connector.update.expression.Expression;
+import io.github.flinkworkday.connector.update.expression.Point;
+import io.github.flinkworkday.connector.update.expression.Template;
+
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads the options that say which requests are made, and when. */
+final class CursorOptions {
+    private CursorOptions() {}
+
+    static ZoneId zone(OptionValues options) {
+        try {
+            return ZoneId.of(options.required(WorkdayOptions.TIME_ZONE));
+        } catch (DateTimeException e) {
+            throw options.wrong(WorkdayOptions.TIME_ZONE, "a zone such as 'Europe/London'");
+        }
+    }
+
+    static ReadRules rules(
+            OptionValues options, ReportUrl url, RowLayout layout, List<Axis> axes, ZoneId zone) {
+        if (layout.cursor != null) {
+            options.requireFor(WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT);
+        }
+        options.onlyWith(
+                WorkdayOptions.CURSOR_START_PROMPT,
+                WorkdayOptions.CURSOR_END_PROMPT,
+                WorkdayOptions.CURSOR_START,
+                WorkdayOptions.CURSOR_END,
+                WorkdayOptions.CURSOR_INITIAL_OFFSET,
+                WorkdayOptions.CURSOR_LOOKBACK,
+                WorkdayOptions.CURSOR_REWIND_TO,
+                WorkdayOptions.CURSOR_PROMPTS,
+                WorkdayOptions.CURSOR_PROMPT_TYPE,
+                WorkdayOptions.DELETES_SWEEP_INTERVAL,
+                WorkdayOptions.DELETES_SWEEP_RANGE);
+
+        Duration windowSize = options.durationOr("auto", WorkdayOptions.SCAN_WINDOW_SIZE);
+        if (windowSize != null && !options.has(WorkdayOptions.CURSOR_END_PROMPT)) {
+            throw Errors.settings(
+                            "'scan.window-size' needs an end prompt, without which an update is one request.")
+                    .withRemedy(Remedy.ADD_END_PROMPT);
+        }
+        Map<String, Template> prompts = EndpointOptions.prompts(options, url);
+        Set<String> taken = new HashSet<>(options.under(WorkdayOptions.PROMPT_PREFIX).keySet());
+        for (ConfigOption<String> option : EndpointOptions.promptOptions(options)) {
+            String name = options.required(option);
+            if (!taken.add(name)) {
+                throw Errors.settings(
+                        "'%s' names the prompt %s, which another option sets too. A prompt takes one value.",
+                        option.key(), name);
+            }
+            prompts.remove(name);
+        }
+        Cursor cursor =
+                options.has(WorkdayOptions.CURSOR_START_PROMPT)
+                        ? cursor(options, layout, zone)
+                        : null;
+        prompts.forEach(
+                (name, value) -> {
+                    if (cursor == null && value.usesOffset()) {
+                        throw Errors.settings(
+                                "The prompt %s uses current_offset(), which needs 'cursor.start-prompt'.",
+                                name);
+                    }
+                });
+        return new ReadRules(
+                cursor,
+                zone,
+                prompts,
+                axes,
+                windowSize,
+                options.count(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS, 1),
+                !layout.key.isEmpty());
+    }
+
+    static Schedule schedule(OptionValues options, ZoneId zone) {
+        options.onlyWith(WorkdayOptions.SCAN_POLL_INTERVAL, WorkdayOptions.DELETES_SWEEP_INTERVAL);
+        options.onlyWith(WorkdayOptions.DELETES_SWEEP_RANGE, WorkdayOptions.DELETES_SWEEP_INTERVAL);
+        return new Schedule(
+                options.optionalDuration(WorkdayOptions.SCAN_POLL_INTERVAL),
+                options.optionalDuration(WorkdayOptions.DELETES_SWEEP_INTERVAL),
+                options.durationOr("all", WorkdayOptions.DELETES_SWEEP_RANGE),
+                point(options, WorkdayOptions.CURSOR_INITIAL_OFFSET, zone),
+                point(options, WorkdayOptions.CURSOR_REWIND_TO, zone));
+    }
+
+    /** For prompts that filter a field which the report does not show. */
+    private static Timeline timelineOfPrompts(OptionValues options, RowLayout layout, ZoneId zone) {
+        if (layout.key.isEmpty()) {
+            throw Errors.settings(
+                            "A cursor that is no column needs a key, since its windows overlap. If the report shows the field that the prompts filter, name it as the cursor.")
+                    .withRemedy(Remedy.DECLARE_KEY);
+        }
+        if (options.durationOr("all", WorkdayOptions.DELETES_SWEEP_RANGE) != null) {
+            throw options.wrong(
+                    WorkdayOptions.DELETES_SWEEP_RANGE,
+                    "'all' for a cursor that is no column, since nothing tells which stored rows lie in a shorter range");
+        }
+        boolean moments =
+                options.has(WorkdayOptions.CURSOR_PROMPT_TYPE)
+                        && options.choice(WorkdayOptions.CURSOR_PROMPT_TYPE, PromptType.class)
+                                == PromptType.DATE_TIME;
+        return new Timeline(zone, moments, moments);
+    }
+
+    private static Timeline timelineOfColumn(
+            OptionValues options, String column, RowType columns, ZoneId zone) {
+        LogicalType type = columns.getTypeAt(columns.getFieldIndex(column));
+        boolean timestamp = type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+        if (!timestamp && !type.is(LogicalTypeRoot.DATE)) {
+            throw Errors.settings("The cursor column %s is %s.", column, type.asSummaryString())
+                    .inColumn(column)
+                    .withRemedy(Remedy.RETYPE_CURSOR);
+        }
+        boolean moments =
+                options.has(WorkdayOptions.CURSOR_PROMPT_TYPE)
+                        ? options.choice(WorkdayOptions.CURSOR_PROMPT_TYPE, PromptType.class)
+                                == PromptType.DATE_TIME
+                        : timestamp;
+        if (moments && !timestamp) {
+            throw Errors.settings(
+                    "'cursor.prompt-type' is date-time, which needs a TIMESTAMP_LTZ cursor, but %s is a DATE.",
+                    column);
+        }
+        return new Timeline(zone, timestamp, moments);
+    }
+
+    private static Cursor cursor(OptionValues options, RowLayout layout, ZoneId zone) {
+        Duration lookback = options.optionalDuration(WorkdayOptions.CURSOR_LOOKBACK);
+        return new Cursor(
+                layout.cursor,
+                layout.cursor == null
+                        ? timelineOfPrompts(options, layout, zone)
+                        : timelineOfColumn(options, layout.cursor, layout.type, zone),
+                options.required(WorkdayOptions.CURSOR_START_PROMPT),
+                options.optional(WorkdayOptions.CURSOR_END_PROMPT),
+                expression(options, WorkdayOptions.CURSOR_START),
+                options.has(WorkdayOptions.CURSOR_END)
+                        ? expression(options, WorkdayOptions.CURSOR_END)
+                        : null,
+                lookback == null ? Duration.ZERO : lookback,
+                options.choice(WorkdayOptions.CURSOR_PROMPTS, PromptBounds.class)
+                        == PromptBounds.EXCLUSIVE);
+    }
+
+    private static Expression expression(OptionValues options, ConfigOption<String> option) {
+        return Expression.parse(option.key(), options.required(option));
+    }
+
+    @Nullable
+    private static Point point(OptionValues options, ConfigOption<String> option, ZoneId zone) {
+        try {
+            return options.has(option) ? Point.parse(options.required(option), zone) : null;
+        } catch (DateTimeException e) {
+            throw options.wrong(
+                    option,
+                    "a date (YYYY-MM-DD) or a timestamp (YYYY-MM-DDThh:mm:ss, with or without an offset)");
+        }
+    }
+}

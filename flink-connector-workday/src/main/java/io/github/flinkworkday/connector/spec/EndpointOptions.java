@@ -1,0 +1,212 @@
+package io.github.flinkworkday.connector.spec;
+
+import io.github.flinkworkday.connector.budget.RetryPolicy;
+import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.config.WorkdayOptions.ClientAuthentication;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.http.BasicSignIn;
+import io.github.flinkworkday.connector.http.Endpoint;
+import io.github.flinkworkday.connector.http.OAuthSignIn;
+import io.github.flinkworkday.connector.http.ReportUrl;
+import io.github.flinkworkday.connector.http.Secret;
+import io.github.flinkworkday.connector.http.SignIn;
+import io.github.flinkworkday.connector.http.Transport;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.update.expression.Template;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads the options that say where a report is, and how to sign in. */
+@Internal
+public final class EndpointOptions {
+    private static final Duration LONGEST_TIMEOUT = Duration.ofDays(7);
+
+    private static final Pattern STARTS_WITH_DATE =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)([-+TZ ][-+:.\\dZ ]*)?");
+
+    private EndpointOptions() {}
+
+    public static Endpoint parse(Map<String, String> options) {
+        return parse(new OptionValues(options));
+    }
+
+    static Endpoint parse(OptionValues options) {
+        boolean insecure = options.typed(WorkdayOptions.HTTP_ALLOW_INSECURE, "true or false");
+        ReportUrl url = new ReportUrl(options.secret(WorkdayOptions.URL).resolve(), insecure);
+        ReportFormat.named(url.format());
+        Set<String> ownPrompts = new HashSet<>(prompts(options, url).keySet());
+        promptOptions(options).forEach(option -> ownPrompts.add(options.required(option)));
+        RetryPolicy retries =
+                new RetryPolicy(
+                        options.count(WorkdayOptions.HTTP_MAX_RETRIES, 0),
+                        options.duration(WorkdayOptions.HTTP_RETRY_BACKOFF),
+                        options.duration(WorkdayOptions.HTTP_MAX_RETRY_BACKOFF),
+                        options.duration(WorkdayOptions.HTTP_MAX_RETRY_AFTER),
+                        options.duration(WorkdayOptions.HTTP_MAINTENANCE_TIMEOUT));
+        return new Endpoint(
+                url, signIn(options, url, insecure), transport(options), retries, ownPrompts);
+    }
+
+    /** The prompts that are sent the same date for ever, by the URL or by {@code prompt.*}. */
+    public static Map<String, LocalDate> frozenDates(Map<String, String> values) {
+        OptionValues options = new OptionValues(values);
+        Map<String, String> sent = new LinkedHashMap<>(parse(options).url.decodedParameters());
+        sent.putAll(options.under(WorkdayOptions.PROMPT_PREFIX));
+        promptOptions(options).forEach(option -> sent.remove(options.required(option)));
+        Map<String, LocalDate> frozen = new LinkedHashMap<>();
+        sent.forEach((prompt, value) -> dateIn(value).ifPresent(date -> frozen.put(prompt, date)));
+        return frozen;
+    }
+
+    /** The options that are set and name a prompt whose value changes from request to request. */
+    static List<ConfigOption<String>> promptOptions(OptionValues options) {
+        return Stream.concat(
+                        Stream.of(
+                                WorkdayOptions.CURSOR_START_PROMPT,
+                                WorkdayOptions.CURSOR_END_PROMPT),
+                        AxisOptions.promptOptions(options))
+                .filter(options::has)
+                .collect(Collectors.toList());
+    }
+
+    /** The {@code prompt.*} options, and the parameters of the URL that hold an expression. */
+    static Map<String, Template> prompts(OptionValues options, ReportUrl url) {
+        Map<String, Template> prompts = new LinkedHashMap<>();
+        url.decodedParameters()
+                .forEach(
+                        (name, value) -> {
+                            if (value.contains("{")) {
+                                prompts.put(name, templateInUrl(name, value));
+                            }
+                        });
+        options.under(WorkdayOptions.PROMPT_PREFIX)
+                .forEach(
+                        (name, value) ->
+                                prompts.put(
+                                        name,
+                                        new Template(WorkdayOptions.PROMPT_PREFIX + name, value)));
+        if (prompts.containsKey("format")) {
+            throw Errors.settings("'format' is no prompt.").withRemedy(Remedy.CHOOSE_FORMAT);
+        }
+        return prompts;
+    }
+
+    private static Template templateInUrl(String parameter, String value) {
+        try {
+            return new Template(parameter, value);
+        } catch (WorkdayException e) {
+            throw e.withRemedy(Remedy.CHECK_URL);
+        }
+    }
+
+    private static SignIn signIn(OptionValues options, ReportUrl url, boolean insecure) {
+        options.onlyWith(
+                WorkdayOptions.OAUTH_CLIENT_ID,
+                WorkdayOptions.OAUTH_REFRESH_TOKEN,
+                WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET,
+                WorkdayOptions.OAUTH_CLIENT_SECRET,
+                WorkdayOptions.OAUTH_TOKEN_URL);
+        options.onlyWith(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET, WorkdayOptions.OAUTH_AUDIENCE);
+        options.onlyWith(
+                WorkdayOptions.OAUTH_REFRESH_TOKEN,
+                WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION,
+                WorkdayOptions.OAUTH_STORE_ROTATED_TOKEN);
+        if (!options.has(WorkdayOptions.OAUTH_CLIENT_ID)) {
+            options.together(WorkdayOptions.USERNAME, WorkdayOptions.PASSWORD);
+            return options.has(WorkdayOptions.USERNAME)
+                    ? new BasicSignIn(
+                            options.secret(WorkdayOptions.USERNAME),
+                            options.secret(WorkdayOptions.PASSWORD))
+                    : SignIn.none();
+        }
+        if (Stream.of(
+                                        WorkdayOptions.PASSWORD,
+                                        WorkdayOptions.OAUTH_REFRESH_TOKEN,
+                                        WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET)
+                                .filter(options::has)
+                                .count()
+                        != 1
+                || options.has(WorkdayOptions.PASSWORD)) {
+            throw Errors.settings(
+                    "'oauth.client-id' goes with either 'oauth.refresh-token' or 'oauth.private-key-secret', and not with 'password'. Choose one way to sign in.");
+        }
+        String tokenUrl =
+                options.has(WorkdayOptions.OAUTH_TOKEN_URL)
+                        ? OAuthSignIn.checkTokenUrl(
+                                options.secret(WorkdayOptions.OAUTH_TOKEN_URL).resolve(), insecure)
+                        : url.tokenUrl();
+        if (tokenUrl == null) {
+            throw Errors.settings(
+                    "The tenant cannot be told from the path of the report's URL. Set 'oauth.token-url' to the API client's token endpoint.");
+        }
+        Secret clientId = options.secret(WorkdayOptions.OAUTH_CLIENT_ID);
+        if (options.has(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET)) {
+            options.onlyWith(WorkdayOptions.USERNAME, WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET);
+            return OAuthSignIn.byAssertion(
+                    tokenUrl,
+                    clientId,
+                    options.secret(WorkdayOptions.USERNAME),
+                    options.secret(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET),
+                    options.required(WorkdayOptions.OAUTH_AUDIENCE));
+        }
+        options.onlyWith(WorkdayOptions.OAUTH_CLIENT_SECRET, WorkdayOptions.OAUTH_REFRESH_TOKEN);
+        return OAuthSignIn.byRefreshToken(
+                tokenUrl,
+                clientId,
+                options.secret(WorkdayOptions.OAUTH_CLIENT_SECRET),
+                options.secret(WorkdayOptions.OAUTH_REFRESH_TOKEN),
+                options.choice(
+                                WorkdayOptions.OAUTH_CLIENT_AUTHENTICATION,
+                                ClientAuthentication.class)
+                        == ClientAuthentication.HEADER,
+                options.typed(WorkdayOptions.OAUTH_STORE_ROTATED_TOKEN, "true or false"));
+    }
+
+    private static Transport transport(OptionValues options) {
+        options.together(WorkdayOptions.HTTP_PROXY_USERNAME, WorkdayOptions.HTTP_PROXY_PASSWORD);
+        options.onlyWith(WorkdayOptions.HTTP_TRUST_STORE, WorkdayOptions.HTTP_TRUST_STORE_PASSWORD);
+        return new Transport(
+                timeout(options, WorkdayOptions.HTTP_CONNECT_TIMEOUT),
+                timeout(options, WorkdayOptions.HTTP_REQUEST_TIMEOUT),
+                timeout(options, WorkdayOptions.HTTP_STALL_TIMEOUT),
+                options.optional(WorkdayOptions.HTTP_PROXY),
+                options.optionalSecret(WorkdayOptions.HTTP_PROXY_USERNAME),
+                options.optionalSecret(WorkdayOptions.HTTP_PROXY_PASSWORD),
+                options.optional(WorkdayOptions.HTTP_TRUST_STORE),
+                options.optionalSecret(WorkdayOptions.HTTP_TRUST_STORE_PASSWORD));
+    }
+
+    private static Duration timeout(OptionValues options, ConfigOption<Duration> option) {
+        Duration timeout = options.duration(option);
+        if (timeout.compareTo(LONGEST_TIMEOUT) > 0) {
+            throw options.wrong(option, "at most 7 days");
+        }
+        return timeout;
+    }
+
+    private static Optional<LocalDate> dateIn(String value) {
+        Matcher date = STARTS_WITH_DATE.matcher(value.strip());
+        try {
+            return date.matches() ? Optional.of(LocalDate.parse(date.group(1))) : Optional.empty();
+        } catch (DateTimeException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,333 @@
+package io.github.flinkworkday.connector.spec;
+
+import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.config.WorkdayOptions.OnDuplicateKey;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.http.Endpoint;
+import io.github.flinkworkday.connector.http.Secret;
+import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.CursorState;
+import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Schedule;
+import io.github.flinkworkday.connector.update.UpdateSequence;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/** A report with its columns and checked options. SQL, the builder and pipelines all start here. */
+@Internal
+public final class ReportTable implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public final Endpoint endpoint;
+    public final ReportFormat format;
+    public final RowLayout layout;
+    public final ReadRules rules;
+    public final Schedule schedule;
+    public final boolean lastDuplicateWins;
+    public final double maxDeleteShare;
+    public final long millisBetweenRequests;
+    @Nullable public final Integer parallelism;
+    @Nullable public final Secret hashSecret;
+    @Nullable public final String spoolDirectory;
+
+    /** Prompts and fields that the user knows the report to have, whatever its XSD lists. */
+    public final Set<String> unlisted;
+
+    public final boolean hasPromptType;
+
+    /** How many rows that don't fit an update may set aside. Null if the first one stops it. */
+    @Nullable public final Integer mostBadRows;
+
+    /**
+     * Partition columns that the columns or the key lack are added at their ends.
+     *
+     * @throws WorkdayException if the options are wrong, alone or together
+     */
+    public ReportTable(Map<String, String> values, RowType columns, List<String> key) {
+        this(values, columns, ColumnRoles.namedIn(new OptionValues(values), key));
+    }
+
+    /**
+     * For a caller who has chosen the roles. The options {@code cursor.column}, {@code sequence-by}
+     * and {@code hash-columns} are not read.
+     */
+    public ReportTable(Map<String, String> values, RowType columns, ColumnRoles roles) {
+        OptionValues options = new OptionValues(values);
+        ZoneId zone = CursorOptions.zone(options);
+        endpoint = EndpointOptions.parse(options);
+        format = ReportFormat.named(endpoint.url.format());
+        List<Axis> axes = AxisOptions.axes(options);
+        PartitionColumns partitionColumns = new PartitionColumns(axes);
+        layout =
+                partitionColumns.filledIn(
+                        ColumnOptions.layout(
+                                options,
+                                partitionColumns.addedTo(columns),
+                                roles.withKey(partitionColumns.addedTo(roles.key)),
+                                zone));
+        rules = CursorOptions.rules(options, endpoint.url, layout, axes, zone);
+        mostBadRows = null;
+        schedule = CursorOptions.schedule(options, zone);
+        lastDuplicateWins =
+                options.choice(WorkdayOptions.ON_DUPLICATE_KEY, OnDuplicateKey.class)
+                        == OnDuplicateKey.LAST;
+        maxDeleteShare = options.typed(WorkdayOptions.DELETES_MAX_SHARE, "a number from 0 to 1");
+        if (!(maxDeleteShare >= 0 && maxDeleteShare <= 1)) {
+            throw options.wrong(WorkdayOptions.DELETES_MAX_SHARE, "a number from 0 to 1");
+        }
+        millisBetweenRequests =
+                options.has(WorkdayOptions.HTTP_MAX_REQUESTS_PER_MINUTE)
+                        ? (long)
+                                Math.ceil(
+                                        60_000.0
+                                                / options.count(
+                                                        WorkdayOptions.HTTP_MAX_REQUESTS_PER_MINUTE,
+                                                        1))
+                        : 0;
+        parallelism =
+                options.has(WorkdayOptions.SCAN_PARALLELISM)
+                        ? options.count(WorkdayOptions.SCAN_PARALLELISM, 1)
+                        : null;
+        hashSecret = options.optionalSecret(WorkdayOptions.HASH_SECRET);
+        spoolDirectory = options.optional(WorkdayOptions.SCAN_SPOOL_DIRECTORY);
+        unlisted = Set.copyOf(options.list(WorkdayOptions.XSD_UNLISTED, ";,"));
+        hasPromptType = options.has(WorkdayOptions.CURSOR_PROMPT_TYPE);
+        for (RowType.RowField field : columns.getFields()) {
+            if (format == ReportFormat.CSV && isGroup(field.getType())) {
+                throw Errors.settings(
+                                "The column %s is a group, which CSV does not carry.",
+                                field.getName())
+                        .inColumn(field.getName())
+                        .withRemedy(Remedy.USE_JSON_OR_LEAVE_OUT);
+            }
+        }
+    }
+
+    private ReportTable(
+            ReportTable other,
+            Endpoint endpoint,
+            RowLayout layout,
+            ReadRules rules,
+            Schedule schedule,
+            long millisBetweenRequests,
+            @Nullable Integer mostBadRows) {
+        this.mostBadRows = mostBadRows;
+        this.endpoint = endpoint;
+        this.format = other.format;
+        this.layout = layout;
+        this.rules = rules;
+        this.schedule = schedule;
+        this.lastDuplicateWins = other.lastDuplicateWins;
+        this.maxDeleteShare = other.maxDeleteShare;
+        this.millisBetweenRequests = millisBetweenRequests;
+        this.parallelism = other.parallelism;
+        this.hashSecret = other.hashSecret;
+        this.spoolDirectory = other.spoolDirectory;
+        this.unlisted = other.unlisted;
+        this.hasPromptType = other.hasPromptType;
+    }
+
+    public ReportTable with(ReadRules newRules) {
+        return new ReportTable(
+                this, endpoint, layout, newRules, schedule, millisBetweenRequests, mostBadRows);
+    }
+
+    public ReportTable with(RowLayout newLayout, Schedule newSchedule) {
+        return new ReportTable(
+                this, endpoint, newLayout, rules, newSchedule, millisBetweenRequests, mostBadRows);
+    }
+
+    /**
+     * Leaves out the rows that have a value which doesn't fit, or lack their key, and lists them in
+     * the update's status.
+     */
+    public ReportTable settingAside(int most) {
+        return new ReportTable(
+                this, endpoint, layout, rules, schedule, millisBetweenRequests, most);
+    }
+
+    public ReportTable withIdColumns(IdColumns ids) {
+        if (!ids.types.isEmpty() && format != ReportFormat.XML) {
+            throw Errors.settings(
+                    "Only XML has the ids of an instance, but the report's URL asks for format=%s. Put format=xml in it.",
+                    endpoint.url.format());
+        }
+        return with(layout.withIdColumns(ids), schedule);
+    }
+
+    /** See {@link Endpoint#through}. */
+    public ReportTable through(UUID gate) {
+        return new ReportTable(
+                this,
+                endpoint.through(gate),
+                layout,
+                rules,
+                schedule,
+                millisBetweenRequests,
+                mostBadRows);
+    }
+
+    public ReportTable limitedTo(int concurrentRequests, long leastMillisBetween) {
+        return new ReportTable(
+                this,
+                endpoint,
+                layout,
+                rules.withConcurrency(concurrentRequests),
+                schedule,
+                leastMillisBetween,
+                mostBadRows);
+    }
+
+    /**
+     * A table whose source plans its own updates, and so needs a first start and a time to sweep.
+     */
+    public static ReportTable standalone(
+            Map<String, String> values, RowType columns, List<String> key) {
+        OptionValues options = new OptionValues(values);
+        AxisOptions.refuseThoseOfPipelines(options);
+        new PartitionColumns(AxisOptions.axes(options)).requireDeclared(columns, key);
+        ReportTable table = new ReportTable(values, columns, key);
+        options.onlyWith(WorkdayOptions.DELETES_SWEEP_INTERVAL, WorkdayOptions.DELETES_SWEEP_RANGE);
+        new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0)
+                .running(Instant.now(), 0);
+        return table;
+    }
+
+    /** Whether a running source emits deletes. */
+    public boolean deletes() {
+        return schedule.polls() && (rules.cursor == null || schedule.sweepInterval != null);
+    }
+
+    /** Whether a first update would start later, the later it is made. */
+    public boolean hasRollingStart() {
+        Cursor cursor = rules.cursor;
+        Progress first = new Progress(schedule.initialOffset, null, false);
+        Instant now = Instant.now();
+        Instant later = now.plus(Duration.ofDays(366));
+        return cursor != null
+                && cursor.nextRange(first, now).first != cursor.nextRange(first, later).first;
+    }
+
+    /** Whether a running source holds back changes that empty a column, to count them. */
+    public boolean guardsColumns() {
+        return schedule.polls() && maxDeleteShare < 1;
+    }
+
+    /**
+     * The report and prompts that a mark belongs to. Used with others, it would skip rows that were
+     * never read. State and warehouses hold the three identities, so their wording must not change.
+     */
+    public String reportIdentity() {
+        return reportIdentity(true);
+    }
+
+    /** For a caller who remembers which values of the split prompt it has read. */
+    public String reportIdentityWithoutSplitValues() {
+        return reportIdentity(false);
+    }
+
+    /**
+     * Whether an earlier {@link #reportIdentity} lists a value of the split prompt that this table
+     * lacks.
+     */
+    public boolean dropsSplitValueOf(String identity) {
+        String opening = rules.splitPrompt() + "=[";
+        int list = Math.max(identity.indexOf("{" + opening), identity.indexOf(", " + opening));
+        if (rules.splitPrompt() == null || list < 0) {
+            return false;
+        }
+        // A value may hold the separator, so each place is tried where one of today's values ends.
+        List<Integer> starts =
+                new ArrayList<>(List.of(identity.indexOf(opening, list) + opening.length()));
+        for (String value : new TreeSet<>(rules.axes.get(0).listed)) {
+            for (int start : List.copyOf(starts)) {
+                if (identity.startsWith(value + "]", start)) {
+                    return false;
+                }
+                if (identity.startsWith(value + ", ", start)) {
+                    starts.add(start + value.length() + ", ".length());
+                }
+            }
+        }
+        return true;
+    }
+
+    private String reportIdentity(boolean withSplitValues) {
+        Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
+        filters.keySet().removeAll(endpoint.ownPrompts);
+        filters.remove("format");
+        filters.replaceAll((name, value) -> endpoint.url.fingerprintOf(name));
+        filters.putAll(rules.prompts);
+        for (Axis axis : rules.axes) {
+            filters.put(
+                    axis.prompt,
+                    axis.column != null
+                            ? "partition " + axis.column
+                            : new TreeSet<>(withSplitValues ? axis.listed : List.<String>of()));
+        }
+        Cursor cursor = rules.cursor;
+        return endpoint.url.host()
+                + endpoint.url.path()
+                + " "
+                + filters
+                + (cursor == null
+                        ? ""
+                        : (cursor.endPrompt == null
+                                        ? " through the prompt " + cursor.startPrompt
+                                        : " through the prompts "
+                                                + cursor.startPrompt
+                                                + " and "
+                                                + cursor.endPrompt)
+                                + (cursor.timeline.momentPrompts ? " (date-time)" : ""));
+    }
+
+    /**
+     * The key and order that stored rows belong to. With others they could not be matched or
+     * compared.
+     */
+    public String keyIdentity() {
+        return "key "
+                + layout.describe(layout.key)
+                + ", sequence "
+                + layout.describe(layout.sequence)
+                + ", cursor "
+                + layout.describe(layout.cursor == null ? List.of() : List.of(layout.cursor));
+    }
+
+    /** As {@link #keyIdentity}, for state, which must not keep in clear what is hashed now. */
+    public String stateIdentity() {
+        return keyIdentity()
+                + (layout.hashed.isEmpty() ? "" : ", hashing " + new TreeSet<>(layout.hashed));
+    }
+
+    private static boolean isGroup(LogicalType type) {
+        return type instanceof ArrayType
+                ? isGroup(((ArrayType) type).getElementType())
+                : type instanceof RowType
+                        && !((RowType) type).getFieldNames().contains("descriptor");
+    }
+}

@@ -1,0 +1,151 @@
+package io.github.flinkworkday.connector.update;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.update.expression.Expression;
+import io.github.flinkworkday.connector.update.expression.ExpressionContext;
+import io.github.flinkworkday.connector.update.expression.Point;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+
+import static java.util.Objects.requireNonNull;
+
+/** The {@code cursor.*} options, and the range that they give an update. */
+@Internal
+public final class Cursor implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final Expression TODAY = Expression.parse("cursor.end", "current_date()");
+
+    @Nullable private final String column;
+    public final Timeline timeline;
+    public final String startPrompt;
+    @Nullable public final String endPrompt;
+    final boolean exclusive;
+    private final Expression start;
+    @Nullable private final Expression end;
+    private final Duration lookback;
+
+    public Cursor(
+            @Nullable String column,
+            Timeline timeline,
+            String startPrompt,
+            @Nullable String endPrompt,
+            Expression start,
+            @Nullable Expression end,
+            Duration lookback,
+            boolean exclusive) {
+        this.column = column;
+        this.timeline = timeline;
+        this.startPrompt = startPrompt;
+        this.endPrompt = endPrompt;
+        this.start = start;
+        this.end = end;
+        this.lookback = lookback;
+        this.exclusive = exclusive;
+    }
+
+    /** The same cursor, for prompts of another type. */
+    public Cursor on(Timeline other) {
+        return new Cursor(column, other, startPrompt, endPrompt, start, end, lookback, exclusive);
+    }
+
+    /** False if the prompts filter a field that the report does not show. */
+    public boolean hasColumn() {
+        return column != null;
+    }
+
+    /** Only if it {@link #hasColumn}. */
+    public String column() {
+        return requireNonNull(column, "The cursor is no column");
+    }
+
+    /** The value of {@code current_offset()}: the mark, less the lookback. */
+    @Nullable
+    Point offset(Progress progress) {
+        if (progress.mark == null) {
+            return null;
+        }
+        long mark = timeline.earliest(progress.mark);
+        long offset = timeline.minus(mark, lookback);
+        if (progress.firstStart != null) {
+            offset = Math.max(offset, Math.min(mark, timeline.earliest(progress.firstStart)));
+        }
+        return timeline.point(offset);
+    }
+
+    /** The values that the next increment covers. */
+    public Range nextRange(Progress progress, Instant now) {
+        ExpressionContext context = new ExpressionContext(now, timeline.zone, offset(progress));
+        long first = timeline.earliest(required("start", start, context));
+        // A rolling start must not outrun what was read, or an outage would leave a hole.
+        Point reached = context.offset != null ? context.offset : progress.firstStart;
+        if (reached != null) {
+            first = Math.min(first, timeline.earliest(reached));
+        }
+        return new Range(
+                first, timeline.latest(required("end", end == null ? TODAY : end, context)));
+    }
+
+    /** The values that a sweep covers, looking back by a duration or, with null, over all. */
+    public Range sweepRange(Progress progress, Instant now, @Nullable Duration lookingBack) {
+        Range next = nextRange(progress, now);
+        long first =
+                progress.firstStart == null
+                        ? next.first
+                        : Math.min(next.first, timeline.earliest(progress.firstStart));
+        if (lookingBack != null) {
+            first = Math.max(first, timeline.minus(timeline.earliest(Point.of(now)), lookingBack));
+        }
+        return new Range(first, next.last);
+    }
+
+    /**
+     * Whether requests reach a unit past both bounds, so that the prompts need not be proved
+     * inclusive. With date-time prompts that costs nothing, and without a column no proof is
+     * possible.
+     */
+    boolean asksWider() {
+        return exclusive || timeline.momentPrompts || column == null;
+    }
+
+    /** Whether rows dated after the range are loaded too, as nothing holds them back. */
+    boolean isOpenEnded() {
+        return endPrompt == null && end == null;
+    }
+
+    public String describePrompts() {
+        return endPrompt == null
+                ? "the prompt " + startPrompt
+                : "the prompts " + startPrompt + " and " + endPrompt;
+    }
+
+    public WorkdayException leavesOutABound(String day) {
+        return Errors.report(
+                "The report has rows dated %s, but returns none when asked for just that day, so %s must leave out a bound. Set 'cursor.prompts' to 'exclusive', or have the report's filter changed to 'greater than or equal to' and 'less than or equal to'.",
+                day, describePrompts());
+    }
+
+    public WorkdayException filtersAnotherField(String day) {
+        return Errors.report(
+                "The report has rows whose %s is %s, but returns none of them when asked for the days around it, so %s must filter another field. Make that field the cursor.",
+                column(), day, describePrompts());
+    }
+
+    private static Point required(String bound, Expression expression, ExpressionContext context) {
+        Point value = expression.evaluate(context);
+        if (value == null) {
+            throw Errors.settings(
+                            "The cursor's %s, %s, is NULL until there is a mark.",
+                            bound, expression)
+                    .withRemedy(Remedy.GIVE_FIRST_VALUE);
+        }
+        return value;
+    }
+}

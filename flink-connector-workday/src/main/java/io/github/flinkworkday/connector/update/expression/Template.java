@@ -1,0 +1,73 @@
+package io.github.flinkworkday.connector.update.expression;
+
+import io.github.flinkworkday.connector.error.Errors;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The value of a prompt: literal text, with expressions in braces. Doubled braces are literal. */
+@Internal
+public final class Template implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final String text;
+
+    /** One more than there are expressions, which stand between them. */
+    private final List<String> literals = new ArrayList<>();
+
+    private final List<Expression> expressions = new ArrayList<>();
+
+    public Template(String option, String text) {
+        this.text = text;
+        StringBuilder literal = new StringBuilder();
+        int at = 0;
+        while (at < text.length()) {
+            if (text.startsWith("{{", at) || text.startsWith("}}", at)) {
+                literal.append(text.charAt(at));
+                at += 2;
+            } else if (text.charAt(at) == '{') {
+                int close = text.indexOf('}', at);
+                if (close < 0) {
+                    throw Errors.settings(
+                            "'%s' has a mistake at position %d of %s: the brace is never closed. Write {{ for a literal one.",
+                            option, at + 1, Errors.quote(text));
+                }
+                literals.add(literal.toString());
+                literal.setLength(0);
+                expressions.add(new Expression(option, text, at + 1, close));
+                at = close + 1;
+            } else {
+                literal.append(text.charAt(at++));
+            }
+        }
+        literals.add(literal.toString());
+    }
+
+    /** The text to send, or null if an expression is NULL. */
+    @Nullable
+    public String render(ExpressionContext context) {
+        StringBuilder rendered = new StringBuilder(literals.get(0));
+        for (int i = 0; i < expressions.size(); i++) {
+            Point value = expressions.get(i).evaluate(context);
+            if (value == null) {
+                return null;
+            }
+            rendered.append(value.toPrompt(context.zone)).append(literals.get(i + 1));
+        }
+        return rendered.toString();
+    }
+
+    public boolean usesOffset() {
+        return expressions.stream().anyMatch(Expression::usesOffset);
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,9 +1,0 @@
-package io.github.flinkworkday.pipeline.host;
-
-import org.apache.flink.annotation.Internal;
-
-import java.time.Clock;
-
-/** All that the program that runs a pipeline provides. */
-@Internal
-public record Host(Clock clock, JobRunner jobs, Listener listener) {}

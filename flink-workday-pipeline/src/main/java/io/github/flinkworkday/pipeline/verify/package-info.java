@@ -1,2 +1,0 @@
-/** Compares tables with their reports. */
-package io.github.flinkworkday.pipeline.verify;
