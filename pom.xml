@@ -23,6 +23,7 @@
     <module>tools/test-support</module>
     <module>tools/simulator</module>
     <module>flink-connector-workday</module>
+    <module>flink-workday-store</module>
     <module>flink-sql-incremental</module>
     <module>flink-workday-lakehouse</module>
     <module>flink-workday-pipeline</module>

@@ -19,13 +19,9 @@
 
   <dependencies>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-      <version>2.22.0</version>
+      <groupId>${project.groupId}</groupId>
+      <artifactId>flink-workday-store</artifactId>
+      <version>${project.version}</version>
     </dependency>
 
     <dependency>
@@ -57,6 +53,13 @@
       <scope>provided</scope>
     </dependency>
 
+    <dependency>
+      <groupId>${project.groupId}</groupId>
+      <artifactId>flink-workday-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.github.flink-workday</groupId>
       <artifactId>flink-workday-test-support</artifactId>
@@ -171,6 +174,14 @@
           <plugin>
             <groupId>com.github.siom79.japicmp</groupId>
             <artifactId>japicmp-maven-plugin</artifactId>
+            <configuration>
+              <!-- This jar has the store's part of the API too. -->
+              <newVersion>
+                <file>
+                  <path>${project.build.directory}/${project.build.finalName}-sql.jar</path>
+                </file>
+              </newVersion>
+            </configuration>
           </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
@@ -193,6 +204,7 @@
                   <!-- Never a driver: a second copy of DuckDB's would write the file unseen by the first. -->
                   <artifactSet>
                     <includes>
+                      <include>${project.groupId}:flink-workday-store</include>
                       <include>com.fasterxml.jackson.core:jackson-core</include>
                       <include>commons-io:commons-io</include>
                     </includes>
@@ -209,6 +221,12 @@
                     </relocation>
                   </relocations>
                   <filters>
+                    <filter>
+                      <artifact>${project.groupId}:flink-workday-store</artifact>
+                      <includes>
+                        <include>io/**</include>
+                      </includes>
+                    </filter>
                     <filter>
                       <artifact>com.fasterxml.jackson.core:*</artifact>
                       <excludes>

@@ -22,7 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>${project.groupId}</groupId>
-      <artifactId>flink-sql-incremental</artifactId>
+      <artifactId>flink-workday-store</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -196,6 +196,13 @@
       <scope>provided</scope>
     </dependency>
 
+    <dependency>
+      <groupId>${project.groupId}</groupId>
+      <artifactId>flink-workday-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>${project.groupId}</groupId>
       <artifactId>flink-workday-test-support</artifactId>

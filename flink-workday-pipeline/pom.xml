@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>${project.groupId}</groupId>
-      <artifactId>flink-sql-incremental</artifactId>
+      <artifactId>flink-workday-store</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

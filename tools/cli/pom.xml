@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>${project.groupId}</groupId>
+      <artifactId>flink-sql-incremental</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>${project.groupId}</groupId>
       <artifactId>flink-workday-simulator</artifactId>
       <version>${project.version}</version>
     </dependency>

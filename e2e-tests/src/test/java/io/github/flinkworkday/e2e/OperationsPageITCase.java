@@ -24,6 +24,7 @@ class OperationsPageITCase {
                 List.of(
                         Build.CONNECTOR,
                         Build.INCREMENTAL,
+                        "flink-workday-store",
                         "flink-workday-lakehouse",
                         "flink-workday-pipeline",
                         "tools/cli")) {

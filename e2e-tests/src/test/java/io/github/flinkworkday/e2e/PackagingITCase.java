@@ -101,8 +101,10 @@ class PackagingITCase {
                 Build.REPOSITORY,
                 "-Dquick",
                 "--projects=" + library,
+                "--also-make",
                 "dependency:collect",
                 "-DincludeScope=runtime",
+                "-DexcludeGroupIds=io.github.flink-workday",
                 "-DoutputFile=" + list);
         List<String> bundled =
                 Pattern.compile("(\\S+:\\S+):jar:([^:]+):(compile|runtime)")

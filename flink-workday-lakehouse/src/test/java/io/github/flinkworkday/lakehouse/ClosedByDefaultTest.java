@@ -25,9 +25,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.Map;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.JOURNAL;
-import static io.github.flinkworkday.lakehouse.testing.Loads.contents;
-import static io.github.flinkworkday.lakehouse.testing.Loads.load;
+import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
+import static io.github.flinkworkday.incremental.testing.Journal.contents;
+import static io.github.flinkworkday.incremental.testing.Journal.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,46 +1,36 @@
 package io.github.flinkworkday.lakehouse;
 
-import io.github.flinkworkday.incremental.commit.WarehouseDestination;
-import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.DestinationContract;
 import io.github.flinkworkday.lakehouse.testing.TestLake;
-import io.github.flinkworkday.testing.TestPostgres;
+
+import org.apache.flink.util.IOUtils;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import java.nio.file.Files;
 
 @ParameterizedClass
-@ValueSource(strings = {"DUCKDB", "POSTGRES", "ICEBERG", "DELTA", "REST_ON_S3", "DELTA_ON_S3"})
+@EnumSource(names = {"ICEBERG", "DELTA", "REST_ON_S3", "DELTA_ON_S3"})
 class DestinationsTest extends DestinationContract {
-    @Parameter String kind;
-    private AutoCloseable server = () -> {};
+    @Parameter TestLake.Kind kind;
+    private TestLake lake;
 
     @Override
-    Destination create() throws Exception {
-        if (kind.equals("DUCKDB")) {
-            return new WarehouseDestination(new Address("dw.duckdb", folder, null, null));
-        } else if (kind.equals("POSTGRES")) {
-            TestPostgres postgres = TestPostgres.createDatabase();
-            server = postgres;
-            return new WarehouseDestination(
-                    new Address(
-                            postgres.url(), folder, TestPostgres.USERNAME, TestPostgres.PASSWORD));
-        }
-        TestLake lake =
+    protected Destination create() throws Exception {
+        lake =
                 new TestLake(
-                        TestLake.Kind.valueOf(kind),
+                        kind,
                         Files.createDirectory(
-                                folder.resolve(kind.endsWith("S3") ? "plain" : "[odd]")));
-        server = lake;
+                                folder.resolve(kind.name().endsWith("S3") ? "plain" : "[odd]")));
         return lake.destination();
     }
 
     @AfterEach
     void stop() throws Exception {
-        server.close();
+        IOUtils.closeAll(lake);
     }
 }

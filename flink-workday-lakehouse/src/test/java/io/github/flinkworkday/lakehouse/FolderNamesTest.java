@@ -10,7 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 import java.nio.file.Path;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.load;
+import static io.github.flinkworkday.incremental.testing.Journal.load;
 import static org.assertj.core.api.Assertions.assertThat;
 
 @Tag("thorough")

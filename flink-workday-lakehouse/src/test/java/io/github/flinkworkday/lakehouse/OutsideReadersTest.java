@@ -22,14 +22,14 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.JOURNAL;
-import static io.github.flinkworkday.lakehouse.testing.Loads.commit;
-import static io.github.flinkworkday.lakehouse.testing.Loads.day;
-import static io.github.flinkworkday.lakehouse.testing.Loads.load;
-import static io.github.flinkworkday.lakehouse.testing.Loads.many;
-import static io.github.flinkworkday.lakehouse.testing.Loads.markAt;
-import static io.github.flinkworkday.lakehouse.testing.Loads.type;
-import static io.github.flinkworkday.lakehouse.testing.Loads.upsert;
+import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
+import static io.github.flinkworkday.incremental.testing.Journal.commit;
+import static io.github.flinkworkday.incremental.testing.Journal.day;
+import static io.github.flinkworkday.incremental.testing.Journal.load;
+import static io.github.flinkworkday.incremental.testing.Journal.many;
+import static io.github.flinkworkday.incremental.testing.Journal.markAt;
+import static io.github.flinkworkday.incremental.testing.Journal.type;
+import static io.github.flinkworkday.incremental.testing.Journal.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** What PyIceberg and deltalake get with filters, incrementally, and from earlier versions. */

@@ -30,14 +30,14 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.COLUMNS;
-import static io.github.flinkworkday.lakehouse.testing.Loads.JOURNAL;
-import static io.github.flinkworkday.lakehouse.testing.Loads.commit;
-import static io.github.flinkworkday.lakehouse.testing.Loads.contents;
-import static io.github.flinkworkday.lakehouse.testing.Loads.day;
-import static io.github.flinkworkday.lakehouse.testing.Loads.load;
-import static io.github.flinkworkday.lakehouse.testing.Loads.markAt;
-import static io.github.flinkworkday.lakehouse.testing.Loads.upsert;
+import static io.github.flinkworkday.incremental.testing.Journal.COLUMNS;
+import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
+import static io.github.flinkworkday.incremental.testing.Journal.commit;
+import static io.github.flinkworkday.incremental.testing.Journal.contents;
+import static io.github.flinkworkday.incremental.testing.Journal.day;
+import static io.github.flinkworkday.incremental.testing.Journal.load;
+import static io.github.flinkworkday.incremental.testing.Journal.markAt;
+import static io.github.flinkworkday.incremental.testing.Journal.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -20,10 +20,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.load;
-import static io.github.flinkworkday.lakehouse.testing.Loads.markAt;
-import static io.github.flinkworkday.lakehouse.testing.Loads.type;
-import static io.github.flinkworkday.lakehouse.testing.Loads.upsert;
+import static io.github.flinkworkday.incremental.testing.Journal.load;
+import static io.github.flinkworkday.incremental.testing.Journal.markAt;
+import static io.github.flinkworkday.incremental.testing.Journal.type;
+import static io.github.flinkworkday.incremental.testing.Journal.upsert;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;

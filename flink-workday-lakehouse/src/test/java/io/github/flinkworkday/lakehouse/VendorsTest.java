@@ -29,14 +29,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.COLUMNS;
-import static io.github.flinkworkday.lakehouse.testing.Loads.JOURNAL;
-import static io.github.flinkworkday.lakehouse.testing.Loads.contents;
-import static io.github.flinkworkday.lakehouse.testing.Loads.load;
-import static io.github.flinkworkday.lakehouse.testing.Loads.markAt;
-import static io.github.flinkworkday.lakehouse.testing.Loads.rows;
-import static io.github.flinkworkday.lakehouse.testing.Loads.type;
-import static io.github.flinkworkday.lakehouse.testing.Loads.upsert;
+import static io.github.flinkworkday.incremental.testing.Journal.COLUMNS;
+import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
+import static io.github.flinkworkday.incremental.testing.Journal.contents;
+import static io.github.flinkworkday.incremental.testing.Journal.load;
+import static io.github.flinkworkday.incremental.testing.Journal.markAt;
+import static io.github.flinkworkday.incremental.testing.Journal.rows;
+import static io.github.flinkworkday.incremental.testing.Journal.type;
+import static io.github.flinkworkday.incremental.testing.Journal.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

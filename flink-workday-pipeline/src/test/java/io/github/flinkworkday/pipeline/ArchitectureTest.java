@@ -40,20 +40,14 @@ class ArchitectureTest {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(
-                        "java.sql..",
-                        "javax.sql..",
-                        "..incremental.log..",
-                        "..incremental.commit..",
-                        "..incremental.load..",
-                        "..incremental.catalog..",
-                        "..lakehouse..")
+                .resideInAnyPackage("java.sql..", "javax.sql..", "..lakehouse..")
                 .check(PIPELINE);
         // A Flink job's failure may hold a driver's exception, which must be told from others.
         noClasses()
                 .should()
                 .dependOnClassesThat(
-                        resideInAPackage("..incremental.warehouse..")
+                        resideInAPackage("..incremental.*..")
+                                .and(not(resideInAPackage("..incremental.destination")))
                                 .and(not(simpleName("DatabaseErrors"))))
                 .check(PIPELINE);
     }

@@ -2,8 +2,8 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
-import io.github.flinkworkday.incremental.warehouse.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;

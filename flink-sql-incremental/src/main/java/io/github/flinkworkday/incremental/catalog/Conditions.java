@@ -2,13 +2,13 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.load.ChangedValues;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.sql.Sql;
+import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Values;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.table.expressions.CallExpression;
@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 
 /** Translates Flink's conditions into the warehouse's SQL, where they mean exactly the same. */
 final class Conditions {

@@ -3,7 +3,7 @@ package io.github.flinkworkday.incremental.catalog;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.commit.TableEdit;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.Loads;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
@@ -131,7 +132,11 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
         if (!(listTables(database).isEmpty() && listFunctions(database).isEmpty()) && !cascade) {
             throw new DatabaseNotEmptyException(name(), database);
         }
-        change(session -> session.tables().dropSchema(database, cascade));
+        change(
+                session -> {
+                    ScratchTable.dropAbandoned(session, database);
+                    session.tables().dropSchema(database, cascade);
+                });
     }
 
     @Override

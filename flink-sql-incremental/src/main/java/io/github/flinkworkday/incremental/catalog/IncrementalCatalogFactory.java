@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.annotation.Internal;
@@ -41,14 +42,14 @@ public final class IncrementalCatalogFactory implements CatalogFactory {
         helper.validate();
         ReadableConfig options = helper.getOptions();
         Warehouse warehouse =
-                Warehouse.of(
+                Warehouses.of(
                         options.get(IncrementalCatalogOptions.URL),
                         options.get(IncrementalCatalogOptions.USERNAME),
                         options.get(IncrementalCatalogOptions.PASSWORD));
         return new IncrementalCatalog(
                 context.getName(),
                 options.getOptional(IncrementalCatalogOptions.DEFAULT_DATABASE)
-                        .orElse(warehouse.defaultSchema()),
+                        .orElse(warehouse.engine().defaultSchema()),
                 warehouse,
                 context.getConfiguration(),
                 context.getClassLoader());

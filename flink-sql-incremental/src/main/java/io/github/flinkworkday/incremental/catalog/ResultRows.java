@@ -2,7 +2,7 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.load.LoadResult;
-import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.types.Row;
 

@@ -2,7 +2,7 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.load.LoadTables;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;

@@ -2,9 +2,9 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.GroupList;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.scratch.GroupList;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 /** The groups that have a change since the last load. For a PIT table, a group is a hub key. */

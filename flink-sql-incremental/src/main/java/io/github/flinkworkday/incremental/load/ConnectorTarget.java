@@ -3,9 +3,9 @@ package io.github.flinkworkday.incremental.load;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.Tables;
-import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.table.types.logical.RowType;
 
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 /**

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Merge;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 
 /** The rows that a run has read, and how they are to land. */
 final class Evaluation {

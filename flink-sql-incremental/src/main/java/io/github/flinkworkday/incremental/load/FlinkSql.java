@@ -2,7 +2,7 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;

@@ -2,11 +2,11 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Identifiers;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Sql;
 
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.types.Row;
@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 
 /** The high bound of each feed in one run: the greatest cursor value among its waiting rows. */
 final class Highs {

@@ -9,7 +9,7 @@ import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.Dataflows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;

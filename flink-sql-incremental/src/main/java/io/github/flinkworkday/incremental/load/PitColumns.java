@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Widening;
-import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;

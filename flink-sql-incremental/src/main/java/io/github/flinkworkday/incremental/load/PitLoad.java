@@ -2,8 +2,8 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Sql;
 
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.RowType;
@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
-import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
 /**

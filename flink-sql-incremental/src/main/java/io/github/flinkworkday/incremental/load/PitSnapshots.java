@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.warehouse.Column;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
 import org.apache.flink.table.types.logical.LogicalType;
@@ -10,7 +10,7 @@ import org.apache.flink.table.types.logical.RowType;
 import java.util.List;
 import java.util.Optional;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 
 /**
  * The dates or times of {@code pit.snapshots}. They have no cursor, since one may be added in the

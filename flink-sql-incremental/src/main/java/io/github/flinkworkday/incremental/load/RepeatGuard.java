@@ -2,7 +2,7 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.value.Values;
 
 import javax.annotation.Nullable;
 

@@ -6,7 +6,7 @@ import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 
 import org.apache.flink.table.types.logical.RowType;
 

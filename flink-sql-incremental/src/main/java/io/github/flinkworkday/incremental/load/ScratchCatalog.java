@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.DataTypes;

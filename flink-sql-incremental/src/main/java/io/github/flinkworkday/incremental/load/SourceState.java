@@ -4,12 +4,12 @@ import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
-import io.github.flinkworkday.incremental.warehouse.Values;
 
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,8 +2,8 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
-import io.github.flinkworkday.incremental.warehouse.Values;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.types.logical.LogicalType;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.warehouse.Storable;
+import io.github.flinkworkday.incremental.value.Storable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.DataTypes;

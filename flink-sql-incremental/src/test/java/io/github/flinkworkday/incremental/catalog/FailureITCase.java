@@ -3,10 +3,10 @@ package io.github.flinkworkday.incremental.catalog;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.commit.TableLoad;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.testing.Cluster;
 import io.github.flinkworkday.incremental.testing.CountingConnector;
 import io.github.flinkworkday.incremental.testing.KillSwitch;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
 import org.apache.flink.api.connector.sink2.Sink;

@@ -7,8 +7,8 @@ import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.Values;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.conversion.DataStructureConverter;

@@ -1,9 +1,9 @@
 package io.github.flinkworkday.lakehouse.format;
 
+import io.github.flinkworkday.incremental.address.Secrets;
+import io.github.flinkworkday.incremental.address.WarehouseAddress;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.HoldsSecrets;
-import io.github.flinkworkday.incremental.warehouse.Secrets;
-import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
 
 import org.apache.flink.annotation.Internal;
 

@@ -2,7 +2,7 @@ package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.lakehouse.format.Change;
 import io.github.flinkworkday.lakehouse.format.FolderIO;
@@ -39,8 +39,8 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 /** A table's Parquet files as DuckDB reads and writes them, through a temporary folder. */

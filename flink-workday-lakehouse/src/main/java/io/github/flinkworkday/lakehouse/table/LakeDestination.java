@@ -1,6 +1,7 @@
 package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
@@ -51,7 +52,7 @@ public final class LakeDestination implements Destination {
     private static final Logger LOG = LoggerFactory.getLogger(LakeDestination.class);
 
     /** Names are what they are to the mirrors. Nothing connects to this. */
-    private static final Warehouse NAMING = Warehouse.temporary();
+    private static final Warehouse NAMING = Warehouses.temporary();
 
     private interface TableWork<T> {
         T apply(LakeTable table) throws Exception;
@@ -203,7 +204,7 @@ public final class LakeDestination implements Destination {
 
     @Override
     public String fold(String name) {
-        return NAMING.fold(name);
+        return NAMING.engine().fold(name);
     }
 
     @Override

@@ -5,7 +5,7 @@ import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableReader;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;

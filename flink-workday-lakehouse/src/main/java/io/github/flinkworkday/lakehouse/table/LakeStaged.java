@@ -5,7 +5,7 @@ import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Staged;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.lakehouse.format.Libraries;
 
 import org.apache.flink.api.connector.sink2.Sink;

@@ -4,7 +4,7 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.delta.DeltaCatalog;
@@ -97,7 +97,7 @@ final class LakeTable implements AutoCloseable {
         if (!name.matches("[\\p{L}\\p{N}_$-][\\p{L}\\p{M}\\p{N}_$ -]{0,127}")) {
             throw invalid(
                             "In a lake the name '%s' would name a folder too, so it may have only letters, digits, spaces and _-$, and at most 128.",
-                            Sql.printable(name))
+                            Values.printable(name))
                     .withRemedy(remedy);
         }
     }

@@ -14,7 +14,7 @@ import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.format.Format;

@@ -1,12 +1,13 @@
 package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
+import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Sql;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.Tables;
@@ -28,7 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 /**
@@ -55,7 +56,7 @@ final class Mirror implements AutoCloseable {
     private boolean used;
 
     Mirror(TableName name, Format format) {
-        Warehouse temporary = Warehouse.temporary();
+        Warehouse temporary = Warehouses.temporary();
         this.name = name;
         this.format = format;
         this.session = temporary.connect();

@@ -8,8 +8,8 @@ import org.apache.iceberg.types.Types;
 import java.util.List;
 import java.util.StringJoiner;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 /** SQL between the fields of a Parquet file and those of its table, which ids relate. */

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.Column;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
@@ -25,8 +25,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
-import static io.github.flinkworkday.incremental.warehouse.Sql.quoteAll;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
 /**

@@ -5,7 +5,7 @@ import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import javax.annotation.Nullable;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
 
 /**
  * What tells the rows that a commit left from those of any earlier version, once the table's

@@ -3,7 +3,7 @@ package io.github.flinkworkday.lakehouse.table;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.format.LakeCatalog;
 import io.github.flinkworkday.lakehouse.format.Libraries;

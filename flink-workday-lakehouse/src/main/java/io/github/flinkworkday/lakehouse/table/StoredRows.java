@@ -3,8 +3,8 @@ package io.github.flinkworkday.lakehouse.table;
 import io.github.flinkworkday.incremental.commit.ScopeSql;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.Column;
-import io.github.flinkworkday.incremental.warehouse.ScratchTable;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Tables;
@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
-import static io.github.flinkworkday.incremental.warehouse.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 

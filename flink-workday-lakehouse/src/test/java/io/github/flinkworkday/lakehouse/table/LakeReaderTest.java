@@ -20,10 +20,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.JOURNAL;
-import static io.github.flinkworkday.lakehouse.testing.Loads.load;
-import static io.github.flinkworkday.lakehouse.testing.Loads.many;
-import static io.github.flinkworkday.lakehouse.testing.Loads.type;
+import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
+import static io.github.flinkworkday.incremental.testing.Journal.load;
+import static io.github.flinkworkday.incremental.testing.Journal.many;
+import static io.github.flinkworkday.incremental.testing.Journal.type;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -2,6 +2,7 @@ package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
+import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Destination;
@@ -32,12 +33,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 
-import static io.github.flinkworkday.lakehouse.testing.Loads.JOURNAL;
-import static io.github.flinkworkday.lakehouse.testing.Loads.commit;
-import static io.github.flinkworkday.lakehouse.testing.Loads.day;
-import static io.github.flinkworkday.lakehouse.testing.Loads.markAt;
-import static io.github.flinkworkday.lakehouse.testing.Loads.rows;
-import static io.github.flinkworkday.lakehouse.testing.Loads.type;
+import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
+import static io.github.flinkworkday.incremental.testing.Journal.commit;
+import static io.github.flinkworkday.incremental.testing.Journal.day;
+import static io.github.flinkworkday.incremental.testing.Journal.markAt;
+import static io.github.flinkworkday.incremental.testing.Journal.rows;
+import static io.github.flinkworkday.incremental.testing.Journal.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -66,7 +67,7 @@ class RandomMergesTest {
         random =
                 new Random(
                         Long.getLong("lake.seed", 1) * 100 + mode.ordinal() * 2 + kind.ordinal());
-        Warehouse temporary = Warehouse.temporary();
+        Warehouse temporary = Warehouses.temporary();
         try (TestLake lake = new TestLake(kind, folder);
                 Session warehouse = temporary.connect()) {
             for (int step = 0; step < STEPS; step++) {

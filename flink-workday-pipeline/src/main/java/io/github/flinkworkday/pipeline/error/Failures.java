@@ -2,7 +2,7 @@ package io.github.flinkworkday.pipeline.error;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.warehouse.DatabaseErrors;
+import io.github.flinkworkday.incremental.sql.DatabaseErrors;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.client.JobCancellationException;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.file;
 
-import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
+import io.github.flinkworkday.incremental.address.WarehouseAddress;
 import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 

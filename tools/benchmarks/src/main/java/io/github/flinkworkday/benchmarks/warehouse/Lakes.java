@@ -14,7 +14,7 @@ import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.warehouse.Sql;
+import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.lakehouse.table.LakeDestination;
 import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.simulator.SampleReport;

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.incremental.warehouse.WarehouseAddress;
+import io.github.flinkworkday.incremental.address.WarehouseAddress;
 import io.github.flinkworkday.pipeline.status.DbtSources;
 
 import picocli.CommandLine.Command;

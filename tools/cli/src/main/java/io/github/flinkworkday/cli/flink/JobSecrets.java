@@ -1,8 +1,8 @@
 package io.github.flinkworkday.cli.flink;
 
 import io.github.flinkworkday.connector.http.Secret;
+import io.github.flinkworkday.incremental.address.Secrets;
 import io.github.flinkworkday.incremental.destination.HoldsSecrets;
-import io.github.flinkworkday.incremental.warehouse.Secrets;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.streaming.api.graph.StreamGraph;

@@ -1,0 +1,461 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+
+import javax.annotation.Nullable;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
+
+/** The statements that bring a scratch table's rows into their target, inside a transaction. */
+final class MergeRun {
+    private static final String LOADED_AT = quote(Tables.LOADED_AT);
+    private static final String DELETED_AT = quote(Tables.DELETED_AT);
+    private static final String END_AT = quote(Tables.END_AT);
+    private static final String UNMATCHED = "_incremental_unmatched";
+
+    private final Session session;
+    private final StoredTable target;
+    private final Merge merge;
+    private final MergeSql sql;
+    private final Instant time;
+    private final String now;
+    private final String versionTime;
+    private final ChangeTracking tracking;
+    private final boolean stamped;
+    private final List<String> columns;
+    private final String isLoaded;
+    private DeleteGuard guard;
+    private @Nullable Instant amendsSince;
+    private boolean hasPast;
+    private boolean updatesAll;
+
+    MergeRun(Session session, StoredTable target, ScratchTable scratch, Merge merge, Instant time) {
+        this.session = session;
+        this.target = target;
+        this.merge = merge;
+        this.sql = new MergeSql(session, target, scratch);
+        this.time = time;
+        this.now = literal(time);
+        this.versionTime = merge.versionTime == null ? now : literal(merge.versionTime);
+        this.tracking = new ChangeTracking(session, target.name());
+        this.stamped = target.isBookkeeping(Tables.LOADED_AT);
+        this.columns = scratch.loadedNames(merge);
+        this.guard = merge.guard;
+        this.amendsSince = merge.amendsSince;
+        this.hasPast = target.keepsHistory();
+        this.isLoaded =
+                "NOT "
+                        + MergeSql.flagged(merge.aliveOnlyFlag)
+                        + " AND NOT "
+                        + MergeSql.flagged(merge.deleteFlag);
+    }
+
+    /**
+     * Allows for what a full refresh has just done to the table. The caller guards the net loss.
+     */
+    MergeRun following(Refresh refresh) {
+        guard = DeleteGuard.NONE;
+        updatesAll = refresh.hasRetyped();
+        if (refresh.beginsHistory()) {
+            // What the table held so far was never a version.
+            hasPast = false;
+            amendsSince = Instant.EPOCH;
+        }
+        return this;
+    }
+
+    /** Merges the rows, of which there is one per key; {@code read} counts the losers too. */
+    RowCounts run(long read, boolean targetIsEmpty) {
+        Optional<Scope> complete = Optional.ofNullable(merge.complete);
+        if (targetIsEmpty || (merge.key.isEmpty() && complete.isEmpty())) {
+            long inserted = read == 0 ? 0 : insert(isLoaded);
+            return new RowCounts(read, inserted, 0, read - inserted, 0);
+        } else if (merge.key.isEmpty()) {
+            return replaceMultiset(read, complete.get());
+        }
+        if (merge.replaces == Merge.Replaces.NOT_NEWER_OR_FAILS
+                && !merge.isFullRefresh()
+                && read > 0) {
+            IntStream.range(0, merge.sequence.size()).forEach(this::refuseLostSequence);
+        }
+        Optional<String> missingRows = complete.map(this::missingRows);
+        Optional<String> flaggedRows =
+                read == 0 || merge.deleteFlag == null
+                        ? Optional.empty()
+                        : Optional.of(flaggedRows());
+        if (guard.limitsShare()) {
+            long missingCount = missingRows.map(this::count).orElse(0L);
+            long flaggedCount = flaggedRows.map(this::count).orElse(0L);
+            Scope scope = complete.orElse(Scope.ALL);
+            String outside = " AND NOT " + sql.within(scope);
+            if (judgesPartitions(scope, missingCount + flaggedCount)) {
+                PartitionGuard partitions = new PartitionGuard(session, sql, target.name(), scope);
+                Map<String, Long> gone = partitions.stored(missingRows(scope));
+                flaggedRows
+                        .map(partitions::stored)
+                        .ifPresent(
+                                flagged ->
+                                        flagged.forEach(
+                                                (partition, rows) ->
+                                                        gone.merge(partition, rows, Long::sum)));
+                partitions.check(
+                        guard,
+                        partitions.stored(covered(scope)),
+                        partition -> gone.getOrDefault(partition, 0L));
+            }
+            guard(
+                    missingCount + flaggedCount,
+                    covered(scope),
+                    flaggedRows
+                            .filter(rows -> flaggedCount > 0)
+                            .map(rows -> count(rows + outside))
+                            .orElse(0L));
+            missingRows = missingRows.filter(rows -> missingCount > 0);
+            flaggedRows = flaggedRows.filter(rows -> flaggedCount > 0);
+        }
+        long missing = missingRows.map(this::remove).orElse(0L);
+        if (read == 0) {
+            return new RowCounts(0, 0, 0, 0, missing);
+        }
+        if (hasOnlyNewKeys()) {
+            long inserted = insert(isLoaded);
+            return new RowCounts(read, inserted, 0, read - inserted, missing);
+        }
+        if (merge.guard.coversColumns()) {
+            columnGuard()
+                    .checkPairs(
+                            String.format(
+                                    "%s t JOIN %s s ON %s WHERE %s%s AND %s AND %s",
+                                    sql.target(),
+                                    sql.scratch(),
+                                    sql.sameKey(merge.key),
+                                    sql.live(),
+                                    near(),
+                                    isLoaded,
+                                    wins()));
+        }
+        long flagged = flaggedRows.map(this::remove).orElse(0L);
+        long updated = update();
+        long inserted = revive() + insertNewKeys();
+        return new RowCounts(
+                read, inserted, updated, read - inserted - updated - flagged, missing + flagged);
+    }
+
+    long liveRows() {
+        return count(sql.live());
+    }
+
+    private long liveRowsUpTo(long most) {
+        return session.number(
+                String.format(
+                        "SELECT count(*) FROM (SELECT 1 FROM %s t WHERE %s LIMIT %s) AS some_rows",
+                        sql.target(), sql.live(), most));
+    }
+
+    /**
+     * If so, the costly joins of whole rows can be skipped. This uses count(*) and not EXISTS,
+     * whose plan is at its slowest when nothing matches.
+     */
+    private boolean hasOnlyNewKeys() {
+        String join = " s JOIN " + sql.target() + " t ON " + sql.sameKey(merge.key) + near();
+        return session.number("SELECT count(*) FROM " + sql.scratch() + join) == 0;
+    }
+
+    private void refuseLostSequence(int position) {
+        String column = merge.sequence.get(position);
+        String tiedBefore = " AND NOT " + sql.differs(merge.sequence.subList(0, position));
+        String lost =
+                String.format(
+                        "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%7$s IS NOT NULL AND %5$s AND %6$s",
+                        sql.target(),
+                        sql.scratch(),
+                        sql.sameKey(merge.key),
+                        quote(column),
+                        covered(merge.replaceable == null ? Scope.ALL : merge.replaceable)
+                                + near()
+                                + tiedBefore,
+                        "NOT " + MergeSql.flagged(merge.aliveOnlyFlag),
+                        sql.column(column));
+        if (session.exists(lost)) {
+            throw IncrementalLoadException.invalid(
+                            "A row of %s no longer has a value for %s, which orders its versions, so none of its edits would be loaded.",
+                            target.name(), column)
+                    .withRemedy(Remedy.RESTORE_SEQUENCE)
+                    .withColumn(column);
+        }
+    }
+
+    private String covered(Scope scope) {
+        return sql.live() + " AND " + sql.within(scope);
+    }
+
+    private String missingRows(Scope scope) {
+        String written =
+                merge.isRebuild() && !hasPast
+                        ? " AND NOT " + MergeSql.flagged(merge.aliveOnlyFlag)
+                        : "";
+        return String.format(
+                "%s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s%s)",
+                covered(scope), sql.scratch(), sql.sameKey(merge.key), written);
+    }
+
+    private String flaggedRows() {
+        return String.format(
+                "%s%s AND EXISTS (SELECT 1 FROM %s s WHERE %s AND %s AND %s)",
+                sql.live(),
+                near(),
+                sql.scratch(),
+                sql.sameKey(merge.key),
+                MergeSql.flagged(merge.deleteFlag),
+                wins());
+    }
+
+    /**
+     * @param goneOutside the rows outside the scope that a delete flag removes; they count as
+     *     covered too
+     */
+    private void guard(long gone, String covered, long goneOutside) {
+        if (gone > 0 && guard.limitsShare()) {
+            long coveredRows = count(covered) + goneOutside;
+            boolean wholeTable = gone == coveredRows && liveRowsUpTo(gone + 1) == gone;
+            guard.check(target.name(), gone, coveredRows, wholeTable);
+        }
+    }
+
+    private ColumnGuard columnGuard() {
+        return new ColumnGuard(session, sql, target, merge.guard, columns, isLoaded);
+    }
+
+    private boolean judgesPartitions(Scope scope, long gone) {
+        return scope.kind == Scope.Kind.AMONG
+                && guard.limitsShare()
+                && gone > DeleteGuard.ALWAYS_ALLOWED;
+    }
+
+    private RowCounts replaceMultiset(long read, Scope scope) {
+        String covered = covered(scope);
+        String rowId = session.dialect().rowId();
+        session.execute(
+                String.format(
+                        "CREATE TEMPORARY TABLE %s AS SELECT is_stored, row_id FROM (%s) AS unmatched",
+                        UNMATCHED, sql.unmatchedRows(columns, covered, isLoaded)));
+        long stale = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE is_stored");
+        long fresh = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE NOT is_stored");
+        // Without a key, an edit looks like a delete and an insert, so only the net loss counts.
+        if (judgesPartitions(scope, stale)) {
+            PartitionGuard partitions = new PartitionGuard(session, sql, target.name(), scope);
+            Map<String, Long> before = partitions.stored(covered);
+            Map<String, Long> after = partitions.staged(isLoaded);
+            partitions.check(
+                    guard,
+                    before,
+                    partition ->
+                            before.getOrDefault(partition, 0L) - after.getOrDefault(partition, 0L));
+        }
+        guard(stale - fresh, covered, 0);
+        String isStale =
+                String.format("t.%s IN (SELECT row_id FROM %s WHERE is_stored)", rowId, UNMATCHED);
+        String isFresh =
+                String.format(
+                        "s.%s IN (SELECT row_id FROM %s WHERE NOT is_stored)", rowId, UNMATCHED);
+        if (merge.guard.coversColumns() && stale > 1) {
+            columnGuard()
+                    .checkReplacement(
+                            sql.target() + " t WHERE " + isStale,
+                            sql.scratch() + " s WHERE " + isFresh,
+                            sql.target() + " t WHERE " + covered,
+                            Math.max(0, stale - fresh));
+        }
+        long deleted = remove(isStale);
+        long inserted = insert(isFresh);
+        session.execute("DROP TABLE " + UNMATCHED);
+        return new RowCounts(read, inserted, 0, read - inserted, deleted);
+    }
+
+    private long update() {
+        List<String> compared = new ArrayList<>(columns);
+        compared.removeAll(merge.key);
+        compared.removeAll(merge.uncompared);
+        if ((compared.isEmpty() && !updatesAll)
+                || (merge.mode == WriteMode.INSERT_NEW && !merge.isFullRefresh())) {
+            return 0;
+        }
+        String changed =
+                sql.live() + " AND " + wins() + (updatesAll ? "" : " AND " + sql.differs(compared));
+        if (!target.keepsHistory()) {
+            return updateFromScratch(assignments(), changed);
+        }
+        long amended =
+                amendsSince == null
+                        ? 0
+                        : updateFromScratch(
+                                assignments(),
+                                String.format(
+                                        "%s AND t.%s >= %s",
+                                        changed, quote(Tables.START_AT), literal(amendsSince)));
+        long ended =
+                !hasPast ? 0 : updateFromScratch(List.of(END_AT + " = " + versionTime), changed);
+        if (ended > 0) {
+            beginNextVersions();
+        }
+        return amended + ended;
+    }
+
+    /** The columns that the load lacks carry over from the version that has just ended. */
+    private void beginNextVersions() {
+        Set<String> loaded =
+                columns.stream()
+                        .map(name -> target.requireColumn(name).name())
+                        .collect(Collectors.toSet());
+        Map<String, String> values = insertedValues();
+        target.dataColumns().stream()
+                .map(Column::name)
+                .filter(name -> !loaded.contains(name))
+                .forEach(name -> values.put(name, "t." + quote(name)));
+        insert(
+                values,
+                String.format(
+                        "%s s JOIN %s t ON %s WHERE %s%s AND t.%s = %s",
+                        sql.scratch(),
+                        sql.target(),
+                        sql.sameKey(merge.key),
+                        isLoaded,
+                        near(),
+                        END_AT,
+                        versionTime));
+    }
+
+    /** A key that returns is as new as after a hard delete, whatever its sequence. */
+    private long revive() {
+        if (!target.marksDeletes() || target.keepsHistory()) {
+            return 0;
+        }
+        List<String> assignments = assignments();
+        assignments.add(DELETED_AT + " = NULL");
+        return updateFromScratch(assignments, "t." + DELETED_AT + " IS NOT NULL");
+    }
+
+    private long insertNewKeys() {
+        return insert(
+                String.format(
+                        "%s AND NOT EXISTS (SELECT 1 FROM %s t WHERE %s AND %s%s)",
+                        isLoaded, sql.target(), sql.sameKey(merge.key), sql.live(), near()));
+    }
+
+    private String wins() {
+        if (merge.isFullRefresh()) {
+            return "TRUE";
+        }
+        List<String> stored = new ArrayList<>(merge.sequence);
+        stored.removeAll(merge.helperColumns);
+        String wins =
+                (merge.replaces != Merge.Replaces.ANY ? sql.notBefore(stored) : "TRUE")
+                        + (merge.correctable == null ? "" : " OR " + sql.within(merge.correctable));
+        return "("
+                + wins
+                + ")"
+                + (merge.replaceable == null ? "" : " AND " + sql.within(merge.replaceable));
+    }
+
+    private long remove(String where) {
+        List<String> assignments = new ArrayList<>();
+        boolean softly = merge.softDeletes && (hasPast || !merge.isRebuild());
+        if (hasPast || (softly && target.keepsHistory())) {
+            assignments.add(END_AT + " = " + versionTime);
+        }
+        if (softly) {
+            assignments.add(DELETED_AT + " = " + now);
+        }
+        tracking.keepOldRows(target, time, sql.target() + " t WHERE " + where);
+        return session.execute(
+                assignments.isEmpty()
+                        ? "DELETE FROM " + sql.target() + " t WHERE " + where
+                        : set(assignments) + " WHERE " + where);
+    }
+
+    private long updateFromScratch(List<String> assignments, String where) {
+        String from =
+                String.format(
+                        "%s s WHERE %s%s AND %s AND %s AND ",
+                        sql.scratch(), sql.sameKey(merge.key), near(), isLoaded, where);
+        long updated = 0;
+        for (String portion : sql.portions()) {
+            tracking.keepOldRows(target, time, sql.target() + " t, " + from + portion);
+            updated += session.execute(set(assignments) + " FROM " + from + portion);
+        }
+        return updated;
+    }
+
+    private String set(List<String> assignments) {
+        List<String> all = new ArrayList<>(assignments);
+        if (stamped) {
+            all.add(LOADED_AT + " = " + now);
+        }
+        return "UPDATE " + sql.target() + " t SET " + String.join(", ", all);
+    }
+
+    private List<String> assignments() {
+        return columns.stream()
+                .filter(name -> !merge.key.contains(name))
+                .map(name -> sql.column(name) + " = " + sql.incoming(name))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private long insert(String where) {
+        return insert(insertedValues(), sql.scratch() + " s WHERE " + where);
+    }
+
+    private long insert(Map<String, String> values, String from) {
+        return session.execute(
+                String.format(
+                        "INSERT INTO %s (%s) SELECT %s FROM %s",
+                        sql.target(),
+                        quoteAll(values.keySet()),
+                        String.join(", ", values.values()),
+                        from));
+    }
+
+    private Map<String, String> insertedValues() {
+        Map<String, String> values = new LinkedHashMap<>();
+        columns.forEach(name -> values.put(sql.storedName(name), sql.incoming(name)));
+        if (stamped) {
+            values.put(Tables.LOADED_AT, now);
+        }
+        if (target.keepsHistory()) {
+            values.put(Tables.START_AT, versionTime);
+        }
+        return values;
+    }
+
+    private String near() {
+        return sql.nearLoadedKeys(merge.key);
+    }
+
+    private long count(String where) {
+        return session.number("SELECT count(*) FROM " + sql.target() + " t WHERE " + where);
+    }
+}

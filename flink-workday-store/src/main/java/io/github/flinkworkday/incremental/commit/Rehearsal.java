@@ -1,0 +1,102 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.warehouse.Alteration;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
+import io.github.flinkworkday.incremental.warehouse.Warehouse;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Finds out whether a commit would succeed, by making it to an empty copy of the table, in a
+ * transaction that is taken back. So it holds up no load and no reader, and the table's size
+ * matters only where stored values must be shown to fit a new type or key. It cannot know what the
+ * guard on deletes will say, nor what a person's triggers will.
+ */
+@Internal
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    /**
+     * Throws what a load of these rows would, in the same words.
+     *
+     * @param sampleRows of {@code scratchRowType}; the last columns may be left off, and are then
+     *     NULL
+     */
+    public static void run(
+            Warehouse warehouse,
+            TableName table,
+            RowType scratchRowType,
+            Merge merge,
+            Bookmark bookmark,
+            List<? extends RowData> sampleRows) {
+        try (Session session = warehouse.connect()) {
+            TableLoad.checkTarget(session, table);
+            TableLoad.checkCommit(session, table, merge, bookmark);
+            // Without rows first, since a load too meets the faults of its columns before any row.
+            onStandIn(session, table, scratchRowType, merge, bookmark, List.of());
+            if (!sampleRows.isEmpty()) {
+                onStandIn(session, table, scratchRowType, merge, bookmark, sampleRows);
+            }
+        }
+    }
+
+    static void onStandIn(
+            Session session,
+            TableName table,
+            RowType type,
+            Merge merge,
+            Bookmark bookmark,
+            List<? extends RowData> rows) {
+        TableName standIn = table.standIn();
+        try {
+            session.rehearse(
+                    () -> {
+                        ScratchTable scratch =
+                                ScratchTable.create(session, table.schema(), type, merge.key);
+                        scratch.write(
+                                rows.stream()
+                                        .map(
+                                                row ->
+                                                        new JoinedRowData(
+                                                                row,
+                                                                new GenericRowData(
+                                                                        type.getFieldCount()
+                                                                                - row.getArity())))
+                                        .collect(Collectors.toList()));
+                        session.tables()
+                                .find(table)
+                                .ifPresent(original -> copy(session, original, standIn));
+                        TableLoad.ofStandIn(session, standIn).commit(scratch, merge, bookmark);
+                    });
+        } catch (IncrementalLoadException e) {
+            // The warehouse's own words name the stand-in.
+            throw e.reworded(e.getProblem().replace(standIn.name(), table.name()), e.getCause());
+        }
+    }
+
+    private static void copy(Session session, StoredTable original, TableName standIn) {
+        Alteration alteration = session.alter(standIn);
+        alteration.copyOriginal();
+        if (original.record().has(Flag.STAMPED)) {
+            alteration.markStamp();
+        }
+        IncrementLog.find(session, original.name(), original.record())
+                .ifPresent(log -> IncrementLog.create(session, standIn, log.valueType()));
+        session.tables().save(standIn, original.record());
+    }
+}

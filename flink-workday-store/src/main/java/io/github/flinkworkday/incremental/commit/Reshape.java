@@ -1,0 +1,347 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
+import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.warehouse.Alteration;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+/** Creates or alters a table so that a commit's rows fit it, inside that commit's transaction. */
+final class Reshape {
+    private final Session session;
+    private final Tables tables;
+    private final TableName name;
+    private final Merge merge;
+    private final List<Column> loaded;
+    private final List<String> loadedNames;
+    private final @Nullable StoredTable existing;
+    private final Alteration alteration;
+    private final List<String> added = new ArrayList<>();
+    private final List<RowType.RowField> newTypes = new ArrayList<>();
+    private @Nullable Refresh refresh;
+    private long ended;
+
+    Reshape(Session session, TableName name, Merge merge, List<Column> loaded) {
+        this.session = session;
+        this.tables = session.tables();
+        this.name = name;
+        this.merge = merge;
+        this.loaded = loaded;
+        this.loadedNames = loaded.stream().map(Column::name).collect(Collectors.toList());
+        this.existing = tables.find(name).map(table -> table.seenBy(loadedNames)).orElse(null);
+        this.alteration = session.alter(name);
+    }
+
+    /** Whether the table is ready as it stands, as it is for most commits. */
+    boolean isNeedless() {
+        StoredTable table = existing;
+        return table != null
+                && !merge.isFullRefresh()
+                && merge.renames.isEmpty()
+                && (merge.changesRetention == null || ChangeTracking.isOn(table.record()))
+                && table.record()
+                        .section(TableRecord.Section.VIEW)
+                        .keySet()
+                        .containsAll(merge.childViews.values())
+                && table.record().has(Flag.LOGGED)
+                && hasSameKey(table)
+                && table.keepsHistory() == (merge.mode == WriteMode.HISTORY)
+                && bookkeeping().stream().allMatch(table::isBookkeeping)
+                && loaded.stream()
+                        .allMatch(
+                                column ->
+                                        table.column(column.name())
+                                                .filter(
+                                                        stored ->
+                                                                !table.isBookkeeping(stored.name())
+                                                                        && (merge.keepsShape
+                                                                                || Widening.common(
+                                                                                                stored
+                                                                                                        .type(),
+                                                                                                column
+                                                                                                        .type())
+                                                                                        .equals(
+                                                                                                Optional
+                                                                                                        .of(
+                                                                                                                stored.type()
+                                                                                                                        .copy(
+                                                                                                                                true)))))
+                                                .isPresent());
+    }
+
+    /**
+     * The table as it is afterwards. Its record is yet to be saved.
+     *
+     * @param scratch the commit's rows; null if the table is only declared
+     */
+    StoredTable apply(@Nullable ScratchTable scratch, Instant time) {
+        refuseBookkeepingNames();
+        TableRecord record = existing == null ? TableRecord.EMPTY : existing.record();
+        boolean history = merge.mode == WriteMode.HISTORY;
+        if (existing == null) {
+            create();
+        } else if (existing.keepsHistory() && !history) {
+            throw invalid("%s keeps a history, and the load does not. Nothing was changed.", name)
+                    .withRemedy(Remedy.RESTORE_HISTORY);
+        } else if (scratch != null
+                && merge.isFullRefresh()
+                && !merge.keepsShape
+                && !existing.keepsHistory()) {
+            refresh(existing, scratch, time);
+        } else {
+            alter(existing, time);
+            if (history && !hasSameKey(existing)) {
+                record = record.with(Flag.OUTGROWN_KEY, endAllVersions(existing, time));
+            }
+        }
+        record =
+                record.withTypes(new RowType(newTypes))
+                        .with(Flag.STAMPED, true)
+                        .with(Flag.HISTORY, history)
+                        .with(
+                                Flag.SOFT_DELETES,
+                                merge.softDeletes || record.has(Flag.SOFT_DELETES));
+        StoredTable table = tables.find(name, record).orElseThrow().seenBy(loadedNames);
+        TableRecord after =
+                record.withKey(storedNames(table, merge.key))
+                        .withOnly(
+                                table.columns().stream()
+                                        .map(Column::name)
+                                        .collect(Collectors.toList()),
+                                storedNames(table, loadedNames));
+        return after.key().equals(record.key())
+                ? table.with(after).seenBy(loadedNames)
+                : tables.find(name, after).orElseThrow().seenBy(loadedNames);
+    }
+
+    List<String> addedColumns() {
+        return added;
+    }
+
+    /** Present if a full refresh has changed the shape of a table without a history. */
+    Optional<Refresh> refresh() {
+        return Optional.ofNullable(refresh);
+    }
+
+    /** The live rows that went with the old key. */
+    long droppedRows() {
+        return refresh == null ? ended : refresh.removedRows();
+    }
+
+    private static List<String> storedNames(StoredTable table, List<String> names) {
+        return names.stream()
+                .map(column -> table.requireColumn(column).name())
+                .collect(Collectors.toList());
+    }
+
+    private List<String> bookkeeping() {
+        List<String> columns = new ArrayList<>();
+        if (merge.mode == WriteMode.HISTORY) {
+            columns.addAll(List.of(Tables.START_AT, Tables.END_AT));
+        }
+        if (merge.softDeletes) {
+            columns.add(Tables.DELETED_AT);
+        }
+        columns.add(Tables.LOADED_AT);
+        return columns;
+    }
+
+    private void refuseBookkeepingNames() {
+        Set<String> reserved =
+                bookkeeping().stream().map(session.dialect()::fold).collect(Collectors.toSet());
+        for (String column : loadedNames) {
+            if (reserved.contains(session.dialect().fold(column))
+                    || (existing != null && existing.isBookkeeping(column))) {
+                throw invalid("Loads fill the column '%s' of %s themselves.", column, name)
+                        .withRemedy(Remedy.RENAME_COLUMN)
+                        .withColumn(column);
+            }
+        }
+    }
+
+    private void create() {
+        loaded.forEach(column -> newTypes.add(new RowType.RowField(column.name(), column.type())));
+        bookkeeping()
+                .forEach(column -> newTypes.add(new RowType.RowField(column, Tables.LOAD_TIME)));
+        tables.create(name, new RowType(newTypes), List.of());
+        alteration.stamp();
+    }
+
+    private void refresh(StoredTable table, ScratchTable scratch, Instant time) {
+        Refresh change = new Refresh(session, table, merge, loaded, !hasSameKey(table));
+        Runnable additions =
+                () -> {
+                    loaded.stream()
+                            .filter(column -> table.column(column.name()).isEmpty())
+                            .forEach(
+                                    column ->
+                                            alteration.addColumn(
+                                                    column.name(), column.type(), null));
+                    bookkeeping().forEach(column -> addBookkeeping(table, column, time));
+                };
+        if (change.changesShape()) {
+            refresh = change;
+            change.alter(alteration, scratch, additions);
+        } else {
+            additions.run();
+        }
+        change.clearRows(alteration);
+        loaded.forEach(
+                column -> newTypes.add(new RowType.RowField(column.name(), change.typeOf(column))));
+    }
+
+    private boolean hasSameKey(StoredTable table) {
+        return Set.copyOf(table.key())
+                .equals(
+                        merge.key.stream()
+                                .map(
+                                        column ->
+                                                table.column(column)
+                                                        .map(Column::name)
+                                                        .orElse(column))
+                                .collect(Collectors.toSet()));
+    }
+
+    private void alter(StoredTable table, Instant time) {
+        boolean history = merge.mode == WriteMode.HISTORY;
+        if (history && !table.keepsHistory() && !merge.keepsShape) {
+            throw changed("%s keeps no history, and the load asks for one.", name);
+        }
+        if (!hasSameKey(table) && !(merge.isFullRefresh() && history)) {
+            throw changed(
+                    "%s has %s, and the load has %s.",
+                    name, describeKey(table.key()), describeKey(merge.key));
+        }
+        if (!merge.keepsShape) {
+            loaded.forEach(column -> fit(table, column));
+        }
+        bookkeeping().forEach(column -> addBookkeeping(table, column, time));
+        if (history && !table.keepsHistory()) {
+            alteration.dropPrimaryKey();
+        }
+    }
+
+    /**
+     * Versions under the old key have no successors under the new one. True if some have NULL in
+     * it.
+     */
+    private boolean endAllVersions(StoredTable table, Instant time) {
+        alteration.allowChanges();
+        ended =
+                session.execute(
+                        String.format(
+                                "UPDATE %s SET %s = %4$s, %s = %4$s WHERE %2$s IS NULL",
+                                session.sql(name),
+                                quote(Tables.END_AT),
+                                quote(Tables.LOADED_AT),
+                                literal(time)));
+        return session.exists(
+                session.sql(name)
+                        + merge.key.stream()
+                                .map(
+                                        column ->
+                                                quote(
+                                                                table.column(column)
+                                                                        .map(Column::name)
+                                                                        .orElse(column))
+                                                        + " IS NULL")
+                                .collect(joining(" OR ", " WHERE ", "")));
+    }
+
+    private void addBookkeeping(StoredTable table, String column, Instant time) {
+        Optional<Column> present = table.column(column);
+        if (present.isEmpty()) {
+            boolean filled = column.equals(Tables.LOADED_AT) || column.equals(Tables.START_AT);
+            alteration.addColumn(
+                    column, Tables.LOAD_TIME, filled ? time.minus(1, ChronoUnit.MICROS) : null);
+        } else if (!present.get().name().equals(column)
+                || !present.get().type().copy(true).equals(Tables.LOAD_TIME)) {
+            throw invalid(
+                            "Loads keep a column '%s' of type %s, and %s has '%s' of type %s.",
+                            column,
+                            Tables.LOAD_TIME,
+                            name,
+                            present.get().name(),
+                            present.get().type())
+                    .withRemedy(Remedy.RENAME_STORED_COLUMN)
+                    .withColumn(present.get().name());
+        }
+        if (column.equals(Tables.LOADED_AT)
+                && (present.isEmpty() || !table.record().has(Flag.STAMPED))) {
+            alteration.stamp();
+        }
+    }
+
+    private void fit(StoredTable table, Column column) {
+        Column stored = table.column(column.name()).orElse(null);
+        if (stored == null) {
+            alteration.addColumn(column.name(), column.type(), null);
+            added.add(column.name());
+            newTypes.add(new RowType.RowField(column.name(), column.type()));
+            return;
+        }
+        Optional<LogicalType> common = Widening.common(stored.type(), column.type());
+        if (common.isEmpty() && !merge.isFullRefresh()) {
+            throw changed(
+                            "Column '%s' of %s has type %s, and the load brings %s.",
+                            stored.name(), name, stored.type(), column.type())
+                    .withColumn(stored.name());
+        }
+        LogicalType type = common.orElse(column.type());
+        if (type.equals(stored.type().copy(true))) {
+            return;
+        }
+        // A history's old versions cannot be read again, so they must survive the new type.
+        boolean hasValues = common.isPresent() || alteration.hasValues(stored, "TRUE");
+        if (common.isEmpty() && hasValues && !alteration.survives(stored, type, "TRUE")) {
+            throw invalid(
+                            "The history in %s has values in column '%s' that the new type %s cannot hold as they are. Nothing was changed.",
+                            name, stored.name(), column.type())
+                    .withRemedy(Remedy.RENAME_STORED_COLUMN)
+                    .withColumn(stored.name());
+        }
+        alteration.convert(stored, type, hasValues ? "TRUE" : null);
+        newTypes.add(new RowType.RowField(stored.name(), type));
+    }
+
+    private static String describeKey(List<String> key) {
+        return key.isEmpty() ? "no key" : "the key (" + String.join(", ", key) + ")";
+    }
+
+    private static IncrementalLoadException changed(String what, Object... arguments) {
+        return new IncrementalLoadException(
+                        Kind.SCHEMA_CHANGED,
+                        String.format(Locale.ROOT, what, arguments) + " Nothing was changed.")
+                .withRemedy(Remedy.FULL_REFRESH);
+    }
+}

@@ -1,0 +1,261 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.address.WarehouseAddress;
+import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.Ledger;
+import io.github.flinkworkday.incremental.destination.Mark;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.TableState;
+import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.incremental.log.Dataflows;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Tables;
+import io.github.flinkworkday.incremental.warehouse.Warehouse;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.FileUtils;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A DuckDB file or a PostgreSQL database as a destination. Marks are in each table's increment log.
+ */
+@Internal
+public final class WarehouseDestination implements Destination {
+    private final Warehouse warehouse;
+    private final @Nullable Path file;
+
+    public WarehouseDestination(Address address) {
+        String url = WarehouseAddress.urlOf(address);
+        this.file = WarehouseAddress.fileOf(url).orElse(null);
+        this.warehouse =
+                file != null
+                        ? Warehouses.of(url, null, null)
+                        : Warehouses.of(url, address.username, address.password);
+    }
+
+    /** For a {@linkplain Warehouses#temporary temporary} warehouse. */
+    public WarehouseDestination(Warehouse temporary) {
+        this.warehouse = temporary;
+        this.file = null;
+    }
+
+    @Override
+    public TableState state(TableName table) {
+        return exists()
+                ? withSession(session -> WarehouseTable.stateOf(session, table))
+                : TableState.NONE;
+    }
+
+    @Override
+    public TableWriter open(TableName table, Clock clock) {
+        requireFolder();
+        return new WarehouseTableWriter(TableLoad.begin(warehouse, table, clock), table, clock);
+    }
+
+    @Override
+    public OpenTable read(TableName table) {
+        return new WarehouseTable(warehouse.connect(), table);
+    }
+
+    @Override
+    public void rehearse(
+            TableName table,
+            RowType stagedType,
+            Merge merge,
+            Bookmark bookmark,
+            List<RowData> sample) {
+        requireFolder();
+        if (exists()) {
+            Rehearsal.run(warehouse, table, stagedType, merge, bookmark, sample);
+            return;
+        }
+        try {
+            // Connecting would create the file, so an empty one elsewhere takes its part.
+            Path folder = Files.createTempDirectory("rehearsal");
+            try {
+                Warehouse empty =
+                        new WarehouseDestination(new Address("empty.duckdb", folder, null, null))
+                                .warehouse;
+                Rehearsal.run(empty, table, stagedType, merge, bookmark, sample);
+            } finally {
+                FileUtils.deleteDirectory(folder.toFile());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return withSession(
+                session -> {
+                    List<TableName> tables = new ArrayList<>(IncrementLog.tables(session));
+                    tables.sort(Comparator.comparing(TableName::toString));
+                    // Last, since asking for their marks fails, and says what is wrong with them.
+                    session.tables()
+                            .schemas()
+                            .forEach(
+                                    schema ->
+                                            tables.addAll(
+                                                    session.tables()
+                                                            .withUnreadableRecords(schema)));
+                    return tables;
+                });
+    }
+
+    @Override
+    public List<Mark> marks(TableName table, @Nullable String dataflow) {
+        return withSession(
+                session -> {
+                    Marks marks = IncrementLog.require(session, table).marks();
+                    Set<Dataflow> known =
+                            new LinkedHashSet<>(
+                                    Dataflows.declaredIn(session.tables().record(table)));
+                    if (known.isEmpty()) {
+                        known.addAll(
+                                marks.dataflows().isEmpty()
+                                        ? List.of(Dataflow.DEFAULT)
+                                        : marks.dataflows());
+                    }
+                    return known.stream()
+                            .filter(
+                                    flow ->
+                                            dataflow == null
+                                                    || dataflow.equals(flow.name())
+                                                    || dataflow.equals(flow.toString()))
+                            .sorted(Comparator.comparing(Dataflow::toString))
+                            .map(
+                                    flow ->
+                                            new Mark(
+                                                    flow,
+                                                    marks.of(flow),
+                                                    marks.entry(flow)
+                                                            .map(entry -> entry.get("origin"))
+                                                            .orElse(null),
+                                                    marks.entry(flow)
+                                                            .map(entry -> entry.get("loaded_at"))
+                                                            .orElse(null)))
+                            .collect(Collectors.toList());
+                });
+    }
+
+    @Override
+    public History history(TableName table, @Nullable String dataflow, int limit) {
+        return withSession(
+                session -> {
+                    IncrementLog log = IncrementLog.require(session, table);
+                    List<String> columns = Tables.rowType(log.columns()).getFieldNames();
+                    return new History(
+                            columns,
+                            log.entries(dataflow, limit).stream()
+                                    .map(
+                                            entry ->
+                                                    columns.stream()
+                                                            .map(entry::get)
+                                                            .collect(Collectors.toList()))
+                                    .collect(Collectors.toList()));
+                });
+    }
+
+    @Override
+    public void setMark(
+            TableName table, @Nullable String dataflow, @Nullable String value, ZoneId zone) {
+        withSession(
+                session -> {
+                    IncrementLog log = IncrementLog.require(session, table);
+                    return value == null
+                            ? log.overrides().reset(dataflow)
+                            : log.overrides().rewind(dataflow, value, zone);
+                });
+    }
+
+    @Override
+    public Ledger ledger(TableName name, RowType columns, int version) {
+        return new WarehouseLedger(warehouse, this::exists, name, columns, version);
+    }
+
+    @Override
+    public String defaultSchema() {
+        return warehouse.engine().defaultSchema();
+    }
+
+    @Override
+    public String fold(String name) {
+        return warehouse.engine().fold(name);
+    }
+
+    @Override
+    public boolean takesColumnName(String name) {
+        return warehouse.takesColumnName(name);
+    }
+
+    /** Connecting would create a DuckDB file that is missing. */
+    @Override
+    public boolean exists() {
+        return file == null || Files.exists(file);
+    }
+
+    @Override
+    public boolean isLocal() {
+        return file != null;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof WarehouseDestination
+                && warehouse.equals(((WarehouseDestination) other).warehouse);
+    }
+
+    @Override
+    public int hashCode() {
+        return warehouse.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return file != null ? file.toString() : warehouse.toString();
+    }
+
+    private void requireFolder() {
+        if (file != null
+                && !exists()
+                && !Files.isWritable(requireNonNull(file.toAbsolutePath().getParent()))) {
+            throw invalid(
+                    "Can't create %s: its folder is missing, or you may not write there.", file);
+        }
+    }
+
+    private <T> T withSession(Function<Session, T> work) {
+        try (Session session = warehouse.connect()) {
+            return work.apply(session);
+        }
+    }
+}

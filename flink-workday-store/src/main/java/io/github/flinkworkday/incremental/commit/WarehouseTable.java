@@ -1,0 +1,183 @@
+package io.github.flinkworkday.incremental.commit;
+
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.TableState;
+import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
+
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+/** A table of a warehouse, through one session that it closes. */
+class WarehouseTable implements OpenTable {
+    final Session session;
+    final TableName name;
+
+    WarehouseTable(Session session, TableName name) {
+        this.session = session;
+        this.name = name;
+    }
+
+    static TableState stateOf(Session session, TableName name) {
+        return stateOf(
+                session,
+                name,
+                IncrementLog.find(session, name).map(IncrementLog::marks).orElse(Marks.NONE));
+    }
+
+    static TableState stateOf(Session session, TableName name, Marks marks) {
+        StoredTable table = session.tables().find(name).orElse(null);
+        if (table == null) {
+            return TableState.NONE;
+        }
+        Map<String, LogicalType> loaded = new LinkedHashMap<>();
+        Set<String> others = new HashSet<>();
+        Set<String> typed = table.record().section(TableRecord.Section.TYPE).keySet();
+        for (Column column : table.dataColumns()) {
+            if (typed.contains(column.name())) {
+                loaded.put(column.name(), column.type().copy(true));
+            } else {
+                others.add(column.name());
+            }
+        }
+        boolean wasReset =
+                marks.entry(Dataflow.DEFAULT)
+                        .filter(entry -> entry.value() == null)
+                        .map(entry -> entry.get("origin"))
+                        .filter(Set.of("reset", "override")::contains)
+                        .isPresent();
+        Map<Trait, Boolean> traits =
+                new EnumMap<>(
+                        Map.of(
+                                Trait.EXISTS,
+                                true,
+                                Trait.HAS_ROWS,
+                                session.exists(session.sql(table.name())),
+                                Trait.KEEPS_HISTORY,
+                                table.keepsHistory(),
+                                Trait.MARKS_DELETES,
+                                table.marksDeletes(),
+                                Trait.WAS_RESET,
+                                wasReset,
+                                Trait.WAS_EMPTIED,
+                                session.tables().wasEmptied(table),
+                                Trait.LOADED_BY_SQL,
+                                !table.record().section(TableRecord.Section.LOAD).isEmpty()));
+        traits.values().removeIf(holds -> !holds);
+        return new TableState(
+                traits.keySet(),
+                loaded,
+                others,
+                marks.of(Dataflow.DEFAULT),
+                table.record().section(TableRecord.Section.PROPERTY));
+    }
+
+    @Override
+    public TableState state() {
+        return stateOf(session, name);
+    }
+
+    @Override
+    public Staged stage(RowType type, List<String> key) {
+        return new StagedRows(
+                session, name, ScratchTable.create(session, name.schema(), type, key));
+    }
+
+    @Override
+    public Optional<Object> greatest(String columnName) {
+        return session.tables()
+                .find(name)
+                .flatMap(table -> table.column(columnName))
+                .flatMap(
+                        column ->
+                                session.query(
+                                                String.format(
+                                                        "SELECT %s FROM %s",
+                                                        RowReader.asText(
+                                                                "max("
+                                                                        + quote(column.name())
+                                                                        + ")"),
+                                                        session.sql(name)),
+                                                row ->
+                                                        Optional.ofNullable(
+                                                                RowReader.value(
+                                                                        row, 1, column.type())))
+                                        .get(0));
+    }
+
+    @Override
+    public List<List<Object>> distinct(List<String> names, int limit) {
+        StoredTable table = session.tables().require(name);
+        List<Column> columns =
+                names.stream().map(table::requireColumn).collect(Collectors.toList());
+        List<String> values =
+                IntStream.range(0, columns.size())
+                        .mapToObj(i -> "c" + i)
+                        .collect(Collectors.toList());
+        String query =
+                String.format(
+                        "SELECT %s FROM (SELECT DISTINCT %s FROM %s t WHERE %s) AS found (%s) ORDER BY %s LIMIT %s",
+                        values.stream().map(RowReader::asText).collect(joining(", ")),
+                        columns.stream()
+                                .map(
+                                        column ->
+                                                session.dialect()
+                                                        .ordered(
+                                                                quote(column.name()),
+                                                                column.type()))
+                                .collect(joining(", ")),
+                        session.sql(name),
+                        MergeSql.live(table),
+                        String.join(", ", values),
+                        values.stream()
+                                .map(value -> "found." + value + " NULLS FIRST")
+                                .collect(joining(", ")),
+                        limit);
+        return session.query(
+                query,
+                row -> {
+                    List<Object> tuple = new ArrayList<>();
+                    for (int i = 0; i < columns.size(); i++) {
+                        tuple.add(RowReader.value(row, i + 1, columns.get(i).type()));
+                    }
+                    return tuple;
+                });
+    }
+
+    @Override
+    public long count() {
+        return session.number(
+                String.format(
+                        "SELECT count(*) FROM %s t WHERE %s",
+                        session.sql(name), MergeSql.live(session.tables().require(name))));
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,327 @@
+package io.github.flinkworkday.incremental.duckdb;
+
+import io.github.flinkworkday.incremental.value.NestedValues;
+import io.github.flinkworkday.incremental.value.Storable;
+import io.github.flinkworkday.incremental.warehouse.ScalarType;
+
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+
+/** Collects the values of one column, or of a part of one, until they go to DuckDB together. */
+abstract class DuckDbVector {
+    private static final byte[] NO_BYTES = {};
+
+    private final BitSet nulls = new BitSet();
+    private int size;
+
+    static DuckDbVector of(LogicalType type) {
+        if (type instanceof RowType) {
+            return new Structs((RowType) type);
+        } else if (type instanceof ArrayType) {
+            LogicalType element = ((ArrayType) type).getElementType();
+
+            return new Lists(
+                    of(element), array -> NestedValues.elements(element, (ArrayData) array));
+        } else if (type instanceof MapType) {
+            MapType map = (MapType) type;
+            return new Lists(
+                    of(RowType.of(map.getKeyType(), map.getValueType())),
+                    entries -> pairs(map, (MapData) entries));
+        }
+        return type.is(LogicalTypeFamily.CHARACTER_STRING)
+                ? new Texts()
+                : type.is(LogicalTypeFamily.BINARY_STRING) ? new Blobs() : new Numbers(type);
+    }
+
+    /**
+     * Takes a value in Flink's internal form, keeps no part of it, and returns its size in bytes.
+     */
+    final long add(@Nullable Object value) {
+        if (value == null) {
+            nulls.set(size);
+        }
+        size++;
+        return put(value);
+    }
+
+    /** Fills one of DuckDB's vectors, and starts afresh. */
+    final void moveTo(DuckDbNative duckDb, ByteBuffer vector) throws SQLException {
+        if (size > 0) {
+            moveValues(duckDb, vector);
+        }
+        if (!nulls.isEmpty()) {
+            duckDb.setNulls(vector, nulls);
+        }
+        nulls.clear();
+        size = 0;
+    }
+
+    /** A NULL takes up a place too. */
+    abstract long put(@Nullable Object value);
+
+    abstract void moveValues(DuckDbNative duckDb, ByteBuffer vector) throws SQLException;
+
+    private static List<Object> pairs(MapType type, MapData map) {
+        List<Object> pairs = new ArrayList<>();
+        NestedValues.entries(type, map)
+                .forEach((key, value) -> pairs.add(GenericRowData.of(key, value)));
+        return pairs;
+    }
+
+    /** Values that all have one size. */
+    private abstract static class FixedWidth extends DuckDbVector {
+        final int width;
+        private ByteBuffer values = ByteBuffer.allocate(0);
+
+        FixedWidth(int width) {
+            this.width = width;
+        }
+
+        /** A buffer with room for the next value. */
+        final ByteBuffer room() {
+            if (values.remaining() < width) {
+                values =
+                        ByteBuffer.allocate(2 * values.capacity() + width)
+                                .order(ByteOrder.nativeOrder())
+                                .put(values.flip());
+            }
+            return values;
+        }
+
+        @Override
+        void moveValues(DuckDbNative duckDb, ByteBuffer vector) throws SQLException {
+            duckDb.setValues(vector, values.flip());
+            values.clear();
+        }
+    }
+
+    /** Numbers, and what DuckDB keeps as numbers: flags, dates and times. */
+    private static final class Numbers extends FixedWidth {
+        private static final int HUGE = 2 * Long.BYTES;
+
+        private final LogicalType type;
+        private final boolean inNanoseconds;
+
+        Numbers(LogicalType type) {
+            super(widthOf(type));
+            this.type = type;
+            this.inNanoseconds = ScalarType.needsNanoseconds(type);
+        }
+
+        @Override
+        long put(@Nullable Object value) {
+            if (width == HUGE) {
+                BigInteger unscaled =
+                        value == null
+                                ? BigInteger.ZERO
+                                : ((DecimalData) value).toBigDecimal().unscaledValue();
+                room().putLong(unscaled.longValue())
+                        .putLong(unscaled.shiftRight(Long.SIZE).longValue());
+                return width;
+            }
+            long bits = value == null ? 0 : bitsOf(value);
+            if (width == Long.BYTES) {
+                room().putLong(bits);
+            } else if (width == Integer.BYTES) {
+                room().putInt((int) bits);
+            } else if (width == Short.BYTES) {
+                room().putShort((short) bits);
+            } else {
+                room().put((byte) bits);
+            }
+            return width;
+        }
+
+        private long bitsOf(Object value) {
+            switch (type.getTypeRoot()) {
+                case BOOLEAN:
+                    return (Boolean) value ? 1 : 0;
+                case FLOAT:
+                    return Float.floatToRawIntBits((Float) value);
+                case DOUBLE:
+                    return Double.doubleToRawLongBits((Double) value);
+                case DECIMAL:
+                    return ((DecimalData) value).toUnscaledLong();
+                case DATE:
+                    return Storable.epochDay((Integer) value);
+                case TIME_WITHOUT_TIME_ZONE:
+                    return (Integer) value * 1000L;
+                case TIMESTAMP_WITHOUT_TIME_ZONE:
+                case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
+                    return inNanoseconds
+                            ? epochNanos((TimestampData) value)
+                            : Storable.epochMicros(type, (TimestampData) value);
+                default:
+                    return ((Number) value).longValue();
+            }
+        }
+
+        private static int widthOf(LogicalType type) {
+            switch (type.getTypeRoot()) {
+                case BOOLEAN:
+                case TINYINT:
+                    return Byte.BYTES;
+                case SMALLINT:
+                    return Short.BYTES;
+                case INTEGER:
+                case FLOAT:
+                case DATE:
+                    return Integer.BYTES;
+                case DECIMAL:
+                    int digits = ((DecimalType) type).getPrecision();
+                    return digits <= 4
+                            ? Short.BYTES
+                            : digits <= 9 ? Integer.BYTES : digits <= 18 ? Long.BYTES : HUGE;
+                default:
+                    return Long.BYTES;
+            }
+        }
+
+        private static long epochNanos(TimestampData time) {
+            try {
+                return Math.addExact(
+                        Math.multiplyExact(time.getMillisecond(), 1_000_000L),
+                        time.getNanoOfMillisecond());
+            } catch (ArithmeticException e) {
+                throw Storable.unfit("DuckDB holds nanoseconds only from 1678 to 2261.");
+            }
+        }
+    }
+
+    private static final class Blobs extends DuckDbVector {
+        private final List<byte[]> values = new ArrayList<>();
+
+        @Override
+        long put(@Nullable Object value) {
+            byte[] bytes = value == null ? NO_BYTES : ((byte[]) value).clone();
+            values.add(bytes);
+            return bytes.length;
+        }
+
+        @Override
+        void moveValues(DuckDbNative duckDb, ByteBuffer vector) throws SQLException {
+            for (int i = 0; i < values.size(); i++) {
+                duckDb.setBlob(vector, i, values.get(i));
+            }
+            values.clear();
+        }
+    }
+
+    private static final class Texts extends DuckDbVector {
+        /** How much is joined for one call, so that large values are not all held twice. */
+        private static final int JOINED_BYTES = 1 << 18;
+
+        private final List<byte[]> values = new ArrayList<>();
+
+        @Override
+        long put(@Nullable Object value) {
+            byte[] bytes = value == null ? NO_BYTES : Storable.utf8((StringData) value);
+            values.add(bytes);
+            return bytes.length;
+        }
+
+        @Override
+        void moveValues(DuckDbNative duckDb, ByteBuffer vector) throws SQLException {
+            for (int first = 0; first < values.size(); ) {
+                int end = first;
+                int bytes = 0;
+                while (end < values.size() && bytes < JOINED_BYTES) {
+                    bytes += values.get(end++).length;
+                }
+                ByteBuffer joined = ByteBuffer.allocate(Math.max(1, bytes));
+                long[] lengths = new long[end - first];
+                for (int i = 0; i < lengths.length; i++) {
+                    byte[] value = values.get(first + i);
+                    joined.put(value);
+                    lengths[i] = value.length;
+                }
+                duckDb.setTexts(vector, first, joined.flip(), lengths);
+                first = end;
+            }
+            values.clear();
+        }
+    }
+
+    /** Lists and maps: where each begins among the elements of all, and how long it is. */
+    private static final class Lists extends FixedWidth {
+        private final DuckDbVector elements;
+        private final Function<Object, List<Object>> opening;
+
+        Lists(DuckDbVector elements, Function<Object, List<Object>> opening) {
+            super(2 * Long.BYTES);
+            this.elements = elements;
+            this.opening = opening;
+        }
+
+        @Override
+        long put(@Nullable Object value) {
+            List<Object> list = value == null ? List.of() : opening.apply(value);
+            room().putLong(elements.size).putLong(list.size());
+            long bytes = width;
+            for (Object element : list) {
+                bytes += elements.add(element);
+            }
+            return bytes;
+        }
+
+        @Override
+        void moveValues(DuckDbNative duckDb, ByteBuffer vector) throws SQLException {
+            super.moveValues(duckDb, vector);
+            elements.moveTo(duckDb, duckDb.elements(vector, elements.size));
+        }
+    }
+
+    /** Rows within a row. The fields of one that is NULL are NULL. */
+    private static final class Structs extends DuckDbVector {
+        private final RowType type;
+        private final DuckDbVector[] fields;
+
+        Structs(RowType type) {
+            this.type = type;
+            this.fields =
+                    type.getChildren().stream().map(DuckDbVector::of).toArray(DuckDbVector[]::new);
+        }
+
+        @Override
+        long put(@Nullable Object value) {
+            long bytes = 0;
+            for (int i = 0; i < fields.length; i++) {
+                bytes +=
+                        fields[i].add(
+                                value == null
+                                        ? null
+                                        : NestedValues.field(type, (RowData) value, i));
+            }
+            return bytes;
+        }
+
+        @Override
+        void moveValues(DuckDbNative duckDb, ByteBuffer vector) throws SQLException {
+            for (int i = 0; i < fields.length; i++) {
+                fields[i].moveTo(duckDb, duckDb.field(vector, i));
+            }
+        }
+    }
+}

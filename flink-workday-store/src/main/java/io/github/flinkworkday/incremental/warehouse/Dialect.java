@@ -1,0 +1,208 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.sql.Column;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+
+import javax.annotation.Nullable;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+
+/** All that differs between warehouses. An instance belongs to one {@link Session}. */
+@Internal
+public abstract class Dialect {
+
+    /** The form in which two names are equal if the warehouse takes them for the same. */
+    public abstract String fold(String name);
+
+    /** Why the warehouse would refuse or change a name, if it would. */
+    public abstract Optional<String> objectionTo(Session session, String name);
+
+    /** Whether every table has a column of this name, given in its {@link #fold folded} form. */
+    public abstract boolean isSystemColumn(String name);
+
+    /** Whether no table can be made in a schema of this name, given in its folded form. */
+    public abstract boolean isSystemSchema(String name);
+
+    /** Whether the warehouse's encoding has every character of a text. */
+    public abstract boolean holds(Session session, String text);
+
+    /**
+     * The failure of a merge that has been taken back, in words that name the row at fault, if one
+     * is.
+     */
+    public abstract IncrementalLoadException explain(
+            Session session,
+            IncrementalLoadException failure,
+            TableName rows,
+            RowType type,
+            List<String> key);
+
+    /** The warehouse's type that holds every value of the Flink type, or a refusal. */
+    public final String nativeType(String column, LogicalType type) {
+        return nativeType(type)
+                .orElseThrow(
+                        () ->
+                                invalid(
+                                                "The warehouse cannot hold column '%s' of type %s without loss.",
+                                                column, type.copy(true))
+                                        .withRemedy(Remedy.CAST_COLUMN)
+                                        .withColumn(column));
+    }
+
+    /** The expression, made to sort as it does in Flink, whatever its column's collation. */
+    public final String ordered(String expression, LogicalType type) {
+        return type.is(LogicalTypeFamily.CHARACTER_STRING)
+                ? "(" + expression + " COLLATE \"C\")"
+                : expression;
+    }
+
+    /**
+     * A subquery for the rows of a table that meet a condition or have NULL in a column, in the
+     * form that lets the warehouse pass over the others.
+     */
+    public abstract String rowsWhereOrNull(String table, String condition, String column);
+
+    /** The pseudo-column that identifies a row within a transaction. */
+    public abstract String rowId();
+
+    /**
+     * Conditions that cut a scratch table, as {@code s}, into portions whose join with the target
+     * fits the memory. One is enough unless the rows are very wide.
+     */
+    public abstract List<String> portions(Session session, TableName scratch);
+
+    /** Keeps other writers out of the table until the transaction ends. */
+    public abstract void lockForWriting(Session session, TableName table);
+
+    /** Refreshes the planner's statistics on some columns. */
+    public abstract void analyze(Session session, TableName table, Collection<String> columns);
+
+    /** Gives back the memory in which an embedded warehouse keeps what earlier commits wrote. */
+    public void releaseMemory(Session session) {}
+
+    /** Whether rows are found through indexes, and not by skipping blocks of values. */
+    public abstract boolean usesIndexes();
+
+    /** Whether a table with a default such as {@code now()} can safely be altered. */
+    public abstract boolean altersTablesWithDefaults();
+
+    /**
+     * A nested value in another type, whose fields have the values of their namesakes. That type
+     * must hold them, as {@code Widening.holdsSharedFields} judges.
+     */
+    public abstract String convert(String value, LogicalType from, LogicalType to);
+
+    /** A table function that gives a list's elements, in order. */
+    public abstract String elementsOf(String list, LogicalType type);
+
+    /** A field of a group, as a value of its own type. */
+    public abstract String fieldOf(String group, RowType.RowField field);
+
+    /** How a view of the same schema names a table. */
+    public abstract String nameInView(TableName table);
+
+    /**
+     * Refuses a user who may not read, insert and update a table, and if need be delete from it.
+     */
+    public abstract void checkRights(Session session, TableName table, boolean deletes);
+
+    /** Refuses a user who may not create the temporary table that a load of this one needs. */
+    public abstract void checkTemporaryTables(Session session, TableName table);
+
+    /** The definition of a column that numbers the rows of a table about to be created. */
+    public abstract String serialColumn(Session session, TableName table, String column);
+
+    /** Draws a number, greater also than any that someone has put into the column by hand. */
+    public abstract long nextSerial(Session session, TableName table, String column);
+
+    /** Drops a table that has a {@link #serialColumn}, if it exists. */
+    public abstract void dropWithSerial(Session session, TableName table);
+
+    /** Whether the table exists, and this user may read it. */
+    public abstract boolean mayRead(Session session, TableName table);
+
+    public abstract String schema(String schema);
+
+    public abstract Optional<String> nativeType(LogicalType type);
+
+    /** Empty for a type that Flink does not have. */
+    public abstract Optional<LogicalType> flinkType(String nativeType);
+
+    /** The names of the schemas. */
+    public abstract String schemasQuery();
+
+    /** Name, and whether it is a view, of each table of a schema, or of the one named. */
+    public abstract String tablesQuery(String schema, @Nullable String name);
+
+    /** Name, native type, nullability and comment of each column, in order. */
+    public abstract String columnsQuery(TableName table);
+
+    /** The columns of the primary key, in order. */
+    public abstract String primaryKeyQuery(TableName table);
+
+    /** A nested column as JSON text. */
+    public abstract String asJson(String expression, Column column);
+
+    /** The bytes behind the text that {@link #asJson} gives for them. */
+    public abstract byte[] parseBytes(String text);
+
+    public abstract String createScratchTable(String table, String definitions);
+
+    /** {@link #fold} as SQL. */
+    public abstract String foldInSql(String expression);
+
+    /** Its failures name a row by {@code key}. */
+    public abstract BulkWriter bulkWriter(
+            Session session, TableName table, RowType type, List<String> key) throws SQLException;
+
+    /** Takes a lock that lasts until the session ends, however it ends. */
+    public abstract boolean tryLock(Session session, String name);
+
+    public abstract void unlockAll(Connection connection) throws SQLException;
+
+    /** Waits for the other transactions that hold this name, and holds it until this one ends. */
+    public abstract void lockUntilCommit(Session session, String name);
+
+    /** Makes the running transaction fail where it would wait for a lock. */
+    public abstract void waitForNoLocks(Session session);
+
+    public abstract Alteration alteration(Session session, TableName table);
+
+    /** Refuses more columns than a table can have. */
+    public abstract void checkWidth(int columns);
+
+    /** Whether something that is neither a table nor a view, such as an index, has this name. */
+    public abstract boolean isTakenOtherwise(Session session, TableName name);
+
+    public abstract void beforeTransaction();
+
+    public abstract void afterTransaction(Session session);
+
+    public abstract RowStream stream(Session session, String query);
+
+    /**
+     * Whether a pooler stands between, so that nothing outlasts a transaction, and all is done in
+     * one.
+     */
+    public abstract boolean isPooled();
+
+    public abstract boolean hasSavepoints();
+
+    public abstract void afterBegin(Session session);
+
+    /** After each commit, also that of a statement outside a transaction. */
+    public void afterCommit() {}
+}

@@ -1,0 +1,71 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.sql.Column;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.io.GenericInputFormat;
+import org.apache.flink.api.common.io.NonParallelInput;
+import org.apache.flink.core.io.GenericInputSplit;
+import org.apache.flink.table.data.RowData;
+
+import javax.annotation.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import static java.util.Objects.requireNonNull;
+
+/** Reads a warehouse table with one query, and so as it was at one moment. */
+@Internal
+public final class QueryInputFormat extends GenericInputFormat<RowData>
+        implements NonParallelInput {
+    private static final long serialVersionUID = 1L;
+
+    private final Warehouse warehouse;
+    private final ArrayList<Column> columns;
+    private final String from;
+    private transient @Nullable Session session;
+    private transient @Nullable RowStream rows;
+    private transient @Nullable RowReader reader;
+    private transient boolean hasRow;
+
+    /** {@code from} is all that follows FROM in the query. */
+    public QueryInputFormat(Warehouse warehouse, List<Column> columns, String from) {
+        this.warehouse = warehouse;
+        this.columns = new ArrayList<>(columns);
+        this.from = from;
+    }
+
+    @Override
+    public void open(GenericInputSplit split) {
+        session = warehouse.connect();
+        reader = new RowReader(session.dialect(), columns);
+        rows = session.dialect().stream(session, "SELECT " + reader.selectList() + " FROM " + from);
+        hasRow = rows.next();
+    }
+
+    @Override
+    public boolean reachedEnd() {
+        return !hasRow;
+    }
+
+    @Override
+    public RowData nextRecord(RowData reuse) {
+        RowStream stream = requireNonNull(rows);
+        RowData row = stream.read(requireNonNull(reader));
+        hasRow = stream.next();
+        return row;
+    }
+
+    @Override
+    public void close() {
+        try (Session closing = session) {
+            if (rows != null) {
+                rows.abandon();
+            }
+        } finally {
+            session = null;
+            rows = null;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.value.Values;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+import javax.annotation.Nullable;
+
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.List;
+
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
+import static java.util.stream.Collectors.joining;
+
+/** Selects columns in a form that loses nothing, and reads them back as Flink's values. */
+@Internal
+public final class RowReader {
+    private final Dialect dialect;
+    private final List<Column> columns;
+
+    public RowReader(Dialect dialect, List<Column> columns) {
+        this.dialect = dialect;
+        this.columns = columns;
+    }
+
+    public String selectList() {
+        return columns.isEmpty()
+                ? "1"
+                : columns.stream()
+                        .map(column -> select(quote(column.name()), column))
+                        .collect(joining(", "));
+    }
+
+    private String select(String expression, Column column) {
+        if (column.isNested()) {
+            return dialect.asJson(expression, column);
+        }
+        // As text, a time passes by the drivers' calendars and the JVM's zone.
+        return column.isOpaque() || column.type().is(LogicalTypeFamily.DATETIME)
+                ? asText(expression)
+                : expression;
+    }
+
+    public static String asText(String expression) {
+        return "CAST(" + expression + " AS VARCHAR)";
+    }
+
+    /** Reads a scalar that was selected {@link #asText}, as {@link Values} has it. */
+    public static @Nullable Object value(ResultSet row, int index, LogicalType type)
+            throws SQLException {
+        String text = row.getString(index);
+        return text == null ? null : Values.parse(type, text, ZoneOffset.UTC);
+    }
+
+    /** Reads a row whose first fields are the {@link #selectList}. */
+    public RowData read(ResultSet row) throws SQLException {
+        GenericRowData result = new GenericRowData(columns.size());
+        for (int i = 0; i < columns.size(); i++) {
+            Object value = field(row, i + 1, columns.get(i));
+            result.setField(i, row.wasNull() ? null : value);
+        }
+        return result;
+    }
+
+    /** The same, from the fields as text. */
+    public RowData read(List<String> texts) {
+        GenericRowData result = new GenericRowData(columns.size());
+        for (int i = 0; i < columns.size(); i++) {
+            result.setField(i, parse(texts.get(i), columns.get(i)));
+        }
+        return result;
+    }
+
+    private @Nullable Object field(ResultSet row, int index, Column column) throws SQLException {
+        switch (column.type().getTypeRoot()) {
+            case INTEGER:
+                return row.getInt(index);
+            case BIGINT:
+                return row.getLong(index);
+            case BINARY:
+            case VARBINARY:
+                return row.getBytes(index);
+            default:
+                return parse(row.getString(index), column);
+        }
+    }
+
+    private @Nullable Object parse(@Nullable String text, Column column) {
+        if (text == null) {
+            return null;
+        }
+        try {
+            return column.isNested()
+                    ? Json.read(column.type(), text, this::scalar)
+                    : scalar(column.type(), text);
+        } catch (IncrementalLoadException e) {
+            throw e.after("Cannot read column '%s'.", column.name()).withColumn(column.name());
+        }
+    }
+
+    private Object scalar(LogicalType type, String text) {
+        if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+            // Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16
+            // unit.
+            return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8));
+        }
+        return type.is(LogicalTypeFamily.BINARY_STRING)
+                ? dialect.parseBytes(text)
+                : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
+    }
+}

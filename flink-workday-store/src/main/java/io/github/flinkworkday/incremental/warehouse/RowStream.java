@@ -1,0 +1,26 @@
+package io.github.flinkworkday.incremental.warehouse;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+
+import java.util.List;
+
+/**
+ * The rows of a query, fetched as they are read: all of them, or a failure. Until it is closed, its
+ * session serves nothing else.
+ */
+@Internal
+public interface RowStream extends AutoCloseable {
+    boolean next();
+
+    /** The current row's values as text. An element may be null. */
+    List<String> texts();
+
+    RowData read(RowReader reader);
+
+    /** Stops at once, at the price of the session, which can then only be closed. */
+    void abandon();
+
+    @Override
+    void close();
+}
