@@ -45,7 +45,7 @@ public final class BadRow implements Serializable {
      */
     public final boolean undated;
 
-    /** A value for each of the rules' axes. */
+    /** A value for each of the shape's axes. */
     public final List<String> partition;
 
     BadRow(

@@ -29,8 +29,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 
-import static java.util.Objects.requireNonNull;
-
 /**
  * The rows of one response. They are decoded, checked and spooled as they arrive, and can be read
  * only once the document has proved whole. So nothing of a bad response is emitted, and hashed or
@@ -170,9 +168,7 @@ public final class SpooledResponse implements AutoCloseable {
                         : row.cursorOr(Range.NO_VALUE);
         if (belongsToWindow(row, cursor) && request.emitsRows) {
             Point point =
-                    cursor == Range.NO_VALUE
-                            ? null
-                            : requireNonNull(table.rules.cursor).timeline.point(cursor);
+                    cursor == Range.NO_VALUE ? null : table.shape.cursor().timeline.point(cursor);
             badRows.add(new BadRow(row, misfit, table.layout, point, request.partition));
             BadRows.requireFewEnough(badRows, table);
         }
@@ -210,18 +206,19 @@ public final class SpooledResponse implements AutoCloseable {
     }
 
     private WorkdayException outsideWindow(PackedRow row, long value) {
-        Cursor cursor = requireNonNull(table.rules.cursor);
+        Cursor cursor = table.shape.cursor();
+        String column = table.shape.cursorColumn().orElseThrow();
         return Errors.report(
                         "The report was asked for %s, but returned a row%s whose %s is %s. It seems to ignore %s, or to filter another field by them%s.",
                         request.label,
                         table.layout.key.isEmpty() ? "" : " (" + row.describeKey() + ")",
-                        cursor.column(),
+                        column,
                         cursor.timeline.point(value).toPrompt(cursor.timeline.zone),
                         cursor.describePrompts(),
                         cursor.timeline.timestampCursor
                                 ? ", or else 'cursor.prompt-type' or 'time-zone' is wrong"
                                 : "")
-                .inColumn(cursor.column())
+                .inColumn(column)
                 .withRemedy(Remedy.CHECK_CURSOR_PROMPTS);
     }
 

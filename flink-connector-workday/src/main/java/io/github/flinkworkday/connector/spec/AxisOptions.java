@@ -83,7 +83,8 @@ public final class AxisOptions {
                         null,
                         options.optional(SPLIT_VALUES_FROM),
                         null,
-                        Axis.ALL));
+                        Axis.ALL,
+                        /* mayRepeat= */ false));
     }
 
     static boolean isKnown(String key) {
@@ -134,20 +135,19 @@ public final class AxisOptions {
         options.onlyWith(valuesFrom, option(column, "order-by"));
         options.exactlyOne(values, from, valuesFrom);
         DateSeries dates = options.has(from) ? dates(options, column) : null;
-        Axis axis =
-                new Axis(
-                        column,
-                        prompt,
-                        options.list(values, ";"),
-                        dates,
-                        options.optional(valuesFrom),
-                        options.optional(option(column, "order-by")),
-                        reread(options, option(column, "reread"), dates == null ? Axis.ALL : 1));
         ConfigOption<Boolean> mayRepeat =
                 ConfigOptions.key(option(column, "may-repeat").key())
                         .booleanType()
                         .defaultValue(false);
-        return options.typed(mayRepeat, "true or false") ? axis.allowingRepeats() : axis;
+        return new Axis(
+                column,
+                prompt,
+                options.list(values, ";"),
+                dates,
+                options.optional(valuesFrom),
+                options.optional(option(column, "order-by")),
+                reread(options, option(column, "reread"), dates == null ? Axis.ALL : 1),
+                options.typed(mayRepeat, "true or false"));
     }
 
     private static DateSeries dates(OptionValues options, String column) {

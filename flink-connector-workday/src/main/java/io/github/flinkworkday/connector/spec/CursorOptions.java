@@ -8,9 +8,14 @@ import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.http.ReportUrl;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.ByColumn;
+import io.github.flinkworkday.connector.update.ByHiddenCursor;
 import io.github.flinkworkday.connector.update.Cursor;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Partitioned;
+import io.github.flinkworkday.connector.update.Prompts;
 import io.github.flinkworkday.connector.update.Schedule;
+import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.connector.update.Snapshot;
 import io.github.flinkworkday.connector.update.Timeline;
 import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.connector.update.expression.Point;
@@ -43,7 +48,7 @@ final class CursorOptions {
         }
     }
 
-    static ReadRules rules(
+    static Shape shape(
             OptionValues options, ReportUrl url, RowLayout layout, List<Axis> axes, ZoneId zone) {
         if (layout.cursor != null) {
             options.requireFor(WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT);
@@ -78,26 +83,26 @@ final class CursorOptions {
             }
             prompts.remove(name);
         }
-        Cursor cursor =
-                options.has(WorkdayOptions.CURSOR_START_PROMPT)
-                        ? cursor(options, layout, zone)
-                        : null;
-        prompts.forEach(
-                (name, value) -> {
-                    if (cursor == null && value.usesOffset()) {
-                        throw Errors.settings(
-                                "The prompt %s uses current_offset(), which needs 'cursor.start-prompt'.",
-                                name);
-                    }
-                });
-        return new ReadRules(
-                cursor,
-                zone,
-                prompts,
-                axes,
-                windowSize,
-                options.count(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS, 1),
-                !layout.key.isEmpty());
+        Prompts shared = new Prompts(zone, prompts, axes);
+        if (options.has(WorkdayOptions.CURSOR_START_PROMPT)) {
+            Cursor cursor = cursor(options, layout, zone, windowSize);
+            return layout.cursor == null
+                    ? new ByHiddenCursor(shared, cursor)
+                    : new ByColumn(shared, cursor, layout.cursor, layout.sequence);
+        }
+        prompts.forEach(CursorOptions::refuseOffset);
+        boolean keyed = !layout.key.isEmpty();
+        return layout.partitionColumns.isEmpty()
+                ? new Snapshot(shared, keyed)
+                : new Partitioned(shared, keyed);
+    }
+
+    private static void refuseOffset(String prompt, Template value) {
+        if (value.usesOffset()) {
+            throw Errors.settings(
+                    "The prompt %s uses current_offset(), which needs 'cursor.start-prompt'.",
+                    prompt);
+        }
     }
 
     static Schedule schedule(OptionValues options, ZoneId zone) {
@@ -152,10 +157,13 @@ final class CursorOptions {
         return new Timeline(zone, timestamp, moments);
     }
 
-    private static Cursor cursor(OptionValues options, RowLayout layout, ZoneId zone) {
+    private static Cursor cursor(
+            OptionValues options, RowLayout layout, ZoneId zone, @Nullable Duration windowSize) {
         Duration lookback = options.optionalDuration(WorkdayOptions.CURSOR_LOOKBACK);
+        boolean exclusive =
+                options.choice(WorkdayOptions.CURSOR_PROMPTS, PromptBounds.class)
+                        == PromptBounds.EXCLUSIVE;
         return new Cursor(
-                layout.cursor,
                 layout.cursor == null
                         ? timelineOfPrompts(options, layout, zone)
                         : timelineOfColumn(options, layout.cursor, layout.type, zone),
@@ -166,8 +174,9 @@ final class CursorOptions {
                         ? expression(options, WorkdayOptions.CURSOR_END)
                         : null,
                 lookback == null ? Duration.ZERO : lookback,
-                options.choice(WorkdayOptions.CURSOR_PROMPTS, PromptBounds.class)
-                        == PromptBounds.EXCLUSIVE);
+                windowSize,
+                // Without a column, no row can prove that the prompts include their bounds.
+                exclusive || layout.cursor == null);
     }
 
     private static Expression expression(OptionValues options, ConfigOption<String> option) {

@@ -14,9 +14,11 @@ import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.CursorState;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.ReadRules;
 import io.github.flinkworkday.connector.update.Schedule;
+import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.UpdateSequence;
+import io.github.flinkworkday.connector.update.expression.Point;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
@@ -26,7 +28,6 @@ import org.apache.flink.table.types.logical.RowType;
 import javax.annotation.Nullable;
 
 import java.io.Serializable;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -45,10 +46,11 @@ public final class ReportTable implements Serializable {
     public final Endpoint endpoint;
     public final ReportFormat format;
     public final RowLayout layout;
-    public final ReadRules rules;
+    public final Shape shape;
     public final Schedule schedule;
     public final boolean lastDuplicateWins;
     public final double maxDeleteShare;
+    public final int concurrency;
     public final long millisBetweenRequests;
     @Nullable public final Integer parallelism;
     @Nullable public final Secret hashSecret;
@@ -89,7 +91,8 @@ public final class ReportTable implements Serializable {
                                 partitionColumns.addedTo(columns),
                                 roles.withKey(partitionColumns.addedTo(roles.key)),
                                 zone));
-        rules = CursorOptions.rules(options, endpoint.url, layout, axes, zone);
+        shape = CursorOptions.shape(options, endpoint.url, layout, axes, zone);
+        concurrency = options.count(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS, 1);
         mostBadRows = null;
         schedule = CursorOptions.schedule(options, zone);
         lastDuplicateWins =
@@ -131,18 +134,20 @@ public final class ReportTable implements Serializable {
             ReportTable other,
             Endpoint endpoint,
             RowLayout layout,
-            ReadRules rules,
+            Shape shape,
             Schedule schedule,
+            int concurrency,
             long millisBetweenRequests,
             @Nullable Integer mostBadRows) {
         this.mostBadRows = mostBadRows;
         this.endpoint = endpoint;
         this.format = other.format;
         this.layout = layout;
-        this.rules = rules;
+        this.shape = shape;
         this.schedule = schedule;
         this.lastDuplicateWins = other.lastDuplicateWins;
         this.maxDeleteShare = other.maxDeleteShare;
+        this.concurrency = concurrency;
         this.millisBetweenRequests = millisBetweenRequests;
         this.parallelism = other.parallelism;
         this.hashSecret = other.hashSecret;
@@ -151,14 +156,28 @@ public final class ReportTable implements Serializable {
         this.hasPromptType = other.hasPromptType;
     }
 
-    public ReportTable with(ReadRules newRules) {
+    public ReportTable with(Shape newShape) {
         return new ReportTable(
-                this, endpoint, layout, newRules, schedule, millisBetweenRequests, mostBadRows);
+                this,
+                endpoint,
+                layout,
+                newShape,
+                schedule,
+                concurrency,
+                millisBetweenRequests,
+                mostBadRows);
     }
 
     public ReportTable with(RowLayout newLayout, Schedule newSchedule) {
         return new ReportTable(
-                this, endpoint, newLayout, rules, newSchedule, millisBetweenRequests, mostBadRows);
+                this,
+                endpoint,
+                newLayout,
+                shape,
+                newSchedule,
+                concurrency,
+                millisBetweenRequests,
+                mostBadRows);
     }
 
     /**
@@ -167,7 +186,7 @@ public final class ReportTable implements Serializable {
      */
     public ReportTable settingAside(int most) {
         return new ReportTable(
-                this, endpoint, layout, rules, schedule, millisBetweenRequests, most);
+                this, endpoint, layout, shape, schedule, concurrency, millisBetweenRequests, most);
     }
 
     public ReportTable withIdColumns(IdColumns ids) {
@@ -185,8 +204,9 @@ public final class ReportTable implements Serializable {
                 this,
                 endpoint.through(gate),
                 layout,
-                rules,
+                shape,
                 schedule,
+                concurrency,
                 millisBetweenRequests,
                 mostBadRows);
     }
@@ -196,8 +216,9 @@ public final class ReportTable implements Serializable {
                 this,
                 endpoint,
                 layout,
-                rules.withConcurrency(concurrentRequests),
+                shape,
                 schedule,
+                concurrentRequests,
                 leastMillisBetween,
                 mostBadRows);
     }
@@ -212,24 +233,30 @@ public final class ReportTable implements Serializable {
         new PartitionColumns(AxisOptions.axes(options)).requireDeclared(columns, key);
         ReportTable table = new ReportTable(values, columns, key);
         options.onlyWith(WorkdayOptions.DELETES_SWEEP_INTERVAL, WorkdayOptions.DELETES_SWEEP_RANGE);
-        new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0)
+        new UpdateSequence(table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0)
                 .running(Instant.now(), 0);
         return table;
     }
 
     /** Whether a running source emits deletes. */
     public boolean deletes() {
-        return schedule.polls() && (rules.cursor == null || schedule.sweepInterval != null);
+        return schedule.polls() && (!shape.isIncremental() || schedule.sweepInterval != null);
     }
 
     /** Whether a first update would start later, the later it is made. */
-    public boolean hasRollingStart() {
-        Cursor cursor = rules.cursor;
-        Progress first = new Progress(schedule.initialOffset, null, false);
-        Instant now = Instant.now();
-        Instant later = now.plus(Duration.ofDays(366));
-        return cursor != null
-                && cursor.nextRange(first, now).first != cursor.nextRange(first, later).first;
+    public boolean hasRollingStart(Instant now) {
+        return shape.hasRollingStart(schedule.initialOffset, now);
+    }
+
+    /** The mark until one is stored. */
+    @Nullable
+    public Point initialOffset() {
+        return schedule.initialOffset;
+    }
+
+    /** A sweep as far back as {@code deletes.sweep-range} says. */
+    public UpdatePlan sweep(Progress progress, Instant now) {
+        return shape.sweep(progress, now, schedule.sweepRange);
     }
 
     /** Whether a running source holds back changes that empty a column, to count them. */
@@ -242,12 +269,26 @@ public final class ReportTable implements Serializable {
      * never read. State and warehouses hold the three identities, so their wording must not change.
      */
     public String reportIdentity() {
-        return reportIdentity(true);
-    }
-
-    /** For a caller who remembers which values of the split prompt it has read. */
-    public String reportIdentityWithoutSplitValues() {
-        return reportIdentity(false);
+        Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
+        filters.keySet().removeAll(endpoint.ownPrompts);
+        filters.remove("format");
+        filters.replaceAll((name, value) -> endpoint.url.fingerprintOf(name));
+        filters.putAll(shape.prompts.templates);
+        for (Axis axis : shape.axes) {
+            filters.put(
+                    axis.prompt,
+                    axis.column != null ? "partition " + axis.column : new TreeSet<>(axis.listed));
+        }
+        String source = endpoint.url.host() + endpoint.url.path() + " " + filters;
+        if (!shape.isIncremental()) {
+            return source;
+        }
+        Cursor cursor = shape.cursor();
+        return source
+                + (cursor.endPrompt == null
+                        ? " through the prompt " + cursor.startPrompt
+                        : " through the prompts " + cursor.startPrompt + " and " + cursor.endPrompt)
+                + (cursor.timeline.momentPrompts ? " (date-time)" : "");
     }
 
     /**
@@ -255,15 +296,15 @@ public final class ReportTable implements Serializable {
      * lacks.
      */
     public boolean dropsSplitValueOf(String identity) {
-        String opening = rules.splitPrompt() + "=[";
+        String opening = shape.splitPrompt().orElse("") + "=[";
         int list = Math.max(identity.indexOf("{" + opening), identity.indexOf(", " + opening));
-        if (rules.splitPrompt() == null || list < 0) {
+        if (shape.splitPrompt().isEmpty() || list < 0) {
             return false;
         }
         // A value may hold the separator, so each place is tried where one of today's values ends.
         List<Integer> starts =
                 new ArrayList<>(List.of(identity.indexOf(opening, list) + opening.length()));
-        for (String value : new TreeSet<>(rules.axes.get(0).listed)) {
+        for (String value : new TreeSet<>(shape.axes.get(0).listed)) {
             for (int start : List.copyOf(starts)) {
                 if (identity.startsWith(value + "]", start)) {
                     return false;
@@ -276,35 +317,6 @@ public final class ReportTable implements Serializable {
         return true;
     }
 
-    private String reportIdentity(boolean withSplitValues) {
-        Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
-        filters.keySet().removeAll(endpoint.ownPrompts);
-        filters.remove("format");
-        filters.replaceAll((name, value) -> endpoint.url.fingerprintOf(name));
-        filters.putAll(rules.prompts);
-        for (Axis axis : rules.axes) {
-            filters.put(
-                    axis.prompt,
-                    axis.column != null
-                            ? "partition " + axis.column
-                            : new TreeSet<>(withSplitValues ? axis.listed : List.<String>of()));
-        }
-        Cursor cursor = rules.cursor;
-        return endpoint.url.host()
-                + endpoint.url.path()
-                + " "
-                + filters
-                + (cursor == null
-                        ? ""
-                        : (cursor.endPrompt == null
-                                        ? " through the prompt " + cursor.startPrompt
-                                        : " through the prompts "
-                                                + cursor.startPrompt
-                                                + " and "
-                                                + cursor.endPrompt)
-                                + (cursor.timeline.momentPrompts ? " (date-time)" : ""));
-    }
-
     /**
      * The key and order that stored rows belong to. With others they could not be matched or
      * compared.
@@ -315,7 +327,7 @@ public final class ReportTable implements Serializable {
                 + ", sequence "
                 + layout.describe(layout.sequence)
                 + ", cursor "
-                + layout.describe(layout.cursor == null ? List.of() : List.of(layout.cursor));
+                + layout.describe(shape.cursorColumn().map(List::of).orElse(List.of()));
     }
 
     /** As {@link #keyIdentity}, for state, which must not keep in clear what is hashed now. */

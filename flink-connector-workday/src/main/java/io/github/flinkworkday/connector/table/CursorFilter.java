@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Timeline;
 import io.github.flinkworkday.connector.update.expression.Point;
 
 import org.apache.flink.table.expressions.CallExpression;
@@ -19,12 +19,13 @@ import java.util.Optional;
 
 /** Finds the cursor values outside which a condition cannot hold. */
 final class CursorFilter {
-    private static final Range NONE = new Range(1, 0);
 
-    private final Cursor cursor;
+    private final String column;
+    private final Timeline timeline;
 
-    CursorFilter(Cursor cursor) {
-        this.cursor = cursor;
+    CursorFilter(String column, Timeline timeline) {
+        this.column = column;
+        this.timeline = timeline;
     }
 
     /**
@@ -44,7 +45,7 @@ final class CursorFilter {
                     operands.stream()
                             .filter(operand -> !asksForUndated(operand))
                             .map(this::bounds)
-                            .reduce(NONE, Range::span);
+                            .reduce(Range.NONE, Range::span);
             return bounds.isEmpty() ? Range.ALL : bounds;
         }
         if (operands.size() == 2 && isCursor(operands.get(0))) {
@@ -61,7 +62,7 @@ final class CursorFilter {
         if (literal.isEmpty()) {
             return Range.ALL;
         }
-        long value = cursor.timeline.earliest(literal.get());
+        long value = timeline.earliest(literal.get());
         if (function == BuiltInFunctionDefinitions.EQUALS) {
             return new Range(value, value);
         }
@@ -75,7 +76,7 @@ final class CursorFilter {
         }
         // A timestamp may be finer than the millisecond that its value counts.
         boolean strict =
-                !cursor.timeline.timestampCursor
+                !timeline.timestampCursor
                         && (function == BuiltInFunctionDefinitions.GREATER_THAN
                                 || function == BuiltInFunctionDefinitions.LESS_THAN);
         int step = strict ? 1 : 0;
@@ -86,7 +87,7 @@ final class CursorFilter {
 
     private Optional<Point> literal(ResolvedExpression operand) {
         LogicalTypeRoot type =
-                cursor.timeline.timestampCursor
+                timeline.timestampCursor
                         ? LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE
                         : LogicalTypeRoot.DATE;
         if (!(operand instanceof ValueLiteralExpression)
@@ -94,7 +95,7 @@ final class CursorFilter {
             return Optional.empty();
         }
         ValueLiteralExpression literal = (ValueLiteralExpression) operand;
-        return cursor.timeline.timestampCursor
+        return timeline.timestampCursor
                 ? literal.getValueAs(Instant.class).map(Point::of)
                 : literal.getValueAs(LocalDate.class).map(Point::of);
     }
@@ -108,6 +109,6 @@ final class CursorFilter {
 
     private boolean isCursor(ResolvedExpression operand) {
         return operand instanceof FieldReferenceExpression
-                && ((FieldReferenceExpression) operand).getName().equals(cursor.column());
+                && ((FieldReferenceExpression) operand).getName().equals(column);
     }
 }

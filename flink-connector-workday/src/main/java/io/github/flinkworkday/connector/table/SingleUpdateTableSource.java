@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Shape;
 
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
@@ -11,6 +11,7 @@ import org.apache.flink.table.types.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** A scan that makes one update, and so can ask for and decode only what the query needs. */
@@ -26,13 +27,13 @@ final class SingleUpdateTableSource extends WorkdayTableSource
      */
     @Override
     public Result applyFilters(List<ResolvedExpression> filters) {
-        Cursor cursor = definition.table.rules.cursor;
+        Shape shape = definition.table.shape;
+        Optional<CursorFilter> ofCursor =
+                shape.cursorColumn()
+                        .map(column -> new CursorFilter(column, shape.cursor().timeline));
         List<ResolvedExpression> narrowing = new ArrayList<>();
         for (ResolvedExpression filter : filters) {
-            Range bounds =
-                    cursor == null || !cursor.hasColumn()
-                            ? Range.ALL
-                            : new CursorFilter(cursor).bounds(filter);
+            Range bounds = ofCursor.map(cursor -> cursor.bounds(filter)).orElse(Range.ALL);
             if (!bounds.equals(Range.ALL)) {
                 limits = limits.intersect(bounds);
                 narrowing.add(filter);

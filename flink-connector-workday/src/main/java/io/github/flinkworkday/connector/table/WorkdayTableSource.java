@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.source.ReportSource;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 import io.github.flinkworkday.connector.upsert.Topology;
@@ -187,8 +188,8 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
         // Only whole rows show whether a prompt is ignored. With a key, an ignored split prompt
         // does no harm.
         boolean readsAll =
-                table.rules.isPartitioned()
-                        || (table.rules.splitPrompt() != null && table.layout.key.isEmpty());
+                table.shape.kind() == Shape.Kind.PARTITIONED
+                        || (table.shape.splitPrompt().isPresent() && table.layout.key.isEmpty());
         RowLayout layout =
                 table.layout.reading(
                         readsAll ? table.layout.type.getFieldNames() : columns,

@@ -1,12 +1,17 @@
 package io.github.flinkworkday.connector.update;
 
+import io.github.flinkworkday.connector.error.Errors;
+
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
 import java.io.Serializable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A prompt that is sent with each of several values: that of a partition column, or the split
@@ -51,7 +56,8 @@ public final class Axis implements Serializable {
             @Nullable DateSeries dates,
             @Nullable String valuesFrom,
             @Nullable String orderBy,
-            int reread) {
+            int reread,
+            boolean mayRepeat) {
         this.column = column;
         this.prompt = prompt;
         this.listed = List.copyOf(listed);
@@ -60,27 +66,38 @@ public final class Axis implements Serializable {
         this.valuesFrom = valuesFrom;
         this.orderBy = orderBy;
         this.reread = reread;
-        this.mayRepeat = false;
-    }
-
-    private Axis(Axis repeating) {
-        this.column = repeating.column;
-        this.prompt = repeating.prompt;
-        this.listed = repeating.listed;
-        this.dates = repeating.dates;
-        this.dated = repeating.dated;
-        this.valuesFrom = repeating.valuesFrom;
-        this.orderBy = repeating.orderBy;
-        this.reread = repeating.reread;
-        this.mayRepeat = true;
-    }
-
-    public Axis allowingRepeats() {
-        return new Axis(this);
+        this.mayRepeat = mayRepeat;
     }
 
     /** In order, and dates as YYYY-MM-DD. Empty if they come from another table. */
     public List<String> values(Instant now) {
         return dates == null ? listed : dates.on(now);
+    }
+
+    /** Each way to take one element of every list, with the first list changing slowest. */
+    public static <T> List<List<T>> cross(List<List<T>> lists) {
+        List<List<T>> combinations = List.of(List.of());
+        for (List<T> elements : lists) {
+            requireFewEnough((long) combinations.size() * elements.size());
+            List<List<T>> longer = new ArrayList<>();
+            for (List<T> start : combinations) {
+                elements.forEach(element -> longer.add(append(start, element)));
+            }
+            combinations = longer;
+        }
+        return combinations;
+    }
+
+    static void requireFewEnough(long partitions) {
+        if (partitions > Shape.MOST_PARTITIONS) {
+            throw Errors.settings(
+                    "The prompts' values make %d partitions or more, each a request, and the limit is %d. List fewer values, or take a prompt out.",
+                    partitions, Shape.MOST_PARTITIONS);
+        }
+    }
+
+    private static <T> List<T> append(List<T> start, T element) {
+        return Stream.concat(start.stream(), Stream.of(element))
+                .collect(Collectors.toUnmodifiableList());
     }
 }

@@ -14,8 +14,7 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
-
-import static java.util.Objects.requireNonNull;
+import java.util.Optional;
 
 /** The {@code cursor.*} options, and the range that they give an update. */
 @Internal
@@ -23,47 +22,54 @@ public final class Cursor implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final Expression TODAY = Expression.parse("cursor.end", "current_date()");
 
-    @Nullable private final String column;
     public final Timeline timeline;
     public final String startPrompt;
     @Nullable public final String endPrompt;
-    final boolean exclusive;
+
+    /**
+     * Whether requests reach a unit past both bounds, so that the prompts need not be proved
+     * inclusive.
+     */
+    public final boolean asksWider;
+
+    /** Null for {@code auto}. */
+    @Nullable final Duration windowSize;
+
+    private final boolean mayBeExclusive;
     private final Expression start;
     @Nullable private final Expression end;
     private final Duration lookback;
 
+    /**
+     * @param mayBeExclusive whether the prompts are known to leave out a bound, or can't be shown
+     *     not to
+     */
     public Cursor(
-            @Nullable String column,
             Timeline timeline,
             String startPrompt,
             @Nullable String endPrompt,
             Expression start,
             @Nullable Expression end,
             Duration lookback,
-            boolean exclusive) {
-        this.column = column;
+            @Nullable Duration windowSize,
+            boolean mayBeExclusive) {
+
         this.timeline = timeline;
         this.startPrompt = startPrompt;
         this.endPrompt = endPrompt;
         this.start = start;
         this.end = end;
         this.lookback = lookback;
-        this.exclusive = exclusive;
+        this.windowSize = windowSize;
+        this.mayBeExclusive = mayBeExclusive;
+        // With date-time prompts, a second more costs nothing.
+        this.asksWider = mayBeExclusive || timeline.momentPrompts;
     }
 
     /** The same cursor, for prompts of another type. */
-    public Cursor on(Timeline other) {
-        return new Cursor(column, other, startPrompt, endPrompt, start, end, lookback, exclusive);
-    }
-
-    /** False if the prompts filter a field that the report does not show. */
-    public boolean hasColumn() {
-        return column != null;
-    }
-
-    /** Only if it {@link #hasColumn}. */
-    public String column() {
-        return requireNonNull(column, "The cursor is no column");
+    Cursor on(Timeline other) {
+        return new Cursor(
+                other, startPrompt, endPrompt, start, end, lookback, windowSize, mayBeExclusive);
     }
 
     /** The value of {@code current_offset()}: the mark, less the lookback. */
@@ -81,7 +87,7 @@ public final class Cursor implements Serializable {
     }
 
     /** The values that the next increment covers. */
-    public Range nextRange(Progress progress, Instant now) {
+    Range nextRange(Progress progress, Instant now) {
         ExpressionContext context = new ExpressionContext(now, timeline.zone, offset(progress));
         long first = timeline.earliest(required("start", start, context));
         // A rolling start must not outrun what was read, or an outage would leave a hole.
@@ -94,7 +100,7 @@ public final class Cursor implements Serializable {
     }
 
     /** The values that a sweep covers, looking back by a duration or, with null, over all. */
-    public Range sweepRange(Progress progress, Instant now, @Nullable Duration lookingBack) {
+    Range sweepRange(Progress progress, Instant now, @Nullable Duration lookingBack) {
         Range next = nextRange(progress, now);
         long first =
                 progress.firstStart == null
@@ -106,13 +112,23 @@ public final class Cursor implements Serializable {
         return new Range(first, next.last);
     }
 
-    /**
-     * Whether requests reach a unit past both bounds, so that the prompts need not be proved
-     * inclusive. With date-time prompts that costs nothing, and without a column no proof is
-     * possible.
-     */
-    boolean asksWider() {
-        return exclusive || timeline.momentPrompts || column == null;
+    /** Where an update starts once the mark has reached now, if that is earlier. */
+    public Optional<Point> startBehindMark(Instant now) {
+        long mark = timeline.earliest(Point.of(now));
+        long first =
+                nextRange(new Progress(timeline.point(mark), null, /* promptsProved= */ true), now)
+                        .first;
+        return first < mark ? Optional.of(timeline.point(first)) : Optional.empty();
+    }
+
+    /** How many units it takes to cover a duration. */
+    public long unitsIn(Duration duration) {
+        return timeline.unitsIn(duration);
+    }
+
+    /** How many units a plan has from its start up to and including a point. */
+    public long unitsUpTo(Point point, UpdatePlan plan) {
+        return timeline.unitOf(timeline.earliest(point)) - plan.units.first + 1;
     }
 
     /** Whether rows dated after the range are loaded too, as nothing holds them back. */
@@ -132,10 +148,10 @@ public final class Cursor implements Serializable {
                 day, describePrompts());
     }
 
-    public WorkdayException filtersAnotherField(String day) {
+    public WorkdayException filtersAnotherField(String column, String day) {
         return Errors.report(
                 "The report has rows whose %s is %s, but returns none of them when asked for the days around it, so %s must filter another field. Make that field the cursor.",
-                column(), day, describePrompts());
+                column, day, describePrompts());
     }
 
     private static Point required(String bound, Expression expression, ExpressionContext context) {

@@ -73,23 +73,19 @@ public final class DateSeries implements Serializable {
         LocalDate first = requireNonNull(from.evaluate(context)).toDate(zone);
         LocalDate last = requireNonNull(to.evaluate(context)).toDate(zone);
         List<String> dates =
-                LongStream.rangeClosed(0, ReadRules.MOST_PARTITIONS)
+                LongStream.rangeClosed(0, Shape.MOST_PARTITIONS)
                         .mapToObj(position -> step.at(first, position))
                         .takeWhile(day -> !day.isAfter(last))
                         .map(LocalDate::toString)
                         .collect(Collectors.toList());
-        if (dates.isEmpty() || dates.size() > ReadRules.MOST_PARTITIONS) {
+        if (dates.isEmpty() || dates.size() > Shape.MOST_PARTITIONS) {
             throw Errors.settings(
                     "From %s to %s there is %s. Change 'partition.%4$s.from', 'partition.%4$s.to' or 'partition.%4$s.every'.",
                     first,
                     last,
                     dates.isEmpty()
                             ? "no " + step
-                            : "a "
-                                    + step
-                                    + " for over "
-                                    + ReadRules.MOST_PARTITIONS
-                                    + " partitions",
+                            : "a " + step + " for over " + Shape.MOST_PARTITIONS + " partitions",
                     column);
         }
         return dates;

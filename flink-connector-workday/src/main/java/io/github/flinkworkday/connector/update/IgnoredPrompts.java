@@ -22,13 +22,13 @@ import static java.util.Objects.requireNonNull;
  */
 @Internal
 public final class IgnoredPrompts {
-    private final ReadRules rules;
+    private final Shape shape;
     private final Map<Axis, Evidence> evidence = new LinkedHashMap<>();
 
-    public IgnoredPrompts(ReadRules rules) {
-        this.rules = rules;
-        for (int position = 0; rules.isPartitioned() && position < rules.axes.size(); position++) {
-            evidence.put(rules.axes.get(position), new Evidence(position));
+    public IgnoredPrompts(Shape shape) {
+        this.shape = shape;
+        for (int position = 0; position < shape.partitionColumns().size(); position++) {
+            evidence.put(shape.axes.get(position), new Evidence(position));
         }
     }
 
@@ -40,7 +40,7 @@ public final class IgnoredPrompts {
         evidence.values().forEach(ofAxis -> ofAxis.observe(partition));
     }
 
-    /** Whether two values of one of the rules' axes were seen to give different rows. */
+    /** Whether two values of one of the shape's axes were seen to give different rows. */
     public boolean isHeeded(Axis axis) {
         Evidence ofAxis = evidence.get(axis);
         return ofAxis != null && ofAxis.differs;
@@ -85,9 +85,9 @@ public final class IgnoredPrompts {
                 differs = true;
             } else if (partition.rows > 0) {
                 equalPair =
-                        rules.describe(first.values)
+                        shape.prompts.describe(first.values)
                                 + " and for "
-                                + rules.describe(partition.values);
+                                + shape.prompts.describe(partition.values);
             }
         }
     }

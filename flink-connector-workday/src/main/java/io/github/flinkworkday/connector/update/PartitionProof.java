@@ -24,9 +24,9 @@ final class PartitionProof {
     private boolean baseAsked;
     private boolean baseHasRows;
 
-    PartitionProof(ReadRules rules, List<List<String>> partitions) {
-        this.axes = rules.axes;
-        this.evidence = new IgnoredPrompts(rules);
+    PartitionProof(Shape shape, List<List<String>> partitions) {
+        this.axes = shape.axes;
+        this.evidence = new IgnoredPrompts(shape);
         this.base = partitions.get(0);
         partitions.forEach(this::addIfNeighbour);
     }

@@ -1,29 +1,25 @@
 package io.github.flinkworkday.connector.update;
 
-import javax.annotation.Nullable;
-
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-import static java.util.Objects.requireNonNull;
-
 /**
  * Evidence that the prompts include both of their bounds. Were they exclusive, each window would
  * lose its first and last day in silence.
  */
 final class PromptProof {
-    @Nullable private final Cursor cursor;
+    private final Shape shape;
     private final Set<Long> daysMissingWhenRechecked = new HashSet<>();
     private boolean startIncluded;
     private boolean endIncluded;
 
-    PromptProof(@Nullable Cursor cursor, boolean given) {
-        this.cursor = cursor;
+    PromptProof(Shape shape, boolean given) {
+        this.shape = shape;
         this.startIncluded = given;
-        this.endIncluded = given || (cursor != null && cursor.endPrompt == null);
+        this.endIncluded = given || (shape.isIncremental() && !shape.takesWindows());
     }
 
     boolean isGiven() {
@@ -31,13 +27,14 @@ final class PromptProof {
     }
 
     boolean isOwed() {
-        return cursor != null && !cursor.asksWider() && !isGiven();
+        return shape.isIncremental() && !shape.cursor().asksWider && !isGiven();
     }
 
     void observe(Window window, WindowResult result) {
-        if (cursor == null || !isOwed()) {
+        if (!isOwed()) {
             return;
         }
+        Cursor cursor = shape.cursor();
         if (window.purpose == Window.Purpose.RECHECK) {
             recheck(cursor, window.units, result.values);
         } else if (!window.purpose.asksWider() && !result.values.isEmpty()) {
@@ -55,7 +52,8 @@ final class PromptProof {
         } else if (!found.isEmpty()) {
             long day = checked.timeline.unitOf(found.last);
             if (daysMissingWhenRechecked.contains(day)) {
-                throw checked.filtersAnotherField(checked.timeline.prompt(day));
+                throw checked.filtersAnotherField(
+                        shape.cursorColumn().orElseThrow(), checked.timeline.prompt(day));
             }
         }
     }
@@ -65,7 +63,7 @@ final class PromptProof {
         for (Map.Entry<Window, WindowResult> done : read.entrySet()) {
             Window window = done.getKey();
             if (!window.purpose.isProbe() && !done.getValue().values.isEmpty()) {
-                long day = requireNonNull(cursor).timeline.unitOf(done.getValue().values.last);
+                long day = shape.cursor().timeline.unitOf(done.getValue().values.last);
                 Range oneDay = new Range(day, day);
                 for (Window probe :
                         List.of(

@@ -18,6 +18,8 @@ public final class Range implements Serializable {
     /** Every cursor value, and the lack of one. */
     public static final Range ALL = new Range(NO_VALUE, Long.MAX_VALUE);
 
+    public static final Range NONE = new Range(1, 0);
+
     public final long first;
     public final long last;
 
@@ -28,6 +30,10 @@ public final class Range implements Serializable {
 
     public boolean contains(long value) {
         return first <= value && value <= last;
+    }
+
+    boolean includes(Range other) {
+        return intersect(other).equals(other);
     }
 
     public boolean isEmpty() {

@@ -8,13 +8,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-import static java.util.Objects.requireNonNull;
-
 /**
  * Refuses rows that two windows both return. Without a key, nothing downstream would notice them.
  */
 final class RepeatedRows {
-    private final ReadRules rules;
+    private final Shape shape;
     private final Map<Window, WindowResult> read;
 
     // Each map holds one window that stands for all earlier ones, so that a new window takes one
@@ -26,17 +24,19 @@ final class RepeatedRows {
     /**
      * @param read a live view of the windows that count as read
      */
-    RepeatedRows(ReadRules rules, Map<Window, WindowResult> read) {
-        this.rules = rules;
+    RepeatedRows(Shape shape, Map<Window, WindowResult> read) {
+        this.shape = shape;
         this.read = read;
     }
 
     /** Called before the window counts as read. */
     void check(Window window, WindowResult result) {
-        if (rules.keyed || rules.isPartitioned() || window.purpose != Window.Purpose.ROWS) {
+        if (shape.keyed
+                || shape.kind() == Shape.Kind.PARTITIONED
+                || window.purpose != Window.Purpose.ROWS) {
             return;
         }
-        boolean onlyUndated = rules.cursor != null && result.values.isEmpty();
+        boolean onlyUndated = shape.isIncremental() && result.values.isEmpty();
         WindowResult earlier = read.get(earlier(byPartition, window.partition, window));
         if (earlier != null && earlier.undatedRows != result.undatedRows) {
             throw unclearRepeats(earlier, result);
@@ -55,7 +55,7 @@ final class RepeatedRows {
             if (earlier != null && earlier.checksum == result.checksum) {
                 throw Errors.report(
                                 "The report returned the same rows for %s and for %s, so it seems to ignore that prompt.",
-                                rules.describe(other.partition), window.partition.get(0))
+                                shape.prompts.describe(other.partition), window.partition.get(0))
                         .withRemedy(Remedy.CHECK_SPLIT_OR_DECLARE_KEY);
             }
         }
@@ -67,7 +67,7 @@ final class RepeatedRows {
     }
 
     private WorkdayException unclearRepeats(WindowResult one, WindowResult other) {
-        String column = requireNonNull(rules.cursor).column();
+        String column = shape.cursorColumn().orElseThrow();
         return Errors.data(
                         "Windows returned different rows without a value for %s (%d and %d), so it is unclear which are repeats.",
                         column, one.undatedRows, other.undatedRows)

@@ -22,7 +22,7 @@ public final class Update {
     public final long number;
     public final UpdatePlan plan;
 
-    private final ReadRules rules;
+    private final Shape shape;
     private final WindowSizer sizer;
     private final UnreadWindows unread = new UnreadWindows();
     private final ReadWindows read = new ReadWindows();
@@ -31,29 +31,29 @@ public final class Update {
     @Nullable private PartitionProof partitionProof;
     private long frontier;
 
-    public Update(long number, ReadRules rules, WindowSizer sizer, UpdatePlan plan) {
-        this(number, rules, sizer, new UpdateState(plan, plan.units.first, List.of(), Map.of()));
+    public Update(long number, Shape shape, WindowSizer sizer, UpdatePlan plan) {
+        this(number, shape, sizer, new UpdateState(plan, plan.units.first, List.of(), Map.of()));
     }
 
-    public Update(long number, ReadRules rules, WindowSizer sizer, UpdateState state) {
+    public Update(long number, Shape shape, WindowSizer sizer, UpdateState state) {
         this.number = number;
         this.plan =
                 state.plan.partitions.isEmpty()
-                        ? state.plan.withPartitions(rules.partitions(state.plan.began))
+                        ? state.plan.withPartitions(shape.prompts.partitions(state.plan.began))
                         : state.plan;
-        this.rules = rules;
+        this.shape = shape;
         this.sizer = sizer;
         this.frontier = state.frontier;
-        this.proof = new PromptProof(rules.cursor, plan.before.promptsProved);
-        this.repeatedRows = new RepeatedRows(rules, read.results());
+        this.proof = new PromptProof(shape, plan.before.promptsProved);
+        this.repeatedRows = new RepeatedRows(shape, read.results());
         state.unread.forEach(unread::addLast);
         state.read.forEach(this::accept);
     }
 
     /** Makes a new update find out first whether the report heeds the prompts of its partitions. */
     void provePartitions() {
-        if (rules.isPartitioned() && !plan.before.promptsProved) {
-            partitionProof = new PartitionProof(rules, plan.partitions);
+        if (shape.kind() == Shape.Kind.PARTITIONED && !plan.before.promptsProved) {
+            partitionProof = new PartitionProof(shape, plan.partitions);
         }
     }
 
@@ -99,12 +99,10 @@ public final class Update {
      * @param certain whether the window is known to be too large, or that is only a guess
      */
     public boolean halve(Window window, boolean certain) {
-        Cursor cursor = rules.cursor;
-        if (cursor == null
-                || cursor.endPrompt == null
+        if (!shape.takesWindows()
                 || window.purpose.asksWider()
                 || window.units.length()
-                        <= (certain ? 1 : cursor.timeline.unitsIn(LEAST_GUESSED_SPLIT))) {
+                        <= (certain ? 1 : shape.cursor().unitsIn(LEAST_GUESSED_SPLIT))) {
             return false;
         }
         unread.remove(window);
@@ -122,29 +120,12 @@ public final class Update {
 
     /** The progress that the windows read so far justify. */
     public Progress progress() {
-        Cursor cursor = rules.cursor;
-        if (cursor == null) {
-            return partitionProof != null && partitionProof.isGiven()
-                    ? new Progress(null, null, true)
-                    : plan.before;
+        if (partitionProof != null && partitionProof.isGiven()) {
+            return new Progress(null, null, /* promptsProved= */ true);
         }
-        Point mark = plan.before.mark;
-        long greatest =
-                plan.kind == UpdatePlan.Kind.INCREMENT && !proof.isOwed()
-                        ? greatestReached(cursor)
-                        : Range.NO_VALUE;
-        if (greatest != Range.NO_VALUE) {
-            Timeline timeline = cursor.timeline;
-            long reached =
-                    Math.min(
-                            greatest,
-                            Math.min(
-                                    timeline.earliest(Point.of(plan.began)),
-                                    timeline.values(plan.units).last));
-            if (mark == null || reached > timeline.earliest(mark)) {
-                mark = timeline.point(reached);
-            }
-        }
+        boolean movesMark = plan.kind == UpdatePlan.Kind.INCREMENT && !proof.isOwed();
+        long firstUnread = Math.min(frontier, unread.firstUnit());
+        Point mark = movesMark ? shape.markAfter(plan, read, firstUnread) : plan.before.mark;
         return new Progress(mark, plan.before.firstStart, proof.isGiven());
     }
 
@@ -195,19 +176,6 @@ public final class Update {
         read.add(window, result);
     }
 
-    /**
-     * The greatest cursor value before the first unread window: of a row or, if rows don't show it,
-     * of the range.
-     */
-    private long greatestReached(Cursor cursor) {
-        long firstUnread = Math.min(frontier, unread.firstUnit());
-        if (cursor.hasColumn()) {
-            return read.greatestBefore(firstUnread);
-        }
-        Range whole = new Range(plan.units.first, firstUnread - 1);
-        return whole.isEmpty() ? Range.NO_VALUE : cursor.timeline.values(whole).last;
-    }
-
     /** Returns whether other windows must wait for one that is being read, or was just added. */
     private boolean probePartitions(PartitionProof pending) {
         if (unread.reading() > 0) {
@@ -223,8 +191,9 @@ public final class Update {
     }
 
     /** Few rows are dated after today, so a far end is not worth a request for each year. */
-    private boolean isFarFuture(Range units, Timeline timeline) {
-        return rules.windowSize == null
+    private boolean isFarFuture(Range units) {
+        Timeline timeline = shape.cursor().timeline;
+        return shape.cursor().windowSize == null
                 && units.first > timeline.unitOf(timeline.earliest(Point.of(plan.began)))
                 && units.length() > timeline.unitsIn(Duration.ofDays(366));
     }
@@ -233,34 +202,31 @@ public final class Update {
         if (partitionProof != null && probePartitions(partitionProof)) {
             return;
         }
-        Cursor cursor = rules.cursor;
         if (frontier <= plan.units.last) {
-            Range rest = new Range(frontier, plan.units.last);
-            List<Range> pieces =
-                    cursor == null || cursor.endPrompt == null || isFarFuture(rest, cursor.timeline)
-                            ? List.of(rest)
-                            : sizer.cut(
-                                    rest,
-                                    proof.isOwed() ? WindowSizer.LEAST_UNPROVED_DAYS : 1,
-                                    plan.before.mark != null,
-                                    Math.max(1, rules.concurrency / plan.partitions.size()));
+            List<Range> pieces = cut(new Range(frontier, plan.units.last));
             pieces.forEach(piece -> addForEachPartition(Purpose.ROWS, piece));
             frontier = pieces.get(pieces.size() - 1).last + 1;
-        } else if (cursor != null
-                && cursor.endPrompt != null
-                && unread.reading() == 0
-                && !plan.units.isEmpty()) {
+        } else if (shape.takesWindows() && unread.reading() == 0 && !plan.isEmpty()) {
             // A second look and a closing window both repeat days that were read. Without a key,
             // their rows would be loaded twice.
+
             if (proof.isOwed()
-                    && (rules.keyed || !read.hasDatedRows())
+                    && (shape.keyed || !read.hasDatedRows())
                     && !wasRead(Purpose.SECOND_LOOK)
                     && hasNarrowWindow()) {
                 addForEachPartition(Purpose.SECOND_LOOK, plan.units);
-            } else if (rules.keyed && plan.kind.findsDeletes() && !wasRead(Purpose.CLOSING)) {
-                addForEachPartition(Purpose.CLOSING, closingUnits(cursor.timeline, now));
+            } else if (shape.keyed && plan.kind.findsDeletes() && !wasRead(Purpose.CLOSING)) {
+                addForEachPartition(Purpose.CLOSING, closingUnits(shape.cursor().timeline, now));
             }
         }
+    }
+
+    private List<Range> cut(Range rest) {
+        if (!shape.takesWindows() || isFarFuture(rest)) {
+            return List.of(rest);
+        }
+        long least = proof.isOwed() ? WindowSizer.LEAST_UNPROVED_DAYS : 1;
+        return sizer.cut(rest, least, plan.before.mark != null, plan.partitions.size());
     }
 
     /**

@@ -35,7 +35,7 @@ public final class UpdateSequence {
     /** How far the clock of the process that set a mark may have been ahead of this one. */
     private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
-    private final ReadRules rules;
+    private final Shape shape;
     private final Schedule schedule;
     private final WindowSizer sizer;
     private final List<Unconfirmed> unconfirmed = new ArrayList<>();
@@ -63,10 +63,11 @@ public final class UpdateSequence {
      */
     private final NavigableMap<Long, Long> checkpointedSweeps = new TreeMap<>();
 
-    public UpdateSequence(ReadRules rules, Schedule schedule, CursorState state, long nowMillis) {
-        this.rules = rules;
+    public UpdateSequence(
+            Shape shape, int concurrency, Schedule schedule, CursorState state, long nowMillis) {
+        this.shape = shape;
         this.schedule = schedule;
-        this.sizer = new WindowSizer(rules);
+        this.sizer = new WindowSizer(shape, concurrency);
         if (schedule.followsAnotherJob()) {
             sizer.continueAt(schedule.widthOfJobBefore);
         }
@@ -78,7 +79,7 @@ public final class UpdateSequence {
         if (rewinds(schedule, state)) {
             progress = new Progress(schedule.rewindTo, progress.firstStart, progress.promptsProved);
         } else if (state.unfinished != null) {
-            latest = new Update(updates, rules, sizer, state.unfinished);
+            latest = new Update(updates, shape, sizer, state.unfinished);
             running = true;
         } else {
             finished = state.finished && !schedule.polls();
@@ -204,13 +205,13 @@ public final class UpdateSequence {
                         && latest != null
                         && (nowMillis < nextPollMillis || !isSweep(latest));
         return sweep
-                ? UpdatePlan.sweep(rules, progress, now, schedule.sweepRange)
-                : UpdatePlan.next(rules, progress, now, schedule.limits);
+                ? shape.sweep(progress, now, schedule.sweepRange)
+                : shape.next(progress, now, schedule.limits);
     }
 
     private void refuseFutureMark(Instant now) {
         Point mark = progress.mark;
-        if (mark == null || !mark.toInstant(rules.zone).isAfter(now.plus(CLOCK_SKEW))) {
+        if (mark == null || !mark.toInstant(shape.zone).isAfter(now.plus(CLOCK_SKEW))) {
             return;
         }
         throw Errors.settings(
@@ -239,7 +240,7 @@ public final class UpdateSequence {
                             unconfirmed.get(unconfirmed.size() - 1).checkpoint));
         }
         unconfirmed.clear();
-        latest = new Update(++updates, rules, sizer, plan);
+        latest = new Update(++updates, shape, sizer, plan);
         // A caller who plans updates may read few partitions at a time, and judges their prompts
         // itself.
         if (schedule.givenPlan == null) {

@@ -45,7 +45,7 @@ public final class Window {
     public final Purpose purpose;
     public final Range units;
 
-    /** A value for each of the rules' axes. */
+    /** A value for each of the shape's axes. */
     public final List<String> partition;
 
     public Window(Purpose purpose, Range units, List<String> partition) {

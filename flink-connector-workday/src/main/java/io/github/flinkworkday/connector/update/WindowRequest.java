@@ -13,7 +13,7 @@ public final class WindowRequest {
 
     public final Map<String, String> prompts;
 
-    /** A value for each of the rules' axes. */
+    /** A value for each of the shape's axes. */
     public final List<String> partition;
 
     /** A row outside these values proves that the prompts do not filter the cursor. */

@@ -20,6 +20,7 @@ public final class WindowSizer {
     /** A server error may have been an outage, which must not keep windows narrow for good. */
     private static final int CAREFUL_WINDOWS_AFTER_GUESS = 16;
 
+    private final int concurrency;
     private final boolean automatic;
 
     private final long opening;
@@ -30,17 +31,21 @@ public final class WindowSizer {
     private long carefulWindows;
     private long mostRows;
 
-    public WindowSizer(ReadRules rules) {
+    public WindowSizer(Shape shape, int concurrency) {
         Timeline timeline =
-                rules.cursor == null
-                        ? new Timeline(rules.zone, false, false)
-                        : rules.cursor.timeline;
-        this.automatic = rules.windowSize == null;
-
+                shape.isIncremental()
+                        ? shape.cursor().timeline
+                        : new Timeline(
+                                shape.zone,
+                                /* timestampCursor= */ false,
+                                /* momentPrompts= */ false);
+        Duration windowSize = shape.isIncremental() ? shape.cursor().windowSize : null;
+        this.concurrency = concurrency;
+        this.automatic = windowSize == null;
         this.opening = timeline.unitsIn(Duration.ofDays(7));
         this.month = timeline.unitsIn(Duration.ofDays(31));
         this.year = timeline.unitsIn(Duration.ofDays(366));
-        this.width = rules.windowSize == null ? month : timeline.unitsIn(rules.windowSize);
+        this.width = windowSize == null ? month : timeline.unitsIn(windowSize);
     }
 
     /** Goes on at the width that an earlier job had reached, without a small first window. */
@@ -57,15 +62,16 @@ public final class WindowSizer {
      * Cuts windows off the start of a range: as many as can be read at once, and none narrower than
      * {@code least}.
      */
-    List<Range> cut(Range rest, long least, boolean resuming, int concurrency) {
+    List<Range> cut(Range rest, long least, boolean resuming, int partitions) {
+        int atOnce = Math.max(1, concurrency / partitions);
         long size = Math.max(least, width);
-        int count = concurrency;
+        int count = atOnce;
         if (!opened && !(resuming && rest.length() <= size)) {
             size = Math.min(size, opening);
             count = 1;
         } else if (automatic) {
             // One wide window would leave the other requests idle.
-            size = Math.min(size, Math.max(month, ceilDivide(rest.length(), concurrency)));
+            size = Math.min(size, Math.max(month, ceilDivide(rest.length(), atOnce)));
             size = Math.max(least, ceilDivide(rest.length(), ceilDivide(rest.length(), size)));
         }
         opened = true;

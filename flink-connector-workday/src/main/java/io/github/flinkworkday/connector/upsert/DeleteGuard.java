@@ -5,7 +5,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.row.PartitionCells;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.source.event.UpdateEnd;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 
 import javax.annotation.Nullable;
 
@@ -21,15 +21,15 @@ final class DeleteGuard {
     private static final int ALWAYS_ALLOWED = 10;
 
     private final UpdateEnd sweep;
-    private final ReadRules rules;
+    private final Shape shape;
     private final PartitionCells cells;
     private final Tally all = new Tally(List.of());
     private final Map<String, Tally> partitions = new LinkedHashMap<>();
     private long stored;
 
-    DeleteGuard(UpdateEnd sweep, ReadRules rules, RowLayout layout) {
+    DeleteGuard(UpdateEnd sweep, Shape shape, RowLayout layout) {
         this.sweep = sweep;
-        this.rules = rules;
+        this.shape = shape;
         this.cells = new PartitionCells(layout);
         sweep.partitions.forEach(
                 partition -> partitions.put(cells.of(partition), new Tally(partition)));
@@ -41,7 +41,8 @@ final class DeleteGuard {
 
     /** Whether the sweep would have shown the key, and did not. */
     boolean isGone(KeyState key) {
-        return key.isMissingFrom(sweep) && (!rules.isPartitioned() || partitionOf(key) != null);
+        return key.isMissingFrom(sweep)
+                && (shape.partitionColumns().isEmpty() || partitionOf(key) != null);
     }
 
     void count(KeyState key) {
@@ -49,7 +50,7 @@ final class DeleteGuard {
             return;
         }
         stored++;
-        if (!rules.isPartitioned()) {
+        if (shape.partitionColumns().isEmpty()) {
             all.count(key);
             return;
         }
@@ -68,7 +69,8 @@ final class DeleteGuard {
             }
             for (Tally partition : partitions.values()) {
                 if (partition.exceeds(maxShare)) {
-                    throw partition.refusal(table + " with " + rules.describe(partition.values));
+                    throw partition.refusal(
+                            table + " with " + shape.prompts.describe(partition.values));
                 }
             }
         }

@@ -2,7 +2,6 @@ package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.protocol.ReportRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Range;
 
 import org.apache.flink.annotation.Internal;
@@ -29,7 +28,7 @@ public enum Metadata {
     }
 
     public DataType type(ReportTable table) {
-        Cursor cursor = table.rules.cursor;
+
         switch (this) {
             case FETCHED_AT:
                 return DataTypes.TIMESTAMP_LTZ(3);
@@ -38,7 +37,7 @@ public enum Metadata {
             case WAITING:
                 return DataTypes.BOOLEAN();
             default:
-                return cursor != null && cursor.timeline.timestampCursor
+                return table.shape.hasTimestampCursor()
                         ? DataTypes.TIMESTAMP_LTZ(3)
                         : DataTypes.DATE();
         }

@@ -48,8 +48,7 @@ public final class OutputRows implements Serializable {
                                                                 : -1))
                         .toArray();
         this.metadata = metadata.toArray(new Metadata[0]);
-        this.timestampCursor =
-                table.rules.cursor != null && table.rules.cursor.timeline.timestampCursor;
+        this.timestampCursor = table.shape.hasTimestampCursor();
         this.kind = kind;
     }
 

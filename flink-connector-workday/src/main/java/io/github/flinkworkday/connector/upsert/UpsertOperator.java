@@ -10,7 +10,7 @@ import io.github.flinkworkday.connector.source.event.UpdateEnd;
 import io.github.flinkworkday.connector.source.reader.ControlMessages;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -38,6 +38,7 @@ import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -65,7 +66,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final boolean retracts;
     private final double maxDeleteShare;
     private final RowLayout layout;
-    private final ReadRules rules;
+    private final Shape shape;
     private final ValueStateDescriptor<byte[]> descriptor =
             new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
 
@@ -86,13 +87,14 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     UpsertOperator(String name, ReportTable table, boolean retracts) {
         this.retracts = retracts;
         this.table = name;
-        this.correctable = table.layout.cursor == null || table.layout.isOrderedByCursor();
+        this.correctable = table.shape.winner() != Shape.Winner.GREATEST_SEQUENCE;
         this.deletes = table.deletes();
-        this.needsState = table.deletes() || (table.schedule.polls() && table.hasRollingStart());
+        this.needsState =
+                table.deletes() || (table.schedule.polls() && table.hasRollingStart(Instant.now()));
         this.guardsColumns = table.guardsColumns();
         this.maxDeleteShare = table.maxDeleteShare;
         this.layout = table.layout;
-        this.rules = table.rules;
+        this.shape = table.shape;
     }
 
     @Override
@@ -324,7 +326,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     }
 
     private void deleteMissing(UpdateEnd sweepEnd) throws Exception {
-        DeleteGuard guard = new DeleteGuard(sweepEnd, rules, layout);
+        DeleteGuard guard = new DeleteGuard(sweepEnd, shape, layout);
         forEachKey(descriptor, (id, value) -> guard.count(storedKey()));
         long missing;
         try {

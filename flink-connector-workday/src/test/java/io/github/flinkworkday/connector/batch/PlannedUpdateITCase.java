@@ -7,7 +7,6 @@ import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.connector.upsert.Metadata;
@@ -52,11 +51,7 @@ class PlannedUpdateITCase {
         journal.add("A", "03-02", 1).add("A", "03-09", 2);
         ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
 
-        UpdateStatus status =
-                run(
-                        table,
-                        UpdatePlan.next(
-                                table.rules, Progress.NONE, DatedTableFactory.now, Range.ALL));
+        UpdateStatus status = run(table, table.shape.next(Progress.NONE, DatedTableFactory.now));
 
         assertThat(ROWS).containsExactlyInAnyOrder("A 2026-03-02", "A 2026-03-09");
         assertThat(status.complete).isTrue();
@@ -75,8 +70,7 @@ class PlannedUpdateITCase {
         ReportTable table = new ReportTable(journal.options, COLUMNS, List.of("ID"));
         Progress before = new Progress(Point.of(day("03-03")), Point.of(day("03-01")), true);
 
-        UpdateStatus status =
-                run(table, UpdatePlan.sweep(table.rules, before, DatedTableFactory.now, null));
+        UpdateStatus status = run(table, table.shape.sweep(before, DatedTableFactory.now, null));
 
         assertThat(ROWS)
                 .containsExactlyInAnyOrder(
@@ -146,12 +140,12 @@ class PlannedUpdateITCase {
     }
 
     private static UpdatePlan slice(ReportTable table, String from, String to) {
-        return UpdatePlan.over(
-                table.rules,
+        return table.shape.between(
                 UpdatePlan.Kind.INCREMENT,
                 Progress.NONE,
                 DatedTableFactory.now,
-                new Range(day(from).toEpochDay(), day(to).toEpochDay()));
+                Point.of(day(from)),
+                Point.of(day(to)));
     }
 
     private static UpdateStatus run(ReportTable table, UpdatePlan plan) throws Exception {

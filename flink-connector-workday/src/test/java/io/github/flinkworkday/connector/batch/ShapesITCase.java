@@ -18,7 +18,7 @@ import io.github.flinkworkday.connector.testing.Tables;
 import io.github.flinkworkday.connector.update.PartitionResult;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.Update;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.Window;
@@ -147,7 +147,7 @@ class ShapesITCase {
         journal.tenant.faults().next(Fault.status(endPrompt ? 406 : 503), Fault.status(503));
         ReportTable table = table(Journal.COLUMNS);
 
-        run(table, UpdatePlan.sweep(table.rules, PROVED, DatedTableFactory.now, null));
+        run(table, table.shape.sweep(PROVED, DatedTableFactory.now, null));
 
         assertThat(ROWS)
                 .containsExactlyInAnyOrder(
@@ -156,18 +156,18 @@ class ShapesITCase {
 
     @Test
     void withoutAKeyAFailedProofDoesNotReadTheRangeAgain() {
-        ReadRules rules =
+        Shape shape =
                 new ReportTable(
                                 Tables.options("cursor.start", "2026-03-09"),
                                 Tables.columns(Journal.COLUMNS),
                                 List.of())
-                        .rules;
+                        .shape;
         Update update =
                 new Update(
                         1,
-                        rules,
-                        new WindowSizer(rules),
-                        UpdatePlan.next(rules, Progress.NONE, DatedTableFactory.now, Range.ALL));
+                        shape,
+                        new WindowSizer(shape, 4),
+                        shape.next(Progress.NONE, DatedTableFactory.now));
         List<Window.Purpose> asked = new ArrayList<>();
         while (update.hasWindow(DatedTableFactory.now)) {
             Window window = update.take();
@@ -280,10 +280,9 @@ class ShapesITCase {
             List<Row> rows = new ArrayList<>();
             inspector.read(
                     table,
-                    next(table, Progress.NONE)
-                            .request(
-                                    table.rules,
-                                    new Window(Window.Purpose.ROWS, Range.ALL, List.of())),
+                    table.shape.request(
+                            next(table, Progress.NONE),
+                            new Window(Window.Purpose.ROWS, Range.ALL, List.of())),
                     false,
                     row -> rows.add(JavaValues.row((GenericRowData) row, columns)),
                     new FieldTree());
@@ -350,7 +349,7 @@ class ShapesITCase {
     }
 
     private static UpdatePlan next(ReportTable table, Progress progress) {
-        return UpdatePlan.next(table.rules, progress, DatedTableFactory.now, Range.ALL);
+        return table.shape.next(progress, DatedTableFactory.now);
     }
 
     private static UpdateStatus run(ReportTable table, UpdatePlan plan) throws Exception {

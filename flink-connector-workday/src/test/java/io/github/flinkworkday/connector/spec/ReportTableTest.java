@@ -225,6 +225,7 @@ class ReportTableTest {
         assertThatThrownBy(
                         () -> Tables.journal("url", Tables.URL + "?Note=caf%E9+{current_date()}"))
                 .hasMessageContaining("not valid UTF-8");
-        assertThat(Tables.journal("url", Tables.URL + "?Note=caf%E9").rules.prompts).isEmpty();
+        assertThat(Tables.journal("url", Tables.URL + "?Note=caf%E9").shape.prompts.templates)
+                .isEmpty();
     }
 }

@@ -4,7 +4,6 @@ import io.github.flinkworkday.connector.batch.ReportInspector;
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.Window;
 import io.github.flinkworkday.connector.update.WindowRequest;
@@ -158,15 +157,12 @@ public final class Journal implements AfterEachCallback {
     public List<String> inspect(String columns) {
         ReportTable table = new ReportTable(options, Tables.columns(columns), List.of("ID"));
         UpdatePlan plan =
-                UpdatePlan.next(
-                        table.rules,
+                table.shape.next(
                         new Progress(table.schedule.initialOffset, null, true),
-                        DatedTableFactory.now,
-                        Range.ALL);
+                        DatedTableFactory.now);
         WindowRequest request =
-                plan.request(
-                        table.rules,
-                        new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
+                table.shape.request(
+                        plan, new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
         List<String> ids = new ArrayList<>();
         try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
             inspector.read(

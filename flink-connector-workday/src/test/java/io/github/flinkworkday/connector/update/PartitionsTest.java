@@ -89,15 +89,15 @@ class PartitionsTest {
                 options(
                         "Year.prompt=Y;Year.values-from=fin.periods.Year;Year.order-by=Start;Year.reread=2;Day.prompt=On;Day.from=2026-03-09;Day.every=day");
         ReportTable table = new ReportTable(options, Tables.columns("ID STRING"), List.of("ID"));
-        UpdatePlan plan = UpdatePlan.next(table.rules, Progress.NONE, NOW, Range.ALL);
+        UpdatePlan plan = table.shape.next(Progress.NONE, NOW);
 
         assertThat(table.keyIdentity()).startsWith("key (ID STRING, Day DATE, Year STRING)");
-        assertThat(table.rules.axes)
+        assertThat(table.shape.axes)
                 .extracting(axis -> Arrays.asList(axis.valuesFrom, axis.orderBy, axis.reread))
                 .containsExactly(
                         Arrays.asList(null, null, 1), List.of("fin.periods.Year", "Start", 2));
         assertThat(plan.partitions).isEmpty();
-        assertThatThrownBy(() -> new Update(1, table.rules, new WindowSizer(table.rules), plan))
+        assertThatThrownBy(() -> new Update(1, table.shape, new WindowSizer(table.shape, 4), plan))
                 .hasMessageContaining("nothing to ask for");
         assertThatThrownBy(() -> plan.withPartitions(List.of(List.of("2026-03-09", " "))))
                 .hasMessageContaining("values is empty");
@@ -110,7 +110,7 @@ class PartitionsTest {
 
     @Test
     void anUpdateOfRelease010GoesOnWithAllValuesOfTheSplitPrompt() {
-        ReadRules rules = Tables.journal("split.prompt", "Company", "split.values", "a;b").rules;
+        Shape shape = Tables.journal("split.prompt", "Company", "split.values", "a;b").shape;
         UpdatePlan stored =
                 new UpdatePlan(
                         UpdatePlan.Kind.INCREMENT,
@@ -122,8 +122,8 @@ class PartitionsTest {
         Update update =
                 new Update(
                         1,
-                        rules,
-                        new WindowSizer(rules),
+                        shape,
+                        new WindowSizer(shape, 4),
                         new UpdateState(stored, 10, List.of(), Map.of()));
 
         assertThat(update.hasWindow(NOW)).isTrue();
@@ -140,17 +140,15 @@ class PartitionsTest {
                 "split.prompt=A;split.values-from=s.t.c;cursor.column=D;cursor.start-prompt=From;cursor.end-prompt=To;cursor.start=2026-03-06"
             })
     void anUpdateWalksThroughTheMostPartitions(String options) {
-        ReadRules rules = new ReportTable(options(options), COLUMNS, List.of()).rules;
+        Shape shape = new ReportTable(options(options), COLUMNS, List.of()).shape;
         List<List<String>> all =
-                IntStream.range(0, ReadRules.MOST_PARTITIONS)
-                        .mapToObj(i -> List.of("v" + i))
-                        .toList();
+                IntStream.range(0, Shape.MOST_PARTITIONS).mapToObj(i -> List.of("v" + i)).toList();
         Update update =
                 new Update(
                         1,
-                        rules,
-                        new WindowSizer(rules),
-                        UpdatePlan.next(rules, Progress.NONE, NOW, Range.ALL).withPartitions(all));
+                        shape,
+                        new WindowSizer(shape, 4),
+                        shape.next(Progress.NONE, NOW).withPartitions(all));
         for (long read = 0; update.hasWindow(NOW); read++) {
             assertThat(update.progress().mark).isNull();
             Window window = update.take();

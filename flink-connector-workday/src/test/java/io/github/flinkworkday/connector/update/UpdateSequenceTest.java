@@ -21,7 +21,8 @@ class UpdateSequenceTest {
                     "deletes.sweep-interval", "24 h",
                     "deletes.sweep-range", "all");
     private final UpdateSequence updates =
-            new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0);
+            new UpdateSequence(
+                    table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0);
 
     @ParameterizedTest
     @CsvSource({"1, FULL_SWEEP", "2, INCREMENT"})

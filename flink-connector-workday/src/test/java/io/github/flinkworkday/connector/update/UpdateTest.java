@@ -29,10 +29,10 @@ class UpdateTest {
 
     @Test
     void theNextUpdateStartsAtTheGreatestValueRead() {
-        ReadRules rules = journal().rules;
+        Shape shape = journal().shape;
 
-        Progress first = run(rules, Progress.NONE, NOON, "2026-03-02", "2026-03-08");
-        run(rules, first, NOON);
+        Progress first = run(shape, Progress.NONE, NOON, "2026-03-02", "2026-03-08");
+        run(shape, first, NOON);
 
         assertThat(first.mark).hasToString("2026-03-08");
         assertThat(asked).containsExactly("2026-03-08..2026-03-10");
@@ -40,11 +40,11 @@ class UpdateTest {
 
     @Test
     void aLookbackReachesBackButNotBeforeTheFirstStart() {
-        ReadRules rules = journal("cursor.lookback", "3 d").rules;
+        Shape shape = journal("cursor.lookback", "3 d").shape;
 
-        assertThat(run(rules, at("03-09"), NOON, "2026-03-07")).isEqualTo(at("03-09"));
+        assertThat(run(shape, at("03-09"), NOON, "2026-03-07")).isEqualTo(at("03-09"));
         assertThat(asked).containsExactly("2026-03-06..2026-03-10");
-        run(rules, at("03-02"), NOON);
+        run(shape, at("03-02"), NOON);
         assertThat(asked).containsExactly("2026-03-01..2026-03-10");
     }
 
@@ -52,7 +52,7 @@ class UpdateTest {
     void aFutureRowIsLoadedButTheMarkStopsAtToday() {
         Progress after =
                 run(
-                        journal("cursor.end", "2026-12-31").rules,
+                        journal("cursor.end", "2026-12-31").shape,
                         Progress.NONE,
                         NOON,
                         "2026-03-09",
@@ -64,19 +64,19 @@ class UpdateTest {
 
     @Test
     void anEmptyFirstUpdateMakesUpNoMark() {
-        assertThat(run(journal().rules, Progress.NONE, NOON))
+        assertThat(run(journal().shape, Progress.NONE, NOON))
                 .isEqualTo(new Progress(null, Point.of(day("03-01")), false));
     }
 
     @Test
     void aRollingStartIsPulledBackOverAnOutage() {
-        ReadRules rules = journal("cursor.start", "current_date() - INTERVAL 3 DAY").rules;
+        Shape shape = journal("cursor.start", "current_date() - INTERVAL 3 DAY").shape;
 
-        run(rules, at("03-09"), NOON);
+        run(shape, at("03-09"), NOON);
         assertThat(asked).containsExactly("2026-03-07..2026-03-10");
-        run(rules, at("03-02"), NOON);
+        run(shape, at("03-02"), NOON);
         assertThat(asked).containsExactly("2026-03-02..2026-03-10");
-        run(rules, new Progress(null, Point.of(day("03-04")), false), NOON);
+        run(shape, new Progress(null, Point.of(day("03-04")), false), NOON);
         assertThat(asked).containsExactly("2026-03-04..2026-03-10");
     }
 
@@ -88,7 +88,7 @@ class UpdateTest {
         try {
             Progress after =
                     run(
-                            journal("cursor.start", "2026-01-13").rules,
+                            journal("cursor.start", "2026-01-13").shape,
                             Progress.NONE,
                             Instant.parse("2026-01-16T07:45:00Z"),
                             "2026-01-15-08:00");
@@ -101,13 +101,9 @@ class UpdateTest {
 
     @Test
     void theMarkWaitsForEarlierWindowsAndForTheProof() {
-        ReadRules rules = journal("scan.window-size", "3 d").rules;
+        Shape shape = journal("scan.window-size", "3 d").shape;
         Update update =
-                new Update(
-                        1,
-                        rules,
-                        new WindowSizer(rules),
-                        UpdatePlan.next(rules, Progress.NONE, NOON, Range.ALL));
+                new Update(1, shape, new WindowSizer(shape, 4), shape.next(Progress.NONE, NOON));
         Window first = take(update);
         Window second = take(update);
         Window third = take(update);
@@ -126,7 +122,8 @@ class UpdateTest {
     void windowsReadBeforeTheProofAreNotResumed() {
         ReportTable table = journal();
         UpdateSequence updates =
-                new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0);
+                new UpdateSequence(
+                        table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0);
         Update update = updates.running(NOON, 0);
 
         updates.windowRead(0, take(update), rowsOn("03-03"));
@@ -139,9 +136,10 @@ class UpdateTest {
     void aLeftoverRewindDoesNotCutAFreshLoadShort() {
         ReportTable table = journal("cursor.rewind-to", "2026-03-08");
         UpdateSequence updates =
-                new UpdateSequence(table.rules, table.schedule, CursorState.FRESH, 0);
+                new UpdateSequence(
+                        table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0);
 
-        assertThat(updates.running(NOON, 0).plan.describe(table.rules))
+        assertThat(table.shape.describe(updates.running(NOON, 0).plan))
                 .isEqualTo("2026-03-01 to 2026-03-10");
         assertThat(UpdateSequence.rewinds(table.schedule, updates.snapshot(1))).isFalse();
     }
@@ -155,7 +153,7 @@ class UpdateTest {
                         .map(LocalDate::toString)
                         .toArray(String[]::new);
 
-        run(journal("cursor.start", "2016-03-10").rules, Progress.NONE, NOON, lastYear);
+        run(journal("cursor.start", "2016-03-10").shape, Progress.NONE, NOON, lastYear);
 
         assertThat(asked)
                 .startsWith("2016-03-10..2016-03-16", "2016-03-17..2016-04-16")
@@ -166,7 +164,7 @@ class UpdateTest {
     @ParameterizedTest
     @CsvSource({"2026-03-08, 23", "2026-11-01, 25"})
     void hourlyWindowsCoverADayOnWhichTheClocksChange(LocalDate day, int hours) {
-        ReadRules rules =
+        Shape shape =
                 journal(
                                 "cursor.column",
                                 "Changed",
@@ -176,14 +174,14 @@ class UpdateTest {
                                 day.toString(),
                                 "scan.window-size",
                                 "1 h")
-                        .rules;
-        Instant midnight = day.atStartOfDay(rules.zone).toInstant();
+                        .shape;
+        Instant midnight = day.atStartOfDay(shape.zone).toInstant();
         String[] halfHours =
                 IntStream.rangeClosed(-1, 2 * hours)
                         .mapToObj(i -> midnight.plusSeconds(1800L * i).toString())
                         .toArray(String[]::new);
 
-        Progress after = run(rules, Progress.NONE, midnight.plus(Duration.ofDays(2)), halfHours);
+        Progress after = run(shape, Progress.NONE, midnight.plus(Duration.ofDays(2)), halfHours);
 
         assertThat(asked).hasSize(hours);
         assertThat(kept).hasSize(2 * hours).doesNotHaveDuplicates();
@@ -192,10 +190,10 @@ class UpdateTest {
 
     @Test
     void aTimestampCursorWithDatePromptsAsksFromTheMarksDay() {
-        ReadRules rules = journal("cursor.column", "Changed", "cursor.prompt-type", "date").rules;
+        Shape shape = journal("cursor.column", "Changed", "cursor.prompt-type", "date").shape;
 
-        Progress first = run(rules, Progress.NONE, NOON, "2026-03-08T23:59:59.999-07:00");
-        run(rules, first, NOON);
+        Progress first = run(shape, Progress.NONE, NOON, "2026-03-08T23:59:59.999-07:00");
+        run(shape, first, NOON);
 
         assertThat(first.mark).hasToString("2026-03-09T06:59:59.999Z");
         assertThat(asked).containsExactly("2026-03-08..2026-03-10");
@@ -203,12 +201,12 @@ class UpdateTest {
 
     @Test
     void aSweepEndsWithTheDaysToWhichAnEditCanHaveMovedARow() {
-        ReadRules rules = journal().rules;
+        Shape shape = journal().shape;
 
         Progress after =
                 run(
-                        rules,
-                        UpdatePlan.sweep(rules, at("03-04"), NOON, Duration.ofDays(5)),
+                        shape,
+                        shape.sweep(at("03-04"), NOON, Duration.ofDays(5)),
                         NOON.plus(Duration.ofDays(1)),
                         "2026-03-09");
 
@@ -218,14 +216,17 @@ class UpdateTest {
 
     @Test
     void aBackfillLeavesTheMarkAlone() {
-        ReadRules rules = journal().rules;
-        Range march = new Range(day("03-01").toEpochDay(), day("03-09").toEpochDay());
+        Shape shape = journal().shape;
 
         assertThat(
                         run(
-                                rules,
-                                UpdatePlan.over(
-                                        rules, UpdatePlan.Kind.BACKFILL, at("03-04"), NOON, march),
+                                shape,
+                                shape.between(
+                                        UpdatePlan.Kind.BACKFILL,
+                                        at("03-04"),
+                                        NOON,
+                                        Point.of(day("03-01")),
+                                        Point.of(day("03-09"))),
                                 NOON,
                                 "2026-03-09"))
                 .isEqualTo(at("03-04"));
@@ -234,17 +235,20 @@ class UpdateTest {
 
     @Test
     void onlyAnIncrementSendsTheMarkInAnotherPrompt() {
-        ReadRules rules =
-                journal("prompt.Since", "{coalesce(current_offset(), date('2026-01-01'))}").rules;
+        Shape shape =
+                journal("prompt.Since", "{coalesce(current_offset(), date('2026-01-01'))}").shape;
         Progress progress = at("03-09");
-        Range march = new Range(day("03-01").toEpochDay(), day("03-09").toEpochDay());
 
         assertThat(
                         List.of(
-                                UpdatePlan.next(rules, progress, NOON, Range.ALL),
-                                UpdatePlan.sweep(rules, progress, NOON, null),
-                                UpdatePlan.over(
-                                        rules, UpdatePlan.Kind.BACKFILL, progress, NOON, march)))
+                                shape.next(progress, NOON),
+                                shape.sweep(progress, NOON, null),
+                                shape.between(
+                                        UpdatePlan.Kind.BACKFILL,
+                                        progress,
+                                        NOON,
+                                        Point.of(day("03-01")),
+                                        Point.of(day("03-09")))))
                 .extracting(plan -> plan.prompts.get("Since"))
                 .containsExactly("2026-03-09", "2026-01-01", "2026-01-01");
     }
@@ -252,7 +256,7 @@ class UpdateTest {
     @Test
     void windowsWidenAgainAfterAnOutageButNotAfterARefusalForSize() {
         for (boolean certain : List.of(false, true)) {
-            WindowSizer sizer = new WindowSizer(journal().rules);
+            WindowSizer sizer = new WindowSizer(journal().shape, 4);
             sizer.refused(new Range(1, 7), certain);
             for (int i = 0; i < 20; i++) {
                 sizer.read(new Range(1, sizer.width()), 1000 * sizer.width());
@@ -274,24 +278,25 @@ class UpdateTest {
         return update.take();
     }
 
-    private Progress run(ReadRules rules, Progress before, Instant now, String... rows) {
-        return run(rules, UpdatePlan.next(rules, before, now, Range.ALL), now, rows);
+    private Progress run(Shape shape, Progress before, Instant now, String... rows) {
+        return run(shape, shape.next(before, now), now, rows);
     }
 
-    private Progress run(ReadRules rules, UpdatePlan plan, Instant now, String... rows) {
+    private Progress run(Shape shape, UpdatePlan plan, Instant now, String... rows) {
         asked.clear();
         kept.clear();
-        Update update = new Update(1, rules, new WindowSizer(rules), plan);
+        Update update = new Update(1, shape, new WindowSizer(shape, 4), plan);
         while (update.hasWindow(now)) {
             Window window = update.take();
-            WindowRequest request = plan.request(rules, window);
+            WindowRequest request = shape.request(plan, window);
             asked.add(request.prompts.get("From") + ".." + request.prompts.get("To"));
             List<Long> values =
                     Arrays.stream(rows)
                             .map(
                                     row ->
-                                            rules.cursor.timeline.earliest(
-                                                    Point.parse(row, rules.zone)))
+                                            shape.cursor()
+                                                    .timeline
+                                                    .earliest(Point.parse(row, shape.zone)))
                             .filter(request.kept::contains)
                             .sorted()
                             .toList();

@@ -5,6 +5,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.protocol.BadRow;
 import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.columns.Xsd;
@@ -103,15 +104,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             }
             // Only a report proves this: a tenant may hand its XSD to anyone.
             findings.ok("sign-in", "Workday accepts the credentials.");
-            PromptChecks prompts = new PromptChecks(table, columns.table(), findings);
-            if (columns.table().layout.cursor != null) {
-                prompts.bounds(sampler, sample);
-                prompts.backDating(update.plan().began);
-            } else if (table.isIncremental()) {
-                prompts.hiddenCursor(sampler, sample);
-            } else if (table.options().isPartitioned()) {
-                prompts.partitions(sampler, sample, update);
-            }
+            new PromptChecks(update, sampler, findings).of(sample);
             for (BadRow row : inspector.badRows().stream().limit(1).toList()) {
                 findings.warning(
                         "rows", "A run would set aside a row, and there may be more: " + row + ".");
@@ -205,8 +198,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         withWarehouse(
                 () -> {
                     rehearsal.commit(rows);
-                    if (!table.isIncremental()
-                            && !table.options().isPartitioned()
+                    if (table.shape() == Shape.Kind.SNAPSHOT
                             && table.options().mostBadRows() == 0) {
                         rehearsal.guard(sample.rows());
                     }

@@ -2,7 +2,9 @@ package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.WindowResult;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 
 import org.apache.flink.table.data.RowData;
@@ -39,6 +41,7 @@ final class Sample {
     private final Map<String, Integer> emptyPositions = new LinkedHashMap<>();
     private final Set<List<String>> keys = new HashSet<>();
     private long rows;
+    private List<Point> bounds = List.of();
     private Range values = new Range(1, 0);
 
     Sample(RowType type, List<String> key) {
@@ -67,8 +70,9 @@ final class Sample {
         }
     }
 
-    void cover(List<String> partition, WindowResult result) {
+    void cover(List<String> partition, WindowResult result, Shape shape) {
         values = values.span(result.values);
+        bounds = shape.boundsOf(values);
         partitions.put(partition, result);
     }
 
@@ -89,9 +93,15 @@ final class Sample {
         return rowsWithKeysCompared() - keys.size();
     }
 
-    /** From the least to the greatest cursor value; empty if no row has one. */
-    Range values() {
-        return values;
+    /** The least and the greatest cursor value, as far as the rows have any. */
+    List<Point> bounds() {
+        return bounds;
+    }
+
+    boolean spans(Point value) {
+        return !bounds().isEmpty()
+                && !value.isBefore(bounds().get(0))
+                && !bounds().get(bounds().size() - 1).isBefore(value);
     }
 
     Set<String> emptyColumns() {

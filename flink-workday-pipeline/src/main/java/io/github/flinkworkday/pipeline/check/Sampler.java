@@ -1,10 +1,8 @@
 package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.Timeline;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.Window;
 import io.github.flinkworkday.connector.update.WindowResult;
@@ -15,6 +13,7 @@ import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -43,7 +42,7 @@ final class Sampler {
         this.now = update.plan().began;
         List<List<String>> listed = update.listed();
         this.partitions =
-                table.rules.isPartitioned()
+                table.shape.kind() == Shape.Kind.PARTITIONED
                         ? Stream.of(listed.get(0), listed.get(listed.size() - 1))
                                 .distinct()
                                 .toList()
@@ -53,34 +52,34 @@ final class Sampler {
     /** The last month, or as much more as it takes to find a row; of a snapshot, everything. */
     Sample recent() {
         table = columns.table();
-        Cursor cursor = table.rules.cursor;
-        if (cursor == null) {
-            return read(UpdatePlan.next(table.rules, progress, now, Range.ALL));
+        Shape shape = table.shape;
+        UpdatePlan all = shape.sweep(progress, now, null);
+        if (!shape.isIncremental() || all.isEmpty()) {
+            return read(all);
         }
-        Timeline timeline = cursor.timeline;
-        Range all = cursor.sweepRange(progress, now, null);
-        long lastPast = Math.min(all.last, timeline.earliest(Point.of(now)));
-        LocalDate end = timeline.point(lastPast).toDate(timeline.zone);
+        Instant start = shape.startOf(all).orElseThrow().toInstant(shape.zone);
+        Instant end = shape.endOf(all).orElseThrow().toInstant(shape.zone);
+        LocalDate lastPast = LocalDate.ofInstant(Collections.min(List.of(end, now)), shape.zone);
         for (long days = FIRST_DAYS; ; days *= WIDENING) {
-            long first = Math.max(all.first, timeline.earliest(Point.of(end.minusDays(days))));
-            Sample sample = read(planOver(new Range(first, all.last)));
-            if (hasRows(sample) || first == all.first) {
+            Instant back = lastPast.minusDays(days).atStartOfDay(shape.zone).toInstant();
+            Sample sample = between(Point.of(Collections.max(List.of(start, back))), Point.of(end));
+            if (hasRows(sample) || !back.isAfter(start)) {
                 return sample;
             }
         }
     }
 
     /** Asks with one cursor value as both start and end. */
-    Sample at(long value) {
-        return over(new Range(value, value));
+    Sample at(Point value) {
+        return between(value, value);
     }
 
-    Sample over(Range values) {
-        return read(planOver(values));
+    Sample between(Point first, Point last) {
+        return read(table.shape.between(UpdatePlan.Kind.BACKFILL, progress, now, first, last));
     }
 
     Sample of(List<String> partition) {
-        return read(UpdatePlan.next(table.rules, progress, now, Range.ALL), List.of(partition));
+        return read(table.shape.next(progress, now), List.of(partition));
     }
 
     private Sample read(UpdatePlan plan) {
@@ -89,42 +88,35 @@ final class Sampler {
 
     /** A range that is too large or too slow is no fault, since an update would halve it too. */
     private Sample read(UpdatePlan plan, List<List<String>> chosen) {
-        Cursor cursor = table.rules.cursor;
-        boolean canHalve = cursor != null && cursor.endPrompt != null && plan.units.length() > 1;
+        boolean canHalve = table.shape.takesWindows() && plan.length() > 1;
         Sample sample = new Sample(table.layout.type, table.layout.key);
-        for (List<String> partition : plan.units.isEmpty() ? List.<List<String>>of() : chosen) {
+        for (List<String> partition : plan.isEmpty() ? List.<List<String>>of() : chosen) {
             Window window = new Window(Window.Purpose.ROWS, plan.units, partition);
             Optional<WindowResult> result =
                     inspector.read(
                             table,
-                            plan.request(table.rules, window),
+                            table.shape.request(plan, window),
                             canHalve,
                             sample::add,
                             sample.fields());
             if (result.isEmpty()) {
                 return readAHalf(plan);
             }
-            sample.cover(partition, result.get());
+            sample.cover(partition, result.get(), table.shape);
         }
         return sample;
     }
 
     private Sample readAHalf(UpdatePlan plan) {
-        long middle = plan.units.first + plan.units.length() / 2;
-        Sample later = read(partOf(plan, middle, plan.units.last));
-        return hasRows(later) ? later : read(partOf(plan, plan.units.first, middle - 1));
+        long half = plan.length() / 2;
+        Sample later = read(plan.part(half, plan.length() - half, plan.before));
+        return hasRows(later) ? later : read(plan.part(0, half, plan.before));
     }
 
     /** Rows without a cursor value come with every range, and so don't count. */
     private boolean hasRows(Sample sample) {
-        return table.layout.cursor == null ? sample.rows() > 0 : !sample.values().isEmpty();
-    }
-
-    private UpdatePlan planOver(Range values) {
-        return UpdatePlan.over(table.rules, UpdatePlan.Kind.BACKFILL, progress, now, values);
-    }
-
-    private static UpdatePlan partOf(UpdatePlan plan, long firstUnit, long lastUnit) {
-        return plan.withUnits(new Range(firstUnit, lastUnit), plan.before);
+        return table.shape.cursorColumn().isEmpty()
+                ? sample.rows() > 0
+                : !sample.bounds().isEmpty();
     }
 }

@@ -2,7 +2,7 @@ package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
@@ -112,7 +112,7 @@ public final class Verification {
         ReportReader reader = new ReportReader(table, columns, host, share);
         Compared total = new Compared(0, 0);
         try (OpenTable open = table.destination().read(table.tableName())) {
-            if (report.rules.isPartitioned()) {
+            if (table.shape() == Shape.Kind.PARTITIONED) {
                 for (Slices slices = new PartitionSlices(plan, host.clock());
                         slices.hasNext();
                         slices.read(total.rows())) {
@@ -125,7 +125,7 @@ public final class Verification {
         String compared =
                 Wording.count(total.rows(), "row")
                         + " read, for "
-                        + plan.describe(report.rules)
+                        + report.shape.describe(plan)
                         + (total.superseded() == 0
                                 ? ""
                                 : ", of which "
@@ -189,21 +189,19 @@ public final class Verification {
      * Reads as a sweep does, so that a row that is edited meanwhile doesn't pass for an extra one.
      */
     private UpdatePlan plan(PipelineTable table, ReportTable report, Progress progress) {
-        Instant now = period.now(host.clock(), report.rules.zone);
+        Instant now = period.now(host.clock(), report.shape.zone);
         UpdatePlan plan =
-                report.rules.cursor == null
-                        ? UpdatePlan.next(report.rules, progress, now, Range.ALL)
-                        : period.isBounded()
-                                ? period.plan(UpdatePlan.Kind.SWEEP, report, progress, now)
-                                : UpdatePlan.sweep(report.rules, progress, now, null);
-        if (plan.units.isEmpty()) {
+                period.isBounded()
+                        ? period.plan(UpdatePlan.Kind.SWEEP, report, progress, now)
+                        : report.shape.sweep(progress, now, null);
+        if (plan.isEmpty()) {
             throw ExplainedException.wrongInput(
                     "There is nothing to compare, since the range starts after its end.");
         }
         return plan.withPartitions(
                 Partitions.of(
                                 table,
-                                report.rules,
+                                report.shape,
                                 now,
                                 false,
                                 warning -> host.listener().warning(table.name(), warning))
@@ -233,10 +231,12 @@ public final class Verification {
     }
 
     private static String remedy(PipelineTable table) {
-        return table.isIncremental()
-                ? "A run with --sweep over the same range mends that, and deletes the extra rows."
-                : table.options().isPartitioned()
-                        ? "A run with --sweep or --partition mends that, and deletes the extra rows."
-                        : "A run mends that.";
+        return switch (table.shape()) {
+            case SNAPSHOT -> "A run mends that.";
+            case PARTITIONED ->
+                    "A run with --sweep or --partition mends that, and deletes the extra rows.";
+            case BY_COLUMN, BY_HIDDEN_CURSOR ->
+                    "A run with --sweep over the same range mends that, and deletes the extra rows.";
+        };
     }
 }

@@ -1,16 +1,15 @@
 package io.github.flinkworkday.pipeline.commit;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
-import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.pipeline.columns.Types;
 import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.state.Coverage;
@@ -24,7 +23,6 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
@@ -58,14 +56,10 @@ public final class Commits {
         ReportTable report = staged.report();
         Merge.Builder merge = staged.merge().guard(guard(report));
         Scopes scopes = new Scopes(staged, slice);
-        Cursor cursor = report.rules.cursor;
-        boolean keyed = !report.layout.key.isEmpty();
+        Shape shape = report.shape;
         merge.storeInOrderOf(
                 staged.names()
-                        .of(
-                                report.layout.cursor == null
-                                        ? report.layout.partitionColumns
-                                        : List.of(report.layout.cursor)));
+                        .of(shape.cursorColumn().map(List::of).orElse(shape.partitionColumns())));
         staged.names().renames().forEach(merge::rename);
         staged.names().childViews().forEach(merge::childView);
         if (update.table().options().softDeletes()) {
@@ -79,14 +73,14 @@ public final class Commits {
             // Merging under other hashes would leave the old values in soft-deleted rows.
             merge.refresh(
                     changed(report, Part.HASHING) ? Merge.Refresh.REBUILD : Merge.Refresh.FULL);
-        } else if (slice.kind.findsDeletes() || !keyed) {
+        } else if (slice.kind.findsDeletes() || report.layout.key.isEmpty()) {
             merge.deleteMissing(scopes.covered());
         }
-        if (cursor == null || !cursor.hasColumn() || !keyed) {
+        if (shape.winner() == Shape.Winner.LAST_READ) {
             return merge.build();
         }
 
-        if (report.layout.isOrderedByCursor()) {
+        if (shape.winner() == Shape.Winner.LATEST_BY_CURSOR) {
             merge.replacing(Merge.Replaces.NOT_NEWER);
             // Only a read of all split values shows that a key's later version is gone.
             if (slice.partitions.size() == update.listed().size()) {
@@ -111,11 +105,11 @@ public final class Commits {
             Coverage coverage,
             @Nullable Instant unfinishedSince) {
         ReportTable report = staged.report();
-        Cursor cursor = report.rules.cursor;
+        Shape shape = report.shape;
         Remembered before = stored.remembered();
         String catalog = update.table().report().destination().catalog();
         boolean sweeps =
-                cursor != null
+                shape.isIncremental()
                         && !settings.period().isBounded()
                         && (slice.kind.findsDeletes()
                                 || settings.fullRefresh()
@@ -124,7 +118,7 @@ public final class Commits {
                 new Remembered(
                                 Definition.of(update.table(), report),
                                 catalog.isEmpty() ? before.catalog() : catalog,
-                                firstStart(cursor, slice, reached),
+                                shape.firstStartAfter(slice, reached),
                                 reached.promptsProved,
                                 update.columns().unlisted(),
                                 sweeps ? slice.began : before.sweptAt(),
@@ -133,23 +127,19 @@ public final class Commits {
                                 coverage)
                         .toProperties();
         boolean startsOver = settings.fullRefresh() || stored.startsOver();
-        if (cursor == null) {
+        if (!shape.isIncremental()) {
             return new Bookmark(update.name(), null, List.of(), startsOver, properties);
         }
-        Range values = cursor.timeline.values(slice.units);
         Advance advance =
                 new Advance(
                         Dataflow.DEFAULT,
-                        Scopes.valueOf(cursor, values.first),
-                        Scopes.valueOf(cursor, values.last),
+                        StoredState.valueOf(shape.startOf(slice).orElseThrow()),
+                        StoredState.valueOf(shape.endOf(slice).orElseThrow()),
                         StoredState.valueOf(reached.mark));
-        RowType type = report.layout.type;
+        LogicalType ofPrompts =
+                shape.hasTimestampCursor() ? new LocalZonedTimestampType(3) : new DateType();
         LogicalType cursorType =
-                cursor.hasColumn()
-                        ? type.getTypeAt(type.getFieldIndex(cursor.column()))
-                        : cursor.timeline.timestampCursor
-                                ? new LocalZonedTimestampType(3)
-                                : new DateType();
+                shape.cursorColumn().map(Types.fieldsOf(report.layout.type)::get).orElse(ofPrompts);
         return new Bookmark(
                 settings.nameOf(update.table(), slice),
                 cursorType,
@@ -160,27 +150,12 @@ public final class Commits {
 
     /** What the table covers once this slice is committed. */
     public Coverage covering(Coverage before, UpdatePlan slice) {
-        if (update.table().options().isPartitioned()) {
+        if (update.table().shape() == Shape.Kind.PARTITIONED) {
             return before.with(slice.partitions);
         }
         return update.tracksSplitValues() && slice.kind == UpdatePlan.Kind.INCREMENT
                 ? before.withOnly(slice.partitions)
                 : before;
-    }
-
-    /**
-     * A sweep of all deletes whatever it lacks, where the cursor is hidden. So it must reach back
-     * to every backfill.
-     */
-    @Nullable
-    private static Point firstStart(@Nullable Cursor cursor, UpdatePlan slice, Progress reached) {
-        if (cursor == null || cursor.hasColumn() || slice.units.isEmpty()) {
-            return reached.firstStart;
-        }
-        long start = cursor.timeline.values(slice.units).first;
-        return reached.firstStart == null || start < cursor.timeline.earliest(reached.firstStart)
-                ? cursor.timeline.point(start)
-                : reached.firstStart;
     }
 
     private DeleteGuard guard(ReportTable report) {

@@ -1,8 +1,6 @@
 package io.github.flinkworkday.pipeline.commit;
 
-import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
-import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.Scope;
@@ -18,65 +16,56 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.IntStream;
 
-import static java.util.Objects.requireNonNull;
-
 /** Says in a destination's terms which stored rows a read speaks for. */
 @Internal
-public record Scopes(StagedColumns columns, UpdatePlan plan) {
+public record Scopes(StagedColumns columns, UpdatePlan plan) implements Shape.StoredRows<Scope> {
     /** The rows that the read has seen, if they are still there. */
     public Scope covered() {
-        ReportTable report = columns.report();
-        Cursor cursor = report.rules.cursor;
-        if (report.rules.isPartitioned()) {
-            List<String> names =
-                    report.rules.axes.stream().map(axis -> requireNonNull(axis.column)).toList();
-            return Scope.among(
-                    columns.names().of(names),
-                    plan.partitions.stream()
-                            .map(
-                                    values ->
-                                            IntStream.range(0, names.size())
-                                                    .mapToObj(
-                                                            i -> typed(names.get(i), values.get(i)))
-                                                    .toList())
-                            .toList());
-        } else if (cursor == null || !cursor.hasColumn()) {
-            // Nothing says which stored rows a hidden field puts within a range.
-            return plan.coversUndated()
-                    ? Scope.ALL
-                    : Scope.among(columns.names().of(report.layout.key), List.of());
-        }
-        Range values = plan.covered(report.rules);
-        Scope range =
-                Scope.between(
-                        columns.names().of(cursor.column()),
-                        valueOf(cursor, values.first),
-                        valueOf(cursor, values.last));
-        // Without a key, each read brings all rows that have no date.
-        return plan.coversUndated() || report.layout.key.isEmpty() ? range.withNulls() : range;
+        return columns.report().shape.speaksFor(plan, this);
     }
 
     /** The rows that are not dated after the range. */
     public Scope notAfter() {
-        Cursor cursor = requireNonNull(columns.report().rules.cursor);
-        return !cursor.hasColumn()
-                ? Scope.ALL
-                : Scope.between(
-                                columns.names().of(cursor.column()),
-                                null,
-                                valueOf(cursor, plan.covered(columns.report().rules).last))
-                        .withNulls();
+        return columns.report().shape.notAfter(plan, this);
     }
 
-    /** Null for an open end. */
-    @Nullable
-    static Object valueOf(Cursor cursor, long value) {
-        return value == Long.MAX_VALUE ? null : StoredState.valueOf(cursor.timeline.point(value));
+    @Override
+    public Scope all() {
+        return Scope.ALL;
     }
 
-    private Object typed(String column, String value) {
+    @Override
+    public Scope none() {
+        return Scope.among(columns.names().of(columns.report().layout.key), List.of());
+    }
+
+    @Override
+    public Scope inPartitions(List<String> fields, List<List<String>> values) {
+        return Scope.among(
+                columns.names().of(fields),
+                values.stream().map(partition -> typed(fields, partition)).toList());
+    }
+
+    @Override
+    public Scope between(String field, @Nullable Point first, @Nullable Point last) {
+        return Scope.between(
+                columns.names().of(field), StoredState.valueOf(first), StoredState.valueOf(last));
+    }
+
+    @Override
+    public Scope withUndated(Scope range) {
+        return range.withNulls();
+    }
+
+    private List<Object> typed(List<String> fields, List<String> values) {
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> typed(fields.get(i), values.get(i)))
+                .toList();
+    }
+
+    private Object typed(String field, String value) {
         RowType type = columns.report().layout.type;
-        return type.getTypeAt(type.getFieldIndex(column)) instanceof DateType
+        return type.getTypeAt(type.getFieldIndex(field)) instanceof DateType
                 ? Point.parse(value, ZoneOffset.UTC).toDate(ZoneOffset.UTC)
                 : value;
     }

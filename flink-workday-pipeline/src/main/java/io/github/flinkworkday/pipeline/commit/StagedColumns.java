@@ -55,7 +55,7 @@ public record StagedColumns(
         if (!report.layout.key.isEmpty()) {
             metadata.add(Metadata.FETCHED_AT);
         }
-        boolean looksPastItsRange = plan.kind.findsDeletes() && report.rules.cursor != null;
+        boolean looksPastItsRange = plan.kind.findsDeletes() && report.shape.isIncremental();
         // The stored version of a bad row may not fit the new types of a refresh, so it goes then.
         boolean keepsBadRows =
                 table.options().mostBadRows() > 0

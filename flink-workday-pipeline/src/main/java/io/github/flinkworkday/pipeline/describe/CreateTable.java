@@ -30,7 +30,7 @@ public final class CreateTable {
                                         Escapes.identifier(field.getName())
                                                 + " "
                                                 + type(field.getType())));
-        Shape shape = report.shape();
+        Proposal shape = report.shape();
         Map<String, String> options = new LinkedHashMap<>();
         options.put("connector", "workday");
         options.put("url", report.url());
@@ -79,9 +79,9 @@ public final class CreateTable {
                                 .collect(joining(",\n  ")));
     }
 
-    private static Map<String, String> optionsOf(Shape shape) {
+    private static Map<String, String> optionsOf(Proposal shape) {
         Map<String, String> options = new LinkedHashMap<>();
-        Shape.Increments increments = shape.increments();
+        Proposal.Increments increments = shape.increments();
         if (increments != null) {
             if (increments.cursor() != null) {
                 options.put("cursor.column", increments.cursor());

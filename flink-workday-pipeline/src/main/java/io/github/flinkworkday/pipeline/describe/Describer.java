@@ -4,7 +4,6 @@ import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
 import io.github.flinkworkday.connector.row.decoder.ReportFormat;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.Window;
 import io.github.flinkworkday.connector.update.WindowRequest;
@@ -86,11 +85,10 @@ public final class Describer {
 
     public Description describe() {
         ReportTable bare = textTable(List.of("_"));
-        UpdatePlan plan = UpdatePlan.next(bare.rules, Progress.NONE, now, Range.ALL);
+        UpdatePlan plan = bare.shape.next(Progress.NONE, now);
         WindowRequest request =
-                plan.request(
-                        bare.rules,
-                        new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
+                bare.shape.request(
+                        plan, new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
         try (InterruptibleInspector inspector = new InterruptibleInspector(bare.endpoint)) {
             Optional<ReportSchema> schema = inspector.schema();
             RowType columns =
@@ -122,8 +120,8 @@ public final class Describer {
             pasted.keySet().removeAll(bare.endpoint.ownPrompts);
             Map<String, ReportSchema.PromptKind> declared =
                     declaredPrompts(inspector, bare, schema);
-            DatePrompts dates = new DatePrompts(pasted, declared, hints, bare.rules.zone);
-            LocalDate today = LocalDate.ofInstant(now, bare.rules.zone);
+            DatePrompts dates = new DatePrompts(pasted, declared, hints, bare.shape.zone);
+            LocalDate today = LocalDate.ofInstant(now, bare.shape.zone);
             Survey survey = Survey.of(trials, dates, today);
             if (survey.refusal() != null) {
                 notes.add("The report did not run. " + survey.refusal());
@@ -131,7 +129,7 @@ public final class Describer {
             if (cursor == null) {
                 requireUnique(key, survey.response());
             }
-            Shape shape =
+            Proposal shape =
                     new ShapeChoice(trials, dates, survey, today, notes)
                             .choose(cursor, periodsAmong(pasted, dates));
             if (key.isEmpty()) {
@@ -208,7 +206,7 @@ public final class Describer {
     }
 
     /** Without an XSD the cursor is text, like every column. */
-    private static RowType withCursorType(RowType columns, Shape shape, Response response) {
+    private static RowType withCursorType(RowType columns, Proposal shape, Response response) {
         String cursor = shape.increments() == null ? null : shape.increments().cursor();
         List<RowType.RowField> fields = new ArrayList<>(columns.getFields());
         int at = columns.getFieldNames().indexOf(cursor);

@@ -19,7 +19,7 @@ public record Description(
         String url,
         RowType columns,
         List<String> key,
-        Shape shape,
+        Proposal shape,
         Map<String, String> access,
         Map<String, String> options,
         List<String> notes) {}

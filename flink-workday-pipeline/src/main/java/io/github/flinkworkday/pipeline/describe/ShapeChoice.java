@@ -52,7 +52,7 @@ final class ShapeChoice {
      * @param cursor the column that the user named, if any
      * @param periods the prompts to which the URL gives a year, a period or the like
      */
-    Shape choose(@Nullable String cursor, List<String> periods) {
+    Proposal choose(@Nullable String cursor, List<String> periods) {
         List<Bounds> ranges = dates.ranges();
         List<String> others = new ArrayList<>(dates.pasted());
         others.removeIf(prompt -> isFar(prompt) || isAmong(ranges, prompt));
@@ -60,10 +60,10 @@ final class ShapeChoice {
                 ranges.size() == 1
                         && others.isEmpty()
                         && periods.isEmpty()
-                        && !trials.table().rules.isPartitioned();
-        Shape.Increments increments = oneRangeDecides ? increments(ranges.get(0), cursor) : null;
+                        && trials.table().shape.partitionColumns().isEmpty();
+        Proposal.Increments increments = oneRangeDecides ? increments(ranges.get(0), cursor) : null;
         if (increments != null) {
-            return new Shape(increments, null, prompts, options, List.of());
+            return new Proposal(increments, null, prompts, options, List.of());
         }
         ranges.stream().filter(Bounds::certain).forEach(this::readWhole);
         String partitionColumn = null;
@@ -81,11 +81,11 @@ final class ShapeChoice {
                 notes.add(prompt + " follows today, so the table holds no earlier day's rows.");
             }
         }
-        return new Shape(null, partitionColumn, prompts, options, undecided);
+        return new Proposal(null, partitionColumn, prompts, options, undecided);
     }
 
     @Nullable
-    private Shape.Increments increments(Bounds bounds, @Nullable String named) {
+    private Proposal.Increments increments(Bounds bounds, @Nullable String named) {
         boolean keyed = !trials.key().isEmpty();
         boolean ofChanges = OF_CHANGES.matcher(bounds.start()).matches();
         if (ofChanges && !keyed) {
@@ -115,7 +115,8 @@ final class ShapeChoice {
             options.put("cursor.prompt-type", takesTimes ? "date-time" : "date");
         }
         options.put("cursor.lookback", ofChanges ? "1 d" : "7 d");
-        return new Shape.Increments(column, bounds.start(), firstDay(bounds), endOfUpdates(bounds));
+        return new Proposal.Increments(
+                column, bounds.start(), firstDay(bounds), endOfUpdates(bounds));
     }
 
     /**
@@ -146,18 +147,18 @@ final class ShapeChoice {
      * can't be run at once needs it as a bound, to be read in windows.
      */
     @Nullable
-    private Shape.End endOfUpdates(Bounds bounds) {
+    private Proposal.End endOfUpdates(Bounds bounds) {
         String end = bounds.end();
         if (end == null) {
             return null;
         }
         if (dates.dayOf(end).isPresent() && !isFar(end)) {
-            return new Shape.End(end, movingEnd(end));
+            return new Proposal.End(end, movingEnd(end));
         }
         if (survey.isWhole()) {
             return null;
         }
-        return new Shape.End(
+        return new Proposal.End(
                 end,
                 OF_CHANGES.matcher(end).matches()
                         ? now(end)
@@ -191,7 +192,7 @@ final class ShapeChoice {
     /** A recent day that ends no month is just the day on which the URL was copied. */
     private boolean asksForHistory(String prompt) {
         LocalDate day = dates.dayOf(prompt).orElseThrow();
-        return trials.table().rules.axes.isEmpty()
+        return trials.table().shape.axes.isEmpty()
                 && !dates.takesTimes(prompt).orElse(false)
                 && (day.equals(monthEnd(day)) || day.isBefore(today.minusMonths(1)));
     }

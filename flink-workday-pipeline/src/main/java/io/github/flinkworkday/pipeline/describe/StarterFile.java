@@ -80,11 +80,11 @@ public final class StarterFile {
     }
 
     private static String settings(Description report) {
-        Shape shape = report.shape();
+        Proposal shape = report.shape();
         Map<String, String> prompts = new LinkedHashMap<>(shape.prompts());
         Map<String, String> options = new LinkedHashMap<>(shape.options());
         String table = list("primary_keys", report.key());
-        Shape.Increments increments = shape.increments();
+        Proposal.Increments increments = shape.increments();
         if (increments != null) {
             table += list("sequence_by", Stream.ofNullable(increments.cursor()).toList());
             prompts.put(increments.startPrompt(), "{ " + increments.start() + " }");

@@ -34,7 +34,7 @@ record Trials(
     }
 
     Response noRows() {
-        return new Response(table.layout.type.getFieldNames(), key, table.rules.zone);
+        return new Response(table.layout.type.getFieldNames(), key, table.shape.zone);
     }
 
     private Optional<Response> run(Map<String, String> prompts, IfTooLarge ifTooLarge) {

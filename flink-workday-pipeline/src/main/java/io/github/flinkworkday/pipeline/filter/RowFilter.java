@@ -102,7 +102,7 @@ public final class RowFilter {
                                 ConditionParser.toFlinkSql(
                                         condition.value(),
                                         type,
-                                        now.atZone(report.rules.zone),
+                                        now.atZone(report.shape.zone),
                                         sql -> known.computeIfAbsent(sql, typeOf)))
                         .isTrue();
         return exemptFlag == null ? matches : matches.or(Expressions.$(exemptFlag));
@@ -113,7 +113,7 @@ public final class RowFilter {
         StreamTableEnvironment tables =
                 StreamTableEnvironment.create(
                         rows.getExecutionEnvironment(), EnvironmentSettings.inBatchMode());
-        tables.getConfig().setLocalTimeZone(report.rules.zone);
+        tables.getConfig().setLocalTimeZone(report.shape.zone);
         try {
             return tables.toDataStream(
                     step.apply(tables.fromDataStream(rows)),

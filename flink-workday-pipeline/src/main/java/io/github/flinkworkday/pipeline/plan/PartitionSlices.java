@@ -37,7 +37,7 @@ public final class PartitionSlices implements Slices {
 
     @Override
     public boolean hasNext() {
-        return !whole.units.isEmpty() && end < whole.partitions.size();
+        return !whole.isEmpty() && end < whole.partitions.size();
     }
 
     @Override

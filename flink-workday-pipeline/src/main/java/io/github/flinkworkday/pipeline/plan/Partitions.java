@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.connector.update.Axis;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
@@ -13,17 +13,19 @@ import org.apache.flink.annotation.Internal;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * The combinations of values that a report's prompts take today. A report without axes has one,
@@ -52,13 +54,13 @@ public record Partitions(List<Axis> axes, List<Dimension> dimensions, List<List<
      */
     public static Optional<Partitions> of(
             PipelineTable table,
-            ReadRules rules,
+            Shape shape,
             Instant now,
             boolean listsMayWait,
             Consumer<String> warnings) {
         List<Dimension> dimensions = new ArrayList<>();
         Map<TableName, List<Axis>> bySource = new LinkedHashMap<>();
-        for (Axis axis : rules.axes) {
+        for (Axis axis : shape.axes) {
             if (axis.valuesFrom == null) {
                 dimensions.add(
                         new Dimension(
@@ -92,7 +94,7 @@ public record Partitions(List<Axis> axes, List<Dimension> dimensions, List<List<
                                             ? "Load that one first."
                                             : "Correct the name, or add the report that fills it to the file."));
         }
-        return Optional.of(crossed(rules.axes, dimensions));
+        return Optional.of(crossed(shape.axes, dimensions));
     }
 
     private static Partitions crossed(List<Axis> axes, List<Dimension> dimensions) {
@@ -100,41 +102,31 @@ public record Partitions(List<Axis> axes, List<Dimension> dimensions, List<List<
                 dimensions.stream()
                         .mapToDouble(dimension -> dimension.rows.size())
                         .reduce(1, (product, size) -> product * size);
-        if (count > ReadRules.MOST_PARTITIONS) {
+        if (count > Shape.MOST_PARTITIONS) {
             throw ExplainedException.needsAPerson(
                     "The prompts' values make %s, and a report may have %s. Shorten a list, or take values that go together from one table."
                             .formatted(
                                     Wording.count((long) count, "partition"),
-                                    Wording.count(ReadRules.MOST_PARTITIONS, "partition")));
+                                    Wording.count(Shape.MOST_PARTITIONS, "partition")));
         }
-        List<List<String>> all = new ArrayList<>();
-        for (int number = 0; number < count; number++) {
-            String[] values = new String[axes.size()];
-            int[] rows = rowsOf(number, dimensions);
-            for (int d = 0; d < rows.length; d++) {
-                Dimension dimension = dimensions.get(d);
-                for (int i = 0; i < dimension.axes.size(); i++) {
-                    values[axes.indexOf(dimension.axes.get(i))] =
-                            dimension.rows.get(rows[d]).get(i);
-                }
-            }
-            all.add(List.of(values));
-        }
+        List<List<String>> all =
+                Axis.cross(dimensions.stream().map(Dimension::rows).toList()).stream()
+                        .map(rows -> inOrderOf(axes, dimensions, rows))
+                        .toList();
         return new Partitions(axes, dimensions, all);
     }
 
-    /**
-     * The row of each dimension that makes up the partition of this number. The last dimension
-     * varies fastest.
-     */
-    private static int[] rowsOf(int number, List<Dimension> dimensions) {
-        int[] rows = new int[dimensions.size()];
-        int rest = number;
-        for (int d = rows.length - 1; d >= 0; d--) {
-            rows[d] = rest % dimensions.get(d).rows.size();
-            rest /= dimensions.get(d).rows.size();
+    /** The partition that has one row of each dimension. */
+    private static List<String> inOrderOf(
+            List<Axis> axes, List<Dimension> dimensions, List<List<String>> rows) {
+        Map<Axis, String> values = new HashMap<>();
+        for (int d = 0; d < dimensions.size(); d++) {
+            List<Axis> own = dimensions.get(d).axes;
+            for (int i = 0; i < own.size(); i++) {
+                values.put(own.get(i), rows.get(d).get(i));
+            }
         }
-        return rows;
+        return axes.stream().map(values::get).toList();
     }
 
     /**
@@ -144,75 +136,57 @@ public record Partitions(List<Axis> axes, List<Dimension> dimensions, List<List<
     List<List<String>> due(Coverage coverage) {
         Set<List<String>> unmended =
                 coverage.rejects().stream().map(Reject::partition).collect(Collectors.toSet());
-        BitSet loaded = new BitSet();
-        IntStream.range(0, all.size())
-                .filter(number -> coverage.has(all.get(number)))
-                .forEach(loaded::set);
-        int[] firstToReread =
-                IntStream.range(0, dimensions.size())
-                        .map(
-                                d ->
-                                        dimensions
-                                                .get(d)
-                                                .firstToReread(
-                                                        loaded.stream()
-                                                                .map(
-                                                                        number ->
-                                                                                rowsOf(
-                                                                                        number,
-                                                                                        dimensions)[
-                                                                                        d])
-                                                                .max()
-                                                                .orElse(-1)))
-                        .toArray();
-        IntPredicate isReread =
-                number -> {
-                    int[] rows = rowsOf(number, dimensions);
-                    return IntStream.range(0, rows.length)
-                            .allMatch(d -> rows[d] >= firstToReread[d]);
-                };
-        return IntStream.range(0, all.size())
-                .filter(
-                        number ->
-                                !loaded.get(number)
-                                        || isReread.test(number)
-                                        || unmended.contains(all.get(number)))
-                .mapToObj(all::get)
+        Predicate<List<String>> isReread =
+                dimensions.stream()
+                        .map(dimension -> rereadIn(dimension, coverage))
+                        .reduce(partition -> true, Predicate::and);
+        return all.stream()
+                .filter(isReread.or(unmended::contains).or(partition -> !coverage.has(partition)))
                 .toList();
+    }
+
+    /** Whether a partition has one of those rows of a dimension that are read again. */
+    private Predicate<List<String>> rereadIn(Dimension dimension, Coverage coverage) {
+        Map<List<String>, Integer> positions = new HashMap<>();
+        dimension.rows.forEach(row -> positions.put(row, positions.size()));
+        ToIntFunction<List<String>> position =
+                partition -> requireNonNull(positions.get(rowOf(partition, dimension)));
+        int first =
+                dimension.firstToReread(
+                        all.stream().filter(coverage::has).mapToInt(position).max().orElse(-1));
+        return partition -> position.applyAsInt(partition) >= first;
+    }
+
+    private List<String> rowOf(List<String> partition, Dimension dimension) {
+        return dimension.axes.stream().map(axes::indexOf).map(partition::get).toList();
     }
 
     /** Those that have, in each column that {@code --partition} names, one of its values. */
     public List<List<String>> chosen(Map<String, List<String>> choices) {
         List<List<String>> chosen = new ArrayList<>(all);
-        choices.forEach(
-                (column, values) -> {
-                    int axis =
-                            IntStream.range(0, axes.size())
-                                    .filter(i -> column.equalsIgnoreCase(axes.get(i).column))
-                                    .findFirst()
-                                    .orElseThrow();
-                    Set<String> listed =
-                            all.stream()
-                                    .map(partition -> partition.get(axis))
-                                    .collect(Collectors.toCollection(LinkedHashSet::new));
-                    values.stream()
-                            .filter(value -> !listed.contains(value))
-                            .findFirst()
-                            .ifPresent(
-                                    value -> {
-                                        throw ExplainedException.wrongInput(
-                                                "--partition names %s, which is no value of %s.%s"
-                                                        .formatted(
-                                                                value,
-                                                                column,
-                                                                Wording.hint(value, listed)));
-                                    });
-                    chosen.removeIf(partition -> !values.contains(partition.get(axis)));
-                });
+        choices.forEach((column, values) -> chosen.removeIf(having(column, values).negate()));
         if (chosen.isEmpty()) {
             throw ExplainedException.wrongInput(
                     "No partition has the values of --partition together.");
         }
         return chosen;
+    }
+
+    private Predicate<List<String>> having(String column, List<String> values) {
+        int axis =
+                IntStream.range(0, axes.size())
+                        .filter(i -> column.equalsIgnoreCase(axes.get(i).column))
+                        .findFirst()
+                        .orElseThrow();
+        List<String> listed =
+                all.stream().map(partition -> partition.get(axis)).distinct().toList();
+        for (String value : values) {
+            if (!listed.contains(value)) {
+                throw ExplainedException.wrongInput(
+                        "--partition names %s, which is no value of %s.%s"
+                                .formatted(value, column, Wording.hint(value, listed)));
+            }
+        }
+        return partition -> values.contains(partition.get(axis));
     }
 }

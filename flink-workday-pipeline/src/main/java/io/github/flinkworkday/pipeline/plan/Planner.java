@@ -1,9 +1,8 @@
 package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.TableState;
@@ -21,7 +20,6 @@ import io.github.flinkworkday.pipeline.state.StoredState;
 import org.apache.flink.annotation.Internal;
 
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -37,8 +35,6 @@ import static java.util.Objects.requireNonNullElse;
  */
 @Internal
 public final class Planner {
-    /** A start that is the same this much later does not depend on today's date. */
-    private static final Duration OVER_A_YEAR = Duration.ofDays(400);
 
     private final PipelineTable table;
     private final RunSettings settings;
@@ -85,22 +81,21 @@ public final class Planner {
                 settings.fullRefresh() ? startOfRefresh(report, stored) : stored.progress(report);
         UpdatePlan whole = plan(report, progress, sweep);
         if (whole.kind == UpdatePlan.Kind.INCREMENT) {
-            refuseFutureMark(kept, whole, report.rules.zone);
+            refuseFutureMark(kept, whole, report.shape.zone);
         }
         Optional<Partitions> partitions =
-                Partitions.of(table, report.rules, whole.began, settings.dryRun(), warnings);
+                Partitions.of(table, report.shape, whole.began, settings.dryRun(), warnings);
         List<List<String>> chosen =
                 partitions
                         .map(listed -> choose(report, listed, kept.coverage(), sweep))
                         .orElse(List.of());
         UpdatePlan plan =
-                chosen.isEmpty()
-                        ? whole.withUnits(new Range(1, 0), whole.before)
-                        : whole.withPartitions(chosen);
+                chosen.isEmpty() ? whole.part(0, 0, whole.before) : whole.withPartitions(chosen);
 
         safeguards.otherReport().ifPresent(warnings);
-        if ((plan.kind == UpdatePlan.Kind.INCREMENT || report.rules.isPartitioned())
-                && kept.startsOver()) {
+        boolean buildsOnStored =
+                plan.kind == UpdatePlan.Kind.INCREMENT || table.shape() == Shape.Kind.PARTITIONED;
+        if (buildsOnStored && kept.startsOver()) {
             warnings.accept(
                     kept.table().is(Trait.WAS_EMPTIED)
                             ? "The table was emptied since its last load, so it is loaded from the start."
@@ -140,12 +135,12 @@ public final class Planner {
 
     private List<List<String>> choose(
             ReportTable report, Partitions listed, Coverage coverage, boolean sweep) {
-        if (!table.options().isPartitioned()) {
+        if (table.shape() != Shape.Kind.PARTITIONED) {
             return listed.all();
         } else if (!settings.period().partitions().isEmpty()) {
             return listed.chosen(settings.period().partitions());
         }
-        return new PromptWitnesses(report.rules, listed.all(), coverage)
+        return new PromptWitnesses(report.shape, listed.all(), coverage)
                 .addTo(sweep ? listed.all() : listed.due(coverage));
     }
 
@@ -171,36 +166,35 @@ public final class Planner {
      */
     private Progress startOfRefresh(ReportTable report, StoredState stored) {
         Progress fresh = StoredState.NONE.progress(report);
-        Cursor cursor = report.rules.cursor;
-        Instant now = settings.period().now(clock, report.rules.zone);
-        boolean rolls =
-                cursor != null
-                        && cursor.nextRange(fresh, now).first
-                                != cursor.nextRange(fresh, now.plus(OVER_A_YEAR)).first;
-        return rolls ? new Progress(fresh.mark, stored.remembered().firstStart(), false) : fresh;
+
+        Instant now = settings.period().now(clock, report.shape.zone);
+        return report.hasRollingStart(now)
+                ? new Progress(
+                        fresh.mark, stored.remembered().firstStart(), /* promptsProved= */ false)
+                : fresh;
     }
 
     private UpdatePlan plan(ReportTable report, Progress progress, boolean sweep) {
         Period period = settings.period();
-        Instant now = period.now(clock, report.rules.zone);
-        if (sweep && report.rules.cursor != null && !report.rules.cursor.hasColumn()) {
-            requireSweepOfAll(progress, now, report.rules.zone);
+        Instant now = period.now(clock, report.shape.zone);
+        if (sweep && table.shape() == Shape.Kind.BY_HIDDEN_CURSOR) {
+            requireSweepOfAll(progress, now, report.shape.zone);
         }
-        if (report.rules.cursor != null && period.isBounded()) {
+        if (period.isBounded()) {
             return period.plan(
                     sweep ? UpdatePlan.Kind.SWEEP : UpdatePlan.Kind.BACKFILL,
                     report,
                     progress,
                     now);
-        } else if (report.rules.cursor == null || !sweep) {
-            return UpdatePlan.next(report.rules, progress, now, Range.ALL);
-        } else if (table.options().get("deletes.sweep-range").isEmpty()) {
+        } else if (!sweep) {
+            return report.shape.next(progress, now);
+        } else if (table.isIncremental() && table.options().get("deletes.sweep-range").isEmpty()) {
             throw table.report()
                     .place()
                     .error(
                             "--sweep needs a range: pass --from, or set deletes.sweep-range under options to a duration or to all. There is no default, since Workday may have purged rows that you want to keep.");
         }
-        return UpdatePlan.sweep(report.rules, progress, now, report.schedule.sweepRange);
+        return report.sweep(progress, now);
     }
 
     /** With a cursor that is no column, a sweep deletes every row that it does not see. */

@@ -1,8 +1,6 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.update.Cursor;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -43,32 +41,29 @@ public record Prepared(
         return table.isIncremental() && table.options().get("split.values-from").isPresent();
     }
 
-    /** The cursor values from the first load's start to the end of a regular update. */
-    public Range wholeRange() {
-        Cursor cursor = columns.table().rules.cursor;
-        return cursor == null ? Range.ALL : cursor.sweepRange(plan.before, plan.began, null);
+    public Shape shape() {
+        return columns.table().shape;
     }
 
     /** Whether a read by that plan shows every row that belongs in the table. */
     public boolean readsAll(UpdatePlan read) {
-        Range whole = wholeRange();
         return read.partitions.size() == listed.size()
-                && read.covered(columns.table().rules).intersect(whole).equals(whole);
+                && shape().coversHistory(read, plan.before, plan.began);
     }
 
     /** What it reads, as a cell of the closing table. */
     public String range() {
-        ReadRules rules = columns.table().rules;
-        return plan.units.isEmpty()
-                ? "none"
-                : rules.cursor == null && !rules.isPartitioned() ? "all" : plan.describe(rules);
+        if (plan.isEmpty()) {
+            return "none";
+        }
+        return table.shape() == Shape.Kind.SNAPSHOT ? "all" : shape().describe(plan);
     }
 
     /** What it reads, as words that follow "Reading". */
     public String describe() {
-        return plan.units.isEmpty() && !table.isIncremental()
+        return plan.isEmpty() && !table.isIncremental()
                 ? "nothing, since all partitions are loaded"
-                : plan.describe(columns.table().rules);
+                : shape().describe(plan);
     }
 
     /** The plan with one partition standing for all, which is enough for a rehearsal. */

@@ -3,7 +3,7 @@ package io.github.flinkworkday.pipeline.plan;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.IgnoredPrompts;
 import io.github.flinkworkday.connector.update.PartitionResult;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.pipeline.state.Coverage;
 
 import org.apache.flink.annotation.Internal;
@@ -26,13 +26,13 @@ public final class PromptWitnesses {
     /** With its position among the values of a partition. */
     private final Map<Axis, Integer> unproved = new LinkedHashMap<>();
 
-    public PromptWitnesses(ReadRules rules, List<List<String>> listed, Coverage coverage) {
+    public PromptWitnesses(Shape shape, List<List<String>> listed, Coverage coverage) {
         this.listed = listed;
-        this.evidence = new IgnoredPrompts(rules);
+        this.evidence = new IgnoredPrompts(shape);
         List<List<String>> loaded = listed.stream().filter(coverage::has).toList();
-        for (int position = 0; rules.isPartitioned() && position < rules.axes.size(); position++) {
-            if (!rules.axes.get(position).mayRepeat && distinctValues(loaded, position) < 2) {
-                unproved.put(rules.axes.get(position), position);
+        for (int position = 0; position < shape.partitionColumns().size(); position++) {
+            if (!shape.axes.get(position).mayRepeat && distinctValues(loaded, position) < 2) {
+                unproved.put(shape.axes.get(position), position);
             }
         }
     }

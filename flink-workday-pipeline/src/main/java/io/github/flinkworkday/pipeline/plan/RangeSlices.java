@@ -1,10 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.Timeline;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.OpenTable;
@@ -12,120 +9,99 @@ import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import java.time.Duration;
-import java.util.Optional;
-import java.util.function.LongSupplier;
 
-/** Cuts a long update into slices of about a year, oldest first, that are committed one by one. */
+/**
+ * Cuts a long update into slices of about a year, oldest first, that are committed one by one. All
+ * lengths are in units.
+ */
 final class RangeSlices implements Slices {
-    private static final int DAYS = 366;
+    private static final Duration YEAR = Duration.ofDays(366);
 
     private final UpdatePlan whole;
-    private final long unitsPerSlice;
+    private final long usualLength;
 
     /** Few rows are dated after today, so the slice that reaches it takes all the rest. */
-    private final long lastPastUnit;
+    private final long untilToday;
 
-    private long next;
+    private long taken;
     private long length;
     private long lastLength;
 
-    private RangeSlices(UpdatePlan whole, long unitsPerSlice, long firstLength, long lastPastUnit) {
+    private RangeSlices(UpdatePlan whole, long usualLength, long firstLength, long untilToday) {
         this.whole = whole;
-        this.unitsPerSlice = unitsPerSlice;
-        this.lastPastUnit = lastPastUnit;
-        this.next = whole.units.first;
+        this.usualLength = usualLength;
+        this.untilToday = untilToday;
         this.length = firstLength;
     }
 
-    /** An update is cut only where several commits leave the same table as one would. */
     static Slices of(Prepared update, OpenTable open) {
         UpdatePlan whole = update.plan();
+        Shape shape = update.shape();
+        Slices uncut = new RangeSlices(whole, whole.length(), whole.length(), whole.length());
+        if (!mayBeCut(update)) {
+            return uncut;
+        }
+        long year = shape.cursor().unitsIn(YEAR);
+        long untilToday =
+                Math.min(shape.cursor().unitsUpTo(Point.of(whole.began), whole), whole.length());
+        if (untilToday <= year) {
+            return uncut;
+        }
+        // Only a commit that covers a stored row's date can see that it was corrected, so the first
+        // slice reaches the latest of them.
+        long untilLatestStored =
+                shape.cursorColumn()
+                        .map(update.columns().names()::storedNameOf)
+                        .flatMap(open::greatest)
+                        .map(
+                                latest ->
+                                        shape.cursor()
+                                                .unitsUpTo(
+                                                        StoredState.pointOf(latest, shape.zone),
+                                                        whole))
+                        .orElse(0L);
+        return new RangeSlices(whole, year, Math.max(year, untilLatestStored), untilToday);
+    }
+
+    /** An update is cut only where several commits leave the same table as one would. */
+    private static boolean mayBeCut(Prepared update) {
         PipelineTable table = update.table();
-        ReportTable report = update.columns().table();
-        Cursor cursor = report.rules.cursor;
         // If row_filter rejects a key's version in a later slice, the version from an earlier slice
         // would stay in a history or as a soft-deleted row, or could win wrongly.
         boolean rejectionsShow =
                 table.report().table().rowFilter() != null
                         && (table.report().table().history()
                                 || table.options().softDeletes()
-                                || !report.layout.isOrderedByCursor());
-        if (whole.kind != UpdatePlan.Kind.INCREMENT
-                || update.settings().fullRefresh()
-                || cursor == null
-                || cursor.endPrompt == null
-                || rejectionsShow) {
-            return uncut(whole);
-        }
-        return yearly(
-                whole,
-                cursor.timeline,
-                unitOf(cursor.timeline.earliest(Point.of(whole.began)), report, whole),
-                () ->
-                        Optional.ofNullable(report.layout.cursor)
-                                .map(update.columns().names()::storedNameOf)
-                                .flatMap(open::greatest)
-                                .map(
-                                        greatest ->
-                                                cursor.timeline.earliest(
-                                                        StoredState.pointOf(
-                                                                greatest, cursor.timeline.zone)))
-                                .map(value -> unitOf(value, report, whole))
-                                .orElse(whole.units.first));
-    }
-
-    private static long unitOf(long value, ReportTable report, UpdatePlan whole) {
-        Range values = new Range(value, value);
-        return UpdatePlan.over(report.rules, whole.kind, whole.before, whole.began, values)
-                .units
-                .last;
-    }
-
-    private static RangeSlices uncut(UpdatePlan whole) {
-        return new RangeSlices(whole, whole.units.length(), whole.units.length(), whole.units.last);
-    }
-
-    /**
-     * @param lastStoredUnit that of the table's greatest cursor value. The first slice reaches that
-     *     far, since only a commit that covers a stored row's date can see that it was corrected.
-     */
-    private static RangeSlices yearly(
-            UpdatePlan whole, Timeline timeline, long today, LongSupplier lastStoredUnit) {
-        long year = DAYS * (timeline.momentPrompts ? Duration.ofDays(1).toSeconds() : 1);
-        long lastPast = Math.min(today, whole.units.last);
-        return lastPast - whole.units.first < year
-                ? uncut(whole)
-                : new RangeSlices(
-                        whole,
-                        year,
-                        Math.max(year, lastStoredUnit.getAsLong() - whole.units.first + 1),
-                        lastPast);
+                                || update.shape().winner() != Shape.Winner.LATEST_BY_CURSOR);
+        return update.plan().kind == UpdatePlan.Kind.INCREMENT
+                && !update.settings().fullRefresh()
+                && update.shape().takesWindows()
+                && !rejectionsShow;
     }
 
     @Override
     public boolean hasNext() {
-        return next <= whole.units.last;
+        return taken < whole.length();
     }
 
     @Override
     public UpdatePlan next(Progress progress) {
-        long left = whole.units.last - next + 1;
         // A short rest is not worth a job of its own.
-        lastLength = lastPastUnit - next + 1 - length < unitsPerSlice / 4 ? left : length;
-        Range units = new Range(next, next + lastLength - 1);
-        next += lastLength;
-        return whole.withUnits(units, progress);
+        boolean restIsShort = untilToday - taken - length < usualLength / 4;
+        lastLength = restIsShort ? whole.length() - taken : length;
+        UpdatePlan slice = whole.part(taken, lastLength, progress);
+        taken += lastLength;
+        return slice;
     }
 
     /** Slices grow over empty years, where there is nothing to lose and each costs requests. */
     @Override
     public void read(long rows) {
-        length = rows == 0 ? 2 * lastLength : unitsPerSlice;
+        length = rows == 0 ? 2 * lastLength : usualLength;
     }
 
     @Override
     public double share(double ofSlice) {
-        return (next - whole.units.first - lastLength * (1 - Math.min(1, ofSlice)))
-                / whole.units.length();
+        return (taken - lastLength * (1 - Math.min(1, ofSlice))) / whole.length();
     }
 }

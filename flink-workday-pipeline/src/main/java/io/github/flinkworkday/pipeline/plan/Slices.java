@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 
@@ -14,7 +15,7 @@ import java.time.Clock;
 @Internal
 public interface Slices {
     static Slices of(Prepared update, OpenTable open, Clock clock) {
-        return update.table().options().isPartitioned() && !update.settings().fullRefresh()
+        return update.table().shape() == Shape.Kind.PARTITIONED && !update.settings().fullRefresh()
                 ? new PartitionSlices(update.plan(), clock)
                 : RangeSlices.of(update, open);
     }

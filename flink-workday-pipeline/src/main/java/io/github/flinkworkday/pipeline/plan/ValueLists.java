@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.connector.update.Axis;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -48,12 +48,12 @@ record ValueLists(PipelineTable table) {
                         .toList();
         List<List<Object>> rows;
         try (OpenTable open = table.destination().read(name)) {
-            rows = open.distinct(asked, ReadRules.MOST_PARTITIONS + 1);
+            rows = open.distinct(asked, Shape.MOST_PARTITIONS + 1);
         }
-        if (rows.size() > ReadRules.MOST_PARTITIONS) {
+        if (rows.size() > Shape.MOST_PARTITIONS) {
             throw ExplainedException.needsAPerson(
                     "%s lists more than %s for values-from. Narrow it, as with a row_filter."
-                            .formatted(name, Wording.count(ReadRules.MOST_PARTITIONS, "value")));
+                            .formatted(name, Wording.count(Shape.MOST_PARTITIONS, "value")));
         }
         List<Integer> positions = values.stream().map(asked::indexOf).toList();
         List<List<String>> all =

@@ -44,14 +44,18 @@ final class AmbiguousKeys {
     private static boolean canOccur(ReportTable table) {
         return !table.layout.key.isEmpty()
                 && !table.lastDuplicateWins
-                && (table.rules.splitPrompt() != null
-                        || (table.layout.cursor != null
-                                && !table.layout.sequence.contains(table.layout.cursor)));
+                && (table.shape.splitPrompt().isPresent()
+                        || !table.shape.cursorColumn().stream()
+                                .allMatch(table.layout.sequence::contains));
     }
 
     private static ExplainedException wrongKey(ReportTable table, String key) {
         List<String> sequence = table.layout.sequence;
-        String split = table.rules.splitPrompt();
+        String missing =
+                table.shape
+                        .splitPrompt()
+                        .map("the column that %s filters"::formatted)
+                        .orElse("a column that tells them apart");
         return ExplainedException.needsAPerson(
                 "The report has different rows with the key (%s) = (%s)%s, so that key does not identify a row. Add to primary_keys %s, and run with --full-refresh, which deletes what the report no longer has. Or set on-duplicate-key: last under options, which drops all but one of those rows."
                         .formatted(
@@ -60,8 +64,6 @@ final class AmbiguousKeys {
                                 sequence.isEmpty()
                                         ? ""
                                         : " and the same " + String.join(", ", sequence),
-                                split == null
-                                        ? "a column that tells them apart"
-                                        : "the column that %s filters".formatted(split)));
+                                missing));
     }
 }

@@ -5,7 +5,7 @@ import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.source.event.UpdateStatus;
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Staged;
@@ -78,10 +78,10 @@ public final class ReportReader {
     public void survey(UpdatePlan plan) {
         notice(
                 "The report has no XSD, so its columns come from its rows, as text"
-                        + (columns.table().layout.cursor != null
+                        + (table.shape() == Shape.Kind.BY_COLUMN
                                 ? " except for the cursor."
                                 : "."));
-        if (!table.options().isPartitioned()) {
+        if (table.shape() != Shape.Kind.PARTITIONED) {
             surveyAll(plan);
             return;
         }
@@ -249,8 +249,7 @@ public final class ReportReader {
     }
 
     private boolean hasDateCursor() {
-        Cursor cursor = columns.table().rules.cursor;
-        return cursor != null && cursor.hasColumn() && !cursor.timeline.timestampCursor;
+        return table.shape() == Shape.Kind.BY_COLUMN && !columns.table().shape.hasTimestampCursor();
     }
 
     private void showProgress(UpdateStatus status) {

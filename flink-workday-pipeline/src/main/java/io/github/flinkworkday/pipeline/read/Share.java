@@ -51,15 +51,9 @@ public final class Share {
      * meanwhile.
      */
     public <T> T leasing(ReportTable report, BiFunction<ReportTable, Runnable, T> job) {
-        boolean single =
-                (report.rules.cursor == null || report.rules.cursor.endPrompt == null)
-                        && report.rules.axes.isEmpty();
+        boolean single = !report.shape.takesWindows() && report.shape.axes.isEmpty();
         Turn turn =
-                new Turn(
-                        member,
-                        true,
-                        single ? 1 : report.rules.concurrency,
-                        SILENCE_OF_A_JOB_MILLIS);
+                new Turn(member, true, single ? 1 : report.concurrency, SILENCE_OF_A_JOB_MILLIS);
         try {
             begin(turn);
         } catch (InterruptedException e) {

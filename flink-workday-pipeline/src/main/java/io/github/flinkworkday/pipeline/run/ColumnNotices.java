@@ -1,5 +1,6 @@
 package io.github.flinkworkday.pipeline.run;
 
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.pipeline.Listener;
 import io.github.flinkworkday.pipeline.columns.ColumnNames;
@@ -35,7 +36,7 @@ final class ColumnNotices {
                     "New in the table: %s.%s"
                             .formatted(
                                     String.join(", ", result.addedColumns()),
-                                    table.isIncremental() || table.options().isPartitioned()
+                                    table.shape() != Shape.Kind.SNAPSHOT
                                             ? " Rows loaded earlier have NULL there until a sweep or a backfill reads them again."
                                             : ""));
         }

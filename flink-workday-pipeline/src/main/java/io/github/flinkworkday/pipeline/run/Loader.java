@@ -67,9 +67,7 @@ final class Loader {
         this.reader = new ReportReader(update.table(), update.columns(), host, share);
         this.commits = new Commits(update);
         this.rejects = new RejectTracker(update);
-        this.witnesses =
-                new PromptWitnesses(
-                        update.columns().table().rules, update.listed(), update.coverage());
+        this.witnesses = new PromptWitnesses(update.shape(), update.listed(), update.coverage());
         this.name = update.table().name();
         this.reached = update.plan().before;
         this.coverage = update.coverage();
@@ -84,7 +82,7 @@ final class Loader {
         UpdatePlan whole = update.plan();
         tally.readsWith(reader);
         host.listener().notice(name, "Reading " + update.describe() + ".");
-        if (columns.areUnknown() && !whole.units.isEmpty()) {
+        if (columns.areUnknown() && !whole.isEmpty()) {
             reader.survey(whole);
         }
         if (columns.isEmpty() && update.stored().exists()) {
@@ -147,12 +145,7 @@ final class Loader {
             UpdatePlan slice = slices.next(reached);
             slices.read(loadSlice(slice, slices.hasNext() ? null : update.plan(), slices::share));
             if (slices.hasNext()) {
-                host.listener()
-                        .notice(
-                                name,
-                                "Committed "
-                                        + slice.describe(update.columns().table().rules)
-                                        + ".");
+                host.listener().notice(name, "Committed " + update.shape().describe(slice) + ".");
             }
         }
         catchUp.ofRejects(coverage, reached)
@@ -165,8 +158,7 @@ final class Loader {
         host.listener()
                 .notice(
                         name,
-                        "%s, so %s is read too."
-                                .formatted(reason, plan.describe(update.columns().table().rules)));
+                        "%s, so %s is read too.".formatted(reason, update.shape().describe(plan)));
         loadSlice(plan, plan, share -> share);
     }
 

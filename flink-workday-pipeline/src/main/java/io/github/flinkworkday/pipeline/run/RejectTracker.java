@@ -1,8 +1,7 @@
 package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.connector.protocol.BadRow;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -18,7 +17,6 @@ import javax.annotation.Nullable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -53,11 +51,11 @@ final class RejectTracker {
             ReportReader.Batch batch,
             UpdatePlan slice,
             @Nullable UpdatePlan completed) {
-        ReadRules rules = batch.columns().report().rules;
+        Shape shape = batch.columns().report().shape;
         List<BadRow> badRows = batch.status().badRows;
-        List<Reject> found = badRows.stream().map(row -> Reject.of(row, slice, rules)).toList();
+        List<Reject> found = badRows.stream().map(row -> Reject.of(row, slice, shape)).toList();
         found.stream().map(Reject::key).filter(key -> !key.isEmpty()).forEach(keysSeen::add);
-        missing.addAll(lookedFor(before.rejects(), slice, rules));
+        missing.addAll(lookedFor(before.rejects(), slice, shape));
 
         boolean sawAll = !missing.isEmpty() && completed != null && update.readsAll(completed);
         if (!sawAll) {
@@ -88,14 +86,13 @@ final class RejectTracker {
     }
 
     /** The rows that this slice would show if they were as they had been. */
-    private List<Reject> lookedFor(List<Reject> rejects, UpdatePlan slice, ReadRules rules) {
+    private List<Reject> lookedFor(List<Reject> rejects, UpdatePlan slice, Shape shape) {
         Set<List<String>> unread = new HashSet<>(rejects.isEmpty() ? List.of() : update.listed());
         slice.partitions.forEach(unread::remove);
-        Range read = slice.covered(rules);
-        Predicate<Range> wasRead = range -> read.intersect(range).equals(range);
+
         return rejects.stream()
                 .filter(row -> !unread.contains(row.partition()))
-                .filter(row -> row.range(rules.cursor).stream().allMatch(wasRead))
+                .filter(row -> shape.covers(slice, row))
                 .toList();
     }
 

@@ -1,10 +1,7 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.Timeline;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -74,15 +71,10 @@ public record Period(
      */
     public UpdatePlan plan(
             UpdatePlan.Kind kind, ReportTable table, Progress progress, Instant now) {
-        Cursor cursor = requireNonNull(table.rules.cursor);
-        Timeline timeline = cursor.timeline;
-        Range values =
-                new Range(
-                        timeline.earliest(parse("--from", requireNonNull(from), timeline.zone)),
-                        to == null
-                                ? cursor.nextRange(progress, now).last
-                                : timeline.latest(parse("--to", to, timeline.zone)));
-        return UpdatePlan.over(table.rules, kind, progress, now, values);
+        ZoneId zone = table.shape.zone;
+        Point first = parse("--from", requireNonNull(from), zone);
+        return table.shape.between(
+                kind, progress, now, first, to == null ? null : parse("--to", to, zone));
     }
 
     private static Point parse(String option, String text, ZoneId zone) {

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.Remedies;
@@ -57,8 +58,12 @@ public final class PipelineTable {
                 || typed.equalsIgnoreCase(report.destination().table());
     }
 
+    public Shape.Kind shape() {
+        return options.shape();
+    }
+
     public boolean isIncremental() {
-        return options.isIncremental();
+        return shape().isIncremental();
     }
 
     /** The file's tables that list values for this one's prompts. */

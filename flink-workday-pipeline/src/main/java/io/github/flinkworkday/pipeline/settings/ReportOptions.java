@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.row.decoder.ReportFormat;
 import io.github.flinkworkday.connector.spec.AxisOptions;
 import io.github.flinkworkday.connector.spec.EndpointOptions;
 import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.Surroundings;
@@ -55,6 +56,7 @@ public final class ReportOptions {
     @Nullable private final Duration changesRetention;
     private final ColumnSettings columns;
     private final List<Axis> axes;
+    private final Shape.Kind shape;
     private final int mostBadRows;
     private final boolean skipsBlankValues;
     @Nullable private final String question;
@@ -98,12 +100,17 @@ public final class ReportOptions {
                         ? Optional.of(
                                 new CursorPrompts(values.get(START_PROMPT), values.get(END_PROMPT)))
                         : CursorPrompts.among(
-                                prompts, report, hasCursorColumn && !isPartitioned(), now);
+                                prompts,
+                                report,
+                                hasCursorColumn && partitionColumns().isEmpty(),
+                                now);
         if (bounds.isPresent()) {
-            requireKeyOrCursorColumn(report, hasCursorColumn);
+            shape = hasCursorColumn ? Shape.Kind.BY_COLUMN : Shape.Kind.BY_HIDDEN_CURSOR;
+            requireKeyOrCursorColumn(report);
             bind("start", bounds.get().start(), prompts);
             bind("end", bounds.get().end(), prompts);
         } else {
+            shape = partitionColumns().isEmpty() ? Shape.Kind.SNAPSHOT : Shape.Kind.PARTITIONED;
             dropCursorOptions(own);
         }
         Optional<String> rollingStart =
@@ -168,8 +175,8 @@ public final class ReportOptions {
         return Optional.ofNullable(values.get(key));
     }
 
-    public boolean isIncremental() {
-        return values.containsKey(START_PROMPT);
+    Shape.Kind shape() {
+        return shape;
     }
 
     public boolean softDeletes() {
@@ -188,10 +195,6 @@ public final class ReportOptions {
     /** The prompts that are asked one value at a time. */
     public List<Axis> axes() {
         return axes;
-    }
-
-    public boolean isPartitioned() {
-        return !partitionColumns().isEmpty();
     }
 
     public List<String> partitionColumns() {
@@ -279,8 +282,8 @@ public final class ReportOptions {
                 : new PastedValues(pasted, others, now).question();
     }
 
-    private static void requireKeyOrCursorColumn(Report report, boolean hasCursorColumn) {
-        if (!hasCursorColumn && report.table().primaryKeys().isEmpty()) {
+    private void requireKeyOrCursorColumn(Report report) {
+        if (shape == Shape.Kind.BY_HIDDEN_CURSOR && report.table().primaryKeys().isEmpty()) {
             throw report.place()
                     .error(
                             "An incremental report needs primary_keys, or in sequence_by the date column that its prompts filter. With neither, a row that is read again can't be told from a new one.");
@@ -328,7 +331,7 @@ public final class ReportOptions {
      */
     private void dropCursorOptions(Map<String, Setting> own) {
         String instead =
-                isPartitioned()
+                shape == Shape.Kind.PARTITIONED
                         ? "has partitions. Remove it; to read all of them again, schedule run --sweep."
                         : "is a snapshot: none of its parameters uses current_offset().";
         own.forEach(

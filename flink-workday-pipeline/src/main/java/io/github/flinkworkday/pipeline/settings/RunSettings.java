@@ -1,5 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 
 import org.apache.flink.annotation.Internal;
@@ -19,7 +20,7 @@ public record RunSettings(
     public String nameOf(PipelineTable table, UpdatePlan plan) {
         if (fullRefresh) {
             return "full refresh";
-        } else if (table.options().isPartitioned()) {
+        } else if (table.shape() == Shape.Kind.PARTITIONED) {
             return sweep ? "sweep" : period.partitions().isEmpty() ? "partitions" : "backfill";
         }
         return plan.kind == UpdatePlan.Kind.FULL_SWEEP

@@ -56,9 +56,9 @@ public record Definition(Map<Part, String> parts) {
                                 table.options().hashedPaths(),
                                 KeyedHash.fingerprint(report.hashSecret.resolve()));
         String partitioning =
-                !report.rules.isPartitioned()
+                report.shape.partitionColumns().isEmpty()
                         ? NONE
-                        : report.rules.axes.stream()
+                        : report.shape.axes.stream()
                                 .map(axis -> axis.column + " by " + axis.prompt)
                                 .collect(joining(", "));
         return new Definition(

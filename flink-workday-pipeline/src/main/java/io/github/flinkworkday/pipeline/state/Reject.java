@@ -1,9 +1,7 @@
 package io.github.flinkworkday.pipeline.state;
 
 import io.github.flinkworkday.connector.protocol.BadRow;
-import io.github.flinkworkday.connector.update.Cursor;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.ReadRules;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 
@@ -19,7 +17,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -43,19 +40,19 @@ public record Reject(
         Instant since,
         List<String> partition,
         @Nullable Point first,
-        @Nullable Point last) {
+        @Nullable Point last)
+        implements Shape.Span {
     private static final int LONGEST_VALUE = 200;
     private static final int FIXED_PARTS = 7;
     private static final Pattern KEY_VALUE = Pattern.compile("='(.*?)'(?=, [^']+='|$)");
 
     /** The row of a read of this slice. */
-    public static Reject of(BadRow row, UpdatePlan slice, ReadRules rules) {
+    public static Reject of(BadRow row, UpdatePlan slice, Shape shape) {
         Point first = row.cursor;
         Point last = row.cursor;
-        if (first == null && rules.cursor != null && (row.key != null || !row.undated)) {
-            Range values = rules.cursor.timeline.values(slice.units);
-            first = rules.cursor.timeline.point(values.first);
-            last = rules.cursor.timeline.point(values.last);
+        if (first == null && (row.key != null || !row.undated)) {
+            first = shape.startOf(slice).orElse(null);
+            last = shape.endOf(slice).orElse(null);
         }
         String value =
                 row.value == null
@@ -86,14 +83,6 @@ public record Reject(
 
     Reject since(Instant earlier) {
         return new Reject(key, column, reason, value, earlier, partition, first, last);
-    }
-
-    /** Empty if every read shows the row. */
-    public Optional<Range> range(@Nullable Cursor cursor) {
-        return cursor == null || first == null || last == null
-                ? Optional.empty()
-                : Optional.of(
-                        new Range(cursor.timeline.earliest(first), cursor.timeline.latest(last)));
     }
 
     String encode() {

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.state;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -71,9 +72,10 @@ public record Safeguards(PipelineTable table, StoredState stored) {
     public void requireSameDefinition(ReportTable report) {
         Optional<String> change;
         if (stored.mark() != null
-                || (report.rules.isPartitioned() && !stored.coverage().loaded().isEmpty())) {
+                || (table.shape() == Shape.Kind.PARTITIONED
+                        && !stored.coverage().loaded().isEmpty())) {
             change = change(report, Part.values());
-        } else if (table.isIncremental() || report.rules.isPartitioned()) {
+        } else if (table.shape() != Shape.Kind.SNAPSHOT) {
             change = change(report, Part.PARTITIONS, Part.KEY, Part.HASHING);
         } else if (stored.table().is(Trait.MARKS_DELETES)) {
             change = change(report, Part.PARTITIONS, Part.HASHING);

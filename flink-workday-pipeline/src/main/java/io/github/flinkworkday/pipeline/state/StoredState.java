@@ -70,8 +70,7 @@ public record StoredState(TableState table, Remembered remembered, boolean start
 
     public Progress progress(ReportTable report) {
         Object mark = mark();
-        Point from =
-                mark == null ? report.schedule.initialOffset : pointOf(mark, report.rules.zone);
+        Point from = mark == null ? report.initialOffset() : pointOf(mark, report.shape.zone);
         // After a reset, what was learnt about another report says nothing about this one.
         boolean sameReport =
                 report.reportIdentity()

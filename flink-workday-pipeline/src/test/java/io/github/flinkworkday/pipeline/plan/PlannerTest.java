@@ -1,13 +1,13 @@
 package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
+import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.commit.Commits;
@@ -229,7 +229,7 @@ class PlannerTest {
                         settings);
         PipelineFile file = new PipelineFile(Path.of("."), List.of(report), List.of());
         Surroundings surroundings = new Surroundings(Map.of(), Path.of("."), MARCH_10);
-        Destination neverOpened = new WarehouseDestination(Warehouse.temporary());
+        Destination neverOpened = new WarehouseDestination(Warehouses.temporary());
         return new PipelineTables(
                         file, any -> neverOpened, surroundings, new Period(null, null, null))
                 .named(List.of())

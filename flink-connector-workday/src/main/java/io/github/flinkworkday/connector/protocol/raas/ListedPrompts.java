@@ -7,14 +7,16 @@ import io.github.flinkworkday.connector.protocol.raas.ReportSchema.PromptKind;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Cursor;
+import io.github.flinkworkday.connector.update.Incremental;
 import io.github.flinkworkday.connector.update.Progress;
-import io.github.flinkworkday.connector.update.Timeline;
 import io.github.flinkworkday.connector.update.expression.Point;
 
 import org.apache.flink.annotation.Internal;
 
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -61,18 +63,15 @@ public final class ListedPrompts {
     }
 
     private ReportTable withListedType() {
-        Cursor cursor = table.rules.cursor;
-        if (cursor == null || table.hasPromptType) {
+        if (!table.shape.isIncremental() || table.hasPromptType) {
             return table;
         }
-        PromptKind kind = listed.get(cursor.startPrompt);
-        if (kind != PromptKind.DATE && (kind != PromptKind.DATE_TIME || isDateColumn(cursor))) {
+        PromptKind kind = listed.get(table.shape.cursor().startPrompt);
+        if (kind != PromptKind.DATE && kind != PromptKind.DATE_TIME) {
             return table;
         }
-        boolean moments = kind == PromptKind.DATE_TIME;
-        boolean timestamps = cursor.hasColumn() ? cursor.timeline.timestampCursor : moments;
-        Timeline timeline = new Timeline(table.rules.zone, timestamps, moments);
-        return table.with(table.rules.withCursor(cursor.on(timeline)));
+        ChronoUnit unit = kind == PromptKind.DATE ? ChronoUnit.DAYS : ChronoUnit.SECONDS;
+        return table.with(((Incremental) table.shape).withPromptsTaking(unit));
     }
 
     private void requireListed() {
@@ -95,10 +94,10 @@ public final class ListedPrompts {
     }
 
     private void requireCursorType() {
-        Cursor cursor = table.rules.cursor;
-        if (cursor == null) {
+        if (!table.shape.isIncremental()) {
             return;
         }
+        Cursor cursor = table.shape.cursor();
         PromptKind start = listed.get(cursor.startPrompt);
         PromptKind end = cursor.endPrompt == null ? start : listed.get(cursor.endPrompt);
         boolean takesDates = start == PromptKind.DATE || end == PromptKind.DATE;
@@ -108,11 +107,12 @@ public final class ListedPrompts {
                     "Of %s, one takes a date and the other a time, so they filter different fields. Check 'cursor.start-prompt' and 'cursor.end-prompt'.",
                     cursor.describePrompts());
         }
-        if (takesTimes && isDateColumn(cursor)) {
+        Optional<String> column = table.shape.cursorColumn();
+        if (takesTimes && column.isPresent() && !cursor.timeline.timestampCursor) {
             throw Errors.settings(
                             "The report takes a time for %s, but the cursor column %s is a DATE. Make the cursor the field with a time of day that is filtered, or no column if the report does not show it, and set 'cursor.prompt-type' to 'date-time'.",
-                            cursor.describePrompts(), cursor.column())
-                    .inColumn(cursor.column());
+                            cursor.describePrompts(), column.get())
+                    .inColumn(column.get());
         }
         if (cursor.timeline.momentPrompts ? takesDates : takesTimes) {
             throw Errors.settings(
@@ -131,9 +131,9 @@ public final class ListedPrompts {
         // An expression's type may differ before and after the first mark, but not by the day.
         Instant now = Instant.now();
         Progress marked = new Progress(Point.of(now), null, false);
-        table.rules.sharedPrompts(Progress.NONE, now).forEach(this::refuseDateForTime);
-        table.rules.sharedPrompts(marked, now).forEach(this::refuseDateForTime);
-        for (Axis axis : table.rules.axes) {
+        table.shape.sharedPrompts(Progress.NONE, now).forEach(this::refuseDateForTime);
+        table.shape.sharedPrompts(marked, now).forEach(this::refuseDateForTime);
+        for (Axis axis : table.shape.axes) {
             if (listed.get(axis.prompt) == PromptKind.DATE_TIME
                     && (axis.dated || axis.listed.stream().anyMatch(Point::spellsDate))) {
                 throw Errors.settings(
@@ -149,9 +149,5 @@ public final class ListedPrompts {
                     "The prompt %s takes a time, but would be sent a date. Give it one, as in {timestamp(current_date())} or 2025-01-31T00:00:00-08:00.",
                     prompt);
         }
-    }
-
-    private static boolean isDateColumn(Cursor cursor) {
-        return cursor.hasColumn() && !cursor.timeline.timestampCursor;
     }
 }

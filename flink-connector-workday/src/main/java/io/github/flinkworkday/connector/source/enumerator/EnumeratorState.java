@@ -69,7 +69,7 @@ public final class EnumeratorState {
                     name,
                     stateIdentity,
                     table.stateIdentity(),
-                    table.rules.cursor == null || cursor.progress.mark == null
+                    !table.shape.isIncremental() || cursor.progress.mark == null
                             ? ""
                             : String.format(
                                     Locale.ROOT,
@@ -100,13 +100,13 @@ public final class EnumeratorState {
                     "A value has left 'split.values' of %s, so its rows would be deleted although Workday may still have them. The state belongs to %s. Put the value back, or restore with 'deletes.max-share' = '1', and take that back once they are deleted.",
                     name, identity);
         }
-        if (!rewinds && (table.rules.cursor != null || cursor.unfinished != null)) {
+        if (!rewinds && (table.shape.isIncremental() || cursor.unfinished != null)) {
             throw Errors.settings(
                     "The state of %s belongs to %s, but the table now reads %s. Change it back, or empty the sink and start without state.%s",
                     name,
                     identity,
                     table.reportIdentity(),
-                    table.rules.cursor == null
+                    !table.shape.isIncremental()
                             ? ""
                             : String.format(
                                     Locale.ROOT,

@@ -67,7 +67,7 @@ final class UpdateLog {
         badRows.addAll(setAside, table);
         fields.addAll(shown);
         // Every window shows the same undated rows, so only the greatest count is taken.
-        if (table.rules.cursor != null && result.undatedRows > undatedRows) {
+        if (result.undatedRows > undatedRows) {
             metrics.undatedRows.inc(result.undatedRows - undatedRows);
             undatedRows = result.undatedRows;
         }
@@ -87,7 +87,7 @@ final class UpdateLog {
         metrics.markMillis =
                 progress.mark == null
                         ? -1
-                        : progress.mark.toInstant(table.rules.zone).toEpochMilli();
+                        : progress.mark.toInstant(table.shape.zone).toEpochMilli();
     }
 
     UpdateStatus status(Update update, boolean complete) {
@@ -102,7 +102,7 @@ final class UpdateLog {
                 name,
                 update.number,
                 update.plan.kind.name().toLowerCase(Locale.ROOT).replace('_', ' '),
-                update.plan.describe(table.rules),
+                table.shape.describe(update.plan),
                 update.rowsRead(),
                 undatedRows,
                 requests,

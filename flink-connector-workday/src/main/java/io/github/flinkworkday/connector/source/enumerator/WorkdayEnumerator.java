@@ -10,6 +10,7 @@ import io.github.flinkworkday.connector.source.event.UpdateEnd;
 import io.github.flinkworkday.connector.source.event.WindowOutcome;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.Update;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.UpdateSequence;
@@ -82,9 +83,13 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
         this.random = random;
         this.updates =
                 new UpdateSequence(
-                        table.rules, table.schedule, state.resumeFor(table, name), time.millis());
+                        table.shape,
+                        table.concurrency,
+                        table.schedule,
+                        state.resumeFor(table, name),
+                        time.millis());
         this.secretFingerprint = state.secretFingerprint;
-        this.pacer = new Pacer(table.rules.concurrency, table.millisBetweenRequests);
+        this.pacer = new Pacer(table.concurrency, table.millisBetweenRequests);
         this.log = new UpdateLog(name, table, EnumeratorMetrics.in(context.metricGroup()));
         // Random, so that an outcome meant for the enumerator before a failover matches none of
         // these tickets.
@@ -222,7 +227,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
                             freeSlot(),
                             nextTicket++,
                             update.number,
-                            update.plan.request(table.rules, window),
+                            table.shape.request(update.plan, window),
                             secretFingerprint);
             lastReader = leastBusy(readers);
             assignments.put(split.ticket, new Assignment(lastReader, update, window, split));
@@ -290,9 +295,11 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
                                 new UpdateEnd(
                                         update.number,
                                         table.schedule.polls() && plan.kind.findsDeletes(),
-                                        plan.covered(table.rules),
+                                        table.shape.covered(plan),
                                         plan.coversUndated(),
-                                        table.rules.isPartitioned() ? plan.partitions : List.of()));
+                                        table.shape.kind() == Shape.Kind.PARTITIONED
+                                                ? plan.partitions
+                                                : List.of()));
         for (int reader : readers) {
             ending.forEach(event -> context.sendEventToSourceReader(reader, event));
         }

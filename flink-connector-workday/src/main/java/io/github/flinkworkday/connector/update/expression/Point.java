@@ -118,4 +118,9 @@ public final class Point implements Serializable {
     public String toString() {
         return date ? toDate(ZoneOffset.UTC).toString() : toInstant(ZoneOffset.UTC).toString();
     }
+
+    /** For two dates, or two instants. */
+    public boolean isBefore(Point other) {
+        return daysOrMillis < other.daysOrMillis;
+    }
 }

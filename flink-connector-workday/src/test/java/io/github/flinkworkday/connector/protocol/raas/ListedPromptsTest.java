@@ -72,19 +72,19 @@ class ListedPromptsTest {
         ReportTable hidden = bySince("cursor.column", null);
         ReportTable byDays = Tables.journal("cursor.column", "Changed");
 
-        assertThat(ListedPrompts.fit(hidden, LISTED).rules.cursor.timeline)
+        assertThat(ListedPrompts.fit(hidden, LISTED).shape.cursor().timeline)
                 .usingRecursiveComparison()
                 .isEqualTo(
                         bySince("cursor.column", null, "cursor.prompt-type", "date-time")
-                                .rules
-                                .cursor
+                                .shape
+                                .cursor()
                                 .timeline);
-        assertThat(ListedPrompts.fit(byDays, LISTED).rules.cursor.timeline)
+        assertThat(ListedPrompts.fit(byDays, LISTED).shape.cursor().timeline)
                 .usingRecursiveComparison()
                 .isEqualTo(
                         Tables.journal("cursor.column", "Changed", "cursor.prompt-type", "date")
-                                .rules
-                                .cursor
+                                .shape
+                                .cursor()
                                 .timeline);
         assertThatThrownBy(() -> ListedPrompts.check(hidden, LISTED))
                 .hasMessageEndingWith("Set 'cursor.prompt-type' to 'date-time'.");

@@ -112,8 +112,7 @@ class SerializersTest {
         assertThat(table.reportIdentity())
                 .isEqualTo(
                         "tenant.example/ccx/service/customreport2/acme/isu/Journal {A=#78197497, B={current_date()}, C=[x, y]} through the prompts From and To (date-time)");
-        assertThat(table.reportIdentityWithoutSplitValues())
-                .isEqualTo(table.reportIdentity().replace("[x, y]", "[]"));
+
         assertThat(
                         new ReportTable(
                                         Map.of(

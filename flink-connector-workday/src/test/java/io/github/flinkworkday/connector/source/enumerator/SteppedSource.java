@@ -90,7 +90,8 @@ final class SteppedSource implements AfterEachCallback {
     Point mark() throws Exception {
         EnumeratorState state = snapshot();
         abortCheckpoint();
-        return new UpdateSequence(table.rules, table.schedule, state.cursor, time.millis())
+        return new UpdateSequence(
+                        table.shape, table.concurrency, table.schedule, state.cursor, time.millis())
                 .progress()
                 .mark;
     }

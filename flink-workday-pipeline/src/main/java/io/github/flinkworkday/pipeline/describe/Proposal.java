@@ -9,14 +9,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How a report is read. With neither increments nor a partition column, it is read whole.
+ * How {@code describe} would read a report. With neither increments nor a partition column, it is
+ * read whole.
  *
  * @param partitionColumn the date column that the partitions among the options fill
  * @param prompts what is sent in place of values in the URL, other than the bounds of increments
  * @param undecided the prompts whose pasted values only the user can explain
  */
 @Internal
-public record Shape(
+public record Proposal(
         @Nullable Increments increments,
         @Nullable String partitionColumn,
         Map<String, String> prompts,
