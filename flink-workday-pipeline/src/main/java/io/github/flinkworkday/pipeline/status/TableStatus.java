@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.status;
 
+import io.github.flinkworkday.pipeline.error.ExitStatus;
+
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.Reject;
@@ -110,8 +112,12 @@ public record TableStatus(
         return trouble != null ? trouble.message() : Rejects.summary(table, setAside).orElse(null);
     }
 
-    @Nullable
-    public Instant lastAttempt() {
+    public ExitStatus exitStatus() {
+return state == State.OK ? ExitStatus.DONE : ExitStatus.NEEDS_A_PERSON;
+}
+
+@Nullable
+public Instant lastAttempt() {
         return last == null ? lastSuccess : last.startedAt();
     }
 

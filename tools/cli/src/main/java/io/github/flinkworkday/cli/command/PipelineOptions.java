@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.pipeline.settings.ConcernedTables;
+
 import io.github.flinkworkday.cli.console.ConsoleListener;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
@@ -62,59 +64,10 @@ final class PipelineOptions {
                                     + String.join(", ", file.passedOver())
                                     + ".");
         }
-        List<PipelineTable> chosen = files.chosenAmong(all);
-        if (!period.partitions().isEmpty()) {
-            Set<String> columns = period.partitions().keySet();
-            List<String> known =
-                    chosen.stream()
-                            .flatMap(table -> table.options().partitionColumns().stream())
-                            .distinct()
-                            .toList();
-            return only(
-                    chosen,
-                    table ->
-                            columns.stream()
-                                    .allMatch(
-                                            column ->
-                                                    table.options().partitionColumns().stream()
-                                                            .anyMatch(column::equalsIgnoreCase)),
-                    invocation,
-                    "it has no such partitions",
-                    "No table is partitioned by %s.%s"
-                            .formatted(
-                                    String.join(" and ", columns),
-                                    Wording.hint(columns.iterator().next(), known)));
-        }
-        return !period.isBounded()
-                ? chosen
-                : only(
-                        chosen,
-                        PipelineTable::isIncremental,
-                        invocation,
-                        "a snapshot has no range",
-                        "--from and --to are for incremental reports. A snapshot is always read whole, and partitions are chosen with --partition.");
+        return ConcernedTables.among(files.chosenAmong(all), period, invocation.console()::say);
     }
 
-    private static List<PipelineTable> only(
-            List<PipelineTable> tables,
-            Predicate<PipelineTable> concerned,
-            Invocation invocation,
-            String reason,
-            String ifNone) {
-        if (tables.stream().noneMatch(concerned)) {
-            throw ExplainedException.wrongInput(ifNone);
-        }
-        tables.stream()
-                .filter(concerned.negate())
-                .forEach(
-                        table ->
-                                invocation
-                                        .console()
-                                        .say(
-                                                "%s: Left out, since %s."
-                                                        .formatted(table.name(), reason)));
-        return tables.stream().filter(concerned).toList();
-    }
+
 
     static Host host(Invocation invocation, FlinkTarget flink) {
         Clock clock = invocation.surroundings().clock();

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.pipeline.status.Watchers;
+
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.Host;
@@ -110,7 +112,7 @@ final class RunCommand implements Callable<Integer> {
         }
         List<PipelineTable> tables = pipeline.tables(invocation, flink, period);
         Host host = PipelineOptions.host(invocation, flink);
-        Consumer<List<TableStatus>> publisher = watch.publisher(invocation, host);
+        Watchers watchers = watch.watchers(invocation, host);
         invocation.console().stampLines(host.clock());
         PipelineRun run =
                 new PipelineRun(
@@ -126,8 +128,8 @@ final class RunCommand implements Callable<Integer> {
                         .console()
                         .say(
                                 "Tables and marks are as of their last commits, and the next run goes on from there.");
-            } else if (watch.isWanted() && !dryRun) {
-                publisher.accept(Statuses.of(tables, outcomes, host, failure -> {}));
+            } else if (!dryRun) {
+watchers.tellOfRun(tables, outcomes);
             }
             if (interval.isEmpty() || status == ExitStatus.INTERRUPTED || !run.canGoOn(tables)) {
                 return status.code();

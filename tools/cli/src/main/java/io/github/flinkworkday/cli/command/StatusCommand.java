@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.pipeline.status.Watchers;
+
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
@@ -47,7 +49,7 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Host host = PipelineOptions.host(invocation, FlinkTarget.embedded(Map.of()));
-        Consumer<List<TableStatus>> publisher = watch.publisher(invocation, host);
+        Watchers watchers = watch.watchers(invocation, host);
         List<ExplainedException> failures = new ArrayList<>();
         List<TableStatus> statuses =
                 Statuses.of(files.tables(invocation), List.of(), host, failures::add);
@@ -79,11 +81,8 @@ final class StatusCommand implements Callable<Integer> {
                                             status.mark(),
                                             status.error())));
         }
-        publisher.accept(statuses);
-        return (statuses.stream().allMatch(status -> status.state() == TableStatus.State.OK)
-                        ? ExitStatus.DONE
-                        : ExitStatus.NEEDS_A_PERSON)
-                .code();
+        watchers.tell(statuses);
+return statuses.stream().map(TableStatus::exitStatus).reduce(ExitStatus.DONE, ExitStatus::and).code();
     }
 
     @Nullable

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.pipeline.status.Watchers;
+
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.status.Alerts;
@@ -39,22 +41,10 @@ final class WatchOptions {
     @Nullable
     private Path metricsFile;
 
-    boolean isWanted() {
-        return webhook != null || metricsFile != null;
-    }
 
-    /** What to do with the states. It never fails. */
-    Consumer<List<TableStatus>> publisher(Invocation invocation, Host host) {
-        Webhook.PlainHttp plainHttp =
-                insecure ? Webhook.PlainHttp.ALLOWED : Webhook.PlainHttp.REFUSED;
-        Alerts alerts = webhook == null ? null : new Alerts(new Webhook(webhook, plainHttp), host);
-        return statuses -> {
-            if (metricsFile != null) {
-                MetricsFile.write(invocation.resolve(metricsFile), statuses, host);
-            }
-            if (alerts != null) {
-                alerts.tell(statuses);
-            }
-        };
-    }
+
+    Watchers watchers(Invocation invocation, Host host) {
+Webhook.PlainHttp plainHttp = insecure ? Webhook.PlainHttp.ALLOWED : Webhook.PlainHttp.REFUSED;
+return new Watchers(webhook == null ? null : new Webhook(webhook, plainHttp), metricsFile == null ? null : invocation.resolve(metricsFile), host);
+}
 }
