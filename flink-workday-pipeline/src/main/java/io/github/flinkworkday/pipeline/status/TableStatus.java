@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.pipeline.error.ExitStatus;
-
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.Reject;
@@ -113,11 +112,11 @@ public record TableStatus(
     }
 
     public ExitStatus exitStatus() {
-return state == State.OK ? ExitStatus.DONE : ExitStatus.NEEDS_A_PERSON;
-}
+        return state == State.OK ? ExitStatus.DONE : ExitStatus.NEEDS_A_PERSON;
+    }
 
-@Nullable
-public Instant lastAttempt() {
+    @Nullable
+    public Instant lastAttempt() {
         return last == null ? lastSuccess : last.startedAt();
     }
 

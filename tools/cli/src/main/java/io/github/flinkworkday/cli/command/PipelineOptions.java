@@ -1,14 +1,12 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.settings.ConcernedTables;
-
 import io.github.flinkworkday.cli.console.ConsoleListener;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
+import io.github.flinkworkday.pipeline.settings.ConcernedTables;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.PipelineTables;
@@ -23,8 +21,6 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
 
 /** The file and the options that {@code run}, {@code check} and {@code verify} share. */
 final class PipelineOptions {
@@ -66,8 +62,6 @@ final class PipelineOptions {
         }
         return ConcernedTables.among(files.chosenAmong(all), period, invocation.console()::say);
     }
-
-
 
     static Host host(Invocation invocation, FlinkTarget flink) {
         Clock clock = invocation.surroundings().clock();

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.status.Watchers;
-
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.Host;
@@ -13,8 +11,7 @@ import io.github.flinkworkday.pipeline.settings.Durations;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
-import io.github.flinkworkday.pipeline.status.Statuses;
-import io.github.flinkworkday.pipeline.status.TableStatus;
+import io.github.flinkworkday.pipeline.status.Watchers;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,7 +23,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 
 @Command(
         name = "run",
@@ -129,7 +125,7 @@ final class RunCommand implements Callable<Integer> {
                         .say(
                                 "Tables and marks are as of their last commits, and the next run goes on from there.");
             } else if (!dryRun) {
-watchers.tellOfRun(tables, outcomes);
+                watchers.tellOfRun(tables, outcomes);
             }
             if (interval.isEmpty() || status == ExitStatus.INTERRUPTED || !run.canGoOn(tables)) {
                 return status.code();

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.status.Watchers;
-
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
@@ -11,6 +9,7 @@ import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.status.Statuses;
 import io.github.flinkworkday.pipeline.status.TableStatus;
+import io.github.flinkworkday.pipeline.status.Watchers;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,7 +23,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 
 @Command(
         name = "status",
@@ -82,7 +80,10 @@ final class StatusCommand implements Callable<Integer> {
                                             status.error())));
         }
         watchers.tell(statuses);
-return statuses.stream().map(TableStatus::exitStatus).reduce(ExitStatus.DONE, ExitStatus::and).code();
+        return statuses.stream()
+                .map(TableStatus::exitStatus)
+                .reduce(ExitStatus.DONE, ExitStatus::and)
+                .code();
     }
 
     @Nullable

@@ -1,12 +1,8 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.pipeline.status.Watchers;
-
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.pipeline.Host;
-import io.github.flinkworkday.pipeline.status.Alerts;
-import io.github.flinkworkday.pipeline.status.MetricsFile;
-import io.github.flinkworkday.pipeline.status.TableStatus;
+import io.github.flinkworkday.pipeline.status.Watchers;
 import io.github.flinkworkday.pipeline.status.Webhook;
 
 import picocli.CommandLine.Option;
@@ -14,8 +10,6 @@ import picocli.CommandLine.Option;
 import javax.annotation.Nullable;
 
 import java.nio.file.Path;
-import java.util.List;
-import java.util.function.Consumer;
 
 /**
  * {@code --notify} and {@code --metrics-file}, through which others learn how the tables are doing.
@@ -41,10 +35,12 @@ final class WatchOptions {
     @Nullable
     private Path metricsFile;
 
-
-
     Watchers watchers(Invocation invocation, Host host) {
-Webhook.PlainHttp plainHttp = insecure ? Webhook.PlainHttp.ALLOWED : Webhook.PlainHttp.REFUSED;
-return new Watchers(webhook == null ? null : new Webhook(webhook, plainHttp), metricsFile == null ? null : invocation.resolve(metricsFile), host);
-}
+        Webhook.PlainHttp plainHttp =
+                insecure ? Webhook.PlainHttp.ALLOWED : Webhook.PlainHttp.REFUSED;
+        return new Watchers(
+                webhook == null ? null : new Webhook(webhook, plainHttp),
+                metricsFile == null ? null : invocation.resolve(metricsFile),
+                host);
+    }
 }

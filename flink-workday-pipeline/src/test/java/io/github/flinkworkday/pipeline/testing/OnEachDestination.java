@@ -1,0 +1,13 @@
+package io.github.flinkworkday.pipeline.testing;
+
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+
+/** Runs the tests of a {@link JournalFixture} on both warehouses and both lakes. */
+@Retention(RetentionPolicy.RUNTIME)
+@ParameterizedClass
+@EnumSource(DestinationKind.class)
+public @interface OnEachDestination {}
