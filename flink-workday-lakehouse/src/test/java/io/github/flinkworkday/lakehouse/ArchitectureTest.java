@@ -7,6 +7,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -28,5 +30,21 @@ class ArchitectureTest {
                 .resideInAPackage("io.delta..")
                 .check(CLASSES);
         classes().that().arePublic().should().beAnnotatedWith(Internal.class).check(CLASSES);
+    }
+
+    @Test
+    void aLakeNeedsNothingBehindTheStoresDeclaredFace() {
+        noClasses()
+                .should()
+                .dependOnClassesThat(
+                        resideInAPackage("..incremental.*..")
+                                .and(
+                                        resideOutsideOfPackages(
+                                                "..incremental.destination",
+                                                "..incremental.mirror",
+                                                "..incremental.address",
+                                                "..incremental.sql",
+                                                "..incremental.value")))
+                .check(CLASSES);
     }
 }

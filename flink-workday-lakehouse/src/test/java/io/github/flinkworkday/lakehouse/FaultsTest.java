@@ -80,7 +80,7 @@ class FaultsTest {
         assertThat(load(relayed, 2, "A 2 2", "B 2 2").rows())
                 .isEqualTo(new RowCounts(2, 1, 1, 0, 0));
         assertThat(relay.hasStumbled()).isTrue();
-        assertThat(direct.history(JOURNAL, null, 9).entries).hasSize(2);
+        assertThat(direct.log(JOURNAL, null, 9).entries).hasSize(2);
         assertTable(AFTER, 2);
 
         relay.goAwayAt(commit, false);

@@ -25,8 +25,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
+import static io.github.flinkworkday.incremental.testing.Journal.BY_ID;
 import static io.github.flinkworkday.incremental.testing.Journal.COLUMNS;
 import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
 import static io.github.flinkworkday.incremental.testing.Journal.commit;
@@ -103,7 +105,7 @@ class FilesTest {
             }
             assertThat(List.of(someones, staged)).allMatch(Files::exists);
             assertThat(contents(destination)).hasSize(42).isEqualTo(rows);
-            assertThat(destination.history(JOURNAL, null, 99).entries).hasSize(12);
+            assertThat(destination.log(JOURNAL, null, 99).entries).hasSize(12);
         }
     }
 
@@ -146,7 +148,9 @@ class FilesTest {
                                 load(
                                         lake,
                                         COLUMNS,
-                                        upsert().childView("lines", "journal__lines"),
+                                        Merge.into(
+                                                BY_ID.withChildViews(
+                                                        Map.of("lines", "journal__lines"))),
                                         markAt(1)))
                 .hasMessageStartingWith("child-views");
         assertThatThrownBy(
@@ -154,7 +158,7 @@ class FilesTest {
                                 load(
                                         lake,
                                         COLUMNS,
-                                        upsert().trackChanges(Duration.ofDays(1)),
+                                        Merge.into(BY_ID.trackingChangesFor(Duration.ofDays(1))),
                                         markAt(1)))
                 .hasMessageStartingWith("track-changes");
         assertThat(lake.exists()).isFalse();

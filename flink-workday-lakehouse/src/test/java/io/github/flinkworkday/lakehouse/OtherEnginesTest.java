@@ -351,7 +351,7 @@ cyJvBUAjP9kOG75K2eBDhhXaN32iN8RDz7a8qewBwqGH15J5kqBU9rc6xh6OtY39PzvkvvOCNnTo+eJz
                 .returns(day(9), TableState::mark)
                 .returns(Map.of("note", "of day 9"), TableState::properties);
         assertThat(load(destination, 10, "A 10 2").rows().updated()).isEqualTo(1);
-        assertThat(destination.history(JOURNAL, null, 9).entries).hasSize(3);
+        assertThat(destination.log(JOURNAL, null, 9).entries).hasSize(3);
     }
 
     @ParameterizedTest

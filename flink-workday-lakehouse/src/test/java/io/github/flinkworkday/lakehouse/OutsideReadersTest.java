@@ -165,7 +165,7 @@ class OutsideReadersTest {
         assertThat(destination.state(JOURNAL).mark()).isEqualTo(day(3));
         destination.setMark(JOURNAL, null, "2026-03-03", ZoneOffset.UTC);
         load(destination, 3);
-        assertThat(destination.history(JOURNAL, null, 9).entries).hasSize(4);
+        assertThat(destination.log(JOURNAL, null, 9).entries).hasSize(4);
     }
 
     private Path deltaLog(int version) {

@@ -33,7 +33,8 @@ class ArchitectureTest {
                     ROOT + ".duckdb",
                     ROOT + ".postgres",
                     ROOT + ".log",
-                    ROOT + ".commit");
+                    ROOT + ".commit",
+                    ROOT + ".mirror");
 
     @Test
     void dependenciesPointOneWay() {

@@ -1,11 +1,11 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.commit.WarehouseDestination;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.LoadComparison;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.load.Loads;
-import io.github.flinkworkday.incremental.log.IncrementLog;
 
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.Configuration;
@@ -20,6 +20,7 @@ import org.apache.flink.table.procedure.ProcedureContext;
 import javax.annotation.Nullable;
 
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -130,17 +131,13 @@ public final class IncrementalLoads {
                         ? ZoneId.systemDefault()
                         : ZoneId.of(zone);
         TableName name = resolve(table);
-        catalog.withSession(
-                session ->
-                        IncrementLog.require(session, name)
-                                .overrides()
-                                .rewind(null, value, zoneId));
+        new WarehouseDestination(catalog.warehouse()).setMark(name, null, value, zoneId);
     }
 
     /** Makes the table's next load start over. */
     public void reset(String table) {
-        TableName name = resolve(table);
-        catalog.withSession(session -> IncrementLog.require(session, name).overrides().reset(null));
+        new WarehouseDestination(catalog.warehouse())
+                .setMark(resolve(table), null, null, ZoneOffset.UTC);
     }
 
     private TableName resolve(String table) {

@@ -1,9 +1,9 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.commit.TableEdit;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.table.connector.ChangelogMode;
@@ -57,7 +57,7 @@ final class WarehouseTableSink
                     "An INSERT into %s is committed when its job ends. Run it after SET 'execution.runtime-mode' = 'batch'.",
                     table.name());
         }
-        RowType type = Tables.rowType(table.columns());
+        RowType type = Column.rowType(table.columns());
         List<String> inserted =
                 context.getTargetColumns()
                         .filter(paths -> paths.length > 0)

@@ -3,7 +3,6 @@ package io.github.flinkworkday.incremental.catalog;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.table.connector.ChangelogMode;
@@ -113,7 +112,7 @@ final class WarehouseTableSource
     }
 
     private List<Object> identity() {
-        return List.of(warehouse, Tables.rowType(selected), from());
+        return List.of(warehouse, Column.rowType(selected), from());
     }
 
     private String from() {

@@ -97,7 +97,7 @@ final class ChangedGroups {
         fields.add(new RowType.RowField(Increment.CURSOR, run.types.cursorType()));
         fields.add(new RowType.RowField(Run.FEED, new IntType()));
         RowType type = new RowType(fields);
-        ScratchTable changes = run.createScratch(type, List.of());
+        ScratchTable changes = run.createScratch(type);
         if (run.highs.mayHaveRows()) {
             run.fill(
                     changes,

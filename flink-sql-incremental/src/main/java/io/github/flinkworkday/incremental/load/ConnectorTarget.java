@@ -1,16 +1,15 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.value.Values;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.types.logical.RowType;
 
 import java.math.BigDecimal;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -32,7 +31,7 @@ final class ConnectorTarget {
         this.run = run;
         this.table = run.sources.sql(run.load.table);
         this.written = run.jobs.writtenColumns(table);
-        this.columns = RowColumns.without(Tables.LOADED_AT, written);
+        this.columns = RowColumns.without(Bookkeeping.LOADED_AT, written);
     }
 
     /** Refuses a definition that needs more than upserts. */
@@ -61,12 +60,10 @@ final class ConnectorTarget {
     }
 
     CommitResult commit(Evaluation evaluation) {
-        String now =
-                FlinkSql.constant(
-                        run.session.tables().record(run.load.table).nextCommitTime(Instant.now()));
+        String now = FlinkSql.constant(run.target.nextCommitTime());
         String values =
                 written.getFieldNames().stream()
-                        .map(name -> name.equals(Tables.LOADED_AT) ? now : FlinkSql.name(name))
+                        .map(name -> name.equals(Bookkeeping.LOADED_AT) ? now : FlinkSql.name(name))
                         .collect(joining(", "));
         String insert =
                 String.format(
@@ -74,13 +71,13 @@ final class ConnectorTarget {
                         run.purpose == Run.Purpose.LOAD ? "INTO" : "OVERWRITE",
                         table,
                         values,
-                        run.jobs.nameOf(evaluation.rows));
+                        run.jobs.nameOf(evaluation.rows.scratch()));
         return run.target.commitElsewhere(
                 evaluation.rows,
                 evaluation.merge.build(),
                 run.bookmark(),
                 () -> {
-                    refuseOverflow(evaluation.rows);
+                    refuseOverflow(evaluation.rows.scratch());
                     run.jobs.run(insert, run.load.table);
                 });
     }

@@ -2,7 +2,7 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Identifiers;
-import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
@@ -161,10 +161,8 @@ public final class LoadDefinition {
         return inputs;
     }
 
-    /** The parts of a merge that hold for every commit to the table. */
-    Merge.Builder merge() {
-        Merge.Builder merge = Merge.of(write, key).keepShape();
-        return changesRetention == null ? merge : merge.trackChanges(changesRetention);
+    TableDefinition tableDefinition() {
+        return new TableDefinition(write, key).asDeclared().trackingChangesFor(changesRetention);
     }
 
     private boolean hasChangesApart() {
@@ -179,7 +177,9 @@ public final class LoadDefinition {
                         "a duration with its unit, such as 35 days");
         if (reader.flag(LoadOptions.TRACK_CHANGES).orElse(false)) {
             return Collections.min(
-                    List.of(retention.orElse(Merge.DEFAULT_CHANGES_RETENTION), LONGEST_RETENTION));
+                    List.of(
+                            retention.orElse(TableDefinition.DEFAULT_CHANGES_RETENTION),
+                            LONGEST_RETENTION));
         } else if (retention.isPresent()) {
             throw invalid(
                     "'load.changes-retention' of %s needs 'load.track-changes' = 'true'.",

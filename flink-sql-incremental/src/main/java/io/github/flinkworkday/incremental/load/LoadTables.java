@@ -1,8 +1,10 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
@@ -96,7 +98,7 @@ public final class LoadTables {
         Map<String, String> stored = new HashMap<>(options);
         stored.remove(LoadOptions.KEY.key());
         List<String> key = new ArrayList<>(typedKey.isEmpty() ? declaredKey : typedKey);
-        key.remove(Tables.START_AT);
+        key.remove(Bookkeeping.START_AT);
         LoadDefinition load = new LoadDefinition(table, stored, key);
         if (hasConnector) {
             ConnectorTarget.check(load);
@@ -122,7 +124,7 @@ public final class LoadTables {
         }
         RowType columns =
                 hasConnector
-                        ? RowColumns.without(Tables.LOADED_AT, declared)
+                        ? RowColumns.without(Bookkeeping.LOADED_AT, declared)
                         : columns(load, types, declared);
         checkColumns(load, types, columns);
         for (String name : load.key) {
@@ -143,7 +145,7 @@ public final class LoadTables {
     public void define(Plan plan, Runnable first) {
         LoadDefinition load = plan.load;
         TableName table = load.table;
-        TableLoad target = TableLoad.within(session, table);
+        WarehouseWriter target = WarehouseWriter.within(session, table);
         boolean exists = target.table().isPresent();
         TableRecord before = session.tables().record(table);
         LoadDefinition.of(table, before).ifPresent(previous -> checkChange(previous, load));
@@ -157,7 +159,7 @@ public final class LoadTables {
                     }
                     target.declare(
                             session.tables().columns(plan.columns),
-                            load.merge().build(),
+                            Merge.into(load.tableDefinition()).build(),
                             new Bookmark(
                                     "load",
                                     load.isSnapshot() ? null : plan.types.cursorType(),
@@ -222,8 +224,8 @@ public final class LoadTables {
         Optional<StoredTable> existing = session.tables().find(load.table);
         Set<String> own =
                 load.write == WriteMode.HISTORY
-                        ? Set.of(Tables.LOADED_AT, Tables.START_AT, Tables.END_AT)
-                        : Set.of(Tables.LOADED_AT);
+                        ? Set.of(Bookkeeping.LOADED_AT, Bookkeeping.START_AT, Bookkeeping.END_AT)
+                        : Set.of(Bookkeeping.LOADED_AT);
         List<RowType.RowField> fields = new ArrayList<>(declared.getFields());
         fields.removeIf(
                 field ->

@@ -1,7 +1,8 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.WarehouseDestination;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -136,7 +137,8 @@ public final class Loads {
     }
 
     private <T> T withLock(TableName table, BiFunction<LoadDefinition, TableRunner, T> work) {
-        try (TableLoad target = TableLoad.begin(session.warehouse(), table, Clock.systemUTC())) {
+        try (WarehouseWriter target =
+                new WarehouseDestination(session.warehouse()).open(table, Clock.systemUTC())) {
             TableRecord record = target.session().tables().record(table);
             LoadDefinition load = LoadDefinition.of(table, record).orElseThrow(() -> noLoad(table));
             return work.apply(load, new TableRunner(load, target, record, sources, jobs));

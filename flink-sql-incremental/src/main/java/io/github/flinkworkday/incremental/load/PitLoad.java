@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -64,7 +65,7 @@ final class PitLoad {
         columns.checkStored(run.load, run.session.tables().require(run.load.table).dataType());
         Merge.Builder merge = run.merge();
         run.rehearse(columns.all, merge);
-        ScratchTable rows = run.createScratch(columns.all, List.of());
+        StagedRows rows = run.stage(columns.all, List.of());
         PitSnapshots snapshots =
                 pit.snapshots == null
                         ? null
@@ -87,7 +88,10 @@ final class PitLoad {
                         : snapshotEvents(versions, snapshots.all(), isChanged)
                                 + added.map(times -> snapshotEvents(versions, times, "TRUE"))
                                         .orElse("");
-        build(rows, ofHubKeys(versions, added.isPresent() ? "TRUE" : isChanged), snapshotEvents);
+        build(
+                rows.scratch(),
+                ofHubKeys(versions, added.isPresent() ? "TRUE" : isChanged),
+                snapshotEvents);
         return new Evaluation(
                 rows, merge.deleteMissing(changed == null ? Scope.ALL : changed.scope()));
     }
@@ -103,7 +107,7 @@ final class PitLoad {
         fields.add(new RowType.RowField(BEGINS, columns.timeType));
         fields.add(new RowType.RowField(ENDS, columns.timeType));
         RowType type = new RowType(fields);
-        ScratchTable versions = run.createScratch(type, List.of());
+        ScratchTable versions = run.createScratch(type);
         run.jobs.startAt(null);
         run.fill(
                 versions,

@@ -33,8 +33,7 @@ final class PitSnapshots {
         Session session = run.session;
         ScratchTable times =
                 run.createScratch(
-                        new RowType(List.of(new RowType.RowField(PitDefinition.PIT_TIME, type))),
-                        List.of());
+                        new RowType(List.of(new RowType.RowField(PitDefinition.PIT_TIME, type))));
         Optional<Column> column = run.storedColumn(source.table, source.column);
         if (column.isPresent()) {
             session.execute(

@@ -1,12 +1,12 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.annotation.Internal;
 
@@ -64,7 +64,7 @@ public final class Readers {
                             .orElseGet(
                                     () ->
                                             RowColumns.without(
-                                                    Tables.LOADED_AT,
+                                                    Bookkeeping.LOADED_AT,
                                                     jobs.writtenColumns(sources.sql(load.table)))));
             if (hasMarks(load)) {
                 IncrementLog.require(session, load.table).checkCursorType(types.cursorType());

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.IntType;
@@ -26,7 +26,11 @@ final class RowColumns {
 
     /** The columns that a load fills itself, and does not take over from its source. */
     static final Set<String> OF_LOADS =
-            Set.of(Tables.LOADED_AT, Tables.START_AT, Tables.END_AT, IncrementLog.VALUE);
+            Set.of(
+                    Bookkeeping.LOADED_AT,
+                    Bookkeeping.START_AT,
+                    Bookkeeping.END_AT,
+                    IncrementLog.VALUE);
 
     /** A DOUBLE holds every whole number of this many digits. */
     private static final int DIGITS_OF_DOUBLE = 15;

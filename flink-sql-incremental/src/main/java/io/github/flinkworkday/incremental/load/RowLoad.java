@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
@@ -53,7 +54,8 @@ final class RowLoad {
     }
 
     Evaluation evaluate() {
-        ScratchTable rows = run.createScratch(scratchType, load.key);
+        StagedRows staged = run.stage(scratchType, load.key);
+        ScratchTable rows = staged.scratch();
         Merge.Builder merge = merge();
         if (load.isSnapshot()) {
             readSnapshot(rows, merge);
@@ -62,7 +64,7 @@ final class RowLoad {
         } else {
             readGroups(rows, merge);
         }
-        return new Evaluation(rows, merge);
+        return new Evaluation(staged, merge);
     }
 
     private void readSnapshot(ScratchTable rows, Merge.Builder merge) {

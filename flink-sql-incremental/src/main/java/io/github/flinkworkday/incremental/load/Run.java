@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.StagedRows;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Merge;
@@ -42,7 +43,7 @@ final class Run implements AutoCloseable {
     }
 
     final LoadDefinition load;
-    final TableLoad target;
+    final WarehouseWriter target;
     final Session session;
     final Sources sources;
     final SourceTypes types;
@@ -58,7 +59,7 @@ final class Run implements AutoCloseable {
 
     Run(
             LoadDefinition load,
-            TableLoad target,
+            WarehouseWriter target,
             Sources sources,
             Jobs jobs,
             Purpose purpose,
@@ -85,8 +86,16 @@ final class Run implements AutoCloseable {
                         .orElse(null));
     }
 
-    ScratchTable createScratch(RowType type, List<String> key) {
-        ScratchTable scratch = target.createScratch(type, key);
+    /** For the rows that are to be committed. */
+    StagedRows stage(RowType type, List<String> key) {
+        StagedRows rows = target.stage(type, key);
+        scratchTables.add(rows.scratch());
+        return rows;
+    }
+
+    /** For what the run works out on the way. */
+    ScratchTable createScratch(RowType type) {
+        ScratchTable scratch = ScratchTable.create(session, load.table.schema(), type);
         scratchTables.add(scratch);
         return scratch;
     }
@@ -162,7 +171,7 @@ final class Run implements AutoCloseable {
 
     Merge.Builder merge() {
         Merge.Builder merge =
-                load.merge()
+                Merge.into(load.tableDefinition())
                         .refresh(purpose == Purpose.LOAD ? Merge.Refresh.NONE : Merge.Refresh.FULL);
         return load.protect ? merge.keepUncovered() : merge;
     }

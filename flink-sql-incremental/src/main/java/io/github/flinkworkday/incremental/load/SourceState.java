@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
@@ -9,7 +10,6 @@ import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,7 +57,7 @@ final class SourceState {
         }
         List<Object> state = new ArrayList<>(List.of(logic.digest(), new TreeMap<>(load.options)));
         for (Feed feed : load.feeds) {
-            if (!Identifiers.unquote(sources.cursorOf(feed)).equals(Tables.LOADED_AT)) {
+            if (!Identifiers.unquote(sources.cursorOf(feed)).equals(Bookkeeping.LOADED_AT)) {
                 return Optional.empty();
             }
             for (TableName relation : sources.readThrough(List.of(feed.changes))) {
@@ -85,7 +85,7 @@ final class SourceState {
             Session session, Sources sources, TableName relation, boolean isBehindView) {
         Optional<StoredTable> tracked = ChangeTracking.behind(session, relation);
         return tracked.or(() -> sources.stored(relation))
-                .filter(table -> table.isBookkeeping(Tables.LOADED_AT))
+                .filter(table -> table.isBookkeeping(Bookkeeping.LOADED_AT))
                 .map(
                         table -> {
                             String query =

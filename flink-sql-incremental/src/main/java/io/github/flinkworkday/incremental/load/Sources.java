@@ -1,11 +1,11 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.Catalog;
@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
  * remembers its answers.
  */
 final class Sources {
-    private static final Pattern START = Pattern.compile("(?i)\\b" + Tables.START_AT + "\\b");
+    private static final Pattern START = Pattern.compile("(?i)\\b" + Bookkeeping.START_AT + "\\b");
 
     final String catalogName;
     private final Catalog catalog;
@@ -72,10 +72,10 @@ final class Sources {
         // A history's load time moves in both cases, and has an index.
         boolean stamped =
                 START.matcher(Identifiers.unquote(feed.cursor)).matches()
-                        && columnsOf(feed.source).contains(Tables.LOADED_AT)
+                        && columnsOf(feed.source).contains(Bookkeeping.LOADED_AT)
                         && queryOf(feed.source).isEmpty();
         return stamped
-                ? Tables.LOADED_AT
+                ? Bookkeeping.LOADED_AT
                 : String.format(
                         "COALESCE(%s, %s)",
                         expression(feed.source, end.get()), expression(feed.source, feed.cursor));
@@ -84,8 +84,10 @@ final class Sources {
     /** For an expression on the start of a satellite's versions, the same on their end. */
     Optional<String> atEnd(Feed feed, String text) {
         Matcher start = START.matcher(text);
-        return feed.followsEnds && start.find() && columnsOf(feed.source).contains(Tables.END_AT)
-                ? Optional.of(start.replaceAll(Tables.END_AT))
+        return feed.followsEnds
+                        && start.find()
+                        && columnsOf(feed.source).contains(Bookkeeping.END_AT)
+                ? Optional.of(start.replaceAll(Bookkeeping.END_AT))
                 : Optional.empty();
     }
 

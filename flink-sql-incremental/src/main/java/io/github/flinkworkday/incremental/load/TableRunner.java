@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.load;
 
-import io.github.flinkworkday.incremental.commit.Comparison;
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.CommitResult;
@@ -28,14 +27,18 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 /** Takes one load from its definition to its commit, while the table's lock is held. */
 final class TableRunner {
     private final LoadDefinition load;
-    private final TableLoad target;
+    private final WarehouseWriter target;
     private final TableRecord record;
     private final Session session;
     private final Sources sources;
     private final Jobs jobs;
 
     TableRunner(
-            LoadDefinition load, TableLoad target, TableRecord record, Sources sources, Jobs jobs) {
+            LoadDefinition load,
+            WarehouseWriter target,
+            TableRecord record,
+            Sources sources,
+            Jobs jobs) {
         this.load = load;
         this.target = target;
         this.record = record;
@@ -105,10 +108,7 @@ final class TableRunner {
             // A column whose change makes no new version is no difference either.
             evaluation.merge.build().uncompared.forEach(evaluation.merge::helperColumn);
             Map<Difference.Kind, Long> counts = new EnumMap<>(Difference.Kind.class);
-            Comparison.compare(
-                    session,
-                    load.table,
-                    evaluation.rows,
+            evaluation.rows.differences(
                     evaluation.merge.build(),
                     Scope.ALL,
                     difference -> counts.merge(difference.kind(), 1L, Long::sum));
@@ -139,7 +139,7 @@ final class TableRunner {
                         .map(flow -> new Advance(flow, target.marks().of(flow), null, null))
                         .collect(Collectors.toList());
         return target.recordOnly(
-                load.merge().build(),
+                Merge.into(load.tableDefinition()).build(),
                 new Bookmark("load", null, advances, false, properties),
                 RowCounts.NONE);
     }

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.testing.Cluster;
@@ -66,7 +66,7 @@ class FailureITCase extends SqlTestBase {
             }
             // Each try then begins alike, and so dies one step later than the last.
             if (state().equals(before)) {
-                TableLoad.begin(db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC())
+                WarehouseWriter.begin(db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC())
                         .close();
             }
         }
@@ -108,7 +108,8 @@ class FailureITCase extends SqlTestBase {
             Sink<RowData> sink = scratch.sink();
             writeTenRows(sink, type, 2);
             // Another load's cleaning must spare what the first run left.
-            TableLoad.begin(db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC()).close();
+            WarehouseWriter.begin(db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC())
+                    .close();
 
             assertRefused(
                     Kind.FAILED,
@@ -137,8 +138,9 @@ class FailureITCase extends SqlTestBase {
         db.execute("CREATE TABLE src (c int)");
         sql("CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'c')");
 
-        try (TableLoad running =
-                TableLoad.begin(db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC())) {
+        try (WarehouseWriter running =
+                WarehouseWriter.begin(
+                        db.warehouse(), TableName.of(schema, "t"), Clock.systemUTC())) {
             assertRefused(Kind.BUSY, () -> sql("CALL sys.run_all()"), "Another load");
             assertRefused(Kind.BUSY, () -> sql("DROP TABLE t"), "Another load");
             assertRefused(

@@ -2,12 +2,12 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.StagedRows;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.table.data.RowData;
@@ -221,14 +221,18 @@ class WholeRangeITCase extends SqlTestBase {
         DataStructureConverter<Object, Object> converter =
                 DataStructureConverters.getConverter(TypeConversions.fromLogicalToDataType(type));
         converter.open(getClass().getClassLoader());
-        try (TableLoad load =
-                        TableLoad.begin(
+        try (WarehouseWriter load =
+                        WarehouseWriter.begin(
                                 db.warehouse(), TableName.of(schema, table), Clock.systemUTC());
-                ScratchTable scratch = load.createScratch(type, List.of(key))) {
-            scratch.write(
-                    () -> rows.stream().map(row -> (RowData) converter.toInternal(row)).iterator());
+                StagedRows staged = load.stage(type, List.of(key))) {
+            staged.scratch()
+                    .write(
+                            () ->
+                                    rows.stream()
+                                            .map(row -> (RowData) converter.toInternal(row))
+                                            .iterator());
             load.commit(
-                    scratch,
+                    staged,
                     Merge.of(WriteMode.UPSERT, List.of(key)).build(),
                     new Bookmark("load", null, List.of(), false, Map.of()));
         }

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.lakehouse.iceberg;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.format.Change;
 import io.github.flinkworkday.lakehouse.format.Format;
 import io.github.flinkworkday.lakehouse.format.LakeTypes;
@@ -55,7 +55,7 @@ final class IcebergVersion implements TableVersion {
     private static final Schema PLACEHOLDER =
             new Schema(
                     Types.NestedField.optional(
-                            1, Tables.LOADED_AT, Types.TimestampType.withZone()));
+                            1, Bookkeeping.LOADED_AT, Types.TimestampType.withZone()));
 
     private final IcebergCatalog catalog;
     private final TableName name;

@@ -2,8 +2,8 @@ package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.mirror.Mirror;
 import io.github.flinkworkday.incremental.sql.Column;
-import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.lakehouse.format.Change;
 import io.github.flinkworkday.lakehouse.format.FolderIO;
 import io.github.flinkworkday.lakehouse.format.Format;
@@ -60,19 +60,21 @@ final class DataFiles implements AutoCloseable {
     /** As DuckDB has it by default. */
     private static final long ROWS_PER_DICTIONARY_ENTRY = 5;
 
-    private final Session session;
+    private final Mirror mirror;
     private final Format format;
     private final Path folder;
     private final Map<String, Integer> numbers = new HashMap<>();
     private final Map<String, LocalCopy> copies = new ConcurrentHashMap<>();
 
-    DataFiles(Session session, Format format) throws IOException {
-        this.session = session;
+    DataFiles(Mirror mirror, Format format) throws IOException {
+        this.mirror = mirror;
         this.format = format;
+        // A local copy of a file may gain columns after it was first read.
+        mirror.execute("SET enable_external_file_cache = false");
         this.folder = Files.createTempDirectory("lake");
     }
 
-    /** What stands for a file in {@link Mirror#FILE}. */
+    /** What stands for a file in {@link RowOrigin#FILE}. */
     int numberOf(StoredFile file) {
         return numbers.computeIfAbsent(file.location(), location -> numbers.size());
     }
@@ -106,7 +108,7 @@ final class DataFiles implements AutoCloseable {
                                     selections.put(
                                             file.location(),
                                             select(io, file, names, schema, columns)));
-            session.execute(
+            mirror.execute(
                     "CREATE OR REPLACE TEMPORARY TABLE %s (file INTEGER, position BIGINT)"
                             .formatted(DELETED));
             queries.accept(
@@ -116,9 +118,9 @@ final class DataFiles implements AutoCloseable {
                                             "SELECT %s AS %s, %s AS %s%s%s"
                                                     .formatted(
                                                             numberOf(file),
-                                                            Mirror.FILE,
+                                                            RowOrigin.FILE,
                                                             ROW_NUMBER,
-                                                            Mirror.POSITION,
+                                                            RowOrigin.POSITION,
                                                             selections.get(file.location()),
                                                             withoutDeleted(file)))
                             .collect(joining(" UNION ALL ")));
@@ -180,7 +182,7 @@ final class DataFiles implements AutoCloseable {
     private String withoutDeleted(StoredFile file) {
         long[] deleted = file.deleted();
         for (int first = 0; first < deleted.length; first += POSITIONS_IN_A_STATEMENT) {
-            session.execute(
+            mirror.execute(
                     "INSERT INTO %s SELECT %s, unnest(CAST('%s' AS BIGINT[]))"
                             .formatted(
                                     DELETED,
@@ -209,10 +211,7 @@ final class DataFiles implements AutoCloseable {
                                         "CAST(w.%s AS %s) AS %1$s"
                                                 .formatted(
                                                         quote(field.getName()),
-                                                        session.dialect()
-                                                                .nativeType(
-                                                                        field.getName(),
-                                                                        field.getType())))
+                                                        mirror.nativeType(field)))
                         .collect(joining(", "));
         int fields = change.schema().idToName().size();
         long dictionaryEntries =
@@ -224,7 +223,7 @@ final class DataFiles implements AutoCloseable {
                         ? ", FIELD_IDS {" + Projection.fieldIds(change.schema().columns()) + "}"
                         : "";
         try {
-            session.execute(
+            mirror.execute(
                     "COPY (SELECT %s FROM (%s) w) TO %s (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE %s, DICTIONARY_SIZE_LIMIT %s, STRING_DICTIONARY_PAGE_SIZE_LIMIT %s%s)"
                             .formatted(
                                     values,

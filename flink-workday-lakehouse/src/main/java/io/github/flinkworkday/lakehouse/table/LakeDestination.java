@@ -1,12 +1,12 @@
 package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
-import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Ledger;
+import io.github.flinkworkday.incremental.destination.LogEntries;
 import io.github.flinkworkday.incremental.destination.Mark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
@@ -14,7 +14,7 @@ import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.Upkeep;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
+import io.github.flinkworkday.incremental.mirror.Mirror;
 import io.github.flinkworkday.lakehouse.format.Format;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.format.LakeCatalog;
@@ -41,6 +41,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -51,8 +52,8 @@ import static java.util.stream.Collectors.joining;
 public final class LakeDestination implements Destination {
     private static final Logger LOG = LoggerFactory.getLogger(LakeDestination.class);
 
-    /** Names are what they are to the mirrors. Nothing connects to this. */
-    private static final Warehouse NAMING = Warehouses.temporary();
+    /** A lake has no views. */
+    static final Set<Feature> FEATURES = Set.of();
 
     private interface TableWork<T> {
         T apply(LakeTable table) throws Exception;
@@ -148,8 +149,8 @@ public final class LakeDestination implements Destination {
     }
 
     @Override
-    public History history(TableName table, @Nullable String dataflow, int limit) {
-        return with(table, lake -> logOf(lake).history(table, dataflow, limit));
+    public LogEntries log(TableName table, @Nullable String dataflow, int limit) {
+        return with(table, lake -> logOf(lake).log(table, dataflow, limit));
     }
 
     @Override
@@ -178,8 +179,8 @@ public final class LakeDestination implements Destination {
                             ? "No table of this lake has one yet."
                             : "These tables have one: " + logged + ".");
         }
-        new StoredRows(lake, true);
-        return lake.mirror.warehouse;
+        StoredRows.part(lake);
+        return lake.mirror.destination();
     }
 
     @Override
@@ -198,18 +199,23 @@ public final class LakeDestination implements Destination {
     }
 
     @Override
+    public Set<Feature> features() {
+        return FEATURES;
+    }
+
+    @Override
     public String defaultSchema() {
         return "default";
     }
 
     @Override
     public String fold(String name) {
-        return NAMING.engine().fold(name);
+        return Mirror.fold(name);
     }
 
     @Override
     public boolean takesColumnName(String name) {
-        return NAMING.takesColumnName(name)
+        return Mirror.takesColumnName(name)
                 && !LakeWriter.isReserved(name)
                 && address.format().takesFieldName(name);
     }

@@ -77,10 +77,11 @@ final class LakeLedger implements Ledger {
                         table.commit(
                                 Rewrite.Rules.inOrderOf(times),
                                 () -> {
-                                    new StoredRows(table, true)
-                                            .addReached(removed, List.of(), null);
+                                    StoredRows.part(table).addReached(removed, List.of(), null);
                                     try (Ledger inMirror =
-                                            table.mirror.warehouse.ledger(name, columns, version)) {
+                                            table.mirror
+                                                    .destination()
+                                                    .ledger(name, columns, version)) {
                                         inMirror.replace(removed, added);
                                     }
                                     return true;
@@ -98,8 +99,9 @@ final class LakeLedger implements Ledger {
                 address,
                 () -> {
                     LakeTable table = newest();
-                    new StoredRows(table, false).addAll();
-                    try (Ledger inMirror = table.mirror.warehouse.ledger(name, columns, version)) {
+                    StoredRows.whole(table).addAll();
+                    try (Ledger inMirror =
+                            table.mirror.destination().ledger(name, columns, version)) {
                         return inMirror.newest(groups, order);
                     }
                 });

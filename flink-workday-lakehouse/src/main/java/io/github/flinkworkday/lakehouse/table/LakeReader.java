@@ -6,16 +6,12 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableReader;
 import io.github.flinkworkday.incremental.sql.Column;
-import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.format.LakeCatalog;
 import io.github.flinkworkday.lakehouse.format.Libraries;
 import io.github.flinkworkday.lakehouse.format.StoredFile;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.core.io.GenericInputSplit;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.CloseableIterator;
@@ -81,7 +77,7 @@ public final class LakeReader implements TableReader {
                 () -> {
                     try (LakeTable lake = LakeTable.open(address, table)) {
                         return lake.version.exists()
-                                ? Optional.of(Tables.rowType(mirrorColumns(lake)))
+                                ? Optional.of(Column.rowType(mirrorColumns(lake)))
                                 : Optional.empty();
                     }
                 });
@@ -104,14 +100,14 @@ public final class LakeReader implements TableReader {
 
     /** Creates the mirror's table, empty, to learn the columns as DuckDB and Flink have them. */
     private static List<Column> mirrorColumns(LakeTable lake) {
-        new StoredRows(lake, /* tracked= */ false);
-        return Mirror.columnsOf(lake.mirror.table());
+        StoredRows.whole(lake);
+        return RowOrigin.otherColumns(lake.mirror.table());
     }
 
     private static List<Column> select(LakeTable lake, RowType wanted) {
         if (lake.version.exists()) {
             List<Column> all = mirrorColumns(lake);
-            List<RowType.RowField> fields = Tables.rowType(all).getFields();
+            List<RowType.RowField> fields = Column.rowType(all).getFields();
             if (fields.containsAll(wanted.getFields())) {
                 return wanted.getFields().stream().map(fields::indexOf).map(all::get).toList();
             }
@@ -125,29 +121,26 @@ public final class LakeReader implements TableReader {
     /** Passes the files through the mirror a few at a time, so that no table is too large. */
     private static final class Rows implements CloseableIterator<RowData> {
         private static final long ROWS_IN_A_BATCH = 100_000;
-        private static final RowData UNUSED = new GenericRowData(0);
 
         private final LakeTable lake;
         private final List<Column> columns;
         private final Deque<StoredFile> unread;
         private final String batchTable;
-        private final QueryInputFormat batch;
+        private CloseableIterator<RowData> batch = CloseableIterator.empty();
 
         Rows(LakeTable lake, List<Column> columns) throws IOException {
             this.lake = lake;
             this.columns = columns;
             this.unread = new ArrayDeque<>(lake.version.files());
-            this.batchTable =
-                    lake.mirror.session.sql(lake.name.sibling(TableName.OWN_PREFIX + "batch"));
-            this.batch = new QueryInputFormat(lake.mirror.session.warehouse(), columns, batchTable);
+            this.batchTable = lake.mirror.sql(lake.name.sibling(TableName.OWN_PREFIX + "batch"));
         }
 
         @Override
         public boolean hasNext() {
-            while (batch.reachedEnd() && !unread.isEmpty()) {
+            while (!batch.hasNext() && !unread.isEmpty()) {
                 Libraries.run(lake.address, this::openNextBatch);
             }
-            return !batch.reachedEnd();
+            return batch.hasNext();
         }
 
         @Override
@@ -155,10 +148,10 @@ public final class LakeReader implements TableReader {
             if (!hasNext()) {
                 throw new NoSuchElementException();
             }
-            return batch.nextRecord(UNUSED);
+            return batch.next();
         }
 
-        private void openNextBatch() throws IOException {
+        private void openNextBatch() throws Exception {
             List<StoredFile> files = new ArrayList<>();
             long rows = 0;
             while (rows < ROWS_IN_A_BATCH && !unread.isEmpty()) {
@@ -166,21 +159,21 @@ public final class LakeReader implements TableReader {
                 files.add(unread.remove());
             }
             batch.close();
-            lake.mirror.session.execute("DROP TABLE IF EXISTS " + batchTable);
+            lake.mirror.execute("DROP TABLE IF EXISTS " + batchTable);
             lake.files.scan(lake.version, files, lake.version.schema(), columns, this::addToBatch);
             lake.files.forget(files);
-            batch.open(new GenericInputSplit(0, 1));
+            batch = lake.mirror.scan(columns, batchTable);
         }
 
         private void addToBatch(String query) {
-            lake.mirror.session.execute(
+            lake.mirror.execute(
                     "CREATE TABLE IF NOT EXISTS %s AS SELECT * FROM (%s) LIMIT 0"
                             .formatted(batchTable, query));
-            lake.mirror.session.execute("INSERT INTO %s %s".formatted(batchTable, query));
+            lake.mirror.execute("INSERT INTO %s %s".formatted(batchTable, query));
         }
 
         @Override
-        public void close() {
+        public void close() throws Exception {
             try {
                 batch.close();
             } finally {

@@ -1,11 +1,9 @@
 package io.github.flinkworkday.lakehouse.table;
 
-import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Staged;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.lakehouse.format.Libraries;
 
 import org.apache.flink.api.connector.sink2.Sink;
@@ -25,15 +23,16 @@ import java.util.stream.Stream;
  * table's storage.
  */
 final class LakeStaged implements Staged {
-    final Staged inMirror;
+    private final Staged inMirror;
     private final LakeTable lake;
-    private final ScratchTable scratch;
+    final RowType type;
     private @Nullable StorageSink remote;
 
     LakeStaged(LakeTable lake, RowType type, List<String> key) {
         this.lake = lake;
-        this.scratch = ScratchTable.create(lake.mirror.session, lake.name.schema(), type, key);
-        this.inMirror = new StagedRows(lake.mirror.session, lake.name, scratch);
+        this.type =
+                new RowType(false, type.getFields().stream().map(LakeStaged::nullable).toList());
+        this.inMirror = lake.mirror.stage(type, key);
     }
 
     @Override
@@ -44,20 +43,18 @@ final class LakeStaged implements Staged {
     @Override
     public Sink<RowData> remoteSink() {
         String folder = Libraries.call(lake.address, () -> lake.version.storage().stagingFolder());
-        remote =
-                new StorageSink(
-                        lake.address, lake.name, folder + UUID.randomUUID() + "-", scratch.type());
+        remote = new StorageSink(lake.address, lake.name, folder + UUID.randomUUID() + "-", type);
         return remote;
     }
 
-    /** The scratch table, with the rows of a remote job too. */
-    ScratchTable collected() throws IOException {
+    /** The rows in the mirror, with those of a remote job too. */
+    Staged collected() throws IOException {
         if (remote != null) {
             lake.refresh();
-            remote.readInto(scratch, lake.version.storage().io());
+            remote.readInto(lake.mirror.writer(inMirror), lake.version.storage().io());
             discardRemote();
         }
-        return scratch;
+        return inMirror;
     }
 
     @Override
@@ -103,10 +100,10 @@ final class LakeStaged implements Staged {
                     lake.refresh();
                     // A key of another type can't be looked for.
                     List<Scope> scopes =
-                            LakeWriter.reshapes(lake, scratch.type(), merge)
+                            LakeWriter.reshapes(lake, type, merge)
                                     ? List.of(Scope.ALL)
                                     : Stream.ofNullable(scope).toList();
-                    new StoredRows(lake, false).addReached(scopes, merge.key, collected());
+                    StoredRows.whole(lake).addReached(scopes, merge.key(), collected());
                 });
     }
 
@@ -125,5 +122,9 @@ final class LakeStaged implements Staged {
                     "delete staged rows",
                     () -> sink.delete(lake.version.storage().io()));
         }
+    }
+
+    private static RowType.RowField nullable(RowType.RowField column) {
+        return new RowType.RowField(column.getName(), column.getType().copy(true));
     }
 }

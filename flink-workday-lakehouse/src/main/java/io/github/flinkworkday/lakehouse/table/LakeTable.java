@@ -3,10 +3,11 @@ package io.github.flinkworkday.lakehouse.table;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.mirror.Mirror;
+import io.github.flinkworkday.incremental.mirror.StoredBookmark;
 import io.github.flinkworkday.incremental.value.Values;
-import io.github.flinkworkday.incremental.warehouse.TableRecord;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.delta.DeltaCatalog;
 import io.github.flinkworkday.lakehouse.format.Change;
 import io.github.flinkworkday.lakehouse.format.Format;
@@ -45,7 +46,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 final class LakeTable implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LakeTable.class);
 
-    /** Each is lost only to a rival that has got on, so this many can write a ledger at once. */
+    /** An attempt fails only if a rival has committed, so this many writers can share a ledger. */
     private static final int MOST_ATTEMPTS = 25;
 
     final LakeAddress address;
@@ -70,8 +71,8 @@ final class LakeTable implements AutoCloseable {
         this.catalog = catalog;
         refresh();
         this.ownNotes = notes;
-        this.mirror = new Mirror(name, address.format());
-        this.files = new DataFiles(mirror.session, address.format());
+        this.mirror = new Mirror(name);
+        this.files = new DataFiles(mirror, address.format());
     }
 
     static LakeTable open(LakeAddress address, TableName name) throws IOException {
@@ -116,8 +117,13 @@ final class LakeTable implements AutoCloseable {
         version = newest;
     }
 
+    /** Whether or not they are live. */
+    long rows() throws IOException {
+        return version.files().stream().mapToLong(StoredFile::liveRows).sum();
+    }
+
     boolean hasRows() throws IOException {
-        return version.files().stream().anyMatch(file -> file.liveRows() > 0);
+        return rows() > 0;
     }
 
     /**
@@ -134,10 +140,10 @@ final class LakeTable implements AutoCloseable {
     /** Renames by the table's own spelling of the old names, since a merge ignores letter case. */
     Map<String, String> asStored(Map<String, String> renames) {
         Map<String, String> folded = new HashMap<>();
-        renames.forEach((old, wanted) -> folded.put(mirror.warehouse.fold(old), wanted));
+        renames.forEach((old, wanted) -> folded.put(Mirror.fold(old), wanted));
         Map<String, String> stored = new HashMap<>();
         for (Types.NestedField column : version.schema().columns()) {
-            Optional.ofNullable(folded.get(mirror.warehouse.fold(column.name())))
+            Optional.ofNullable(folded.get(Mirror.fold(column.name())))
                     .ifPresent(wanted -> stored.put(column.name(), wanted));
         }
         return stored;
@@ -154,9 +160,9 @@ final class LakeTable implements AutoCloseable {
         } else if (version.proof() == TableVersion.Proof.UNPROVEN
                 && !witness.equals(RowWitness.NONE)
                 && hasRows()) {
-            new StoredRows(this, true).addOutlines(List.of(Tables.LOADED_AT));
-            if (mirror.table().column(Tables.LOADED_AT).isEmpty()
-                    || !witness.isTrueOf(mirror.session, mirror.sql())) {
+            StoredRows.part(this).addOutlines(List.of(Bookkeeping.LOADED_AT));
+            if (mirror.table().column(Bookkeeping.LOADED_AT).isEmpty()
+                    || !witness.isTrueOf(mirror, mirror.sql())) {
                 throw invalid(
                                 "%s lacks the rows that were loaded last or has some that were removed, and its history no longer tells whether it was rolled back, so its mark may be ahead of its rows. Nothing was changed.",
                                 name)
@@ -187,7 +193,7 @@ final class LakeTable implements AutoCloseable {
     void join(Predicate<StoredFile> chosen) throws IOException {
         for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
             requireOwnNotes();
-            new StoredRows(this, true);
+            StoredRows.part(this);
             Rewrite rewrite = new Rewrite(this, Rewrite.Rules.inOrderOf(notes.order()));
             rewrite.join(chosen);
             if (rewrite.changesNoFile() && !version.needsMending()) {
@@ -214,23 +220,13 @@ final class LakeTable implements AutoCloseable {
     private boolean publish(Rewrite.Rules rules) throws IOException {
         Rewrite rewrite = new Rewrite(this, rules);
         String id = UUID.randomUUID().toString().substring(24);
-        Notes next = mirror.notes(rewrite.table);
-        if (!next.record().equals(notes.record())) {
-            // A load has noted whether it left rows, and saw only the mirror's.
-            next =
-                    Notes.of(
-                            new TableRecord(next.record())
-                                    .withRowsLeft(rewrite.leavesRows())
-                                    .entries(),
-                            next.markType(),
-                            next.log());
-        }
+        StoredBookmark next = rewrite.table.bookmark();
         RowType columns = rewrite.storedColumns();
-        if (rewrite.changesNoFile() && (next.hasBookmarkOf(notes) || isIdle(next, columns))) {
+        if (rewrite.changesNoFile() && (next.isSameAs(notes.bookmark()) || isIdle(next, columns))) {
             return true;
         }
         boolean leavesRows = rewrite.leavesRows();
-        Stamp stamp = next.following(notes, id, rewrite.witness(), rules.order()).stamp();
+        Stamp stamp = notes.next(id, next, rewrite.witness(), rules.order()).stamp();
         Change change = version.change(columns, asStored(rules.renames()));
         rewrite.write(change);
         if (!send(id, () -> change.commit(rewrite.removed, rewrite.added, stamp))) {
@@ -243,8 +239,8 @@ final class LakeTable implements AutoCloseable {
     }
 
     /** An entry in the log is not worth a version, which may abort another engine's write. */
-    private boolean isIdle(Notes next, RowType columns) throws IOException {
-        return next.onlyRepeat(notes)
+    private boolean isIdle(StoredBookmark next, RowType columns) throws IOException {
+        return next.onlyRepeats(notes.bookmark())
                 && columns.equals(version.columns())
                 && !version.needsMending();
     }

@@ -3,20 +3,19 @@ package io.github.flinkworkday.lakehouse.table;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
-import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.Widening;
-import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
-import io.github.flinkworkday.incremental.warehouse.TableRecord;
-import io.github.flinkworkday.incremental.warehouse.Tables;
+import io.github.flinkworkday.incremental.mirror.Mirror;
+import io.github.flinkworkday.incremental.mirror.StoredBookmark;
 import io.github.flinkworkday.lakehouse.format.Format;
 import io.github.flinkworkday.lakehouse.format.LakeTypes;
 import io.github.flinkworkday.lakehouse.format.Libraries;
@@ -29,7 +28,6 @@ import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,13 +61,9 @@ final class LakeWriter implements TableWriter {
     public TableState state() {
         if (state == null) {
             state =
-                    !lake.version.exists()
-                            ? TableState.NONE
-                            : call(
-                                    () -> {
-                                        new StoredRows(lake, false).addWitness();
-                                        return mirror.warehouse.state(lake.name);
-                                    });
+                    lake.version.exists()
+                            ? call(() -> mirror.state(StoredRows.whole(lake).unseen()))
+                            : TableState.NONE;
         }
         return state;
     }
@@ -97,8 +91,8 @@ final class LakeWriter implements TableWriter {
     private <T> T ask(List<String> columns, Function<OpenTable, T> question) {
         return call(
                 () -> {
-                    new StoredRows(lake, true).addOutlines(columns);
-                    try (OpenTable table = mirror.warehouse.read(lake.name)) {
+                    StoredRows.part(lake).addOutlines(columns);
+                    try (OpenTable table = mirror.destination().read(lake.name)) {
                         return question.apply(table);
                     }
                 });
@@ -106,27 +100,31 @@ final class LakeWriter implements TableWriter {
 
     @Override
     public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark) {
-        Libraries.run(
-                lake.address,
-                () -> {
-                    check(stagedType, merge);
-                    StoredRows rows = new StoredRows(lake, false);
-                    if (adopts(merge)) {
-                        rows.addAll();
-                        rows.adoptKey(merge.key);
-                    } else {
-                        rows.addWitness();
-                    }
-                    try (TableWriter writer = mirror.warehouse.open(lake.name, clock)) {
-                        writer.rehearse(stagedType, merge, bookmark);
-                    }
-                    if (!lake.version.exists() && lake.address.folder().isEmpty()) {
-                        // The catalog's or the store's refusal is to come before the report is
-                        // read.
-                        lake.version.change(newColumns(stagedType, merge), Map.of());
-                        lake.version.storage().requireWritable();
-                    }
-                });
+        Libraries.run(lake.address, () -> rehearseColumns(stagedType, merge, bookmark));
+    }
+
+    private void rehearseColumns(RowType stagedType, Merge merge, Bookmark bookmark)
+            throws IOException {
+        check(stagedType, merge);
+        mirrorForRehearsal(merge, adopts(merge));
+        try (TableWriter writer = mirror.destination().open(lake.name, clock)) {
+            writer.rehearse(stagedType, merge, bookmark);
+        }
+        if (!lake.version.exists() && lake.address.folder().isEmpty()) {
+            // The catalog's or the store's refusal is to come before the report is read.
+            lake.version.change(newColumns(stagedType, merge), Map.of());
+            lake.version.storage().requireWritable();
+        }
+    }
+
+    private void mirrorForRehearsal(Merge merge, boolean needsRows) throws IOException {
+        StoredRows rows = StoredRows.whole(lake);
+        if (needsRows) {
+            rows.addAll();
+        }
+        if (adopts(merge)) {
+            rows.adoptKey(merge.key());
+        }
     }
 
     /** Whether the merge goes into the rows of a table that someone else has made. */
@@ -137,7 +135,7 @@ final class LakeWriter implements TableWriter {
     /** Of a table that does not exist yet. Its first commit adds any other that loads fill. */
     private RowType newColumns(RowType stagedType, Merge merge) {
         List<RowType.RowField> fields = new ArrayList<>(loadedColumns(stagedType, merge));
-        fields.add(new RowType.RowField(Tables.LOADED_AT, Tables.LOAD_TIME));
+        fields.add(new RowType.RowField(Bookkeeping.LOADED_AT, Bookkeeping.TYPE));
         return (RowType) LakeTypes.storedAs(new RowType(fields), lake.address.format());
     }
 
@@ -151,97 +149,58 @@ final class LakeWriter implements TableWriter {
     void rehearse(RowType stagedType, Merge merge, Bookmark bookmark, List<RowData> sample)
             throws IOException {
         check(stagedType, merge);
-        boolean reshapes = reshapes(lake, stagedType, merge);
-        StoredRows rows = new StoredRows(lake, false);
-        if (reshapes) {
-            rows.addAll();
-        }
-        if (adopts(merge)) {
-            rows.adoptKey(merge.key);
-        }
-        mirror.warehouse.rehearse(lake.name, stagedType, merge, bookmark, sample);
+        mirrorForRehearsal(merge, reshapes(lake, stagedType, merge));
+        mirror.destination().rehearse(lake.name, stagedType, merge, bookmark, sample);
         lake.rehearseStorage(newColumns(stagedType, merge));
     }
 
     @Override
     public CommitResult commit(Staged rows, Merge merge, Bookmark bookmark) {
         LakeStaged staged = (LakeStaged) rows;
-        return call(
-                () -> {
-                    ScratchTable scratch = staged.collected();
-                    long stagedRows = count(scratch);
-                    CommitResult result =
-                            lake.commit(
-                                    new Rewrite.Rules(orderOf(merge), merge.renames),
-                                    () -> {
-                                        if (!lake.notes.hasBookmarkOf(lake.ownNotes)
-                                                || (lake.leftRows && !lake.hasRows())) {
-                                            throw new IncrementalLoadException(
-                                                    Kind.BUSY,
-                                                    "Someone else has loaded %s or moved its mark since this load began. Nothing was changed; run it again."
-                                                            .formatted(lake.name));
-                                        }
-                                        check(scratch.type(), merge);
-                                        return merge(staged, stagedRows, merge, bookmark);
-                                    });
-                    started = clock.instant();
-                    state = null;
-                    return result;
-                });
+        Libraries.run(lake.address, staged::collected);
+        Callable<CommitResult> edit = () -> merge(staged, merge, bookmark);
+        Rewrite.Rules rules = new Rewrite.Rules(orderOf(merge), merge.renames);
+        CommitResult result = call(() -> lake.commit(rules, edit));
+        started = clock.instant();
+        state = null;
+        return result;
     }
 
-    private CommitResult merge(LakeStaged staged, long stagedRows, Merge merge, Bookmark bookmark)
+    private CommitResult merge(LakeStaged staged, Merge merge, Bookmark bookmark)
             throws IOException {
+        refuseRivals();
+        check(staged.type, merge);
+        boolean renames = !merge.renames.isEmpty();
         boolean whole =
-                reshapes(lake, staged.collected().type(), merge)
-                        || (!merge.renames.isEmpty() && !lake.address.format().hasFieldIds());
-        StoredRows rows = new StoredRows(lake, !whole);
+                reshapes(lake, staged.type, merge)
+                        || (renames && !lake.address.format().hasFieldIds());
+        StoredRows rows = whole ? StoredRows.whole(lake) : StoredRows.part(lake);
         List<Scope> scopes =
-                whole || !merge.renames.isEmpty()
-                        ? List.of(Scope.ALL)
-                        : Stream.ofNullable(merge.complete).toList();
-        rows.addReached(scopes, merge.key, staged.collected());
+                whole || renames ? List.of(Scope.ALL) : Stream.ofNullable(merge.complete).toList();
+        rows.addReached(scopes, merge.key(), staged.collected());
         if (adopts(merge)) {
-            rows.adoptKey(merge.key);
+            rows.adoptKey(merge.key());
         }
-        try {
-            return mergeInMirror(staged, stagedRows, merge, bookmark);
-        } catch (IncrementalLoadException e) {
-            if (e.getKind() != Kind.TOO_MANY_DELETES || scopes.contains(Scope.ALL)) {
-                throw e;
-            }
-            // Among few rows any delete looks large, so only the whole table can say no.
-            rows.addOutlines(
-                    Stream.concat(
-                                    merge.key.stream(),
-                                    scopes.stream().flatMap(scope -> scope.columns.stream()))
-                            .toList());
-            return mergeInMirror(staged, stagedRows, merge, bookmark);
-        }
-    }
-
-    private CommitResult mergeInMirror(
-            LakeStaged staged, long stagedRows, Merge merge, Bookmark bookmark) throws IOException {
-        // An earlier attempt has left only the winning row of each key.
-        long losers = stagedRows - count(staged.collected());
-        CommitResult result;
-        try (TableWriter writer = mirror.warehouse.open(lake.name, clock)) {
-            result = writer.commit(staged.inMirror, merge, bookmark);
-        }
-        mirror.session.execute(
-                "UPDATE %s SET duration_ms = %s, rows_read = rows_read + %s, rows_unchanged = rows_unchanged + %3$s WHERE id = (SELECT max(id) FROM %1$s)"
-                        .formatted(
-                                mirror.session.sql(lake.name.log()),
-                                Duration.between(started, clock.instant()).toMillis(),
-                                losers));
+        CommitResult result =
+                mirror.commit(staged.collected(), merge, bookmark, rows.unseen(), clock, started);
         return new CommitResult(
-                result.rows().plus(new RowCounts(losers, 0, 0, losers, 0)),
+                result.rows(),
                 result.marksBefore(),
                 result.marksAfter(),
                 result.addedColumns(),
                 result.absentColumns().stream()
-                        .filter(column -> !Mirror.isTracking(column))
+                        .filter(column -> !RowOrigin.hasColumn(column))
                         .toList());
+    }
+
+    private void refuseRivals() throws IOException {
+        if (!lake.notes.bookmark().isSameAs(lake.ownNotes.bookmark())
+                || (lake.leftRows && !lake.hasRows())) {
+            throw new IncrementalLoadException(
+                    Kind.BUSY,
+                    "Someone else has loaded %s or moved its mark since this load began. Nothing was changed; run it again."
+                            .formatted(lake.name));
+        }
     }
 
     /**
@@ -249,18 +208,18 @@ final class LakeWriter implements TableWriter {
      * table.
      */
     static boolean reshapes(LakeTable lake, RowType stagedType, Merge merge) {
-        TableRecord record = new TableRecord(lake.notes.record());
+        StoredBookmark bookmark = lake.notes.bookmark();
         if (merge.isFullRefresh()
-                || !record.has(TableRecord.Flag.STAMPED)
-                || record.has(TableRecord.Flag.HISTORY) != (merge.mode == WriteMode.HISTORY)
-                || lake.version.schema().asStruct().field(Tables.LOADED_AT) == null) {
+                || !bookmark.isStamped()
+                || bookmark.keepsHistory() != merge.table.keepsHistory()
+                || lake.version.schema().asStruct().field(Bookkeeping.LOADED_AT) == null) {
             return true;
         }
         Format format = lake.address.format();
         Map<String, String> renames = lake.asStored(merge.renames);
         for (RowType.RowField stored : lake.version.columns().getFields()) {
             String name = renames.getOrDefault(stored.getName(), stored.getName());
-            LogicalType type = Mirror.typeOf(stored, record, format);
+            LogicalType type = StoredRows.typeOf(stored, bookmark, format);
             for (RowType.RowField staged : stagedType.getFields()) {
                 if (staged.getName().equalsIgnoreCase(name)
                         && Widening.common(type, staged.getType())
@@ -275,27 +234,16 @@ final class LakeWriter implements TableWriter {
 
     /** Refuses what only a lake can't do. */
     private void check(RowType stagedType, Merge merge) throws IOException {
-        if (!merge.childViews.isEmpty()) {
-            throw invalid(
-                    "child-views are for warehouses, and %s is a lake table. Remove that option, and unnest in the engine that reads it.",
-                    lake.name);
-        } else if (merge.changesRetention != null) {
-            throw invalid(
-                    "track-changes is for warehouses, and %s is a lake table. Remove that option. scd_type: SCD_TYPE_2 keeps old versions of rows in a lake too.",
-                    lake.name);
-        }
+        Feature.require(LakeDestination.FEATURES, lake.name, merge.table);
         List<RowType.RowField> loaded = loadedColumns(stagedType, merge);
         LakeTypes.schemaOf(new RowType(loaded), lake.address.format());
-        loaded.stream()
-                .map(RowType.RowField::getName)
-                .filter(LakeWriter::isReserved)
-                .findFirst()
-                .ifPresent(
-                        name -> {
-                            throw invalid("A lake keeps the column name '%s' for itself.", name)
-                                    .withRemedy(Remedy.RENAME_COLUMN)
-                                    .withColumn(name);
-                        });
+        for (RowType.RowField column : loaded) {
+            if (isReserved(column.getName())) {
+                throw invalid("A lake keeps the column name '%s' for itself.", column.getName())
+                        .withRemedy(Remedy.RENAME_COLUMN)
+                        .withColumn(column.getName());
+            }
+        }
         if (!merge.isFullRefresh()) {
             lake.requireOwnNotes();
         }
@@ -303,27 +251,23 @@ final class LakeWriter implements TableWriter {
 
     static boolean isReserved(String column) {
         String folded = column.toLowerCase(Locale.ROOT);
-        return folded.equals(DataFiles.ROW_NUMBER) || Mirror.isTracking(folded);
+        return folded.equals(DataFiles.ROW_NUMBER) || RowOrigin.hasColumn(folded);
     }
 
     private static List<String> orderOf(Merge merge) {
         return Stream.of(
-                        merge.storageOrder,
+                        merge.table.storageOrder(),
                         merge.complete == null ? List.<String>of() : merge.complete.columns,
                         merge.sequence,
-                        merge.key)
+                        merge.key())
                 .filter(columns -> !columns.isEmpty())
                 .findFirst()
                 .orElse(List.of());
     }
 
-    private long count(ScratchTable scratch) {
-        return mirror.session.number("SELECT count(*) FROM " + mirror.session.sql(scratch.name()));
-    }
-
     @Override
     public Instant nextCommitTime() {
-        return new TableRecord(lake.ownNotes.record()).nextCommitTime(clock.instant());
+        return lake.ownNotes.bookmark().nextCommitTime(clock.instant());
     }
 
     @Override

@@ -1,8 +1,7 @@
 package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.warehouse.TableRecord;
+import io.github.flinkworkday.incremental.mirror.StoredBookmark;
 import io.github.flinkworkday.lakehouse.format.Stamp;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,17 +11,10 @@ import javax.annotation.Nullable;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -33,7 +25,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
  * Base64, after its format version and a colon.
  *
  * @param commits the ids of our last commits, oldest first
- * @param record the entries of the table's {@code TableRecord}
+ * @param record the entries of the table's record
  * @param markType null for a table without a log
  * @param log the newest rows of its increment log, oldest first, as text
  * @param newestRow the greatest {@code _loaded_at} that the commit is known to have left
@@ -49,20 +41,13 @@ record Notes(
         @Nullable String newestRow,
         @Nullable Long mostRows,
         List<String> order) {
-    static final Notes NONE = of(Map.of(), null, List.of());
+    static final Notes NONE =
+            new Notes(List.of(), Map.of(), null, List.of(), null, null, List.of());
 
     private static final int FORMAT_VERSION = 2;
     private static final int MOST_COMMITS = 32;
-    private static final String ORIGIN = "origin";
-    private static final Set<String> SET_BY_A_PERSON =
-            Set.of("start", "rewind", "reset", "override");
-    private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** Of no commit yet. */
-    static Notes of(
-            Map<String, String> record, @Nullable String markType, List<Map<String, String>> log) {
-        return new Notes(List.of(), record, markType, log, null, null, List.of());
-    }
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     static Notes unpack(TableName table, @Nullable String packed) {
         if (packed == null) {
@@ -87,57 +72,26 @@ record Notes(
         }
     }
 
-    /** Whether no one has loaded the table or moved its mark between the two. */
-    boolean hasBookmarkOf(Notes other) {
-        return record.equals(other.record) && log.equals(other.log);
+    StoredBookmark bookmark() {
+        return new StoredBookmark(record, markType, log);
     }
 
-    /** Whether the loads since the earlier notes have left all as it was but the log. */
-    boolean onlyRepeat(Notes earlier) {
-        return timeless(record).equals(timeless(earlier.record))
-                && Objects.equals(markType, earlier.markType)
-                && loadedMarks().isPresent()
-                && loadedMarks().equals(earlier.loadedMarks());
-    }
-
-    private static Map<String, String> timeless(Map<String, String> record) {
-        return new TableRecord(record).withCommitTime(Instant.EPOCH).entries();
-    }
-
-    /** By dataflow. Empty if a person has set one, since the next load must replace that entry. */
-    private Optional<Map<List<String>, String>> loadedMarks() {
-        Map<List<String>, String> values = new HashMap<>();
-        for (Map.Entry<List<String>, Map<String, String>> mark : marks().entrySet()) {
-            if (SET_BY_A_PERSON.contains(mark.getValue().getOrDefault(ORIGIN, "override"))) {
-                return Optional.empty();
-            }
-            values.put(mark.getKey(), mark.getValue().get(IncrementLog.VALUE));
-        }
-        return Optional.of(values);
-    }
-
-    /** These notes as those of a commit that follows others. */
-    Notes following(Notes before, String id, RowWitness left, List<String> sortedBy) {
-        List<String> ids = new ArrayList<>(last(before.commits, MOST_COMMITS - 1));
+    /** Those of the commit that follows this one. */
+    Notes next(String id, StoredBookmark bookmark, RowWitness left, List<String> sortedBy) {
+        List<String> ids = new ArrayList<>(last(commits, MOST_COMMITS - 1));
         ids.add(id);
-        return new Notes(ids, record, markType, log, left.newestRow(), left.mostRows(), sortedBy);
+        return new Notes(
+                ids,
+                bookmark.record(),
+                bookmark.markType,
+                bookmark.log,
+                left.newestRow(),
+                left.mostRows(),
+                sortedBy);
     }
 
     RowWitness witness() {
         return new RowWitness(newestRow, mostRows);
-    }
-
-    /** The newest entry of each dataflow, which sets its mark. */
-    private Map<List<String>, Map<String, String>> marks() {
-        Map<List<String>, Map<String, String>> marks = new LinkedHashMap<>();
-        for (Map<String, String> entry : log) {
-            List<String> dataflow =
-                    Arrays.asList(
-                            entry.get(IncrementLog.DATAFLOW), entry.get(IncrementLog.DATAFLOW_SET));
-            marks.remove(dataflow);
-            marks.put(dataflow, entry);
-        }
-        return marks;
     }
 
     Stamp stamp() throws IOException {
@@ -146,15 +100,11 @@ record Notes(
                         last(commits, 1),
                         record,
                         markType,
-                        List.copyOf(marks().values()),
+                        bookmark().markEntries(),
                         newestRow,
                         mostRows,
                         order);
-        return new Stamp(
-                brief.commits.get(0),
-                packed(),
-                brief.packed(),
-                log.isEmpty() ? "" : log.get(log.size() - 1).getOrDefault(IncrementLog.VALUE, ""));
+        return new Stamp(brief.commits.get(0), packed(), brief.packed(), bookmark().lastMark());
     }
 
     private String packed() throws IOException {

@@ -1,10 +1,11 @@
 package io.github.flinkworkday.lakehouse.table;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.mirror.Mirror;
+import io.github.flinkworkday.incremental.mirror.MirroredTable;
+import io.github.flinkworkday.incremental.mirror.StoredBookmark;
 import io.github.flinkworkday.incremental.sql.Column;
-import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.lakehouse.format.Change;
 import io.github.flinkworkday.lakehouse.format.Format;
 import io.github.flinkworkday.lakehouse.format.LakeTypes;
@@ -62,10 +63,10 @@ final class Rewrite {
 
     final List<StoredFile> removed = new ArrayList<>();
     final List<NewFile> added = new ArrayList<>();
-    final StoredTable table;
+    final MirroredTable table;
 
     private final LakeTable lake;
-    private final Session session;
+    private final Mirror mirror;
     private final Rules rules;
     private final List<Column> columns;
     private final String fresh;
@@ -73,7 +74,7 @@ final class Rewrite {
     private final List<StoredFile> pooled = new ArrayList<>();
     private final List<StoredFile> copied = new ArrayList<>();
     private final List<StoredFile> joinedLater = new ArrayList<>();
-    private final boolean tracked;
+    private final boolean isPart;
     private final boolean stamped;
     private final long rowsPerFile;
     private final long freshRows;
@@ -82,38 +83,37 @@ final class Rewrite {
     /** Decides, and writes nothing yet. */
     Rewrite(LakeTable lake, Rules rules) throws IOException {
         this.lake = lake;
-        this.session = lake.mirror.session;
+        this.mirror = lake.mirror;
         this.rules = rules;
         this.rowsPerFile = lake.address.rowsPerFile();
         this.table = lake.mirror.table();
-        this.columns = Mirror.columnsOf(table);
-        this.tracked = table.column(Mirror.FILE).isPresent();
-        this.stamped = table.column(Tables.LOADED_AT).isPresent();
+        this.columns = RowOrigin.otherColumns(table);
+        this.isPart = table.column(RowOrigin.FILE).isPresent();
+        this.stamped = table.column(Bookkeeping.LOADED_AT).isPresent();
         String changed =
-                !tracked
+                !isPart
                         ? "TRUE"
                         : "(%s IS NULL OR %s IS DISTINCT FROM %s)"
                                 .formatted(
-                                        Mirror.FILE,
-                                        stamped ? Tables.LOADED_AT : "NULL",
-                                        Mirror.STORED_AT);
-        this.fresh = lake.mirror.sql() + " t WHERE " + changed;
-        this.freshRows = session.number("SELECT count(*) FROM " + fresh);
+                                        RowOrigin.FILE,
+                                        stamped ? Bookkeeping.LOADED_AT : "NULL",
+                                        RowOrigin.STORED_AT);
+        this.fresh = mirror.sql() + " t WHERE " + changed;
+        this.freshRows = mirror.number("SELECT count(*) FROM " + fresh);
         this.pooledRows = freshRows;
-        if (tracked) {
-            session.execute(
+        if (isPart) {
+            mirror.execute(
                     "CREATE OR REPLACE TEMPORARY TABLE %s AS FROM %s EXCEPT SELECT %s, %s FROM %s WHERE NOT %s"
                             .formatted(
                                     GONE,
                                     StoredRows.LOADED,
-                                    Mirror.FILE,
-                                    Mirror.POSITION,
-                                    lake.mirror.sql(),
+                                    RowOrigin.FILE,
+                                    RowOrigin.POSITION,
+                                    mirror.sql(),
                                     changed));
-            session.query(
-                            "SELECT %s, count(*) FROM %s GROUP BY 1".formatted(Mirror.FILE, GONE),
-                            row -> Map.entry(row.getInt(1), row.getLong(2)))
-                    .forEach(file -> lost.put(file.getKey(), file.getValue()));
+            mirror.texts("SELECT %s, count(*) FROM %s GROUP BY 1".formatted(RowOrigin.FILE, GONE))
+                    .forEach(
+                            row -> lost.put(Integer.valueOf(row.get(0)), Long.valueOf(row.get(1))));
             chooseFiles();
         } else {
             removed.addAll(lake.version.files());
@@ -199,6 +199,7 @@ final class Rewrite {
      */
     RowType storedColumns() {
         Format format = lake.address.format();
+        StoredBookmark bookmark = table.bookmark();
         Map<String, String> renames = lake.asStored(rules.renames);
         Map<String, LogicalType> stored = new HashMap<>();
         for (RowType.RowField field : lake.version.columns().getFields()) {
@@ -207,7 +208,7 @@ final class Rewrite {
         List<RowType.RowField> fields = new ArrayList<>();
         for (Column column : columns) {
             LogicalType before = stored.get(column.name());
-            boolean mayStay = tracked || table.record().type(column.name()).isEmpty();
+            boolean mayStay = isPart || bookmark.type(column.name()).isEmpty();
             fields.add(
                     new RowType.RowField(
                             column.name(),
@@ -227,27 +228,27 @@ final class Rewrite {
         } else if (changesNoFile()) {
             return lake.notes.witness();
         } else if (freshRows > 0) {
-            return RowWitness.of(session, fresh).withoutCount();
-        } else if (!tracked) {
-            return RowWitness.of(session, fresh);
+            return RowWitness.of(mirror, fresh).withoutCount();
+        } else if (!isPart) {
+            return RowWitness.of(mirror, fresh);
         }
-        session.execute(
+        mirror.execute(
                 "CREATE OR REPLACE TEMPORARY TABLE %s (%s TIMESTAMPTZ)"
-                        .formatted(STAYING, Tables.LOADED_AT));
+                        .formatted(STAYING, Bookkeeping.LOADED_AT));
         lake.files.scan(
                 lake.version,
                 lake.version.files(),
                 lake.version.schema(),
-                List.of(table.requireColumn(Tables.LOADED_AT)),
-                rows -> session.execute("INSERT INTO %s %s".formatted(STAYING, kept(rows))));
-        RowWitness witness = RowWitness.of(session, STAYING);
-        session.execute("DROP TABLE " + STAYING);
+                List.of(table.column(Bookkeeping.LOADED_AT).orElseThrow()),
+                rows -> mirror.execute("INSERT INTO %s %s".formatted(STAYING, kept(rows))));
+        RowWitness witness = RowWitness.of(mirror, STAYING);
+        mirror.execute("DROP TABLE " + STAYING);
         return witness;
     }
 
     private static String kept(String rows) {
         return "SELECT * EXCLUDE (%s, %s) FROM (%s) s ANTI JOIN %s USING (%1$s, %2$s)"
-                .formatted(Mirror.FILE, Mirror.POSITION, rows, GONE);
+                .formatted(RowOrigin.FILE, RowOrigin.POSITION, rows, GONE);
     }
 
     boolean changesNoFile() {
@@ -270,9 +271,8 @@ final class Rewrite {
                 change.schema(),
                 columns,
                 rows ->
-                        session.execute(
-                                "INSERT INTO %s BY NAME %s"
-                                        .formatted(lake.mirror.sql(), kept(rows))));
+                        mirror.execute(
+                                "INSERT INTO %s BY NAME %s".formatted(mirror.sql(), kept(rows))));
         lake.files.forget(pooled);
         for (StoredFile file : copied) {
             List<String> query = new ArrayList<>();
@@ -312,7 +312,7 @@ final class Rewrite {
                             lake.version.storage().io(), change, sorted, rowsInAGroup(rowBytes)));
             return;
         }
-        session.execute("CREATE OR REPLACE TEMPORARY TABLE %s AS %s".formatted(SORTED, sorted));
+        mirror.execute("CREATE OR REPLACE TEMPORARY TABLE %s AS %s".formatted(SORTED, sorted));
         for (long i = 0; i < count; i++) {
             String part =
                     "FROM %s WHERE rowid >= %s AND rowid < %s"
@@ -322,7 +322,7 @@ final class Rewrite {
                     lake.files.write(
                             lake.version.storage().io(), change, part, rowsInAGroup(rowBytes)));
         }
-        session.execute("DROP TABLE " + SORTED);
+        mirror.execute("DROP TABLE " + SORTED);
     }
 
     /** Column by column, since DuckDB needs far more memory to make one text of a wide row. */
@@ -335,7 +335,7 @@ final class Rewrite {
                                                 .formatted(quote(column.name())))
                         .collect(joining(", "));
         return (long) BYTES_OF_ANY_VALUE * columns.size()
-                + session.number(
+                + mirror.number(
                         "SELECT CAST(list_sum([0, %s]) AS BIGINT) FROM (FROM (%s) LIMIT 200)"
                                 .formatted(lengths, rows));
     }

@@ -1,9 +1,11 @@
 package io.github.flinkworkday.lakehouse.table;
 
-import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Tables;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
+import io.github.flinkworkday.incremental.mirror.Mirror;
 
 import javax.annotation.Nullable;
+
+import java.util.List;
 
 import static io.github.flinkworkday.incremental.sql.Sql.literal;
 
@@ -17,22 +19,21 @@ import static io.github.flinkworkday.incremental.sql.Sql.literal;
 record RowWitness(@Nullable String newestRow, @Nullable Long mostRows) {
     static final RowWitness NONE = new RowWitness(null, null);
 
-    static RowWitness of(Session session, String rows) {
+    static RowWitness of(Mirror mirror, String rows) {
         String query =
                 "SELECT CAST(max(%s) AS VARCHAR), count(%1$s) FROM %s"
-                        .formatted(Tables.LOADED_AT, rows);
-        return session.query(query, row -> new RowWitness(row.getString(1), row.getLong(2))).get(0);
+                        .formatted(Bookkeeping.LOADED_AT, rows);
+        List<String> row = mirror.texts(query).get(0);
+        return new RowWitness(row.get(0), Long.valueOf(row.get(1)));
     }
 
     RowWitness withoutCount() {
         return new RowWitness(newestRow, null);
     }
 
-    boolean isTrueOf(Session session, String rows) {
-        String stamped = "%s WHERE %s".formatted(rows, Tables.LOADED_AT);
-        return (newestRow == null || session.exists(stamped + " >= " + literal(newestRow)))
-                && (mostRows == null
-                        || session.number("SELECT count(*) FROM " + stamped + " IS NOT NULL")
-                                <= mostRows);
+    boolean isTrueOf(Mirror mirror, String rows) {
+        String count = "SELECT count(*) FROM %s WHERE %s".formatted(rows, Bookkeeping.LOADED_AT);
+        return (newestRow == null || mirror.number(count + " >= " + literal(newestRow)) > 0)
+                && (mostRows == null || mirror.number(count + " IS NOT NULL") <= mostRows);
     }
 }

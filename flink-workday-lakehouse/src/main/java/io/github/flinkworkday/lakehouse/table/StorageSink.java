@@ -3,7 +3,6 @@ package io.github.flinkworkday.lakehouse.table;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.format.LakeCatalog;
 import io.github.flinkworkday.lakehouse.format.Libraries;
@@ -74,9 +73,9 @@ record StorageSink(LakeAddress lake, TableName table, String prefix, RowType typ
     }
 
     /** After the job has succeeded. */
-    void readInto(ScratchTable scratch, FileIO io) throws IOException {
+    void readInto(SinkWriter<RowData> rows, FileIO io) throws IOException {
         RowDataSerializer serializer = new RowDataSerializer(type);
-        try (SinkWriter<RowData> rows = scratch.writer()) {
+        try (rows) {
             int subtasks = 1;
             for (int subtask = 0; subtask < subtasks; subtask++) {
                 try (InputStream file = io.newInputFile(prefix + subtask).newStream()) {

@@ -1,18 +1,16 @@
 package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.commit.WarehouseDestination;
-import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
+import io.github.flinkworkday.incremental.mirror.Mirror;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
 import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
@@ -67,31 +65,31 @@ class RandomMergesTest {
         random =
                 new Random(
                         Long.getLong("lake.seed", 1) * 100 + mode.ordinal() * 2 + kind.ordinal());
-        Warehouse temporary = Warehouses.temporary();
+
         try (TestLake lake = new TestLake(kind, folder);
-                Session warehouse = temporary.connect()) {
+                Mirror warehouse = new Mirror(JOURNAL)) {
             for (int step = 0; step < STEPS; step++) {
                 Merge.Builder merge = anyMerge(mode, softDeletes);
                 String[] rows = anyRows(step == 0 ? 60 : random.nextInt(4) * random.nextInt(15));
                 assertThat(outcome(lake.destination(), merge, step, rows))
                         .as("step %d", step)
-                        .isEqualTo(outcome(new WarehouseDestination(temporary), merge, step, rows));
+                        .isEqualTo(outcome(warehouse.destination(), merge, step, rows));
                 if (random.nextInt(7) == 0) {
                     lake.destination().maintain(JOURNAL, Duration.ZERO);
                 }
             }
             try (LakeTable table = LakeTable.open(LakeAddress.of(lake.address()), JOURNAL)) {
-                new StoredRows(table, false).addAll();
-                assertThat(everyRow(table.mirror.session))
-                        .isNotEmpty()
-                        .isEqualTo(everyRow(warehouse));
+                StoredRows.whole(table).addAll();
+                assertThat(everyRow(table.mirror)).isNotEmpty().isEqualTo(everyRow(warehouse));
             }
         }
     }
 
     private Merge.Builder anyMerge(WriteMode mode, boolean softDeletes) {
+        TableDefinition table =
+                new TableDefinition(mode, mode == WriteMode.APPEND ? List.of() : List.of("id"));
         Merge.Builder merge =
-                Merge.of(mode, mode == WriteMode.APPEND ? List.of() : List.of("id"))
+                Merge.into(softDeletes ? table.withSoftDeletes() : table)
                         .sequenceBy(List.of("posted", "amount"))
                         .helperColumn("rejected")
                         .aliveOnlyWhen("waiting")
@@ -103,9 +101,7 @@ class RandomMergesTest {
         if (mode != WriteMode.APPEND) {
             merge.deleteWhen("rejected");
         }
-        if (softDeletes) {
-            merge.softDeletes();
-        }
+
         int first = 1 + random.nextInt(9);
         Scope range = Scope.between("posted", day(first), day(first + random.nextInt(4)));
         return switch (random.nextInt(9)) {
@@ -163,9 +159,7 @@ class RandomMergesTest {
         }
     }
 
-    private static List<String> everyRow(Session session) {
-        return session.query(
-                "SELECT CAST(t AS VARCHAR) FROM " + session.sql(JOURNAL) + " t ORDER BY 1",
-                row -> row.getString(1));
+    private static List<List<String>> everyRow(Mirror mirror) {
+        return mirror.texts("SELECT CAST(t AS VARCHAR) FROM " + mirror.sql() + " t ORDER BY 1");
     }
 }

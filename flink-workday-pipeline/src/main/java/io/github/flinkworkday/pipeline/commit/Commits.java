@@ -57,15 +57,8 @@ public final class Commits {
         Merge.Builder merge = staged.merge().guard(guard(report));
         Scopes scopes = new Scopes(staged, slice);
         Shape shape = report.shape;
-        merge.storeInOrderOf(
-                staged.names()
-                        .of(shape.cursorColumn().map(List::of).orElse(shape.partitionColumns())));
         staged.names().renames().forEach(merge::rename);
-        staged.names().childViews().forEach(merge::childView);
-        if (update.table().options().softDeletes()) {
-            merge.softDeletes();
-        }
-        update.table().options().changesRetention().ifPresent(merge::trackChanges);
+
         if (amendsSince != null) {
             merge.amendVersionsSince(amendsSince);
         }

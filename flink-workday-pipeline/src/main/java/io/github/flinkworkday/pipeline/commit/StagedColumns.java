@@ -5,6 +5,7 @@ import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.pipeline.columns.ColumnNames;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
@@ -129,18 +130,22 @@ public record StagedColumns(
                 .orElse(rows);
     }
 
-    /** The start of a merge that knows the key, and what the helper columns say. */
-    public Merge.Builder merge() {
+    public TableDefinition definition() {
         List<String> key = names.of(report.layout.key);
-        Merge.Builder merge =
-                Merge.of(
-                                key.isEmpty()
-                                        ? WriteMode.APPEND
-                                        : table.report().table().history()
-                                                ? WriteMode.HISTORY
-                                                : WriteMode.UPSERT,
-                                key)
-                        .sequenceBy(names.of(report.layout.sequence));
+        WriteMode keyed = table.report().table().history() ? WriteMode.HISTORY : WriteMode.UPSERT;
+        List<String> order =
+                report.shape.cursorColumn().map(List::of).orElse(report.shape.partitionColumns());
+        TableDefinition definition =
+                new TableDefinition(key.isEmpty() ? WriteMode.APPEND : keyed, key)
+                        .storedInOrderOf(names.of(order))
+                        .withChildViews(names.childViews())
+                        .trackingChangesFor(table.options().changesRetention().orElse(null));
+        return table.options().softDeletes() ? definition.withSoftDeletes() : definition;
+    }
+
+    /** The start of a merge that knows the table, and what the helper columns say. */
+    public Merge.Builder merge() {
+        Merge.Builder merge = Merge.into(definition()).sequenceBy(names.of(report.layout.sequence));
         if (metadata.contains(Metadata.FETCHED_AT)) {
             merge.breakTiesBy(FETCHED_AT);
         }

@@ -6,6 +6,7 @@ import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.CommitResult;
+import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.pipeline.Host;
@@ -127,6 +128,10 @@ final class Loader {
     private void rehearse() {
         UpdatePlan whole = update.plan();
         StagedColumns staged = StagedColumns.of(update.table(), update.columns(), whole);
+        Feature.require(
+                update.table().destination().features(),
+                update.table().tableName(),
+                staged.definition());
         // The rehearsal of a refresh looks at stored values, which it would not find under new
         // names.
         if (!update.settings().fullRefresh() || staged.names().renames().isEmpty()) {

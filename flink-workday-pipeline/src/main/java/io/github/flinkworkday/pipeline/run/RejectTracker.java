@@ -99,8 +99,8 @@ final class RejectTracker {
     private void noteMended(List<Reject> rejects, ReportReader.Batch batch) {
         Merge merge = batch.columns().merge().build();
         for (Reject row : rejects) {
-            if (!merge.key.isEmpty()
-                    && row.keyValues().size() == merge.key.size()
+            if (!merge.key().isEmpty()
+                    && row.keyValues().size() == merge.key().size()
                     && !keysSeen.contains(row.key())
                     && batch.rows().hasKey(merge, row.keyValues())) {
                 keysSeen.add(row.key());

@@ -10,7 +10,7 @@ import io.github.flinkworkday.connector.spec.EndpointOptions;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.expression.Expression;
-import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.file.Report;
@@ -69,7 +69,8 @@ public final class ReportOptions {
         softDeletes = typed.choice("deletes.mode", "hard", "soft").equals("soft");
         freshness = typed.duration("freshness").orElse(null);
         Duration retention =
-                typed.duration("changes-retention").orElse(Merge.DEFAULT_CHANGES_RETENTION);
+                typed.duration("changes-retention")
+                        .orElse(TableDefinition.DEFAULT_CHANGES_RETENTION);
         changesRetention =
                 typed.choice("track-changes", "false", "true").equals("true") ? retention : null;
         columns = ColumnSettings.of(report, typed);

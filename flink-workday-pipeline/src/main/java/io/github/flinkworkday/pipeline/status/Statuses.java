@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.status;
 
-import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.LogEntries;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -126,7 +126,7 @@ public final class Statuses {
 
     /** By the table's own log. A load that began since the history was read does not count. */
     private static Optional<Instant> lastLoad(PipelineTable table, Instant now) {
-        History log = table.destination().history(table.tableName(), null, LOG_ENTRIES);
+        LogEntries log = table.destination().log(table.tableName(), null, LOG_ENTRIES);
         int origin = log.columns.indexOf("origin");
         int loadedAt = log.columns.indexOf("loaded_at");
         return log.entries.stream()

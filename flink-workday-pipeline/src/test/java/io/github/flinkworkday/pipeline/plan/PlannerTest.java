@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
-import io.github.flinkworkday.incremental.commit.Warehouses;
+import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Merge;
@@ -229,7 +229,8 @@ class PlannerTest {
                         settings);
         PipelineFile file = new PipelineFile(Path.of("."), List.of(report), List.of());
         Surroundings surroundings = new Surroundings(Map.of(), Path.of("."), MARCH_10);
-        Destination neverOpened = new WarehouseDestination(Warehouses.temporary());
+        Destination neverOpened =
+                new WarehouseDestination(new Address("unused.duckdb", Path.of(""), null, null));
         return new PipelineTables(
                         file, any -> neverOpened, surroundings, new Period(null, null, null))
                 .named(List.of())
@@ -238,7 +239,7 @@ class PlannerTest {
 
     private static List<String> describe(Merge merge) {
         return List.of(
-                merge.mode.name(),
+                merge.table.mode.name(),
                 merge.replaces.name(),
                 describe(merge.complete),
                 describe(merge.correctable),

@@ -36,26 +36,6 @@ public final class Comparison {
     private Comparison() {}
 
     /**
-     * Streams the differences, by key, and writes nothing but the scratch table. A column that the
-     * table lacks differs wherever it has a value; without a key, it is refused.
-     *
-     * @param merge gives the key, the winner among rows of one key, and the helper columns; a row
-     *     that is alive only is neither missing nor different, and keeps its key from being extra.
-     *     A stored row that the commit may not replace is not different.
-     * @param scope the stored rows that can be extra
-     * @return how many rows the scratch table had to compare
-     */
-    public static long compare(
-            Session session,
-            TableName table,
-            ScratchTable scratch,
-            Merge merge,
-            Scope scope,
-            Consumer<Difference> differences) {
-        return new StagedRows(session, table, scratch).differences(merge, scope, differences);
-    }
-
-    /**
      * For a scratch table that has one row for each key. Returns how many of those delete theirs.
      */
     static long compareWinners(
@@ -99,7 +79,7 @@ public final class Comparison {
         MergeSql sql = new MergeSql(session, target, scratch);
         String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
         String covered = sql.live() + " AND " + sql.within(scope);
-        if (merge.key.isEmpty()) {
+        if (merge.key().isEmpty()) {
             lacking.forEach(target::requireColumn);
             String values =
                     IntStream.range(0, shared.size())
@@ -131,20 +111,20 @@ public final class Comparison {
             String covered,
             Consumer<Difference> differences) {
         String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
-        String sameKey = sql.sameKey(merge.key);
+        String sameKey = sql.sameKey(merge.key());
         session.stream(
                 String.format(
                         "%s FROM %s s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s t WHERE %s AND %s)%s",
-                        keys("s.", merge.key),
+                        keys("s.", merge.key()),
                         sql.scratch(),
                         isLoaded,
                         sql.target(),
                         sameKey,
                         sql.live(),
-                        byKey("s.", merge.key)),
+                        byKey("s.", merge.key())),
                 key -> differences.accept(new Difference(Difference.Kind.MISSING, key, List.of())));
         List<String> storedKey =
-                merge.key.stream().map(sql::storedName).collect(Collectors.toList());
+                merge.key().stream().map(sql::storedName).collect(Collectors.toList());
         session.stream(
                 String.format(
                         "%s FROM %s t WHERE %s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s)%s",
@@ -165,14 +145,14 @@ public final class Comparison {
             List<String> lacking,
             Consumer<Difference> differences) {
         String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
-        String sameKey = sql.sameKey(merge.key);
+        String sameKey = sql.sameKey(merge.key());
         Map<String, String> tests = new LinkedHashMap<>();
         shared.forEach(name -> tests.put(name, sql.differs(name)));
         lacking.forEach(name -> tests.put(name, "(s." + quote(name) + " IS NOT NULL)"));
         String query =
                 String.format(
                         "%s, %s FROM %s s JOIN %s t ON %s WHERE %s AND %s AND %s AND (%s)",
-                        keys("s.", merge.key),
+                        keys("s.", merge.key()),
                         String.join(", ", tests.values()),
                         sql.scratch(),
                         sql.target(),
@@ -183,8 +163,8 @@ public final class Comparison {
                         String.join(" OR ", tests.values()));
         for (String portion : sql.portions()) {
             session.stream(
-                    query + " AND " + portion + byKey("s.", merge.key),
-                    row -> differences.accept(different(row, merge.key.size(), tests.keySet())));
+                    query + " AND " + portion + byKey("s.", merge.key()),
+                    row -> differences.accept(different(row, merge.key().size(), tests.keySet())));
         }
     }
 

@@ -2,17 +2,18 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.UnseenRows;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import javax.annotation.Nullable;
 
@@ -32,9 +33,9 @@ import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
 
 /** The statements that bring a scratch table's rows into their target, inside a transaction. */
 final class MergeRun {
-    private static final String LOADED_AT = quote(Tables.LOADED_AT);
-    private static final String DELETED_AT = quote(Tables.DELETED_AT);
-    private static final String END_AT = quote(Tables.END_AT);
+    private static final String LOADED_AT = quote(Bookkeeping.LOADED_AT);
+    private static final String DELETED_AT = quote(Bookkeeping.DELETED_AT);
+    private static final String END_AT = quote(Bookkeeping.END_AT);
     private static final String UNMATCHED = "_incremental_unmatched";
 
     private final Session session;
@@ -52,6 +53,7 @@ final class MergeRun {
     private @Nullable Instant amendsSince;
     private boolean hasPast;
     private boolean updatesAll;
+    private UnseenRows unseen = UnseenRows.NONE;
 
     MergeRun(Session session, StoredTable target, ScratchTable scratch, Merge merge, Instant time) {
         this.session = session;
@@ -62,7 +64,7 @@ final class MergeRun {
         this.now = literal(time);
         this.versionTime = merge.versionTime == null ? now : literal(merge.versionTime);
         this.tracking = new ChangeTracking(session, target.name());
-        this.stamped = target.isBookkeeping(Tables.LOADED_AT);
+        this.stamped = target.isBookkeeping(Bookkeeping.LOADED_AT);
         this.columns = scratch.loadedNames(merge);
         this.guard = merge.guard;
         this.amendsSince = merge.amendsSince;
@@ -88,21 +90,24 @@ final class MergeRun {
         return this;
     }
 
+    /** Lets the guard count rows that the target lacks. */
+    MergeRun beside(UnseenRows rows) {
+        unseen = rows;
+        return this;
+    }
+
     /** Merges the rows, of which there is one per key; {@code read} counts the losers too. */
-    RowCounts run(long read, boolean targetIsEmpty) {
-        Optional<Scope> complete = Optional.ofNullable(merge.complete);
-        if (targetIsEmpty || (merge.key.isEmpty() && complete.isEmpty())) {
-            long inserted = read == 0 ? 0 : insert(isLoaded);
-            return new RowCounts(read, inserted, 0, read - inserted, 0);
-        } else if (merge.key.isEmpty()) {
-            return replaceMultiset(read, complete.get());
+    RowCounts run(long read) {
+        Scope complete = merge.complete;
+        if (merge.key().isEmpty()) {
+            return complete == null ? insertAll(read) : replaceMultiset(read, complete);
         }
         if (merge.replaces == Merge.Replaces.NOT_NEWER_OR_FAILS
                 && !merge.isFullRefresh()
                 && read > 0) {
             IntStream.range(0, merge.sequence.size()).forEach(this::refuseLostSequence);
         }
-        Optional<String> missingRows = complete.map(this::missingRows);
+        Optional<String> missingRows = Optional.ofNullable(complete).map(this::missingRows);
         Optional<String> flaggedRows =
                 read == 0 || merge.deleteFlag == null
                         ? Optional.empty()
@@ -110,59 +115,56 @@ final class MergeRun {
         if (guard.limitsShare()) {
             long missingCount = missingRows.map(this::count).orElse(0L);
             long flaggedCount = flaggedRows.map(this::count).orElse(0L);
-            Scope scope = complete.orElse(Scope.ALL);
-            String outside = " AND NOT " + sql.within(scope);
-            if (judgesPartitions(scope, missingCount + flaggedCount)) {
-                PartitionGuard partitions = new PartitionGuard(session, sql, target.name(), scope);
-                Map<String, Long> gone = partitions.stored(missingRows(scope));
-                flaggedRows
-                        .map(partitions::stored)
-                        .ifPresent(
-                                flagged ->
-                                        flagged.forEach(
-                                                (partition, rows) ->
-                                                        gone.merge(partition, rows, Long::sum)));
-                partitions.check(
-                        guard,
-                        partitions.stored(covered(scope)),
-                        partition -> gone.getOrDefault(partition, 0L));
-            }
-            guard(
-                    missingCount + flaggedCount,
-                    covered(scope),
-                    flaggedRows
-                            .filter(rows -> flaggedCount > 0)
-                            .map(rows -> count(rows + outside))
-                            .orElse(0L));
             missingRows = missingRows.filter(rows -> missingCount > 0);
             flaggedRows = flaggedRows.filter(rows -> flaggedCount > 0);
+            guardKeys(missingCount + flaggedCount, flaggedRows);
         }
         long missing = missingRows.map(this::remove).orElse(0L);
-        if (read == 0) {
-            return new RowCounts(0, 0, 0, 0, missing);
-        }
-        if (hasOnlyNewKeys()) {
-            long inserted = insert(isLoaded);
-            return new RowCounts(read, inserted, 0, read - inserted, missing);
+        if (read == 0 || hasOnlyNewKeys()) {
+            return insertAll(read).plus(new RowCounts(0, 0, 0, 0, missing));
         }
         if (merge.guard.coversColumns()) {
-            columnGuard()
-                    .checkPairs(
-                            String.format(
-                                    "%s t JOIN %s s ON %s WHERE %s%s AND %s AND %s",
-                                    sql.target(),
-                                    sql.scratch(),
-                                    sql.sameKey(merge.key),
-                                    sql.live(),
-                                    near(),
-                                    isLoaded,
-                                    wins()));
+            columnGuard().checkPairs(replacedPairs());
         }
         long flagged = flaggedRows.map(this::remove).orElse(0L);
         long updated = update();
         long inserted = revive() + insertNewKeys();
         return new RowCounts(
                 read, inserted, updated, read - inserted - updated - flagged, missing + flagged);
+    }
+
+    /** In place of {@link #run}, for rows that can meet no stored one. */
+    RowCounts insertAll(long read) {
+        long inserted = read == 0 ? 0 : insert(isLoaded);
+        return new RowCounts(read, inserted, 0, read - inserted, 0);
+    }
+
+    private void guardKeys(long gone, Optional<String> flaggedRows) {
+        Scope scope = merge.complete == null ? Scope.ALL : merge.complete;
+        if (judgesPartitions(scope, gone)) {
+            PartitionGuard partitions = new PartitionGuard(session, sql, target.name(), scope);
+            Map<String, Long> missing = partitions.stored(missingRows(scope));
+            Map<String, Long> flagged = flaggedRows.map(partitions::stored).orElse(Map.of());
+            partitions.check(
+                    guard,
+                    partitions.stored(covered(scope)),
+                    name -> missing.getOrDefault(name, 0L) + flagged.getOrDefault(name, 0L));
+        }
+        String outside = " AND NOT " + sql.within(scope);
+        guard(gone, scope, flaggedRows.map(rows -> count(rows + outside)).orElse(0L));
+    }
+
+    /** Joins each stored row to the staged one that replaces it. */
+    private String replacedPairs() {
+        return String.format(
+                "%s t JOIN %s s ON %s WHERE %s%s AND %s AND %s",
+                sql.target(),
+                sql.scratch(),
+                sql.sameKey(merge.key()),
+                sql.live(),
+                near(),
+                isLoaded,
+                wins());
     }
 
     long liveRows() {
@@ -181,7 +183,7 @@ final class MergeRun {
      * whose plan is at its slowest when nothing matches.
      */
     private boolean hasOnlyNewKeys() {
-        String join = " s JOIN " + sql.target() + " t ON " + sql.sameKey(merge.key) + near();
+        String join = " s JOIN " + sql.target() + " t ON " + sql.sameKey(merge.key()) + near();
         return session.number("SELECT count(*) FROM " + sql.scratch() + join) == 0;
     }
 
@@ -193,7 +195,7 @@ final class MergeRun {
                         "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%7$s IS NOT NULL AND %5$s AND %6$s",
                         sql.target(),
                         sql.scratch(),
-                        sql.sameKey(merge.key),
+                        sql.sameKey(merge.key()),
                         quote(column),
                         covered(merge.replaceable == null ? Scope.ALL : merge.replaceable)
                                 + near()
@@ -220,7 +222,7 @@ final class MergeRun {
                         : "";
         return String.format(
                 "%s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s%s)",
-                covered(scope), sql.scratch(), sql.sameKey(merge.key), written);
+                covered(scope), sql.scratch(), sql.sameKey(merge.key()), written);
     }
 
     private String flaggedRows() {
@@ -229,7 +231,7 @@ final class MergeRun {
                 sql.live(),
                 near(),
                 sql.scratch(),
-                sql.sameKey(merge.key),
+                sql.sameKey(merge.key()),
                 MergeSql.flagged(merge.deleteFlag),
                 wins());
     }
@@ -238,10 +240,12 @@ final class MergeRun {
      * @param goneOutside the rows outside the scope that a delete flag removes; they count as
      *     covered too
      */
-    private void guard(long gone, String covered, long goneOutside) {
+    private void guard(long gone, Scope scope, long goneOutside) {
         if (gone > 0 && guard.limitsShare()) {
-            long coveredRows = count(covered) + goneOutside;
-            boolean wholeTable = gone == coveredRows && liveRowsUpTo(gone + 1) == gone;
+            long coveredUnseen = scope.kind == Scope.Kind.ALL ? unseen.live() : 0;
+            long coveredRows = count(covered(scope)) + goneOutside + coveredUnseen;
+            boolean wholeTable =
+                    gone == coveredRows && liveRowsUpTo(gone + 1) == gone && unseen.live() == 0;
             guard.check(target.name(), gone, coveredRows, wholeTable);
         }
     }
@@ -276,7 +280,7 @@ final class MergeRun {
                     partition ->
                             before.getOrDefault(partition, 0L) - after.getOrDefault(partition, 0L));
         }
-        guard(stale - fresh, covered, 0);
+        guard(stale - fresh, scope, 0);
         String isStale =
                 String.format("t.%s IN (SELECT row_id FROM %s WHERE is_stored)", rowId, UNMATCHED);
         String isFresh =
@@ -298,10 +302,10 @@ final class MergeRun {
 
     private long update() {
         List<String> compared = new ArrayList<>(columns);
-        compared.removeAll(merge.key);
+        compared.removeAll(merge.key());
         compared.removeAll(merge.uncompared);
         if ((compared.isEmpty() && !updatesAll)
-                || (merge.mode == WriteMode.INSERT_NEW && !merge.isFullRefresh())) {
+                || (merge.table.mode == WriteMode.INSERT_NEW && !merge.isFullRefresh())) {
             return 0;
         }
         String changed =
@@ -316,7 +320,9 @@ final class MergeRun {
                                 assignments(),
                                 String.format(
                                         "%s AND t.%s >= %s",
-                                        changed, quote(Tables.START_AT), literal(amendsSince)));
+                                        changed,
+                                        quote(Bookkeeping.START_AT),
+                                        literal(amendsSince)));
         long ended =
                 !hasPast ? 0 : updateFromScratch(List.of(END_AT + " = " + versionTime), changed);
         if (ended > 0) {
@@ -342,7 +348,7 @@ final class MergeRun {
                         "%s s JOIN %s t ON %s WHERE %s%s AND t.%s = %s",
                         sql.scratch(),
                         sql.target(),
-                        sql.sameKey(merge.key),
+                        sql.sameKey(merge.key()),
                         isLoaded,
                         near(),
                         END_AT,
@@ -363,7 +369,7 @@ final class MergeRun {
         return insert(
                 String.format(
                         "%s AND NOT EXISTS (SELECT 1 FROM %s t WHERE %s AND %s%s)",
-                        isLoaded, sql.target(), sql.sameKey(merge.key), sql.live(), near()));
+                        isLoaded, sql.target(), sql.sameKey(merge.key()), sql.live(), near()));
     }
 
     private String wins() {
@@ -383,7 +389,7 @@ final class MergeRun {
 
     private long remove(String where) {
         List<String> assignments = new ArrayList<>();
-        boolean softly = merge.softDeletes && (hasPast || !merge.isRebuild());
+        boolean softly = merge.table.hasSoftDeletes() && (hasPast || !merge.isRebuild());
         if (hasPast || (softly && target.keepsHistory())) {
             assignments.add(END_AT + " = " + versionTime);
         }
@@ -401,7 +407,7 @@ final class MergeRun {
         String from =
                 String.format(
                         "%s s WHERE %s%s AND %s AND %s AND ",
-                        sql.scratch(), sql.sameKey(merge.key), near(), isLoaded, where);
+                        sql.scratch(), sql.sameKey(merge.key()), near(), isLoaded, where);
         long updated = 0;
         for (String portion : sql.portions()) {
             tracking.keepOldRows(target, time, sql.target() + " t, " + from + portion);
@@ -420,7 +426,7 @@ final class MergeRun {
 
     private List<String> assignments() {
         return columns.stream()
-                .filter(name -> !merge.key.contains(name))
+                .filter(name -> !merge.key().contains(name))
                 .map(name -> sql.column(name) + " = " + sql.incoming(name))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
@@ -443,16 +449,16 @@ final class MergeRun {
         Map<String, String> values = new LinkedHashMap<>();
         columns.forEach(name -> values.put(sql.storedName(name), sql.incoming(name)));
         if (stamped) {
-            values.put(Tables.LOADED_AT, now);
+            values.put(Bookkeeping.LOADED_AT, now);
         }
         if (target.keepsHistory()) {
-            values.put(Tables.START_AT, versionTime);
+            values.put(Bookkeeping.START_AT, versionTime);
         }
         return values;
     }
 
     private String near() {
-        return sql.nearLoadedKeys(merge.key);
+        return sql.nearLoadedKeys(merge.key());
     }
 
     private long count(String where) {

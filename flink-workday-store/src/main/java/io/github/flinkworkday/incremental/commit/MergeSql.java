@@ -10,7 +10,6 @@ import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -99,14 +98,7 @@ final class MergeSql {
 
     /** Whether {@code t} is a row of the table as it is now: not deleted, not an old version. */
     String live() {
-        return live(target);
-    }
-
-    static String live(StoredTable target) {
-        if (target.keepsHistory()) {
-            return "t." + quote(Tables.END_AT) + " IS NULL";
-        }
-        return target.marksDeletes() ? "t." + quote(Tables.DELETED_AT) + " IS NULL" : "TRUE";
+        return target.live();
     }
 
     /**

@@ -1,17 +1,16 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
-import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.table.types.logical.LogicalType;
 
@@ -35,7 +34,7 @@ import static java.util.stream.Collectors.joining;
  * merge to match, so that soft-deleted ones last, and so do the values of a person's columns.
  */
 final class Refresh {
-    private static final String DELETED = "t." + quote(Tables.DELETED_AT) + " IS NOT NULL";
+    private static final String DELETED = "t." + quote(Bookkeeping.DELETED_AT) + " IS NOT NULL";
 
     private final Session session;
     private final TableName name;
@@ -88,7 +87,7 @@ final class Refresh {
     }
 
     boolean beginsHistory() {
-        return merge.mode == WriteMode.HISTORY;
+        return merge.table.keepsHistory();
     }
 
     /** If so, stored values may have been cleared, and every row that stays must be written. */
@@ -189,24 +188,24 @@ final class Refresh {
                     String.format(
                             "UPDATE %s SET %s = %4$s, %s = %4$s WHERE %5$s",
                             rows,
-                            quote(Tables.START_AT),
-                            quote(Tables.END_AT),
-                            quote(Tables.DELETED_AT),
+                            quote(Bookkeeping.START_AT),
+                            quote(Bookkeeping.END_AT),
+                            quote(Bookkeeping.DELETED_AT),
                             DELETED));
         }
-        if (!merge.key.isEmpty() && (newKey || hasRetypedKey())) {
+        if (!merge.key().isEmpty() && (newKey || hasRetypedKey())) {
             alteration.allowChanges();
             removed =
                     session.execute(
                             "DELETE FROM "
                                     + rows
                                     + " WHERE "
-                                    + withoutAKeyOfTheirOwn(name, merge.key));
+                                    + withoutAKeyOfTheirOwn(name, merge.key()));
         }
     }
 
     private boolean hasRetypedKey() {
-        return retyped.stream().anyMatch(column -> merge.key.contains(column.name()));
+        return retyped.stream().anyMatch(column -> merge.key().contains(column.name()));
     }
 
     private boolean keepsDeletedRows() {
@@ -214,7 +213,7 @@ final class Refresh {
     }
 
     private void refuseToLoseDeletedRows() {
-        if (!newKey || merge.key.isEmpty() || !keepsDeletedRows()) {
+        if (!newKey || merge.key().isEmpty() || !keepsDeletedRows()) {
             return;
         }
         String misfits =
@@ -227,7 +226,7 @@ final class Refresh {
         if (count > 0) {
             throw invalid(
                             "Under the new key (%s), %,d of the soft-deleted rows of %s would have no key of their own. Nothing was changed.",
-                            String.join(", ", merge.key), count, name)
+                            String.join(", ", merge.key()), count, name)
                     .withRemedy(Remedy.REMOVE_DELETED_ROWS);
         }
     }
@@ -239,7 +238,7 @@ final class Refresh {
     private Optional<String> rowsToConvert(
             Alteration alteration, Column column, ScratchTable scratch) {
         Column stored = table.requireColumn(column.name());
-        if (merge.key.contains(column.name())) {
+        if (merge.key().contains(column.name())) {
             if (alteration.survives(stored, typeOf(column), "TRUE")) {
                 return Optional.of("TRUE");
             }
@@ -282,19 +281,20 @@ final class Refresh {
         if (merge.isRebuild()
                 || name.isStandIn()
                 || key.isEmpty()
-                || !(merge.softDeletes || merge.aliveOnlyFlag != null)) {
+                || !(merge.table.hasSoftDeletes() || merge.aliveOnlyFlag != null)) {
             return deleted;
-        } else if (merge.key.isEmpty()) {
+        } else if (merge.key().isEmpty()) {
             return "TRUE";
         }
         // As text, since the key's type may be changing too.
         String sameKey =
-                IntStream.range(0, merge.key.size())
+                IntStream.range(0, merge.key().size())
                         .mapToObj(
                                 i ->
                                         RowReader.asText("t." + quote(key.get().get(i)))
                                                 + " = "
-                                                + RowReader.asText("s." + quote(merge.key.get(i))))
+                                                + RowReader.asText(
+                                                        "s." + quote(merge.key().get(i))))
                         .collect(joining(" AND "));
         return String.format(
                 "%s OR NOT EXISTS (SELECT 1 FROM %s s WHERE %s AND NOT %s AND NOT %s)",
@@ -308,11 +308,11 @@ final class Refresh {
     /** The new key as the table spells it, if it has those columns. */
     private Optional<List<String>> storedKey() {
         List<String> key =
-                merge.key.stream()
+                merge.key().stream()
                         .flatMap(column -> table.column(column).stream())
                         .map(Column::name)
                         .collect(Collectors.toList());
-        return key.size() == merge.key.size() ? Optional.of(key) : Optional.empty();
+        return key.size() == merge.key().size() ? Optional.of(key) : Optional.empty();
     }
 
     private String withoutAKeyOfTheirOwn(TableName within, List<String> key) {

@@ -45,8 +45,8 @@ public final class Rehearsal {
             Bookmark bookmark,
             List<? extends RowData> sampleRows) {
         try (Session session = warehouse.connect()) {
-            TableLoad.checkTarget(session, table);
-            TableLoad.checkCommit(session, table, merge, bookmark);
+            WarehouseWriter.checkTarget(session, table);
+            WarehouseWriter.checkCommit(session, table, merge, bookmark);
             // Without rows first, since a load too meets the faults of its columns before any row.
             onStandIn(session, table, scratchRowType, merge, bookmark, List.of());
             if (!sampleRows.isEmpty()) {
@@ -63,25 +63,17 @@ public final class Rehearsal {
             Bookmark bookmark,
             List<? extends RowData> rows) {
         TableName standIn = table.standIn();
+        List<RowData> whole =
+                rows.stream().map(row -> padded(row, type)).collect(Collectors.toList());
         try {
             session.rehearse(
                     () -> {
                         ScratchTable scratch =
-                                ScratchTable.create(session, table.schema(), type, merge.key);
-                        scratch.write(
-                                rows.stream()
-                                        .map(
-                                                row ->
-                                                        new JoinedRowData(
-                                                                row,
-                                                                new GenericRowData(
-                                                                        type.getFieldCount()
-                                                                                - row.getArity())))
-                                        .collect(Collectors.toList()));
-                        session.tables()
-                                .find(table)
-                                .ifPresent(original -> copy(session, original, standIn));
-                        TableLoad.ofStandIn(session, standIn).commit(scratch, merge, bookmark);
+                                ScratchTable.create(session, table.schema(), type, merge.key());
+                        scratch.write(whole);
+                        copy(session, table, standIn);
+                        WarehouseWriter.ofStandIn(session, standIn)
+                                .commit(new StagedRows(session, standIn, scratch), merge, bookmark);
                     });
         } catch (IncrementalLoadException e) {
             // The warehouse's own words name the stand-in.
@@ -89,7 +81,15 @@ public final class Rehearsal {
         }
     }
 
-    private static void copy(Session session, StoredTable original, TableName standIn) {
+    private static RowData padded(RowData row, RowType type) {
+        return new JoinedRowData(row, new GenericRowData(type.getFieldCount() - row.getArity()));
+    }
+
+    private static void copy(Session session, TableName table, TableName standIn) {
+        StoredTable original = session.tables().find(table).orElse(null);
+        if (original == null) {
+            return;
+        }
         Alteration alteration = session.alter(standIn);
         alteration.copyOriginal();
         if (original.record().has(Flag.STAMPED)) {

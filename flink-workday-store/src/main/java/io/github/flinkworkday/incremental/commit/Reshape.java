@@ -3,10 +3,10 @@ package io.github.flinkworkday.incremental.commit;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
-import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
@@ -68,14 +68,14 @@ final class Reshape {
         return table != null
                 && !merge.isFullRefresh()
                 && merge.renames.isEmpty()
-                && (merge.changesRetention == null || ChangeTracking.isOn(table.record()))
+                && (merge.table.changesRetention() == null || ChangeTracking.isOn(table.record()))
                 && table.record()
                         .section(TableRecord.Section.VIEW)
                         .keySet()
-                        .containsAll(merge.childViews.values())
+                        .containsAll(merge.table.childViews().values())
                 && table.record().has(Flag.LOGGED)
                 && hasSameKey(table)
-                && table.keepsHistory() == (merge.mode == WriteMode.HISTORY)
+                && table.keepsHistory() == (merge.table.keepsHistory())
                 && bookkeeping().stream().allMatch(table::isBookkeeping)
                 && loaded.stream()
                         .allMatch(
@@ -84,7 +84,7 @@ final class Reshape {
                                                 .filter(
                                                         stored ->
                                                                 !table.isBookkeeping(stored.name())
-                                                                        && (merge.keepsShape
+                                                                        && (merge.table.isDeclared()
                                                                                 || Widening.common(
                                                                                                 stored
                                                                                                         .type(),
@@ -107,7 +107,7 @@ final class Reshape {
     StoredTable apply(@Nullable ScratchTable scratch, Instant time) {
         refuseBookkeepingNames();
         TableRecord record = existing == null ? TableRecord.EMPTY : existing.record();
-        boolean history = merge.mode == WriteMode.HISTORY;
+        boolean history = merge.table.keepsHistory();
         if (existing == null) {
             create();
         } else if (existing.keepsHistory() && !history) {
@@ -115,7 +115,7 @@ final class Reshape {
                     .withRemedy(Remedy.RESTORE_HISTORY);
         } else if (scratch != null
                 && merge.isFullRefresh()
-                && !merge.keepsShape
+                && !merge.table.isDeclared()
                 && !existing.keepsHistory()) {
             refresh(existing, scratch, time);
         } else {
@@ -130,10 +130,10 @@ final class Reshape {
                         .with(Flag.HISTORY, history)
                         .with(
                                 Flag.SOFT_DELETES,
-                                merge.softDeletes || record.has(Flag.SOFT_DELETES));
+                                merge.table.hasSoftDeletes() || record.has(Flag.SOFT_DELETES));
         StoredTable table = tables.find(name, record).orElseThrow().seenBy(loadedNames);
         TableRecord after =
-                record.withKey(storedNames(table, merge.key))
+                record.withKey(storedNames(table, merge.key()))
                         .withOnly(
                                 table.columns().stream()
                                         .map(Column::name)
@@ -166,13 +166,13 @@ final class Reshape {
 
     private List<String> bookkeeping() {
         List<String> columns = new ArrayList<>();
-        if (merge.mode == WriteMode.HISTORY) {
-            columns.addAll(List.of(Tables.START_AT, Tables.END_AT));
+        if (merge.table.keepsHistory()) {
+            columns.addAll(List.of(Bookkeeping.START_AT, Bookkeeping.END_AT));
         }
-        if (merge.softDeletes) {
-            columns.add(Tables.DELETED_AT);
+        if (merge.table.hasSoftDeletes()) {
+            columns.add(Bookkeeping.DELETED_AT);
         }
-        columns.add(Tables.LOADED_AT);
+        columns.add(Bookkeeping.LOADED_AT);
         return columns;
     }
 
@@ -192,7 +192,7 @@ final class Reshape {
     private void create() {
         loaded.forEach(column -> newTypes.add(new RowType.RowField(column.name(), column.type())));
         bookkeeping()
-                .forEach(column -> newTypes.add(new RowType.RowField(column, Tables.LOAD_TIME)));
+                .forEach(column -> newTypes.add(new RowType.RowField(column, Bookkeeping.TYPE)));
         tables.create(name, new RowType(newTypes), List.of());
         alteration.stamp();
     }
@@ -223,7 +223,7 @@ final class Reshape {
     private boolean hasSameKey(StoredTable table) {
         return Set.copyOf(table.key())
                 .equals(
-                        merge.key.stream()
+                        merge.key().stream()
                                 .map(
                                         column ->
                                                 table.column(column)
@@ -233,16 +233,16 @@ final class Reshape {
     }
 
     private void alter(StoredTable table, Instant time) {
-        boolean history = merge.mode == WriteMode.HISTORY;
-        if (history && !table.keepsHistory() && !merge.keepsShape) {
+        boolean history = merge.table.keepsHistory();
+        if (history && !table.keepsHistory() && !merge.table.isDeclared()) {
             throw changed("%s keeps no history, and the load asks for one.", name);
         }
         if (!hasSameKey(table) && !(merge.isFullRefresh() && history)) {
             throw changed(
                     "%s has %s, and the load has %s.",
-                    name, describeKey(table.key()), describeKey(merge.key));
+                    name, describeKey(table.key()), describeKey(merge.key()));
         }
-        if (!merge.keepsShape) {
+        if (!merge.table.isDeclared()) {
             loaded.forEach(column -> fit(table, column));
         }
         bookkeeping().forEach(column -> addBookkeeping(table, column, time));
@@ -262,12 +262,12 @@ final class Reshape {
                         String.format(
                                 "UPDATE %s SET %s = %4$s, %s = %4$s WHERE %2$s IS NULL",
                                 session.sql(name),
-                                quote(Tables.END_AT),
-                                quote(Tables.LOADED_AT),
+                                quote(Bookkeeping.END_AT),
+                                quote(Bookkeeping.LOADED_AT),
                                 literal(time)));
         return session.exists(
                 session.sql(name)
-                        + merge.key.stream()
+                        + merge.key().stream()
                                 .map(
                                         column ->
                                                 quote(
@@ -281,22 +281,23 @@ final class Reshape {
     private void addBookkeeping(StoredTable table, String column, Instant time) {
         Optional<Column> present = table.column(column);
         if (present.isEmpty()) {
-            boolean filled = column.equals(Tables.LOADED_AT) || column.equals(Tables.START_AT);
+            boolean filled =
+                    column.equals(Bookkeeping.LOADED_AT) || column.equals(Bookkeeping.START_AT);
             alteration.addColumn(
-                    column, Tables.LOAD_TIME, filled ? time.minus(1, ChronoUnit.MICROS) : null);
+                    column, Bookkeeping.TYPE, filled ? time.minus(1, ChronoUnit.MICROS) : null);
         } else if (!present.get().name().equals(column)
-                || !present.get().type().copy(true).equals(Tables.LOAD_TIME)) {
+                || !present.get().type().copy(true).equals(Bookkeeping.TYPE)) {
             throw invalid(
                             "Loads keep a column '%s' of type %s, and %s has '%s' of type %s.",
                             column,
-                            Tables.LOAD_TIME,
+                            Bookkeeping.TYPE,
                             name,
                             present.get().name(),
                             present.get().type())
                     .withRemedy(Remedy.RENAME_STORED_COLUMN)
                     .withColumn(present.get().name());
         }
-        if (column.equals(Tables.LOADED_AT)
+        if (column.equals(Bookkeeping.LOADED_AT)
                 && (present.isEmpty() || !table.record().has(Flag.STAMPED))) {
             alteration.stamp();
         }

@@ -31,15 +31,22 @@ import static java.util.stream.Collectors.joining;
 /** A scratch table, and the questions that can be asked about it and its target. */
 @Internal
 public final class StagedRows implements Staged {
-    final ScratchTable scratch;
+    private final ScratchTable scratch;
     private final Session session;
     private final TableName table;
     private long superseded;
+
+    /** Rows that an earlier attempt at a commit has taken out, since another of their key won. */
+    private long losers;
 
     public StagedRows(Session session, TableName table, ScratchTable scratch) {
         this.session = session;
         this.table = table;
         this.scratch = scratch;
+    }
+
+    public ScratchTable scratch() {
+        return scratch;
     }
 
     @Override
@@ -57,10 +64,10 @@ public final class StagedRows implements Staged {
     public List<String> conflictingKeys(Merge merge, int limit) {
         List<String> loaded = new ArrayList<>(scratch.type().getFieldNames());
         loaded.removeAll(merge.helperColumns);
-        Set<String> version = new LinkedHashSet<>(merge.key);
+        Set<String> version = new LinkedHashSet<>(merge.key());
         version.addAll(merge.sequence);
         String shown =
-                merge.key.stream()
+                merge.key().stream()
                         .map(name -> RowReader.asText(quote(name)))
                         .collect(joining(" || ', ' || "));
         String different =
@@ -68,7 +75,7 @@ public final class StagedRows implements Staged {
                         "SELECT DISTINCT %1$s FROM %2$s s WHERE NOT %4$s AND (%3$s) IN (SELECT %3$s FROM %2$s GROUP BY %3$s HAVING count(*) > 1)",
                         quoteAll(loaded),
                         session.sql(scratch.name()),
-                        quoteAll(merge.key),
+                        quoteAll(merge.key()),
                         MergeSql.flagged(merge.aliveOnlyFlag));
         return session.query(
                 String.format(
@@ -88,16 +95,18 @@ public final class StagedRows implements Staged {
                 columns.stream()
                         .filter(name -> target != null && target.column(name).isPresent())
                         .collect(Collectors.toList());
-        if (target == null || stored.isEmpty() || (merge.key.isEmpty() && merge.complete == null)) {
+        if (target == null
+                || stored.isEmpty()
+                || (merge.key().isEmpty() && merge.complete == null)) {
             return List.of();
         }
         MergeSql sql = new MergeSql(session, target, scratch);
         String reached =
-                merge.complete != null && (merge.key.isEmpty() || merge.isFullRefresh())
+                merge.complete != null && (merge.key().isEmpty() || merge.isFullRefresh())
                         ? sql.within(merge.complete)
                         : String.format(
                                 "EXISTS (SELECT 1 FROM %s s WHERE %s)",
-                                sql.scratch(), sql.sameKey(merge.key));
+                                sql.scratch(), sql.sameKey(merge.key()));
         String counts =
                 stored.stream()
                         .map(name -> "count(t." + quote(target.requireColumn(name).name()) + ")")
@@ -120,7 +129,8 @@ public final class StagedRows implements Staged {
 
     @Override
     public long differences(Merge merge, Scope scope, Consumer<Difference> receiver) {
-        long read = chooseWinners(merge);
+        long earlierLosers = losers;
+        long read = chooseWinners(merge) - earlierLosers;
         return read - Comparison.compareWinners(session, table, scratch, merge, scope, receiver);
     }
 
@@ -135,7 +145,7 @@ public final class StagedRows implements Staged {
                 IntStream.range(0, values.size())
                         .mapToObj(
                                 i ->
-                                        RowReader.asText(quote(merge.key.get(i)))
+                                        RowReader.asText(quote(merge.key().get(i)))
                                                 + " = "
                                                 + literal(values.get(i)))
                         .collect(joining(" AND "));
@@ -150,7 +160,8 @@ public final class StagedRows implements Staged {
     /** Leaves one row for each key, and returns how many there were. */
     long chooseWinners(Merge merge) {
         Winners winners = new Winners(session, table, scratch, merge);
-        long read = winners.choose();
+        long read = winners.choose() + losers;
+        losers += winners.losers();
         superseded += winners.superseded();
         return read;
     }

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
@@ -10,7 +11,6 @@ import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.annotation.Internal;
 
@@ -49,7 +49,7 @@ public final class TableEdit {
         }
         List<String> columns = new ArrayList<>(isLog ? List.of(IncrementLog.ID) : table.key());
         if (table.keepsHistory() && !columns.isEmpty()) {
-            columns.add(Tables.START_AT);
+            columns.add(Bookkeeping.START_AT);
         }
         return columns;
     }
@@ -75,7 +75,7 @@ public final class TableEdit {
                             .forEach(given::helperColumn);
                     Merge merge = given.build();
                     new MergeRun(session, table, scratch, merge, time)
-                            .run(new Winners(session, name, scratch, merge).choose(), false);
+                            .run(new Winners(session, name, scratch, merge).choose());
                 });
     }
 
@@ -88,9 +88,9 @@ public final class TableEdit {
                             columns.stream()
                                     .map(column -> quote(column) + " = " + sql.incoming(column))
                                     .collect(Collectors.toList());
-                    if (table.isBookkeeping(Tables.LOADED_AT)
-                            && !columns.contains(Tables.LOADED_AT)) {
-                        assignments.add(quote(Tables.LOADED_AT) + " = " + literal(time));
+                    if (table.isBookkeeping(Bookkeeping.LOADED_AT)
+                            && !columns.contains(Bookkeeping.LOADED_AT)) {
+                        assignments.add(quote(Bookkeeping.LOADED_AT) + " = " + literal(time));
                     }
                     String changed =
                             String.format(

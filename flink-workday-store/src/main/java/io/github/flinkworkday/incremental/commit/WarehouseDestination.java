@@ -5,30 +5,28 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Destination;
-import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Ledger;
+import io.github.flinkworkday.incremental.destination.LogEntries;
 import io.github.flinkworkday.incremental.destination.Mark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
-import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.incremental.duckdb.TemporaryWarehouse;
 import io.github.flinkworkday.incremental.log.Dataflows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.util.FileUtils;
 
 import javax.annotation.Nullable;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -61,23 +59,23 @@ public final class WarehouseDestination implements Destination {
                         : Warehouses.of(url, address.username, address.password);
     }
 
-    /** For a {@linkplain Warehouses#temporary temporary} warehouse. */
-    public WarehouseDestination(Warehouse temporary) {
-        this.warehouse = temporary;
+    /** For a warehouse that is known to exist. */
+    public WarehouseDestination(Warehouse warehouse) {
+        this.warehouse = warehouse;
         this.file = null;
     }
 
     @Override
     public TableState state(TableName table) {
         return exists()
-                ? withSession(session -> WarehouseTable.stateOf(session, table))
+                ? withSession(session -> new WarehouseTable(session, table).state())
                 : TableState.NONE;
     }
 
     @Override
-    public TableWriter open(TableName table, Clock clock) {
+    public WarehouseWriter open(TableName table, Clock clock) {
         requireFolder();
-        return new WarehouseTableWriter(TableLoad.begin(warehouse, table, clock), table, clock);
+        return WarehouseWriter.begin(warehouse, table, clock);
     }
 
     @Override
@@ -97,19 +95,9 @@ public final class WarehouseDestination implements Destination {
             Rehearsal.run(warehouse, table, stagedType, merge, bookmark, sample);
             return;
         }
-        try {
-            // Connecting would create the file, so an empty one elsewhere takes its part.
-            Path folder = Files.createTempDirectory("rehearsal");
-            try {
-                Warehouse empty =
-                        new WarehouseDestination(new Address("empty.duckdb", folder, null, null))
-                                .warehouse;
-                Rehearsal.run(empty, table, stagedType, merge, bookmark, sample);
-            } finally {
-                FileUtils.deleteDirectory(folder.toFile());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        // Connecting would create the file, so an empty database takes its part.
+        try (TemporaryWarehouse empty = new TemporaryWarehouse()) {
+            Rehearsal.run(empty.warehouse, table, stagedType, merge, bookmark, sample);
         }
     }
 
@@ -168,12 +156,12 @@ public final class WarehouseDestination implements Destination {
     }
 
     @Override
-    public History history(TableName table, @Nullable String dataflow, int limit) {
+    public LogEntries log(TableName table, @Nullable String dataflow, int limit) {
         return withSession(
                 session -> {
                     IncrementLog log = IncrementLog.require(session, table);
-                    List<String> columns = Tables.rowType(log.columns()).getFieldNames();
-                    return new History(
+                    List<String> columns = Column.rowType(log.columns()).getFieldNames();
+                    return new LogEntries(
                             columns,
                             log.entries(dataflow, limit).stream()
                                     .map(
@@ -200,6 +188,11 @@ public final class WarehouseDestination implements Destination {
     @Override
     public Ledger ledger(TableName name, RowType columns, int version) {
         return new WarehouseLedger(warehouse, this::exists, name, columns, version);
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of(Feature.values());
     }
 
     @Override

@@ -2,10 +2,10 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.OpenTable;
-import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.incremental.destination.UnseenRows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -15,6 +15,7 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -33,7 +34,8 @@ import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
 /** A table of a warehouse, through one session that it closes. */
-class WarehouseTable implements OpenTable {
+@Internal
+public class WarehouseTable implements OpenTable {
     final Session session;
     final TableName name;
 
@@ -42,14 +44,8 @@ class WarehouseTable implements OpenTable {
         this.name = name;
     }
 
-    static TableState stateOf(Session session, TableName name) {
-        return stateOf(
-                session,
-                name,
-                IncrementLog.find(session, name).map(IncrementLog::marks).orElse(Marks.NONE));
-    }
-
-    static TableState stateOf(Session session, TableName name, Marks marks) {
+    public static TableState stateOf(
+            Session session, TableName name, Marks marks, UnseenRows unseen) {
         StoredTable table = session.tables().find(name).orElse(null);
         if (table == null) {
             return TableState.NONE;
@@ -70,23 +66,15 @@ class WarehouseTable implements OpenTable {
                         .map(entry -> entry.get("origin"))
                         .filter(Set.of("reset", "override")::contains)
                         .isPresent();
-        Map<Trait, Boolean> traits =
-                new EnumMap<>(
-                        Map.of(
-                                Trait.EXISTS,
-                                true,
-                                Trait.HAS_ROWS,
-                                session.exists(session.sql(table.name())),
-                                Trait.KEEPS_HISTORY,
-                                table.keepsHistory(),
-                                Trait.MARKS_DELETES,
-                                table.marksDeletes(),
-                                Trait.WAS_RESET,
-                                wasReset,
-                                Trait.WAS_EMPTIED,
-                                session.tables().wasEmptied(table),
-                                Trait.LOADED_BY_SQL,
-                                !table.record().section(TableRecord.Section.LOAD).isEmpty()));
+        Map<Trait, Boolean> traits = new EnumMap<>(Trait.class);
+        traits.put(Trait.EXISTS, true);
+        traits.put(Trait.HAS_ROWS, unseen.exist() || session.exists(session.sql(table.name())));
+        traits.put(Trait.KEEPS_HISTORY, table.keepsHistory());
+        traits.put(Trait.MARKS_DELETES, table.marksDeletes());
+        traits.put(Trait.WAS_RESET, wasReset);
+        traits.put(Trait.WAS_EMPTIED, !unseen.exist() && session.tables().wasEmptied(table));
+        traits.put(
+                Trait.LOADED_BY_SQL, !table.record().section(TableRecord.Section.LOAD).isEmpty());
         traits.values().removeIf(holds -> !holds);
         return new TableState(
                 traits.keySet(),
@@ -98,11 +86,11 @@ class WarehouseTable implements OpenTable {
 
     @Override
     public TableState state() {
-        return stateOf(session, name);
+        return stateOf(session, name, IncrementLog.marksOf(session, name), UnseenRows.NONE);
     }
 
     @Override
-    public Staged stage(RowType type, List<String> key) {
+    public StagedRows stage(RowType type, List<String> key) {
         return new StagedRows(
                 session, name, ScratchTable.create(session, name.schema(), type, key));
     }
@@ -151,7 +139,7 @@ class WarehouseTable implements OpenTable {
                                                                 column.type()))
                                 .collect(joining(", ")),
                         session.sql(name),
-                        MergeSql.live(table),
+                        table.live(),
                         String.join(", ", values),
                         values.stream()
                                 .map(value -> "found." + value + " NULLS FIRST")
@@ -173,7 +161,7 @@ class WarehouseTable implements OpenTable {
         return session.number(
                 String.format(
                         "SELECT count(*) FROM %s t WHERE %s",
-                        session.sql(name), MergeSql.live(session.tables().require(name))));
+                        session.sql(name), session.tables().require(name).live()));
     }
 
     @Override

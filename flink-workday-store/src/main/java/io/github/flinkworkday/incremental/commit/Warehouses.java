@@ -12,7 +12,6 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-import java.util.UUID;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -42,17 +41,5 @@ public final class Warehouses {
                     warehouse);
         }
         return warehouse;
-    }
-
-    /**
-     * A new DuckDB database in memory. The caller keeps a session open while it is needed, and then
-     * detaches it.
-     */
-    public static Warehouse temporary() {
-        return new Warehouse(
-                DuckDbEngine.TEMPORARY,
-                WarehouseAddress.DUCKDB + "temporary-" + UUID.randomUUID(),
-                null,
-                null);
     }
 }

@@ -30,6 +30,7 @@ final class Winners {
     private final String isLoaded;
     private final String key;
     private long superseded;
+    private long losers;
 
     Winners(Session session, TableName table, ScratchTable scratch, Merge merge) {
         this.session = session;
@@ -38,25 +39,25 @@ final class Winners {
         this.merge = merge;
         this.from = session.sql(scratch.name()) + " s";
         this.isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
-        this.key = quoteAll(merge.key);
+        this.key = quoteAll(merge.key());
     }
 
     /** Returns how many rows there were to load, losers included. */
     long choose() {
-        merge.key.forEach(scratch::column);
+        merge.key().forEach(scratch::column);
         merge.sequence.forEach(scratch::column);
         long read = countAndCheckKeys();
         if (read > 1
-                && !merge.key.isEmpty()
+                && !merge.key().isEmpty()
                 && session.exists("(" + repeatedKeys() + ") AS repeated")) {
-            if (merge.mode != WriteMode.INSERT_NEW && merge.tieBreaker == null) {
+            if (merge.table.mode != WriteMode.INSERT_NEW && merge.tieBreaker == null) {
                 refuseTies();
             }
             superseded = countSuperseded();
-            deleteLosers();
+            losers = deleteLosers();
         }
-        if (!merge.key.isEmpty()) {
-            List<String> columns = new ArrayList<>(merge.key);
+        if (!merge.key().isEmpty()) {
+            List<String> columns = new ArrayList<>(merge.key());
             Stream.of(merge.aliveOnlyFlag, merge.deleteFlag)
                     .filter(Objects::nonNull)
                     .forEach(columns::add);
@@ -70,8 +71,12 @@ final class Winners {
         return superseded;
     }
 
+    long losers() {
+        return losers;
+    }
+
     private long countSuperseded() {
-        Set<String> version = new LinkedHashSet<>(merge.key);
+        Set<String> version = new LinkedHashSet<>(merge.key());
         version.addAll(merge.sequence);
         return session.number(
                 String.format(
@@ -81,18 +86,18 @@ final class Winners {
 
     private long countAndCheckKeys() {
         String filled =
-                merge.key.stream().map(name -> ", count(" + quote(name) + ")").collect(joining());
+                merge.key().stream().map(name -> ", count(" + quote(name) + ")").collect(joining());
         return session.query(
                         "SELECT count(*)" + filled + " FROM " + from + " WHERE " + isLoaded,
                         row -> {
-                            for (int i = 0; i < merge.key.size(); i++) {
+                            for (int i = 0; i < merge.key().size(); i++) {
                                 long empty = row.getLong(1) - row.getLong(i + 2);
                                 if (empty > 0) {
                                     throw invalid(
                                                     "The key column '%s' is NULL in %d of the rows for %s. Nothing was changed.",
-                                                    merge.key.get(i), empty, table)
+                                                    merge.key().get(i), empty, table)
                                             .withRemedy(Remedy.FILL_KEY)
-                                            .withColumn(merge.key.get(i));
+                                            .withColumn(merge.key().get(i));
                                 }
                             }
                             return row.getLong(1);
@@ -124,7 +129,7 @@ final class Winners {
                         "SELECT DISTINCT %s, %s AS _incremental_deletes FROM (SELECT s.*, %s AS _incremental_rank FROM %s) s WHERE _incremental_rank = 1",
                         quoteAll(content), MergeSql.flagged(merge.deleteFlag), rank, contenders());
         String shown =
-                merge.key.stream()
+                merge.key().stream()
                         .map(name -> RowReader.asText(quote(name)))
                         .collect(joining(" || ', ' || "));
         for (String tied :
@@ -135,17 +140,17 @@ final class Winners {
                         row -> row.getString(1))) {
             throw invalid(
                             "Two different rows for %s have the key (%s) = (%s), and nothing says which is newer. Nothing was changed.",
-                            table, String.join(", ", merge.key), tied)
+                            table, String.join(", ", merge.key()), tied)
                     .withRemedy(Remedy.EXTEND_KEY);
         }
     }
 
-    private void deleteLosers() {
+    private long deleteLosers() {
         List<String> columns = new ArrayList<>(merge.sequence);
         if (merge.tieBreaker != null) {
             columns.add(merge.tieBreaker);
         }
-        boolean first = merge.mode == WriteMode.INSERT_NEW;
+        boolean first = merge.table.mode == WriteMode.INSERT_NEW;
         if (first) {
             // Among rows that tie, every run then picks the same.
             scratch.loadedColumns(merge).forEach(column -> columns.add(column.name()));
@@ -160,7 +165,7 @@ final class Winners {
                 String.format(
                         "SELECT s.%s AS row_id, row_number() OVER (PARTITION BY %s%s) AS nth FROM %s",
                         rowId, key, order, contenders());
-        session.execute(
+        return session.execute(
                 String.format(
                         "DELETE FROM %s WHERE %s IN (SELECT row_id FROM (%s) AS ranked WHERE nth > 1)",
                         session.sql(scratch.name()), rowId, ranked));

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A place that holds tables. It is a value: it keeps nothing open, is equal to another for the same
@@ -39,7 +40,7 @@ public interface Destination {
             Bookmark bookmark,
             List<RowData> sample);
 
-    /** The tables that have a history, in all schemas. */
+    /** The tables that have a log, in all schemas. */
     List<TableName> tables();
 
     /**
@@ -48,7 +49,7 @@ public interface Destination {
     List<Mark> marks(TableName table, @Nullable String dataflow);
 
     /** The newest commits and overrides of a table. */
-    History history(TableName table, @Nullable String dataflow, int limit);
+    LogEntries log(TableName table, @Nullable String dataflow, int limit);
 
     /**
      * Moves a mark in either direction, and changes no row.
@@ -75,6 +76,12 @@ public interface Destination {
     default Optional<Upkeep> maintain(TableName table, @Nullable Duration kept) {
         return Optional.empty();
     }
+
+    /**
+     * Those that its tables can have. Known without connecting, so that a refusal can come before
+     * any read.
+     */
+    Set<Feature> features();
 
     /** The schema of a name that has none. */
     String defaultSchema();

@@ -4,7 +4,7 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-/** Where one dataflow of a table stands, and which entry of the history says so. */
+/** Where one dataflow of a table stands, and which entry of the log says so. */
 @Internal
 public final class Mark {
     public final Dataflow dataflow;

@@ -4,7 +4,6 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,11 +45,7 @@ public final class Merge {
         NOT_NEWER_OR_FAILS
     }
 
-    /** How long old rows are kept, unless a person says otherwise. */
-    public static final Duration DEFAULT_CHANGES_RETENTION = Duration.ofDays(35);
-
-    public final WriteMode mode;
-    public final List<String> key;
+    public final TableDefinition table;
     public final List<String> sequence;
     public final Replaces replaces;
     public final @Nullable String tieBreaker;
@@ -62,19 +57,13 @@ public final class Merge {
     public final @Nullable Scope replaceable;
     public final @Nullable Scope complete;
     public final DeleteGuard guard;
-    public final boolean softDeletes;
     public final @Nullable Instant amendsSince;
     public final Refresh refresh;
-    public final boolean keepsShape;
     public final Map<String, String> renames;
-    public final Map<String, String> childViews;
-    public final List<String> storageOrder;
-    public final @Nullable Duration changesRetention;
     public final @Nullable Instant versionTime;
 
     private Merge(Builder given) {
-        mode = given.mode;
-        key = given.key;
+        table = given.table;
         sequence = given.sequence;
         replaces = given.replaces;
         tieBreaker = given.tieBreaker;
@@ -86,24 +75,24 @@ public final class Merge {
         replaceable = given.replaceable;
         complete =
                 given.refresh == Refresh.NONE || given.keepsUncovered ? given.complete : Scope.ALL;
-        changesRetention = given.changesRetention;
         versionTime = given.versionTime;
         guard = given.guard;
-        softDeletes = given.softDeletes;
         amendsSince = given.amendsSince;
         refresh = given.refresh;
-        keepsShape = given.keepsShape;
         renames = Map.copyOf(given.renames);
-        childViews = Map.copyOf(given.childViews);
-        storageOrder = given.storageOrder;
     }
 
-    /**
-     * Without a key nothing can be replaced: rows are appended or, within a complete scope, become
-     * its contents, as a multiset.
-     */
+    public static Builder into(TableDefinition table) {
+        return new Builder(table);
+    }
+
+    /** Into a table that has no more than a way of writing and a key. */
     public static Builder of(WriteMode mode, List<String> key) {
-        return new Builder(mode, key);
+        return into(new TableDefinition(mode, key));
+    }
+
+    public List<String> key() {
+        return table.key;
     }
 
     public boolean isFullRefresh() {
@@ -117,14 +106,11 @@ public final class Merge {
     /** Collects the parts of one merge. */
     @Internal
     public static final class Builder {
-        private final WriteMode mode;
-        private final List<String> key;
+        private final TableDefinition table;
         private final Set<String> helperColumns = new HashSet<>();
         private final Set<String> uncompared = new HashSet<>();
         private final Map<String, String> renames = new HashMap<>();
-        private final Map<String, String> childViews = new HashMap<>();
         private List<String> sequence = List.of();
-        private List<String> storageOrder = List.of();
         private Replaces replaces = Replaces.ANY;
         private @Nullable String tieBreaker;
         private @Nullable String aliveOnlyFlag;
@@ -133,17 +119,13 @@ public final class Merge {
         private @Nullable Scope replaceable;
         private @Nullable Scope complete;
         private DeleteGuard guard = DeleteGuard.NONE;
-        private boolean softDeletes;
         private @Nullable Instant amendsSince;
         private Refresh refresh = Refresh.NONE;
-        private boolean keepsShape;
         private boolean keepsUncovered;
-        private @Nullable Duration changesRetention;
         private @Nullable Instant versionTime;
 
-        private Builder(WriteMode mode, List<String> key) {
-            this.mode = mode;
-            this.key = List.copyOf(key);
+        private Builder(TableDefinition table) {
+            this.table = table;
         }
 
         /**
@@ -224,12 +206,6 @@ public final class Merge {
             return this;
         }
 
-        /** A deleted row stays, with {@code _deleted_at} set until its key returns. */
-        public Builder softDeletes() {
-            softDeletes = true;
-            return this;
-        }
-
         /**
          * In a history, a version that began at this time or later is changed in place. For the
          * later commits of one load, which together should leave what a single commit would.
@@ -244,12 +220,6 @@ public final class Merge {
             return this;
         }
 
-        /** The table was declared by a person: its columns and key stay as they are. */
-        public Builder keepShape() {
-            keepsShape = true;
-            return this;
-        }
-
         /**
          * Before all else, a stored column gets a new name, by which the rest of the merge calls
          * it. Two may swap.
@@ -259,36 +229,9 @@ public final class Merge {
             return this;
         }
 
-        /**
-         * Keeps a view, in the table's schema, with a row for each element of a list. Views of
-         * earlier merges that this one lacks are dropped.
-         */
-        public Builder childView(String column, String view) {
-            childViews.put(column, view);
-            return this;
-        }
-
-        /**
-         * Later merges mostly change rows that are close in these columns, so a destination that
-         * keeps files sorts by them.
-         */
-        public Builder storeInOrderOf(List<String> columns) {
-            storageOrder = List.copyOf(columns);
-            return this;
-        }
-
         /** Even a full refresh deletes missing rows only as {@link #deleteMissing} says. */
         public Builder keepUncovered() {
             keepsUncovered = true;
-            return this;
-        }
-
-        /**
-         * The table has a view {@code <table>_changes}, which also shows rows as they were before
-         * each update or delete, for so long.
-         */
-        public Builder trackChanges(Duration retention) {
-            changesRetention = retention;
             return this;
         }
 

@@ -33,6 +33,9 @@ public interface Staged extends AutoCloseable {
     /**
      * Hands over each way in which the table differs from these rows.
      *
+     * @param merge gives the key, the winner among rows of one key, and the helper columns. A row
+     *     that is alive only is neither missing nor different, and keeps its key from being extra.
+     *     A stored row that the commit may not replace is not different.
      * @param scope the stored rows that can be extra
      * @return how many rows were compared
      */

@@ -70,8 +70,12 @@ public final class TableName implements Serializable {
      * messages.
      */
     public TableName standIn() {
-        return new TableName(
-                schema, OWN_PREFIX + UUID.randomUUID().toString().substring(0, 8), this);
+        return new TableName(schema, passingSibling().name, this);
+    }
+
+    /** A new name in the same schema, for a table that lasts only within a transaction. */
+    public TableName passingSibling() {
+        return sibling(OWN_PREFIX + UUID.randomUUID().toString().substring(0, 8));
     }
 
     public boolean isStandIn() {

@@ -26,7 +26,7 @@ public final class TableState {
         MARKS_DELETES,
         /** The last commit left rows, and someone else has removed them all. */
         WAS_EMPTIED,
-        /** The newest entry of its history is a person's, and says to start over. */
+        /** The newest entry of its log is a person's, and says to start over. */
         WAS_RESET,
         /** It is the target of a load in Flink SQL. */
         LOADED_BY_SQL

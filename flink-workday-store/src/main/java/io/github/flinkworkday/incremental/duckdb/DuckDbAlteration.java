@@ -126,7 +126,7 @@ final class DuckDbAlteration extends Alteration {
     private void replaceWithBareCopy() {
         List<String> required = columns("NOT is_nullable");
         beforeAltering();
-        String copy = session.sql(table.standIn());
+        String copy = session.sql(table.passingSibling());
         session.execute("CREATE TABLE " + copy + " AS SELECT * FROM " + session.sql(table));
         session.execute("DROP TABLE " + session.sql(table));
         session.execute("ALTER TABLE " + copy + " RENAME TO " + quote(table.name()));

@@ -68,6 +68,11 @@ public final class IncrementLog {
                 .flatMap(table -> find(session, table));
     }
 
+    /** None, for a table without a log. */
+    public static Marks marksOf(Session session, TableName table) {
+        return find(session, table).map(IncrementLog::marks).orElse(Marks.NONE);
+    }
+
     public static IncrementLog require(Session session, TableName table) {
         return find(session, table).orElseThrow(() -> missing(table, tables(session)));
     }

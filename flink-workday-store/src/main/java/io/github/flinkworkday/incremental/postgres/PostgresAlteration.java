@@ -209,7 +209,7 @@ final class PostgresAlteration extends Alteration {
                                         String.format(
                                                 "SELECT statement FROM pg_attribute a, LATERAL (%s) AS found (statement) WHERE %s",
                                                 query, isColumn(self, column.name())))));
-        String values = session.sql(table.standIn());
+        String values = session.sql(table.passingSibling());
         String name = quote(column.name());
         session.execute(
                 String.format(

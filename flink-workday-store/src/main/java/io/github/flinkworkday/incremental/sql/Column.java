@@ -2,8 +2,12 @@ package io.github.flinkworkday.incremental.sql;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** A column of a warehouse table, with the type that Flink sees. */
 @Internal
@@ -41,5 +45,17 @@ public final class Column implements Serializable {
 
     public boolean isNested() {
         return !type.getChildren().isEmpty();
+    }
+
+    public static RowType rowType(List<Column> columns) {
+        return new RowType(
+                false,
+                columns.stream()
+                        .map(column -> new RowType.RowField(column.name(), column.type()))
+                        .collect(Collectors.toList()));
+    }
+
+    public static List<String> namesOf(Collection<Column> columns) {
+        return columns.stream().map(Column::name).collect(Collectors.toList());
     }
 }

@@ -14,6 +14,7 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static java.util.stream.Collectors.joining;
@@ -69,6 +70,11 @@ public final class Sql {
                     + "+00'";
         }
         return "'" + checked(text).replace("'", "''") + "'";
+    }
+
+    /** The literals of the values, in parentheses. */
+    public static String tuple(Stream<?> values) {
+        return values.map(Sql::literal).collect(joining(", ", "(", ")"));
     }
 
     /** Whether a name or literal can have this text. */

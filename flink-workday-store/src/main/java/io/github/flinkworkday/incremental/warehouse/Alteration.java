@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.sql.Column;
@@ -126,13 +127,13 @@ public abstract class Alteration {
     }
 
     /**
-     * Marks the table's {@link Tables#LOADED_AT} as this library's, with a default where it is
+     * Marks the table's {@link Bookkeeping#LOADED_AT} as this library's, with a default where it is
      * safe.
      */
     public final void stamp() {
         beforeAltering();
         if (session.dialect().altersTablesWithDefaults()) {
-            alter("ALTER COLUMN " + quote(Tables.LOADED_AT) + " SET DEFAULT now()");
+            alter("ALTER COLUMN " + quote(Bookkeeping.LOADED_AT) + " SET DEFAULT now()");
         }
         markStamp();
     }
@@ -142,7 +143,9 @@ public abstract class Alteration {
         session.execute(
                 String.format(
                         "COMMENT ON COLUMN %s.%s IS %s",
-                        session.sql(table), quote(Tables.LOADED_AT), literal(LOADED_AT_COMMENT)));
+                        session.sql(table),
+                        quote(Bookkeeping.LOADED_AT),
+                        literal(LOADED_AT_COMMENT)));
     }
 
     /** Makes the key the table's primary key, where merges need one and it has none. */

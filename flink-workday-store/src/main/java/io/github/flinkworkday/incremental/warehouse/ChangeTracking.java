@@ -1,7 +1,9 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.sql.Column;
 
 import org.apache.flink.annotation.Internal;
 
@@ -151,7 +153,7 @@ public final class ChangeTracking {
                             columns.stream()
                                     .map(
                                             name ->
-                                                    name.equals(Tables.LOADED_AT)
+                                                    name.equals(Bookkeeping.LOADED_AT)
                                                             ? literal(time)
                                                             : "t." + quote(name))
                                     .collect(joining(", ")),
@@ -192,7 +194,7 @@ public final class ChangeTracking {
                     String.format(
                             "CREATE TABLE %s AS SELECT * FROM %s WHERE FALSE",
                             session.sql(oldRows), session.sql(table)));
-            session.alter(oldRows).indexForRanges(stored.requireColumn(Tables.LOADED_AT));
+            session.alter(oldRows).indexForRanges(stored.requireColumn(Bookkeeping.LOADED_AT));
         }
         createView(stored);
         return withHorizon(stored.record(), time);
@@ -209,11 +211,11 @@ public final class ChangeTracking {
     }
 
     private TableRecord expire(TableRecord record, Instant before) {
-        String expired = Tables.LOADED_AT + " < " + literal(before);
+        String expired = Bookkeeping.LOADED_AT + " < " + literal(before);
         String newest =
                 String.format(
                         "SELECT %s FROM %s WHERE %s",
-                        RowReader.asText("max(" + Tables.LOADED_AT + ")"),
+                        RowReader.asText("max(" + Bookkeeping.LOADED_AT + ")"),
                         session.sql(oldRows),
                         expired);
         Optional<Object> horizon =
@@ -221,7 +223,7 @@ public final class ChangeTracking {
                                 newest,
                                 row ->
                                         Optional.ofNullable(
-                                                RowReader.value(row, 1, Tables.LOAD_TIME)))
+                                                RowReader.value(row, 1, Bookkeeping.TYPE)))
                         .get(0);
         if (horizon.isEmpty()) {
             return record;
@@ -246,6 +248,6 @@ public final class ChangeTracking {
     }
 
     private static List<String> namesOf(StoredTable stored) {
-        return Tables.rowType(stored.columns()).getFieldNames();
+        return Column.rowType(stored.columns()).getFieldNames();
     }
 }

@@ -6,11 +6,14 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.io.GenericInputFormat;
 import org.apache.flink.api.common.io.NonParallelInput;
 import org.apache.flink.core.io.GenericInputSplit;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.CloseableIterator;
 
 import javax.annotation.Nullable;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 
 import static java.util.Objects.requireNonNull;
@@ -67,5 +70,28 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
             session = null;
             rows = null;
         }
+    }
+
+    /** Reads the rows in this thread. */
+    public CloseableIterator<RowData> iterator() {
+        try {
+            open(new GenericInputSplit(0, 1));
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+        return CloseableIterator.adapterForIterator(
+                new Iterator<RowData>() {
+                    @Override
+                    public boolean hasNext() {
+                        return hasRow;
+                    }
+
+                    @Override
+                    public RowData next() {
+                        return nextRecord(new GenericRowData(0));
+                    }
+                },
+                this::close);
     }
 }

@@ -100,6 +100,19 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** The rows of a query, with their values as text or null. */
+    public List<List<String>> texts(String sql) {
+        return query(
+                sql,
+                row -> {
+                    List<String> values = new ArrayList<>();
+                    for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                        values.add(row.getString(i));
+                    }
+                    return values;
+                });
+    }
+
     /** The number that a query of one row and column gives; NULL counts as zero. */
     public long number(String sql) {
         return query(sql, row -> row.getLong(1)).get(0);

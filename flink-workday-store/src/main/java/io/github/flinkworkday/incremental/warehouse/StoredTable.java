@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.sql.Column;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 
 /** A table or view as the warehouse had it when it was looked up. */
 @Internal
@@ -118,16 +120,17 @@ public final class StoredTable {
     }
 
     public boolean marksDeletes() {
-        return record.has(TableRecord.Flag.SOFT_DELETES) && column(Tables.DELETED_AT).isPresent();
+        return record.has(TableRecord.Flag.SOFT_DELETES)
+                && column(Bookkeeping.DELETED_AT).isPresent();
     }
 
     /** Whether commits fill this column, and not the rows that they are given. */
     public boolean isBookkeeping(String columnName) {
-        return (columnName.equals(Tables.LOADED_AT) && record.has(TableRecord.Flag.STAMPED))
-                || (marksDeletes() && columnName.equals(Tables.DELETED_AT))
+        return (columnName.equals(Bookkeeping.LOADED_AT) && record.has(TableRecord.Flag.STAMPED))
+                || (marksDeletes() && columnName.equals(Bookkeeping.DELETED_AT))
                 || (keepsHistory()
-                        && (columnName.equals(Tables.START_AT)
-                                || columnName.equals(Tables.END_AT)));
+                        && (columnName.equals(Bookkeeping.START_AT)
+                                || columnName.equals(Bookkeeping.END_AT)));
     }
 
     /** The columns that are not {@linkplain #isBookkeeping bookkeeping}. */
@@ -139,6 +142,22 @@ public final class StoredTable {
 
     /** The types of the {@link #dataColumns}. */
     public RowType dataType() {
-        return Tables.rowType(dataColumns());
+        return Column.rowType(dataColumns());
+    }
+
+    /**
+     * The column that has a value in the rows that are deleted or old versions, if it keeps such
+     * rows.
+     */
+    public Optional<String> endColumn() {
+        if (keepsHistory()) {
+            return Optional.of(Bookkeeping.END_AT);
+        }
+        return marksDeletes() ? Optional.of(Bookkeeping.DELETED_AT) : Optional.empty();
+    }
+
+    /** The condition for {@code t} to be a row of the table as it is now. */
+    public String live() {
+        return endColumn().map(end -> "t." + quote(end) + " IS NULL").orElse("TRUE");
     }
 }

@@ -1,13 +1,13 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.Remedy;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -33,13 +33,6 @@ import static java.util.stream.Collectors.joining;
 /** Finds, creates and drops the schemas and tables of a warehouse, with their records. */
 @Internal
 public final class Tables {
-    public static final String LOADED_AT = "_loaded_at";
-    public static final String DELETED_AT = "_deleted_at";
-    public static final String START_AT = "__START_AT";
-    public static final String END_AT = "__END_AT";
-
-    /** The type of those four columns. */
-    public static final LogicalType LOAD_TIME = new LocalZonedTimestampType(6);
 
     /** Enough of a log's columns to tell it from a table that has taken its name. */
     private static final List<String> LOG_COLUMNS =
@@ -53,14 +46,6 @@ public final class Tables {
         this.session = session;
         this.dialect = session.dialect();
         this.records = new RecordStore(session);
-    }
-
-    public static RowType rowType(List<Column> columns) {
-        return new RowType(
-                false,
-                columns.stream()
-                        .map(column -> new RowType.RowField(column.name(), column.type()))
-                        .collect(Collectors.toList()));
     }
 
     /** The columns that a table of this type would have. */
@@ -200,7 +185,7 @@ public final class Tables {
                 view
                         || stored.isExternal()
                         || (stored.has(Flag.STAMPED)
-                                && lostItsStamp(name, commented.get(LOADED_AT)));
+                                && lostItsStamp(name, commented.get(Bookkeeping.LOADED_AT)));
         if (replaced && !stored.isEmpty()) {
             return describe(name, view, TableRecord.EMPTY);
         }
@@ -300,7 +285,9 @@ public final class Tables {
         String anyNull =
                 key.stream().map(column -> quote(column) + " IS NULL").collect(joining(" OR "));
         String copies =
-                table.keepsHistory() ? "count(*) - count(" + quote(END_AT) + ")" : "count(*)";
+                table.keepsHistory()
+                        ? "count(*) - count(" + quote(Bookkeeping.END_AT) + ")"
+                        : "count(*)";
         if (key.isEmpty()
                 || session.exists(
                         String.format(

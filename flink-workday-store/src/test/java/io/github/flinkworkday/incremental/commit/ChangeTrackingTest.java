@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.commit;
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -17,7 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class ChangeTrackingTest extends CommitTestBase {
     private static Merge.Builder tracked() {
-        return upsert().trackChanges(Merge.DEFAULT_CHANGES_RETENTION);
+        return Merge.into(BY_ID.trackingChangesFor(TableDefinition.DEFAULT_CHANGES_RETENTION));
     }
 
     /** Each with the number of the commit that stamped it. */
@@ -28,7 +29,7 @@ class ChangeTrackingTest extends CommitTestBase {
 
     /** The number of the last commit whose old rows may be missing. */
     private String horizon() {
-        try (TableLoad load = begin()) {
+        try (WarehouseWriter load = begin()) {
             Instant time =
                     ChangeTracking.horizonOf(load.table().orElseThrow().record()).orElseThrow();
             return db.rows("SELECT count(*) FROM t_inc WHERE loaded_at <= " + Sql.literal(time))
@@ -42,7 +43,7 @@ class ChangeTrackingTest extends CommitTestBase {
         commit(tracked().deleteMissing(Scope.ALL), "a|1|9", "c|1|3");
         commitAs(
                 COLUMNS + ", memo STRING",
-                tracked().softDeletes().deleteMissing(Scope.ALL),
+                Merge.into(tracked().build().table.withSoftDeletes()).deleteMissing(Scope.ALL),
                 "a|1|9|null");
 
         assertThat(changes()).containsExactly("a|1|2", "a|9|2", "b|2|2", "c|3|3", "c|3|3");
@@ -50,7 +51,7 @@ class ChangeTrackingTest extends CommitTestBase {
         assertThat(horizon()).isEqualTo("1");
 
         // The clock stands still, so commits lie a microsecond apart.
-        commit(upsert().trackChanges(Duration.ofNanos(1000)));
+        commit(Merge.into(BY_ID.trackingChangesFor(Duration.ofNanos(1000))));
         assertThat(changes()).containsExactly("a|9|2", "c|3|3", "c|3|3");
         assertThat(horizon()).isEqualTo("2");
 

@@ -6,6 +6,7 @@ import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.RowCounts;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -14,7 +15,6 @@ import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
 import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.core.io.GenericInputSplit;
@@ -43,6 +43,7 @@ abstract class CommitTestBase extends OnEachWarehouse {
     static final String COLUMNS = "id STRING, d DATE, v INT";
     static final List<String> KEY = List.of("id");
 
+    static final TableDefinition BY_ID = new TableDefinition(WriteMode.UPSERT, KEY);
     static final Bookmark NO_MARK = bookmark(null, null, Map.of());
 
     /** Stands still, so that only the commit can make {@code _loaded_at} rise. */
@@ -52,8 +53,8 @@ abstract class CommitTestBase extends OnEachWarehouse {
         return TableName.of(schema, "t");
     }
 
-    TableLoad begin() {
-        return TableLoad.begin(db.warehouse(), table(), CLOCK);
+    WarehouseWriter begin() {
+        return WarehouseWriter.begin(db.warehouse(), table(), CLOCK);
     }
 
     static LocalDate day(int ofMarch) {
@@ -94,19 +95,19 @@ abstract class CommitTestBase extends OnEachWarehouse {
     }
 
     CommitResult commitAs(String columns, Merge.Builder merge, Bookmark bookmark, String... rows) {
-        try (TableLoad load = begin();
-                ScratchTable scratch = fill(load.session(), columns, rows)) {
-            return load.commit(scratch, merge.build(), bookmark);
+        try (WarehouseWriter load = begin();
+                StagedRows staged = fill(load.session(), columns, rows)) {
+            return load.commit(staged, merge.build(), bookmark);
         }
     }
 
     /** Commits rows of Flink's external classes, which may be nested. */
     RowCounts commitRows(String columns, Merge.Builder commit, Row... rows) {
         RowType type = rowType(columns);
-        try (TableLoad load = begin();
-                ScratchTable scratch = load.createScratch(type, commit.build().key)) {
-            write(scratch, internal(type, rows));
-            return load.commit(scratch, commit.build(), NO_MARK).rows();
+        try (WarehouseWriter load = begin();
+                StagedRows staged = load.stage(type, commit.build().key())) {
+            write(staged, internal(type, rows));
+            return load.commit(staged, commit.build(), NO_MARK).rows();
         }
     }
 
@@ -129,7 +130,7 @@ abstract class CommitTestBase extends OnEachWarehouse {
                 scan.open(new GenericInputSplit(0, 1));
                 while (!scan.reachedEnd()) {
                     rows.add(
-                            converter(Tables.rowType(wanted))
+                            converter(Column.rowType(wanted))
                                     .toExternal(scan.nextRecord(null))
                                     .toString()
                                     .replace("+I", ""));
@@ -148,11 +149,12 @@ abstract class CommitTestBase extends OnEachWarehouse {
         return converter;
     }
 
-    ScratchTable fill(Session session, String columns, String... rows) {
+    StagedRows fill(Session session, String columns, String... rows) {
         RowType type = rowType(columns);
-        ScratchTable scratch = ScratchTable.create(session, schema, type);
-        write(scratch, rows(type, rows));
-        return scratch;
+        StagedRows staged =
+                new StagedRows(session, table(), ScratchTable.create(session, schema, type));
+        write(staged, rows(type, rows));
+        return staged;
     }
 
     static RowType rowType(String columns) {
@@ -161,8 +163,8 @@ abstract class CommitTestBase extends OnEachWarehouse {
                         "ROW<" + columns + ">", CommitTestBase.class.getClassLoader());
     }
 
-    static void write(ScratchTable scratch, List<RowData> rows) {
-        try (SinkWriter<RowData> writer = scratch.writer()) {
+    static void write(StagedRows staged, List<RowData> rows) {
+        try (SinkWriter<RowData> writer = staged.scratch().writer()) {
             for (RowData row : rows) {
                 writer.write(row, null);
             }
@@ -199,7 +201,7 @@ abstract class CommitTestBase extends OnEachWarehouse {
     }
 
     Object mark() {
-        try (TableLoad load = begin()) {
+        try (WarehouseWriter load = begin()) {
             return load.marks().of(Dataflow.DEFAULT);
         }
     }

@@ -23,7 +23,7 @@ class EmptiedTableTest extends CommitTestBase {
                     "UPDATE _incremental_tables SET record = regexp_replace(record, '\"state.left-rows\":\"[a-z]*\",?', '')");
             db.execute("UPDATE _incremental_tables SET record = replace(record, ',}', '}')");
         }
-        try (TableLoad load = begin()) {
+        try (WarehouseWriter load = begin()) {
             return load.session().tables().wasEmptied(load.table().orElseThrow());
         }
     }
@@ -49,8 +49,8 @@ class EmptiedTableTest extends CommitTestBase {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void softDeletedRowsAreRowsToo(boolean firstRelease) {
-        commit(upsert().softDeletes(), "a|1|1");
-        commit(upsert().softDeletes().deleteMissing(Scope.ALL));
+        commit(Merge.into(BY_ID.withSoftDeletes()), "a|1|1");
+        commit(Merge.into(BY_ID.withSoftDeletes()).deleteMissing(Scope.ALL));
         assertThat(wasEmptied(firstRelease)).isFalse();
         db.execute("DELETE FROM t");
         assertThat(wasEmptied(firstRelease)).isTrue();
@@ -65,8 +65,8 @@ class EmptiedTableTest extends CommitTestBase {
 
         assertThat(mark()).isEqualTo(day(2));
         assertThat(stored()).hasSize(2);
-        try (TableLoad load = begin()) {
-            assertThat(load.properties()).containsKey("kept");
+        try (WarehouseWriter load = begin()) {
+            assertThat(load.state().properties()).containsKey("kept");
         }
     }
 

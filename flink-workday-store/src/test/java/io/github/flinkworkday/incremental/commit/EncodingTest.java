@@ -2,7 +2,6 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.testing.TestPostgres;
 
@@ -33,11 +32,12 @@ class EncodingTest {
     private static final RowType TYPE = rowType("id STRING, memo STRING, g MAP<STRING, STRING>");
 
     private static void load(TestWarehouse db, List<RowData> rows) {
-        try (TableLoad load = TableLoad.begin(db.warehouse(), TABLE, Clock.systemUTC());
-                ScratchTable scratch = load.createScratch(TYPE, List.of("id"))) {
-            CommitTestBase.write(scratch, rows);
+        try (WarehouseWriter load =
+                        WarehouseWriter.begin(db.warehouse(), TABLE, Clock.systemUTC());
+                StagedRows staged = load.stage(TYPE, List.of("id"))) {
+            CommitTestBase.write(staged, rows);
             load.commit(
-                    scratch,
+                    staged,
                     CommitTestBase.upsert().build(),
                     CommitTestBase.bookmark(null, null, Map.of("filter", "Memo <> '東'")));
         }
@@ -103,7 +103,9 @@ class EncodingTest {
             assertRemedy(
                     Remedy.RENAME_TABLE,
                     null,
-                    () -> TableLoad.begin(db.warehouse(), TABLE.sibling("東"), Clock.systemUTC()),
+                    () ->
+                            WarehouseWriter.begin(
+                                    db.warehouse(), TABLE.sibling("東"), Clock.systemUTC()),
                     "LATIN1");
 
             load(db, CommitTestBase.internal(TYPE, Row.of("a", "é", Map.of("é", "é"))));

@@ -4,8 +4,8 @@ import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 
 import org.apache.flink.types.Row;
 
@@ -27,7 +27,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FullRefreshTest extends CommitTestBase {
     private static Merge.Builder soft(String... key) {
-        return Merge.of(WriteMode.UPSERT, List.of(key)).softDeletes().deleteMissing(Scope.ALL);
+        return Merge.into(new TableDefinition(WriteMode.UPSERT, List.of(key)).withSoftDeletes())
+                .deleteMissing(Scope.ALL);
     }
 
     /** Leaves a and b, each with a person's note, and the soft-deleted row "gone". */
@@ -43,7 +44,7 @@ class FullRefreshTest extends CommitTestBase {
     }
 
     private List<String> columns() {
-        try (TableLoad load = begin()) {
+        try (WarehouseWriter load = begin()) {
             return load.table().orElseThrow().dataType().getFieldNames();
         }
     }
@@ -253,7 +254,7 @@ class FullRefreshTest extends CommitTestBase {
                 "id STRING, line INT",
                 Merge.of(WriteMode.HISTORY, List.of("id", "line")).refresh(Merge.Refresh.FULL),
                 "a|1");
-        try (TableLoad load = begin()) {
+        try (WarehouseWriter load = begin()) {
             assertThat(TableEdit.identity(load.table().orElseThrow(), false)).isEmpty();
         }
     }
@@ -342,19 +343,16 @@ class FullRefreshTest extends CommitTestBase {
                         "[d, new, [[x, {k=[1]}]]]");
 
         List<String> differences = new ArrayList<>();
-        try (TableLoad load = begin();
-                ScratchTable scratch = load.createScratch(rowType(after))) {
+        try (WarehouseWriter load = begin();
+                StagedRows staged = load.stage(rowType(after), List.of())) {
             write(
-                    scratch,
+                    staged,
                     internal(
                             rowType(after),
                             Row.of("a", "kept", lines),
                             Row.of("b", "other", lines),
                             Row.of("c", "edited", lines)));
-            Comparison.compare(
-                    load.session(),
-                    table(),
-                    scratch,
+            staged.differences(
                     Merge.of(mode, List.of("ID")).build(),
                     Scope.ALL,
                     found -> differences.add(found.toString()));

@@ -8,7 +8,6 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.testing.MergeCase;
 
@@ -205,7 +204,12 @@ class MergeTest extends CommitTestBase {
     @Test
     void aSoftDeleteIsMarkedOnceAndClearedWhenTheKeyReturns() {
         commit(byDate(), "a|5|1", "b|5|1");
-        Merge.Builder snapshot = byDate().softDeletes().deleteMissing(Scope.ALL).guard(HALF);
+        Merge.Builder snapshot =
+                Merge.into(BY_ID.withSoftDeletes())
+                        .sequenceBy(List.of("d"))
+                        .replacing(Merge.Replaces.NOT_NEWER)
+                        .deleteMissing(Scope.ALL)
+                        .guard(HALF);
 
         assertThat(commit(snapshot, "a|5|1")).isEqualTo(counts(1, 0, 0, 1, 1));
         assertThat(commit(snapshot, "a|5|1")).isEqualTo(counts(1, 0, 0, 1, 0));
@@ -255,8 +259,9 @@ class MergeTest extends CommitTestBase {
         assertThat(commit(history(), "a|1|2", "b|1|1")).isEqualTo(counts(2, 0, 1, 1, 0));
         assertThat(
                         commit(
-                                        history()
-                                                .softDeletes()
+                                        Merge.into(history().build().table.withSoftDeletes())
+                                                .sequenceBy(history().build().sequence)
+                                                .replacing(history().build().replaces)
                                                 .deleteMissing(Scope.ALL)
                                                 .guard(HALF),
                                         "a|1|2")
@@ -376,9 +381,9 @@ class MergeTest extends CommitTestBase {
                 "null|y|2");
         assertThat(db.rows("SELECT id, v, n FROM t ORDER BY n"))
                 .containsExactly("null|x|1", "null|y|2");
-        try (TableLoad load = begin()) {
+        try (WarehouseWriter load = begin()) {
             assertThat(load.marks().of(Dataflow.DEFAULT)).isEqualTo(2);
-            assertThat(load.properties()).isEmpty();
+            assertThat(load.state().properties()).isEmpty();
             assertThat(load.table().orElseThrow().key()).containsExactly("n");
             assertThat(load.table().orElseThrow().dataType().getFieldNames())
                     .containsExactly("id", "v", "n");
@@ -430,14 +435,9 @@ class MergeTest extends CommitTestBase {
     private List<String> compare(Merge.Builder commit, Scope scope, String... rows) {
         List<String> found = new ArrayList<>();
         try (Session session = db.warehouse().connect();
-                ScratchTable scratch = fill(session, COLUMNS, rows)) {
-            Comparison.compare(
-                    session,
-                    table(),
-                    scratch,
-                    commit.build(),
-                    scope,
-                    difference -> found.add(difference.toString()));
+                StagedRows staged = fill(session, COLUMNS, rows)) {
+            staged.differences(
+                    commit.build(), scope, difference -> found.add(difference.toString()));
         }
         return found;
     }

@@ -2,7 +2,6 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.Merge;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
 import org.junit.jupiter.api.Test;
@@ -15,9 +14,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class OwnNamesTest extends CommitTestBase {
     private void refresh(String name) {
-        try (TableLoad load = TableLoad.begin(db.warehouse(), table().sibling(name), CLOCK);
-                ScratchTable scratch = fill(load.session(), COLUMNS, "a|1|1")) {
-            load.commit(scratch, upsert().refresh(Merge.Refresh.FULL).build(), upTo(1));
+        try (WarehouseWriter load =
+                        WarehouseWriter.begin(db.warehouse(), table().sibling(name), CLOCK);
+                StagedRows staged = fill(load.session(), COLUMNS, "a|1|1")) {
+            load.commit(staged, upsert().refresh(Merge.Refresh.FULL).build(), upTo(1));
         }
     }
 
@@ -41,21 +41,21 @@ class OwnNamesTest extends CommitTestBase {
         assertRemedy(
                 Remedy.RENAME_TABLE,
                 null,
-                () -> TableLoad.begin(db.warehouse(), table().sibling("y"), CLOCK),
+                () -> WarehouseWriter.begin(db.warehouse(), table().sibling("y"), CLOCK),
                 "another table has it");
     }
 
     @Test
     void aLogThatAppearsDuringAFirstLoadIsNotOverwritten() {
-        try (TableLoad load = TableLoad.begin(db.warehouse(), table().log(), CLOCK);
-                ScratchTable scratch = fill(load.session(), COLUMNS, "a|1|1")) {
+        try (WarehouseWriter load = WarehouseWriter.begin(db.warehouse(), table().log(), CLOCK);
+                StagedRows staged = fill(load.session(), COLUMNS, "a|1|1")) {
             commit(upTo(5));
             assertRemedy(
                     Remedy.RENAME_TABLE,
                     null,
                     () ->
                             load.commit(
-                                    scratch, upsert().refresh(Merge.Refresh.FULL).build(), NO_MARK),
+                                    staged, upsert().refresh(Merge.Refresh.FULL).build(), NO_MARK),
                     "is the increment log of");
         }
         assertThat(mark()).isEqualTo(day(5));

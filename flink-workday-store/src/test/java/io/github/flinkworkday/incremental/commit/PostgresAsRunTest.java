@@ -4,9 +4,9 @@ import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.SqlErrors;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.incremental.testing.TestWarehouse.Engine;
@@ -81,21 +81,21 @@ class PostgresAsRunTest {
         }
     }
 
-    private TableLoad begin() {
-        return TableLoad.begin(warehouse, TABLE, Clock.systemUTC());
+    private WarehouseWriter begin() {
+        return WarehouseWriter.begin(warehouse, TABLE, Clock.systemUTC());
     }
 
     private RowCounts commit(String columns, Merge.Builder commit, String... rows) {
-        try (TableLoad load = begin()) {
+        try (WarehouseWriter load = begin()) {
             return commit(load, columns, commit, rows);
         }
     }
 
     private static RowCounts commit(
-            TableLoad load, String columns, Merge.Builder commit, String... rows) {
-        try (ScratchTable scratch = load.createScratch(rowType(columns))) {
-            CommitTestBase.write(scratch, rows(scratch.type(), rows));
-            return load.commit(scratch, commit.build(), CommitTestBase.NO_MARK).rows();
+            WarehouseWriter load, String columns, Merge.Builder commit, String... rows) {
+        try (StagedRows staged = load.stage(rowType(columns), List.of())) {
+            CommitTestBase.write(staged, rows(staged.scratch().type(), rows));
+            return load.commit(staged, commit.build(), CommitTestBase.NO_MARK).rows();
         }
     }
 
@@ -114,9 +114,9 @@ class PostgresAsRunTest {
         db.execute(
                 "CREATE VIEW src AS SELECT repeat('x', 100000) AS v FROM generate_series(1, 300)");
         RowType type = rowType("id STRING");
-        try (TableLoad load = begin();
-                ScratchTable scratch = load.createScratch(type);
-                SinkWriter<RowData> writer = scratch.writer()) {
+        try (WarehouseWriter load = begin();
+                StagedRows staged = load.stage(type, List.of());
+                SinkWriter<RowData> writer = staged.scratch().writer()) {
             QueryInputFormat scan =
                     new QueryInputFormat(
                             warehouse,
@@ -141,7 +141,7 @@ class PostgresAsRunTest {
             assertThat(read).isEqualTo(300);
             assertThat(
                             load.commit(
-                                            scratch,
+                                            staged,
                                             Merge.of(WriteMode.APPEND, List.of()).build(),
                                             CommitTestBase.NO_MARK)
                                     .rows()
@@ -160,7 +160,7 @@ class PostgresAsRunTest {
         for (int v = 1; v <= 8; v++) {
             commit(COLUMNS, upsert(), "a|1|" + v);
         }
-        try (TableLoad load = begin();
+        try (WarehouseWriter load = begin();
                 Connection other =
                         DriverManager.getConnection(
                                 db.url() + "?prepareThreshold=0",
@@ -172,7 +172,7 @@ class PostgresAsRunTest {
             assertRefused(
                     Kind.BUSY,
                     () ->
-                            TableLoad.begin(
+                            WarehouseWriter.begin(
                                     Warehouses.of(
                                             db.postgres().url(),
                                             TestPostgres.USERNAME,
@@ -224,7 +224,7 @@ class PostgresAsRunTest {
         try (TestPgBouncer pooler =
                 new TestPgBouncer(db.postgres(), folder, "pool_mode = " + mode)) {
             usePooler(pooler);
-            try (TableLoad load = begin()) {
+            try (WarehouseWriter load = begin()) {
                 commit(load, COLUMNS, upsert(), "a|1|1");
                 assertRefused(Kind.BUSY, this::begin, "Another load");
                 db.execute("SELECT pg_terminate_backend(pid, 10000)" + OURS);
@@ -266,7 +266,9 @@ class PostgresAsRunTest {
                             : List.of(WriteMode.UPSERT, WriteMode.HISTORY)) {
                 db.execute("DROP TABLE t");
                 Supplier<Merge.Builder> snapshot =
-                        () -> Merge.of(mode, key).softDeletes().deleteMissing(Scope.ALL);
+                        () ->
+                                Merge.into(new TableDefinition(mode, key).withSoftDeletes())
+                                        .deleteMissing(Scope.ALL);
                 commit(COLUMNS, snapshot.get(), "a|1|1", "a|1|1", "b|1|1");
                 Rehearsal.run(
                         warehouse,
@@ -365,8 +367,8 @@ class PostgresAsRunTest {
     void aJobThatIsCancelledInMidCopyLetsGo(Engine engine) throws Exception {
         open(engine);
         db.execute("CREATE VIEW endless AS SELECT generate_series(1, 2000000000) AS n");
-        try (TableLoad load = begin();
-                ScratchTable scratch = load.createScratch(rowType("id STRING"))) {
+        try (WarehouseWriter load = begin();
+                StagedRows staged = load.stage(rowType("id STRING"), List.of())) {
             QueryInputFormat scan =
                     new QueryInputFormat(
                             warehouse,
@@ -374,8 +376,8 @@ class PostgresAsRunTest {
                             "endless");
             scan.open(new GenericInputSplit(0, 1));
             scan.close();
-            try (SinkWriter<RowData> writer = scratch.writer()) {
-                writer.write(rows(scratch.type(), "x".repeat(100_000)).get(0), null);
+            try (SinkWriter<RowData> writer = staged.scratch().writer()) {
+                writer.write(rows(staged.scratch().type(), "x".repeat(100_000)).get(0), null);
             }
         }
         assertThat(db.tables("public")).containsExactly("endless");

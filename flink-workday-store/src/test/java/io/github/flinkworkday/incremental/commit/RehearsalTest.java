@@ -8,7 +8,6 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.testing.KillSwitch;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.testing.TestPostgres;
@@ -48,10 +47,10 @@ class RehearsalTest extends CommitTestBase {
     }
 
     private void load(String columns, Merge merge, Bookmark bookmark, String... rows) {
-        try (TableLoad load = TableLoad.begin(warehouse, table(), CLOCK);
-                ScratchTable scratch = load.createScratch(rowType(columns), merge.key)) {
-            write(scratch, rows(scratch.type(), rows));
-            load.commit(scratch, merge, bookmark);
+        try (WarehouseWriter load = WarehouseWriter.begin(warehouse, table(), CLOCK);
+                StagedRows staged = load.stage(rowType(columns), merge.key())) {
+            write(staged, rows(staged.scratch().type(), rows));
+            load.commit(staged, merge, bookmark);
         }
     }
 
@@ -86,8 +85,8 @@ class RehearsalTest extends CommitTestBase {
             assertThat(
                             failureOf(
                                     () -> {
-                                        try (TableLoad load =
-                                                TableLoad.begin(warehouse, table(), CLOCK)) {
+                                        try (WarehouseWriter load =
+                                                WarehouseWriter.begin(warehouse, table(), CLOCK)) {
                                             load.rehearse(rowType(columns), merge, bookmark);
                                         }
                                     }))
@@ -140,7 +139,7 @@ class RehearsalTest extends CommitTestBase {
                 .doesNotContain(schema + "_new");
 
         commit(upTo(1), "a|1|1");
-        try (TableLoad running = begin();
+        try (WarehouseWriter running = begin();
                 Connection reader = db.connect();
                 Statement statement = reader.createStatement()) {
             statement.execute("BEGIN; SELECT * FROM " + schema + ".t");
@@ -159,7 +158,7 @@ class RehearsalTest extends CommitTestBase {
     @Test
     void aLoadOfTheSameShapeRehearsesWithoutWriting() {
         commit(upTo(1), "a|1|1");
-        try (TableLoad load = begin();
+        try (WarehouseWriter load = begin();
                 KillSwitch atFirstWrite = new KillSwitch(0)) {
             load.rehearse(rowType(COLUMNS), upsert().build(), upTo(2));
             assertThat(atFirstWrite.hasFired()).isFalse();

@@ -2,7 +2,6 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.RowCounts;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
@@ -247,12 +246,12 @@ class RoundTripTest extends CommitTestBase {
     }
 
     private RowCounts load(RowType type, List<Row> rows) {
-        try (TableLoad load = begin();
-                ScratchTable scratch = load.createScratch(type)) {
+        try (WarehouseWriter load = begin();
+                StagedRows staged = load.stage(type, List.of())) {
             write(
-                    scratch,
+                    staged,
                     rows.stream().map(row -> (RowData) converter(type).toInternal(row)).toList());
-            return load.commit(scratch, upsert().build(), NO_MARK).rows();
+            return load.commit(staged, upsert().build(), NO_MARK).rows();
         }
     }
 

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -88,11 +89,17 @@ class ShapesTest extends CommitTestBase {
     void childViewsFollowTheirTable() {
         Supplier<Merge.Builder> viewed =
                 () ->
-                        upsert().softDeletes()
-                                .deleteMissing(Scope.ALL)
-                                .childView("kids", "t__kids")
-                                .childView("phones", "t__phones")
-                                .childView("home", "t__home");
+                        Merge.into(
+                                        BY_ID.withSoftDeletes()
+                                                .withChildViews(
+                                                        Map.of(
+                                                                "kids",
+                                                                "t__kids",
+                                                                "phones",
+                                                                "t__phones",
+                                                                "home",
+                                                                "t__home")))
+                                .deleteMissing(Scope.ALL);
         Row ann =
                 Row.of(
                         "a",
@@ -114,9 +121,8 @@ class ShapesTest extends CommitTestBase {
 
         db.execute("CREATE VIEW cities AS SELECT city FROM t__home");
         Merge.Builder refresh =
-                upsert().refresh(Merge.Refresh.REBUILD)
-                        .childView("phones", "t__phones")
-                        .childView("home", "t__home");
+                Merge.into(BY_ID.withChildViews(Map.of("phones", "t__phones", "home", "t__home")))
+                        .refresh(Merge.Refresh.REBUILD);
         String changed = "id STRING, phones ARRAY<INT>, home ROW<city STRING, zip INT>";
         Rehearsal.run(
                 db.warehouse(), table(), rowType(changed), refresh.build(), NO_MARK, List.of());
@@ -134,7 +140,10 @@ class ShapesTest extends CommitTestBase {
         assertRemedy(
                 Remedy.RENAME_TABLE,
                 null,
-                () -> commitRows(changed, upsert().childView("home", "cities")),
+                () ->
+                        commitRows(
+                                changed,
+                                Merge.into(BY_ID.withChildViews(Map.of("home", "cities")))),
                 "another table or view has it");
     }
 }

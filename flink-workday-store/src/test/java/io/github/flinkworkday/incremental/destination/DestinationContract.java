@@ -36,6 +36,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import static io.github.flinkworkday.incremental.testing.Journal.BY_ID;
 import static io.github.flinkworkday.incremental.testing.Journal.COLUMNS;
 import static io.github.flinkworkday.incremental.testing.Journal.JOURNAL;
 import static io.github.flinkworkday.incremental.testing.Journal.commit;
@@ -160,15 +161,12 @@ public abstract class DestinationContract {
         destination.setMark(JOURNAL, null, null, ZoneOffset.UTC);
         assertThat(destination.state(JOURNAL))
                 .matches(state -> state.mark() == null && state.is(Trait.WAS_RESET));
-        History history = destination.history(JOURNAL, null, 9);
-        assertThat(history.entries)
+        LogEntries log = destination.log(JOURNAL, null, 9);
+        assertThat(log.entries)
                 .extracting(
                         entry ->
                                 Stream.of("origin", "increment_value", "rows_inserted")
-                                        .map(
-                                                column ->
-                                                        entry.get(history.columns.indexOf(column))
-                                                                + "")
+                                        .map(column -> entry.get(log.columns.indexOf(column)) + "")
                                         .collect(joining(" ")))
                 .containsExactly(
                         "increment 2026-03-05 1", "rewind 2026-03-02 null", "reset null null");
@@ -299,16 +297,25 @@ public abstract class DestinationContract {
 
     @Test
     void deletedRowsAndOldVersionsStayButAreNotLive() {
-        load(destination, COLUMNS, upsert().softDeletes(), markAt(1), "A 1 1", "B 1 1");
         load(
                 destination,
                 COLUMNS,
-                upsert().softDeletes().deleteMissing(Scope.ALL),
+                Merge.into(BY_ID.withSoftDeletes()),
+                markAt(1),
+                "A 1 1",
+                "B 1 1");
+        load(
+                destination,
+                COLUMNS,
+                Merge.into(BY_ID.withSoftDeletes()).deleteMissing(Scope.ALL),
                 markAt(2),
                 "A 1 1");
         assertThat(destination.state(JOURNAL).is(Trait.MARKS_DELETES)).isTrue();
         Supplier<Merge.Builder> history =
-                () -> Merge.of(WriteMode.HISTORY, List.of("id")).softDeletes();
+                () ->
+                        Merge.into(
+                                new TableDefinition(WriteMode.HISTORY, List.of("id"))
+                                        .withSoftDeletes());
         fails(
                 Kind.SCHEMA_CHANGED,
                 "keeps no history",

@@ -1,13 +1,13 @@
 package io.github.flinkworkday.incremental.duckdb;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.StagedRows;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.testing.TestPostgres;
@@ -46,14 +46,19 @@ class WideRowsTest extends OnEachWarehouse {
             Warehouse warehouse =
                     Warehouses.of(arguments[0], TestPostgres.USERNAME, TestPostgres.PASSWORD);
             TableName table = TableName.of(arguments[1], "t");
-            try (TableLoad load = TableLoad.begin(warehouse, table, Clock.systemUTC())) {
+            try (WarehouseWriter load =
+                    WarehouseWriter.begin(warehouse, table, Clock.systemUTC())) {
                 for (int round = 0; round < 2; round++) {
-                    try (ScratchTable scratch = load.createScratch(TYPE)) {
-                        scratch.write(
-                                () -> IntStream.range(0, ROWS).mapToObj(Loader::row).iterator());
+                    try (StagedRows staged = load.stage(TYPE, List.of())) {
+                        staged.scratch()
+                                .write(
+                                        () ->
+                                                IntStream.range(0, ROWS)
+                                                        .mapToObj(Loader::row)
+                                                        .iterator());
                         System.out.println(
                                 load.commit(
-                                                scratch,
+                                                staged,
                                                 Merge.of(WriteMode.UPSERT, List.of("f0")).build(),
                                                 new Bookmark(
                                                         "load", null, List.of(), false, Map.of()))

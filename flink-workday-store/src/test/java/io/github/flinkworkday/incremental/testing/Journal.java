@@ -8,6 +8,7 @@ import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.WriteMode;
@@ -38,6 +39,9 @@ public final class Journal {
     public static final TableName JOURNAL = TableName.of("fin", "journal");
     public static final RowType COLUMNS = type("id STRING, posted DATE, amount INT");
 
+    public static final TableDefinition BY_ID =
+            new TableDefinition(WriteMode.UPSERT, List.of("id")).storedInOrderOf(List.of("posted"));
+
     private Journal() {}
 
     public static RowType type(String columns) {
@@ -46,7 +50,7 @@ public final class Journal {
     }
 
     public static Merge.Builder upsert() {
-        return Merge.of(WriteMode.UPSERT, List.of("id")).storeInOrderOf(List.of("posted"));
+        return Merge.into(BY_ID);
     }
 
     /** A day of March 2026. */

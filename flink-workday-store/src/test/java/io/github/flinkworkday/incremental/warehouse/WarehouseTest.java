@@ -3,7 +3,8 @@ package io.github.flinkworkday.incremental.warehouse;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.address.Secrets;
-import io.github.flinkworkday.incremental.commit.TableLoad;
+import io.github.flinkworkday.incremental.commit.StagedRows;
+import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.commit.Warehouses;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
@@ -13,7 +14,6 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.testing.TestPostgres;
@@ -242,10 +242,10 @@ class WarehouseTest {
 
     private CommitResult commit(
             Warehouse warehouse, TableName table, Object mark, RowType columns) {
-        try (TableLoad load = TableLoad.begin(warehouse, table, Clock.systemUTC());
-                ScratchTable scratch = load.createScratch(columns)) {
+        try (WarehouseWriter load = WarehouseWriter.begin(warehouse, table, Clock.systemUTC());
+                StagedRows staged = load.stage(columns, List.of())) {
             return load.commit(
-                    scratch,
+                    staged,
                     Merge.of(WriteMode.UPSERT, List.of("f0")).build(),
                     new Bookmark(
                             "load",
@@ -272,7 +272,7 @@ class WarehouseTest {
                 assertThat(IncrementLog.tables(session)).isEmpty();
                 assertThat(session.tables().require(table).key()).containsExactly("f0");
             }
-            assertThat(failureOf(() -> TableLoad.begin(reader, table, Clock.systemUTC())))
+            assertThat(failureOf(() -> WarehouseWriter.begin(reader, table, Clock.systemUTC())))
                     .hasMessageContaining("lacks rights");
         }
     }

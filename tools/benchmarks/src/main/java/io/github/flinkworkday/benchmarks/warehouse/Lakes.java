@@ -11,6 +11,7 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.WriteMode;
@@ -230,8 +231,9 @@ public final class Lakes {
                             .toList());
             writer.commit(
                     staged,
-                    Merge.of(WriteMode.UPSERT, List.of("Journal_ID"))
-                            .storeInOrderOf(List.of("Journal_Date"))
+                    Merge.into(
+                                    new TableDefinition(WriteMode.UPSERT, List.of("Journal_ID"))
+                                            .storedInOrderOf(List.of("Journal_Date")))
                             .build(),
                     new Bookmark("increment", null, List.of(), false, writer.state().properties()));
         }

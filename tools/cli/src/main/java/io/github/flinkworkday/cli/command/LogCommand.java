@@ -3,7 +3,7 @@ package io.github.flinkworkday.cli.command;
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.incremental.destination.Destination;
-import io.github.flinkworkday.incremental.destination.History;
+import io.github.flinkworkday.incremental.destination.LogEntries;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -79,8 +79,8 @@ final class LogCommand implements Callable<Integer> {
     }
 
     private void printLog(Destination destination, TableName table) {
-        History history =
-                Failures.blamingInput(() -> destination.history(table, access.dataflow(), limit));
+        LogEntries history =
+                Failures.blamingInput(() -> destination.log(table, access.dataflow(), limit));
         try (ResultWriter out = access.results(invocation, history.columns)) {
             history.entries.forEach(out::write);
         }

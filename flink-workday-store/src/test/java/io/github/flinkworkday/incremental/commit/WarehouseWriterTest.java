@@ -9,7 +9,6 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
 import org.apache.flink.table.types.logical.DateType;
@@ -25,7 +24,7 @@ import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-class TableLoadTest extends CommitTestBase {
+class WarehouseWriterTest extends CommitTestBase {
     @Test
     void aLoadNeverLowersTheMarkAndAPersonMay() {
         commit(upTo(9));
@@ -80,11 +79,11 @@ class TableLoadTest extends CommitTestBase {
     @Test
     void anOverrideMadeDuringALoadIsNotBuried() {
         commit(upTo(5), "a|5|1");
-        try (TableLoad load = begin();
-                ScratchTable scratch = fill(load.session(), COLUMNS, "b|9|1")) {
+        try (WarehouseWriter load = begin();
+                StagedRows staged = fill(load.session(), COLUMNS, "b|9|1")) {
             db.execute("INSERT INTO t_inc (increment_value) VALUES (DATE '2026-03-01')");
             assertRefused(
-                    Kind.BUSY, () -> load.commit(scratch, upsert().build(), upTo(9)), "edited");
+                    Kind.BUSY, () -> load.commit(staged, upsert().build(), upTo(9)), "edited");
         }
 
         assertThat(mark()).isEqualTo(day(1));
@@ -94,15 +93,15 @@ class TableLoadTest extends CommitTestBase {
     @Test
     void ofTwoLoadsAtOnceOneIsRefusedAndOtherTablesGoOn() {
         commit(upTo(1));
-        try (TableLoad first = begin();
-                ScratchTable scratch = fill(first.session(), COLUMNS, "a|9|1")) {
+        try (WarehouseWriter first = begin();
+                StagedRows staged = fill(first.session(), COLUMNS, "a|9|1")) {
             assertRefused(Kind.BUSY, this::begin, "Another load of " + table());
-            try (TableLoad other =
-                            TableLoad.begin(db.warehouse(), table().sibling("other"), CLOCK);
-                    ScratchTable rows = fill(other.session(), COLUMNS)) {
+            try (WarehouseWriter other =
+                            WarehouseWriter.begin(db.warehouse(), table().sibling("other"), CLOCK);
+                    StagedRows rows = fill(other.session(), COLUMNS)) {
                 other.commit(rows, upsert().build(), upTo(20));
             }
-            first.commit(scratch, upsert().build(), upTo(9));
+            first.commit(staged, upsert().build(), upTo(9));
         }
         commit(upTo(8), "a|9|1");
 
@@ -128,21 +127,21 @@ class TableLoadTest extends CommitTestBase {
     @Test
     void theMarkOfATableElsewhereMovesOnlyAfterItsWriteHasSucceeded() {
         commit(upTo(1));
-        try (TableLoad load = begin();
-                ScratchTable scratch = fill(load.session(), COLUMNS, "a|5|1", "b|9|1")) {
+        try (WarehouseWriter load = begin();
+                StagedRows staged = fill(load.session(), COLUMNS, "a|5|1", "b|9|1")) {
             Runnable failing =
                     () -> {
                         throw IncrementalLoadException.invalid("The lake refused b.");
                     };
             assertRefused(
                     Kind.INVALID,
-                    () -> load.commitElsewhere(scratch, upsert().build(), upTo(9), failing),
+                    () -> load.commitElsewhere(staged, upsert().build(), upTo(9), failing),
                     "refused b");
 
             // What a process that died after the write would leave.
             List<String> marksAtWrite = new ArrayList<>();
             load.commitElsewhere(
-                    scratch,
+                    staged,
                     upsert().build(),
                     upTo(9),
                     () -> marksAtWrite.addAll(db.rows("SELECT increment_value FROM t_inc")));
@@ -153,7 +152,7 @@ class TableLoadTest extends CommitTestBase {
 
     @Test
     void theNextLoadClearsADeadOnesScratchTable() {
-        try (TableLoad dead = begin()) {
+        try (WarehouseWriter dead = begin()) {
             fill(dead.session(), COLUMNS, "a|1|1");
         }
         db.execute("CREATE TABLE _incremental_writers_of_a_job_that_outlived_its_load (n int)");
@@ -171,14 +170,14 @@ class TableLoadTest extends CommitTestBase {
             })
     void theLogOfADroppedTableIsNotBelieved(String afterwards) {
         commit(bookmark(new DateType(), day(9), Map.of("report", "it's A")), "a|9|1");
-        try (TableLoad load = begin()) {
-            assertThat(load.properties()).containsExactly(Map.entry("report", "it's A"));
+        try (WarehouseWriter load = begin()) {
+            assertThat(load.state().properties()).containsExactly(Map.entry("report", "it's A"));
         }
         db.execute("DROP TABLE t");
         db.execute(afterwards);
 
-        try (TableLoad load = begin()) {
-            assertThat(load.properties()).isEmpty();
+        try (WarehouseWriter load = begin()) {
+            assertThat(load.state().properties()).isEmpty();
             assertThat(IncrementLog.tables(load.session())).doesNotContain(table());
         }
         commit(upTo(2), "b|2|1");
@@ -204,14 +203,12 @@ class TableLoadTest extends CommitTestBase {
     @Test
     void awkwardNamesWorkAndALongOneIsNeverCut() {
         TableName awkward = TableName.of(schema + " O'dd\".", "Select \"it's\" {?}");
-        try (TableLoad load = TableLoad.begin(db.warehouse(), awkward, CLOCK)) {
+        try (WarehouseWriter load = WarehouseWriter.begin(db.warehouse(), awkward, CLOCK)) {
             for (int day = 1; day <= 2; day++) {
-                try (ScratchTable scratch =
+                try (StagedRows staged =
                         fill(load.session(), "`Order` STRING, `a\"b 'c'` INT", "x\\'|" + day)) {
                     load.commit(
-                            scratch,
-                            Merge.of(WriteMode.HISTORY, List.of("Order")).build(),
-                            NO_MARK);
+                            staged, Merge.of(WriteMode.HISTORY, List.of("Order")).build(), NO_MARK);
                 }
             }
         }
@@ -231,7 +228,9 @@ class TableLoadTest extends CommitTestBase {
                     "63");
             assertRefused(
                     Kind.INVALID,
-                    () -> TableLoad.begin(db.warehouse(), table().sibling("x".repeat(60)), CLOCK),
+                    () ->
+                            WarehouseWriter.begin(
+                                    db.warehouse(), table().sibling("x".repeat(60)), CLOCK),
                     "_inc",
                     "63");
         } else {

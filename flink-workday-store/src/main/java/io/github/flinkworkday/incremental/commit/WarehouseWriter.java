@@ -4,13 +4,17 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.Advance;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.destination.TableState;
+import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.incremental.destination.UnseenRows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -37,7 +41,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -46,51 +49,41 @@ import java.util.stream.Collectors;
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
 /**
- * The right to load one table, held until it is closed. The only way rows get into a table:
- *
- * <pre>{@code
- * try (TableLoad load = TableLoad.begin(warehouse, table, clock);
- *         ScratchTable scratch = load.createScratch(rowType)) {
- *     rowsAfter(load.marks().of(Dataflow.DEFAULT)).sinkTo(scratch.sink());
- *     env.execute();
- *     load.commit(scratch, Merge.of(WriteMode.UPSERT, key).build(), bookmark);
- * }
- * }</pre>
- *
- * <p>One load may commit several times, each time with a new scratch table.
+ * A table of a warehouse with its load lock, which is held until this is closed. Pipelines, loads
+ * and a lake's mirror all commit through it.
  */
 @Internal
-public final class TableLoad implements AutoCloseable {
+public final class WarehouseWriter extends WarehouseTable implements TableWriter {
     /** A first load of fewer rows is planned well enough without statistics. */
     private static final int ROWS_WORTH_STATISTICS = 10_000;
 
-    private final Session session;
     private final Tables tables;
-    private final TableName name;
+
     private final Clock clock;
     private Instant started;
     private Marks marks;
+    private UnseenRows unseen = UnseenRows.NONE;
 
     /** As the running transaction has left them. */
     private Marks recorded = Marks.NONE;
 
-    private TableLoad(Session session, TableName name, Clock clock) {
-        this.session = session;
+    private WarehouseWriter(Session session, TableName name, Clock clock) {
+        super(session, name);
         this.tables = session.tables();
-        this.name = name;
+
         this.clock = clock;
         this.started = clock.instant();
-        this.marks = IncrementLog.find(session, name).map(IncrementLog::marks).orElse(Marks.NONE);
+        this.marks = IncrementLog.marksOf(session, name);
     }
 
     /** Takes the table's lock, or refuses at once. The table need not exist yet. */
-    public static TableLoad begin(Warehouse warehouse, TableName table, Clock clock) {
+    public static WarehouseWriter begin(Warehouse warehouse, TableName table, Clock clock) {
         Session session = warehouse.connect();
         try {
             checkTarget(session, table);
             session.lock(table);
             ScratchTable.dropAbandoned(session, table.schema());
-            return new TableLoad(session, table, clock);
+            return new WarehouseWriter(session, table, clock);
         } catch (RuntimeException e) {
             session.close();
             throw e;
@@ -101,10 +94,10 @@ public final class TableLoad implements AutoCloseable {
      * Takes the table's lock in the caller's session, which may be in a transaction. The result is
      * not to be closed.
      */
-    public static TableLoad within(Session session, TableName table) {
+    public static WarehouseWriter within(Session session, TableName table) {
         checkTarget(session, table);
         session.lock(table);
-        return new TableLoad(session, table, Clock.systemUTC());
+        return new WarehouseWriter(session, table, Clock.systemUTC());
     }
 
     static void checkTarget(Session session, TableName name) {
@@ -119,8 +112,15 @@ public final class TableLoad implements AutoCloseable {
     }
 
     /** A load of a stand-in, within a rehearsal's transaction. It is not to be closed. */
-    static TableLoad ofStandIn(Session session, TableName standIn) {
-        return new TableLoad(session, standIn, Clock.systemUTC());
+    static WarehouseWriter ofStandIn(Session session, TableName standIn) {
+        return new WarehouseWriter(session, standIn, Clock.systemUTC());
+    }
+
+    /** Makes this the writer of a copy of part of a table, for a load that began earlier. */
+    public WarehouseWriter ofPart(UnseenRows rest, Instant loadBegan) {
+        unseen = rest;
+        started = loadBegan;
+        return this;
     }
 
     /**
@@ -143,9 +143,9 @@ public final class TableLoad implements AutoCloseable {
                 session,
                 name,
                 (replaces || merge.deleteFlag != null)
-                        && !merge.softDeletes
-                        && merge.mode != WriteMode.HISTORY);
-        if (replaces && merge.key.isEmpty()) {
+                        && !merge.table.hasSoftDeletes()
+                        && !merge.table.keepsHistory());
+        if (replaces && merge.key().isEmpty()) {
             dialect.checkTemporaryTables(session, name);
         }
         Optional<IncrementLog> log = IncrementLog.find(session, name, record);
@@ -179,46 +179,45 @@ public final class TableLoad implements AutoCloseable {
         return marks;
     }
 
-    /** What commits stored with the table. Empty once the table has been dropped, by any means. */
-    public Map<String, String> properties() {
-        return tables.record(name).section(Section.PROPERTY);
+    /** With the marks that the next commit is checked against. */
+    @Override
+    public TableState state() {
+        return stateOf(session, name, marks, unseen);
     }
 
-    public ScratchTable createScratch(RowType columns) {
-        return ScratchTable.create(session, name.schema(), columns);
+    @Override
+    public Instant nextCommitTime() {
+        return tables.record(name).nextCommitTime(clock.instant());
     }
 
-    /** The same, for rows that have a key. A value that cannot be stored is named by it. */
-    public ScratchTable createScratch(RowType columns, List<String> key) {
-        return ScratchTable.create(session, name.schema(), columns, key);
+    @Override
+    public StagedRows stage(RowType type, List<String> key) {
+        session.dialect().releaseMemory(session);
+        return super.stage(type, key);
     }
 
-    /**
-     * Throws what a commit of such rows would, as far as that can be known without them. It changes
-     * nothing, and only reads the catalog unless the table must be created or altered.
-     */
-    public void rehearse(RowType scratchRowType, Merge merge, Bookmark bookmark) {
+    /** Only reads the catalog, unless the table must be created or altered. */
+    @Override
+    public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark) {
         checkCommit(session, name, merge, bookmark);
-        List<Column> loaded = tables.columns(scratchRowType);
+        List<Column> loaded = tables.columns(stagedType);
         loaded.removeIf(column -> merge.helperColumns.contains(column.name()));
         if (!new Reshape(session, name, merge, loaded).isNeedless()) {
-            Rehearsal.onStandIn(session, name, scratchRowType, merge, bookmark, List.of());
+            Rehearsal.onStandIn(session, name, stagedType, merge, bookmark, List.of());
         }
     }
 
     /** In one transaction: creates or alters the table, merges the rows, and appends to the log. */
-    public CommitResult commit(ScratchTable scratch, Merge merge, Bookmark bookmark) {
-        return commitWinners(
-                scratch, merge, bookmark, new Winners(session, name, scratch, merge).choose());
-    }
-
-    /** For a scratch table that has one row for each key, of the {@code read} that it had. */
-    CommitResult commitWinners(ScratchTable scratch, Merge merge, Bookmark bookmark, long read) {
+    @Override
+    public CommitResult commit(Staged rows, Merge merge, Bookmark bookmark) {
+        ScratchTable scratch = ((StagedRows) rows).scratch();
+        long read = ((StagedRows) rows).chooseWinners(merge);
         tables.prepare(name.schema());
         try {
             return finish(session.attempt(() -> apply(scratch, merge, bookmark, read)));
         } catch (IncrementalLoadException e) {
-            throw session.dialect().explain(session, e, scratch.name(), scratch.type(), merge.key);
+            throw session.dialect()
+                    .explain(session, e, scratch.name(), scratch.type(), merge.key());
         }
     }
 
@@ -227,8 +226,8 @@ public final class TableLoad implements AutoCloseable {
      * copy them there, and only then appends to the log.
      */
     public CommitResult commitElsewhere(
-            ScratchTable scratch, Merge merge, Bookmark bookmark, Runnable write) {
-        RowCounts rows = RowCounts.onlyRead(new Winners(session, name, scratch, merge).choose());
+            StagedRows staged, Merge merge, Bookmark bookmark, Runnable write) {
+        RowCounts rows = RowCounts.onlyRead(staged.chooseWinners(merge));
         if (rows.read() > 0 || merge.isFullRefresh()) {
             write.run();
         }
@@ -270,16 +269,12 @@ public final class TableLoad implements AutoCloseable {
                         index(table, merge);
                         record =
                                 new ChangeTracking(session, name)
-                                        .prepare(table, merge.changesRetention, time, false);
+                                        .prepare(
+                                                table, merge.table.changesRetention(), time, false);
                     }
                     tables.save(
                             name, edit.apply(record.with(Flag.LOGGED, true).withCommitTime(time)));
                 });
-    }
-
-    @Override
-    public void close() {
-        session.close();
     }
 
     private CommitResult finish(CommitResult result) {
@@ -318,24 +313,24 @@ public final class TableLoad implements AutoCloseable {
                                 || tables.wasEmptied(shaped));
         ChangeTracking tracking = new ChangeTracking(session, name);
         StoredTable table =
-                shaped.with(tracking.prepare(shaped, merge.changesRetention, time, rowsWereLost))
+                shaped.with(
+                                tracking.prepare(
+                                        shaped, merge.table.changesRetention(), time, rowsWereLost))
                         .seenBy(scratch.loadedNames(merge));
         boolean wasEmpty = !existed || !session.exists(session.sql(name.original()));
-        if (!wasEmpty || merge.key.isEmpty() || table.keepsHistory()) {
+        if (!wasEmpty || merge.key().isEmpty() || table.keepsHistory()) {
             session.alter(name).allowChanges();
         }
 
-        MergeRun statements = new MergeRun(session, table, scratch, merge, time);
+        MergeRun statements = new MergeRun(session, table, scratch, merge, time).beside(unseen);
         reshape.refresh().ifPresent(statements::following);
-        RowCounts rows =
-                statements
-                        .run(read, wasEmpty)
-                        .plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
+        RowCounts merged = wasEmpty ? statements.insertAll(read) : statements.run(read);
+        RowCounts rows = merged.plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
         if (merge.isRebuild()) {
             // The values that it replaced, as under another hashing, must not stay among the old
             // rows.
             table =
-                    table.with(tracking.prepare(table, merge.changesRetention, time, true))
+                    table.with(tracking.prepare(table, merge.table.changesRetention(), time, true))
                             .seenBy(scratch.loadedNames(merge));
         }
         if (merge.isFullRefresh() && rows.deleted() > 0) {
@@ -357,8 +352,8 @@ public final class TableLoad implements AutoCloseable {
                 .forEach(column -> absent.remove(shaped.requireColumn(column).name()));
         TableRecord after =
                 new ChildViews(session, name)
-                        .keep(table, merge.childViews, MergeSql.live(table))
-                        .withRowsLeft(session.exists(session.sql(name)));
+                        .keep(table, merge.table.childViews(), table.live())
+                        .withRowsLeft(unseen.exist() || session.exists(session.sql(name)));
         record(log, after, merge, bookmark, time, rows);
         return result(rows, bookmark, reshape.addedColumns(), absent);
     }
@@ -366,13 +361,13 @@ public final class TableLoad implements AutoCloseable {
     /** Lets merges find keys, sweeps their range, and later loads what has changed. */
     private List<String> index(StoredTable table, Merge merge) {
         Alteration alteration = session.alter(name);
-        Set<String> ranges = new LinkedHashSet<>(List.of(Tables.LOADED_AT));
+        Set<String> ranges = new LinkedHashSet<>(List.of(Bookkeeping.LOADED_AT));
         Scope complete = merge.complete == null ? Scope.ALL : merge.complete;
         if (complete.kind == Scope.Kind.BETWEEN) {
             ranges.add(table.requireColumn(complete.columns.get(0)).name());
         }
         List<Column> key =
-                merge.key.stream().map(table::requireColumn).collect(Collectors.toList());
+                merge.key().stream().map(table::requireColumn).collect(Collectors.toList());
         List<String> keyNames = key.stream().map(Column::name).collect(Collectors.toList());
         if (!key.isEmpty() && table.keepsHistory()) {
             alteration.index(key);
