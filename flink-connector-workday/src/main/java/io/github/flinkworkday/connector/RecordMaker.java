@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.row.cell.JavaValues;
 import io.github.flinkworkday.connector.source.reader.RowEmitter;
 import io.github.flinkworkday.connector.spec.ReportTable;

@@ -48,7 +48,7 @@ public final class WorkdaySource<T>
     private final ReportSource<T> source;
 
     WorkdaySource(ReportTable table, RecordMaker<T> records, TypeInformation<T> type) {
-        String name = table.endpoint.url.path().replaceFirst(".*/", "");
+        String name = table.endpoint.address.path().replaceFirst(".*/", "");
         this.table = table;
         this.records = records;
         this.source = new ReportSource<>(name, table, Clock.systemUTC(), records, type);

@@ -75,7 +75,7 @@ public final class DecoderTarget {
             throws IOException {
         if (format.equals("XSD")) {
             ReportSchema schema = ReportSchema.read(new ByteArrayInputStream(body));
-            schema.prompts();
+
             schema.promptTypes();
             schema.columns(
                     ReportFormat.XML,

@@ -1,8 +1,10 @@
 package io.github.flinkworkday.connector.batch;
 
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.driver.Sampling;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.source.reader.ControlMessages;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.SampleUpdate;
 import io.github.flinkworkday.connector.update.Schedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.upsert.Metadata;
@@ -17,6 +19,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 import javax.annotation.Nullable;
@@ -29,18 +33,66 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
-/** One update in a batch job, for a caller who keeps the progress outside Flink. */
+import static java.util.Objects.requireNonNull;
+
+/**
+ * One update for a caller who keeps the progress outside Flink: in a batch job, or as a sample
+ * without one.
+ */
 @Internal
 public final class PlannedUpdate {
+    /** A helper column. Of two versions with one sequence value, the one fetched later wins. */
+    public static final String FETCHED_AT = "_workday_fetched_at";
+
+    /**
+     * A helper column: TRUE for a row that a sweep saw past its range, alive but not to be loaded
+     * yet.
+     */
+    public static final String WAITING = "_workday_waiting";
+
+    private static final Map<String, Metadata> HELPERS =
+            Map.of(FETCHED_AT, Metadata.FETCHED_AT, WAITING, Metadata.WAITING);
     private static final String STATUS = "workday-update-status";
 
     private PlannedUpdate() {}
 
+    public static LogicalType typeOf(String helper, ReportTable table) {
+        return requireNonNull(HELPERS.get(helper)).type(table).getLogicalType();
+    }
+
+    /** The fields that any row of a plan's first response has, as text. */
+    public static RowType survey(ReportTable table, UpdatePlan plan) {
+        return Sampling.survey(table, plan);
+    }
+
     /**
-     * The table's columns and then the metadata, of every row that is read. A key may come in
+     * Makes one request for each partition, and hands over the rows of each that passes all checks.
+     *
+     * @param mayAskForLess whether the caller can. If so, it gets nothing where an update would
+     *     halve the window.
+     * @param before an earlier sample, whose bad rows count towards the limit
+     */
+    public static Optional<UpdateStatus> sample(
+            ReportTable table,
+            UpdatePlan plan,
+            boolean mayAskForLess,
+            Consumer<RowData> receiver,
+            @Nullable UpdateStatus before) {
+        OutputRows output =
+                new OutputRows(table, table.layout.type.getFieldNames(), List.of(), RowKind.INSERT);
+        Sampling sampling = new Sampling(table, row -> receiver.accept(output.convert(row)));
+        return sampling.read(
+                new SampleUpdate(table.shape, plan, mayAskForLess),
+                before == null ? List.of() : before.badRows);
+    }
+
+    /**
+     * The table's columns and then the helpers, of every row that is read. A key may come in
      * several responses: the caller keeps its greatest sequence, and on a tie the latest {@link
-     * Metadata#FETCHED_AT}. A database does that far faster than a shuffle and a sort would.
+     * #FETCHED_AT}. A database does that far faster than a shuffle and a sort would.
      *
      * @param before the slice of a long update that this one follows, at the same pace
      */
@@ -49,13 +101,14 @@ public final class PlannedUpdate {
             String name,
             ReportTable declared,
             UpdatePlan plan,
-            List<Metadata> metadata,
+            List<String> helpers,
             TypeInformation<RowData> type,
             @Nullable UpdateStatus before) {
+        List<Metadata> metadata = helpers.stream().map(HELPERS::get).collect(Collectors.toList());
         List<String> columns = declared.layout.type.getFieldNames();
         ReportTable table =
                 declared.with(
-                        declared.layout.reading(columns, metadata.contains(Metadata.RAW)),
+                        declared.layout.reading(columns, /* rawRow= */ false),
                         Schedule.of(plan, before == null ? 0 : before.windowWidth));
         Topology topology = new Topology(name, table, role -> Optional.empty());
         // The calendar starts at the plan's time and keeps running, since a sweep's last request

@@ -17,9 +17,7 @@ import javax.annotation.Nullable;
 
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Random;
-import java.util.function.BooleanSupplier;
 
 import static java.util.Objects.requireNonNull;
 
@@ -49,43 +47,20 @@ public final class Attempts {
         this.jitter = jitter;
     }
 
-    /**
-     * Decides what follows a failure, for the enumerator and for callers without a job alike.
-     *
-     * @param halve replaces the request by two smaller ones, or returns false if it cannot
-     * @return how long to wait before the next attempt, or nothing if the request was halved
-     * @throws WorkdayException if there is to be no other attempt
-     */
-    public Optional<Duration> after(
-            RequestFailure failure, String subject, long nowMillis, BooleanSupplier halve) {
-        return callsForHalving(failure) && halve.getAsBoolean()
-                ? Optional.empty()
-                : Optional.of(delayAfter(failure, subject, nowMillis));
-    }
-
-    /**
-     * Repeats a request in the calling thread. Returns nothing where one that can be halved should
-     * be.
-     */
-    public static <T> Optional<T> repeat(
-            RetryPolicy policy, String subject, boolean canHalve, Attempt<T> attempt) {
+    /** Repeats a request that is no window, and so can't be halved, in the calling thread. */
+    public static <T> T repeat(RetryPolicy policy, String subject, Attempt<T> attempt) {
         Attempts attempts = new Attempts(policy, new Random());
         while (true) {
             try {
-                return Optional.of(attempt.make());
+                return attempt.make();
             } catch (RequestFailure failure) {
-                Optional<Duration> delay =
-                        attempts.after(
-                                failure, subject, System.currentTimeMillis(), () -> canHalve);
-                if (delay.isEmpty()) {
-                    return Optional.empty();
-                }
+                Duration delay = attempts.delayAfter(failure, subject, System.currentTimeMillis());
                 LOG.warn(
                         "{}: {}. Asking again in {} ms.",
                         subject,
                         failure.getMessage(),
-                        delay.get().toMillis());
-                pause(delay.get());
+                        delay.toMillis());
+                pause(delay);
             }
         }
     }
@@ -193,7 +168,8 @@ public final class Attempts {
         return Duration.ofMillis(Math.round(full * (1 + jitter.nextDouble()) / 2));
     }
 
-    private static void pause(Duration delay) {
+    /** Waits in the calling thread. */
+    public static void pause(Duration delay) {
         try {
             Thread.sleep(delay.toMillis());
         } catch (InterruptedException e) {

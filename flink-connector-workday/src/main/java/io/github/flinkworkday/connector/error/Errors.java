@@ -30,7 +30,7 @@ public final class Errors {
 
     public static WorkdayException of(
             WorkdayException.Kind kind, String format, Object... arguments) {
-        return new WorkdayException(kind, String.format(Locale.ROOT, format, arguments));
+        return new WorkdayException(kind, new Problem(format, arguments));
     }
 
     /** Stops the job if restored bytes begin with another format version than the known one. */

@@ -2,6 +2,10 @@ package io.github.flinkworkday.connector.error;
 
 import org.apache.flink.annotation.Internal;
 
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * A way out of an error whose wording depends on the interface. Each has its sentence for SQL and
  * DataStream; an interface that names things otherwise, such as a pipeline file, words its own.
@@ -89,6 +93,8 @@ public enum Remedy {
     LEAVE_OUT_LARGEST(
             "Leave its largest field or group out of the table, and the metadata 'raw' too.");
 
+    private static final Pattern OPTION = Pattern.compile("'([a-z.-]+)'");
+
     private final String sentence;
 
     Remedy(String sentence) {
@@ -98,5 +104,14 @@ public enum Remedy {
     /** As a user of SQL or DataStream reads it. */
     public String sentence() {
         return sentence;
+    }
+
+    /** For an interface that has its own words for some options, by their keys. */
+    public String sentence(Map<String, String> spellings) {
+        return OPTION.matcher(sentence)
+                .replaceAll(
+                        option ->
+                                Matcher.quoteReplacement(
+                                        spellings.getOrDefault(option.group(1), option.group())));
     }
 }

@@ -5,6 +5,8 @@ import org.apache.flink.annotation.PublicEvolving;
 
 import javax.annotation.Nullable;
 
+import java.util.Map;
+
 /** Why a read stopped. The message names the cause and the way out, and holds no secret. */
 @PublicEvolving
 public final class WorkdayException extends RuntimeException {
@@ -28,7 +30,7 @@ public final class WorkdayException extends RuntimeException {
     }
 
     private final Kind kind;
-    private final String problem;
+    private final Problem problem;
     @Nullable private final Remedy remedy;
     @Nullable private final String column;
     private final long requests;
@@ -36,16 +38,20 @@ public final class WorkdayException extends RuntimeException {
 
     @Internal
     public WorkdayException(Kind kind, String message) {
-        this(kind, message, null, null, 0);
+        this(kind, new Problem("%s", message));
+    }
+
+    WorkdayException(Kind kind, Problem problem) {
+        this(kind, problem, null, null, 0);
     }
 
     private WorkdayException(
             Kind kind,
-            String problem,
+            Problem problem,
             @Nullable Remedy remedy,
             @Nullable String column,
             long requests) {
-        super(remedy == null ? problem : problem + " " + remedy.sentence());
+        super(problem.worded(Map.of()) + (remedy == null ? "" : " " + remedy.sentence()));
         this.kind = kind;
         this.problem = problem;
         this.remedy = remedy;
@@ -96,7 +102,13 @@ public final class WorkdayException extends RuntimeException {
     /** The message without the sentence of {@link #getRemedy}. */
     @Internal
     public String getProblem() {
-        return problem;
+        return getProblem(Map.of());
+    }
+
+    /** The same, for an interface that has its own words for some options, by their keys. */
+    @Internal
+    public String getProblem(Map<String, String> spellings) {
+        return problem.worded(spellings);
     }
 
     /** Null if the message suits every interface as it is. */

@@ -17,7 +17,7 @@ import java.util.UUID;
 public final class Endpoint implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    public final ReportUrl url;
+    public final Address address;
     public final RetryPolicy retries;
     final SignIn signIn;
     final Transport transport;
@@ -32,22 +32,22 @@ public final class Endpoint implements Serializable {
     @Nullable final UUID gate;
 
     public Endpoint(
-            ReportUrl url,
+            Address address,
             SignIn signIn,
             Transport transport,
             RetryPolicy retries,
             Set<String> ownPrompts) {
-        this(url, signIn, transport, retries, ownPrompts, null);
+        this(address, signIn, transport, retries, ownPrompts, null);
     }
 
     private Endpoint(
-            ReportUrl url,
+            Address address,
             SignIn signIn,
             Transport transport,
             RetryPolicy retries,
             Set<String> ownPrompts,
             @Nullable UUID gate) {
-        this.url = url;
+        this.address = address;
         this.signIn = signIn;
         this.transport = transport;
         this.retries = retries;
@@ -57,6 +57,6 @@ public final class Endpoint implements Serializable {
 
     /** The same report, with each request waiting at one of the {@link RequestGates}. */
     public Endpoint through(UUID gateName) {
-        return new Endpoint(url, signIn, transport, retries, ownPrompts, gateName);
+        return new Endpoint(address, signIn, transport, retries, ownPrompts, gateName);
     }
 }

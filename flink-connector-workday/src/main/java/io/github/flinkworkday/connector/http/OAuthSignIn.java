@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.http;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
 
@@ -70,7 +71,7 @@ public final class OAuthSignIn extends SignIn {
             throw Errors.settings(
                     "'oauth.token-url' is not a web address. Copy it whole from Workday, starting with https://.");
         }
-        ReportUrl.check("'oauth.token-url'", url, allowInsecure);
+        Address.check(new OptionName("oauth.token-url", "'oauth.token-url'"), url, allowInsecure);
         return url.toString();
     }
 

@@ -2,6 +2,8 @@ package io.github.flinkworkday.connector.http;
 
 import io.github.flinkworkday.connector.error.Errors;
 
+import org.apache.flink.annotation.Internal;
+
 import okhttp3.HttpUrl;
 
 import java.math.BigInteger;
@@ -20,7 +22,8 @@ import java.util.stream.Stream;
  * The proxy that the process is told to use: by Java's settings, or else by the variables that curl
  * reads.
  */
-final class ProxyEnvironment {
+@Internal
+public final class ProxyEnvironment {
     private static final Pattern IP_ADDRESS =
             Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|[\\p{XDigit}.]*(:[\\p{XDigit}.]*){2,}");
     private static final Pattern NETWORK = Pattern.compile("(.+)/(\\d{1,3})");
@@ -38,14 +41,14 @@ final class ProxyEnvironment {
         this.loopbackToo = loopbackToo;
     }
 
-    static ProxyEnvironment ofThisProcess() {
+    public static ProxyEnvironment ofThisProcess() {
         return new ProxyEnvironment(System.getenv(), System.getProperties(), false);
     }
 
     ProxyChoice choose(HttpUrl url) {
         String name = spelling(url.scheme() + "_proxy");
         if (value(name).isEmpty()
-                || (ReportUrl.isLoopback(url) && !loopbackToo)
+                || (Address.isLoopback(url) && !loopbackToo)
                 || isExempt(url)
                 || javaNamesAProxy(url)) {
             return ProxyChoice.OF_JAVA;

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.http;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.Remedy;
 
 import org.apache.flink.annotation.Internal;
@@ -26,13 +27,17 @@ public final class Secret implements Serializable {
     /** What Java puts for the bytes of a variable that its locale can't decode. */
     private static final char REPLACEMENT = '\uFFFD';
 
-    private final String option;
+    private final OptionName option;
     private final String text;
 
     /**
      * @param option what errors call the option, with its quotes
      */
     public Secret(String option, String text) {
+        this(new OptionName(option, option), text);
+    }
+
+    public Secret(OptionName option, String text) {
         this.option = option;
         this.text = text;
     }
@@ -43,7 +48,7 @@ public final class Secret implements Serializable {
 
     /** The option as errors call it, if it holds its value itself and no reference. */
     public Optional<String> spelledOutOption() {
-        return isReference(text) ? Optional.empty() : Optional.of(option);
+        return isReference(text) ? Optional.empty() : Optional.of(option.toString());
     }
 
     /** Looks the value up anew, so that a rotated secret is picked up. */

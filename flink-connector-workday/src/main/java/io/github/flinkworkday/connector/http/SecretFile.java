@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.http;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.Unicode;
 
@@ -29,10 +30,10 @@ import static java.util.Objects.requireNonNull;
 final class SecretFile {
     private static final int MAX_BYTES = 1 << 20;
 
-    private final String option;
+    private final OptionName option;
     private final String path;
 
-    SecretFile(String option, String path) {
+    SecretFile(OptionName option, String path) {
         this.option = option;
         this.path = path;
     }

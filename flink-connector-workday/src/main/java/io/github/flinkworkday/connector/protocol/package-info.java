@@ -1,2 +1,2 @@
-/** The rows of one response, which are checked and spooled until it has proved whole. */
+/** The seam for where rows come from. Each protocol has a package below this one. */
 package io.github.flinkworkday.connector.protocol;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.source;
 
-import io.github.flinkworkday.connector.http.ReportUrl;
+import io.github.flinkworkday.connector.http.Address;
 
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
@@ -12,11 +12,11 @@ import java.util.Map;
 
 /** The report as one dataset, without credentials or prompts. */
 final class ReportLineage implements SourceLineageVertex, LineageDataset {
-    private final ReportUrl url;
+    private final Address address;
     private final Boundedness boundedness;
 
-    ReportLineage(ReportUrl url, Boundedness boundedness) {
-        this.url = url;
+    ReportLineage(Address address, Boundedness boundedness) {
+        this.address = address;
         this.boundedness = boundedness;
     }
 
@@ -32,12 +32,12 @@ final class ReportLineage implements SourceLineageVertex, LineageDataset {
 
     @Override
     public String name() {
-        return url.path();
+        return address.path();
     }
 
     @Override
     public String namespace() {
-        return url.origin();
+        return address.origin();
     }
 
     @Override

@@ -114,6 +114,6 @@ public final class ReportSource<T>
 
     @Override
     public LineageVertex getLineageVertex() {
-        return new ReportLineage(table.endpoint.url, getBoundedness());
+        return new ReportLineage(table.endpoint.address, getBoundedness());
     }
 }

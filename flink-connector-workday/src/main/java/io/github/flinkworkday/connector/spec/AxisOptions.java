@@ -6,14 +6,12 @@ import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.DateSeries;
 import io.github.flinkworkday.connector.update.expression.Expression;
 
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -22,8 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads {@code partition.<column>.*} and {@code split.*}. */
-@Internal
-public final class AxisOptions {
+final class AxisOptions {
     static final List<String> SETTINGS =
             List.of(
                     "prompt",
@@ -47,10 +44,6 @@ public final class AxisOptions {
     private AxisOptions() {}
 
     /** The partition columns in the order of their names, or the split prompt, or nothing. */
-    public static List<Axis> axes(Map<String, String> options) {
-        return axes(new OptionValues(options));
-    }
-
     static List<Axis> axes(OptionValues options) {
         List<Axis> axes =
                 columns(options).stream()

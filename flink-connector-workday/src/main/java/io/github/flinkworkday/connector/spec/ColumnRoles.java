@@ -2,15 +2,12 @@ package io.github.flinkworkday.connector.spec;
 
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 
-import org.apache.flink.annotation.Internal;
-
 import javax.annotation.Nullable;
 
 import java.util.List;
 
 /** Which columns identify a row, are its cursor, order its versions, and are hashed. */
-@Internal
-public final class ColumnRoles {
+final class ColumnRoles {
     private static final String SEPARATORS = ";,";
 
     final List<String> key;
@@ -22,7 +19,7 @@ public final class ColumnRoles {
      * @param sequence if empty, the cursor orders the versions
      * @param hashed a group's field as {@code group.field}
      */
-    public ColumnRoles(
+    ColumnRoles(
             List<String> key, @Nullable String cursor, List<String> sequence, List<String> hashed) {
         this.key = List.copyOf(key);
         this.cursor = cursor;

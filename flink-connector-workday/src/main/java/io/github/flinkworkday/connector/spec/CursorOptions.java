@@ -5,9 +5,7 @@ import io.github.flinkworkday.connector.config.WorkdayOptions.PromptBounds;
 import io.github.flinkworkday.connector.config.WorkdayOptions.PromptType;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
-import io.github.flinkworkday.connector.http.ReportUrl;
 import io.github.flinkworkday.connector.row.RowLayout;
-import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.ByColumn;
 import io.github.flinkworkday.connector.update.ByHiddenCursor;
 import io.github.flinkworkday.connector.update.Cursor;
@@ -32,7 +30,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashSet;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 
@@ -48,8 +46,8 @@ final class CursorOptions {
         }
     }
 
-    static Shape shape(
-            OptionValues options, ReportUrl url, RowLayout layout, List<Axis> axes, ZoneId zone) {
+    static Shape shape(Specification specification, RowLayout layout, ZoneId zone) {
+        OptionValues options = specification.options;
         if (layout.cursor != null) {
             options.requireFor(WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT);
         }
@@ -72,7 +70,7 @@ final class CursorOptions {
                             "'scan.window-size' needs an end prompt, without which an update is one request.")
                     .withRemedy(Remedy.ADD_END_PROMPT);
         }
-        Map<String, Template> prompts = EndpointOptions.prompts(options, url);
+        Map<String, Template> prompts = new LinkedHashMap<>(specification.templates);
         Set<String> taken = new HashSet<>(options.under(WorkdayOptions.PROMPT_PREFIX).keySet());
         for (ConfigOption<String> option : EndpointOptions.promptOptions(options)) {
             String name = options.required(option);
@@ -83,7 +81,7 @@ final class CursorOptions {
             }
             prompts.remove(name);
         }
-        Prompts shared = new Prompts(zone, prompts, axes);
+        Prompts shared = new Prompts(zone, prompts, specification.axes);
         if (options.has(WorkdayOptions.CURSOR_START_PROMPT)) {
             Cursor cursor = cursor(options, layout, zone, windowSize);
             return layout.cursor == null

@@ -6,52 +6,49 @@ import io.github.flinkworkday.connector.config.WorkdayOptions.ClientAuthenticati
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.http.Address;
 import io.github.flinkworkday.connector.http.BasicSignIn;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.http.OAuthSignIn;
-import io.github.flinkworkday.connector.http.ReportUrl;
 import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.connector.http.SignIn;
 import io.github.flinkworkday.connector.http.Transport;
-import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.protocol.Protocol;
+import io.github.flinkworkday.connector.protocol.raas.Raas;
 import io.github.flinkworkday.connector.update.expression.Template;
 
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 
-import java.time.DateTimeException;
 import java.time.Duration;
-import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the options that say where a report is, and how to sign in. */
-@Internal
-public final class EndpointOptions {
+final class EndpointOptions {
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(7);
-
-    private static final Pattern STARTS_WITH_DATE =
-            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)([-+TZ ][-+:.\\dZ ]*)?");
 
     private EndpointOptions() {}
 
-    public static Endpoint parse(Map<String, String> options) {
-        return parse(new OptionValues(options));
+    static Address address(OptionValues options) {
+        return new Address(options.secret(WorkdayOptions.URL).resolve(), allowsInsecure(options));
     }
 
-    static Endpoint parse(OptionValues options) {
-        boolean insecure = options.typed(WorkdayOptions.HTTP_ALLOW_INSECURE, "true or false");
-        ReportUrl url = new ReportUrl(options.secret(WorkdayOptions.URL).resolve(), insecure);
-        ReportFormat.named(url.format());
-        Set<String> ownPrompts = new HashSet<>(prompts(options, url).keySet());
+    /** The one place that chooses a protocol. */
+    static Protocol protocol(Address address) {
+        return new Raas(address);
+    }
+
+    /**
+     * @param shared the prompts that all requests of an update share
+     */
+    static Endpoint endpoint(
+            OptionValues options, Address address, Protocol protocol, Set<String> shared) {
+        Set<String> ownPrompts = new HashSet<>(shared);
         promptOptions(options).forEach(option -> ownPrompts.add(options.required(option)));
         RetryPolicy retries =
                 new RetryPolicy(
@@ -61,18 +58,7 @@ public final class EndpointOptions {
                         options.duration(WorkdayOptions.HTTP_MAX_RETRY_AFTER),
                         options.duration(WorkdayOptions.HTTP_MAINTENANCE_TIMEOUT));
         return new Endpoint(
-                url, signIn(options, url, insecure), transport(options), retries, ownPrompts);
-    }
-
-    /** The prompts that are sent the same date for ever, by the URL or by {@code prompt.*}. */
-    public static Map<String, LocalDate> frozenDates(Map<String, String> values) {
-        OptionValues options = new OptionValues(values);
-        Map<String, String> sent = new LinkedHashMap<>(parse(options).url.decodedParameters());
-        sent.putAll(options.under(WorkdayOptions.PROMPT_PREFIX));
-        promptOptions(options).forEach(option -> sent.remove(options.required(option)));
-        Map<String, LocalDate> frozen = new LinkedHashMap<>();
-        sent.forEach((prompt, value) -> dateIn(value).ifPresent(date -> frozen.put(prompt, date)));
-        return frozen;
+                address, signIn(options, protocol), transport(options), retries, ownPrompts);
     }
 
     /** The options that are set and name a prompt whose value changes from request to request. */
@@ -87,9 +73,9 @@ public final class EndpointOptions {
     }
 
     /** The {@code prompt.*} options, and the parameters of the URL that hold an expression. */
-    static Map<String, Template> prompts(OptionValues options, ReportUrl url) {
+    static Map<String, Template> prompts(OptionValues options, Protocol protocol) {
         Map<String, Template> prompts = new LinkedHashMap<>();
-        url.decodedParameters()
+        protocol.pasted()
                 .forEach(
                         (name, value) -> {
                             if (value.contains("{")) {
@@ -102,9 +88,7 @@ public final class EndpointOptions {
                                 prompts.put(
                                         name,
                                         new Template(WorkdayOptions.PROMPT_PREFIX + name, value)));
-        if (prompts.containsKey("format")) {
-            throw Errors.settings("'format' is no prompt.").withRemedy(Remedy.CHOOSE_FORMAT);
-        }
+        protocol.requireSendable(prompts.keySet());
         return prompts;
     }
 
@@ -116,7 +100,11 @@ public final class EndpointOptions {
         }
     }
 
-    private static SignIn signIn(OptionValues options, ReportUrl url, boolean insecure) {
+    private static boolean allowsInsecure(OptionValues options) {
+        return options.typed(WorkdayOptions.HTTP_ALLOW_INSECURE, "true or false");
+    }
+
+    private static SignIn signIn(OptionValues options, Protocol protocol) {
         options.onlyWith(
                 WorkdayOptions.OAUTH_CLIENT_ID,
                 WorkdayOptions.OAUTH_REFRESH_TOKEN,
@@ -150,8 +138,9 @@ public final class EndpointOptions {
         String tokenUrl =
                 options.has(WorkdayOptions.OAUTH_TOKEN_URL)
                         ? OAuthSignIn.checkTokenUrl(
-                                options.secret(WorkdayOptions.OAUTH_TOKEN_URL).resolve(), insecure)
-                        : url.tokenUrl();
+                                options.secret(WorkdayOptions.OAUTH_TOKEN_URL).resolve(),
+                                allowsInsecure(options))
+                        : protocol.tokenUrl().orElse(null);
         if (tokenUrl == null) {
             throw Errors.settings(
                     "The tenant cannot be told from the path of the report's URL. Set 'oauth.token-url' to the API client's token endpoint.");
@@ -199,14 +188,5 @@ public final class EndpointOptions {
             throw options.wrong(option, "at most 7 days");
         }
         return timeout;
-    }
-
-    private static Optional<LocalDate> dateIn(String value) {
-        Matcher date = STARTS_WITH_DATE.matcher(value.strip());
-        try {
-            return date.matches() ? Optional.of(LocalDate.parse(date.group(1))) : Optional.empty();
-        } catch (DateTimeException e) {
-            return Optional.empty();
-        }
     }
 }

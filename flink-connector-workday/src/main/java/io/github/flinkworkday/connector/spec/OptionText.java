@@ -2,8 +2,8 @@ package io.github.flinkworkday.connector.spec;
 
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.Unicode;
-import io.github.flinkworkday.connector.http.ReportUrl;
 import io.github.flinkworkday.connector.http.Secret;
 
 import org.apache.flink.configuration.ConfigOption;
@@ -66,12 +66,14 @@ final class OptionText {
     }
 
     /** What an error calls an option, in words that suit every interface. */
-    static String nameOf(String key) {
+    static OptionName nameOf(String key) {
         if (key.startsWith(WorkdayOptions.PROMPT_PREFIX)) {
-            return "The prompt "
-                    + Errors.quote(key.substring(WorkdayOptions.PROMPT_PREFIX.length()));
+            String prompt = key.substring(WorkdayOptions.PROMPT_PREFIX.length());
+            return new OptionName(key, "The prompt " + Errors.quote(prompt));
         }
-        return key.equals(WorkdayOptions.URL.key()) ? ReportUrl.NAME : "'" + key + "'";
+        return key.equals(WorkdayOptions.URL.key())
+                ? OptionName.URL
+                : new OptionName(key, "'" + key + "'");
     }
 
     private static Set<String> keys(ConfigOption<?>... options) {

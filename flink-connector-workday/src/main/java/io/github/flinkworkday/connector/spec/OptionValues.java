@@ -16,6 +16,7 @@ import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -254,5 +255,11 @@ public final class OptionValues {
             throw new LinkageError("The fields are public", e);
         }
         return List.copyOf(options);
+    }
+
+    OptionValues without(ConfigOption<?>... dropped) {
+        Map<String, String> rest = new HashMap<>(values);
+        Stream.of(dropped).map(ConfigOption::key).forEach(rest::remove);
+        return new OptionValues(rest);
     }
 }

@@ -2,14 +2,13 @@ package io.github.flinkworkday.connector.spec;
 
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.config.WorkdayOptions.OnDuplicateKey;
-import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.http.Secret;
+import io.github.flinkworkday.connector.protocol.Protocol;
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.RowLayout;
-import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.CursorState;
@@ -21,8 +20,6 @@ import io.github.flinkworkday.connector.update.UpdateSequence;
 import io.github.flinkworkday.connector.update.expression.Point;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
@@ -33,6 +30,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -44,7 +42,7 @@ public final class ReportTable implements Serializable {
     private static final long serialVersionUID = 1L;
 
     public final Endpoint endpoint;
-    public final ReportFormat format;
+    public final Protocol protocol;
     public final RowLayout layout;
     public final Shape shape;
     public final Schedule schedule;
@@ -70,20 +68,19 @@ public final class ReportTable implements Serializable {
      * @throws WorkdayException if the options are wrong, alone or together
      */
     public ReportTable(Map<String, String> values, RowType columns, List<String> key) {
-        this(values, columns, ColumnRoles.namedIn(new OptionValues(values), key));
+        this(new Specification(values), columns, key);
     }
 
-    /**
-     * For a caller who has chosen the roles. The options {@code cursor.column}, {@code sequence-by}
-     * and {@code hash-columns} are not read.
-     */
-    public ReportTable(Map<String, String> values, RowType columns, ColumnRoles roles) {
-        OptionValues options = new OptionValues(values);
+    private ReportTable(Specification specification, RowType columns, List<String> key) {
+        this(specification, columns, ColumnRoles.namedIn(specification.options, key));
+    }
+
+    ReportTable(Specification specification, RowType columns, ColumnRoles roles) {
+        OptionValues options = specification.options;
         ZoneId zone = CursorOptions.zone(options);
-        endpoint = EndpointOptions.parse(options);
-        format = ReportFormat.named(endpoint.url.format());
-        List<Axis> axes = AxisOptions.axes(options);
-        PartitionColumns partitionColumns = new PartitionColumns(axes);
+        endpoint = specification.endpoint;
+        protocol = specification.protocol;
+        PartitionColumns partitionColumns = new PartitionColumns(specification.axes);
         layout =
                 partitionColumns.filledIn(
                         ColumnOptions.layout(
@@ -91,7 +88,7 @@ public final class ReportTable implements Serializable {
                                 partitionColumns.addedTo(columns),
                                 roles.withKey(partitionColumns.addedTo(roles.key)),
                                 zone));
-        shape = CursorOptions.shape(options, endpoint.url, layout, axes, zone);
+        shape = CursorOptions.shape(specification, layout, zone);
         concurrency = options.count(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS, 1);
         mostBadRows = null;
         schedule = CursorOptions.schedule(options, zone);
@@ -119,15 +116,7 @@ public final class ReportTable implements Serializable {
         spoolDirectory = options.optional(WorkdayOptions.SCAN_SPOOL_DIRECTORY);
         unlisted = Set.copyOf(options.list(WorkdayOptions.XSD_UNLISTED, ";,"));
         hasPromptType = options.has(WorkdayOptions.CURSOR_PROMPT_TYPE);
-        for (RowType.RowField field : columns.getFields()) {
-            if (format == ReportFormat.CSV && isGroup(field.getType())) {
-                throw Errors.settings(
-                                "The column %s is a group, which CSV does not carry.",
-                                field.getName())
-                        .inColumn(field.getName())
-                        .withRemedy(Remedy.USE_JSON_OR_LEAVE_OUT);
-            }
-        }
+        protocol.requireCarried(columns, IdColumns.NONE);
     }
 
     private ReportTable(
@@ -141,7 +130,7 @@ public final class ReportTable implements Serializable {
             @Nullable Integer mostBadRows) {
         this.mostBadRows = mostBadRows;
         this.endpoint = endpoint;
-        this.format = other.format;
+        this.protocol = other.protocol;
         this.layout = layout;
         this.shape = shape;
         this.schedule = schedule;
@@ -189,12 +178,13 @@ public final class ReportTable implements Serializable {
                 this, endpoint, layout, shape, schedule, concurrency, millisBetweenRequests, most);
     }
 
-    public ReportTable withIdColumns(IdColumns ids) {
-        if (!ids.types.isEmpty() && format != ReportFormat.XML) {
-            throw Errors.settings(
-                    "Only XML has the ids of an instance, but the report's URL asks for format=%s. Put format=xml in it.",
-                    endpoint.url.format());
-        }
+    /** See {@link RowLayout#besides}. */
+    public ReportTable besides(Set<String> leftOut) {
+        return with(layout.besides(leftOut), schedule);
+    }
+
+    ReportTable withIdColumns(IdColumns ids) {
+        protocol.requireCarried(layout.type, ids);
         return with(layout.withIdColumns(ids), schedule);
     }
 
@@ -230,8 +220,9 @@ public final class ReportTable implements Serializable {
             Map<String, String> values, RowType columns, List<String> key) {
         OptionValues options = new OptionValues(values);
         AxisOptions.refuseThoseOfPipelines(options);
-        new PartitionColumns(AxisOptions.axes(options)).requireDeclared(columns, key);
-        ReportTable table = new ReportTable(values, columns, key);
+        Specification specification = new Specification(values);
+        new PartitionColumns(specification.axes).requireDeclared(columns, key);
+        ReportTable table = new ReportTable(specification, columns, key);
         options.onlyWith(WorkdayOptions.DELETES_SWEEP_INTERVAL, WorkdayOptions.DELETES_SWEEP_RANGE);
         new UpdateSequence(table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0)
                 .running(Instant.now(), 0);
@@ -246,6 +237,11 @@ public final class ReportTable implements Serializable {
     /** Whether a first update would start later, the later it is made. */
     public boolean hasRollingStart(Instant now) {
         return shape.hasRollingStart(schedule.initialOffset, now);
+    }
+
+    /** Tells the secret that columns are hashed with from others, if there is one. */
+    public Optional<String> hashFingerprint() {
+        return Optional.ofNullable(hashSecret).map(Secret::resolve).map(KeyedHash::fingerprint);
     }
 
     /** The mark until one is stored. */
@@ -269,17 +265,16 @@ public final class ReportTable implements Serializable {
      * never read. State and warehouses hold the three identities, so their wording must not change.
      */
     public String reportIdentity() {
-        Map<String, Object> filters = new TreeMap<>(endpoint.url.decodedParameters());
+        Map<String, Object> filters = new TreeMap<>(protocol.fingerprints());
         filters.keySet().removeAll(endpoint.ownPrompts);
-        filters.remove("format");
-        filters.replaceAll((name, value) -> endpoint.url.fingerprintOf(name));
+
         filters.putAll(shape.prompts.templates);
         for (Axis axis : shape.axes) {
             filters.put(
                     axis.prompt,
                     axis.column != null ? "partition " + axis.column : new TreeSet<>(axis.listed));
         }
-        String source = endpoint.url.host() + endpoint.url.path() + " " + filters;
+        String source = endpoint.address.hostAndPath() + " " + filters;
         if (!shape.isIncremental()) {
             return source;
         }
@@ -334,12 +329,5 @@ public final class ReportTable implements Serializable {
     public String stateIdentity() {
         return keyIdentity()
                 + (layout.hashed.isEmpty() ? "" : ", hashing " + new TreeSet<>(layout.hashed));
-    }
-
-    private static boolean isGroup(LogicalType type) {
-        return type instanceof ArrayType
-                ? isGroup(((ArrayType) type).getElementType())
-                : type instanceof RowType
-                        && !((RowType) type).getFieldNames().contains("descriptor");
     }
 }

@@ -14,8 +14,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * How a report is cut into requests. It says what to read next, which stored rows a read speaks
@@ -195,16 +193,6 @@ public abstract class Shape implements Serializable {
     /** The greatest one. */
     public Optional<Point> endOf(UpdatePlan plan) {
         return Optional.empty();
-    }
-
-    /** The first and the last of some cursor values, as far as there are any. */
-    public List<Point> boundsOf(Range values) {
-        return values.isEmpty()
-                ? List.of()
-                : Stream.of(values.first, values.last)
-                        .distinct()
-                        .map(cursor().timeline::point)
-                        .collect(Collectors.toList());
     }
 
     /** Where sweeps of all must begin once a read is stored. */

@@ -13,10 +13,12 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One pass over a range: which windows are still to be read, and how far that moves the mark. */
 @Internal
-public final class Update {
+public class Update {
     private static final Duration LEAST_GUESSED_SPLIT = Duration.ofHours(1);
 
     public final long number;
@@ -48,6 +50,20 @@ public final class Update {
         this.repeatedRows = new RepeatedRows(shape, read.results());
         state.unread.forEach(unread::addLast);
         state.read.forEach(this::accept);
+    }
+
+    /** The least and the greatest cursor value that was read, as far as rows had any. */
+    public List<Point> boundsRead() {
+        Range values =
+                read.results().values().stream()
+                        .map(result -> result.values)
+                        .reduce(Range.NONE, Range::span);
+        return values.isEmpty()
+                ? List.of()
+                : Stream.of(values.first, values.last)
+                        .distinct()
+                        .map(shape.cursor().timeline::point)
+                        .collect(Collectors.toList());
     }
 
     /** Makes a new update find out first whether the report heeds the prompts of its partitions. */
@@ -167,12 +183,17 @@ public final class Update {
         return read.byPartition(plan.partitions);
     }
 
-    private void accept(Window window, WindowResult result) {
+    /** Learns from a window about the prompts, and refuses what shows that they are ignored. */
+    void judge(Window window, WindowResult result) {
         proof.observe(window, result);
         if (partitionProof != null) {
             partitionProof.observe(window, result);
         }
         repeatedRows.check(window, result);
+    }
+
+    private void accept(Window window, WindowResult result) {
+        judge(window, result);
         read.add(window, result);
     }
 

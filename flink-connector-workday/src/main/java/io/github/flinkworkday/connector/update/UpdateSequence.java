@@ -127,8 +127,8 @@ public final class UpdateSequence {
         return running ? requireNonNull(latest).progress() : progress;
     }
 
-    public void windowRead(int reader, Window window, WindowResult result) {
-        requireNonNull(latest).finish(window, result);
+    /** Notes who has emitted a window that the running update calls read. */
+    public void windowRead(int reader, Window window) {
         unconfirmed.add(new Unconfirmed(reader, window));
     }
 

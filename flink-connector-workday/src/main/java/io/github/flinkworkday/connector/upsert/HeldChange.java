@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Range;
 

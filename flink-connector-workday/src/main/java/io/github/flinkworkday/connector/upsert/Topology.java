@@ -1,9 +1,9 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.source.ReportSource;
 import io.github.flinkworkday.connector.source.event.UpdateEnd;
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
 import io.github.flinkworkday.connector.source.reader.ControlMessages;
 import io.github.flinkworkday.connector.source.reader.RowEmitter;
 import io.github.flinkworkday.connector.spec.ReportTable;

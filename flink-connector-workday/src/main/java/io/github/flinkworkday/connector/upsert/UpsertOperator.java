@@ -2,7 +2,7 @@ package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.row.FilledFields;
 import io.github.flinkworkday.connector.row.PackedRow;
 import io.github.flinkworkday.connector.row.RowLayout;

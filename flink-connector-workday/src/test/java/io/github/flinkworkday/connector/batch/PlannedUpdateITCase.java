@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.batch;
 
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
@@ -9,7 +9,6 @@ import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
-import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.simulator.Fault;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -30,7 +29,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 import java.time.LocalDate;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -58,7 +56,8 @@ class PlannedUpdateITCase {
         assertThat(status.progress)
                 .isEqualTo(new Progress(Point.of(day("03-09")), Point.of(day("03-01")), true));
         assertThat(status.requests).isEqualTo(3);
-        assertThat(status.fields.children()).containsOnlyKeys("ID", "Posted", "Amount");
+        assertThat(status.fields.getFieldNames())
+                .containsExactlyInAnyOrder("ID", "Posted", "Amount");
     }
 
     @Test
@@ -113,10 +112,8 @@ class PlannedUpdateITCase {
         assertThat(Cluster.errorOf(() -> run(table, slice(table, "01-01", "01-05"))).getRequests())
                 .isEqualTo(requests)
                 .isEqualTo(journal.tenant.requests().size());
-        try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
-            Cluster.errorOf(() -> inspector.survey(Map.of()));
-            assertThat(inspector.requests()).isEqualTo(requests);
-        }
+        Cluster.errorOf(() -> PlannedUpdate.survey(table, slice(table, "01-01", "01-05")));
+        assertThat(journal.tenant.requests()).hasSize(2 * requests);
     }
 
     @Test
@@ -167,7 +164,7 @@ class PlannedUpdateITCase {
                         "journal",
                         table,
                         plan,
-                        List.of(Metadata.WAITING),
+                        List.of(PlannedUpdate.WAITING),
                         InternalTypeInfo.ofFields(
                                 VarCharType.STRING_TYPE, new DateType(), new BooleanType()),
                         before)

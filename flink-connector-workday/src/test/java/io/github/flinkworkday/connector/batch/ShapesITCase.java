@@ -1,16 +1,18 @@
 package io.github.flinkworkday.connector.batch;
 
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.protocol.BadRow;
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.protocol.Connection;
+import io.github.flinkworkday.connector.protocol.SourceSchema;
+import io.github.flinkworkday.connector.protocol.Traffic;
+import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.cell.JavaValues;
-import io.github.flinkworkday.connector.row.decoder.ReportFormat;
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
-import io.github.flinkworkday.connector.spec.EndpointOptions;
+import io.github.flinkworkday.connector.row.packing.FieldSurvey;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
@@ -56,6 +58,7 @@ import java.util.stream.Stream;
 
 import static io.github.flinkworkday.connector.testing.Journal.day;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 /** What a pipeline gets from reports of other shapes than a keyed one with a cursor column. */
@@ -268,80 +271,68 @@ class ShapesITCase {
                         "s");
         List<String> types = List.of("WID", "Code");
 
-        try (ReportInspector inspector =
-                new ReportInspector(EndpointOptions.parse(journal.options))) {
-            ReportSchema schema = inspector.schema().orElseThrow();
-            RowType columns =
-                    schema.columns(
-                            ReportFormat.XML, schema.idColumns(types), new DecimalType(9, 2));
-            ReportTable table =
-                    new ReportTable(journal.options, columns, List.of())
-                            .withIdColumns(schema.idColumns(types));
-            List<Row> rows = new ArrayList<>();
-            inspector.read(
-                    table,
-                    table.shape.request(
-                            next(table, Progress.NONE),
-                            new Window(Window.Purpose.ROWS, Range.ALL, List.of())),
-                    false,
-                    row -> rows.add(JavaValues.row((GenericRowData) row, columns)),
-                    new FieldTree());
+        Specification source = new Specification(journal.options).withFields().withIds(types);
+        RowType columns = source.fields(new DecimalType(9, 2)).orElseThrow();
+        ReportTable table = source.table(columns, List.of(), null, List.of(), List.of("Lines.Who"));
+        List<Row> rows = new ArrayList<>();
+        PlannedUpdate.sample(
+                table,
+                next(table, Progress.NONE),
+                /* mayAskForLess= */ false,
+                row -> rows.add(JavaValues.row((GenericRowData) row, columns)),
+                null);
 
-            assertThat(columns.getFields())
-                    .isEqualTo(
-                            Tables.columns(
-                                            "Org STRING, Org_Code STRING, Org_WID STRING, org STRING, Tags ARRAY<STRING>, Tags_Code ARRAY<STRING>, Lines ARRAY<ROW<Who STRING, Who_WID STRING, Share DECIMAL(9, 2)>>")
-                                    .getFields());
-            assertThat(
-                            Stream.of("Org", "Org_Code", "Org_WID", "org", "Tags", "Tags_Code")
-                                    .map(rows.get(0)::getField)
-                                    .toList())
-                    .hasToString("[Acme, c1, own, twin, [Bare, Acme, Bare], [null, c1, null]]");
-            assertThat(rows.get(1).getField("Tags_Code")).isEqualTo(List.of("c1"));
-            assertThat(rows.get(0).<List<Row>>getFieldAs("Lines"))
-                    .extracting(line -> line.<String>getFieldAs("Who_WID"))
-                    .doesNotHaveDuplicates()
-                    .hasSize(2)
-                    .allMatch(hash -> hash.length() == 64);
-            assertThat(inspector.survey(Map.of(), new IdColumns(List.of("Code"))).children())
-                    .containsKeys("Org_Code", "Tags_Code");
-            assertThat(Cluster.errorOf(() -> inspector.survey(Map.of(), new IdColumns(types))))
+        assertThat(columns.getFields())
+                .isEqualTo(
+                        Tables.columns(
+                                        "Org STRING, Org_Code STRING, Org_WID STRING, org STRING, Tags ARRAY<STRING>, Tags_Code ARRAY<STRING>, Lines ARRAY<ROW<Who STRING, Who_WID STRING, Share DECIMAL(9, 2)>>")
+                                .getFields());
+        assertThat(
+                        Stream.of("Org", "Org_Code", "Org_WID", "org", "Tags", "Tags_Code")
+                                .map(rows.get(0)::getField)
+                                .toList())
+                .hasToString("[Acme, c1, own, twin, [Bare, Acme, Bare], [null, c1, null]]");
+        assertThat(rows.get(1).getField("Tags_Code")).isEqualTo(List.of("c1"));
+        assertThat(rows.get(0).<List<Row>>getFieldAs("Lines"))
+                .extracting(line -> line.<String>getFieldAs("Who_WID"))
+                .doesNotHaveDuplicates()
+                .hasSize(2)
+                .allMatch(hash -> hash.length() == 64);
+        try (Connection connection = table.protocol.connect(table.endpoint)) {
+            FieldTree fields = new FieldTree();
+            connection.survey(
+                    Map.of(),
+                    new FieldSurvey(fields, new IdColumns(List.of("Code"))),
+                    new Traffic());
+            assertThat(fields.children()).containsKeys("Org_Code", "Tags_Code");
+            FieldSurvey clashing = new FieldSurvey(new FieldTree(), new IdColumns(types));
+            assertThatThrownBy(() -> connection.survey(Map.of(), clashing, new Traffic()))
                     .hasMessageContaining("has a field Org_WID");
         }
     }
 
     @Test
-    void promptsHaveTypesAndFrozenDatesAreFound() {
+    void promptsHaveTypes() throws Exception {
         journal.report
                 .addColumn(Column.instance("Org"))
                 .putPrompt(Prompt.instance("Org", "Org"))
                 .putPrompt(Prompt.value("Sum", "Amount"))
                 .putPrompt(Prompt.momentFrom("At", "Changed"));
-        journal.set(
-                "url",
-                journal.report.url()
-                        + "&From=2025-01-01&On=2025-01-31-08:00&At=2025-02-01T09:30:00+01:00&Code=2025-13-01&Today={current_date}&Set=2025-01-01",
-                "prompt.Set",
-                "{current_date}",
-                "prompt.Until",
-                "2025-06-30");
+        ReportTable table = table(Journal.COLUMNS, "ID");
 
-        try (ReportInspector inspector =
-                new ReportInspector(EndpointOptions.parse(journal.options))) {
-            assertThat(inspector.promptTypes())
+        try (Connection connection = table.protocol.connect(table.endpoint)) {
+            assertThat(connection.describePrompts(new Traffic()).orElseThrow().promptTypes())
                     .containsAllEntriesOf(
                             Map.of(
                                     "From",
-                                    ReportSchema.PromptKind.DATE,
+                                    SourceSchema.PromptKind.DATE,
                                     "At",
-                                    ReportSchema.PromptKind.DATE_TIME,
+                                    SourceSchema.PromptKind.DATE_TIME,
                                     "Org",
-                                    ReportSchema.PromptKind.INSTANCE,
+                                    SourceSchema.PromptKind.INSTANCE,
                                     "Sum",
-                                    ReportSchema.PromptKind.NUMBER));
+                                    SourceSchema.PromptKind.NUMBER));
         }
-        assertThat(EndpointOptions.frozenDates(journal.options))
-                .hasToString("{On=2025-01-31, At=2025-02-01, Until=2025-06-30}");
     }
 
     private ReportTable table(String columns, String... key) {

@@ -1,10 +1,11 @@
 package io.github.flinkworkday.connector.http;
 
-import io.github.flinkworkday.connector.batch.ReportInspector;
 import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.error.WorkdayException.Kind;
-import io.github.flinkworkday.connector.spec.EndpointOptions;
+import io.github.flinkworkday.connector.protocol.raas.ReportClient;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.LogCapture;
 import io.github.flinkworkday.connector.testing.PollingJob;
@@ -66,7 +67,7 @@ class ConnectionsTest {
         tenant.closeConnections(closing);
         try (ReportClient client = client(Map.of())) {
             for (int round = 0; round < 5; round++) {
-                client.readSchema(false, () -> {}, InputStream::readAllBytes);
+                client.readSchema(ReportFormat.JSON, () -> {}, InputStream::readAllBytes);
                 tenant.signIn().expireAccessTokens();
                 assertThat(read(client)).contains("Report_Entry");
             }
@@ -152,7 +153,8 @@ class ConnectionsTest {
                 TunnelProxy proxy = new TunnelProxy(server.port(), "guard:pass")) {
             List<Object> options = new ArrayList<>();
             OkHttpClient client =
-                    EndpointOptions.parse(journal.options)
+                    new Specification(journal.options)
+                            .endpoint
                             .transport
                             .newClient()
                             .newBuilder()
@@ -210,12 +212,9 @@ class ConnectionsTest {
         tenant.faults().clear().always(Fault.stallBeforeHeaders());
         tenant.tokenFaults().always(Fault.stallMidBody());
 
-        try (ReportInspector inspector =
-                new ReportInspector(EndpointOptions.parse(journal.options))) {
-            assertThat(errorOf(inspector::schema))
-                    .hasMessageContainingAll("after 2 attempts", "raise 'http.request-timeout'")
-                    .hasMessageNotContaining("split.prompt");
-        }
+        assertThat(errorOf(new Specification(journal.options)::withFields))
+                .hasMessageContainingAll("after 2 attempts", "raise 'http.request-timeout'")
+                .hasMessageNotContaining("split.prompt");
         assertThat(errorOf(journal.useRefreshToken()::selectAll))
                 .hasMessageContainingAll(
                         "2026-03-01 to 2026-03-07",
@@ -361,7 +360,7 @@ class ConnectionsTest {
 
     private ReportClient client(Map<String, String> variables) {
         return new ReportClient(
-                EndpointOptions.parse(journal.options),
+                new Specification(journal.options).endpoint,
                 new ProxyEnvironment(variables, new Properties(), true));
     }
 

@@ -5,7 +5,8 @@ import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.RequestFailure.Reason;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.error.WorkdayException.Kind;
-import io.github.flinkworkday.connector.spec.EndpointOptions;
+import io.github.flinkworkday.connector.protocol.raas.ReportClient;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
 import io.github.flinkworkday.simulator.Column;
@@ -509,7 +510,7 @@ class ReportClientTest {
     }
 
     private RequestFailure failure() {
-        try (ReportClient client = new ReportClient(EndpointOptions.parse(journal.options))) {
+        try (ReportClient client = new ReportClient(new Specification(journal.options).endpoint)) {
             return (RequestFailure)
                     catchThrowable(
                             () -> client.readReport(Map.of(), () -> {}, InputStream::readAllBytes));

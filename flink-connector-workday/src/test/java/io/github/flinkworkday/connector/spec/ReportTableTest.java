@@ -124,10 +124,13 @@ class ReportTableTest {
     @Test
     void chosenRolesTakeThePlaceOfTheOptionsAndMayHoldAnyName() {
         ReportTable table =
-                new ReportTable(
-                        Tables.options("hash-secret", "s", "sequence-by", "Other"),
-                        Tables.columns("ID STRING, `Day, paid` DATE, `a;b` STRING"),
-                        new ColumnRoles(List.of("ID"), "Day, paid", List.of(), List.of("a;b")));
+                new Specification(Tables.options("hash-secret", "s", "sequence-by", "Other"))
+                        .table(
+                                Tables.columns("ID STRING, `Day, paid` DATE, `a;b` STRING"),
+                                List.of("ID"),
+                                "Day, paid",
+                                List.of(),
+                                List.of("a;b"));
 
         assertThat(table.stateIdentity())
                 .isEqualTo(
@@ -186,7 +189,7 @@ class ReportTableTest {
         "https://t.example/ccx/service/customreport2/isu/R, https://t.example"
     })
     void aTenantIsItsOriginAndItsName(String url, String tenant) {
-        assertThat(Tables.journal("url", url).endpoint.url.tenant()).isEqualTo(tenant);
+        assertThat(new Specification(Tables.options("url", url)).tenant()).isEqualTo(tenant);
     }
 
     @ParameterizedTest

@@ -1,12 +1,9 @@
 package io.github.flinkworkday.connector.testing;
 
-import io.github.flinkworkday.connector.batch.ReportInspector;
-import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.UpdatePlan;
-import io.github.flinkworkday.connector.update.Window;
-import io.github.flinkworkday.connector.update.WindowRequest;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Prompt;
@@ -160,18 +157,13 @@ public final class Journal implements AfterEachCallback {
                 table.shape.next(
                         new Progress(table.schedule.initialOffset, null, true),
                         DatedTableFactory.now);
-        WindowRequest request =
-                table.shape.request(
-                        plan, new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
         List<String> ids = new ArrayList<>();
-        try (ReportInspector inspector = new ReportInspector(table.endpoint)) {
-            inspector.read(
-                    table,
-                    request,
-                    false,
-                    row -> ids.add(row.getString(0).toString()),
-                    new FieldTree());
-        }
+        PlannedUpdate.sample(
+                table,
+                plan.withPartitions(plan.partitions.subList(0, 1)),
+                /* mayAskForLess= */ false,
+                row -> ids.add(row.getString(0).toString()),
+                null);
         return ids;
     }
 

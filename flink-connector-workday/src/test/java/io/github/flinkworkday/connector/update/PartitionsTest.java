@@ -1,8 +1,8 @@
 package io.github.flinkworkday.connector.update;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.spec.AxisOptions;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.testing.Tables;
 
 import org.apache.flink.table.types.logical.RowType;
@@ -47,7 +47,8 @@ class PartitionsTest {
                                 + every
                                 + (to == null ? "" : ";D.to=" + to));
 
-        assertThat(AxisOptions.axes(options).get(0).values(NOW)).containsExactly(dates.split(" "));
+        assertThat(new Specification(options).axes.get(0).values(NOW))
+                .containsExactly(dates.split(" "));
     }
 
     @ParameterizedTest

@@ -44,7 +44,9 @@ class UpdateSequenceTest {
     private UpdatePlan.Kind runAt(long millis) {
         Update update = updates.running(NOON, millis);
         while (update.hasWindow(NOON)) {
-            updates.windowRead(0, update.take(), new WindowResult(0, 0, new Range(1, 0), 0));
+            Window window = update.take();
+            update.finish(window, new WindowResult(0, 0, new Range(1, 0), 0));
+            updates.windowRead(0, window);
         }
         updates.endUpdate(millis);
         return update.plan.kind;

@@ -126,9 +126,9 @@ class UpdateTest {
                         table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0);
         Update update = updates.running(NOON, 0);
 
-        updates.windowRead(0, take(update), rowsOn("03-03"));
+        update.finish(take(update), rowsOn("03-03"));
         assertThat(updates.snapshot(1).unfinished).isNull();
-        updates.windowRead(0, take(update), rowsOn("03-03"));
+        update.finish(take(update), rowsOn("03-03"));
         assertThat(updates.snapshot(2).unfinished.read).hasSize(2);
     }
 

@@ -1,8 +1,9 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
-import io.github.flinkworkday.connector.protocol.SpooledResponse;
+import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.response.SpooledResponse;
 import io.github.flinkworkday.connector.row.SeparateFields;
+import io.github.flinkworkday.connector.row.decoder.ReportFormat;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Golden;
@@ -147,12 +148,14 @@ class KeyStateTest {
                         update,
                         fetchedAt,
                         new SeparateFields())) {
-            response.fill(
+            ReportFormat.JSON.read(
                     new ByteArrayInputStream(
                             ("{'Report_Entry':[" + entry + "]}")
                                     .replace('\'', '"')
                                     .getBytes(UTF_8)),
-                    true);
+                    true,
+                    response.entries());
+            response.finish();
             return response.next();
         }
     }

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.source.event.UpdateEnd;
 import io.github.flinkworkday.connector.source.reader.ControlMessages;
 import io.github.flinkworkday.connector.spec.ReportTable;
@@ -34,7 +34,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import static io.github.flinkworkday.connector.protocol.ReportRow.Kind.WAITING;
+import static io.github.flinkworkday.connector.response.ReportRow.Kind.WAITING;
 import static io.github.flinkworkday.connector.upsert.KeyStateTest.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

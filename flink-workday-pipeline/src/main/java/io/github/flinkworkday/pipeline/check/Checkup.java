@@ -1,22 +1,20 @@
 package io.github.flinkworkday.pipeline.check;
 
+import io.github.flinkworkday.connector.budget.Budget;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.protocol.BadRow;
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
-import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.Planner;
 import io.github.flinkworkday.pipeline.plan.Prepared;
-import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
-import io.github.flinkworkday.pipeline.read.Share;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -78,41 +76,39 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
     }
 
     @Override
-    public void run(Share share) {
+    public void run(Budget.Share share) {
         StoredState stored =
                 withWarehouse(() -> planner.accept(table.destination().state(table.tableName())))
                         .orElse(StoredState.NONE);
-        try (InterruptibleInspector inspector = new InterruptibleInspector(share.endpoint())) {
-            Xsd xsd = inspector.xsd(table.options());
-            Optional<ReportSchema> schema = xsd.fields();
-            current = "columns";
-            Prepared update = planner.prepare(stored, xsd, false);
-            ReportColumns columns = update.columns();
-            CommitRehearsal rehearsal = new CommitRehearsal(update, host);
-            rehearseShape(rehearsal);
-            describeColumns(columns, schema);
+        Specification source = table.describe(share);
+        boolean typed = source.fields(Specification.NUMBER).isPresent();
+        current = "columns";
+        Prepared update = planner.prepare(stored, source, false);
+        ReportColumns columns = update.columns();
+        CommitRehearsal rehearsal = new CommitRehearsal(update, host);
+        rehearseShape(rehearsal);
+        describeColumns(columns, typed);
 
-            current = "prompts";
+        current = "prompts";
 
-            if (update.listed().isEmpty()) {
-                return;
-            }
-            Sampler sampler = new Sampler(inspector, update);
-            Sample sample = sampler.recent();
-            for (int samples = 1; samples < MOST_SAMPLES && learn(columns, sample); samples++) {
-                sample = sampler.recent();
-            }
-            // Only a report proves this: a tenant may hand its XSD to anyone.
-            findings.ok("sign-in", "Workday accepts the credentials.");
-            new PromptChecks(update, sampler, findings).of(sample);
-            for (BadRow row : inspector.badRows().stream().limit(1).toList()) {
-                findings.warning(
-                        "rows", "A run would set aside a row, and there may be more: " + row + ".");
-            }
-            checkRows(columns.table(), sample, schema.isPresent());
-            if (!columns.isEmpty()) {
-                rehearseRows(rehearsal, sample);
-            }
+        if (update.listed().isEmpty()) {
+            return;
+        }
+        Sampler sampler = new Sampler(share, update);
+        Sample sample = sampler.recent();
+        for (int samples = 1; samples < MOST_SAMPLES && learn(columns, sample); samples++) {
+            sample = sampler.recent();
+        }
+        // Only a report proves this: a tenant may hand its XSD to anyone.
+        findings.ok("sign-in", "Workday accepts the credentials.");
+        new PromptChecks(update, sampler, findings).of(sample);
+        for (BadRow row : sampler.badRows().stream().limit(1).toList()) {
+            findings.warning(
+                    "rows", "A run would set aside a row, and there may be more: " + row + ".");
+        }
+        checkRows(columns.table(), sample, typed);
+        if (!columns.isEmpty()) {
+            rehearseRows(rehearsal, sample);
         }
     }
 
@@ -121,14 +117,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         if (failure != null) {
             Optional<WorkdayException> cause = Failures.find(failure, WorkdayException.class);
             WorkdayException.Kind kind = cause.map(WorkdayException::getKind).orElse(null);
-            String check =
-                    kind == WorkdayException.Kind.SIGN_IN
-                            ? "sign-in"
-                            : kind != WorkdayException.Kind.DATA
-                                    ? current
-                                    : OF_THE_KEY.contains(cause.orElseThrow().getRemedy())
-                                            ? "key"
-                                            : "rows";
+            String check = cause.map(this::checkOf).orElse(current);
             String advice =
                     kind == WorkdayException.Kind.REPORT
                             ? " Ask the admin for the XML aliases of the report's prompts, whether its filter uses them, and whether it is enabled as a web service and shared with the integration user."
@@ -138,15 +127,23 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         return findings.inOrder();
     }
 
+    private String checkOf(WorkdayException failure) {
+        return switch (failure.getKind()) {
+            case SIGN_IN -> "sign-in";
+            case DATA -> OF_THE_KEY.contains(failure.getRemedy()) ? "key" : "rows";
+            default -> current;
+        };
+    }
+
     private boolean learn(ReportColumns columns, Sample sample) {
         current = "columns";
-        boolean more = columns.learn(sample.fields());
+        boolean more = columns.learn(sample.status().fields);
         current = "prompts";
         return more;
     }
 
-    private void describeColumns(ReportColumns columns, Optional<ReportSchema> schema) {
-        if (schema.isPresent()) {
+    private void describeColumns(ReportColumns columns, boolean typed) {
+        if (typed) {
             findings.ok(
                     "columns",
                     Wording.count(columns.table().layout.type.getFieldCount(), "column")

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.check;
 
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.update.UpdatePlan;
-import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.pipeline.Host;
@@ -42,10 +42,10 @@ record CommitRehearsal(Prepared update, Host host) {
         StagedColumns staged = staged();
         GenericRowData helpers =
                 GenericRowData.of(
-                        staged.metadata().stream()
+                        staged.helpers().stream()
                                 .map(
                                         each ->
-                                                each == Metadata.FETCHED_AT
+                                                each.equals(PlannedUpdate.FETCHED_AT)
                                                         ? TimestampData.fromEpochMillis(0)
                                                         : false)
                                 .toArray());

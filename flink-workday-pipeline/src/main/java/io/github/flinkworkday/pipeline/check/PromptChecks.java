@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.check;
 
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.update.Axis;
-import io.github.flinkworkday.connector.update.IgnoredPrompts;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.Wording;
@@ -124,28 +124,21 @@ final class PromptChecks {
 
     /** Reads no more of the next commit's partitions than it takes to see each prompt heeded. */
     private void partitions(Sample sample) {
-        IgnoredPrompts evidence = new IgnoredPrompts(shape);
-        observe(sample, evidence);
-        int read = sample.partitions().size();
+        List<UpdateStatus> evidence = new ArrayList<>(List.of(sample.status()));
+        int read = sampler.partitions().size();
         List<List<String>> due = update.plan().partitions;
         for (List<String> partition : due.subList(0, Math.min(MOST_COMPARED, due.size()))) {
-            if (!sample.partitions().containsKey(partition)
+            if (!sampler.partitions().contains(partition)
                     && couldProveAPrompt(partition, due.get(0), evidence)) {
-                observe(sampler.of(partition), evidence);
+                evidence.add(sampler.of(partition).status());
                 read++;
             }
         }
-        evidence.requireHeeded(axis -> loadedValues(axis) < 2);
+        UpdateStatus.requireHeeded(evidence, shape, axis -> loadedValues(axis) < 2);
         findings.ok(
                 CHECK,
                 "There are %s, of which %d were read."
                         .formatted(Wording.count(update.listed().size(), "partition"), read));
-    }
-
-    private static void observe(Sample sample, IgnoredPrompts evidence) {
-        sample.partitions()
-                .forEach(
-                        (values, result) -> evidence.observe(values, result.rows, result.checksum));
     }
 
     /** A run proves a prompt only until the table has a second value of it. */
@@ -160,7 +153,7 @@ final class PromptChecks {
 
     /** Whether it differs from the first in one prompt alone, which is still in doubt. */
     private boolean couldProveAPrompt(
-            List<String> partition, List<String> first, IgnoredPrompts evidence) {
+            List<String> partition, List<String> first, List<UpdateStatus> evidence) {
         List<Axis> differing =
                 IntStream.range(0, first.size())
                         .filter(at -> !partition.get(at).equals(first.get(at)))
@@ -168,7 +161,7 @@ final class PromptChecks {
                         .toList();
         return differing.size() == 1
                 && !differing.get(0).mayRepeat
-                && !evidence.isHeeded(differing.get(0));
+                && !UpdateStatus.showHeeded(evidence, shape, differing.get(0));
     }
 
     private void backDating() {

@@ -1,9 +1,6 @@
 package io.github.flinkworkday.pipeline.check;
 
-import io.github.flinkworkday.connector.row.FieldTree;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.Shape;
-import io.github.flinkworkday.connector.update.WindowResult;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 
@@ -20,6 +17,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * What some rows say about a report's key and columns. It keeps the first of them, and the widest.
  */
@@ -32,8 +31,7 @@ final class Sample {
 
     private final FlinkRows flink;
     private final List<RowData> kept = new ArrayList<>();
-    private final FieldTree fields = new FieldTree();
-    private final Map<List<String>, WindowResult> partitions = new LinkedHashMap<>();
+    @Nullable private UpdateStatus status;
     private long keptBytes;
     @Nullable private RowData widest;
     private int widestBytes;
@@ -41,8 +39,6 @@ final class Sample {
     private final Map<String, Integer> emptyPositions = new LinkedHashMap<>();
     private final Set<List<String>> keys = new HashSet<>();
     private long rows;
-    private List<Point> bounds = List.of();
-    private Range values = new Range(1, 0);
 
     Sample(RowType type, List<String> key) {
         this.flink = new FlinkRows(type);
@@ -70,14 +66,12 @@ final class Sample {
         }
     }
 
-    void cover(List<String> partition, WindowResult result, Shape shape) {
-        values = values.span(result.values);
-        bounds = shape.boundsOf(values);
-        partitions.put(partition, result);
+    void end(UpdateStatus read) {
+        status = read;
     }
 
-    Map<List<String>, WindowResult> partitions() {
-        return partitions;
+    UpdateStatus status() {
+        return requireNonNull(status);
     }
 
     long rows() {
@@ -95,7 +89,7 @@ final class Sample {
 
     /** The least and the greatest cursor value, as far as the rows have any. */
     List<Point> bounds() {
-        return bounds;
+        return status().bounds;
     }
 
     boolean spans(Point value) {
@@ -110,10 +104,5 @@ final class Sample {
 
     List<RowData> kept() {
         return Stream.concat(kept.stream(), Stream.ofNullable(widest)).toList();
-    }
-
-    /** Every field that the responses held, declared or not. */
-    FieldTree fields() {
-        return fields;
     }
 }

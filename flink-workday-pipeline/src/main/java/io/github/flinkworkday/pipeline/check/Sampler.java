@@ -1,15 +1,18 @@
 package io.github.flinkworkday.pipeline.check;
 
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
+import io.github.flinkworkday.connector.budget.Budget;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
+import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
-import io.github.flinkworkday.connector.update.Window;
-import io.github.flinkworkday.connector.update.WindowResult;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.plan.Prepared;
-import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
+
+import javax.annotation.Nullable;
 
 import java.time.Instant;
 import java.time.LocalDate;
@@ -23,7 +26,7 @@ final class Sampler {
     private static final int FIRST_DAYS = 31;
     private static final int WIDENING = 12;
 
-    private final InterruptibleInspector inspector;
+    private final Budget.Share share;
     private final ReportColumns columns;
     private final Progress progress;
     private final Instant now;
@@ -34,8 +37,10 @@ final class Sampler {
     /** With the columns that were known when the latest sample began. */
     private ReportTable table;
 
-    Sampler(InterruptibleInspector inspector, Prepared update) {
-        this.inspector = inspector;
+    @Nullable private UpdateStatus latest;
+
+    Sampler(Budget.Share share, Prepared update) {
+        this.share = share;
         this.columns = update.columns();
         this.table = columns.table();
         this.progress = update.plan().before;
@@ -82,6 +87,16 @@ final class Sampler {
         return read(table.shape.next(progress, now), List.of(partition));
     }
 
+    /** The partitions of {@link #recent}. */
+    List<List<String>> partitions() {
+        return partitions;
+    }
+
+    /** The rows that all samples so far have set aside. */
+    List<BadRow> badRows() {
+        return latest == null ? List.of() : latest.badRows;
+    }
+
     private Sample read(UpdatePlan plan) {
         return read(plan, partitions);
     }
@@ -90,20 +105,18 @@ final class Sampler {
     private Sample read(UpdatePlan plan, List<List<String>> chosen) {
         boolean canHalve = table.shape.takesWindows() && plan.length() > 1;
         Sample sample = new Sample(table.layout.type, table.layout.key);
-        for (List<String> partition : plan.isEmpty() ? List.<List<String>>of() : chosen) {
-            Window window = new Window(Window.Purpose.ROWS, plan.units, partition);
-            Optional<WindowResult> result =
-                    inspector.read(
-                            table,
-                            table.shape.request(plan, window),
-                            canHalve,
-                            sample::add,
-                            sample.fields());
-            if (result.isEmpty()) {
-                return readAHalf(plan);
-            }
-            sample.cover(partition, result.get(), table.shape);
+        Optional<UpdateStatus> status =
+                PlannedUpdate.sample(
+                        table.through(share.gate),
+                        plan.withPartitions(chosen),
+                        canHalve,
+                        sample::add,
+                        latest);
+        if (status.isEmpty()) {
+            return readAHalf(plan);
         }
+        latest = status.get();
+        sample.end(latest);
         return sample;
     }
 

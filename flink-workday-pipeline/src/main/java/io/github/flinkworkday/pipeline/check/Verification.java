@@ -1,5 +1,6 @@
 package io.github.flinkworkday.pipeline.check;
 
+import io.github.flinkworkday.connector.budget.Budget;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Shape;
@@ -16,7 +17,6 @@ import io.github.flinkworkday.pipeline.plan.PartitionSlices;
 import io.github.flinkworkday.pipeline.plan.Partitions;
 import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.read.ReportReader;
-import io.github.flinkworkday.pipeline.read.Share;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -74,7 +74,7 @@ public final class Verification {
                                             @Nullable private Verdict verdict;
 
                                             @Override
-                                            public void run(Share share) {
+                                            public void run(Budget.Share share) {
                                                 verdict = compare(table, share);
                                             }
 
@@ -91,7 +91,7 @@ public final class Verification {
         return tables.stream().map(verdicts::get).toList();
     }
 
-    private Verdict compare(PipelineTable table, Share share) {
+    private Verdict compare(PipelineTable table, Budget.Share share) {
         StoredState stored =
                 StoredState.of(table.name(), table.destination().state(table.tableName()));
         if (!stored.exists()) {
@@ -99,8 +99,7 @@ public final class Verification {
                     "There is no such table in " + table.destination() + ". Load it with run.");
         }
         new Safeguards(table, stored).requireOwnTable();
-        ReportColumns columns =
-                ReportColumns.toCompare(table, ReportReader.xsdOf(table, share), stored);
+        ReportColumns columns = ReportColumns.toCompare(table, table.describe(share), stored);
         columns.refuseChangedAliases();
         ReportTable report = columns.table();
         new Safeguards(table, columns.inTodaysTerms()).requireSameDefinition(report);

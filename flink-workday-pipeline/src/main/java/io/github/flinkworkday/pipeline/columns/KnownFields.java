@@ -1,9 +1,6 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
-import io.github.flinkworkday.connector.row.FieldTree;
-import io.github.flinkworkday.connector.row.IdColumns;
-import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -18,7 +15,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -32,7 +28,7 @@ import static io.github.flinkworkday.pipeline.columns.NamedColumns.find;
 final class KnownFields {
     private final PipelineTable table;
     private final NamedColumns named;
-    private final IdColumns ids;
+    private final Specification source;
     private final List<String> partitionColumns;
 
     /** The fields that the XSD lists; null without an XSD. */
@@ -53,26 +49,22 @@ final class KnownFields {
      */
     KnownFields(
             PipelineTable table,
-            Optional<ReportSchema> schema,
+            Specification described,
             Map<String, LogicalType> stored,
             Set<String> unlisted) {
         LogicalType number = table.options().columns().number();
-        ReportFormat format = table.options().format();
+
         this.table = table;
         this.stored = stored;
-        this.ids = idColumns(table, schema);
-        this.listed = schema.map(xsd -> xsd.columns(format, ids, number)).orElse(null);
+        this.source = withIds(table, described);
+        this.listed = source.fields(number).orElse(null);
         this.named =
                 new NamedColumns(
                         table,
-                        schema.map(
-                                        xsd ->
-                                                Types.paths(
-                                                        Types.fieldsOf(
-                                                                xsd.columns(
-                                                                        format,
-                                                                        IdColumns.NONE,
-                                                                        number))))
+                        described
+                                .fields(number)
+                                .map(Types::fieldsOf)
+                                .map(Types::paths)
                                 .orElse(List.of()));
         this.partitionColumns = table.options().partitionColumns();
         table.options().axes().forEach(this::declarePartition);
@@ -97,8 +89,8 @@ final class KnownFields {
         return named;
     }
 
-    IdColumns ids() {
-        return ids;
+    Specification source() {
+        return source;
     }
 
     boolean hasXsd() {
@@ -134,50 +126,42 @@ final class KnownFields {
     }
 
     /** Adds the fields that a response had. */
-    void learn(FieldTree seen) {
-        List<String> met = Types.paths(Types.fieldsOf(seen.asTextRow()));
+    void learn(RowType seen) {
+        Map<String, LogicalType> fields = Types.fieldsOf(seen);
+        List<String> met = Types.paths(fields);
         seenPaths.addAll(met);
         List<String> familiar = paths();
-        named.refuseNearMisses(
-                Stream.concat(
-                                met.stream(),
-                                familiar.stream()
-                                        .filter(
-                                                path ->
-                                                        isListed(path)
-                                                                || stored.containsKey(path)
-                                                                || path.contains(".")))
-                        .toList(),
-                met.stream()
+        Stream<String> certain =
+                familiar.stream()
                         .filter(
                                 path ->
-                                        !familiar.contains(path)
-                                                && table.report()
-                                                        .table()
-                                                        .includeColumns()
-                                                        .isEmpty())
-                        .toList());
-        seen.children().forEach((name, field) -> learn(name, field, seen.children().keySet()));
+                                        isListed(path)
+                                                || stored.containsKey(path)
+                                                || path.contains("."));
+        boolean loadsNewFields = table.report().table().includeColumns().isEmpty();
+        List<String> newcomers =
+                met.stream().filter(path -> loadsNewFields && !familiar.contains(path)).toList();
+        named.refuseNearMisses(Stream.concat(met.stream(), certain).toList(), newcomers);
+        fields.forEach((name, field) -> learn(name, field, fields.keySet()));
         named.know(paths());
     }
 
-    private void learn(String name, FieldTree field, Set<String> seen) {
+    private void learn(String name, LogicalType field, Set<String> seen) {
         // A field whose name changed only in letter case takes the old one's place.
         types.keySet()
                 .removeIf(
                         old -> old.equalsIgnoreCase(name) && !seen.contains(old) && !isListed(old));
-        LogicalType before =
-                types.getOrDefault(name, stored.getOrDefault(name, field.asTextType()));
+        LogicalType before = types.getOrDefault(name, stored.getOrDefault(name, field));
         types.put(name, Types.including(before, field));
     }
 
     /** A connection's {@code columns.ids} serve those of its reports that are XML. */
-    private static IdColumns idColumns(PipelineTable table, Optional<ReportSchema> schema) {
+    private static Specification withIds(PipelineTable table, Specification source) {
         List<String> idTypes = table.options().columns().idTypes();
         boolean own = table.report().options().containsKey("columns.ids");
-        return idTypes.isEmpty() || (!own && table.options().format() != ReportFormat.XML)
-                ? IdColumns.NONE
-                : schema.map(xsd -> xsd.idColumns(idTypes)).orElseGet(() -> new IdColumns(idTypes));
+        return idTypes.isEmpty() || (!own && !source.carriesIds())
+                ? source
+                : source.withIds(idTypes);
     }
 
     private void declarePartition(Axis axis) {

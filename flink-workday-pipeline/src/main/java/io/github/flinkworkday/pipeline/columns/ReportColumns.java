@@ -2,13 +2,8 @@ package io.github.flinkworkday.pipeline.columns;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.protocol.raas.ListedPrompts;
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
-import io.github.flinkworkday.connector.row.FieldTree;
-import io.github.flinkworkday.connector.row.IdColumns;
-import io.github.flinkworkday.connector.row.decoder.ReportFormat;
-import io.github.flinkworkday.connector.spec.ColumnRoles;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.settings.ColumnSettings;
@@ -17,6 +12,7 @@ import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,7 +39,6 @@ public final class ReportColumns {
     private final FieldRoles roles;
     private final Drift drift;
     private final AliasChanges aliases;
-    private final Map<String, ReportSchema.PromptKind> prompts;
 
     /** The paths of the fields that have a column, in any letter case. */
     private final Set<String> loadedBefore = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -52,7 +47,7 @@ public final class ReportColumns {
 
     private ReportColumns(
             PipelineTable pipelineTable,
-            Xsd xsd,
+            Specification source,
             StoredState state,
             boolean fullRefresh,
             ColumnNames.Renaming renaming) {
@@ -65,19 +60,18 @@ public final class ReportColumns {
         this.known =
                 new KnownFields(
                         pipelineTable,
-                        xsd.fields(),
+                        source,
                         fullRefresh ? Map.of() : stored,
                         state.remembered().unlistedColumns());
         this.named = known.named();
         this.roles = new FieldRoles(pipelineTable, known, loadedBefore::contains);
         this.drift = new Drift(pipelineTable, known.stored());
         this.aliases = new AliasChanges(pipelineTable, known, state, path -> names().of(path));
-        this.prompts = xsd.prompts();
     }
 
     /** For a commit, which may rename columns. A full refresh takes no type from the table. */
     public static ReportColumns toLoad(
-            PipelineTable table, Xsd xsd, StoredState state, boolean fullRefresh) {
+            PipelineTable table, Specification source, StoredState state, boolean fullRefresh) {
         // Rows that a refresh keeps would lose the values of a member that it renamed.
         boolean rewritesAll =
                 fullRefresh
@@ -85,7 +79,7 @@ public final class ReportColumns {
                         && !state.table().is(Trait.MARKS_DELETES);
         return new ReportColumns(
                 table,
-                xsd,
+                source,
                 state,
                 fullRefresh,
                 rewritesAll
@@ -94,8 +88,9 @@ public final class ReportColumns {
     }
 
     /** For a comparison, under the names that the table has. */
-    public static ReportColumns toCompare(PipelineTable table, Xsd xsd, StoredState state) {
-        return new ReportColumns(table, xsd, state, false, ColumnNames.Renaming.NONE);
+    public static ReportColumns toCompare(
+            PipelineTable table, Specification source, StoredState state) {
+        return new ReportColumns(table, source, state, false, ColumnNames.Renaming.NONE);
     }
 
     public ColumnNames names() {
@@ -143,31 +138,26 @@ public final class ReportColumns {
     /** The connector's view of the report, with the columns known so far. */
     public ReportTable table() {
         Map<String, LogicalType> columns = selectedOrStandIn();
-        Map<String, String> options = pipelineTable.options().values();
+
         List<String> hashed = Types.paths(columns).stream().filter(named::isHashed).toList();
         boolean strayOwnSecret =
                 pipelineTable.options().hashedPaths().isEmpty()
                         && pipelineTable.report().options().containsKey("hash-secret");
-        if (hashed.isEmpty() && !strayOwnSecret) {
-            // A connection's secret serves those of its reports that hash something.
-            options.keySet().removeAll(Set.of("hash-columns", "hash-secret"));
-        }
+        // A connection's secret serves those of its reports that hash something.
+        Specification source =
+                hashed.isEmpty() && !strayOwnSecret
+                        ? known.source().withoutHashing()
+                        : known.source();
         try {
             ReportTable report =
-                    new ReportTable(
-                            options,
-                            Types.rowOf(columns),
-                            new ColumnRoles(roles.key, roles.cursor, roles.sequence, hashed));
-            report = ListedPrompts.fit(report, prompts);
-            if (known.ids() != IdColumns.NONE) {
-                report = report.withIdColumns(known.ids());
-            }
+                    source.table(
+                            Types.rowOf(columns), roles.key, roles.cursor, roles.sequence, hashed);
             if (pipelineTable.options().mostBadRows() > 0) {
                 report = report.settingAside(pipelineTable.options().mostBadRows());
             }
             Set<String> leftOut = new HashSet<>(known.paths());
             Types.paths(columns).forEach(leftOut::remove);
-            return report.with(report.layout.besides(leftOut), report.schedule);
+            return report.besides(leftOut);
         } catch (WorkdayException e) {
             throw pipelineTable.report().place().error(Remedies.messageOf(e));
         }
@@ -177,7 +167,7 @@ public final class ReportColumns {
      * Takes in the fields that a read met. True if it must be repeated, because it missed wanted
      * ones.
      */
-    public boolean learn(FieldTree seen) {
+    public boolean learn(RowType seen) {
         Map<String, LogicalType> before = selected();
         known.learn(seen);
         aliases.refuseLostGuards(Types.paths(selected()));
@@ -250,8 +240,9 @@ public final class ReportColumns {
 
     /** Says so if instances are loaded as text, for want of an XSD that tells them from text. */
     public Optional<String> lostIds() {
-        boolean xml = pipelineTable.options().format() == ReportFormat.XML;
-        return xml && known.ids() == IdColumns.NONE && (!known.hasXsd() || !unlisted().isEmpty())
+        return known.source().carriesIds()
+                        && !known.source().hasIds()
+                        && (!known.hasXsd() || !unlisted().isEmpty())
                 ? Optional.of(
                         "Where no XSD lists a field, an instance is loaded as its descriptor, without its ids. To keep them, name their types under options, as in columns.ids: WID;Employee_ID.")
                 : Optional.empty();

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.row.FieldTree;
-
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -92,20 +90,15 @@ public final class Types {
     }
 
     /** The type with the members that a response had and it lacks, as text. */
-    static LogicalType including(LogicalType type, FieldTree seen) {
+    static LogicalType including(LogicalType type, LogicalType seen) {
         if (!(elementOf(type) instanceof RowType group) || isInstance(group)) {
             return type;
         }
         Map<String, LogicalType> members = fieldsOf(group);
-        seen.children()
-                .forEach(
-                        (name, member) ->
-                                members.compute(
-                                        name,
-                                        (same, known) ->
-                                                known == null
-                                                        ? member.asTextType()
-                                                        : including(known, member)));
+        if (elementOf(seen) instanceof RowType shown) {
+            fieldsOf(shown)
+                    .forEach((name, member) -> members.merge(name, member, Types::including));
+        }
         return withElement(type, rowOf(members));
     }
 

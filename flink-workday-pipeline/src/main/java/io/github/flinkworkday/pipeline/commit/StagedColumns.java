@@ -1,9 +1,9 @@
 package io.github.flinkworkday.pipeline.commit;
 
-import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
+import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.UpdatePlan;
-import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.WriteMode;
@@ -26,9 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
-
-import static java.util.Objects.requireNonNull;
 
 /** The columns that a read stages: the report's, and after them those that only steer the merge. */
 @Internal
@@ -36,25 +33,21 @@ public record StagedColumns(
         PipelineTable table,
         ReportTable report,
         ColumnNames names,
-        List<Metadata> metadata,
+        List<String> helpers,
         Instant now) {
-    /**
-     * TRUE for a row that is alive but not to be loaded yet: a sweep saw it past its range, or it
-     * was set aside.
-     */
-    private static final String WAITING = "_workday_waiting";
+    /** Also TRUE for a row that was set aside. */
+    private static final String WAITING = PlannedUpdate.WAITING;
 
-    /** Of two versions with one sequence value, the one fetched later wins. */
-    private static final String FETCHED_AT = "_workday_fetched_at";
+    private static final String FETCHED_AT = PlannedUpdate.FETCHED_AT;
 
     /** TRUE for a row that {@code row_filter} rejects. */
     private static final String REJECTED = "_workday_rejected";
 
     public static StagedColumns of(PipelineTable table, ReportColumns columns, UpdatePlan plan) {
         ReportTable report = columns.table();
-        List<Metadata> metadata = new ArrayList<>();
+        List<String> helpers = new ArrayList<>();
         if (!report.layout.key.isEmpty()) {
-            metadata.add(Metadata.FETCHED_AT);
+            helpers.add(FETCHED_AT);
         }
         boolean looksPastItsRange = plan.kind.findsDeletes() && report.shape.isIncremental();
         // The stored version of a bad row may not fit the new types of a refresh, so it goes then.
@@ -63,19 +56,15 @@ public record StagedColumns(
                         && (plan.kind.findsDeletes() || columns.areRefreshed())
                         && !columns.areRetyped();
         if (!report.layout.key.isEmpty() && (looksPastItsRange || keepsBadRows)) {
-            metadata.add(Metadata.WAITING);
+            helpers.add(WAITING);
         }
-        return new StagedColumns(table, report, columns.names(), metadata, plan.began);
+        return new StagedColumns(table, report, columns.names(), helpers, plan.began);
     }
 
     /** Of the rows as the connector gives them. */
     public RowType readType() {
         Map<String, LogicalType> fields = Types.fieldsOf(report.layout.type);
-        metadata.forEach(
-                each ->
-                        fields.put(
-                                each == Metadata.WAITING ? WAITING : FETCHED_AT,
-                                each.type(report).getLogicalType()));
+        helpers.forEach(helper -> fields.put(helper, PlannedUpdate.typeOf(helper, report)));
         return Types.rowOf(fields);
     }
 
@@ -94,14 +83,11 @@ public record StagedColumns(
         FlinkRows flink = new FlinkRows(type());
         List<RowData> alive = new ArrayList<>();
         for (BadRow bad : rows) {
-            if (bad.key != null && metadata.contains(Metadata.WAITING)) {
+            if (bad.key != null && helpers.contains(WAITING)) {
                 Row row = Row.withNames();
-                IntStream.range(0, bad.key.size())
-                        .forEach(
-                                i ->
-                                        row.setField(
-                                                names.of(report.layout.key.get(i)),
-                                                requireNonNull(bad.key).get(i)));
+                for (int i = 0; i < bad.key.size(); i++) {
+                    row.setField(names.of(report.layout.key.get(i)), bad.key.get(i));
+                }
                 row.setField(WAITING, true);
                 alive.add(flink.of(row));
             }
@@ -117,7 +103,7 @@ public record StagedColumns(
                                         condition,
                                         report,
                                         now,
-                                        metadata.contains(Metadata.WAITING) ? WAITING : null));
+                                        helpers.contains(WAITING) ? WAITING : null));
     }
 
     /** Makes rows of {@link #readType} into those to stage. */
@@ -146,10 +132,10 @@ public record StagedColumns(
     /** The start of a merge that knows the table, and what the helper columns say. */
     public Merge.Builder merge() {
         Merge.Builder merge = Merge.into(definition()).sequenceBy(names.of(report.layout.sequence));
-        if (metadata.contains(Metadata.FETCHED_AT)) {
+        if (helpers.contains(FETCHED_AT)) {
             merge.breakTiesBy(FETCHED_AT);
         }
-        if (metadata.contains(Metadata.WAITING)) {
+        if (helpers.contains(WAITING)) {
             merge.aliveOnlyWhen(WAITING);
         }
         return flagsRejected() ? merge.deleteWhen(REJECTED) : merge;

@@ -1,6 +1,5 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema.PromptKind;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.file.ReportNames;
 
@@ -52,13 +51,16 @@ final class DatePrompts {
                     new Word("effective", Role.AS_OF));
 
     private final Map<String, Point> pasted = new LinkedHashMap<>();
-    private final Map<String, PromptKind> declared;
+
+    /** Those that the XSD lists, with whether each takes a time. */
+    private final Map<String, Boolean> declared;
+
     private final Describer.Hints hints;
     private final ZoneId zone;
 
     DatePrompts(
             Map<String, String> parameters,
-            Map<String, PromptKind> declared,
+            Map<String, Boolean> declared,
             Describer.Hints hints,
             ZoneId zone) {
         this.declared = declared;
@@ -83,8 +85,8 @@ final class DatePrompts {
 
     /** Empty if neither the XSD nor the URL tells. */
     Optional<Boolean> takesTimes(String prompt) {
-        return takesDates(prompt)
-                ? Optional.of(declared.get(prompt) == PromptKind.DATE_TIME)
+        return declared.containsKey(prompt)
+                ? Optional.of(declared.get(prompt))
                 : Optional.ofNullable(pasted.get(prompt)).map(point -> !point.isDate());
     }
 
@@ -169,7 +171,7 @@ final class DatePrompts {
                         Stream.ofNullable(hints.startPrompt()),
                         Stream.ofNullable(hints.endPrompt()),
                         pasted.keySet().stream(),
-                        declared.keySet().stream().filter(this::takesDates))
+                        declared.keySet().stream())
                 .flatMap(prompts -> prompts)
                 .distinct()
                 .filter(prompt -> roleOf(prompt) == role)
@@ -194,11 +196,6 @@ final class DatePrompts {
     private static Optional<Word> wordIn(String prompt) {
         String name = ReportNames.snakeCase(prompt);
         return WORDS.stream().filter(word -> word.pattern().matcher(name).find()).findFirst();
-    }
-
-    private boolean takesDates(String prompt) {
-        return declared.get(prompt) == PromptKind.DATE
-                || declared.get(prompt) == PromptKind.DATE_TIME;
     }
 
     private Optional<Point> pointIn(String value) {

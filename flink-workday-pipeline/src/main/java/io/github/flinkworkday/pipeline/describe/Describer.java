@@ -1,16 +1,13 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
-import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.UpdatePlan;
-import io.github.flinkworkday.connector.update.Window;
-import io.github.flinkworkday.connector.update.WindowRequest;
 import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
 import io.github.flinkworkday.pipeline.settings.PastedValues;
 import io.github.flinkworkday.pipeline.settings.SignInDefaults;
 
@@ -85,81 +82,58 @@ public final class Describer {
 
     public Description describe() {
         ReportTable bare = textTable(List.of("_"));
-        UpdatePlan plan = bare.shape.next(Progress.NONE, now);
-        WindowRequest request =
-                bare.shape.request(
-                        plan, new Window(Window.Purpose.ROWS, plan.units, plan.partitions.get(0)));
-        try (InterruptibleInspector inspector = new InterruptibleInspector(bare.endpoint)) {
-            Optional<ReportSchema> schema = inspector.schema();
-            RowType columns =
-                    schema.map(xsd -> xsd.columns(bare.format))
-                            .orElseGet(() -> inspector.survey(request.prompts).asTextRow());
-            if (columns.getFieldCount() == 0) {
-                throw ExplainedException.needsAPerson(
-                        "The report has neither an XSD nor a row, so its columns are unknown. Give its prompts values that find rows.");
-            } else if (schema.isEmpty()) {
-                notes.add("The report has no XSD. These columns are those of its rows, as text.");
-                if (bare.format == ReportFormat.XML) {
-                    notes.add(
-                            "An instance is its descriptor here, without its ids. To keep them, add the id to the report as a field, or in Flink SQL declare the column as ROW<`descriptor` STRING, ids MAP<STRING, STRING>>.");
-                }
+        UpdatePlan all = bare.shape.next(Progress.NONE, now);
+        UpdatePlan plan =
+                all.withPartitions(all.partitions.subList(0, Math.min(1, all.partitions.size())));
+        Specification source = new Specification(withoutRoles()).withFields();
+        Optional<RowType> listed = source.fields(Specification.NUMBER);
+        RowType columns = listed.orElseGet(() -> PlannedUpdate.survey(bare, plan));
+        if (columns.getFieldCount() == 0) {
+            throw ExplainedException.needsAPerson(
+                    "The report has neither an XSD nor a row, so its columns are unknown. Give its prompts values that find rows.");
+        } else if (listed.isEmpty()) {
+            notes.add("The report has no XSD. These columns are those of its rows, as text.");
+            if (source.carriesIds()) {
+                notes.add(
+                        "An instance is its descriptor here, without its ids. To keep them, add the id to the report as a field, or in Flink SQL declare the column as ROW<`descriptor` STRING, ids MAP<STRING, STRING>>.");
             }
-            List<String> scalars =
-                    columns.getFields().stream()
-                            .filter(field -> field.getType().getChildren().isEmpty())
-                            .map(RowType.RowField::getName)
-                            .toList();
-            List<String> key =
-                    hints.key().stream().map(name -> named("--key", name, scalars)).toList();
-            String cursor =
-                    hints.cursor() == null ? null : named("--cursor", hints.cursor(), scalars);
-            Trials trials =
-                    new Trials(
-                            inspector, scalars.isEmpty() ? bare : textTable(scalars), request, key);
-            Map<String, String> pasted = new LinkedHashMap<>(bare.endpoint.url.decodedParameters());
-            pasted.keySet().removeAll(bare.endpoint.ownPrompts);
-            Map<String, ReportSchema.PromptKind> declared =
-                    declaredPrompts(inspector, bare, schema);
-            DatePrompts dates = new DatePrompts(pasted, declared, hints, bare.shape.zone);
-            LocalDate today = LocalDate.ofInstant(now, bare.shape.zone);
-            Survey survey = Survey.of(trials, dates, today);
-            if (survey.refusal() != null) {
-                notes.add("The report did not run. " + survey.refusal());
-            }
-            if (cursor == null) {
-                requireUnique(key, survey.response());
-            }
-            Proposal shape =
-                    new ShapeChoice(trials, dates, survey, today, notes)
-                            .choose(cursor, periodsAmong(pasted, dates));
-            if (key.isEmpty()) {
-                offerKeys(survey.response());
-            }
-            Map<String, String> own = new LinkedHashMap<>(printed);
-            own.keySet().removeIf(OF_ACCESS.asMatchPredicate());
-            printed.keySet().removeAll(own.keySet());
-            return new Description(
-                    url,
-                    withCursorType(columns, shape, survey.response()),
-                    key,
-                    shape,
-                    printed,
-                    own,
-                    notes);
         }
-    }
-
-    /** Without those that the user has given an expression or an option. */
-    private static Map<String, ReportSchema.PromptKind> declaredPrompts(
-            InterruptibleInspector inspector, ReportTable bare, Optional<ReportSchema> schema) {
-        Map<String, ReportSchema.PromptKind> prompts =
-                new LinkedHashMap<>(schema.map(ReportSchema::promptTypes).orElse(Map.of()));
-        if (schema.isPresent() && bare.format != ReportFormat.XML) {
-            // Some tenants list prompts only in the XSD of the XML format.
-            prompts.putAll(inspector.promptTypes());
+        List<String> scalars =
+                columns.getFields().stream()
+                        .filter(field -> field.getType().getChildren().isEmpty())
+                        .map(RowType.RowField::getName)
+                        .toList();
+        List<String> key = hints.key().stream().map(name -> named("--key", name, scalars)).toList();
+        String cursor = hints.cursor() == null ? null : named("--cursor", hints.cursor(), scalars);
+        Trials trials = new Trials(scalars.isEmpty() ? bare : textTable(scalars), plan, key);
+        Map<String, String> pasted = source.sentAsPasted();
+        DatePrompts dates =
+                new DatePrompts(pasted, source.askForDatePrompts(), hints, bare.shape.zone);
+        LocalDate today = LocalDate.ofInstant(now, bare.shape.zone);
+        Survey survey = Survey.of(trials, dates, today);
+        if (survey.refusal() != null) {
+            notes.add("The report did not run. " + survey.refusal());
         }
-        prompts.keySet().removeAll(bare.endpoint.ownPrompts);
-        return prompts;
+        if (cursor == null) {
+            requireUnique(key, survey.response());
+        }
+        Proposal shape =
+                new ShapeChoice(trials, dates, survey, today, notes)
+                        .choose(cursor, periodsAmong(pasted, dates));
+        if (key.isEmpty()) {
+            offerKeys(survey.response());
+        }
+        Map<String, String> own = new LinkedHashMap<>(printed);
+        own.keySet().removeIf(OF_ACCESS.asMatchPredicate());
+        printed.keySet().removeAll(own.keySet());
+        return new Description(
+                url,
+                withCursorType(columns, shape, survey.response()),
+                key,
+                shape,
+                printed,
+                own,
+                notes);
     }
 
     private static List<String> periodsAmong(Map<String, String> pasted, DatePrompts dates) {
@@ -173,15 +147,18 @@ public final class Describer {
     }
 
     private ReportTable textTable(List<String> columns) {
+        List<RowType.RowField> fields =
+                columns.stream()
+                        .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
+                        .toList();
+        return new ReportTable(withoutRoles(), new RowType(fields), List.of());
+    }
+
+    /** The options, but for those that need columns with a role. */
+    private Map<String, String> withoutRoles() {
         Map<String, String> options = new HashMap<>(access);
         options.keySet().removeIf(key -> key.matches("cursor\\..*|deletes\\..*|hash-.*"));
-        return new ReportTable(
-                options,
-                new RowType(
-                        columns.stream()
-                                .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
-                                .toList()),
-                List.of());
+        return options;
     }
 
     /** A cursor would make the rows of one key its versions, and keep only the last. */

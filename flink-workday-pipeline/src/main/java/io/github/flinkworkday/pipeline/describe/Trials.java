@@ -1,11 +1,9 @@
 package io.github.flinkworkday.pipeline.describe;
 
-import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.WindowRequest;
-import io.github.flinkworkday.pipeline.read.InterruptibleInspector;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,11 +13,7 @@ import java.util.Optional;
  *
  * @param table has each column outside groups, as text
  */
-record Trials(
-        InterruptibleInspector inspector,
-        ReportTable table,
-        WindowRequest asPasted,
-        List<String> key) {
+record Trials(ReportTable table, UpdatePlan asPasted, List<String> key) {
     private enum IfTooLarge {
         FAIL,
         GIVE_NOTHING
@@ -38,22 +32,11 @@ record Trials(
     }
 
     private Optional<Response> run(Map<String, String> prompts, IfTooLarge ifTooLarge) {
-        Map<String, String> sent = new LinkedHashMap<>(asPasted.prompts);
-        sent.putAll(prompts);
-        WindowRequest request =
-                new WindowRequest(
-                        asPasted.label,
-                        sent,
-                        asPasted.partition,
-                        asPasted.asked,
-                        asPasted.kept,
-                        asPasted.covered,
-                        asPasted.keepsUndated,
-                        asPasted.emitsRows);
+
         Response response = noRows();
         boolean canAskForLess = ifTooLarge == IfTooLarge.GIVE_NOTHING;
-        return inspector
-                .read(table, request, canAskForLess, response::add, new FieldTree())
+        return PlannedUpdate.sample(
+                        table, asPasted.sending(prompts), canAskForLess, response::add, null)
                 .map(result -> response);
     }
 }

@@ -7,6 +7,8 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.util.Map;
+
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -15,6 +17,9 @@ import static java.util.Objects.requireNonNullElse;
  */
 @Internal
 public final class Remedies {
+    /** The options that a pipeline file calls otherwise. */
+    private static final Map<String, String> SPELLINGS = Map.of("url", "source_url");
+
     private static final String LEAVE_OUT = "add %s to exclude_columns";
     private static final String THEN_REFRESH =
             " A table that is loaded already then needs --full-refresh, which deletes what the report no longer has.";
@@ -58,7 +63,7 @@ public final class Remedies {
     }
 
     public static String messageOf(WorkdayException failure) {
-        String problem = failure.getProblem().replace("'url'", "source_url");
+        String problem = failure.getProblem(SPELLINGS);
         return failure.getRemedy() == null
                 ? problem
                 : problem + " " + sentenceFor(failure.getRemedy(), failure.getColumn());
@@ -87,7 +92,7 @@ public final class Remedies {
                     ASK_FOR_SENT_FORMAT,
                     USE_JSON,
                     TRUST_CERTIFICATE ->
-                    remedy.sentence().replace("'url'", "source_url");
+                    remedy.sentence(SPELLINGS);
             case USE_JSON_OR_LEAVE_OUT -> "Use format=json in source_url, or " + leaveOut + ".";
             case USE_JSON_OR_MATCH_HEADER -> "Use format=json in source_url.";
             case PROVIDE_SECRET ->

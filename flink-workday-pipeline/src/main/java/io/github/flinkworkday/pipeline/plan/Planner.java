@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
@@ -8,7 +9,6 @@ import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
-import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -60,14 +60,14 @@ public final class Planner {
         return stored;
     }
 
-    public Prepared prepare(StoredState found, Xsd xsd, boolean sweep) {
+    public Prepared prepare(StoredState found, Specification source, boolean sweep) {
         table.options()
                 .openQuestion()
                 .ifPresent(
                         question -> {
                             throw table.report().place().error(question);
                         });
-        ReportColumns columns = ReportColumns.toLoad(table, xsd, found, settings.fullRefresh());
+        ReportColumns columns = ReportColumns.toLoad(table, source, found, settings.fullRefresh());
         columns.refuseChangedAliases();
         StoredState stored = columns.inTodaysTerms();
         StoredState kept = settings.fullRefresh() ? StoredState.NONE : stored;

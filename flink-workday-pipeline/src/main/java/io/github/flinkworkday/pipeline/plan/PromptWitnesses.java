@@ -1,8 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.update.Axis;
-import io.github.flinkworkday.connector.update.IgnoredPrompts;
-import io.github.flinkworkday.connector.update.PartitionResult;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.pipeline.state.Coverage;
 
@@ -21,14 +20,15 @@ import java.util.Optional;
 @Internal
 public final class PromptWitnesses {
     private final List<List<String>> listed;
-    private final IgnoredPrompts evidence;
+    private final Shape shape;
+    private final List<UpdateStatus> reads = new ArrayList<>();
 
     /** With its position among the values of a partition. */
     private final Map<Axis, Integer> unproved = new LinkedHashMap<>();
 
     public PromptWitnesses(Shape shape, List<List<String>> listed, Coverage coverage) {
         this.listed = listed;
-        this.evidence = new IgnoredPrompts(shape);
+        this.shape = shape;
         List<List<String>> loaded = listed.stream().filter(coverage::has).toList();
         for (int position = 0; position < shape.partitionColumns().size(); position++) {
             if (!shape.axes.get(position).mayRepeat && distinctValues(loaded, position) < 2) {
@@ -51,19 +51,21 @@ public final class PromptWitnesses {
         return chosen;
     }
 
-    public void requireHeeded(List<PartitionResult> read) {
-        read.forEach(evidence::observe);
-        evidence.requireHeeded(unproved::containsKey);
+    public void requireHeeded(UpdateStatus read) {
+        if (!unproved.isEmpty()) {
+            reads.add(read);
+            UpdateStatus.requireHeeded(reads, shape, unproved::containsKey);
+            unproved.keySet().removeIf(axis -> UpdateStatus.showHeeded(reads, shape, axis));
+        }
     }
 
     /** The last partition that differs from this one at that position alone. */
     private Optional<List<String>> lastBeside(List<String> partition, int position) {
+        List<String> shared = without(partition, position);
         return listed.stream()
                 .filter(
                         other ->
-                                !other.equals(partition)
-                                        && without(other, position)
-                                                .equals(without(partition, position)))
+                                !other.equals(partition) && without(other, position).equals(shared))
                 .reduce((earlier, later) -> later);
     }
 

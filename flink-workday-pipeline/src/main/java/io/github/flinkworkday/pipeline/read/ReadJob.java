@@ -1,7 +1,7 @@
 package io.github.flinkworkday.pipeline.read;
 
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.pipeline.JobRunner;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;

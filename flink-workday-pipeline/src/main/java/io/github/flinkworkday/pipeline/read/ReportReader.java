@@ -1,9 +1,10 @@
 package io.github.flinkworkday.pipeline.read;
 
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
+import io.github.flinkworkday.connector.budget.Budget;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
@@ -11,7 +12,6 @@ import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
-import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
@@ -22,6 +22,7 @@ import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.data.RowData;
@@ -49,22 +50,15 @@ public final class ReportReader {
     private final PipelineTable table;
     private final ReportColumns columns;
     private final Host host;
-    private final Share share;
+    private final Budget.Share share;
     private long requests;
     @Nullable private UpdateStatus previous;
 
-    public ReportReader(PipelineTable table, ReportColumns columns, Host host, Share share) {
+    public ReportReader(PipelineTable table, ReportColumns columns, Host host, Budget.Share share) {
         this.share = share;
         this.table = table;
         this.columns = columns;
         this.host = host;
-    }
-
-    /** Asks the report for its XSD. */
-    public static Xsd xsdOf(PipelineTable table, Share share) {
-        try (InterruptibleInspector inspector = new InterruptibleInspector(share.endpoint())) {
-            return inspector.xsd(table.options());
-        }
     }
 
     /** The report requests of all reads so far, as far as they have been counted. */
@@ -93,23 +87,19 @@ public final class ReportReader {
 
     private void surveyAll(UpdatePlan plan) {
         ReadJob job = new ReadJob(host.jobs(), table.name() + " (columns)");
-        columns.learn(
-                run(
-                                job,
-                                columns.table(),
-                                this::showProgress,
-                                report ->
-                                        PlannedUpdate.rows(
-                                                        job.env(),
-                                                        table.name(),
-                                                        report,
-                                                        plan,
-                                                        List.of(),
-                                                        FlinkRows.typeInformation(
-                                                                report.layout.type),
-                                                        null)
-                                                .sinkTo(new DiscardingSink<>()))
-                        .fields);
+        TypeInformation<RowData> type = FlinkRows.typeInformation(columns.table().layout.type);
+        Consumer<ReportTable> discarding =
+                report ->
+                        PlannedUpdate.rows(
+                                        job.env(),
+                                        table.name(),
+                                        report,
+                                        plan,
+                                        List.of(),
+                                        type,
+                                        null)
+                                .sinkTo(new DiscardingSink<>());
+        columns.learn(run(job, columns.table(), this::showProgress, discarding).fields);
     }
 
     /** Reads an update, and shows its progress as that of the whole table. */
@@ -155,38 +145,37 @@ public final class ReportReader {
         ReadJob job = new ReadJob(host.jobs(), table.name());
         Staged place = open.stage(staged.type(), staged.names().of(staged.report().layout.key));
         try {
-            return new Batch(
-                    place,
-                    staged,
+            UpdateStatus status =
                     run(
                             job,
                             staged.report(),
                             progress,
-                            report -> {
-                                DataStream<RowData> rows =
-                                        staged.filtered(
-                                                PlannedUpdate.rows(
-                                                        job.env(),
-                                                        table.name(),
-                                                        report,
-                                                        plan,
-                                                        staged.metadata(),
-                                                        FlinkRows.typeInformation(
-                                                                staged.readType()),
-                                                        previous));
-                                rows.sinkTo(
-                                                host.jobs().isEmbedded()
-                                                        ? place.sink()
-                                                        : place.remoteSink())
-                                        .name(table.name() + ": staged rows")
-                                        .setParallelism(rows.getParallelism());
-                            }));
+                            report -> stage(job, report, plan, staged, place));
+            return new Batch(place, staged, status);
         } catch (RuntimeException e) {
             place.close();
             throw e instanceof ExplainedException failure
                     ? staged.filter().map(filter -> filter.blame(failure)).orElse(failure)
                     : e;
         }
+    }
+
+    private void stage(
+            ReadJob job, ReportTable report, UpdatePlan plan, StagedColumns staged, Staged place) {
+        TypeInformation<RowData> type = FlinkRows.typeInformation(staged.readType());
+        DataStream<RowData> rows =
+                staged.filtered(
+                        PlannedUpdate.rows(
+                                job.env(),
+                                table.name(),
+                                report,
+                                plan,
+                                staged.helpers(),
+                                type,
+                                previous));
+        rows.sinkTo(host.jobs().isEmbedded() ? place.sink() : place.remoteSink())
+                .name(table.name() + ": staged rows")
+                .setParallelism(rows.getParallelism());
     }
 
     /**
@@ -198,22 +187,39 @@ public final class ReportReader {
             Consumer<UpdateStatus> progress,
             Consumer<ReportTable> build) {
         if (host.jobs().isEmbedded()) {
-            build.accept(share.within(report));
+            build.accept(report.through(share.gate));
             return run(job, progress);
         }
-        return share.leasing(
-                report,
-                (limited, accountProved) -> {
-                    build.accept(limited);
-                    return run(
-                            job,
-                            progress.andThen(
-                                    status -> {
-                                        if (status.windows > 0) {
-                                            accountProved.run();
-                                        }
-                                    }));
-                });
+        Budget.Lease lease = lease(report);
+        WorkdayException failure = null;
+        try {
+            build.accept(
+                    report.limitedTo(
+                            lease.requests(),
+                            Math.max(report.millisBetweenRequests, lease.millisBetweenRequests())));
+            return run(
+                    job,
+                    progress.andThen(
+                            status -> {
+                                if (status.windows > 0) {
+                                    lease.accepted();
+                                }
+                            }));
+        } catch (RuntimeException e) {
+            failure = Failures.find(e, WorkdayException.class).orElse(null);
+            throw Failures.explain(e);
+        } finally {
+            lease.end(failure);
+        }
+    }
+
+    private Budget.Lease lease(ReportTable report) {
+        boolean oneRequest = !report.shape.takesWindows() && report.shape.axes.isEmpty();
+        try {
+            return share.lease(oneRequest ? 1 : report.concurrency);
+        } catch (InterruptedException e) {
+            throw Failures.explain(e);
+        }
     }
 
     private UpdateStatus run(ReadJob job, Consumer<UpdateStatus> progress) {

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.read;
 
-import io.github.flinkworkday.connector.config.WorkdayOptions;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import org.apache.flink.annotation.Internal;
@@ -15,8 +15,10 @@ import java.util.OptionalInt;
  */
 @Internal
 public record RequestLimits(int concurrent, int perMinute) {
-    private static final String CONCURRENT = WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS.key();
-    private static final String PER_MINUTE = WorkdayOptions.HTTP_MAX_REQUESTS_PER_MINUTE.key();
+    private static final String CONCURRENT = "http.max-concurrent-requests";
+    private static final String PER_MINUTE = "http.max-requests-per-minute";
+    private static final int USUALLY_CONCURRENT =
+            Integer.parseInt(Specification.defaults().get(CONCURRENT));
 
     /**
      * That of the tables' connection, or the least of several; else the greatest among the reports.
@@ -35,9 +37,7 @@ public record RequestLimits(int concurrent, int perMinute) {
 
     static RequestLimits ofReport(PipelineTable table) {
         return new RequestLimits(
-                table.options()
-                        .count(CONCURRENT)
-                        .orElse(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS.defaultValue()),
+                table.options().count(CONCURRENT).orElse(USUALLY_CONCURRENT),
                 table.options().count(PER_MINUTE).orElse(0));
     }
 

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.read;
 
+import io.github.flinkworkday.connector.budget.Budget;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
@@ -34,7 +36,7 @@ public final class SideBySide {
     @Internal
     public interface Work<T> {
         /** Asks Workday only through the share. */
-        void run(Share share);
+        void run(Budget.Share share);
 
         /** Called once, also for a table that was never started. */
         T end(@Nullable ExplainedException failure, boolean tried);
@@ -42,8 +44,8 @@ public final class SideBySide {
 
     private final Host host;
 
-    /** They outlast a round, so that refused credentials are never sent again. */
-    private final Map<Object, Account> accounts = new HashMap<>();
+    /** By tenant. Each round has new ones, which take over what is known of the credentials. */
+    private final Map<String, Budget> budgets = new HashMap<>();
 
     public SideBySide(Host host) {
         this.host = host;
@@ -51,7 +53,7 @@ public final class SideBySide {
 
     /** Whether Workday has refused the credentials of all these tables. */
     public boolean areAllRefused(List<PipelineTable> tables) {
-        return tables.stream().allMatch(table -> accountOf(table).refusedFor().isPresent());
+        return tables.stream().allMatch(this::isRefused);
     }
 
     /**
@@ -64,16 +66,25 @@ public final class SideBySide {
         return new Round<>(tables, work).run();
     }
 
-    private Account accountOf(PipelineTable table) {
-        return accounts.computeIfAbsent(
-                List.of(table.options().tenant(), table.options().account()),
-                same -> new Account());
+    private boolean isRefused(PipelineTable table) {
+        Budget budget = budgets.get(table.options().tenant());
+        return budget != null && budget.hasRefused(table.options().account());
+    }
+
+    private void renewBudget(String tenant, List<PipelineTable> tables) {
+        RequestLimits limits = RequestLimits.ofTenant(tables);
+        budgets.put(
+                tenant,
+                new Budget(
+                        limits.concurrent(),
+                        limits.millisBetweenRequests(),
+                        tables.size(),
+                        budgets.get(tenant)));
     }
 
     private final class Round<T> {
         private final List<PipelineTable> waiting;
         private final Function<PipelineTable, Work<T>> work;
-        private final Map<String, Budget> budgets = new HashMap<>();
         private final Map<PipelineTable, Thread> running = new HashMap<>();
         private final BlockingQueue<PipelineTable> ended = new LinkedBlockingQueue<>();
         private final Map<PipelineTable, T> results = new ConcurrentHashMap<>();
@@ -84,11 +95,7 @@ public final class SideBySide {
             this.work = work;
             tables.stream()
                     .collect(Collectors.groupingBy(table -> table.options().tenant()))
-                    .forEach(
-                            (tenant, own) ->
-                                    budgets.put(
-                                            tenant,
-                                            new Budget(RequestLimits.ofTenant(own), own.size())));
+                    .forEach(SideBySide.this::renewBudget);
             int parallelism =
                     tables.stream()
                             .mapToInt(table -> table.options().count("scan.parallelism").orElse(1))
@@ -129,7 +136,7 @@ public final class SideBySide {
             Budget budget = budgetOf(table);
             return running.size() < mostAtOnce
                     && running.keySet().stream().filter(other -> budgetOf(other) == budget).count()
-                            <= budget.limits.concurrent();
+                            <= budget.concurrent;
         }
 
         private boolean hasItsLists(PipelineTable table) {
@@ -138,7 +145,7 @@ public final class SideBySide {
         }
 
         private void start(PipelineTable table) {
-            Share share = new Share(table, budgetOf(table), accountOf(table));
+            Budget.Share share = budgetOf(table).join(table.name(), table.options().account());
             Thread thread =
                     new Thread(
                             () -> {
@@ -154,7 +161,7 @@ public final class SideBySide {
             thread.start();
         }
 
-        private void attempt(PipelineTable table, Share share) {
+        private void attempt(PipelineTable table, Budget.Share share) {
             Work<T> own = work.apply(table);
             Throwable thrown = null;
             try {
@@ -165,7 +172,10 @@ public final class SideBySide {
                 LoggerFactory.getLogger(SideBySide.class).debug("{} failed.", table.name(), e);
                 thrown = e;
             }
-            share.end(thrown);
+            share.end(
+                    thrown == null
+                            ? null
+                            : Failures.find(thrown, WorkdayException.class).orElse(null));
             ExplainedException failure =
                     thrown == null ? null : Remedies.explain(thrown, table.name());
             results.put(table, own.end(failure, !share.wasNotTried()));

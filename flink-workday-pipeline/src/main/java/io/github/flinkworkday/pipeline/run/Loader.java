@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
+import io.github.flinkworkday.connector.budget.Budget;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
@@ -20,7 +21,6 @@ import io.github.flinkworkday.pipeline.plan.Prepared;
 import io.github.flinkworkday.pipeline.plan.PromptWitnesses;
 import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.read.ReportReader;
-import io.github.flinkworkday.pipeline.read.Share;
 import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.Rejects;
 import io.github.flinkworkday.pipeline.state.StoredState;
@@ -57,7 +57,7 @@ final class Loader {
             Prepared update,
             TableWriter writer,
             Host host,
-            Share share,
+            Budget.Share share,
             Tally tally,
             ColumnNotices notices) {
         this.update = update;
@@ -189,7 +189,7 @@ final class Loader {
                                                 windows + status.windows,
                                                 tally.rowsRead() + status.rows))) {
             UpdateStatus status = batch.status();
-            witnesses.requireHeeded(status.partitions);
+            witnesses.requireHeeded(status);
             Coverage after =
                     commits.covering(rejects.after(coverage, batch, slice, completed), slice);
             // A history is to get one version of a key that several slices hold, so later slices

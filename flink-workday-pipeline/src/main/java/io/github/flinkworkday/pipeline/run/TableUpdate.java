@@ -1,14 +1,13 @@
 package io.github.flinkworkday.pipeline.run;
 
+import io.github.flinkworkday.connector.budget.Budget;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.pipeline.Host;
-import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.plan.Planner;
 import io.github.flinkworkday.pipeline.plan.Prepared;
-import io.github.flinkworkday.pipeline.read.ReportReader;
-import io.github.flinkworkday.pipeline.read.Share;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
@@ -57,7 +56,7 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
     }
 
     @Override
-    public void run(Share share) {
+    public void run(Budget.Share share) {
         if (settings.dryRun()) {
             TableState state = table.destination().state(table.tableName());
             updateAndSweep(share, () -> state, prepared -> {});
@@ -83,12 +82,13 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
         return outcomes;
     }
 
-    private void updateAndSweep(Share share, Supplier<TableState> state, Consumer<Prepared> load) {
+    private void updateAndSweep(
+            Budget.Share share, Supplier<TableState> state, Consumer<Prepared> load) {
         StoredState before = accept(state.get());
-        Xsd xsd = ReportReader.xsdOf(table, share);
-        update(planner.prepare(before, xsd, settings.sweep()), load);
+        Specification source = table.describe(share);
+        update(planner.prepare(before, source, settings.sweep()), load);
         if (planner.isSweepDue(before)) {
-            update(planner.prepare(accept(state.get()), xsd, true), load);
+            update(planner.prepare(accept(state.get()), source, true), load);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.pipeline.file.Place;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
@@ -101,7 +101,7 @@ public record ColumnSettings(
 
     private static LogicalType number(@Nullable Setting setting) {
         if (setting == null) {
-            return ReportSchema.NUMBER;
+            return Specification.NUMBER;
         }
         LogicalType type = parse("columns.decimal", setting);
         if (!type.is(LogicalTypeFamily.NUMERIC)) {

@@ -2,9 +2,7 @@ package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.update.expression.Expression;
-import io.github.flinkworkday.connector.update.expression.ExpressionContext;
 import io.github.flinkworkday.connector.update.expression.Point;
-import io.github.flinkworkday.connector.update.expression.Template;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
 
@@ -43,9 +41,7 @@ record CursorPrompts(String start, @Nullable String end) {
     /** With the mark at that day. */
     static ZonedDateTime valueAt(Expression value, ZonedDateTime now) {
         ZoneId zone = now.getZone();
-        Point point =
-                value.evaluate(
-                        new ExpressionContext(now.toInstant(), zone, Point.of(now.toLocalDate())));
+        Point point = value.evaluate(now.toInstant(), zone, Point.of(now.toLocalDate()));
         return point == null ? now : point.toInstant(zone).atZone(zone);
     }
 
@@ -146,7 +142,7 @@ record CursorPrompts(String start, @Nullable String end) {
     /** A prompt's value as an expression, if it is a date or a time. */
     static Optional<Expression> expression(String prompt, Setting setting) {
         try {
-            boolean usesOffset = new Template(prompt, setting.value()).usesOffset();
+            boolean usesOffset = Expression.usesOffsetWithin(prompt, setting.value());
             Matcher braced = BRACED.matcher(setting.value());
             if (braced.matches()) {
                 return Optional.of(Expression.parse(prompt, braced.group(1)));

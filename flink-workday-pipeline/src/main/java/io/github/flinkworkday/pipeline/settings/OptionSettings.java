@@ -1,16 +1,15 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.config.WorkdayOptions;
-import io.github.flinkworkday.connector.spec.OptionValues;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.Place;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
-
-import org.apache.flink.configuration.ConfigOption;
 
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +25,8 @@ import java.util.stream.Stream;
  * line.
  */
 final class OptionSettings {
+    static final String PROMPT = "prompt.";
+
     /** Options that pipelines have another way to say. */
     private static final Map<String, String> INSTEAD =
             Map.of(
@@ -103,18 +104,12 @@ final class OptionSettings {
     }
 
     Optional<Duration> duration(String key) {
-        return Optional.ofNullable(all.get(key))
-                .map(
-                        setting ->
-                                Durations.parse(setting.value())
-                                        .orElseThrow(
-                                                () ->
-                                                        setting.place()
-                                                                .error(
-                                                                        key
-                                                                                + " "
-                                                                                + Durations
-                                                                                        .EXPECTED)));
+        return Optional.ofNullable(all.get(key)).map(setting -> duration(key, setting));
+    }
+
+    static Duration duration(String key, Setting setting) {
+        return Durations.parse(setting.value())
+                .orElseThrow(() -> setting.place().error(key + " " + Durations.EXPECTED));
     }
 
     static OptionalInt count(String key, Map<String, Setting> settings) {
@@ -131,9 +126,9 @@ final class OptionSettings {
     }
 
     ZoneId zone() {
-        Setting zone = all.get(WorkdayOptions.TIME_ZONE.key());
+        Setting zone = all.get("time-zone");
         if (zone == null) {
-            return ZoneId.of(WorkdayOptions.TIME_ZONE.defaultValue());
+            return ZoneId.of(Specification.defaults().get("time-zone"));
         }
         try {
             return ZoneId.of(zone.value().strip());
@@ -151,46 +146,33 @@ final class OptionSettings {
         typed.forEach(
                 (name, setting) -> {
                     String key = keyOf(name);
-                    if (INSTEAD.containsKey(key)) {
-                        throw setting.place()
-                                .error(
-                                        key
-                                                + " is no option of a pipeline. Use "
-                                                + INSTEAD.get(key)
-                                                + ".");
-                    } else if (key.startsWith("column.")
-                            && !isOfPipelines(key)
-                            && NAMED.matcher(key).matches()) {
-                        throw setting.place()
-                                .error(
-                                        "Unknown option %s. A field takes column.<field>.name and column.<field>.type."
-                                                .formatted(name));
-                    } else if (!OptionValues.isKnown(key) && !isOfPipelines(key)) {
-                        throw setting.place()
-                                .error(
-                                        "Unknown option "
-                                                + name
-                                                + "."
-                                                + Wording.hint(
-                                                        key,
-                                                        Stream.concat(
-                                                                        OptionValues.known()
-                                                                                .stream()
-                                                                                .map(
-                                                                                        ConfigOption
-                                                                                                ::key),
-                                                                        OF_PIPELINES.stream())
-                                                                .toList()));
-                    } else if (setting.value().strip().matches("\\{\\{secrets/.*}}")) {
-                        throw setting.place()
-                                .error(
-                                        key
-                                                + " refers to a Databricks secret, which can't be looked up here. Write ${env:NAME} or ${file:PATH}.");
-                    } else if (settings.put(key, setting) != null) {
+                    requireKnown(name, key, setting);
+                    if (settings.put(key, setting) != null) {
                         throw setting.place().error(key + " is set twice.");
                     }
                 });
         return settings;
+    }
+
+    private static void requireKnown(String name, String key, Setting setting) {
+        Place place = setting.place();
+        if (INSTEAD.containsKey(key)) {
+            throw place.error(key + " is no option of a pipeline. Use " + INSTEAD.get(key) + ".");
+        } else if (key.startsWith("column.")
+                && !isOfPipelines(key)
+                && NAMED.matcher(key).matches()) {
+            throw place.error(
+                    "Unknown option %s. A field takes column.<field>.name and column.<field>.type."
+                            .formatted(name));
+        } else if (!Specification.isOption(key) && !isOfPipelines(key)) {
+            List<String> choices = new ArrayList<>(Specification.defaults().keySet());
+            choices.addAll(OF_PIPELINES);
+            throw place.error("Unknown option " + name + "." + Wording.hint(key, choices));
+        } else if (setting.value().strip().matches("\\{\\{secrets/.*}}")) {
+            throw place.error(
+                    key
+                            + " refers to a Databricks secret, which can't be looked up here. Write ${env:NAME} or ${file:PATH}.");
+        }
     }
 
     private static boolean isOfPipelines(String key) {
@@ -202,8 +184,6 @@ final class OptionSettings {
         if (named.matches()) {
             return String.join(".", keyOf(named.group(1)), named.group(2), keyOf(named.group(3)));
         }
-        return typed.startsWith(WorkdayOptions.PROMPT_PREFIX)
-                ? typed
-                : typed.toLowerCase(Locale.ROOT).replace('_', '-');
+        return typed.startsWith(PROMPT) ? typed : typed.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.settings;
 
+import io.github.flinkworkday.connector.budget.Budget;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.Destination;
@@ -37,6 +39,11 @@ public final class PipelineTable {
 
     public ReportOptions options() {
         return options;
+    }
+
+    /** Asks the report for its XSD. */
+    public Specification describe(Budget.Share share) {
+        return options.specification().describedThrough(share.gate);
     }
 
     public Destination destination() {

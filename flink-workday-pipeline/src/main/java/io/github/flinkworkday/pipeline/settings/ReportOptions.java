@@ -1,12 +1,7 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.http.Endpoint;
-import io.github.flinkworkday.connector.http.ReportUrl;
-import io.github.flinkworkday.connector.row.decoder.ReportFormat;
-import io.github.flinkworkday.connector.spec.AxisOptions;
-import io.github.flinkworkday.connector.spec.EndpointOptions;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.expression.Expression;
@@ -24,13 +19,13 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Turns what a pipeline file says about a report into the connector's options. */
@@ -39,7 +34,7 @@ public final class ReportOptions {
 
     private static final String START_PROMPT = "cursor.start-prompt";
     private static final String END_PROMPT = "cursor.end-prompt";
-    private static final String PROMPT = WorkdayOptions.PROMPT_PREFIX;
+    private static final String PROMPT = OptionSettings.PROMPT;
     private static final Pattern FOR_CURSORS =
             Pattern.compile("cursor\\..*|deletes\\.sweep-.*|scan\\.window-size");
 
@@ -50,7 +45,7 @@ public final class ReportOptions {
     private final OptionSettings typed;
     private final Map<String, String> values;
     private final boolean signsIn;
-    private final String tenant;
+    private final Specification specification;
     @Nullable private final Duration freshness;
     private final boolean softDeletes;
     @Nullable private final Duration changesRetention;
@@ -80,8 +75,9 @@ public final class ReportOptions {
         values = typed.forConnector();
         values.put("url", report.url());
         signsIn = SignInDefaults.addTo(values, surroundings);
-        Map<String, Setting> prompts = promptsOf(report, settings);
-        Map<String, String> inUrl = endpoint().url.decodedParameters();
+        Specification typedOnly = parse(report);
+        Map<String, String> inUrl = typedOnly.pasted();
+        Map<String, Setting> prompts = promptsOf(report, inUrl, settings);
         prompts.forEach(
                 (prompt, setting) -> {
                     // To say that the URL's value is meant is no change of the table's definition.
@@ -91,7 +87,7 @@ public final class ReportOptions {
                     }
                 });
 
-        axes = axesOf(report);
+        axes = typedOnly.axes;
         boolean hasCursorColumn =
                 !report.table().sequenceBy().isEmpty() || values.containsKey("cursor.column");
         ZoneId zone = typed.zone();
@@ -114,6 +110,11 @@ public final class ReportOptions {
             shape = partitionColumns().isEmpty() ? Shape.Kind.SNAPSHOT : Shape.Kind.PARTITIONED;
             dropCursorOptions(own);
         }
+        if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
+            values.remove("on-duplicate-key");
+        }
+        sweepInterval = takeSweepInterval(settings.get("deletes.sweep-interval"));
+        specification = parse(report);
         Optional<String> rollingStart =
                 bounds.isEmpty() && report.table().incremental() == null
                         ? CursorPrompts.rollingStart(prompts, now)
@@ -123,16 +124,6 @@ public final class ReportOptions {
                         .map(ROLLING_SNAPSHOT::formatted)
                         .or(() -> frozenValue(report, prompts, now))
                         .orElse(null);
-        if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
-            values.remove("on-duplicate-key");
-        }
-        sweepInterval = takeSweepInterval(settings.get("deletes.sweep-interval"));
-        tenant = endpoint().url.tenant();
-    }
-
-    /** All but the options that name columns, which wait for the report's schema. */
-    public Map<String, String> values() {
-        return new LinkedHashMap<>(values);
     }
 
     /** The paths that hash-columns names, as they were typed. */
@@ -150,22 +141,14 @@ public final class ReportOptions {
 
     /** Equal for reports that sign in alike. It holds secrets, so it is for comparing only. */
     public Object account() {
-        Map<String, String> account = values();
+        Map<String, String> account = new HashMap<>(values);
         account.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
         return account;
     }
 
-    public ReportFormat format() {
-        return ReportFormat.named(endpoint().url.format());
-    }
-
-    public Endpoint endpoint() {
-        return EndpointOptions.parse(values);
-    }
-
-    public boolean sendsPrompts() {
-        return !endpoint().ownPrompts.isEmpty()
-                || !Set.of("format").containsAll(endpoint().url.decodedParameters().keySet());
+    /** The options that name columns wait for the report's schema. */
+    public Specification specification() {
+        return specification;
     }
 
     public ZoneId zone() {
@@ -219,7 +202,7 @@ public final class ReportOptions {
 
     /** The origin, and the tenant's name if the URL shows one. */
     public String tenant() {
-        return tenant;
+        return specification.tenant();
     }
 
     public OptionalInt count(String key) {
@@ -245,21 +228,15 @@ public final class ReportOptions {
         return Optional.ofNullable(sweepInterval);
     }
 
-    private Map<String, Setting> promptsOf(Report report, Map<String, Setting> settings) {
+    private Map<String, Setting> promptsOf(
+            Report report, Map<String, String> inUrl, Map<String, Setting> settings) {
         Map<String, Setting> prompts = new LinkedHashMap<>();
-        try {
-            endpoint()
-                    .url
-                    .decodedParameters()
-                    .forEach(
-                            (prompt, value) -> {
-                                if (value.contains("{")) {
-                                    prompts.put(prompt, new Setting(value, report.place()));
-                                }
-                            });
-        } catch (WorkdayException e) {
-            throw report.place().error(Remedies.messageOf(e).replace(ReportUrl.NAME, "source_url"));
-        }
+        inUrl.forEach(
+                (prompt, value) -> {
+                    if (value.contains("{")) {
+                        prompts.put(prompt, new Setting(value, report.place()));
+                    }
+                });
         settings.forEach(
                 (key, setting) -> {
                     if (key.startsWith(PROMPT)) {
@@ -272,9 +249,9 @@ public final class ReportOptions {
 
     private Optional<String> frozenValue(
             Report report, Map<String, Setting> prompts, ZonedDateTime now) {
-        Map<String, String> pasted = endpoint().url.decodedParameters();
+        Map<String, String> pasted = specification.sentAsPasted();
         pasted.keySet().removeAll(prompts.keySet());
-        pasted.keySet().removeAll(endpoint().ownPrompts);
+
         Map<String, Setting> others = new LinkedHashMap<>(prompts);
         others.remove(values.get(START_PROMPT));
         others.remove(values.get(END_PROMPT));
@@ -291,9 +268,9 @@ public final class ReportOptions {
         }
     }
 
-    private List<Axis> axesOf(Report report) {
+    private Specification parse(Report report) {
         try {
-            return AxisOptions.axes(values);
+            return new Specification(values);
         } catch (WorkdayException e) {
             throw report.place().error(Remedies.messageOf(e));
         }
@@ -357,10 +334,6 @@ public final class ReportOptions {
                     .error(
                             "deletes.sweep-interval needs deletes.sweep-range too: a duration, or all.");
         }
-        return Durations.parse(interval.value())
-                .orElseThrow(
-                        () ->
-                                interval.place()
-                                        .error("deletes.sweep-interval " + Durations.EXPECTED));
+        return OptionSettings.duration("deletes.sweep-interval", interval);
     }
 }

@@ -1,6 +1,5 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.pipeline.file.Setting;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -50,11 +49,9 @@ public record Definition(Map<Part, String> parts) {
     public static Definition of(PipelineTable table, ReportTable report) {
         Setting filter = table.report().table().rowFilter();
         String hashing =
-                report.hashSecret == null
-                        ? NONE
-                        : hashing(
-                                table.options().hashedPaths(),
-                                KeyedHash.fingerprint(report.hashSecret.resolve()));
+                report.hashFingerprint()
+                        .map(secret -> hashing(table.options().hashedPaths(), secret))
+                        .orElse(NONE);
         String partitioning =
                 report.shape.partitionColumns().isEmpty()
                         ? NONE

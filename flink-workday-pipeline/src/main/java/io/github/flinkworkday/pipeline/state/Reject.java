@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;

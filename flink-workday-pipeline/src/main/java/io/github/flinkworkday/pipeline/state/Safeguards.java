@@ -10,13 +10,10 @@ import io.github.flinkworkday.pipeline.state.Definition.Part;
 import org.apache.flink.annotation.Internal;
 
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Refuses to load a table that is someone else's, or that today's file would leave wrong. */
 @Internal
 public record Safeguards(PipelineTable table, StoredState stored) {
-    private static final Pattern TENANT =
-            Pattern.compile("([^/]*)(?:.*?/(?:custom|system)report2(/[^/]+))?.*", Pattern.DOTALL);
 
     /** What not even a full refresh may do. */
     public void requireOwnTable() {
@@ -102,7 +99,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
 
     /** The report's host and path. */
     private String source() {
-        return table.options().endpoint().url.host() + table.options().endpoint().url.path();
+        return table.options().specification().hostAndPath();
     }
 
     private String loadedFrom() {
@@ -111,7 +108,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
     }
 
     /** A sandbox may have production's name on another host. */
-    private static String tenantOf(String source) {
-        return TENANT.matcher(source).replaceFirst("$1$2");
+    private String tenantOf(String source) {
+        return table.options().specification().tenantIn(source);
     }
 }

@@ -9,7 +9,6 @@ import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.Surroundings;
-import io.github.flinkworkday.pipeline.columns.Xsd;
 import io.github.flinkworkday.pipeline.commit.Commits;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
@@ -34,7 +33,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -162,7 +160,7 @@ class PlannerTest {
                         /* dryRun= */ false);
         Planner planner = new Planner(table, settings, MARCH_10, warnings::add);
         return planner.prepare(
-                planner.accept(state), new Xsd(Optional.empty(), Map.of()), settings.sweep());
+                planner.accept(state), table.options().specification(), settings.sweep());
     }
 
     /** What a first load leaves, if its latest row is of March 5. */

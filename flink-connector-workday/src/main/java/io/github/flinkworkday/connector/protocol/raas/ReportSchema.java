@@ -1,6 +1,8 @@
 package io.github.flinkworkday.connector.protocol.raas;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
+import io.github.flinkworkday.connector.protocol.SourceSchema;
+import io.github.flinkworkday.connector.protocol.SourceSchema.PromptKind;
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.decoder.ReportFormat;
 import io.github.flinkworkday.connector.row.decoder.Xml;
@@ -12,7 +14,6 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.DateType;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
@@ -30,8 +31,6 @@ import java.util.Set;
 /** The columns and prompts that a report's XSD declares. */
 @Internal
 public final class ReportSchema {
-    /** The type of a number, unless the caller chooses another. */
-    public static final LogicalType NUMBER = new DecimalType(38, 18);
 
     private static final String EXPECTED = "a report's schema";
     private static final String ROW = "Report_EntryType";
@@ -51,16 +50,6 @@ public final class ReportSchema {
                     "boolean",
                     PromptKind.BOOLEAN);
 
-    /** What a prompt takes. */
-    public enum PromptKind {
-        DATE,
-        DATE_TIME,
-        INSTANCE,
-        NUMBER,
-        BOOLEAN,
-        TEXT
-    }
-
     private final XsdTypes types = new XsdTypes();
 
     private ReportSchema() {}
@@ -76,7 +65,7 @@ public final class ReportSchema {
 
     /** The columns as the given format carries them. Only XML has ids and true lists. */
     public RowType columns(ReportFormat format) {
-        return columns(format, IdColumns.NONE, NUMBER);
+        return columns(format, IdColumns.NONE, SourceSchema.NUMBER);
     }
 
     /**
@@ -89,17 +78,12 @@ public final class ReportSchema {
 
     /** These types of id as columns, wherever no field of the report has such a column's name. */
     public IdColumns idColumns(List<String> idTypes) {
-        Columns all = new Columns(ReportFormat.XML, IdColumns.NONE, NUMBER);
+        Columns all = new Columns(ReportFormat.XML, IdColumns.NONE, SourceSchema.NUMBER);
         all.row("", ROW, 0);
         return new IdColumns(idTypes, all.paths);
     }
 
-    /** Often empty although the report has prompts, so good for hints only. */
-    public List<String> prompts() {
-        return List.copyOf(promptTypes().keySet());
-    }
-
-    /** The {@link #prompts}, in the XSD's order. */
+    /** In the XSD's order. Often empty although the report has prompts. */
     public Map<String, PromptKind> promptTypes() {
         Map<String, PromptKind> kinds = new LinkedHashMap<>();
         for (XsdTypes.Element prompt : types.elementsOf("Report_ParametersType")) {

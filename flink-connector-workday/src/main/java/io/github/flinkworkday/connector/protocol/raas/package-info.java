@@ -1,2 +1,2 @@
-/** Custom reports as a service: one attempt at a window, and what the XSD declares. */
+/** Reports as a Service: the URL, formats and XSDs of a report. */
 package io.github.flinkworkday.connector.protocol.raas;

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.row.decoder;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.row.packing.Entries;
 import io.github.flinkworkday.connector.row.packing.InvalidText;
@@ -25,7 +26,7 @@ public enum ReportFormat {
             }
         }
         throw Errors.settings(
-                        "The report's URL asks for the unknown format %s.", Errors.quote(name))
+                        "%s asks for the unknown format %s.", OptionName.URL, Errors.quote(name))
                 .withRemedy(Remedy.CHOOSE_FORMAT);
     }
 

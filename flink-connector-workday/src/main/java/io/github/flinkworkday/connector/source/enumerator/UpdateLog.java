@@ -1,10 +1,7 @@
 package io.github.flinkworkday.connector.source.enumerator;
 
 import io.github.flinkworkday.connector.error.RequestFailure;
-import io.github.flinkworkday.connector.protocol.BadRow;
-import io.github.flinkworkday.connector.protocol.BadRows;
 import io.github.flinkworkday.connector.row.FieldTree;
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Update;
@@ -13,7 +10,6 @@ import io.github.flinkworkday.connector.update.WindowResult;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -25,9 +21,7 @@ final class UpdateLog {
     private final ReportTable table;
     private final EnumeratorMetrics metrics;
     private final AbsentColumns absentColumns;
-    private FieldTree fields = new FieldTree();
-    private BadRows badRows = new BadRows();
-    private long requests;
+
     private long retries;
     private long undatedRows;
     private long beganMillis;
@@ -40,9 +34,7 @@ final class UpdateLog {
     }
 
     void began(long nowMillis) {
-        fields = new FieldTree();
-        badRows = new BadRows();
-        requests = 0;
+
         retries = 0;
         undatedRows = 0;
         beganMillis = nowMillis;
@@ -50,22 +42,16 @@ final class UpdateLog {
 
     /** Counts a window as one request at once; {@link #answered} corrects that. */
     void sent() {
-        requests++;
+
         metrics.requests.inc();
     }
 
     void answered(int requestsMade) {
-        requests += requestsMade - 1;
+
         metrics.requests.inc(Math.max(0, requestsMade - 1));
     }
 
-    long requests() {
-        return requests;
-    }
-
-    void read(WindowResult result, FieldTree shown, List<BadRow> setAside) {
-        badRows.addAll(setAside, table);
-        fields.addAll(shown);
+    void read(WindowResult result) {
         // Every window shows the same undated rows, so only the greatest count is taken.
         if (result.undatedRows > undatedRows) {
             metrics.undatedRows.inc(result.undatedRows - undatedRows);
@@ -90,11 +76,7 @@ final class UpdateLog {
                         : progress.mark.toInstant(table.shape.zone).toEpochMilli();
     }
 
-    UpdateStatus status(Update update, boolean complete) {
-        return new UpdateStatus(update, complete, requests, fields, badRows);
-    }
-
-    void ended(Update update, long nowMillis) {
+    void ended(Update update, long requests, FieldTree fields, long nowMillis) {
         metrics.updates.inc();
         metrics.lastUpdateMillis = nowMillis;
         LOG.info(

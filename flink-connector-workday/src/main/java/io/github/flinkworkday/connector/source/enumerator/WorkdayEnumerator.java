@@ -1,7 +1,6 @@
 package io.github.flinkworkday.connector.source.enumerator;
 
-import io.github.flinkworkday.connector.budget.Attempts;
-import io.github.flinkworkday.connector.budget.Pacer;
+import io.github.flinkworkday.connector.driver.UpdateDriver;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
@@ -10,7 +9,6 @@ import io.github.flinkworkday.connector.source.event.UpdateEnd;
 import io.github.flinkworkday.connector.source.event.WindowOutcome;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.Update;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.UpdateSequence;
@@ -23,12 +21,10 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 
 import javax.annotation.Nullable;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -40,8 +36,9 @@ import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 /**
- * Hands windows to readers, one attempt at a time. All waiting and retrying happens here, so limits
- * on requests hold for the table as a whole. {@link UpdateSequence} explains the checkpoints.
+ * Hands the windows of an {@link UpdateDriver} to readers, one attempt at a time. All waiting and
+ * retrying happens here, so limits on requests hold for the table as a whole. {@link
+ * UpdateSequence} explains the checkpoints.
  */
 @Internal
 public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, EnumeratorState> {
@@ -49,13 +46,12 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     private final ReportTable table;
     private final SplitEnumeratorContext<WindowSplit> context;
     private final Timekeeper time;
-    private final Random random;
+
     private final UpdateSequence updates;
-    private final Pacer pacer;
+    private final UpdateDriver driver;
     private final UpdateLog log;
     private final SendGuard sendGuard = new SendGuard();
     private final Map<Long, Assignment> assignments = new LinkedHashMap<>();
-    private final Map<Window, Attempts> attempts = new HashMap<>();
 
     /** Readers that were told to finish. Flink still lists them, but they take nothing more. */
     private final Set<Integer> released = new HashSet<>();
@@ -63,7 +59,6 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     /** What a reader that registers late must still hear of the last update. */
     private List<SourceEvent> ending = List.of();
 
-    @Nullable private Update begun;
     private String secretFingerprint;
     private long nextTicket;
     private int lastReader = -1;
@@ -80,7 +75,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
         this.table = table;
         this.context = context;
         this.time = time;
-        this.random = random;
+
         this.updates =
                 new UpdateSequence(
                         table.shape,
@@ -89,7 +84,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
                         state.resumeFor(table, name),
                         time.millis());
         this.secretFingerprint = state.secretFingerprint;
-        this.pacer = new Pacer(table.concurrency, table.millisBetweenRequests);
+        this.driver = new UpdateDriver(table, random);
         this.log = new UpdateLog(name, table, EnumeratorMetrics.in(context.metricGroup()));
         // Random, so that an outcome meant for the enumerator before a failover matches none of
         // these tickets.
@@ -105,7 +100,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     @Override
     public void addReader(int reader) {
         released.remove(reader);
-        advanceAfter(() -> ending.forEach(event -> context.sendEventToSourceReader(reader, event)));
+        advanceAfter(() -> announceEnd(reader));
     }
 
     @Override
@@ -116,12 +111,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
         }
         WindowOutcome outcome = (WindowOutcome) event;
         Assignment assignment = assignments.remove(outcome.ticket);
-        advanceAfter(
-                () -> {
-                    if (assignment != null && updates.isRunning(assignment.update)) {
-                        handleOutcome(assignment, outcome);
-                    }
-                });
+        advanceAfter(() -> handleOutcome(assignment, outcome));
     }
 
     /** Flink's list is of no use here: it lacks the splits assigned before the last checkpoint. */
@@ -132,6 +122,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
             if (assignment.reader == reader) {
                 all.remove();
                 assignment.update.putBack(assignment.window);
+                driver.release();
             }
         }
         updates.readerLost(reader);
@@ -174,7 +165,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
         } catch (WorkdayException e) {
             // Events keep coming until the job is down, and must start no more requests.
             stopped = true;
-            throw Errors.failingJob(e.afterRequests(log.requests()));
+            throw Errors.failingJob(e.afterRequests(driver.requests()));
         }
     }
 
@@ -204,105 +195,98 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     @Nullable
     private Update running(long millis) {
         Update update = updates.running(time.now(), millis);
-        if (update != null && update != begun) {
-            begun = update;
-            attempts.clear();
-            if (!table.schedule.followsAnotherJob()) {
-                pacer.goAlone();
-            }
+        if (update != null && !driver.hasBegun(update)) {
+            driver.begin(update);
             log.began(millis);
         }
         return update;
     }
 
     private void send(Update update, List<Integer> readers, long millis) {
-        while (pacer.hasRoom(assignments.size()) && update.hasWindow(time.now())) {
-            if (millis < pacer.notBeforeMillis()) {
-                wakeAt(pacer.notBeforeMillis());
-                return;
-            }
-            Window window = update.take();
+        long dueAt = driver.dueAt(time.now());
+        for (; dueAt <= millis; dueAt = driver.dueAt(time.now())) {
+            Window window = driver.take(millis);
             WindowSplit split =
                     new WindowSplit(
                             freeSlot(),
                             nextTicket++,
                             update.number,
-                            table.shape.request(update.plan, window),
+                            driver.requestFor(window),
                             secretFingerprint);
             lastReader = leastBusy(readers);
             assignments.put(split.ticket, new Assignment(lastReader, update, window, split));
-            pacer.sent(millis);
             log.sent();
-            showStatus(update, lastReader);
+            showStatus(lastReader);
             context.assignSplit(split, lastReader);
+        }
+        if (dueAt != UpdateDriver.NEVER) {
+            wakeAt(dueAt);
         }
     }
 
-    private void handleOutcome(Assignment assignment, WindowOutcome outcome) {
+    /**
+     * @param assignment null if its reader was lost, or it was another enumerator's
+     */
+    private void handleOutcome(@Nullable Assignment assignment, WindowOutcome outcome) {
+        if (assignment == null) {
+            return;
+        }
+        if (!updates.isRunning(assignment.update)) {
+            driver.release();
+            return;
+        }
+        driver.answered(outcome.requests);
         log.answered(outcome.requests);
         if (outcome.result != null) {
-            attempts.remove(assignment.window);
-            pacer.succeeded();
             secretFingerprint = outcome.secretFingerprint;
-            updates.windowRead(assignment.reader, assignment.window, outcome.result);
-            log.read(outcome.result, outcome.fields, outcome.badRows);
-            showStatus(assignment.update, assignment.reader);
+            driver.read(assignment.window, outcome.result, outcome.fields, outcome.badRows);
+            updates.windowRead(assignment.reader, assignment.window);
+            log.read(outcome.result);
+            showStatus(assignment.reader);
         } else if (outcome.failure instanceof RequestFailure) {
-            retry(assignment, (RequestFailure) outcome.failure);
+            RequestFailure failure = (RequestFailure) outcome.failure;
+            String next =
+                    driver.failed(assignment.window, failure, time.millis())
+                            .map(delay -> "Asking again in " + delay.toMillis() + " ms.")
+                            .orElse("Asking for each half.");
+            log.retrying(assignment.split.request.label, failure, next);
         } else {
             throw (WorkdayException) requireNonNull(outcome.failure);
         }
     }
 
-    private void showStatus(Update update, int reader) {
+    private void showStatus(int reader) {
         if (table.schedule.givenPlan != null) {
-            context.sendEventToSourceReader(reader, log.status(update, false));
+            context.sendEventToSourceReader(reader, driver.status(/* complete= */ false));
         }
-    }
-
-    private void retry(Assignment assignment, RequestFailure failure) {
-        Attempts tried =
-                attempts.computeIfAbsent(
-                        assignment.window, window -> new Attempts(table.endpoint.retries, random));
-        String label = assignment.split.request.label;
-        boolean surelyTooLarge = failure.reason != RequestFailure.Reason.SERVER_ERROR;
-        Duration delay =
-                tried.after(
-                                failure,
-                                label + " of " + table.endpoint.url,
-                                time.millis(),
-                                () -> assignment.update.halve(assignment.window, surelyTooLarge))
-                        .orElse(null);
-        if (delay == null) {
-            attempts.remove(assignment.window);
-            log.retrying(label, failure, "Asking for each half.");
-            return;
-        }
-
-        assignment.update.putBack(assignment.window);
-        pacer.failed(failure.reason, time.millis() + delay.toMillis());
-        log.retrying(label, failure, "Asking again in " + delay.toMillis() + " ms.");
     }
 
     private void end(Update update, List<Integer> readers, long millis) {
         updates.endUpdate(millis);
-        log.ended(update, millis);
-        UpdatePlan plan = update.plan;
+        log.ended(update, driver.requests(), driver.fields(), millis);
         ending =
-                table.schedule.givenPlan != null
-                        ? List.of(log.status(update, true))
-                        : List.of(
-                                new UpdateEnd(
-                                        update.number,
-                                        table.schedule.polls() && plan.kind.findsDeletes(),
-                                        table.shape.covered(plan),
-                                        plan.coversUndated(),
-                                        table.shape.kind() == Shape.Kind.PARTITIONED
-                                                ? plan.partitions
-                                                : List.of()));
-        for (int reader : readers) {
-            ending.forEach(event -> context.sendEventToSourceReader(reader, event));
-        }
+                List.of(
+                        table.schedule.givenPlan != null
+                                ? driver.status(/* complete= */ true)
+                                : endOf(update));
+        readers.forEach(this::announceEnd);
+    }
+
+    private void announceEnd(int reader) {
+        ending.forEach(event -> context.sendEventToSourceReader(reader, event));
+    }
+
+    private UpdateEnd endOf(Update update) {
+        UpdatePlan plan = update.plan;
+        boolean findsDeletes = table.schedule.polls() && plan.kind.findsDeletes();
+        List<List<String>> partitions =
+                table.shape.partitionColumns().isEmpty() ? List.of() : plan.partitions;
+        return new UpdateEnd(
+                update.number,
+                findsDeletes,
+                table.shape.covered(plan),
+                plan.coversUndated(),
+                partitions);
     }
 
     private void wakeAt(long millis) {
@@ -319,16 +303,17 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     private int leastBusy(List<Integer> readers) {
         return Collections.min(
                 readers,
-                Comparator.<Integer>comparingLong(
-                                reader ->
-                                        assignments.values().stream()
-                                                .filter(assignment -> assignment.reader == reader)
-                                                .count())
-                        .thenComparingInt(
-                                reader ->
-                                        Math.floorMod(
-                                                reader - lastReader - 1,
-                                                context.currentParallelism())));
+                Comparator.comparingLong(this::windowsOf).thenComparingInt(this::placeInLine));
+    }
+
+    private long windowsOf(int reader) {
+        return assignments.values().stream()
+                .filter(assignment -> assignment.reader == reader)
+                .count();
+    }
+
+    private int placeInLine(int reader) {
+        return Math.floorMod(reader - lastReader - 1, context.currentParallelism());
     }
 
     /** A window that a reader is working on. */

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.source.event;
 
-import io.github.flinkworkday.connector.protocol.BadRow;
+import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 import io.github.flinkworkday.connector.update.WindowResult;

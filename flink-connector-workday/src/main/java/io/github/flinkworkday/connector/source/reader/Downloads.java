@@ -2,9 +2,11 @@ package io.github.flinkworkday.connector.source.reader;
 
 import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.protocol.SpooledResponse;
-import io.github.flinkworkday.connector.protocol.raas.ResponseReader;
-import io.github.flinkworkday.connector.protocol.raas.SchemaCheck;
+import io.github.flinkworkday.connector.protocol.Connection;
+import io.github.flinkworkday.connector.protocol.Traffic;
+import io.github.flinkworkday.connector.response.ResponseReader;
+import io.github.flinkworkday.connector.response.SchemaCheck;
+import io.github.flinkworkday.connector.response.SpooledResponse;
 import io.github.flinkworkday.connector.source.event.WindowOutcome;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 import io.github.flinkworkday.connector.spec.ReportTable;
@@ -35,14 +37,14 @@ public final class Downloads implements AutoCloseable {
         @Nullable SpooledResponse response;
         @Nullable WindowOutcome outcome;
         @Nullable Throwable bug;
-        final ResponseReader.Traffic traffic = new ResponseReader.Traffic();
+        final Traffic traffic = new Traffic();
 
         Download(WindowSplit split) {
             this.split = split;
         }
     }
 
-    private final ReportTable table;
+    private final Connection connection;
     private final ResponseReader reader;
 
     /** Null if the caller planned the update, and so has judged the XSD. */
@@ -56,9 +58,10 @@ public final class Downloads implements AutoCloseable {
     final AtomicLong rowsSpooled = new AtomicLong();
 
     public Downloads(ReportTable table) {
-        this.table = table;
-        this.reader = new ResponseReader(table.endpoint);
-        this.schemaCheck = table.schedule.givenPlan == null ? new SchemaCheck(table, reader) : null;
+        this.connection = table.protocol.connect(table.endpoint);
+        this.reader = new ResponseReader(table, connection);
+        this.schemaCheck =
+                table.schedule.givenPlan == null ? new SchemaCheck(table, connection) : null;
     }
 
     void start(WindowSplit split) {
@@ -86,7 +89,7 @@ public final class Downloads implements AutoCloseable {
 
     @Override
     public void close() {
-        reader.close();
+        connection.close();
         threads.shutdownNow();
         open.forEach(SpooledResponse::close);
     }
@@ -116,13 +119,12 @@ public final class Downloads implements AutoCloseable {
         ended.add(Optional.of(download));
     }
 
-    private SpooledResponse checkedRows(WindowSplit split, ResponseReader.Traffic traffic)
-            throws RequestFailure {
+    private SpooledResponse checkedRows(WindowSplit split, Traffic traffic) throws RequestFailure {
         if (schemaCheck != null) {
             schemaCheck.beforeRequest(System.currentTimeMillis());
         }
         SpooledResponse response =
-                reader.rows(table, split.request, split.update, split.secretFingerprint, traffic);
+                reader.rows(split.request, split.update, split.secretFingerprint, traffic);
         open.add(response);
         try {
             if (schemaCheck != null) {

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.source.reader;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 
 import org.apache.flink.configuration.Configuration;

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.connector.source.reader;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.driver.UpdateStatus;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.source.event.UpdateEnd;
-import io.github.flinkworkday.connector.source.event.UpdateStatus;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.SourceEvent;

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.source.reader;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
-import io.github.flinkworkday.connector.protocol.SpooledResponse;
+import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.response.SpooledResponse;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 
 import org.apache.flink.connector.base.source.reader.RecordsBySplits;

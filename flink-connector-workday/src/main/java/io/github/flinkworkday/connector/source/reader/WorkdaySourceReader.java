@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.source.reader;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.source.event.StillReading;
 import io.github.flinkworkday.connector.source.event.WindowOutcome;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
@@ -78,7 +78,7 @@ public final class WorkdaySourceReader<T>
         for (String splitId : finished.keySet()) {
             Downloads.Download download = downloads.finish(splitId);
             WindowOutcome outcome = requireNonNull(download.outcome);
-            metrics.getIOMetricGroup().getNumBytesInCounter().inc(download.traffic.bytes.get());
+            metrics.getIOMetricGroup().getNumBytesInCounter().inc(download.traffic.bytes());
             if (outcome.failure instanceof WorkdayException
                     && ((WorkdayException) outcome.failure).getKind()
                             == WorkdayException.Kind.DATA) {

@@ -8,6 +8,7 @@ import javax.annotation.Nullable;
 
 import java.io.Serializable;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 
 /** A checked expression such as {@code coalesce(current_offset(), date("2025-01-01"))}. */
@@ -45,6 +46,16 @@ public final class Expression implements Serializable {
         return text.startsWith("{") && text.endsWith("}")
                 ? new Expression(option, text, 1, text.length() - 1)
                 : new Expression(option, text, 0, text.length());
+    }
+
+    /** Whether a prompt's value has an expression in braces that uses {@code current_offset()}. */
+    public static boolean usesOffsetWithin(String prompt, String value) {
+        return new Template(prompt, value).usesOffset();
+    }
+
+    @Nullable
+    public Point evaluate(Instant now, ZoneId zone, @Nullable Point offset) {
+        return evaluate(new ExpressionContext(now, zone, offset));
     }
 
     @Nullable

@@ -1,11 +1,9 @@
 package io.github.flinkworkday.connector.row.decoder;
 
-import io.github.flinkworkday.connector.batch.ReportInspector;
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.BadDocumentException.Flaw;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
-import io.github.flinkworkday.connector.spec.EndpointOptions;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.testing.Decoding;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
@@ -82,8 +80,7 @@ class ReportFormatTest {
             Report workers = tenant.addReport(SampleReport.workers().rows(200).editable());
             ReportFormat ours = ReportFormat.named(format.name().replace("_", ""));
             RowType columns =
-                    schemaOf(tenant, workers.url())
-                            .columns(ours == ReportFormat.CSV ? ours : ReportFormat.JSON);
+                    columnsOf(tenant, workers.url(format == Format.CSV ? format : Format.JSON));
 
             List<Row> fromJson = new Decoding(columns).read(response(workers, Format.JSON));
 
@@ -115,17 +112,16 @@ class ReportFormatTest {
                                     .build());
             String group = ", G ARRAY<ROW<Seen TIMESTAMP_LTZ(3), Ok BOOLEAN>>";
 
-            assertThat(schemaOf(tenant, report.url()).columns(ReportFormat.JSON))
+            assertThat(columnsOf(tenant, report.url()))
                     .isEqualTo(
                             Tables.columns("ID STRING, Tags STRING, Pay DECIMAL(38, 18)" + group));
             assertThat(
-                            schemaOf(
-                                            tenant,
-                                            report.url(Format.XML)
-                                                    + (report.url(Format.XML).contains("format")
-                                                            ? ""
-                                                            : "?format=xml"))
-                                    .columns(ReportFormat.XML))
+                            columnsOf(
+                                    tenant,
+                                    report.url(Format.XML)
+                                            + (report.url(Format.XML).contains("format")
+                                                    ? ""
+                                                    : "?format=xml")))
                     .isEqualTo(
                             Tables.columns(
                                     "ID STRING, Tags ARRAY<ROW<`descriptor` STRING, ids MAP<STRING, STRING>>>, Pay DECIMAL(38, 18), Pay_Currency_Code STRING"
@@ -290,18 +286,15 @@ class ReportFormatTest {
         return new ByteArrayInputStream(body.toByteArray());
     }
 
-    private static ReportSchema schemaOf(Tenant tenant, String url) {
-        try (ReportInspector inspector =
-                new ReportInspector(
-                        EndpointOptions.parse(
-                                Map.of(
-                                        "url",
-                                        url,
-                                        "username",
-                                        tenant.signIn().username(),
-                                        "password",
-                                        tenant.signIn().password())))) {
-            return inspector.schema().orElseThrow();
-        }
+    private static RowType columnsOf(Tenant tenant, String url) {
+        Map<String, String> options =
+                Map.of(
+                        "url",
+                        url,
+                        "username",
+                        tenant.signIn().username(),
+                        "password",
+                        tenant.signIn().password());
+        return new Specification(options).withFields().fields(Specification.NUMBER).orElseThrow();
     }
 }

@@ -1,7 +1,7 @@
 package io.github.flinkworkday.connector.source.enumerator;
 
-import io.github.flinkworkday.connector.protocol.raas.ResponseReader;
-import io.github.flinkworkday.connector.protocol.raas.SchemaCheck;
+import io.github.flinkworkday.connector.protocol.Connection;
+import io.github.flinkworkday.connector.response.SchemaCheck;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
@@ -72,8 +72,8 @@ class SchemaCheckTest {
                         journal.set("prompt.Company", "Acme").options,
                         Tables.columns(Journal.COLUMNS),
                         KEY);
-        try (ResponseReader reader = new ResponseReader(table.endpoint)) {
-            SchemaCheck check = new SchemaCheck(table, reader);
+        try (Connection connection = table.protocol.connect(table.endpoint)) {
+            SchemaCheck check = new SchemaCheck(table, connection);
             check.beforeRequest(0);
             journal.report.removePrompt("Company");
 

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.connector.source.enumerator;
 
-import io.github.flinkworkday.connector.protocol.ReportRow;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.row.RowUnpacker;
 import io.github.flinkworkday.connector.source.event.WindowOutcome;
 import io.github.flinkworkday.connector.source.reader.Downloads;
