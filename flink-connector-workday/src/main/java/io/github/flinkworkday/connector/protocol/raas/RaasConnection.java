@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.protocol.raas;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
+import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Body;
@@ -16,12 +17,18 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A window is one response, and a schema is one of the report's two XSDs. */
 final class RaasConnection implements Connection {
+    /** A cut can't take a response past a limit, so another read would only cost as much again. */
+    private static final Set<Remedy> OF_LIMITS =
+            EnumSet.of(Remedy.CHECK_URL, Remedy.LEAVE_OUT_LARGEST);
+
     private final ReportClient client;
     private final ReportFormat format;
 
@@ -84,6 +91,9 @@ final class RaasConnection implements Connection {
             try {
                 format.read(body, body.hasMarkedEnd(), entries);
             } catch (WorkdayException e) {
+                if (OF_LIMITS.contains(e.getRemedy())) {
+                    throw e;
+                }
                 misfit = Optional.of(e);
             }
             if (format == ReportFormat.CSV) {

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.protocol.raas;
 
+import io.github.flinkworkday.connector.row.packing.Limits;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Format;
@@ -76,6 +77,17 @@ class CutCsvTest {
 
         assertThat(errorOf(() -> journal.inspect(Journal.COLUMNS)))
                 .hasMessageContainingAll("ID='A'", "'n/a'");
+    }
+
+    @Test
+    void aResponsePastALimitIsNotAskedForAgain() {
+        String body =
+                "ID,Amount,Posted\n" + "x".repeat(Limits.FIELD_LENGTH + 1) + ",1,2026-03-02\n";
+        journal.tenant.faults().always(Fault.status(200).body("text/csv", body));
+
+        assertThat(errorOf(() -> journal.inspect(Journal.COLUMNS)))
+                .hasMessageContaining("past a limit");
+        assertThat(journal.runs()).hasSize(1);
     }
 
     @Test
