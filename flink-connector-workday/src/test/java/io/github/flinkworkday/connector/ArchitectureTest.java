@@ -13,7 +13,10 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
 import java.io.Serializable;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -44,6 +47,8 @@ class ArchitectureTest {
                         "http",
                         "row",
                         "protocol",
+                        "response",
+                        "driver",
                         "source",
                         "upsert")) {
             layers = layers.layer(name).definedBy(ROOT + "." + name + "..");
@@ -58,9 +63,13 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("error", "budget")
                 .whereLayer("row")
                 .mayOnlyAccessLayers("error")
-                .whereLayer("spec")
-                .mayOnlyAccessLayers("error", "update", "budget", "http", "row")
                 .whereLayer("protocol")
+                .mayOnlyAccessLayers("error", "http", "row")
+                .whereLayer("spec")
+                .mayOnlyAccessLayers("error", "update", "budget", "http", "row", "protocol")
+                .whereLayer("response")
+                .mayOnlyBeAccessedByLayers("driver", "source", "upsert", "entry")
+                .whereLayer("driver")
                 .mayOnlyBeAccessedByLayers("source", "upsert", "entry")
                 .whereLayer("source")
                 .mayOnlyBeAccessedByLayers("upsert", "entry")
@@ -86,6 +95,73 @@ class ArchitectureTest {
                                         "javax.annotation",
                                         "org.apache.flink.annotation")
                                 .or(JavaClass.Predicates.type(Serializable.class)))
+                .check(CODE);
+    }
+
+    /** A status is an event, so that it can travel in a job. */
+    @Test
+    void theCoreNeedsFlinksTypesButNotItsRuntime() {
+        String[] core =
+                Stream.of(
+                                "spec",
+                                "update",
+                                "budget",
+                                "http",
+                                "row",
+                                "protocol",
+                                "response",
+                                "driver")
+                        .map(name -> ROOT + "." + name + "..")
+                        .toArray(String[]::new);
+        var ofJobs =
+                JavaClass.Predicates.resideInAnyPackage(
+                        "org.apache.flink.api..",
+                        "org.apache.flink.connector..",
+                        "org.apache.flink.metrics..",
+                        "org.apache.flink.runtime..",
+                        "org.apache.flink.streaming..",
+                        "org.apache.flink.table.connector..",
+                        "org.apache.flink.table.runtime..");
+        noClasses()
+                .that()
+                .resideInAnyPackage(core)
+                .should()
+                .dependOnClassesThat(
+                        ofJobs.and(
+                                DescribedPredicate.not(
+                                        JavaClass.Predicates.simpleName("SourceEvent"))))
+                .check(CODE);
+    }
+
+    @Test
+    void raasIsKnownOnlyWhereTheProtocolIsChosen() {
+        var raas =
+                JavaClass.Predicates.resideInAPackage(ROOT + ".protocol.raas")
+                        .or(JavaClass.Predicates.simpleName("ReportFormat"));
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(ROOT + ".protocol.raas", ROOT + ".row.decoder")
+                .and()
+                .doNotHaveSimpleName("EndpointOptions")
+                .should()
+                .dependOnClassesThat(raas)
+                .check(CODE);
+    }
+
+    @Test
+    void theDriverHasNoThreadAndNoClock() {
+        noClasses()
+                .that()
+                .haveSimpleName("UpdateDriver")
+                .or()
+                .haveSimpleName("TableBudget")
+                .or()
+                .haveSimpleName("Turns")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(System.class, Thread.class, Clock.class)
+                .orShould()
+                .callMethod(Instant.class, "now")
                 .check(CODE);
     }
 

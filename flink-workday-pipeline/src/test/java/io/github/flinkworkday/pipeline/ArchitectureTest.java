@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
@@ -33,6 +35,47 @@ class ArchitectureTest {
     @Test
     void packagesDependOneWay() {
         slices().matching(ROOT + ".(*)..").should().beFreeOfCycles().check(PIPELINE);
+    }
+
+    /** Fifteen are imported. Two more are only read, where a table and its shape hand them out. */
+    @Test
+    void theConnectorIsUsedThroughFewTypes() {
+        Set<String> imported =
+                Set.of(
+                        "Specification",
+                        "ReportTable",
+                        "Shape",
+                        "Axis",
+                        "Expression",
+                        "Point",
+                        "Progress",
+                        "UpdatePlan",
+                        "PlannedUpdate",
+                        "UpdateStatus",
+                        "BadRow",
+                        "Budget",
+                        "WorkdayException",
+                        "Remedy",
+                        "Errors");
+        Set<String> handedOut = Set.of("RowLayout", "Cursor");
+
+        Set<String> used =
+                PIPELINE.stream()
+                        .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                        .map(
+                                dependency ->
+                                        dependency
+                                                .getTargetClass()
+                                                .getBaseComponentType()
+                                                .getName())
+                        .filter(name -> name.startsWith("io.github.flinkworkday.connector."))
+                        .map(name -> name.replaceAll(".*\\.|\\$.*", ""))
+                        .collect(Collectors.toSet());
+
+        assertThat(used)
+                .filteredOn(name -> !handedOut.contains(name))
+                .isSubsetOf(imported)
+                .isNotEmpty();
     }
 
     @Test

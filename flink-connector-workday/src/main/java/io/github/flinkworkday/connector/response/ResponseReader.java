@@ -37,7 +37,7 @@ public final class ResponseReader {
     private final ReportTable table;
     private final Connection connection;
     private final SeparateFields separate = new SeparateFields();
-    private final Set<String> checkedStandIns = ConcurrentHashMap.newKeySet();
+    private final Set<String> checkedVariants = ConcurrentHashMap.newKeySet();
 
     public ResponseReader(ReportTable table, Connection connection) {
         this.table = table;
@@ -58,15 +58,16 @@ public final class ResponseReader {
         }
     }
 
-    private boolean areTheirColumns(Set<String> standIns, Traffic traffic) throws RequestFailure {
-        if (standIns.stream().noneMatch(separate::contains)
-                && !checkedStandIns.containsAll(standIns)) {
+    private boolean areTheirColumns(Set<String> caseVariants, Traffic traffic)
+            throws RequestFailure {
+        if (caseVariants.stream().noneMatch(separate::contains)
+                && !checkedVariants.containsAll(caseVariants)) {
             connection
                     .describeFields(traffic)
                     .map(SourceSchema::columns)
                     .ifPresent(separate::addTwinsIn);
-            for (String field : standIns) {
-                if (checkedStandIns.add(field) && !separate.contains(field)) {
+            for (String field : caseVariants) {
+                if (checkedVariants.add(field) && !separate.contains(field)) {
                     LOG.info(
                             "{}: the field {} fills the column whose name differs only in letter case.",
                             table.endpoint.address,
@@ -74,7 +75,7 @@ public final class ResponseReader {
                 }
             }
         }
-        return standIns.stream().noneMatch(separate::contains);
+        return caseVariants.stream().noneMatch(separate::contains);
     }
 
     /** Holds the latest read of one window until it is handed over. */
@@ -109,7 +110,7 @@ public final class ResponseReader {
 
         @Override
         public boolean accepts() throws RequestFailure {
-            return areTheirColumns(requireNonNull(response).standIns(), traffic);
+            return areTheirColumns(requireNonNull(response).caseVariants(), traffic);
         }
 
         SpooledResponse handOver() {

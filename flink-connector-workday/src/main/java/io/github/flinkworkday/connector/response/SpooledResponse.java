@@ -100,8 +100,8 @@ public final class SpooledResponse implements AutoCloseable {
         return new WindowResult(rows, undatedRows, new Range(least, greatest), checksum);
     }
 
-    public Set<String> standIns() {
-        return packer.standIns();
+    public Set<String> caseVariants() {
+        return packer.caseVariants();
     }
 
     public FieldTree fields() {

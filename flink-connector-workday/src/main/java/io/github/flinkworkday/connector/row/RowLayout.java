@@ -152,10 +152,6 @@ public final class RowLayout implements Serializable {
                 idColumns);
     }
 
-    public boolean isOrderedByCursor() {
-        return cursor != null && !sequence.isEmpty() && sequence.get(0).equals(cursor);
-    }
-
     /** Tells rows that were stored under other columns from those of today. */
     public long fingerprint() {
         return Hashing.xxh3_64().hashCharsToLong(type.asSerializableString() + withRawRow);

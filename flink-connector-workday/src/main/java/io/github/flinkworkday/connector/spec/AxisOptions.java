@@ -94,20 +94,17 @@ final class AxisOptions {
     /** Refuses what needs a destination to look values up in, or to remember partitions. */
     static void refuseThoseOfPipelines(OptionValues options) {
         List<ConfigOption<String>> refused = new ArrayList<>(List.of(SPLIT_VALUES_FROM));
-        columns(options)
-                .forEach(
-                        column ->
-                                Stream.of("values-from", "order-by", "reread")
-                                        .forEach(setting -> refused.add(option(column, setting))));
-        refused.stream()
-                .filter(options::has)
-                .findFirst()
-                .ifPresent(
-                        option -> {
-                            throw Errors.settings(
-                                    "'%s' works only in a pipeline file. Remove it: here the values are listed or are dates, and each update reads them all.",
-                                    option.key());
-                        });
+        for (String column : columns(options)) {
+            Stream.of("values-from", "order-by", "reread")
+                    .forEach(setting -> refused.add(option(column, setting)));
+        }
+        for (ConfigOption<String> option : refused) {
+            if (options.has(option)) {
+                throw Errors.settings(
+                        "'%s' works only in a pipeline file. Remove it: here the values are listed or are dates, and each update reads them all.",
+                        option.key());
+            }
+        }
     }
 
     static SortedSet<String> columns(OptionValues options) {

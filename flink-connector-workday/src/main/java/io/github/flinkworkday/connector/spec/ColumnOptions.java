@@ -11,10 +11,9 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Checks the columns' roles against their types, and against the other options. */
 final class ColumnOptions {
@@ -34,7 +33,7 @@ final class ColumnOptions {
         requireScalars("'cursor.column'", cursorColumn, columns);
         requireScalars("The primary key", key, columns);
         requireScalars("'sequence-by'", sequence, columns);
-        requireAmong("'hash-columns'", hashed, paths("", columns).collect(Collectors.toList()));
+        requireAmong("'hash-columns'", hashed, paths("", columns));
         for (String column : sequence) {
             if (hashed.contains(column)) {
                 throw Errors.settings(
@@ -95,21 +94,17 @@ final class ColumnOptions {
         }
     }
 
-    private static Stream<String> paths(String prefix, LogicalType type) {
+    private static List<String> paths(String prefix, LogicalType type) {
         if (type instanceof ArrayType) {
             return paths(prefix, ((ArrayType) type).getElementType());
         }
-        if (!(type instanceof RowType)) {
-            return Stream.empty();
+        List<String> paths = new ArrayList<>();
+        if (type instanceof RowType) {
+            for (RowType.RowField field : ((RowType) type).getFields()) {
+                paths.add(prefix + field.getName());
+                paths.addAll(paths(prefix + field.getName() + ".", field.getType()));
+            }
         }
-        return ((RowType) type)
-                .getFields().stream()
-                        .flatMap(
-                                field ->
-                                        Stream.concat(
-                                                Stream.of(prefix + field.getName()),
-                                                paths(
-                                                        prefix + field.getName() + ".",
-                                                        field.getType())));
+        return paths;
     }
 }

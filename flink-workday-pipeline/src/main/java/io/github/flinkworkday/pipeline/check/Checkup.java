@@ -14,7 +14,7 @@ import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.Planner;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -83,7 +83,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         Specification source = table.describe(share);
         boolean typed = source.fields(Specification.NUMBER).isPresent();
         current = "columns";
-        Prepared update = planner.prepare(stored, source, false);
+        PreparedUpdate update = planner.prepare(stored, source, false);
         ReportColumns columns = update.columns();
         CommitRehearsal rehearsal = new CommitRehearsal(update, host);
         rehearseShape(rehearsal);

@@ -9,7 +9,7 @@ import io.github.flinkworkday.pipeline.commit.Commits;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
 import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.read.ReadJob;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -24,7 +24,7 @@ import java.util.List;
  * Takes rows along the way that a run would take them, from the filter to a commit that is taken
  * back.
  */
-record CommitRehearsal(Prepared update, Host host) {
+record CommitRehearsal(PreparedUpdate update, Host host) {
     /**
      * Builds the job for the file's {@code row_filter}, which refuses a condition that does not fit
      * the columns.

@@ -5,7 +5,7 @@ import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.settings.ReportOptions;
 
 import java.time.LocalDate;
@@ -24,13 +24,13 @@ final class PromptChecks {
     private static final LocalDate LONG_BEFORE = LocalDate.of(1971, 1, 1);
     private static final LocalDate LONG_AFTER = LocalDate.of(2199, 1, 1);
 
-    private final Prepared update;
+    private final PreparedUpdate update;
     private final ReportOptions options;
     private final Shape shape;
     private final Sampler sampler;
     private final Findings findings;
 
-    PromptChecks(Prepared update, Sampler sampler, Findings findings) {
+    PromptChecks(PreparedUpdate update, Sampler sampler, Findings findings) {
         this.update = update;
         this.options = update.table().options();
         this.shape = update.shape();

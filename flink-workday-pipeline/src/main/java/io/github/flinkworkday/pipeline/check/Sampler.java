@@ -10,7 +10,7 @@ import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 
 import javax.annotation.Nullable;
 
@@ -39,7 +39,7 @@ final class Sampler {
 
     @Nullable private UpdateStatus latest;
 
-    Sampler(Budget.Share share, Prepared update) {
+    Sampler(Budget.Share share, PreparedUpdate update) {
         this.share = share;
         this.columns = update.columns();
         this.table = columns.table();

@@ -1,10 +1,12 @@
 package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.budget.Budget;
+import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.pipeline.Host;
@@ -65,29 +67,7 @@ public final class Verification {
     public record Verdict(ExitStatus status, Optional<String> sentence) {}
 
     public List<Verdict> verify(List<PipelineTable> tables) {
-        Map<PipelineTable, Verdict> verdicts =
-                new SideBySide(host)
-                        .run(
-                                tables,
-                                table ->
-                                        new SideBySide.Work<Verdict>() {
-                                            @Nullable private Verdict verdict;
-
-                                            @Override
-                                            public void run(Budget.Share share) {
-                                                verdict = compare(table, share);
-                                            }
-
-                                            @Override
-                                            public Verdict end(
-                                                    @Nullable ExplainedException failure,
-                                                    boolean tried) {
-                                                return failure == null
-                                                        ? requireNonNull(verdict)
-                                                        : new Verdict(
-                                                                failure.status(), Optional.empty());
-                                            }
-                                        });
+        Map<PipelineTable, Verdict> verdicts = new SideBySide(host).run(tables, Comparison::new);
         return tables.stream().map(verdicts::get).toList();
     }
 
@@ -136,6 +116,28 @@ public final class Verification {
                         table.name() + sentence(table, counts, compared, columns.keptAsTheyAre())));
     }
 
+    /** The work on one table. */
+    private final class Comparison implements SideBySide.Work<Verdict> {
+        private final PipelineTable table;
+        @Nullable private Verdict verdict;
+
+        Comparison(PipelineTable table) {
+            this.table = table;
+        }
+
+        @Override
+        public void run(Budget.Share share) {
+            verdict = compare(table, share);
+        }
+
+        @Override
+        public Verdict end(@Nullable ExplainedException failure, boolean tried) {
+            return failure == null
+                    ? requireNonNull(verdict)
+                    : new Verdict(failure.status(), Optional.empty());
+        }
+    }
+
     private record Compared(long rows, long superseded) {
         Compared plus(Compared other) {
             return new Compared(rows + other.rows, superseded + other.superseded);
@@ -157,29 +159,8 @@ public final class Verification {
                             .differences(
                                     merge.build(),
                                     scopes.covered(),
-                                    difference ->
-                                            found.accept(
-                                                    new Mismatch(
-                                                            table.name(),
-                                                            difference
-                                                                    .kind()
-                                                                    .name()
-                                                                    .toLowerCase(Locale.ROOT),
-                                                            difference.key(),
-                                                            difference.columns())));
-            batch.status()
-                    .badRows
-                    .forEach(
-                            row ->
-                                    found.accept(
-                                            new Mismatch(
-                                                    table.name(),
-                                                    SET_ASIDE,
-                                                    Stream.ofNullable(row.key)
-                                                            .flatMap(List::stream)
-                                                            .map(String::valueOf)
-                                                            .toList(),
-                                                    List.of(row.column))));
+                                    difference -> found.accept(mismatchOf(table, difference)));
+            batch.status().badRows.forEach(row -> found.accept(mismatchOf(table, row)));
             return new Compared(rows, batch.rows().superseded());
         }
     }
@@ -206,6 +187,17 @@ public final class Verification {
                                 warning -> host.listener().warning(table.name(), warning))
                         .orElseThrow()
                         .chosen(period.partitions()));
+    }
+
+    private static Mismatch mismatchOf(PipelineTable table, Difference difference) {
+        String kind = difference.kind().name().toLowerCase(Locale.ROOT);
+        return new Mismatch(table.name(), kind, difference.key(), difference.columns());
+    }
+
+    private static Mismatch mismatchOf(PipelineTable table, BadRow row) {
+        List<String> key =
+                Stream.ofNullable(row.key).flatMap(List::stream).map(String::valueOf).toList();
+        return new Mismatch(table.name(), SET_ASIDE, key, List.of(row.column));
     }
 
     private static String sentence(

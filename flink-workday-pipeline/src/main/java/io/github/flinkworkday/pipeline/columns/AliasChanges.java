@@ -41,7 +41,7 @@ final class AliasChanges {
         this.known = known;
         this.named = known.named();
         stored.putAll(ColumnNames.columnsByField(state));
-        unlisted.addAll(state.remembered().unlistedColumns());
+        unlisted.addAll(state.properties().unlistedColumns());
         unlisted.addAll(table.options().list("xsd.unlisted"));
     }
 

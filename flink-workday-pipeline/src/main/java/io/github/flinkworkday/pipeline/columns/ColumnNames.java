@@ -72,20 +72,20 @@ public final class ColumnNames {
         this.table = table;
         this.named = named;
         this.renaming = renaming;
-        this.storedFields = stored.remembered().fields();
+        this.storedFields = stored.properties().fields();
         this.columns = place(Level.TOP, selected, stored.table().loadedColumns());
     }
 
     /** The columns that loads have made, under the names of their fields. */
     public static Map<String, LogicalType> fieldsOf(StoredState stored) {
-        return asFields("", stored.table().loadedColumns(), stored.remembered().fields());
+        return asFields("", stored.table().loadedColumns(), stored.properties().fields());
     }
 
     /** For the path of each stored field, the name of its column or member. */
     static Map<String, String> columnsByField(StoredState stored) {
         Map<String, String> names = new LinkedHashMap<>();
         collectNames(
-                Level.TOP, stored.table().loadedColumns(), stored.remembered().fields(), names);
+                Level.TOP, stored.table().loadedColumns(), stored.properties().fields(), names);
         return names;
     }
 
@@ -134,7 +134,7 @@ public final class ColumnNames {
     }
 
     /** The field of each column that is named otherwise, for the bookmark. */
-    public Map<String, String> toRemember() {
+    public Map<String, String> fieldsByColumn() {
         return fields;
     }
 
@@ -191,15 +191,13 @@ public final class ColumnNames {
             String prefix, Map<String, LogicalType> columns, Map<String, String> fields) {
         Map<String, LogicalType> found = new LinkedHashMap<>();
         columns.forEach(
-                (name, type) ->
-                        found.put(
-                                fields.getOrDefault(prefix + name, name),
-                                Types.withMembers(
-                                        type,
-                                        asFields(
-                                                prefix + name + "/",
-                                                Types.membersOf(type),
-                                                fields))));
+                (name, type) -> {
+                    Map<String, LogicalType> members =
+                            asFields(prefix + name + "/", Types.membersOf(type), fields);
+                    found.put(
+                            fields.getOrDefault(prefix + name, name),
+                            Types.withMembers(type, members));
+                });
         return found;
     }
 
@@ -213,12 +211,11 @@ public final class ColumnNames {
                                         storedFields.getOrDefault(level.stored + name, name),
                                         name));
         Map<String, String> own = new HashMap<>();
-        selected.keySet()
-                .forEach(
-                        field ->
-                                Widening.namesake(field, selected.keySet(), storedByField.keySet())
-                                        .map(storedByField::get)
-                                        .ifPresent(name -> own.put(field, name)));
+        for (String field : selected.keySet()) {
+            Widening.namesake(field, selected.keySet(), storedByField.keySet())
+                    .map(storedByField::get)
+                    .ifPresent(name -> own.put(field, name));
+        }
         Set<String> unread = new HashSet<>(stored.keySet());
         unread.removeAll(new HashSet<>(own.values()));
         Map<String, String> vacated = new HashMap<>();
@@ -237,7 +234,7 @@ public final class ColumnNames {
                 vacated.put(second, former);
             }
         }
-        unread.forEach(name -> keepRemembered(level, name));
+        unread.forEach(name -> keepStoredField(level, name));
         // A column that the new alias had got for itself stays, as that of the field that is gone.
         vacated.forEach((name, former) -> fields.put(level.placed + name, former));
         unread.addAll(vacated.keySet());
@@ -255,16 +252,14 @@ public final class ColumnNames {
                                     level.path + field + ".",
                                     level.stored + own.get(field) + "/",
                                     level.placed + name + "/");
+                    Map<String, LogicalType> storedMembers =
+                            own.containsKey(field)
+                                    ? Types.membersOf(stored.get(own.get(field)))
+                                    : Map.of();
                     placed.put(
                             name,
                             Types.withMembers(
-                                    type,
-                                    place(
-                                            inner,
-                                            Types.membersOf(type),
-                                            own.containsKey(field)
-                                                    ? Types.membersOf(stored.get(own.get(field)))
-                                                    : Map.of())));
+                                    type, place(inner, Types.membersOf(type), storedMembers)));
                 });
         chosen.forEach((field, name) -> byField.put(level.path + field, name));
         return placed;
@@ -291,9 +286,10 @@ public final class ColumnNames {
                 name ->
                         !taken.contains(fold.apply(name))
                                 && (!becomeColumns || rule.allowsColumn(name));
-        own.forEach(
-                (field, name) ->
-                        standing(level, field, name).ifPresent(kept -> assign.accept(field, kept)));
+        for (Map.Entry<String, String> field : own.entrySet()) {
+            standing(level, field.getKey(), field.getValue())
+                    .ifPresent(kept -> assign.accept(field.getKey(), kept));
+        }
         List<String> open =
                 selected.stream()
                         .filter(field -> !chosen.containsKey(field))
@@ -357,7 +353,7 @@ public final class ColumnNames {
         return named.settingsOf(level.path + field).map(ColumnSettings.Field::name);
     }
 
-    private void keepRemembered(Level level, String name) {
+    private void keepStoredField(Level level, String name) {
         storedFields.forEach(
                 (path, field) -> {
                     if ((path + "/").startsWith(level.stored + name + "/")) {

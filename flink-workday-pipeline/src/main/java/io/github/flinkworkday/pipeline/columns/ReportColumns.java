@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 /** Decides which of a report's fields a pipeline reads, and as which types. */
 @Internal
 public final class ReportColumns {
-    /** Stands in until a first read has shown the fields of a report without XSD or key. */
+    /** A placeholder, until a first read has shown the fields of a report without XSD or key. */
     private static final String NOTHING_YET = "_no_column_yet";
 
     private final PipelineTable pipelineTable;
@@ -62,7 +62,7 @@ public final class ReportColumns {
                         pipelineTable,
                         source,
                         fullRefresh ? Map.of() : stored,
-                        state.remembered().unlistedColumns());
+                        state.properties().unlistedColumns());
         this.named = known.named();
         this.roles = new FieldRoles(pipelineTable, known, loadedBefore::contains);
         this.drift = new Drift(pipelineTable, known.stored());
@@ -95,7 +95,7 @@ public final class ReportColumns {
 
     public ColumnNames names() {
         return new ColumnNames(
-                pipelineTable, named, state, selectedOrStandIn(), known::isInReport, renaming);
+                pipelineTable, named, state, selectedOrPlaceholder(), known::isInReport, renaming);
     }
 
     /** The table's state, with each field that Workday has renamed under its new alias. */
@@ -137,7 +137,7 @@ public final class ReportColumns {
 
     /** The connector's view of the report, with the columns known so far. */
     public ReportTable table() {
-        Map<String, LogicalType> columns = selectedOrStandIn();
+        Map<String, LogicalType> columns = selectedOrPlaceholder();
 
         List<String> hashed = Types.paths(columns).stream().filter(named::isHashed).toList();
         boolean strayOwnSecret =
@@ -305,7 +305,7 @@ public final class ReportColumns {
                 });
     }
 
-    private Map<String, LogicalType> selectedOrStandIn() {
+    private Map<String, LogicalType> selectedOrPlaceholder() {
         Map<String, LogicalType> columns = selected();
         if (pipelineTable.options().partitionColumns().containsAll(columns.keySet())) {
             columns.put(NOTHING_YET, Types.TEXT);

@@ -10,13 +10,13 @@ import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.columns.Types;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.Definition;
 import io.github.flinkworkday.pipeline.state.Definition.Part;
-import io.github.flinkworkday.pipeline.state.Remembered;
 import io.github.flinkworkday.pipeline.state.Safeguards;
+import io.github.flinkworkday.pipeline.state.StoredProperties;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
@@ -39,11 +39,11 @@ public final class Commits {
     private static final String GUARD_ADVICE =
             "A changed Workday permission or report filter looks just like this: check what the integration user may see. If they are really gone, run again with --allow-deletes.";
 
-    private final Prepared update;
+    private final PreparedUpdate update;
     private final RunSettings settings;
     private final StoredState stored;
 
-    public Commits(Prepared update) {
+    public Commits(PreparedUpdate update) {
         this.update = update;
         this.settings = update.settings();
         this.stored = update.stored();
@@ -99,7 +99,7 @@ public final class Commits {
             @Nullable Instant unfinishedSince) {
         ReportTable report = staged.report();
         Shape shape = report.shape;
-        Remembered before = stored.remembered();
+        StoredProperties before = stored.properties();
         String catalog = update.table().report().destination().catalog();
         boolean sweeps =
                 shape.isIncremental()
@@ -108,7 +108,7 @@ public final class Commits {
                                 || settings.fullRefresh()
                                 || !stored.exists());
         Map<String, String> properties =
-                new Remembered(
+                new StoredProperties(
                                 Definition.of(update.table(), report),
                                 catalog.isEmpty() ? before.catalog() : catalog,
                                 shape.firstStartAfter(slice, reached),
@@ -116,7 +116,7 @@ public final class Commits {
                                 update.columns().unlisted(),
                                 sweeps ? slice.began : before.sweptAt(),
                                 unfinishedSince,
-                                staged.names().toRemember(),
+                                staged.names().fieldsByColumn(),
                                 coverage)
                         .toProperties();
         boolean startsOver = settings.fullRefresh() || stored.startsOver();

@@ -22,14 +22,7 @@ public final class CreateTable {
 
     public static String of(Description report) {
         List<String> lines = new ArrayList<>();
-        report.columns()
-                .getFields()
-                .forEach(
-                        field ->
-                                lines.add(
-                                        Escapes.identifier(field.getName())
-                                                + " "
-                                                + type(field.getType())));
+        report.columns().getFields().forEach(field -> lines.add(column(field)));
         Proposal shape = report.shape();
         Map<String, String> options = new LinkedHashMap<>();
         options.put("connector", "workday");
@@ -71,11 +64,7 @@ public final class CreateTable {
                         Escapes.identifier(ReportNames.of(report.url())),
                         String.join(",\n  ", lines),
                         options.entrySet().stream()
-                                .map(
-                                        option ->
-                                                Escapes.sqlText(option.getKey())
-                                                        + " = "
-                                                        + Escapes.sqlText(option.getValue()))
+                                .map(CreateTable::option)
                                 .collect(joining(",\n  ")));
     }
 
@@ -98,17 +87,21 @@ public final class CreateTable {
         return options;
     }
 
+    private static String option(Map.Entry<String, String> option) {
+        return Escapes.sqlText(option.getKey()) + " = " + Escapes.sqlText(option.getValue());
+    }
+
+    private static String column(RowType.RowField field) {
+        return Escapes.identifier(field.getName()) + " " + type(field.getType());
+    }
+
     private static String type(LogicalType type) {
         if (type instanceof ArrayType list) {
             return "ARRAY<" + type(list.getElementType()) + ">";
         }
         return type instanceof RowType row
                 ? row.getFields().stream()
-                        .map(
-                                field ->
-                                        Escapes.identifier(field.getName())
-                                                + " "
-                                                + type(field.getType()))
+                        .map(CreateTable::column)
                         .collect(joining(", ", "ROW<", ">"))
                 : type.asSummaryString();
     }

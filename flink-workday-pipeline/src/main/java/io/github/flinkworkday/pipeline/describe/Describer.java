@@ -65,19 +65,14 @@ public final class Describer {
             printed.put("username", "${env:" + SignInDefaults.USERNAME + "}");
             printed.put("password", "${env:" + SignInDefaults.PASSWORD + "}");
         }
-        options.forEach(
-                (key, value) -> {
-                    boolean secret =
-                            key.matches(".*(password|secret|token)")
-                                    && !value.matches("\\$\\{(env|file):.*}");
-                    printed.put(
-                            key,
-                            secret
-                                    ? "${env:WORKDAY_"
-                                            + key.toUpperCase(Locale.ROOT).replaceAll("\\W", "_")
-                                            + "}"
-                                    : value);
-                });
+        options.forEach((key, value) -> printed.put(key, withoutSecret(key, value)));
+    }
+
+    private static String withoutSecret(String key, String value) {
+        boolean secret =
+                key.matches(".*(password|secret|token)") && !value.matches("\\$\\{(env|file):.*}");
+        String variable = "WORKDAY_" + key.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
+        return secret ? "${env:" + variable + "}" : value;
     }
 
     public Description describe() {

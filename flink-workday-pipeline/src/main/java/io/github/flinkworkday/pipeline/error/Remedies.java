@@ -8,6 +8,7 @@ import org.apache.flink.annotation.Internal;
 import javax.annotation.Nullable;
 
 import java.util.Map;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -41,22 +42,14 @@ public final class Remedies {
     public static ExplainedException explain(Throwable thrown, String table) {
         ExplainedException failure = Failures.explain(thrown);
         String message = failure.getMessage();
-        message =
-                Failures.find(thrown, WorkdayException.class)
-                        .map(
-                                cause ->
-                                        failure.getMessage()
-                                                .replace(cause.getMessage(), messageOf(cause)))
-                        .orElse(message);
-        message =
-                Failures.find(thrown, IncrementalLoadException.class)
-                        .map(
-                                cause ->
-                                        failure.getMessage()
-                                                .replace(
-                                                        cause.getMessage(),
-                                                        messageOf(cause, table)))
-                        .orElse(message);
+        Optional<IncrementalLoadException> ofStore =
+                Failures.find(thrown, IncrementalLoadException.class);
+        Optional<WorkdayException> ofConnector = Failures.find(thrown, WorkdayException.class);
+        if (ofStore.isPresent()) {
+            message = message.replace(ofStore.get().getMessage(), messageOf(ofStore.get(), table));
+        } else if (ofConnector.isPresent()) {
+            message = message.replace(ofConnector.get().getMessage(), messageOf(ofConnector.get()));
+        }
         return message.equals(failure.getMessage())
                 ? failure
                 : new ExplainedException(failure.status(), message, thrown);

@@ -17,7 +17,7 @@ import java.util.Optional;
  * set aside.
  */
 @Internal
-public record CatchUp(Prepared update) {
+public record CatchUp(PreparedUpdate update) {
     /**
      * The history of split values that are new since the last commit. It must be committed first.
      */

@@ -60,13 +60,11 @@ public final class Planner {
         return stored;
     }
 
-    public Prepared prepare(StoredState found, Specification source, boolean sweep) {
-        table.options()
-                .openQuestion()
-                .ifPresent(
-                        question -> {
-                            throw table.report().place().error(question);
-                        });
+    public PreparedUpdate prepare(StoredState found, Specification source, boolean sweep) {
+        Optional<String> question = table.options().openQuestion();
+        if (question.isPresent()) {
+            throw table.report().place().error(question.get());
+        }
         ReportColumns columns = ReportColumns.toLoad(table, source, found, settings.fullRefresh());
         columns.refuseChangedAliases();
         StoredState stored = columns.inTodaysTerms();
@@ -101,8 +99,8 @@ public final class Planner {
                             ? "The table was emptied since its last load, so it is loaded from the start."
                             : "A field moves to the column of its former alias, so the report is read from the start.");
         }
-        Prepared update =
-                new Prepared(
+        PreparedUpdate update =
+                new PreparedUpdate(
                         table,
                         settings,
                         stored,
@@ -146,7 +144,7 @@ public final class Planner {
 
     /** Whether a plain run is to sweep after its increment. */
     public boolean isSweepDue(StoredState before) {
-        Instant last = requireNonNullElse(before.remembered().sweptAt(), Instant.EPOCH);
+        Instant last = requireNonNullElse(before.properties().sweptAt(), Instant.EPOCH);
         Instant now = settings.period().now(clock, table.options().zone());
         // A sweep under a --today that has yet to come must not put off the real ones.
         boolean lastIsAhead = last.isAfter(now) && last.isAfter(clock.instant());
@@ -170,7 +168,7 @@ public final class Planner {
         Instant now = settings.period().now(clock, report.shape.zone);
         return report.hasRollingStart(now)
                 ? new Progress(
-                        fresh.mark, stored.remembered().firstStart(), /* promptsProved= */ false)
+                        fresh.mark, stored.properties().firstStart(), /* promptsProved= */ false)
                 : fresh;
     }
 

@@ -34,7 +34,7 @@ final class RangeSlices implements Slices {
         this.length = firstLength;
     }
 
-    static Slices of(Prepared update, OpenTable open) {
+    static Slices of(PreparedUpdate update, OpenTable open) {
         UpdatePlan whole = update.plan();
         Shape shape = update.shape();
         Slices uncut = new RangeSlices(whole, whole.length(), whole.length(), whole.length());
@@ -64,7 +64,7 @@ final class RangeSlices implements Slices {
     }
 
     /** An update is cut only where several commits leave the same table as one would. */
-    private static boolean mayBeCut(Prepared update) {
+    private static boolean mayBeCut(PreparedUpdate update) {
         PipelineTable table = update.table();
         // If row_filter rejects a key's version in a later slice, the version from an earlier slice
         // would stay in a history or as a soft-deleted row, or could win wrongly.

@@ -14,7 +14,7 @@ import java.time.Clock;
  */
 @Internal
 public interface Slices {
-    static Slices of(Prepared update, OpenTable open, Clock clock) {
+    static Slices of(PreparedUpdate update, OpenTable open, Clock clock) {
         return update.table().shape() == Shape.Kind.PARTITIONED && !update.settings().fullRefresh()
                 ? new PartitionSlices(update.plan(), clock)
                 : RangeSlices.of(update, open);

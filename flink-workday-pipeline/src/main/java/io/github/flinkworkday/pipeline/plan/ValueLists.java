@@ -15,9 +15,9 @@ import javax.annotation.Nullable;
 
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -37,13 +37,9 @@ record ValueLists(PipelineTable table) {
                 axes.stream()
                         .map(axis -> columnOf(list, name, table.sourceOf(axis).column()))
                         .toList();
+        Stream<String> orders = axes.stream().map(axis -> axis.orderBy).filter(Objects::nonNull);
         List<String> asked =
-                Stream.concat(
-                                axes.stream()
-                                        .map(axis -> axis.orderBy)
-                                        .filter(Objects::nonNull)
-                                        .map(order -> columnOf(list, name, order)),
-                                values.stream())
+                Stream.concat(orders.map(order -> columnOf(list, name, order)), values.stream())
                         .distinct()
                         .toList();
         List<List<Object>> rows;
@@ -91,31 +87,17 @@ record ValueLists(PipelineTable table) {
                                 list.table().loadedColumns().keySet().stream(),
                                 list.table().otherColumns().stream())
                         .toList();
-        Function<Predicate<String>, Optional<String>> find =
-                matches ->
-                        columns.stream()
-                                .filter(
-                                        column ->
-                                                matches.test(column)
-                                                        || matches.test(
-                                                                list.remembered()
-                                                                        .fields()
-                                                                        .get(column)))
-                                .findFirst();
-        String column =
-                find.apply(typed::equals)
-                        .or(() -> find.apply(typed::equalsIgnoreCase))
-                        .orElseThrow(
-                                () ->
-                                        table.report()
-                                                .place()
-                                                .error(
-                                                        "%s has no column %s.%s"
-                                                                .formatted(
-                                                                        name,
-                                                                        typed,
-                                                                        Wording.hint(
-                                                                                typed, columns))));
+        Optional<String> found =
+                find(columns, list, typed::equals)
+                        .or(() -> find(columns, list, typed::equalsIgnoreCase));
+        if (found.isEmpty()) {
+            throw table.report()
+                    .place()
+                    .error(
+                            "%s has no column %s.%s"
+                                    .formatted(name, typed, Wording.hint(typed, columns)));
+        }
+        String column = found.get();
         LogicalType type = list.table().loadedColumns().get(column);
         if (type != null && !type.getChildren().isEmpty()) {
             throw table.report()
@@ -125,6 +107,14 @@ record ValueLists(PipelineTable table) {
                                     .formatted(column, name));
         }
         return column;
+    }
+
+    private static Optional<String> find(
+            List<String> columns, StoredState list, Predicate<String> matches) {
+        Map<String, String> fields = list.properties().fields();
+        return columns.stream()
+                .filter(column -> matches.test(column) || matches.test(fields.get(column)))
+                .findFirst();
     }
 
     private static List<String> textsAt(List<Integer> positions, List<Object> row) {

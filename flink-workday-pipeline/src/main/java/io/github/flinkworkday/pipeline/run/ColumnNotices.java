@@ -4,7 +4,7 @@ import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.pipeline.Listener;
 import io.github.flinkworkday.pipeline.columns.ColumnNames;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import java.util.HashSet;
@@ -25,39 +25,40 @@ final class ColumnNotices {
         this.listener = listener;
     }
 
-    void afterCommit(CommitResult result, ColumnNames names, Prepared update) {
+    void afterCommit(CommitResult result, ColumnNames names, PreparedUpdate update) {
         tell("Renamed: %s.", names.renames());
         tell(
                 "These fields can't have their own names in the table: %s. To choose a name, set column.<field>.name under options.",
                 names.fitted());
         if (!result.addedColumns().isEmpty()) {
+            String earlierRows =
+                    table.shape() == Shape.Kind.SNAPSHOT
+                            ? ""
+                            : " Rows loaded earlier have NULL there until a sweep or a backfill reads them again.";
             listener.notice(
                     table.name(),
-                    "New in the table: %s.%s"
-                            .formatted(
-                                    String.join(", ", result.addedColumns()),
-                                    table.shape() != Shape.Kind.SNAPSHOT
-                                            ? " Rows loaded earlier have NULL there until a sweep or a backfill reads them again."
-                                            : ""));
+                    "New in the table: "
+                            + String.join(", ", result.addedColumns())
+                            + "."
+                            + earlierRows);
         }
         for (String column : result.absentColumns()) {
             if (update.stored().table().loadedColumns().containsKey(column) && toldOf.add(column)) {
+                String why =
+                        update.columns().isWanted(names.fieldOf(column))
+                                ? "no longer in the report"
+                                : "now left out";
+                String wayOut =
+                        table.report().table().history() ? "" : "; --full-refresh drops them";
                 listener.warning(
                         table.name(),
                         "The column %s is %s. The table keeps the values that it has%s."
-                                .formatted(
-                                        column,
-                                        update.columns().isWanted(names.fieldOf(column))
-                                                ? "no longer in the report"
-                                                : "now left out",
-                                        table.report().table().history()
-                                                ? ""
-                                                : "; --full-refresh drops them"));
+                                .formatted(column, why, wayOut));
             }
         }
         if (!toldOfIds
                 && !update.stored()
-                        .remembered()
+                        .properties()
                         .unlistedColumns()
                         .containsAll(update.columns().unlisted())) {
             toldOfIds = true;

@@ -17,7 +17,7 @@ import io.github.flinkworkday.pipeline.commit.StagedColumns;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.CatchUp;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.plan.PromptWitnesses;
 import io.github.flinkworkday.pipeline.plan.Slices;
 import io.github.flinkworkday.pipeline.read.ReportReader;
@@ -34,7 +34,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 /** Reads a prepared update slice by slice, and commits the rows of each with its bookmark. */
 final class Loader {
-    private final Prepared update;
+    private final PreparedUpdate update;
     private final TableWriter writer;
     private final Host host;
     private final Tally tally;
@@ -54,7 +54,7 @@ final class Loader {
     @Nullable private Instant firstCommit;
 
     Loader(
-            Prepared update,
+            PreparedUpdate update,
             TableWriter writer,
             Host host,
             Budget.Share share,
@@ -75,7 +75,7 @@ final class Loader {
         this.firstCommit =
                 update.settings().fullRefresh()
                         ? null
-                        : update.stored().remembered().unfinishedSince();
+                        : update.stored().properties().unfinishedSince();
     }
 
     void load() {
@@ -104,7 +104,7 @@ final class Loader {
         } finally {
             if (hasCommitted
                     && (update.table().options().mostBadRows() > 0
-                            || !update.stored().remembered().coverage().rejects().isEmpty())) {
+                            || !update.stored().properties().coverage().rejects().isEmpty())) {
                 Rejects.show(update.table(), coverage.setAside(), host.listener());
             }
         }

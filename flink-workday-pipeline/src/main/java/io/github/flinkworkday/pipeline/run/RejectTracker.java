@@ -7,7 +7,7 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.Reject;
@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
  * report lacks it.
  */
 final class RejectTracker {
-    private final Prepared update;
+    private final PreparedUpdate update;
 
     /** Those that were no longer where they had been seen, and have not turned up elsewhere. */
     private final Set<Reject> missing = new HashSet<>();
@@ -33,7 +33,7 @@ final class RejectTracker {
     /** The keys of listed rows that a read has shown, mended or not. */
     private final Set<String> keysSeen = new HashSet<>();
 
-    RejectTracker(Prepared update) {
+    RejectTracker(PreparedUpdate update) {
         this.update = update;
     }
 

@@ -7,7 +7,7 @@ import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.plan.Planner;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
@@ -83,7 +83,7 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
     }
 
     private void updateAndSweep(
-            Budget.Share share, Supplier<TableState> state, Consumer<Prepared> load) {
+            Budget.Share share, Supplier<TableState> state, Consumer<PreparedUpdate> load) {
         StoredState before = accept(state.get());
         Specification source = table.describe(share);
         update(planner.prepare(before, source, settings.sweep()), load);
@@ -97,7 +97,7 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
         return planner.accept(state);
     }
 
-    private void update(Prepared prepared, Consumer<Prepared> load) {
+    private void update(PreparedUpdate prepared, Consumer<PreparedUpdate> load) {
         tally.planned(prepared);
         load.accept(prepared);
         outcomes.add(

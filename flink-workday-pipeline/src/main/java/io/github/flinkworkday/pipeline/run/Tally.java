@@ -4,7 +4,7 @@ import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.plan.Prepared;
+import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Attempt;
@@ -24,7 +24,7 @@ final class Tally {
     private final PipelineTable table;
     private final Clock clock;
     private final Instant started;
-    @Nullable private Prepared update;
+    @Nullable private PreparedUpdate update;
     private LongSupplier requests = () -> 0;
     private RowCounts rows = RowCounts.NONE;
     private int setAside;
@@ -44,7 +44,7 @@ final class Tally {
         markAfter = mark;
     }
 
-    void planned(Prepared prepared) {
+    void planned(PreparedUpdate prepared) {
         update = prepared;
         setAside = prepared.stored().coverage().setAside().size();
     }

@@ -92,18 +92,17 @@ public final class PipelineTable {
     }
 
     void findListsAmong(List<PipelineTable> tables) {
-        options.axes().stream()
-                .filter(axis -> axis.valuesFrom != null)
-                .map(axis -> sourceOf(axis).table().toString())
-                .toList()
-                .forEach(
-                        name ->
-                                tables.stream()
-                                        .filter(
-                                                other ->
-                                                        other.destination.equals(destination)
-                                                                && other.isNamed(name))
-                                        .forEach(runsAfter::add));
+        for (Axis axis : options.axes()) {
+            if (axis.valuesFrom != null) {
+                String name = sourceOf(axis).table().toString();
+                tables.stream()
+                        .filter(
+                                other ->
+                                        other.destination.equals(destination)
+                                                && other.isNamed(name))
+                        .forEach(runsAfter::add);
+            }
+        }
     }
 
     public String fullRefreshAdvice() {

@@ -10,6 +10,7 @@ import io.github.flinkworkday.pipeline.file.Report;
 
 import org.apache.flink.annotation.Internal;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,15 +29,11 @@ public final class PipelineTables {
             Function<Report, Destination> destinations,
             Surroundings surroundings,
             Period period) {
-        this.all =
-                file.reports().stream()
-                        .map(
-                                report ->
-                                        new PipelineTable(
-                                                report,
-                                                new ReportOptions(report, surroundings, period),
-                                                destinations.apply(report)))
-                        .toList();
+        this.all = new ArrayList<>();
+        for (Report report : file.reports()) {
+            ReportOptions options = new ReportOptions(report, surroundings, period);
+            all.add(new PipelineTable(report, options, destinations.apply(report)));
+        }
         refuseSharedNames();
         all.forEach(table -> table.findListsAmong(all));
         all.forEach(table -> refuseCircles(List.of(table)));
@@ -105,14 +102,13 @@ public final class PipelineTables {
         for (PipelineTable next : path.get(path.size() - 1).runsAfter()) {
             List<PipelineTable> longer = Stream.concat(path.stream(), Stream.of(next)).toList();
             if (path.contains(next)) {
+                String circle =
+                        longer.stream().map(PipelineTable::name).collect(joining(" needs "));
                 throw next.report()
                         .place()
                         .error(
                                 "values-from goes round in a circle: %s. Take the values from another table."
-                                        .formatted(
-                                                longer.stream()
-                                                        .map(PipelineTable::name)
-                                                        .collect(joining(" needs "))));
+                                        .formatted(circle));
             }
             refuseCircles(longer);
         }

@@ -59,18 +59,11 @@ public record Coverage(Set<Long> loaded, List<Reject> rejects) {
                         .collect(
                                 Collectors.toMap(
                                         Reject::identity, Reject::since, (one, other) -> one));
-        return new Coverage(
-                loaded,
-                Stream.concat(
-                                rejects.stream().filter(isAccountedFor.negate()),
-                                found.stream()
-                                        .map(
-                                                row ->
-                                                        row.since(
-                                                                since.getOrDefault(
-                                                                        row.identity(),
-                                                                        row.since()))))
-                        .toList());
+        Stream<Reject> unaccounted = rejects.stream().filter(isAccountedFor.negate());
+        Stream<Reject> seen =
+                found.stream()
+                        .map(row -> row.since(since.getOrDefault(row.identity(), row.since())));
+        return new Coverage(loaded, Stream.concat(unaccounted, seen).toList());
     }
 
     /** Each row that is set aside, once. */

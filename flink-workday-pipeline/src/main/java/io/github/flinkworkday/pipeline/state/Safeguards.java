@@ -17,7 +17,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
 
     /** What not even a full refresh may do. */
     public void requireOwnTable() {
-        String before = stored.remembered().catalog();
+        String before = stored.properties().catalog();
         String now = table.report().destination().catalog();
         if (stored.table().is(Trait.LOADED_BY_SQL)) {
             throw ExplainedException.needsAPerson(
@@ -85,7 +85,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
     }
 
     public Optional<String> change(ReportTable report, Part... compared) {
-        return stored.remembered().definition().changeTo(Definition.of(table, report), compared);
+        return stored.properties().definition().changeTo(Definition.of(table, report), compared);
     }
 
     /** Says so if a snapshot is about to replace the rows of another report. */
@@ -103,7 +103,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
     }
 
     private String loadedFrom() {
-        String identity = stored.remembered().definition().parts().get(Part.REPORT);
+        String identity = stored.properties().definition().parts().get(Part.REPORT);
         return identity == null ? source() : identity.replaceFirst("(?s) \\{.*", "");
     }
 

@@ -25,23 +25,25 @@ import java.util.Set;
  * @param startsOver whether the mark and the loaded partitions no longer speak for the rows
  */
 @Internal
-public record StoredState(TableState table, Remembered remembered, boolean startsOver) {
+public record StoredState(TableState table, StoredProperties properties, boolean startsOver) {
     public static final StoredState NONE = of("", TableState.NONE);
 
     public static StoredState of(String name, TableState table) {
         return new StoredState(
-                table, Remembered.from(name, table.properties()), table.is(Trait.WAS_EMPTIED));
+                table,
+                StoredProperties.from(name, table.properties()),
+                table.is(Trait.WAS_EMPTIED));
     }
 
     public StoredState startingOver() {
-        return new StoredState(table, remembered, true);
+        return new StoredState(table, properties, true);
     }
 
     /** See {@link Definition#following}. */
     public StoredState following(Map<String, String> newAliases, Set<String> gone) {
         return new StoredState(
                 table,
-                remembered.with(remembered.definition().following(newAliases, gone)),
+                properties.with(properties.definition().following(newAliases, gone)),
                 startsOver);
     }
 
@@ -51,11 +53,11 @@ public record StoredState(TableState table, Remembered remembered, boolean start
 
     /** Whether a pipeline loads the table without a cursor. */
     public boolean isSnapshot() {
-        return remembered.firstStart() == null && isLoadedByPipeline();
+        return properties.firstStart() == null && isLoadedByPipeline();
     }
 
     public boolean isLoadedByPipeline() {
-        return Remembered.isIn(table.properties());
+        return StoredProperties.isIn(table.properties());
     }
 
     @Nullable
@@ -65,7 +67,7 @@ public record StoredState(TableState table, Remembered remembered, boolean start
 
     /** A reset starts over with partitions, as it does with a mark. */
     public Coverage coverage() {
-        return startsOver || table.is(Trait.WAS_RESET) ? Coverage.NONE : remembered.coverage();
+        return startsOver || table.is(Trait.WAS_RESET) ? Coverage.NONE : properties.coverage();
     }
 
     public Progress progress(ReportTable report) {
@@ -74,9 +76,9 @@ public record StoredState(TableState table, Remembered remembered, boolean start
         // After a reset, what was learnt about another report says nothing about this one.
         boolean sameReport =
                 report.reportIdentity()
-                        .equals(remembered.definition().parts().get(Definition.Part.REPORT));
+                        .equals(properties.definition().parts().get(Definition.Part.REPORT));
         return sameReport
-                ? new Progress(from, remembered.firstStart(), remembered.promptsProved())
+                ? new Progress(from, properties.firstStart(), properties.promptsProved())
                 : new Progress(from, null, false);
     }
 

@@ -1,8 +1,6 @@
 package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.http.Proxies;
-import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.incremental.destination.Loopback;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
@@ -21,6 +19,8 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -50,16 +50,22 @@ public final class Webhook {
         ALLOWED
     }
 
-    private final Secret url;
+    private final Supplier<String> url;
+    private final Function<HttpUrl, OkHttpClient.Builder> clients;
     private final PlainHttp plainHttp;
 
     /**
      * Refuses a wrong URL now, and not when a table has failed.
      *
-     * @param url may be {@code ${env:NAME}} or {@code ${file:PATH}}
+     * @param url looks the URL up anew, so that a rotated one is picked up
+     * @param clients gives a client that goes through the process's proxy
      */
-    public Webhook(String url, PlainHttp plainHttp) {
-        this.url = new Secret("--notify", url);
+    public Webhook(
+            Supplier<String> url,
+            Function<HttpUrl, OkHttpClient.Builder> clients,
+            PlainHttp plainHttp) {
+        this.url = url;
+        this.clients = clients;
         this.plainHttp = plainHttp;
         try {
             address();
@@ -81,7 +87,7 @@ public final class Webhook {
                     Credentials.basic(address.username(), address.password(), UTF_8));
         }
         OkHttpClient client =
-                Proxies.clientFor(address).followRedirects(false).callTimeout(PATIENCE).build();
+                clients.apply(address).followRedirects(false).callTimeout(PATIENCE).build();
         try (Response response = send(client, request.build())) {
             if (!response.isSuccessful()) {
                 throw notSent(
@@ -101,7 +107,7 @@ public final class Webhook {
     }
 
     private HttpUrl address() {
-        HttpUrl address = HttpUrl.parse(url.resolve().strip());
+        HttpUrl address = HttpUrl.parse(url.get().strip());
         if (address == null) {
             throw notAUrl();
         } else if (!address.isHttps()

@@ -82,7 +82,7 @@ class PlannerTest {
             hidden      | loaded  | sweep    | sweep 2026-03-01 to 2026-03-10
             """)
     void whatIsRead(String shape, String state, String command, String expected) {
-        Prepared update = prepare(table(shape), state(shape, state), command);
+        PreparedUpdate update = prepare(table(shape), state(shape, state), command);
 
         assertThat(update.name() + " " + update.range()).isEqualTo(expected);
         assertThat(warnings).hasSize(state.equals("emptied") ? 1 : 0);
@@ -112,7 +112,7 @@ class PlannerTest {
             String deletesWithin,
             String correctsWithin,
             String replacesOnlyWithin) {
-        Prepared update = prepare(table(shape), state(shape, "loaded"), command);
+        PreparedUpdate update = prepare(table(shape), state(shape, "loaded"), command);
 
         Merge merge = new Commits(update).merge(staged(update), update.plan(), null);
 
@@ -123,7 +123,7 @@ class PlannerTest {
     @ParameterizedTest
     @CsvSource({"column, 2026-03-01", "hidden, 2026-02-01"})
     void onlyAHiddenCursorsSweepsReachBackToABackfill(String shape, String firstStart) {
-        Prepared update = prepare(table(shape), state(shape, "loaded"), "backfill");
+        PreparedUpdate update = prepare(table(shape), state(shape, "loaded"), "backfill");
 
         assertThat(bookmark(update).properties).containsEntry("workday.first-start", firstStart);
     }
@@ -146,7 +146,7 @@ class PlannerTest {
         assertThat(prepare(table(now), state, "refresh").name()).isEqualTo("full refresh");
     }
 
-    private Prepared prepare(PipelineTable table, TableState state, String command) {
+    private PreparedUpdate prepare(PipelineTable table, TableState state, String command) {
         Period period =
                 command.equals("backfill")
                         ? new Period(null, "2026-02-01", "2026-02-03")
@@ -168,7 +168,7 @@ class PlannerTest {
         if (state.equals("new")) {
             return TableState.NONE;
         }
-        Prepared first = prepare(table(shape), TableState.NONE, "run");
+        PreparedUpdate first = prepare(table(shape), TableState.NONE, "run");
         Bookmark bookmark = bookmark(first);
         return new TableState(
                 Set.of(Trait.EXISTS, state.equals("emptied") ? Trait.WAS_EMPTIED : Trait.HAS_ROWS),
@@ -178,14 +178,14 @@ class PlannerTest {
                 bookmark.properties);
     }
 
-    private static Bookmark bookmark(Prepared update) {
+    private static Bookmark bookmark(PreparedUpdate update) {
         Commits commits = new Commits(update);
         Coverage coverage = commits.covering(update.coverage(), update.plan());
         return commits.bookmark(
                 staged(update), update.plan(), update.plan().before, coverage, null);
     }
 
-    private static StagedColumns staged(Prepared update) {
+    private static StagedColumns staged(PreparedUpdate update) {
         return StagedColumns.of(update.table(), update.columns(), update.plan());
     }
 

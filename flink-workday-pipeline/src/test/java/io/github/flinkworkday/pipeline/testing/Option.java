@@ -1,5 +1,6 @@
 package io.github.flinkworkday.pipeline.testing;
 
+import io.github.flinkworkday.connector.http.Proxies;
 import io.github.flinkworkday.pipeline.status.Webhook;
 
 import java.time.LocalDate;
@@ -60,7 +61,12 @@ public final class Option {
 
     public static Option notifying(TestWebhook webhook) {
         return new Option(
-                given -> given.webhook = new Webhook(webhook.url(), Webhook.PlainHttp.REFUSED));
+                given ->
+                        given.webhook =
+                                new Webhook(
+                                        webhook::url,
+                                        Proxies::clientFor,
+                                        Webhook.PlainHttp.REFUSED));
     }
 
     public static Option metricsFile(String name) {

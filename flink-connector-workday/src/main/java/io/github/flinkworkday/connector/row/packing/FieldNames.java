@@ -42,7 +42,7 @@ final class FieldNames {
             return field;
         }
         if (!column.equals(field)) {
-            packing.standIns.add(prefix + field);
+            packing.caseVariants.add(prefix + field);
         }
         return column;
     }

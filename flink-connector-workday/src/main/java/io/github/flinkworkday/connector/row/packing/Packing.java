@@ -29,7 +29,7 @@ public final class Packing {
     final SeparateFields separate;
 
     /** The fields that fill a column whose name has another letter case. */
-    final Set<String> standIns = new HashSet<>();
+    final Set<String> caseVariants = new HashSet<>();
 
     final RowLayout layout;
     @Nullable private final KeyedHash hash;

@@ -100,8 +100,8 @@ public final class RowPacker implements Entries {
      * The fields that filled a column whose name has another letter case. If one proves to be
      * separate, neither the rows nor an error of this response count.
      */
-    public Set<String> standIns() {
-        return Set.copyOf(packing.standIns);
+    public Set<String> caseVariants() {
+        return Set.copyOf(packing.caseVariants);
     }
 
     /**
@@ -140,7 +140,7 @@ public final class RowPacker implements Entries {
                 columns.endGroup();
             }
         } catch (WorkdayException e) {
-            if (packing.standIns.isEmpty()) {
+            if (packing.caseVariants.isEmpty()) {
                 throw e;
             }
             heldError = e;

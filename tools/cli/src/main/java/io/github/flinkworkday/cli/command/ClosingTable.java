@@ -51,26 +51,7 @@ final class ClosingTable {
         }
         try (ResultWriter table = format.open(console, columns)) {
             for (Outcome outcome : outcomes) {
-                Attempt made = outcome.attempt();
-                RowCounts rows = made.rows();
-                List<Object> values =
-                        new ArrayList<>(
-                                Arrays.<Object>asList(
-                                                outcome.table().name(),
-                                                made.update(),
-                                                made.result().toString(),
-                                                made.range(),
-                                                made.requests(),
-                                                rows.read(),
-                                                rows.inserted(),
-                                                rows.updated(),
-                                                rows.deleted(),
-                                                made.markBefore(),
-                                                made.markAfter(),
-                                                made.error(),
-                                                made.startedAt(),
-                                                made.duration().toMillis())
-                                        .subList(0, shown));
+                List<Object> values = new ArrayList<>(valuesOf(outcome).subList(0, shown));
                 if (setsAside) {
                     values.add(outcome.setAside());
                 }
@@ -80,5 +61,26 @@ final class ClosingTable {
                 table.write(values);
             }
         }
+    }
+
+    /** Those of {@link #COLUMNS}, and then those of {@link #DETAILS}. */
+    private static List<Object> valuesOf(Outcome outcome) {
+        Attempt made = outcome.attempt();
+        RowCounts rows = made.rows();
+        return Arrays.asList(
+                outcome.table().name(),
+                made.update(),
+                made.result().toString(),
+                made.range(),
+                made.requests(),
+                rows.read(),
+                rows.inserted(),
+                rows.updated(),
+                rows.deleted(),
+                made.markBefore(),
+                made.markAfter(),
+                made.error(),
+                made.startedAt(),
+                made.duration().toMillis());
     }
 }

@@ -1,6 +1,8 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.connector.http.Proxies;
+import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.status.Watchers;
 import io.github.flinkworkday.pipeline.status.Webhook;
@@ -39,7 +41,12 @@ final class WatchOptions {
         Webhook.PlainHttp plainHttp =
                 insecure ? Webhook.PlainHttp.ALLOWED : Webhook.PlainHttp.REFUSED;
         return new Watchers(
-                webhook == null ? null : new Webhook(webhook, plainHttp),
+                webhook == null
+                        ? null
+                        : new Webhook(
+                                new Secret("--notify", webhook)::resolve,
+                                Proxies::clientFor,
+                                plainHttp),
                 metricsFile == null ? null : invocation.resolve(metricsFile),
                 host);
     }

@@ -111,13 +111,7 @@ public final class ConsoleListener implements Listener {
         List<String> lines =
                 running.entrySet().stream()
                         .limit(MOST_LINES)
-                        .map(
-                                table ->
-                                        table.getKey()
-                                                + " "
-                                                + table.getValue().bar()
-                                                + " "
-                                                + table.getValue().facts(now))
+                        .map(table -> lineOf(table.getKey(), table.getValue(), now))
                         .collect(Collectors.toCollection(ArrayList::new));
         if (tables > 1 && ended < tables) {
             lines.add(
@@ -130,5 +124,9 @@ public final class ConsoleListener implements Listener {
                                     TableProgress.spoken(Duration.between(began, now))));
         }
         console.status(lines);
+    }
+
+    private static String lineOf(String table, TableProgress progress, Instant now) {
+        return table + " " + progress.bar() + " " + progress.facts(now);
     }
 }

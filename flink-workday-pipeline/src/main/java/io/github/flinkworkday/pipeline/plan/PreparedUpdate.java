@@ -20,7 +20,7 @@ import java.util.List;
  *     can't be known yet
  */
 @Internal
-public record Prepared(
+public record PreparedUpdate(
         PipelineTable table,
         RunSettings settings,
         StoredState stored,

@@ -31,7 +31,7 @@ import java.util.function.Function;
  *     {@code column/member}
  */
 @Internal
-public record Remembered(
+public record StoredProperties(
         Definition definition,
         String catalog,
         @Nullable Point firstStart,
@@ -60,7 +60,7 @@ public record Remembered(
         return properties.containsKey(VERSION);
     }
 
-    static Remembered from(String table, Map<String, String> properties) {
+    static StoredProperties from(String table, Map<String, String> properties) {
         String version = properties.getOrDefault(VERSION, CURRENT_VERSION);
         if (!List.of(FIRST_VERSION, CURRENT_VERSION).contains(version)) {
             throw ExplainedException.needsAPerson(
@@ -83,7 +83,7 @@ public record Remembered(
                         fields.put(name.substring(FIELD.length()), field);
                     }
                 });
-        return new Remembered(
+        return new StoredProperties(
                 new Definition(parts),
                 stored.apply(CATALOG).orElse(""),
                 stored.apply(FIRST_START)
@@ -97,8 +97,8 @@ public record Remembered(
                 Coverage.from(properties));
     }
 
-    Remembered with(Definition other) {
-        return new Remembered(
+    StoredProperties with(Definition other) {
+        return new StoredProperties(
                 other,
                 catalog,
                 firstStart,
