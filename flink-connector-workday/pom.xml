@@ -42,10 +42,11 @@
       <artifactId>hash4j</artifactId>
       <version>0.26.0</version>
     </dependency>
+    <!-- For its strict reader of text with a byte-order mark. -->
     <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-      <version>2.22.0</version>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>2.6</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -242,6 +243,13 @@
                         <include>**/similarity/ObjectSimilarityScore.class</include>
                       </includes>
                     </filter>
+                    <filter>
+                      <artifact>org.snakeyaml:snakeyaml-engine</artifact>
+                      <includes>
+                        <include>META-INF/maven/**</include>
+                        <include>**/YamlUnicodeReader.class</include>
+                      </includes>
+                    </filter>
                   </filters>
                   <relocations>
                     <relocation>
@@ -272,10 +280,10 @@
                       <pattern>okio.</pattern>
                       <shadedPattern>${shaded}.okio.</shadedPattern>
                     </relocation>
-                    <!-- Flink's lib/ has an older one under the same name. -->
+                    <!-- Flink's lib/ has one under the same name. -->
                     <relocation>
-                      <pattern>org.apache.commons.io.</pattern>
-                      <shadedPattern>${shaded}.org.apache.commons.io.</shadedPattern>
+                      <pattern>org.snakeyaml.</pattern>
+                      <shadedPattern>${shaded}.org.snakeyaml.</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.apache.commons.text.</pattern>

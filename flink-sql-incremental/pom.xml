@@ -206,7 +206,7 @@
                     <includes>
                       <include>${project.groupId}:flink-workday-store</include>
                       <include>com.fasterxml.jackson.core:jackson-core</include>
-                      <include>commons-io:commons-io</include>
+                      <include>org.snakeyaml:snakeyaml-engine</include>
                     </includes>
                   </artifactSet>
                   <relocations>
@@ -214,10 +214,10 @@
                       <pattern>com.fasterxml.jackson</pattern>
                       <shadedPattern>io.github.flinkworkday.incremental.shaded.jackson</shadedPattern>
                     </relocation>
-                    <!-- Flink bundles an older one under the same name. -->
+                    <!-- Flink bundles one under the same name. -->
                     <relocation>
-                      <pattern>org.apache.commons.io</pattern>
-                      <shadedPattern>io.github.flinkworkday.incremental.shaded.commonsio</shadedPattern>
+                      <pattern>org.snakeyaml</pattern>
+                      <shadedPattern>io.github.flinkworkday.incremental.shaded.snakeyaml</shadedPattern>
                     </relocation>
                   </relocations>
                   <filters>
@@ -240,9 +240,9 @@
                       </excludes>
                     </filter>
                     <filter>
-                      <artifact>commons-io:commons-io</artifact>
+                      <artifact>org.snakeyaml:snakeyaml-engine</artifact>
                       <includes>
-                        <include>org/**</include>
+                        <include>**/YamlUnicodeReader.class</include>
                       </includes>
                     </filter>
                   </filters>

@@ -63,7 +63,7 @@ class ArchitectureTest {
                         "org.apache.flink..",
                         "org.slf4j",
                         "com.fasterxml.jackson.core..",
-                        "org.apache.commons.io..",
+                        "org.snakeyaml.engine.v2.api",
                         "org.duckdb",
                         "org.postgresql..")
                 .check(CLASSES);

@@ -1,12 +1,14 @@
 package io.github.flinkworkday.connector.http;
 
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import java.io.StringWriter;
+import java.io.ByteArrayInputStream;
+import java.nio.CharBuffer;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.Unicode;
 
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -101,27 +103,14 @@ final class SecretFile {
                                 .contains("w"));
     }
 
-    private static String decode(byte[] bytes) throws IOException {
-        try (BOMInputStream in =
-                BOMInputStream.builder()
-                        .setByteArray(bytes)
-                        .setByteOrderMarks(
-                                ByteOrderMark.UTF_8,
-                                ByteOrderMark.UTF_16LE,
-                                ByteOrderMark.UTF_16BE,
-                                ByteOrderMark.UTF_32LE,
-                                ByteOrderMark.UTF_32BE)
-                        .get()) {
-            Charset charset = in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : UTF_8;
-            String text =
-                    charset.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes())).toString();
-            // Java's UTF-32 decoder lets half a surrogate pair through.
-            if (!Unicode.isValid(text)) {
-                throw new CharacterCodingException();
-            }
-            return text;
-        }
-    }
+    /** UTF-8, or what a byte-order mark says. */
+private static String decode(byte[] bytes) throws IOException {
+    StringWriter text = new StringWriter();
+    new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+    // Java's UTF-32 decoder lets half a surrogate pair through, which the encoder refuses.
+    UTF_8.newEncoder().encode(CharBuffer.wrap(text.getBuffer()));
+    return text.toString();
+}
 
     @Override
     public String toString() {

@@ -11,7 +11,11 @@ public record Place(String file, int line) {
         return ExplainedException.wrongInput(message).at(toString());
     }
 
-    @Override
+    public ExplainedException error(String format, Object... arguments) {
+return error(format.formatted(arguments));
+}
+
+@Override
     public String toString() {
         return line > 0 ? file + ", line " + line : file;
     }

@@ -1,11 +1,15 @@
 package io.github.flinkworkday.pipeline.file;
 
+import java.nio.charset.CharacterCodingException;
+
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import java.io.StringWriter;
+import java.io.ByteArrayInputStream;
+import java.nio.CharBuffer;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.annotation.Internal;
 
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -59,25 +63,19 @@ public final class TextFiles {
     }
 
     private static String decode(byte[] bytes, String name) throws IOException {
-        BOMInputStream in =
-                BOMInputStream.builder()
-                        .setByteArray(bytes)
-                        .setByteOrderMarks(
-                                ByteOrderMark.UTF_8,
-                                ByteOrderMark.UTF_16LE,
-                                ByteOrderMark.UTF_16BE,
-                                ByteOrderMark.UTF_32LE,
-                                ByteOrderMark.UTF_32BE)
-                        .get();
-        Charset charset = in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : UTF_8;
-        CharBuffer text = CharBuffer.allocate(bytes.length);
-        if (charset.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes()), text, true).isError()) {
-            // A guess at the code page could change a prompt's value, and so the rows loaded.
-            long line = 1 + text.flip().chars().filter(c -> c == '\n').count();
-            throw ExplainedException.wrongInput(
-                    "%s, line %d: This is not valid %s. Save the file as UTF-8."
-                            .formatted(name, line, charset));
+    YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
+    // After a failure this holds all the text before it, which tells the line.
+    char[] text = new char[bytes.length + 1];
+    int length = 0;
+    try {
+        for (int count = 0; count >= 0; count = reader.read(text, length, text.length - length)) {
+            length += count;
         }
-        return text.flip().toString();
+    } catch (CharacterCodingException e) {
+        // A guess at the code page could change a prompt's value, and so the rows loaded.
+        int line = new String(text).split("\n", -1).length;
+        throw new Place(name, line).error("This is not valid %s. Save the file as UTF-8.", reader.getEncoding());
     }
+    return new String(text, 0, length);
+}
 }

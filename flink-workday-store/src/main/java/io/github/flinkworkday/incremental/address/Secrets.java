@@ -1,9 +1,13 @@
 package io.github.flinkworkday.incremental.address;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import java.io.StringWriter;
+import java.io.ByteArrayInputStream;
+import java.nio.CharBuffer;
 import org.apache.flink.annotation.Internal;
 
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.input.BOMInputStream;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -121,19 +125,12 @@ public final class Secrets {
         }
     }
 
-    private static String decode(byte[] bytes) throws IOException {
-        BOMInputStream in =
-                BOMInputStream.builder()
-                        .setByteArray(bytes)
-                        .setByteOrderMarks(
-                                ByteOrderMark.UTF_8,
-                                ByteOrderMark.UTF_16LE,
-                                ByteOrderMark.UTF_16BE,
-                                ByteOrderMark.UTF_32LE,
-                                ByteOrderMark.UTF_32BE)
-                        .get();
-        Charset charset =
-                in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : StandardCharsets.UTF_8;
-        return charset.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes())).toString();
-    }
+    /** UTF-8, or what a byte-order mark says. */
+private static String decode(byte[] bytes) throws IOException {
+    StringWriter text = new StringWriter();
+    new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+    // Java's UTF-32 decoder lets half a surrogate pair through, which the encoder refuses.
+    UTF_8.newEncoder().encode(CharBuffer.wrap(text.getBuffer()));
+    return text.toString();
+}
 }

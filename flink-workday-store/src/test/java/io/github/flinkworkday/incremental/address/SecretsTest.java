@@ -54,7 +54,7 @@ class SecretsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"70e47373", "fffe70003dd8", "feff007000", "eda0bd"})
+    @ValueSource(strings = {"70e47373", "fffe70003dd8", "feff007000", "eda0bd", "fffe00003dd80000"})
     void bytesThatAreNoTextAreRefusedByTheirFile(String hex) {
         assertThatThrownBy(() -> Secrets.resolve(fileOf(HexFormat.of().parseHex(hex))))
                 .hasMessageContaining(folder.resolve("secret") + " is not valid text");
