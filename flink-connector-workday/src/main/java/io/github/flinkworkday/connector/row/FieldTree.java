@@ -1,5 +1,8 @@
 package io.github.flinkworkday.connector.row;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import io.github.flinkworkday.connector.row.packing.GroupWriter;
 
 import org.apache.flink.annotation.Internal;
@@ -65,13 +68,9 @@ public final class FieldTree implements Serializable {
     }
 
     public RowType asTextRow() {
-        return new RowType(
-                children.entrySet().stream()
-                        .map(
-                                field ->
-                                        new RowType.RowField(
-                                                field.getKey(), field.getValue().asTextType()))
-                        .collect(Collectors.toList()));
+        List<RowType.RowField> fields = new ArrayList<>();
+children.forEach((name, tree) -> fields.add(new RowType.RowField(name, tree.asTextType())));
+return new RowType(fields);
     }
 
     public FieldTree child(String name) {

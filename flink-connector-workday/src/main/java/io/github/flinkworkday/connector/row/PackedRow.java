@@ -42,10 +42,8 @@ public final class PackedRow {
         this.key = layout.positions(layout.key);
         this.sequence = layout.positions(layout.sequence);
         this.cursor = layout.cursor == null ? -1 : layout.type.getFieldIndex(layout.cursor);
-        int indexed =
-                1
-                        + IntStream.concat(Arrays.stream(key), Arrays.stream(sequence))
-                                .reduce(cursor, Math::max);
+        IntStream wanted = IntStream.concat(Arrays.stream(key), Arrays.stream(sequence));
+int indexed = 1 + wanted.reduce(cursor, Math::max);
         Arrays.stream(layout.positions(layout.partitionColumns)).forEach(partitionColumns::set);
         this.offsets = new int[indexed];
         this.lengths = new int[indexed];
@@ -130,12 +128,8 @@ public final class PackedRow {
         String value = "NULL";
         if (lengths[column] > 0) {
             Object unpacked = unpack(column);
-            value =
-                    Errors.quote(
-                            String.valueOf(
-                                    type.is(LogicalTypeRoot.DATE)
-                                            ? LocalDate.ofEpochDay((Integer) unpacked)
-                                            : unpacked));
+            boolean isDay = type.is(LogicalTypeRoot.DATE);
+value = Errors.quote(String.valueOf(isDay ? JavaValues.of(unpacked, type) : unpacked));
         }
         return layout.type.getFieldNames().get(column) + "=" + value;
     }

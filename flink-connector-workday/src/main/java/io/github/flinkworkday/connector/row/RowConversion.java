@@ -51,11 +51,8 @@ public final class RowConversion {
                 || (both(LogicalTypeFamily.DATETIME, from, to) && to.is(from.getTypeRoot()))) {
             out.add(row, cell.offset, cell.length);
         } else if (both(LogicalTypeFamily.NUMERIC, from, to)) {
-            byte[] text =
-                    scalar(from)
-                            .unpack(row, cell.offset, cell.length)
-                            .toString()
-                            .getBytes(US_ASCII);
+            Object number = scalar(from).unpack(row, cell.offset, cell.length);
+byte[] text = number.toString().getBytes(US_ASCII);
             scalar(to).pack(text, 0, text.length, out);
         }
     }

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.row;
 
+import org.apache.flink.table.types.logical.LogicalType;
+
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.row.packing.Packing;
 
@@ -68,7 +70,7 @@ public final class RowLayout implements Serializable {
         this.partitionColumns = List.of();
         this.idColumns = IdColumns.NONE;
         // Building the columns refuses the types that cannot be read.
-        new Packing(this, null, new SeparateFields()).row("", type, skipped, false);
+        new Packing(this, null, new SeparateFields()).row();
     }
 
     private RowLayout(
@@ -142,9 +144,8 @@ public final class RowLayout implements Serializable {
                 unused.add(name);
             }
         }
-        return new RowLayout(
-                this,
-                new RowType(fields),
+        RowType read = new RowType(fields);
+return new RowLayout(this, read,
                 unused,
                 otherFields,
                 rawRow,
@@ -168,17 +169,13 @@ public final class RowLayout implements Serializable {
 
     /** Names and types of the columns, for telling whether stored keys can still be compared. */
     public String describe(List<String> columns) {
-        return columns.stream()
-                .map(
-                        name ->
-                                name
-                                        + " "
-                                        + type.getTypeAt(type.getFieldIndex(name))
-                                                .copy(true)
-                                                .asSummaryString()
-                                        + (isHashed(name) ? " hashed" : ""))
-                .collect(Collectors.joining(", ", "(", ")"));
-    }
+        return columns.stream().map(this::describe).collect(Collectors.joining(", ", "(", ")"));
+}
+
+private String describe(String column) {
+LogicalType nullable = type.getTypeAt(type.getFieldIndex(column)).copy(true);
+return column + " " + nullable.asSummaryString() + (isHashed(column) ? " hashed" : "");
+}
 
     public int[] positions(List<String> columns) {
         return columns.stream().mapToInt(type::getFieldIndex).toArray();

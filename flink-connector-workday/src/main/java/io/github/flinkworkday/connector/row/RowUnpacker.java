@@ -54,7 +54,7 @@ public final class RowUnpacker {
         GenericRowData row = new GenericRowData(arity);
         MemorySegment[] memory = {MemorySegmentFactory.wrap(packed)};
         Cells cells = new Cells(packed, offset, packed.length - offset);
-        for (int i = cells.skipNulls(); cells.next(); i += 1 + cells.skipNulls()) {
+        for (int i = 0; cells.next(); i++) {
             if (cells.length > 0 && targets[i] >= 0) {
                 row.setField(
                         targets[i], readers[i].read(packed, cells.offset, cells.length, memory));
@@ -86,27 +86,15 @@ public final class RowUnpacker {
             if (scalar != null) {
                 return scalar.unpack(packed, offset, length);
             }
-            if (type instanceof RowType) {
-                return readRow(packed, offset, length, memory);
-            }
-            Object[] values = readList(packed, offset, length, memory);
-            return type instanceof ArrayType ? new GenericArrayData(values) : mapOf(values);
+            Object[] values = readAll(packed, offset, length, memory);
+if (type instanceof RowType) { return GenericRowData.of(values); }
+return type instanceof ArrayType ? new GenericArrayData(values) : mapOf(values);
         }
 
-        private GenericRowData readRow(
-                byte[] packed, int offset, int length, MemorySegment[] memory) {
-            GenericRowData row = new GenericRowData(children.length);
-            Cells cells = new Cells(packed, offset, length);
-            for (int i = 0; cells.next(); i++) {
-                if (cells.length > 0) {
-                    row.setField(i, children[i].read(packed, cells.offset, cells.length, memory));
-                }
-            }
-            return row;
-        }
 
-        /** An array's elements, or a map's keys and values in turn. */
-        private Object[] readList(byte[] packed, int offset, int length, MemorySegment[] memory) {
+
+        /** A row's fields, an array's elements, or a map's keys and values in turn. */
+        private Object[] readAll(byte[] packed, int offset, int length, MemorySegment[] memory) {
             int count = 0;
             for (Cells cells = new Cells(packed, offset, length); cells.next(); ) {
                 count++;

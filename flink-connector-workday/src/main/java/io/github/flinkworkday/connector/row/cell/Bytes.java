@@ -16,13 +16,9 @@ public final class Bytes {
     private static final int MAX_LENGTH = 32 << 20;
     private static final VarHandle LONGS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-    private static final VarHandle WORDS =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    
 
-    /** Most values are no longer, and copying this much is quicker than copying just enough. */
-    private static final int BLOCK = 3 * Long.BYTES;
-
-    private byte[] array = new byte[2 * BLOCK];
+    private byte[] array = new byte[64];
     private int length;
 
     public byte[] array() {
@@ -42,13 +38,9 @@ public final class Bytes {
     }
 
     public void add(byte[] source, int offset, int count) {
-        if (count <= BLOCK && offset <= source.length - BLOCK && length <= array.length - BLOCK) {
-            copyBlock(source, offset, length);
-        } else {
-            reserve(count);
-            System.arraycopy(source, offset, array, length, count);
-        }
-        length += count;
+        reserve(count);
+System.arraycopy(source, offset, array, length, count);
+length += count;
     }
 
     void addByte(int value) {
@@ -67,10 +59,7 @@ public final class Bytes {
         return (long) LONGS.get(source, offset) ^ Long.MIN_VALUE;
     }
 
-    /** Eight bytes, with the first as the lowest. */
-    public static long word(byte[] source, int offset) {
-        return (long) WORDS.get(source, offset);
-    }
+
 
     /** Appends a cell in the form that {@link Cells} reads. No bytes at all are NULL. */
     public void addCell(byte[] source, int offset, int count) {
@@ -88,21 +77,10 @@ public final class Bytes {
     }
 
     public void addCell(Bytes value) {
-        if (value.length <= BLOCK && length < array.length - BLOCK) {
-            array[length] = (byte) value.length;
-            copyBlock(value.array, 0, length + 1);
-            length += 1 + value.length;
-        } else {
-            addCell(value.array, 0, value.length);
-        }
+        addCell(value.array, 0, value.length);
     }
 
-    private void copyBlock(byte[] source, int from, int to) {
-        byte[] target = array;
-        WORDS.set(target, to, word(source, from));
-        WORDS.set(target, to + Long.BYTES, word(source, from + Long.BYTES));
-        WORDS.set(target, to + 2 * Long.BYTES, word(source, from + 2 * Long.BYTES));
-    }
+
 
     private void reserve(int count) {
         if (count > array.length - length) {

@@ -35,14 +35,7 @@ public final class Cells {
         Cells b = new Cells(right, rightOffset, rightLength);
         int order = 0;
         while (order == 0 && a.next() && b.next()) {
-            order =
-                    Arrays.compareUnsigned(
-                            left,
-                            a.offset,
-                            a.offset + a.length,
-                            right,
-                            b.offset,
-                            b.offset + b.length);
+            order = a.compareCell(b);
         }
         return order;
     }
@@ -54,8 +47,7 @@ public final class Cells {
         Cells a = new Cells(left, 0, left.length);
         Cells b = new Cells(right, 0, right.length);
         for (int position = 0; a.next() && b.next(); position++) {
-            if (!Arrays.equals(
-                    left, a.offset, a.offset + a.length, right, b.offset, b.offset + b.length)) {
+            if (a.compareCell(b) != 0) {
                 return a.length == 0 ? position : -1;
             }
         }
@@ -79,13 +71,9 @@ public final class Cells {
         return true;
     }
 
-    /** Passes up to eight NULLs that come next, without a branch for each. Returns how many. */
-    public int skipNulls() {
-        int at = offset + length;
-        int nulls =
-                at > end - Long.BYTES ? 0 : Long.numberOfTrailingZeros(Bytes.word(bytes, at)) >>> 3;
-        offset = at + nulls;
-        length = 0;
-        return nulls;
-    }
+
+
+private int compareCell(Cells other) {
+return Arrays.compareUnsigned(bytes, offset, offset + length, other.bytes, other.offset, other.offset + other.length);
+}
 }

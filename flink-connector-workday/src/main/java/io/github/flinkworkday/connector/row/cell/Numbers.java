@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.row.cell;
 
+import java.math.RoundingMode;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
@@ -19,173 +20,88 @@ import static java.util.Objects.requireNonNull;
 final class Numbers {
     private static final int LONG_DIGITS = 18;
     private static final int MAX_LENGTH = 400;
-    private static final Pattern NUMBER =
-            Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,3})?");
-    private static final long[] POWERS_OF_TEN =
-            LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
+    
+/** A longer exponent could make a number of billions of digits. */
+private static final Pattern SHORT_EXPONENT = Pattern.compile(".*[eE][+-]?\\d{1,3}");
+    
 
     private Numbers() {}
 
-    static long powerOfTen(int exponent) {
-        return POWERS_OF_TEN[exponent];
-    }
+
 
     @Nullable
     private static BigDecimal parse(byte[] text, int offset, int length) {
         String number = length > MAX_LENGTH ? "" : new String(text, offset, length, US_ASCII);
-        return NUMBER.matcher(number).matches() ? new BigDecimal(number) : null;
+        boolean hasExponent = number.indexOf('e') >= 0 || number.indexOf('E') >= 0;
+if (hasExponent && !SHORT_EXPONENT.matcher(number).matches()) { return null; }
+try { return new BigDecimal(number); } catch (NumberFormatException e) { return null; }
     }
 
-    /** One long up to 18 digits; above that, the high and the low half of 128 bits. */
-    static final class Decimal extends Scalar {
-        private static final int USUAL_SCALE = 4;
-
-        private final int precision;
-        private final int scale;
-
-        /** How many zeros end a value that has no more than the usual places. */
-        private final int zeros;
-
-        /** Multiplying by this divides a multiple of five to the power of {@link #zeros}. */
-        private final long inverseOfFives;
-
-        Decimal(int precision, int scale) {
-            this.precision = precision;
-            this.scale = scale;
-            this.zeros = Math.max(0, Math.min(LONG_DIGITS, scale - USUAL_SCALE));
-            this.inverseOfFives =
-                    BigInteger.valueOf(5)
-                            .pow(zeros)
-                            .modInverse(BigInteger.TWO.pow(Long.SIZE))
-                            .longValue();
-        }
-
-        @Override
-        public boolean pack(byte[] text, int offset, int length, Bytes out) {
-            int end = offset + length;
-            int start = text[offset] == '-' ? offset + 1 : offset;
-            int point = -1;
-            long digits = 0;
-            for (int at = start; at < end; at++) {
-                int digit = text[at] - '0';
-                if (digit >= 0 && digit <= 9) {
-                    digits = digits * 10 + digit;
-                } else if (text[at] == '.' && point < 0) {
-                    point = at;
-                } else {
-                    return packSlowly(text, offset, length, out);
-                }
-            }
-            int whole = (point < 0 ? end : point) - start;
-            int padding = scale - (point < 0 ? 0 : end - point - 1);
-            if (whole == 0
-                    || whole > precision - scale
-                    || end - start > LONG_DIGITS
-                    || padding < 0
-                    || padding > LONG_DIGITS) {
-                return packSlowly(text, offset, length, out);
-            }
-            long signed = start == offset ? digits : -digits;
-            add(
-                    Math.multiplyHigh(signed, POWERS_OF_TEN[padding]),
-                    signed * POWERS_OF_TEN[padding],
-                    out);
-            return true;
-        }
-
-        private boolean packSlowly(byte[] text, int offset, int length, Bytes out) {
-            BigDecimal number = parse(text, offset, length);
-            if (number == null || number.stripTrailingZeros().scale() > scale) {
-                return false;
-            }
-            BigInteger unscaled = number.movePointRight(scale).toBigIntegerExact();
-            if (unscaled.abs().compareTo(BigInteger.TEN.pow(precision)) >= 0) {
-                return false;
-            }
-            add(unscaled.shiftRight(Long.SIZE).longValue(), unscaled.longValue(), out);
-            return true;
-        }
-
-        private void add(long high, long low, Bytes out) {
-            if (precision > LONG_DIGITS) {
-                out.addOrdered(high);
-                out.addOrdered(low ^ Long.MIN_VALUE);
-            } else {
-                out.addOrdered(low);
-            }
-        }
-
-        @Override
-        public Object unpack(byte[] cell, int offset, int length) {
-            if (precision <= LONG_DIGITS) {
-                return DecimalData.fromUnscaledLong(Bytes.ordered(cell, offset), precision, scale);
-            }
-            return requireNonNull(DecimalData.fromBigDecimal(wide(cell, offset), precision, scale));
-        }
-
-        private BigDecimal wide(byte[] cell, int offset) {
-            long high = Bytes.ordered(cell, offset);
-            long low = Bytes.ordered(cell, offset + Long.BYTES) ^ Long.MIN_VALUE;
-            if (high == low >> (Long.SIZE - 1)) {
-                return BigDecimal.valueOf(low, scale);
-            }
-            // Most amounts fit a long without their trailing zeros, and BigInteger is slow to read.
-            long brief = (high << 1 << (Long.SIZE - 1 - zeros) | low >>> zeros) * inverseOfFives;
-            if (brief * POWERS_OF_TEN[zeros] == low
-                    && Math.multiplyHigh(brief, POWERS_OF_TEN[zeros]) == high) {
-                return BigDecimal.valueOf(brief, scale - zeros);
-            }
-            byte[] twosComplement = Arrays.copyOfRange(cell, offset, offset + 2 * Long.BYTES);
-            twosComplement[0] ^= Byte.MIN_VALUE;
-            return new BigDecimal(new BigInteger(twosComplement), scale);
-        }
+    /** The number without its point, or null if it has more places than the scale. */
+@Nullable
+private static BigInteger unscaled(byte[] text, int offset, int length, int scale) {
+    BigDecimal number = parse(text, offset, length);
+    try {
+        return number == null ? null : number.setScale(scale, RoundingMode.UNNECESSARY).unscaledValue();
+    } catch (ArithmeticException wouldRound) {
+        return null;
     }
+}
+
+/** One long up to 18 digits; above that, the high and the low half of 128 bits. */
+static final class Decimal extends Scalar {
+private final int precision;
+private final int scale;
+private final BigInteger tooLarge;
+
+Decimal(int precision, int scale) { this.precision = precision; this.scale = scale; this.tooLarge = BigInteger.TEN.pow(precision); }
+
+@Override
+public boolean pack(byte[] text, int offset, int length, Bytes out) {
+    BigInteger digits = unscaled(text, offset, length, scale);
+    if (digits == null || digits.abs().compareTo(tooLarge) >= 0) { return false; }
+    if (precision <= LONG_DIGITS) {
+        out.addOrdered(digits.longValue());
+    } else {
+        out.addOrdered(digits.shiftRight(Long.SIZE).longValue());
+        // The low half has no sign, so this undoes the flip that orders signed numbers.
+        out.addOrdered(digits.longValue() ^ Long.MIN_VALUE);
+    }
+    return true;
+}
+
+@Override
+public Object unpack(byte[] cell, int offset, int length) {
+    if (precision <= LONG_DIGITS) { return DecimalData.fromUnscaledLong(Bytes.ordered(cell, offset), precision, scale); }
+    byte[] twosComplement = Arrays.copyOfRange(cell, offset, offset + length);
+    twosComplement[0] ^= Byte.MIN_VALUE;
+    BigDecimal number = new BigDecimal(new BigInteger(twosComplement), scale);
+    return requireNonNull(DecimalData.fromBigDecimal(number, precision, scale));
+}
+}
 
     /** TINYINT to BIGINT. A fraction must be zero. */
     static final class Whole extends Scalar {
-        private final LogicalTypeRoot type;
         private final int bits;
 
-        Whole(LogicalTypeRoot type) {
-            this.type = type;
-            this.bits =
-                    Byte.SIZE
-                            << List.of(
-                                            LogicalTypeRoot.TINYINT,
-                                            LogicalTypeRoot.SMALLINT,
-                                            LogicalTypeRoot.INTEGER,
-                                            LogicalTypeRoot.BIGINT)
-                                    .indexOf(type);
-        }
+Whole(int bits) { this.bits = bits; }
 
         @Override
         public boolean pack(byte[] text, int offset, int length, Bytes out) {
-            long value = length > LONG_DIGITS ? -1 : digits(text, offset, length);
-            if (value < 0) {
-                BigDecimal number = parse(text, offset, length);
-                if (number == null
-                        || number.stripTrailingZeros().scale() > 0
-                        || number.toBigInteger().bitLength() >= Long.SIZE) {
-                    return false;
-                }
-                value = number.longValue();
-            }
-            if (value << (Long.SIZE - bits) >> (Long.SIZE - bits) != value) {
-                return false;
-            }
-            out.addOrdered(value);
+            BigInteger value = unscaled(text, offset, length, 0);
+if (value == null || value.bitLength() >= bits) { return false; }
+out.addOrdered(value.longValue());
             return true;
         }
 
         @Override
         public Object unpack(byte[] cell, int offset, int length) {
             long value = Bytes.ordered(cell, offset);
-            switch (type) {
-                case TINYINT:
+            switch (bits) { case Byte.SIZE:
                     return (byte) value;
-                case SMALLINT:
+                case Short.SIZE:
                     return (short) value;
-                case INTEGER:
+                case Integer.SIZE:
                     return (int) value;
                 default:
                     return value;
@@ -230,16 +146,5 @@ final class Numbers {
         }
     }
 
-    /** The value of up to 18 decimal digits, or -1 if anything else is among them. */
-    static long digits(byte[] text, int offset, int count) {
-        long value = 0;
-        for (int at = offset; at < offset + count; at++) {
-            int digit = text[at] - '0';
-            if (digit < 0 || digit > 9) {
-                return -1;
-            }
-            value = value * 10 + digit;
-        }
-        return value;
-    }
+
 }

@@ -32,11 +32,11 @@ public abstract class Scalar {
                 return new Text(LogicalTypeChecks.getLength(type));
             case BOOLEAN:
                 return new Flag();
-            case TINYINT:
-            case SMALLINT:
-            case INTEGER:
-            case BIGINT:
-                return new Numbers.Whole(type.getTypeRoot());
+            case TINYINT: return new Numbers.Whole(Byte.SIZE);
+case SMALLINT: return new Numbers.Whole(Short.SIZE);
+case INTEGER: return new Numbers.Whole(Integer.SIZE);
+case BIGINT: return new Numbers.Whole(Long.SIZE);
+
             case DECIMAL:
                 return new Numbers.Decimal(
                         LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
@@ -71,9 +71,7 @@ public abstract class Scalar {
             return true;
         }
 
-        public boolean isLimited() {
-            return maxLength < Integer.MAX_VALUE;
-        }
+
 
         public boolean fits(byte[] text, int offset, int length) {
             return length <= maxLength

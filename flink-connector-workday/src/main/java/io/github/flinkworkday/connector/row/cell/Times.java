@@ -11,7 +11,9 @@ import java.time.Month;
 import java.time.Year;
 import java.time.ZoneId;
 
-/** Dates and times. Each cell starts with one ordered long: days, or milliseconds. */
+/**
+ * Dates and times. Each cell starts with one ordered long: days, or milliseconds. They are parsed by hand, since java.time's parsers would add over a tenth to a first load.
+ */
 final class Times {
     private static final long INVALID = Long.MIN_VALUE;
     private static final int DATE_LENGTH = "2025-01-15".length();
@@ -27,10 +29,8 @@ final class Times {
         @Override
         public boolean pack(byte[] text, int offset, int length, Bytes out) {
             long day = length < DATE_LENGTH ? INVALID : epochDay(text, offset);
-            if (day == INVALID
-                    || (length > DATE_LENGTH
-                            && offsetMillis(text, offset + DATE_LENGTH, offset + length)
-                                    == INVALID)) {
+            int dateEnd = offset + DATE_LENGTH;
+if (day == INVALID || !isEmptyOrOffset(text, dateEnd, offset + length)) {
                 return false;
             }
             out.addOrdered(day);
@@ -58,7 +58,7 @@ final class Times {
             long nanos = nanoOfDay(text, offset, timeEnd);
             if (nanos == INVALID
                     || nanos % step != 0
-                    || (timeEnd < end && offsetMillis(text, timeEnd, end) == INVALID)) {
+                    || !isEmptyOrOffset(text, timeEnd, end)) {
                 return false;
             }
             out.addOrdered(nanos / NANOS_PER_MILLI);
@@ -97,17 +97,12 @@ final class Times {
                 return false;
             }
             long millis = day * MILLIS_PER_DAY + nanos / NANOS_PER_MILLI;
-            if (zone != null) {
-                millis =
-                        at < end
-                                ? millis - shift
-                                : LocalDateTime.of(
-                                                LocalDate.ofEpochDay(day),
-                                                LocalTime.ofNanoOfDay(nanos))
-                                        .atZone(zone)
-                                        .toInstant()
-                                        .toEpochMilli();
-            }
+            if (zone != null && at < end) {
+millis -= shift;
+} else if (zone != null) {
+LocalDateTime clock = LocalDate.ofEpochDay(day).atTime(LocalTime.ofNanoOfDay(nanos));
+millis = clock.atZone(zone).toInstant().toEpochMilli();
+}
             out.addOrdered(millis);
             if (nanos % NANOS_PER_MILLI != 0) {
                 out.addOrdered(nanos % NANOS_PER_MILLI);
@@ -123,18 +118,16 @@ final class Times {
     }
 
     private static long nanosPerStep(int precision) {
-        return Numbers.powerOfTen(9 - precision);
+        return (long) Math.pow(10, 9 - precision);
     }
 
     private static long epochDay(byte[] text, int at) {
-        int century = twoDigits(text, at);
-        int yearOfCentury = twoDigits(text, at + 2);
-        int year = 100 * century + yearOfCentury;
-        int month = twoDigits(text, at + 5);
-        int day = twoDigits(text, at + 8);
+        int year = digits(text, at, 4);
+int month = digits(text, at + 5, 2);
+        int day = digits(text, at + 8, 2);
         if (text[at + 4] != '-'
                 || text[at + 7] != '-'
-                || (century | yearOfCentury) < 0
+                || year < 0
                 || month < 1
                 || month > 12
                 || day < 1
@@ -144,12 +137,16 @@ final class Times {
         return LocalDate.of(year, month, day).toEpochDay();
     }
 
-    /** Their value, or -1. */
-    private static int twoDigits(byte[] text, int at) {
-        int tens = text[at] - '0';
-        int ones = text[at + 1] - '0';
-        return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1 : 10 * tens + ones;
-    }
+    /** The value of up to nine decimal digits, or -1 if anything else is among them. */
+private static int digits(byte[] text, int offset, int count) {
+int value = 0;
+for (int at = offset; at < offset + count; at++) {
+int digit = text[at] - '0';
+if (digit < 0 || digit > 9) { return -1; }
+value = value * 10 + digit;
+}
+return value;
+}
 
     private static int endOfTime(byte[] text, int start, int end) {
         int at = Math.min(start + TIME_LENGTH, end);
@@ -168,24 +165,26 @@ final class Times {
                 || text[at + 5] != ':') {
             return INVALID;
         }
-        long hour = twoDigits(text, at);
-        long minute = twoDigits(text, at + 3);
-        long second = twoDigits(text, at + 6);
+        long hour = digits(text, at, 2);
+        long minute = digits(text, at + 3, 2);
+        long second = digits(text, at + 6, 2);
         long fraction = 0;
-        if (fractionDigits > 0) {
-            fraction =
-                    text[at + TIME_LENGTH] == '.'
-                            ? Numbers.digits(text, at + TIME_LENGTH + 1, fractionDigits)
-                            : -1;
-            fraction *= Numbers.powerOfTen(9 - fractionDigits);
-        }
-        if ((hour | minute | second | fraction) < 0 || hour > 23 || minute > 59 || second > 59) {
+if (fractionDigits > 0) {
+int point = at + TIME_LENGTH;
+fraction = text[point] == '.' ? digits(text, point + 1, fractionDigits) : -1;
+fraction *= nanosPerStep(fractionDigits);
+}
+if ((hour | minute | second | fraction) < 0 || hour > 23 || minute > 59 || second > 59) {
             return INVALID;
         }
         return ((hour * 60 + minute) * 60 + second) * 1_000_000_000 + fraction;
     }
 
-    private static long offsetMillis(byte[] text, int at, int end) {
+    private static boolean isEmptyOrOffset(byte[] text, int at, int end) {
+return at == end || offsetMillis(text, at, end) != INVALID;
+}
+
+private static long offsetMillis(byte[] text, int at, int end) {
         if (end - at == 1 && text[at] == 'Z') {
             return 0;
         }
@@ -194,8 +193,8 @@ final class Times {
                 || text[at + 3] != ':') {
             return INVALID;
         }
-        long hours = twoDigits(text, at + 1);
-        long minutes = twoDigits(text, at + 4);
+        long hours = digits(text, at + 1, 2);
+        long minutes = digits(text, at + 4, 2);
         if ((hours | minutes) < 0 || hours > 18 || minutes > 59) {
             return INVALID;
         }

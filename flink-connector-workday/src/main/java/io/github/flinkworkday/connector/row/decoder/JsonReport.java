@@ -1,5 +1,10 @@
 package io.github.flinkworkday.connector.row.decoder;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.JsonParser;
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.row.packing.Entries;
 import io.github.flinkworkday.connector.row.packing.InvalidText;
@@ -29,7 +34,11 @@ final class JsonReport {
     private static final Pattern INVALID_TEXT =
             Pattern.compile("Invalid UTF-8|(Broken|Unexpected low) surrogate");
 
-    private final SlicingJsonParser parser;
+    private static final JsonFactory FACTORY = new JsonFactoryBuilder().disable(StreamReadFeature.AUTO_CLOSE_SOURCE).disable(JsonFactory.Feature.CHARSET_DETECTION).disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+.streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Limits.FIELD_LENGTH).maxNameLength(Limits.NAME_LENGTH).maxNestingDepth(Limits.DEPTH).build()).build();
+
+private final JsonParser parser;
+private final TextBuffer text = new TextBuffer();
     private boolean inName;
     private boolean sawEntries;
     private boolean sawOther;
@@ -37,13 +46,13 @@ final class JsonReport {
     /** How many levels of the document lie around an entry. */
     private int entryDepth;
 
-    private JsonReport(SlicingJsonParser parser) {
+    private JsonReport(JsonParser parser) {
         this.parser = parser;
     }
 
     static void read(InputStream body, Entries entries) throws IOException {
         EndAwareStream in = new EndAwareStream(withoutByteOrderMark(body));
-        try (SlicingJsonParser parser = SlicingJsonParser.over(in)) {
+        try (JsonParser parser = FACTORY.createParser(in)) {
             JsonReport report = new JsonReport(parser);
             try {
                 report.document(entries);
@@ -120,7 +129,7 @@ final class JsonReport {
     }
 
     private void fields(Entries.Fields fields) throws IOException {
-        for (String name = nextOtherMember(fields); name != null; name = nextOtherMember(fields)) {
+        for (String name = nextName(); name != null; name = nextName()) {
             Entries.Value value = fields.field(name);
             JsonToken token = parser.nextToken();
             if (value == null) {
@@ -132,8 +141,8 @@ final class JsonReport {
     }
 
     @Nullable
-    private String nextOtherMember(Entries.Fields fields) throws IOException {
-        parser.sendPlainMembers(fields);
+    private String nextName() throws IOException {
+        
         inName = true;
         String name = parser.nextFieldName();
         inName = false;
@@ -163,7 +172,9 @@ final class JsonReport {
             fields(value.beginGroup());
             value.endGroup();
         } else if (token != JsonToken.VALUE_NULL) {
-            value.text(parser.getText(), joined);
+            text.clear();
+text.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+text.sendTo(value, joined);
         }
     }
 

@@ -36,7 +36,7 @@ public final class XmlReport {
     private final Deque<String> path = new ArrayDeque<>();
     private final XMLStreamReader xml;
     private final boolean simple;
-    private final XmlText text = new XmlText();
+    private final TextBuffer text = new TextBuffer();
 
     /** Null if no id is wanted as a field. */
     @Nullable private final IdFields idFields;

@@ -31,25 +31,18 @@ abstract class CellWriter extends Entries.Value {
     /** What the report calls this field, once it has shown it. */
     void shownAs(FieldSurvey survey) {}
 
-    /** Whether {@link #finish} has anything to do. */
-    boolean needsFinishing() {
-        return !type.isNullable();
-    }
+    
 
     /** Checks and completes the cell, once all its values are in. */
     void finish() {
         if (cell.length() == 0 && !type.isNullable()) {
-            refuse("has no value");
+            packing.refuseMissing(path, reasonFor("has no value"));
         }
     }
 
-    final void flushTo(Bytes out) {
-        finish();
-        moveTo(out);
-    }
-
     /** Appends the finished cell, and starts afresh. */
-    final void moveTo(Bytes out) {
+final void flushTo(Bytes out) {
+finish();
         out.addCell(cell);
         cell.clear();
     }
@@ -78,16 +71,12 @@ abstract class CellWriter extends Entries.Value {
     }
 
     final void refuse(String problem, @Nullable String value) {
-        packing.refuse(
-                path,
-                "the column "
-                        + path
-                        + " is declared "
-                        + type.asSummaryString()
-                        + ", but "
-                        + problem,
-                value);
-    }
+        packing.refuse(path, reasonFor(problem), value);
+}
+
+private String reasonFor(String problem) {
+return "the column " + path + " is declared " + type.asSummaryString() + ", but " + problem;
+}
 
     /** A number, a date or a flag. */
     static final class OfScalar extends CellWriter {
@@ -133,10 +122,7 @@ abstract class CellWriter extends Entries.Value {
             text.pack(utf8, offset, length, cell);
         }
 
-        @Override
-        boolean needsFinishing() {
-            return hash != null || text.isLimited() || super.needsFinishing();
-        }
+        
 
         @Override
         void finish() {

@@ -27,7 +27,7 @@ public final class GroupWriter extends CellWriter implements Entries.Fields {
 
     private final List<String> names;
     private final CellWriter[] members;
-    private final CellWriter[] unfinished;
+    
     private final Set<String> skipped;
     private final List<String> partitionColumns;
     private final boolean instance;
@@ -43,10 +43,7 @@ public final class GroupWriter extends CellWriter implements Entries.Fields {
         super(path, type, packing);
         this.names = type.getFieldNames();
         this.members = members;
-        this.unfinished =
-                Arrays.stream(members)
-                        .filter(CellWriter::needsFinishing)
-                        .toArray(CellWriter[]::new);
+        
         this.skipped = skipped;
         this.partitionColumns = path.isEmpty() ? packing.layout.partitionColumns : List.of();
         this.instance = !path.isEmpty() && List.of(DESCRIPTOR, IDS).containsAll(names);
@@ -103,11 +100,8 @@ public final class GroupWriter extends CellWriter implements Entries.Fields {
 
     @Override
     public void endGroup() {
-        for (CellWriter member : unfinished) {
-            member.finish();
-        }
         for (CellWriter member : members) {
-            member.moveTo(cell);
+member.flushTo(cell);
         }
     }
 

@@ -1,8 +1,9 @@
 package io.github.flinkworkday.connector.row.packing;
 
+import java.io.InputStreamReader;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.row.decoder.SlicedReader;
+
 
 import org.apache.flink.annotation.Internal;
 
@@ -34,7 +35,7 @@ public final class InvalidText extends RuntimeException {
      * are refused where row and column are known.
      */
     public static Reader marking(InputStream in, Charset charset) {
-        return SlicedReader.of(
+        return new InputStreamReader(
                 in,
                 charset.newDecoder()
                         .onMalformedInput(CodingErrorAction.REPLACE)

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.row.packing;
 
+import java.util.Arrays;
+
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
@@ -62,12 +64,9 @@ public final class RowPacker implements Entries {
         layout.otherFields.forEach(separate::add);
         this.layout = layout;
         this.receiver = receiver;
-        this.packing =
-                new Packing(
-                        layout,
-                        layout.hashed.isEmpty() ? null : requireNonNull(hashSecret),
-                        separate);
-        this.columns = packing.row("", layout.type, layout.skipped, false);
+        String secret = layout.hashed.isEmpty() ? null : requireNonNull(hashSecret);
+this.packing = new Packing(layout, secret, separate);
+        this.columns = packing.row();
         this.partitionColumns = layout.positions(layout.partitionColumns);
         this.row = new PackedRow(layout);
         columns.shownAs(new FieldSurvey(fields));
@@ -75,15 +74,9 @@ public final class RowPacker implements Entries {
 
     /** Gives the partition columns of every row these values. */
     public void fillPartitionColumns(List<String> values) {
-        partitionCells =
-                IntStream.range(0, partitionColumns.length)
-                        .mapToObj(
-                                i ->
-                                        PartitionCells.pack(
-                                                layout,
-                                                layout.partitionColumns.get(i),
-                                                values.get(i)))
-                        .toArray(byte[][]::new);
+        List<String> names = layout.partitionColumns;
+partitionCells = new byte[names.size()][];
+Arrays.setAll(partitionCells, i -> PartitionCells.pack(layout, names.get(i), values.get(i)));
     }
 
     /** Hands a row that does not fit to this receiver, and goes on. */
@@ -175,17 +168,15 @@ public final class RowPacker implements Entries {
         }
         row.pointTo(columns.cell.array(), columns.cell.length());
         String missing = row.missingKeyColumn();
-        Misfit misfit = packing.takeMisfit();
-        if (missing != null && (misfit == null || misfit.reason.endsWith("has no value"))) {
+        // A bad value may be why the key is missing, and is then the one to name.
+boolean hasBadValue = packing.hasBadValue();
+Misfit misfit = packing.takeMisfit();
+if (missing != null && !hasBadValue) {
             if (misfits == null) {
                 throw withoutKey(missing);
             }
-            Misfit keyless =
-                    new Misfit(
-                            missing,
-                            "the key column " + missing + " has no value",
-                            null,
-                            Remedy.CHOOSE_COMPLETE_KEY);
+            String reason = "the key column " + missing + " has no value";
+Misfit keyless = new Misfit(missing, reason, null, Remedy.CHOOSE_COMPLETE_KEY);
             keyless.columnsAtFault.addAll(misfit == null ? Set.of() : misfit.columnsAtFault);
             misfit = keyless;
         }
@@ -203,14 +194,9 @@ public final class RowPacker implements Entries {
     }
 
     private WorkdayException withoutKey(String missing) {
-        return Errors.data(
-                        "Row %d of the response (%s) has no value for the key column %s.%s",
-                        count,
-                        row.describeKey(),
-                        missing,
-                        fields.children().containsKey(missing)
-                                ? ""
-                                : Errors.didYouMean(missing, undeclared()))
+        boolean shown = fields.children().containsKey(missing);
+String hint = shown ? "" : Errors.didYouMean(missing, undeclared());
+return Errors.data("Row %d of the response (%s) has no value for the key column %s.%s", count, row.describeKey(), missing, hint)
                 .inColumn(missing)
                 .withRemedy(Remedy.CHOOSE_COMPLETE_KEY);
     }

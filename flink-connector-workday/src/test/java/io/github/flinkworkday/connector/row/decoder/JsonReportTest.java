@@ -31,7 +31,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-/** Holds the short cut to what plain Jackson and the JDK's UTF-8 decoder make of the same bytes. */
+/** Holds the reader to what plain Jackson and the JDK's UTF-8 decoder make of the same bytes. */
 class JsonReportTest {
     private static final String START = "{\"Report_Entry\":[";
     private static final String SKIPPED = "Skipped";
@@ -92,8 +92,8 @@ class JsonReportTest {
             Optional<List<String>> expected = withJackson(report);
 
             assertThat(expected).isPresent();
-            assertThat(withShortCut(new ByteArrayInputStream(report))).isEqualTo(expected);
-            assertThat(withShortCut(inPieces(report))).isEqualTo(expected);
+            assertThat(asReport(new ByteArrayInputStream(report))).isEqualTo(expected);
+            assertThat(asReport(inPieces(report))).isEqualTo(expected);
         }
     }
 
@@ -106,7 +106,7 @@ class JsonReportTest {
                     DAMAGE[random.nextInt(DAMAGE.length)];
             Optional<List<String>> expected = withJackson(report);
 
-            assertThat(withShortCut(new ByteArrayInputStream(report)))
+            assertThat(asReport(new ByteArrayInputStream(report)))
                     .as(new String(report, UTF_8))
                     .isEqualTo(expected);
             refused += expected.isEmpty() ? 1 : 0;
@@ -135,18 +135,7 @@ class JsonReportTest {
                 .isInstanceOf(InvalidText.class);
     }
 
-    @Test
-    void tellsApartMoreNamesThanItRemembers() throws IOException {
-        String entry =
-                IntStream.range(0, 5000)
-                        .mapToObj(i -> "\"Field_" + i + "\":\"" + i + "\"")
-                        .collect(Collectors.joining(",", "{", "}"));
-        byte[] report = (START + entry + "," + entry + "]}").getBytes(UTF_8);
 
-        assertThat(withShortCut(new ByteArrayInputStream(report)))
-                .isPresent()
-                .isEqualTo(withJackson(report));
-    }
 
     private byte[] report(int entries) {
         return (START + list(entries, () -> object(0)) + "]}").getBytes(UTF_8);
@@ -196,7 +185,7 @@ class JsonReportTest {
         };
     }
 
-    private static Optional<List<String>> withShortCut(InputStream report) throws IOException {
+    private static Optional<List<String>> asReport(InputStream report) throws IOException {
         Recorder recorder = new Recorder();
         try {
             JsonReport.read(report, recorder);

@@ -6,10 +6,10 @@ import io.github.flinkworkday.connector.row.packing.Limits;
 import java.util.Arrays;
 
 /**
- * The text of one element. Most is ASCII, which needs no check and becomes UTF-8 without a String
+ * The text of one value. Most is ASCII, which needs no check and becomes UTF-8 without a String
  * in between.
  */
-final class XmlText {
+final class TextBuffer {
     private char[] chars = new char[256];
     private byte[] ascii = new byte[256];
     private int length;
