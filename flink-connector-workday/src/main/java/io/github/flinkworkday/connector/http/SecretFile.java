@@ -1,21 +1,18 @@
 package io.github.flinkworkday.connector.http;
 
-import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
-import java.io.StringWriter;
-import java.io.ByteArrayInputStream;
-import java.nio.CharBuffer;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.Remedy;
-import io.github.flinkworkday.connector.error.Unicode;
 
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
+import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
+import java.io.StringWriter;
+import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -104,13 +101,13 @@ final class SecretFile {
     }
 
     /** UTF-8, or what a byte-order mark says. */
-private static String decode(byte[] bytes) throws IOException {
-    StringWriter text = new StringWriter();
-    new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
-    // Java's UTF-32 decoder lets half a surrogate pair through, which the encoder refuses.
-    UTF_8.newEncoder().encode(CharBuffer.wrap(text.getBuffer()));
-    return text.toString();
-}
+    private static String decode(byte[] bytes) throws IOException {
+        StringWriter text = new StringWriter();
+        new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+        // Java's UTF-32 decoder lets half a surrogate pair through, which the encoder refuses.
+        UTF_8.newEncoder().encode(CharBuffer.wrap(text.getBuffer()));
+        return text.toString();
+    }
 
     @Override
     public String toString() {

@@ -1,8 +1,5 @@
 package io.github.flinkworkday.connector.row;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import io.github.flinkworkday.connector.row.packing.GroupWriter;
 
 import org.apache.flink.annotation.Internal;
@@ -12,12 +9,13 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The names of the fields that responses held, and within each group, of its fields. */
 @Internal
@@ -69,8 +67,8 @@ public final class FieldTree implements Serializable {
 
     public RowType asTextRow() {
         List<RowType.RowField> fields = new ArrayList<>();
-children.forEach((name, tree) -> fields.add(new RowType.RowField(name, tree.asTextType())));
-return new RowType(fields);
+        children.forEach((name, tree) -> fields.add(new RowType.RowField(name, tree.asTextType())));
+        return new RowType(fields);
     }
 
     public FieldTree child(String name) {

@@ -14,7 +14,6 @@ import com.dynatrace.hash4j.hashing.Hashing;
 
 import javax.annotation.Nullable;
 
-import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -43,7 +42,7 @@ public final class PackedRow {
         this.sequence = layout.positions(layout.sequence);
         this.cursor = layout.cursor == null ? -1 : layout.type.getFieldIndex(layout.cursor);
         IntStream wanted = IntStream.concat(Arrays.stream(key), Arrays.stream(sequence));
-int indexed = 1 + wanted.reduce(cursor, Math::max);
+        int indexed = 1 + wanted.reduce(cursor, Math::max);
         Arrays.stream(layout.positions(layout.partitionColumns)).forEach(partitionColumns::set);
         this.offsets = new int[indexed];
         this.lengths = new int[indexed];
@@ -129,7 +128,7 @@ int indexed = 1 + wanted.reduce(cursor, Math::max);
         if (lengths[column] > 0) {
             Object unpacked = unpack(column);
             boolean isDay = type.is(LogicalTypeRoot.DATE);
-value = Errors.quote(String.valueOf(isDay ? JavaValues.of(unpacked, type) : unpacked));
+            value = Errors.quote(String.valueOf(isDay ? JavaValues.of(unpacked, type) : unpacked));
         }
         return layout.type.getFieldNames().get(column) + "=" + value;
     }

@@ -52,7 +52,7 @@ public final class RowConversion {
             out.add(row, cell.offset, cell.length);
         } else if (both(LogicalTypeFamily.NUMERIC, from, to)) {
             Object number = scalar(from).unpack(row, cell.offset, cell.length);
-byte[] text = number.toString().getBytes(US_ASCII);
+            byte[] text = number.toString().getBytes(US_ASCII);
             scalar(to).pack(text, 0, text.length, out);
         }
     }

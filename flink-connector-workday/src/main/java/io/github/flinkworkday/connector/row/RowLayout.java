@@ -1,11 +1,10 @@
 package io.github.flinkworkday.connector.row;
 
-import org.apache.flink.table.types.logical.LogicalType;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.row.packing.Packing;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
@@ -145,12 +144,7 @@ public final class RowLayout implements Serializable {
             }
         }
         RowType read = new RowType(fields);
-return new RowLayout(this, read,
-                unused,
-                otherFields,
-                rawRow,
-                partitionColumns,
-                idColumns);
+        return new RowLayout(this, read, unused, otherFields, rawRow, partitionColumns, idColumns);
     }
 
     /** Tells rows that were stored under other columns from those of today. */
@@ -170,12 +164,12 @@ return new RowLayout(this, read,
     /** Names and types of the columns, for telling whether stored keys can still be compared. */
     public String describe(List<String> columns) {
         return columns.stream().map(this::describe).collect(Collectors.joining(", ", "(", ")"));
-}
+    }
 
-private String describe(String column) {
-LogicalType nullable = type.getTypeAt(type.getFieldIndex(column)).copy(true);
-return column + " " + nullable.asSummaryString() + (isHashed(column) ? " hashed" : "");
-}
+    private String describe(String column) {
+        LogicalType nullable = type.getTypeAt(type.getFieldIndex(column)).copy(true);
+        return column + " " + nullable.asSummaryString() + (isHashed(column) ? " hashed" : "");
+    }
 
     public int[] positions(List<String> columns) {
         return columns.stream().mapToInt(type::getFieldIndex).toArray();

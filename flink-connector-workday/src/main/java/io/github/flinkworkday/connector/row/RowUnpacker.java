@@ -87,11 +87,11 @@ public final class RowUnpacker {
                 return scalar.unpack(packed, offset, length);
             }
             Object[] values = readAll(packed, offset, length, memory);
-if (type instanceof RowType) { return GenericRowData.of(values); }
-return type instanceof ArrayType ? new GenericArrayData(values) : mapOf(values);
+            if (type instanceof RowType) {
+                return GenericRowData.of(values);
+            }
+            return type instanceof ArrayType ? new GenericArrayData(values) : mapOf(values);
         }
-
-
 
         /** A row's fields, an array's elements, or a map's keys and values in turn. */
         private Object[] readAll(byte[] packed, int offset, int length, MemorySegment[] memory) {

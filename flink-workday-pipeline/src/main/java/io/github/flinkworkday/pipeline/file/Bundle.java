@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -26,6 +27,8 @@ import static java.util.Objects.requireNonNull;
 /** Puts a bundle together as Databricks does: included files, then the target, then variables. */
 final class Bundle {
     private static final int MOST_FILES = 1000;
+    private static final List<String> OVERRIDDEN_BY_TARGET =
+            List.of("resources", "bundle", "connections", "warehouses", "presets", "workspace");
 
     private final Path file;
     private final String name;
@@ -55,54 +58,34 @@ final class Bundle {
                     Path.of(name).resolveSibling(folder.relativize(included)).toString();
             Section part = readFile(included, includedName);
             if (part.get("include").isPresent()) {
-                throw part.get("include")
-                        .place()
-                        .error("Only the bundle's main file may include others.");
+                throw part.get("include").error("Only the bundle's main file may include others.");
             }
             notePipelines(part);
             merged = Yaml.merge(merged, part.yaml());
         }
         Section whole = literal(merged);
         Section targets = whole.get("targets").or(whole.get("environments"));
+        boolean askEnvironment = wantedTarget == null && targets.isPresent();
         Section target =
-                chooseTarget(
-                        targets,
-                        wantedTarget != null || !targets.isPresent()
-                                ? wantedTarget
-                                : targetIn(environment));
+                chooseTarget(targets, askEnvironment ? targetIn(environment) : wantedTarget);
         Map<String, String> workspace = new HashMap<>(given);
         workspace.keySet().removeIf(path -> !path.startsWith("workspace."));
         Map<String, String> assigned = new LinkedHashMap<>(given);
         assigned.keySet().removeAll(workspace.keySet());
         Map<String, Yaml> variables =
                 variables(whole.get("variables"), target, assigned, environment);
-        for (String key :
-                List.of(
-                        "resources",
-                        "bundle",
-                        "connections",
-                        "warehouses",
-                        "presets",
-                        "workspace")) {
+        for (String key : OVERRIDDEN_BY_TARGET) {
             Section override = target.get(key);
-            if (!override.isPresent()) {
-                continue;
+            if (override.isPresent()) {
+                Yaml.Field field = new Yaml.Field(override.place(), override.yaml());
+                merged =
+                        Yaml.merge(
+                                merged, new Yaml.Mapping(field.place(), Map.of(key, field), null));
             }
-            merged =
-                    Yaml.merge(
-                            merged,
-                            new Yaml.Mapping(
-                                    override.place(),
-                                    Map.of(key, new Yaml.Field(override.place(), override.yaml())),
-                                    null));
         }
+        NamePrefix prefix = new NamePrefix(literal(merged), target);
         Substitutions substitutions =
-                new Substitutions(
-                        merged,
-                        variables,
-                        workspace,
-                        target.name(),
-                        new NamePrefix(literal(merged), target));
+                new Substitutions(merged, variables, workspace, target.name(), prefix);
         return new Assembled(
                 new Section("the file", top.place(), merged, substitutions::apply), target);
     }
@@ -128,10 +111,9 @@ final class Bundle {
         for (Section pipeline : defined.members()) {
             Place earlier = pipelines.put(pipeline.name(), pipeline.place());
             if (earlier != null) {
-                throw pipeline.place()
-                        .error(
-                                "The pipeline %s is already defined in %s. Rename one of the two."
-                                        .formatted(pipeline.name(), earlier));
+                throw pipeline.error(
+                        "The pipeline %s is already defined in %s. Rename one of the two.",
+                        pipeline.name(), earlier);
             }
         }
     }
@@ -153,18 +135,12 @@ final class Bundle {
                                 .toList();
             }
             if (!isGlob(pattern) && matches.stream().noneMatch(Files::isRegularFile)) {
-                throw item.place()
-                        .error(
-                                "There is no file "
-                                        + pattern
-                                        + " to include."
-                                        + (matches.isEmpty()
-                                                ? ""
-                                                : " For those in a folder, add /*.yml."));
+                String hint = matches.isEmpty() ? "" : " For those in a folder, add /*.yml.";
+                throw item.error("There is no file %s to include.%s", pattern, hint);
             }
             matches.stream().map(Path::normalize).filter(Files::isRegularFile).forEach(files::add);
             if (files.size() > MOST_FILES) {
-                throw item.place().error("This includes more than the limit of 1,000 files.");
+                throw item.error("This includes more than the limit of 1,000 files.");
             }
         }
         files.remove(file);
@@ -178,7 +154,7 @@ final class Bundle {
         try (DirectoryStream<Path> children = Files.newDirectoryStream(parent, step)) {
             return StreamSupport.stream(children.spliterator(), false).sorted().toList().stream();
         } catch (IOException | PatternSyntaxException e) {
-            throw place.error("Can't look for " + step + " in " + parent + ": " + e.getMessage());
+            throw place.error("Can't look for %s in %s: %s", step, parent, e.getMessage());
         }
     }
 
@@ -202,46 +178,30 @@ final class Bundle {
     private Section chooseTarget(Section targets, @Nullable String wanted) {
         List<Section> all = targets.members();
         all.forEach(target -> target.expect(Keys.TARGET, new HashSet<>()));
-        List<String> names = all.stream().map(Section::name).toList();
-        List<Section> chosen;
+        List<String> names = targets.memberNames();
         if (wanted != null) {
-            chosen =
-                    all.stream()
-                            .filter(
-                                    target ->
-                                            target.name()
-                                                    .equals(Substitutions.nameAmong(names, wanted)))
-                            .toList();
-            if (chosen.isEmpty()) {
-                throw targets.place()
-                        .error("There is no target " + wanted + "." + Wording.hint(wanted, names));
+            Optional<Section> named = targets.member(wanted);
+            if (named.isEmpty()) {
+                throw targets.error(
+                        "There is no target %s.%s", wanted, Wording.hint(wanted, names));
             }
+            return named.get().expect(Keys.TARGET, passedOver);
         } else if (all.isEmpty()) {
-            return new Section(
-                    "default",
-                    targets.place(),
-                    new Yaml.Empty(targets.place()),
-                    UnaryOperator.identity());
-        } else {
-            chosen =
-                    all.size() == 1
-                            ? all
-                            : all.stream()
-                                    .filter(
-                                            target ->
-                                                    target.get("default")
-                                                            .optionalBoolean()
-                                                            .orElse(false))
-                                    .toList();
-            if (chosen.size() != 1) {
-                throw targets.place()
-                        .error(
-                                "Choose one of "
-                                        + String.join(", ", names)
-                                        + " with --target, or give exactly one of them default: true.");
-            }
+            Yaml nothing = new Yaml.Empty(targets.place());
+            return new Section("default", targets.place(), nothing, UnaryOperator.identity());
+        }
+        List<Section> chosen =
+                all.size() == 1 ? all : all.stream().filter(Bundle::isDefault).toList();
+        if (chosen.size() != 1) {
+            throw targets.error(
+                    "Choose one of %s with --target, or give exactly one of them default: true.",
+                    String.join(", ", names));
         }
         return chosen.get(0).expect(Keys.TARGET, passedOver);
+    }
+
+    private static boolean isDefault(Section target) {
+        return target.get("default").optionalBoolean().orElse(false);
     }
 
     /** Later sources win: the default, the target, the overrides file, the environment, --var. */
@@ -255,16 +215,8 @@ final class Bundle {
             values.put(variable.name(), variable.isMapping() ? valueOf(variable) : variable.yaml());
         }
         for (Section variable : target.get("variables").members()) {
-            boolean spelledOut =
-                    variable.isMapping()
-                            && variable.members().stream()
-                                    .allMatch(
-                                            key -> Keys.VARIABLE.reads(Yaml.canonical(key.name())));
-            assign(
-                    values,
-                    variable.name(),
-                    spelledOut ? valueOf(variable) : variable.yaml(),
-                    variable.place());
+            Yaml value = isDeclaration(variable) ? valueOf(variable) : variable.yaml();
+            assign(values, variable.name(), value, variable.place());
         }
         Path overrides =
                 folder.resolve(".databricks/bundle")
@@ -272,15 +224,10 @@ final class Bundle {
                         .resolve("variable-overrides.json");
         if (Files.exists(overrides)) {
             String overridesName = folder.relativize(overrides).toString();
-            literal(YamlReader.read(overridesName, TextFiles.read(overrides, overridesName)))
-                    .members()
-                    .forEach(
-                            variable ->
-                                    assign(
-                                            values,
-                                            variable.name(),
-                                            variable.yaml(),
-                                            variable.place()));
+            Yaml saved = YamlReader.read(overridesName, TextFiles.read(overrides, overridesName));
+            for (Section variable : literal(saved).members()) {
+                assign(values, variable.name(), variable.yaml(), variable.place());
+            }
         }
         values.replaceAll(
                 (variable, value) -> {
@@ -308,6 +255,14 @@ final class Bundle {
         return new Yaml.Scalar(place, value);
     }
 
+    /** Whether a target gives a variable with keys such as default, and not as its bare value. */
+    private static boolean isDeclaration(Section variable) {
+        return variable.isMapping()
+                && variable.memberNames().stream()
+                        .map(Yaml::canonical)
+                        .allMatch(Keys.VARIABLE::reads);
+    }
+
     private Yaml valueOf(Section variable) {
         variable.expect(Keys.VARIABLE, passedOver);
         return variable.get("value").or(variable.get("default")).yaml();
@@ -316,10 +271,8 @@ final class Bundle {
     private static void assign(Map<String, Yaml> values, String variable, Yaml value, Place place) {
         if (values.replace(Substitutions.nameAmong(values.keySet(), variable), value) == null) {
             throw place.error(
-                    "The variable "
-                            + variable
-                            + " is not declared."
-                            + Wording.hint(variable, values.keySet()));
+                    "The variable %s is not declared.%s",
+                    variable, Wording.hint(variable, values.keySet()));
         }
     }
 }

@@ -34,11 +34,8 @@ final class BundleReports {
 
     List<Report> reports() {
         List<Report> reports = new ArrayList<>();
-        for (Section pipeline :
-                bundle.get("resources")
-                        .expect(Keys.RESOURCES, passedOver)
-                        .get("pipelines")
-                        .members()) {
+        Section resources = bundle.get("resources").expect(Keys.RESOURCES, passedOver);
+        for (Section pipeline : resources.get("pipelines").members()) {
             if (isForAnotherSource(pipeline)) {
                 passedOver.add("the pipeline " + pipeline.name() + " (no Workday report)");
                 continue;
@@ -49,11 +46,9 @@ final class BundleReports {
                             .expect(Keys.INGESTION, passedOver);
             List<Section> objects = ingestion.get("objects").items();
             if (objects.isEmpty()) {
-                throw pipeline.place()
-                        .error(
-                                "The pipeline "
-                                        + pipeline.name()
-                                        + " lists no report under ingestion_definition.objects.");
+                throw pipeline.error(
+                        "The pipeline %s lists no report under ingestion_definition.objects.",
+                        pipeline.name());
             }
             for (Section object : objects) {
                 Section report =
@@ -64,10 +59,9 @@ final class BundleReports {
             }
         }
         if (reports.isEmpty()) {
-            throw bundle.place()
-                    .error(
-                            "There is no Workday report under resources.pipelines."
-                                    + " 'flink-workday describe URL --pipeline' writes a file to start from.");
+            throw bundle.error(
+                    "There is no Workday report under resources.pipelines."
+                            + " 'flink-workday describe URL --pipeline' writes a file to start from.");
         }
         refuseUnused(target.get("connections"));
         refuseUnused(target.get("warehouses"));
@@ -82,14 +76,12 @@ final class BundleReports {
                     || pipeline.get("gateway_definition").isPresent();
         }
         List<Section> objects = ingestion.get("objects").items();
-        return !objects.isEmpty()
-                && objects.stream()
-                        .allMatch(
-                                object ->
-                                        !object.get("report").isPresent()
-                                                && object.get("table")
-                                                        .or(object.get("schema"))
-                                                        .isMapping());
+        return !objects.isEmpty() && objects.stream().allMatch(BundleReports::isTableOrSchema);
+    }
+
+    private static boolean isTableOrSchema(Section object) {
+        return !object.get("report").isPresent()
+                && object.get("table").or(object.get("schema")).isMapping();
     }
 
     private Report report(Section pipeline, Section ingestion, Section report) {
@@ -107,24 +99,18 @@ final class BundleReports {
         Map<String, Setting> ofConnection =
                 entry("connections", connection).map(Section::options).orElse(Map.of());
         Map<String, Setting> options = report.get("options").options();
-        Report.QualifiedName destination =
-                new Report.QualifiedName(
-                        report.get("destination_catalog")
-                                .or(pipeline.get("catalog"))
-                                .optionalWord()
-                                .orElse(""),
-                        report.get("destination_schema").isPresent()
-                                ? report.get("destination_schema").word()
-                                : defaultSchema(pipeline, report),
-                        report.get("destination_table")
-                                .optionalWord()
-                                .orElseGet(() -> defaultTable(url, options, ofConnection)));
+        Section catalogKey = report.get("destination_catalog").or(pipeline.get("catalog"));
+        String catalog = catalogKey.optionalWord().orElse("");
+        Section schemaKey = report.get("destination_schema");
+        String schema = schemaKey.isPresent() ? schemaKey.word() : defaultSchema(pipeline, report);
+        Optional<String> named = report.get("destination_table").optionalWord();
+        String table = named.orElseGet(() -> defaultTable(url, options, ofConnection));
 
         return new Report(
                 report.place(),
                 url,
-                destination,
-                entry("warehouses", destination.catalog()).map(this::warehouse).orElse(null),
+                new Report.QualifiedName(catalog, schema, table),
+                entry("warehouses", catalog).map(this::warehouse).orElse(null),
                 table(setting, prompts),
                 parameters(prompts),
                 ofConnection,
@@ -133,18 +119,14 @@ final class BundleReports {
 
     private static String defaultTable(
             String url, Map<String, Setting> own, Map<String, Setting> ofConnection) {
-        boolean snakeCase =
+        String naming =
                 Stream.of(own, ofConnection)
                         .flatMap(options -> options.entrySet().stream())
                         .filter(option -> option.getKey().equalsIgnoreCase("columns.naming"))
+                        .map(option -> option.getValue().value().strip())
                         .findFirst()
-                        .filter(
-                                option ->
-                                        option.getValue()
-                                                .value()
-                                                .strip()
-                                                .equalsIgnoreCase("snake_case"))
-                        .isPresent();
+                        .orElse("");
+        boolean snakeCase = naming.equalsIgnoreCase("snake_case");
         return snakeCase ? ReportNames.snakeCase(ReportNames.of(url)) : ReportNames.of(url);
     }
 
@@ -173,23 +155,17 @@ final class BundleReports {
 
     /** A near miss is refused: falling back would use another account or another warehouse. */
     private Optional<Section> entry(String table, String name) {
-        List<Section> entries = bundle.get(table).members();
-        List<String> names = entries.stream().map(Section::name).toList();
-        Optional<Section> found =
-                entries.stream()
-                        .filter(entry -> entry.name().equals(Substitutions.nameAmong(names, name)))
-                        .findFirst();
-        if (found.isEmpty() && !entries.isEmpty()) {
+        Section entries = bundle.get(table);
+        List<String> names = entries.memberNames();
+        Optional<Section> found = entries.member(name);
+        if (found.isEmpty() && !names.isEmpty()) {
             String key = table.equals("connections") ? "connection_name" : "destination_catalog";
-            throw bundle.get(table)
-                    .place()
-                    .error(
-                            name.isEmpty()
-                                    ? "A report has no %s to choose among these %s."
-                                            .formatted(key, table)
-                                    : "%s has no entry for the %s %s.%s"
-                                            .formatted(
-                                                    table, key, name, Wording.hint(name, names)));
+            if (name.isEmpty()) {
+                throw entries.error("A report has no %s to choose among these %s.", key, table);
+            }
+            throw entries.error(
+                    "%s has no entry for the %s %s.%s",
+                    table, key, name, Wording.hint(name, names));
         }
         found.ifPresent(entry -> chosen.add(table + "." + entry.name()));
         return found;
@@ -203,11 +179,9 @@ final class BundleReports {
         for (Section entry : overrides.members()) {
             String path = overrides.name() + "." + entry.name();
             if (!chosen.contains(path)) {
-                throw entry.place()
-                        .error(
-                                "No report uses %s of the target %s.%s"
-                                        .formatted(
-                                                path, target.name(), Wording.hint(path, chosen)));
+                throw entry.error(
+                        "No report uses %s of the target %s.%s",
+                        path, target.name(), Wording.hint(path, chosen));
             }
         }
     }
@@ -223,26 +197,24 @@ final class BundleReports {
         entry.get("properties")
                 .options()
                 .forEach((key, setting) -> properties.put(key, setting.value()));
+        String location =
+                type.isPresent() ? type.word() + ":" + url.optionalWord().orElse("") : url.word();
         Address address =
                 new Address(
-                        type.isPresent()
-                                ? type.word() + ":" + url.optionalWord().orElse("")
-                                : url.word(),
+                        location,
                         folder,
                         entry.get("username").optionalText().map(String::strip).orElse(null),
                         entry.get("password").optionalText().orElse(null),
                         properties);
         if (type.isPresent() && !List.of("iceberg", "delta").contains(type.word())) {
-            throw type.place()
-                    .error("type must be iceberg or delta. A database needs only its url.");
+            throw type.error("type must be iceberg or delta. A database needs only its url.");
         } else if (!properties.isEmpty() && !address.isLake()) {
             throw entry.get("properties")
-                    .place()
                     .error(
                             "properties are for type: iceberg or delta. A database takes its settings in its url.");
         } else if (address.isLake() && (address.username != null || address.password != null)) {
-            throw entry.place()
-                    .error("A lake signs in with its properties, not with username and password.");
+            throw entry.error(
+                    "A lake signs in with its properties, not with username and password.");
         }
         return new Report.WarehouseEntry(entry.place(), address);
     }
@@ -253,15 +225,13 @@ final class BundleReports {
         List<String> excluded = setting.apply("exclude_columns").names();
         if (!included.isEmpty() && !excluded.isEmpty()) {
             throw setting.apply("exclude_columns")
-                    .place()
                     .error("Use include_columns or exclude_columns, not both.");
         }
         Section scd = setting.apply("scd_type");
         boolean history = keepsHistory(scd);
         if (history && key.isEmpty()) {
-            throw scd.place()
-                    .error(
-                            "SCD_TYPE_2 needs primary_keys, to tell which rows are versions of one another.");
+            throw scd.error(
+                    "SCD_TYPE_2 needs primary_keys, to tell which rows are versions of one another.");
         }
         Section filter = setting.apply("row_filter");
         return new Report.TableSettings(
@@ -279,9 +249,7 @@ final class BundleReports {
         return switch (Yaml.canonical(type)) {
             case "scd_type_1", "1" -> false;
             case "scd_type_2", "2" -> true;
-            default ->
-                    throw scd.place()
-                            .error("scd_type must be SCD_TYPE_1 or SCD_TYPE_2, not " + type + ".");
+            default -> throw scd.error("scd_type must be SCD_TYPE_1 or SCD_TYPE_2, not %s.", type);
         };
     }
 
@@ -302,7 +270,7 @@ final class BundleReports {
             if (parameters.put(
                             prompt, new Setting(bare ? "{ " + value + " }" : value, pair.place()))
                     != null) {
-                throw pair.place().error("The prompt " + prompt + " is set twice.");
+                throw pair.error("The prompt %s is set twice.", prompt);
             }
         }
         return parameters;
@@ -310,7 +278,7 @@ final class BundleReports {
 
     private static String valueOf(Section value, String prompt) {
         return value.optionalText()
-                .orElseThrow(() -> value.place().error("The prompt " + prompt + " has no value."))
+                .orElseThrow(() -> value.error("The prompt %s has no value.", prompt))
                 .strip();
     }
 }

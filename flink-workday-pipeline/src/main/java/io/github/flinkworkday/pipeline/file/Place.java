@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.file;
 
+import javax.annotation.Nullable;
+
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.annotation.Internal;
@@ -11,11 +13,11 @@ public record Place(String file, int line) {
         return ExplainedException.wrongInput(message).at(toString());
     }
 
-    public ExplainedException error(String format, Object... arguments) {
-return error(format.formatted(arguments));
-}
+    public ExplainedException error(String format, @Nullable Object... arguments) {
+        return error(format.formatted(arguments));
+    }
 
-@Override
+    @Override
     public String toString() {
         return line > 0 ? file + ", line " + line : file;
     }

@@ -36,8 +36,9 @@ public final class ReportAppender {
      */
     public static String append(String name, String text, Function<String, String> entries) {
         SequenceNode objects = lastReports(name, text);
+        Node last = objects.getValue().get(objects.getValue().size() - 1);
         String schema =
-                members(objects.getValue().get(objects.getValue().size() - 1), "report")
+                members(last, "report")
                         .flatMap(report -> members(report, "destination_schema"))
                         .filter(ScalarNode.class::isInstance)
                         .map(value -> ((ScalarNode) value).getValue())
@@ -45,12 +46,7 @@ public final class ReportAppender {
                         .orElse(null);
         Mark start = objects.getStartMark().orElseThrow();
         List<String> lines = new ArrayList<>(text.lines().toList());
-        int first =
-                objects.getValue()
-                        .get(objects.getValue().size() - 1)
-                        .getStartMark()
-                        .orElseThrow()
-                        .getLine();
+        int first = last.getStartMark().orElseThrow().getLine();
         int dash =
                 IntStream.iterate(first, line -> line >= start.getLine(), line -> line - 1)
                         .filter(line -> lines.get(line).stripLeading().startsWith("-"))
@@ -75,12 +71,13 @@ public final class ReportAppender {
                 new Place(name, 0)
                         .error(
                                 "There is no list of reports, one below the other, under resources.pipelines to add to. Leave out --append, and paste the report where it belongs.");
+        LoadSettings settings =
+                LoadSettings.builder()
+                        .setBufferSize(text.length() + 1)
+                        .setCodePointLimit(Integer.MAX_VALUE)
+                        .build();
         try {
-            return new Compose(
-                            LoadSettings.builder()
-                                    .setBufferSize(text.length() + 1)
-                                    .setCodePointLimit(Integer.MAX_VALUE)
-                                    .build())
+            return new Compose(settings)
                     .composeString(text).stream()
                             .flatMap(root -> members(root, "resources"))
                             .flatMap(resources -> members(resources, "pipelines"))
@@ -89,15 +86,7 @@ public final class ReportAppender {
                             .flatMap(ingestion -> members(ingestion, "objects"))
                             .filter(SequenceNode.class::isInstance)
                             .map(SequenceNode.class::cast)
-                            .filter(
-                                    list ->
-                                            list.getFlowStyle() == FlowStyle.BLOCK
-                                                    && list.getValue().stream()
-                                                            .anyMatch(
-                                                                    item ->
-                                                                            members(item, "report")
-                                                                                    .findAny()
-                                                                                    .isPresent()))
+                            .filter(ReportAppender::listsReportsLineByLine)
                             .reduce((earlier, later) -> later)
                             .orElseThrow(() -> noPlace);
         } catch (YamlEngineException e) {
@@ -105,17 +94,23 @@ public final class ReportAppender {
         }
     }
 
+    private static boolean listsReportsLineByLine(SequenceNode list) {
+        Stream<Node> reports = list.getValue().stream().flatMap(item -> members(item, "report"));
+        return list.getFlowStyle() == FlowStyle.BLOCK && reports.findAny().isPresent();
+    }
+
+    /** The values under a key, or with null under any. */
     private static Stream<Node> members(Node parent, @Nullable String key) {
-        return parent instanceof MappingNode mapping
-                ? mapping.getValue().stream()
-                        .filter(
-                                field ->
-                                        key == null
-                                                || (field.getKeyNode() instanceof ScalarNode typed
-                                                        && Yaml.canonical(typed.getValue())
-                                                                .equals(key)))
-                        .map(NodeTuple::getValueNode)
-                : Stream.empty();
+        List<NodeTuple> fields =
+                parent instanceof MappingNode mapping ? mapping.getValue() : List.of();
+        return fields.stream()
+                .filter(field -> key == null || hasKey(field, key))
+                .map(NodeTuple::getValueNode);
+    }
+
+    private static boolean hasKey(NodeTuple field, String key) {
+        return field.getKeyNode() instanceof ScalarNode typed
+                && Yaml.canonical(typed.getValue()).equals(key);
     }
 
     private static int indentOf(String line) {

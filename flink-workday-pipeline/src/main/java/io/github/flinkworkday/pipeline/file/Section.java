@@ -2,6 +2,7 @@ package io.github.flinkworkday.pipeline.file;
 
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,6 +41,14 @@ final class Section {
         return place;
     }
 
+    ExplainedException error(String message) {
+        return place.error(message);
+    }
+
+    ExplainedException error(String format, Object... arguments) {
+        return place.error(format, arguments);
+    }
+
     Yaml yaml() {
         return substitute.apply(source);
     }
@@ -60,12 +69,11 @@ final class Section {
             String key = Yaml.canonical(member.name);
             Section earlier = seen.put(key, member);
             if (earlier != null) {
-                throw member.place.error(
-                        key + " is already set in line " + earlier.place.line() + ".");
+                throw member.error("%s is already set in line %s.", key, earlier.place.line());
             } else if (keys.passesOver(key)) {
                 passedOver.add(key);
             } else if (!keys.reads(key) && !key.startsWith("x_")) {
-                throw member.place.error(keys.whyNot(key, name));
+                throw member.error(keys.whyNot(key, name));
             }
         }
         return this;
@@ -78,6 +86,16 @@ final class Section {
                 .findFirst()
                 .map(member -> new Section(key, member.place, member.source, substitute))
                 .orElseGet(() -> new Section(key, place, new Yaml.Empty(place), substitute));
+    }
+
+    /** The entry that a person has named, perhaps in another letter case. */
+    Optional<Section> member(String wanted) {
+        String declared = Substitutions.nameAmong(memberNames(), wanted);
+        return members().stream().filter(member -> member.name.equals(declared)).findFirst();
+    }
+
+    List<String> memberNames() {
+        return members().stream().map(Section::name).toList();
     }
 
     /** This value, or the other if this one is absent. */
@@ -105,22 +123,23 @@ final class Section {
         if (value instanceof Yaml.Empty) {
             return List.of();
         } else if (value instanceof Yaml.Mapping mapping) {
-            return mapping.fields().entrySet().stream()
-                    .map(
-                            field ->
-                                    new Section(
-                                            field.getKey(),
-                                            field.getValue().place(),
-                                            field.getValue().value(),
-                                            substitute))
-                    .toList();
+            List<Section> members = new ArrayList<>();
+            mapping.fields()
+                    .forEach(
+                            (key, field) ->
+                                    members.add(
+                                            new Section(
+                                                    key,
+                                                    field.place(),
+                                                    field.value(),
+                                                    substitute)));
+            return members;
         }
-        throw place.error(
-                name
-                        + " must hold lines of the form key: value, but is "
-                        + (value instanceof Yaml.Sequence
-                                ? "a list. Remove the dashes."
-                                : "a text. Is a space missing after a colon?"));
+        String kind =
+                value instanceof Yaml.Sequence
+                        ? "a list. Remove the dashes."
+                        : "a text. Is a space missing after a colon?";
+        throw error("%s must hold lines of the form key: value, but is %s", name, kind);
     }
 
     /** The items of a list. A single value counts as a list of one. */
@@ -135,7 +154,7 @@ final class Section {
     Optional<String> optionalText() {
         Optional<String> text = textAsTyped();
         if (text.filter(typed -> typed.matches("(?s)\\h*[\u2018\u201C].*")).isPresent()) {
-            throw place.error(name + " is in curly quotes. Use straight ones.");
+            throw error("%s is in curly quotes. Use straight ones.", name);
         }
         return text;
     }
@@ -149,10 +168,8 @@ final class Section {
         } else if (value instanceof Yaml.Mapping mapping && mapping.braced() != null) {
             return Optional.of(mapping.braced());
         }
-        throw place.error(
-                name
-                        + " must be a single value, but is "
-                        + (value instanceof Yaml.Sequence ? "a list." : "a mapping."));
+        String kind = value instanceof Yaml.Sequence ? "a list" : "a mapping";
+        throw error("%s must be a single value, but is %s.", name, kind);
     }
 
     /** A name or an address, which is never blank and never has blanks around it. */
@@ -161,15 +178,15 @@ final class Section {
                 optionalText()
                         .map(text -> text.replaceAll("^[\\h\\s\u200B]+|[\\h\\s\u200B]+$", ""));
         if (word.filter(SECRET_REFERENCE.asPredicate()).isPresent()) {
-            throw place.error(
-                    name
-                            + " can't refer to the environment or a file, as credentials can. Write ${var.NAME}, and set it with --var or BUNDLE_VAR_NAME.");
+            throw error(
+                    "%s can't refer to the environment or a file, as credentials can. Write ${var.NAME}, and set it with --var or BUNDLE_VAR_NAME.",
+                    name);
         }
         return word.filter(text -> !text.isEmpty());
     }
 
     String word() {
-        return optionalWord().orElseThrow(() -> place.error(name + " is missing."));
+        return optionalWord().orElseThrow(() -> place.error("%s is missing.", name));
     }
 
     /** Column names: a list, or one text with commas between them. */
@@ -184,19 +201,15 @@ final class Section {
     }
 
     Optional<Boolean> optionalBoolean() {
-        return optionalWord()
-                .map(
-                        text ->
-                                switch (text.toLowerCase(Locale.ROOT)) {
-                                    case "true", "yes", "on", "1" -> true;
-                                    case "false", "no", "off", "0" -> false;
-                                    default ->
-                                            throw place.error(
-                                                    name
-                                                            + " must be true or false, not "
-                                                            + text
-                                                            + ".");
-                                });
+        return optionalWord().map(this::truthOf);
+    }
+
+    private boolean truthOf(String word) {
+        return switch (word.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw error("%s must be true or false, not %s.", name, word);
+        };
     }
 
     /** Connector options. Nested keys join with dots, and a list's items with semicolons. */
@@ -217,7 +230,7 @@ final class Section {
                                 .flatMap(item -> item.optionalText().stream())
                                 .collect(joining(";"));
                 if (options.put(key, new Setting(value, member.place)) != null) {
-                    throw member.place.error(key + " is set twice.");
+                    throw member.error("%s is set twice.", key);
                 }
             }
         }

@@ -67,8 +67,8 @@ final class Substitutions {
         for (reference.reset(); reference.find(); ) {
             if (!(lookUp(reference.group(1), place) instanceof Yaml.Scalar part)) {
                 throw place.error(
-                        reference.group()
-                                + " is a list or a mapping, and can't stand inside a text.");
+                        "%s is a list or a mapping, and can't stand inside a text.",
+                        reference.group());
             }
             reference.appendReplacement(text, Matcher.quoteReplacement(part.text()));
             if (text.length() > LONGEST_TEXT) {
@@ -85,10 +85,10 @@ final class Substitutions {
             return known;
         }
         if (!resolving.add(path)) {
-            throw place.error("These refer to each other: " + String.join(", ", resolving) + ".");
+            throw place.error("These refer to each other: %s.", String.join(", ", resolving));
         } else if (resolving.size() > MOST_NESTED) {
             throw place.error(
-                    "Variables refer to variables more than " + MOST_NESTED + " levels deep.");
+                    "Variables refer to variables more than %s levels deep.", MOST_NESTED);
         }
         Yaml value = find(path, place);
         if (value instanceof Yaml.Mapping mapping && mapping.braced() != null) {
@@ -125,10 +125,9 @@ final class Substitutions {
                             ? " Pass --var %s=VALUE, or run the bundle's databricks.yml."
                                     .formatted(name)
                             : Wording.hint(name, variables.keySet());
-            throw place.error("The variable %s is not declared.%s".formatted(name, advice));
+            throw place.error("The variable %s is not declared.%s", name, advice);
         } else if (value instanceof Yaml.Empty) {
-            throw place.error(
-                    "The variable " + name + " has no value. Pass --var " + name + "=VALUE.");
+            throw place.error("The variable %s has no value. Pass --var %s=VALUE.", name, name);
         }
         return value;
     }
@@ -153,6 +152,6 @@ final class Substitutions {
                 path.startsWith("workspace.")
                         ? "Only Databricks knows it: pass --var %s=VALUE.".formatted(path)
                         : "Nothing in the file has that name.";
-        return place.error("${%s} has no value here. %s".formatted(path, reason));
+        return place.error("${%s} has no value here. %s", path, reason);
     }
 }

@@ -1,27 +1,19 @@
 package io.github.flinkworkday.pipeline.file;
 
-import java.nio.charset.CharacterCodingException;
-
-import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
-import java.io.StringWriter;
-import java.io.ByteArrayInputStream;
-import java.nio.CharBuffer;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.annotation.Internal;
 
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.Charset;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads a file that a person wrote: UTF-8, or what its byte-order mark says. */
 @Internal
@@ -63,19 +55,22 @@ public final class TextFiles {
     }
 
     private static String decode(byte[] bytes, String name) throws IOException {
-    YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
-    // After a failure this holds all the text before it, which tells the line.
-    char[] text = new char[bytes.length + 1];
-    int length = 0;
-    try {
-        for (int count = 0; count >= 0; count = reader.read(text, length, text.length - length)) {
-            length += count;
+        YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
+        // After a failure this holds all the text before it, which tells the line.
+        char[] text = new char[bytes.length + 1];
+        int length = 0;
+        try {
+            for (int count = 0;
+                    count >= 0;
+                    count = reader.read(text, length, text.length - length)) {
+                length += count;
+            }
+        } catch (CharacterCodingException e) {
+            // A guess at the code page could change a prompt's value, and so the rows loaded.
+            int line = new String(text).split("\n", -1).length;
+            throw new Place(name, line)
+                    .error("This is not valid %s. Save the file as UTF-8.", reader.getEncoding());
         }
-    } catch (CharacterCodingException e) {
-        // A guess at the code page could change a prompt's value, and so the rows loaded.
-        int line = new String(text).split("\n", -1).length;
-        throw new Place(name, line).error("This is not valid %s. Save the file as UTF-8.", reader.getEncoding());
+        return new String(text, 0, length);
     }
-    return new String(text, 0, length);
-}
 }

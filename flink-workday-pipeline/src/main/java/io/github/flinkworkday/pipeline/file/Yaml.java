@@ -40,7 +40,11 @@ sealed interface Yaml {
     }
 
     /** A mapping's value, with the place of its key. */
-    record Field(Place place, Yaml value) {}
+    record Field(Place place, Yaml value) {
+        Field overlaidWith(Field upper) {
+            return new Field(upper.place, merge(value, upper.value));
+        }
+    }
 
     static String canonical(String key) {
         return key.strip().toLowerCase(Locale.ROOT).replace('-', '_').replace(' ', '_');
@@ -55,24 +59,13 @@ sealed interface Yaml {
                 && over instanceof Mapping upper
                 && upper.braced() == null) {
             Map<String, Field> fields = new LinkedHashMap<>(lower.fields());
-            upper.fields()
-                    .forEach(
-                            (key, field) -> {
-                                String same =
-                                        fields.containsKey(key)
-                                                ? key
-                                                : lower.fields().keySet().stream()
-                                                        .filter(key::equalsIgnoreCase)
-                                                        .findFirst()
-                                                        .orElse(key);
-                                fields.merge(
-                                        same,
-                                        field,
-                                        (old, added) ->
-                                                new Field(
-                                                        added.place(),
-                                                        merge(old.value(), added.value())));
-                            });
+            for (Map.Entry<String, Field> added : upper.fields().entrySet()) {
+                String key = added.getKey();
+                Stream<String> alike =
+                        lower.fields().keySet().stream().filter(key::equalsIgnoreCase);
+                String same = fields.containsKey(key) ? key : alike.findFirst().orElse(key);
+                fields.merge(same, added.getValue(), Field::overlaidWith);
+            }
             return new Mapping(lower.place(), fields, null);
         }
         if (base instanceof Sequence lower && over instanceof Sequence upper) {

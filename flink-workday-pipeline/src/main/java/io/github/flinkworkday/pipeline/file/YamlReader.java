@@ -58,18 +58,11 @@ final class YamlReader {
         } catch (MarkedYamlEngineException e) {
             throw syntaxError(file, tidy, e);
         } catch (ReaderException e) {
-            long line =
-                    1
-                            + tidy.chars()
-                                    .limit(Math.max(0, tidy.indexOf(e.getCodePoint())))
-                                    .filter(c -> c == '\n')
-                                    .count();
-            throw new Place(file, (int) line)
-                    .error(
-                            String.format(
-                                    "Remove the invisible character U+%04X.", e.getCodePoint()));
+            String before = tidy.substring(0, Math.max(0, tidy.indexOf(e.getCodePoint())));
+            Place place = new Place(file, before.split("\n", -1).length);
+            throw place.error("Remove the invisible character U+%04X.", e.getCodePoint());
         } catch (YamlEngineException e) {
-            throw new Place(file, 0).error("This is not valid YAML: " + e.getMessage());
+            throw new Place(file, 0).error("This is not valid YAML: %s", e.getMessage());
         }
     }
 
@@ -126,8 +119,7 @@ final class YamlReader {
         } else {
             advice = "Check the indentation, and put a value that holds \": \" in single quotes.";
         }
-        return new Place(file, line + 1)
-                .error("This is not valid YAML (" + problem + "). " + advice);
+        return new Place(file, line + 1).error("This is not valid YAML (%s). %s", problem, advice);
     }
 
     private Yaml document(String source) {
@@ -174,10 +166,11 @@ final class YamlReader {
                     @Override
                     public Event next() {
                         Event event = super.next();
-                        depth +=
-                                event instanceof CollectionStartEvent
-                                        ? 1
-                                        : event instanceof CollectionEndEvent ? -1 : 0;
+                        if (event instanceof CollectionStartEvent) {
+                            depth++;
+                        } else if (event instanceof CollectionEndEvent) {
+                            depth--;
+                        }
                         Place place = placeOf(event.getStartMark());
                         requireShallow(place, depth - 1);
                         // The library fails on such a tag without saying where.
@@ -215,7 +208,7 @@ final class YamlReader {
 
     private static void requireShallow(Place place, int depth) {
         if (depth > DEEPEST) {
-            throw place.error("Values are nested deeper than the limit of " + DEEPEST + " levels.");
+            throw place.error("Values are nested deeper than the limit of %s levels.", DEEPEST);
         }
     }
 
@@ -250,8 +243,7 @@ final class YamlReader {
             }
             Yaml.Field earlier = fields.put(key.text(), new Yaml.Field(at, value));
             if (earlier != null && !onlyKeys) {
-                throw at.error(
-                        key.text() + " is already set in line " + earlier.place().line() + ".");
+                throw at.error("%s is already set in line %s.", key.text(), earlier.place().line());
             }
         }
         inherited.forEach(fields::putIfAbsent);

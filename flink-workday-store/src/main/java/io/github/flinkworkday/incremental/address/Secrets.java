@@ -1,20 +1,15 @@
 package io.github.flinkworkday.incremental.address;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
-import java.io.StringWriter;
-import java.io.ByteArrayInputStream;
-import java.nio.CharBuffer;
 import org.apache.flink.annotation.Internal;
 
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
+import java.io.StringWriter;
+import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -26,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Resolves {@code ${env:NAME}} and {@code ${file:PATH}} on the machine that needs the value. */
 @Internal
@@ -126,11 +122,11 @@ public final class Secrets {
     }
 
     /** UTF-8, or what a byte-order mark says. */
-private static String decode(byte[] bytes) throws IOException {
-    StringWriter text = new StringWriter();
-    new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
-    // Java's UTF-32 decoder lets half a surrogate pair through, which the encoder refuses.
-    UTF_8.newEncoder().encode(CharBuffer.wrap(text.getBuffer()));
-    return text.toString();
-}
+    private static String decode(byte[] bytes) throws IOException {
+        StringWriter text = new StringWriter();
+        new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+        // Java's UTF-32 decoder lets half a surrogate pair through, which the encoder refuses.
+        UTF_8.newEncoder().encode(CharBuffer.wrap(text.getBuffer()));
+        return text.toString();
+    }
 }

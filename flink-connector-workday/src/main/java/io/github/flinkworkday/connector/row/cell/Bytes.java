@@ -16,7 +16,6 @@ public final class Bytes {
     private static final int MAX_LENGTH = 32 << 20;
     private static final VarHandle LONGS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-    
 
     private byte[] array = new byte[64];
     private int length;
@@ -39,8 +38,8 @@ public final class Bytes {
 
     public void add(byte[] source, int offset, int count) {
         reserve(count);
-System.arraycopy(source, offset, array, length, count);
-length += count;
+        System.arraycopy(source, offset, array, length, count);
+        length += count;
     }
 
     void addByte(int value) {
@@ -58,8 +57,6 @@ length += count;
     public static long ordered(byte[] source, int offset) {
         return (long) LONGS.get(source, offset) ^ Long.MIN_VALUE;
     }
-
-
 
     /** Appends a cell in the form that {@link Cells} reads. No bytes at all are NULL. */
     public void addCell(byte[] source, int offset, int count) {
@@ -79,8 +76,6 @@ length += count;
     public void addCell(Bytes value) {
         addCell(value.array, 0, value.length);
     }
-
-
 
     private void reserve(int count) {
         if (count > array.length - length) {

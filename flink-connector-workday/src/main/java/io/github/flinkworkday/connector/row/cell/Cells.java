@@ -71,9 +71,13 @@ public final class Cells {
         return true;
     }
 
-
-
-private int compareCell(Cells other) {
-return Arrays.compareUnsigned(bytes, offset, offset + length, other.bytes, other.offset, other.offset + other.length);
-}
+    private int compareCell(Cells other) {
+        return Arrays.compareUnsigned(
+                bytes,
+                offset,
+                offset + length,
+                other.bytes,
+                other.offset,
+                other.offset + other.length);
+    }
 }

@@ -1,17 +1,14 @@
 package io.github.flinkworkday.connector.row.cell;
 
-import java.math.RoundingMode;
 import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 import javax.annotation.Nullable;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.Arrays;
-import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
@@ -20,84 +17,102 @@ import static java.util.Objects.requireNonNull;
 final class Numbers {
     private static final int LONG_DIGITS = 18;
     private static final int MAX_LENGTH = 400;
-    
-/** A longer exponent could make a number of billions of digits. */
-private static final Pattern SHORT_EXPONENT = Pattern.compile(".*[eE][+-]?\\d{1,3}");
-    
+
+    /** A longer exponent could make a number of billions of digits. */
+    private static final Pattern SHORT_EXPONENT = Pattern.compile(".*[eE][+-]?\\d{1,3}");
 
     private Numbers() {}
-
-
 
     @Nullable
     private static BigDecimal parse(byte[] text, int offset, int length) {
         String number = length > MAX_LENGTH ? "" : new String(text, offset, length, US_ASCII);
         boolean hasExponent = number.indexOf('e') >= 0 || number.indexOf('E') >= 0;
-if (hasExponent && !SHORT_EXPONENT.matcher(number).matches()) { return null; }
-try { return new BigDecimal(number); } catch (NumberFormatException e) { return null; }
+        if (hasExponent && !SHORT_EXPONENT.matcher(number).matches()) {
+            return null;
+        }
+        try {
+            return new BigDecimal(number);
+        } catch (NumberFormatException e) {
+            return null;
+        }
     }
 
     /** The number without its point, or null if it has more places than the scale. */
-@Nullable
-private static BigInteger unscaled(byte[] text, int offset, int length, int scale) {
-    BigDecimal number = parse(text, offset, length);
-    try {
-        return number == null ? null : number.setScale(scale, RoundingMode.UNNECESSARY).unscaledValue();
-    } catch (ArithmeticException wouldRound) {
-        return null;
+    @Nullable
+    private static BigInteger unscaled(byte[] text, int offset, int length, int scale) {
+        BigDecimal number = parse(text, offset, length);
+        try {
+            return number == null
+                    ? null
+                    : number.setScale(scale, RoundingMode.UNNECESSARY).unscaledValue();
+        } catch (ArithmeticException wouldRound) {
+            return null;
+        }
     }
-}
 
-/** One long up to 18 digits; above that, the high and the low half of 128 bits. */
-static final class Decimal extends Scalar {
-private final int precision;
-private final int scale;
-private final BigInteger tooLarge;
+    /** One long up to 18 digits; above that, the high and the low half of 128 bits. */
+    static final class Decimal extends Scalar {
+        private final int precision;
+        private final int scale;
+        private final BigInteger tooLarge;
 
-Decimal(int precision, int scale) { this.precision = precision; this.scale = scale; this.tooLarge = BigInteger.TEN.pow(precision); }
+        Decimal(int precision, int scale) {
+            this.precision = precision;
+            this.scale = scale;
+            this.tooLarge = BigInteger.TEN.pow(precision);
+        }
 
-@Override
-public boolean pack(byte[] text, int offset, int length, Bytes out) {
-    BigInteger digits = unscaled(text, offset, length, scale);
-    if (digits == null || digits.abs().compareTo(tooLarge) >= 0) { return false; }
-    if (precision <= LONG_DIGITS) {
-        out.addOrdered(digits.longValue());
-    } else {
-        out.addOrdered(digits.shiftRight(Long.SIZE).longValue());
-        // The low half has no sign, so this undoes the flip that orders signed numbers.
-        out.addOrdered(digits.longValue() ^ Long.MIN_VALUE);
+        @Override
+        public boolean pack(byte[] text, int offset, int length, Bytes out) {
+            BigInteger digits = unscaled(text, offset, length, scale);
+            if (digits == null || digits.abs().compareTo(tooLarge) >= 0) {
+                return false;
+            }
+            if (precision <= LONG_DIGITS) {
+                out.addOrdered(digits.longValue());
+            } else {
+                out.addOrdered(digits.shiftRight(Long.SIZE).longValue());
+                // The low half has no sign, so this undoes the flip that orders signed numbers.
+                out.addOrdered(digits.longValue() ^ Long.MIN_VALUE);
+            }
+            return true;
+        }
+
+        @Override
+        public Object unpack(byte[] cell, int offset, int length) {
+            if (precision <= LONG_DIGITS) {
+                return DecimalData.fromUnscaledLong(Bytes.ordered(cell, offset), precision, scale);
+            }
+            byte[] twosComplement = Arrays.copyOfRange(cell, offset, offset + length);
+            twosComplement[0] ^= Byte.MIN_VALUE;
+            BigDecimal number = new BigDecimal(new BigInteger(twosComplement), scale);
+            return requireNonNull(DecimalData.fromBigDecimal(number, precision, scale));
+        }
     }
-    return true;
-}
-
-@Override
-public Object unpack(byte[] cell, int offset, int length) {
-    if (precision <= LONG_DIGITS) { return DecimalData.fromUnscaledLong(Bytes.ordered(cell, offset), precision, scale); }
-    byte[] twosComplement = Arrays.copyOfRange(cell, offset, offset + length);
-    twosComplement[0] ^= Byte.MIN_VALUE;
-    BigDecimal number = new BigDecimal(new BigInteger(twosComplement), scale);
-    return requireNonNull(DecimalData.fromBigDecimal(number, precision, scale));
-}
-}
 
     /** TINYINT to BIGINT. A fraction must be zero. */
     static final class Whole extends Scalar {
         private final int bits;
 
-Whole(int bits) { this.bits = bits; }
+        Whole(int bits) {
+            this.bits = bits;
+        }
 
         @Override
         public boolean pack(byte[] text, int offset, int length, Bytes out) {
             BigInteger value = unscaled(text, offset, length, 0);
-if (value == null || value.bitLength() >= bits) { return false; }
-out.addOrdered(value.longValue());
+            if (value == null || value.bitLength() >= bits) {
+                return false;
+            }
+            out.addOrdered(value.longValue());
             return true;
         }
 
         @Override
         public Object unpack(byte[] cell, int offset, int length) {
             long value = Bytes.ordered(cell, offset);
-            switch (bits) { case Byte.SIZE:
+            switch (bits) {
+                case Byte.SIZE:
                     return (byte) value;
                 case Short.SIZE:
                     return (short) value;
@@ -145,6 +160,4 @@ out.addOrdered(value.longValue());
             return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
         }
     }
-
-
 }

@@ -32,10 +32,14 @@ public abstract class Scalar {
                 return new Text(LogicalTypeChecks.getLength(type));
             case BOOLEAN:
                 return new Flag();
-            case TINYINT: return new Numbers.Whole(Byte.SIZE);
-case SMALLINT: return new Numbers.Whole(Short.SIZE);
-case INTEGER: return new Numbers.Whole(Integer.SIZE);
-case BIGINT: return new Numbers.Whole(Long.SIZE);
+            case TINYINT:
+                return new Numbers.Whole(Byte.SIZE);
+            case SMALLINT:
+                return new Numbers.Whole(Short.SIZE);
+            case INTEGER:
+                return new Numbers.Whole(Integer.SIZE);
+            case BIGINT:
+                return new Numbers.Whole(Long.SIZE);
 
             case DECIMAL:
                 return new Numbers.Decimal(
@@ -70,8 +74,6 @@ case BIGINT: return new Numbers.Whole(Long.SIZE);
             out.add(text, offset, length);
             return true;
         }
-
-
 
         public boolean fits(byte[] text, int offset, int length) {
             return length <= maxLength

@@ -12,7 +12,8 @@ import java.time.Year;
 import java.time.ZoneId;
 
 /**
- * Dates and times. Each cell starts with one ordered long: days, or milliseconds. They are parsed by hand, since java.time's parsers would add over a tenth to a first load.
+ * Dates and times. Each cell starts with one ordered long: days, or milliseconds. They are parsed
+ * by hand, since java.time's parsers would add over a tenth to a first load.
  */
 final class Times {
     private static final long INVALID = Long.MIN_VALUE;
@@ -30,7 +31,7 @@ final class Times {
         public boolean pack(byte[] text, int offset, int length, Bytes out) {
             long day = length < DATE_LENGTH ? INVALID : epochDay(text, offset);
             int dateEnd = offset + DATE_LENGTH;
-if (day == INVALID || !isEmptyOrOffset(text, dateEnd, offset + length)) {
+            if (day == INVALID || !isEmptyOrOffset(text, dateEnd, offset + length)) {
                 return false;
             }
             out.addOrdered(day);
@@ -56,9 +57,7 @@ if (day == INVALID || !isEmptyOrOffset(text, dateEnd, offset + length)) {
             int end = offset + length;
             int timeEnd = endOfTime(text, offset, end);
             long nanos = nanoOfDay(text, offset, timeEnd);
-            if (nanos == INVALID
-                    || nanos % step != 0
-                    || !isEmptyOrOffset(text, timeEnd, end)) {
+            if (nanos == INVALID || nanos % step != 0 || !isEmptyOrOffset(text, timeEnd, end)) {
                 return false;
             }
             out.addOrdered(nanos / NANOS_PER_MILLI);
@@ -98,11 +97,12 @@ if (day == INVALID || !isEmptyOrOffset(text, dateEnd, offset + length)) {
             }
             long millis = day * MILLIS_PER_DAY + nanos / NANOS_PER_MILLI;
             if (zone != null && at < end) {
-millis -= shift;
-} else if (zone != null) {
-LocalDateTime clock = LocalDate.ofEpochDay(day).atTime(LocalTime.ofNanoOfDay(nanos));
-millis = clock.atZone(zone).toInstant().toEpochMilli();
-}
+                millis -= shift;
+            } else if (zone != null) {
+                LocalDateTime clock =
+                        LocalDate.ofEpochDay(day).atTime(LocalTime.ofNanoOfDay(nanos));
+                millis = clock.atZone(zone).toInstant().toEpochMilli();
+            }
             out.addOrdered(millis);
             if (nanos % NANOS_PER_MILLI != 0) {
                 out.addOrdered(nanos % NANOS_PER_MILLI);
@@ -123,7 +123,7 @@ millis = clock.atZone(zone).toInstant().toEpochMilli();
 
     private static long epochDay(byte[] text, int at) {
         int year = digits(text, at, 4);
-int month = digits(text, at + 5, 2);
+        int month = digits(text, at + 5, 2);
         int day = digits(text, at + 8, 2);
         if (text[at + 4] != '-'
                 || text[at + 7] != '-'
@@ -138,15 +138,17 @@ int month = digits(text, at + 5, 2);
     }
 
     /** The value of up to nine decimal digits, or -1 if anything else is among them. */
-private static int digits(byte[] text, int offset, int count) {
-int value = 0;
-for (int at = offset; at < offset + count; at++) {
-int digit = text[at] - '0';
-if (digit < 0 || digit > 9) { return -1; }
-value = value * 10 + digit;
-}
-return value;
-}
+    private static int digits(byte[] text, int offset, int count) {
+        int value = 0;
+        for (int at = offset; at < offset + count; at++) {
+            int digit = text[at] - '0';
+            if (digit < 0 || digit > 9) {
+                return -1;
+            }
+            value = value * 10 + digit;
+        }
+        return value;
+    }
 
     private static int endOfTime(byte[] text, int start, int end) {
         int at = Math.min(start + TIME_LENGTH, end);
@@ -169,22 +171,22 @@ return value;
         long minute = digits(text, at + 3, 2);
         long second = digits(text, at + 6, 2);
         long fraction = 0;
-if (fractionDigits > 0) {
-int point = at + TIME_LENGTH;
-fraction = text[point] == '.' ? digits(text, point + 1, fractionDigits) : -1;
-fraction *= nanosPerStep(fractionDigits);
-}
-if ((hour | minute | second | fraction) < 0 || hour > 23 || minute > 59 || second > 59) {
+        if (fractionDigits > 0) {
+            int point = at + TIME_LENGTH;
+            fraction = text[point] == '.' ? digits(text, point + 1, fractionDigits) : -1;
+            fraction *= nanosPerStep(fractionDigits);
+        }
+        if ((hour | minute | second | fraction) < 0 || hour > 23 || minute > 59 || second > 59) {
             return INVALID;
         }
         return ((hour * 60 + minute) * 60 + second) * 1_000_000_000 + fraction;
     }
 
     private static boolean isEmptyOrOffset(byte[] text, int at, int end) {
-return at == end || offsetMillis(text, at, end) != INVALID;
-}
+        return at == end || offsetMillis(text, at, end) != INVALID;
+    }
 
-private static long offsetMillis(byte[] text, int at, int end) {
+    private static long offsetMillis(byte[] text, int at, int end) {
         if (end - at == 1 && text[at] == 'Z') {
             return 0;
         }

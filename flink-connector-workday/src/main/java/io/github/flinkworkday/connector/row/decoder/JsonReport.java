@@ -1,19 +1,19 @@
 package io.github.flinkworkday.connector.row.decoder;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.JsonParser;
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.row.packing.Entries;
 import io.github.flinkworkday.connector.row.packing.InvalidText;
 import io.github.flinkworkday.connector.row.packing.Limits;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 
 import javax.annotation.Nullable;
@@ -34,11 +34,21 @@ final class JsonReport {
     private static final Pattern INVALID_TEXT =
             Pattern.compile("Invalid UTF-8|(Broken|Unexpected low) surrogate");
 
-    private static final JsonFactory FACTORY = new JsonFactoryBuilder().disable(StreamReadFeature.AUTO_CLOSE_SOURCE).disable(JsonFactory.Feature.CHARSET_DETECTION).disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-.streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Limits.FIELD_LENGTH).maxNameLength(Limits.NAME_LENGTH).maxNestingDepth(Limits.DEPTH).build()).build();
+    private static final JsonFactory FACTORY =
+            new JsonFactoryBuilder()
+                    .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                    .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+                    .streamReadConstraints(
+                            StreamReadConstraints.builder()
+                                    .maxStringLength(Limits.FIELD_LENGTH)
+                                    .maxNameLength(Limits.NAME_LENGTH)
+                                    .maxNestingDepth(Limits.DEPTH)
+                                    .build())
+                    .build();
 
-private final JsonParser parser;
-private final TextBuffer text = new TextBuffer();
+    private final JsonParser parser;
+    private final TextBuffer text = new TextBuffer();
     private boolean inName;
     private boolean sawEntries;
     private boolean sawOther;
@@ -142,7 +152,7 @@ private final TextBuffer text = new TextBuffer();
 
     @Nullable
     private String nextName() throws IOException {
-        
+
         inName = true;
         String name = parser.nextFieldName();
         inName = false;
@@ -173,8 +183,8 @@ private final TextBuffer text = new TextBuffer();
             value.endGroup();
         } else if (token != JsonToken.VALUE_NULL) {
             text.clear();
-text.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
-text.sendTo(value, joined);
+            text.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+            text.sendTo(value, joined);
         }
     }
 

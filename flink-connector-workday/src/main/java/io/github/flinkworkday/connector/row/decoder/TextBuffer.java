@@ -6,8 +6,8 @@ import io.github.flinkworkday.connector.row.packing.Limits;
 import java.util.Arrays;
 
 /**
- * The text of one value. Most is ASCII, which needs no check and becomes UTF-8 without a String
- * in between.
+ * The text of one value. Most is ASCII, which needs no check and becomes UTF-8 without a String in
+ * between.
  */
 final class TextBuffer {
     private char[] chars = new char[256];

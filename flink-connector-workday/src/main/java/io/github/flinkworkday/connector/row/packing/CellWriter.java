@@ -31,8 +31,6 @@ abstract class CellWriter extends Entries.Value {
     /** What the report calls this field, once it has shown it. */
     void shownAs(FieldSurvey survey) {}
 
-    
-
     /** Checks and completes the cell, once all its values are in. */
     void finish() {
         if (cell.length() == 0 && !type.isNullable()) {
@@ -41,8 +39,8 @@ abstract class CellWriter extends Entries.Value {
     }
 
     /** Appends the finished cell, and starts afresh. */
-final void flushTo(Bytes out) {
-finish();
+    final void flushTo(Bytes out) {
+        finish();
         out.addCell(cell);
         cell.clear();
     }
@@ -72,11 +70,11 @@ finish();
 
     final void refuse(String problem, @Nullable String value) {
         packing.refuse(path, reasonFor(problem), value);
-}
+    }
 
-private String reasonFor(String problem) {
-return "the column " + path + " is declared " + type.asSummaryString() + ", but " + problem;
-}
+    private String reasonFor(String problem) {
+        return "the column " + path + " is declared " + type.asSummaryString() + ", but " + problem;
+    }
 
     /** A number, a date or a flag. */
     static final class OfScalar extends CellWriter {
@@ -121,8 +119,6 @@ return "the column " + path + " is declared " + type.asSummaryString() + ", but 
             }
             text.pack(utf8, offset, length, cell);
         }
-
-        
 
         @Override
         void finish() {

@@ -37,12 +37,18 @@ final class CsvHeader {
         declared.addAll(layout.skipped);
         Map<String, String> columns = new HashMap<>();
         header.stream().filter(declared::contains).forEach(name -> columns.put(name, name));
-        Map<String, List<String>> unfilled = byAlias(declared.stream().filter(name -> !columns.containsKey(name)));
-Stream<String> unmatched = header.stream().filter(name -> isLabel(name) || !declared.contains(name)).filter(name -> !separate.contains(name));
-for (Map.Entry<String, List<String>> alias : byAlias(unmatched).entrySet()) {
-List<String> candidates = unfilled.getOrDefault(alias.getKey(), List.of());
-if (alias.getValue().size() == 1 && candidates.size() == 1) { columns.put(alias.getValue().get(0), candidates.get(0)); }
-}
+        Map<String, List<String>> unfilled =
+                byAlias(declared.stream().filter(name -> !columns.containsKey(name)));
+        Stream<String> unmatched =
+                header.stream()
+                        .filter(name -> isLabel(name) || !declared.contains(name))
+                        .filter(name -> !separate.contains(name));
+        for (Map.Entry<String, List<String>> alias : byAlias(unmatched).entrySet()) {
+            List<String> candidates = unfilled.getOrDefault(alias.getKey(), List.of());
+            if (alias.getValue().size() == 1 && candidates.size() == 1) {
+                columns.put(alias.getValue().get(0), candidates.get(0));
+            }
+        }
         refuseUnknownLabels(header, layout.fieldColumns().getFieldNames(), columns);
         return columns;
     }
@@ -74,7 +80,9 @@ if (alias.getValue().size() == 1 && candidates.size() == 1) { columns.put(alias.
 
     private static Map<String, List<String>> byAlias(Stream<String> names) {
         return names.collect(Collectors.groupingBy(CsvHeader::aliasOf));
-}
+    }
 
-private static String aliasOf(String name) { return NOT_IN_ALIAS.matcher(name.strip()).replaceAll("_").toLowerCase(Locale.ROOT); }
+    private static String aliasOf(String name) {
+        return NOT_IN_ALIAS.matcher(name.strip()).replaceAll("_").toLowerCase(Locale.ROOT);
+    }
 }

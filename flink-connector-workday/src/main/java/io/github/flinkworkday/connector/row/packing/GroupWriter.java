@@ -8,7 +8,6 @@ import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,7 +26,7 @@ public final class GroupWriter extends CellWriter implements Entries.Fields {
 
     private final List<String> names;
     private final CellWriter[] members;
-    
+
     private final Set<String> skipped;
     private final List<String> partitionColumns;
     private final boolean instance;
@@ -43,7 +42,7 @@ public final class GroupWriter extends CellWriter implements Entries.Fields {
         super(path, type, packing);
         this.names = type.getFieldNames();
         this.members = members;
-        
+
         this.skipped = skipped;
         this.partitionColumns = path.isEmpty() ? packing.layout.partitionColumns : List.of();
         this.instance = !path.isEmpty() && List.of(DESCRIPTOR, IDS).containsAll(names);
@@ -101,7 +100,7 @@ public final class GroupWriter extends CellWriter implements Entries.Fields {
     @Override
     public void endGroup() {
         for (CellWriter member : members) {
-member.flushTo(cell);
+            member.flushTo(cell);
         }
     }
 

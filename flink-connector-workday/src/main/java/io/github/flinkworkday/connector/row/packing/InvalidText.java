@@ -1,13 +1,12 @@
 package io.github.flinkworkday.connector.row.packing;
 
-import java.io.InputStreamReader;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-
 
 import org.apache.flink.annotation.Internal;
 
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;

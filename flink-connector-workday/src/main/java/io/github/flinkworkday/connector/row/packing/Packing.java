@@ -1,7 +1,5 @@
 package io.github.flinkworkday.connector.row.packing;
 
-import java.util.function.Predicate;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.row.Misfit;
@@ -22,6 +20,7 @@ import javax.annotation.Nullable;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Builds the columns for a row type, and holds the first thing wrong with the current row. */
 @Internal
@@ -36,7 +35,7 @@ public final class Packing {
     final RowLayout layout;
     @Nullable private final KeyedHash hash;
     @Nullable private Misfit misfit;
-private boolean misfitIsMissingValue;
+    private boolean misfitIsMissingValue;
 
     public Packing(RowLayout layout, @Nullable String hashSecret, SeparateFields separate) {
         this.layout = layout;
@@ -50,15 +49,17 @@ private boolean misfitIsMissingValue;
     }
 
     /** A column that is NOT NULL has no value. */
-void refuseMissing(String path, String reason) {
-misfitIsMissingValue |= misfit == null;
-refuse(path, reason, null);
-}
+    void refuseMissing(String path, String reason) {
+        misfitIsMissingValue |= misfit == null;
+        refuse(path, reason, null);
+    }
 
-/** Whether the first thing wrong with the row is a value that it has. */
-boolean hasBadValue() { return misfit != null && !misfitIsMissingValue; }
+    /** Whether the first thing wrong with the row is a value that it has. */
+    boolean hasBadValue() {
+        return misfit != null && !misfitIsMissingValue;
+    }
 
-private void refuse(String path, String reason, @Nullable String value, Remedy remedy) {
+    private void refuse(String path, String reason, @Nullable String value, Remedy remedy) {
         if (misfit == null) {
             misfit = new Misfit(path, reason, isSecret(path) ? null : value, remedy);
         }
@@ -70,36 +71,39 @@ private void refuse(String path, String reason, @Nullable String value, Remedy r
      */
     void refuseText(String path, String holder, String validStart) {
         boolean hidden = validStart.isEmpty() || isSecret(path);
-String place = hidden ? "" : ", after " + Errors.quote(endOf(validStart));
-String reason = holder + " has " + InvalidText.WHAT + place;
-refuse(path, reason, null, Remedy.CORRECT_TEXT_OR_LEAVE_OUT);
-}
+        String place = hidden ? "" : ", after " + Errors.quote(endOf(validStart));
+        String reason = holder + " has " + InvalidText.WHAT + place;
+        refuse(path, reason, null, Remedy.CORRECT_TEXT_OR_LEAVE_OUT);
+    }
 
-private static String endOf(String text) {
-int characters = Math.min(QUOTED_LENGTH, text.codePointCount(0, text.length()));
-return text.substring(text.offsetByCodePoints(text.length(), -characters));
-}
+    private static String endOf(String text) {
+        int characters = Math.min(QUOTED_LENGTH, text.codePointCount(0, text.length()));
+        return text.substring(text.offsetByCodePoints(text.length(), -characters));
+    }
 
     /** What is wrong with the row that has just ended, if anything. The next row starts afresh. */
     @Nullable
     Misfit takeMisfit() {
         Misfit taken = misfit;
         misfit = null;
-misfitIsMissingValue = false;
-return taken;
+        misfitIsMissingValue = false;
+        return taken;
     }
 
     /** The writer of a whole row. An error if a column's type cannot be read. */
-public GroupWriter row() {
-return new GroupWriter("", layout.type, members("", layout.type, layout::isHashed), layout.skipped, this);
-}
+    public GroupWriter row() {
+        return new GroupWriter(
+                "", layout.type, members("", layout.type, layout::isHashed), layout.skipped, this);
+    }
 
-private CellWriter[] members(String prefix, RowType group, Predicate<String> isHashed) {
-return group.getFields().stream().map(field -> column(prefix + field.getName(), field.getType(), isHashed)).toArray(CellWriter[]::new);
-}
+    private CellWriter[] members(String prefix, RowType group, Predicate<String> isHashed) {
+        return group.getFields().stream()
+                .map(field -> column(prefix + field.getName(), field.getType(), isHashed))
+                .toArray(CellWriter[]::new);
+    }
 
     private CellWriter column(String path, LogicalType type, Predicate<String> isHashed) {
-boolean hashed = isHashed.test(path);
+        boolean hashed = isHashed.test(path);
         Scalar scalar = Scalar.of(type, layout.zone);
         if (scalar instanceof Scalar.Text) {
             return new CellWriter.OfText(
@@ -120,27 +124,31 @@ boolean hashed = isHashed.test(path);
         }
         if (type instanceof RowType) {
             RowType group = (RowType) type;
-Predicate<String> ofMembers = hashed ? member -> true : isHashed;
-return new GroupWriter(path, group, members(path + ".", group, ofMembers), Set.of(), this);
+            Predicate<String> ofMembers = hashed ? member -> true : isHashed;
+            return new GroupWriter(
+                    path, group, members(path + ".", group, ofMembers), Set.of(), this);
         }
         if (holdsIds(path, type)) {
-Scalar.Text anyText = new Scalar.Text(Integer.MAX_VALUE);
-CellWriter idType = new CellWriter.OfText(path, VarCharType.STRING_TYPE, anyText, null, this);
-CellWriter id = column(path, ((MapType) type).getValueType(), isHashed);
-return new GroupWriter.OfIds(path, type, idType, id, this);
-}
+            Scalar.Text anyText = new Scalar.Text(Integer.MAX_VALUE);
+            CellWriter idType =
+                    new CellWriter.OfText(path, VarCharType.STRING_TYPE, anyText, null, this);
+            CellWriter id = column(path, ((MapType) type).getValueType(), isHashed);
+            return new GroupWriter.OfIds(path, type, idType, id, this);
+        }
         throw Errors.settings(
                 "The column %s is declared %s, which no report field has. Use STRING, a number, BOOLEAN, DATE, TIME, a TIMESTAMP, or ROW and ARRAY of those.",
                 path, type.asSummaryString());
     }
 
     private static boolean holdsIds(String path, LogicalType type) {
-boolean ofText = type.getChildren().stream().allMatch(child -> child.is(LogicalTypeFamily.CHARACTER_STRING));
-return type instanceof MapType && path.endsWith("." + GroupWriter.IDS) && ofText;
-}
+        boolean ofText =
+                type.getChildren().stream()
+                        .allMatch(child -> child.is(LogicalTypeFamily.CHARACTER_STRING));
+        return type instanceof MapType && path.endsWith("." + GroupWriter.IDS) && ofText;
+    }
 
-/** Whether the field is hashed, or lies within a group that is. */
-private boolean isSecret(String path) {
+    /** Whether the field is hashed, or lies within a group that is. */
+    private boolean isSecret(String path) {
         return layout.isHashed(path)
                 || layout.hashed.stream().anyMatch(group -> path.startsWith(group + "."));
     }

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.connector.row.packing;
 
-import java.util.Arrays;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
@@ -17,13 +15,13 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -65,7 +63,7 @@ public final class RowPacker implements Entries {
         this.layout = layout;
         this.receiver = receiver;
         String secret = layout.hashed.isEmpty() ? null : requireNonNull(hashSecret);
-this.packing = new Packing(layout, secret, separate);
+        this.packing = new Packing(layout, secret, separate);
         this.columns = packing.row();
         this.partitionColumns = layout.positions(layout.partitionColumns);
         this.row = new PackedRow(layout);
@@ -75,8 +73,9 @@ this.packing = new Packing(layout, secret, separate);
     /** Gives the partition columns of every row these values. */
     public void fillPartitionColumns(List<String> values) {
         List<String> names = layout.partitionColumns;
-partitionCells = new byte[names.size()][];
-Arrays.setAll(partitionCells, i -> PartitionCells.pack(layout, names.get(i), values.get(i)));
+        partitionCells = new byte[names.size()][];
+        Arrays.setAll(
+                partitionCells, i -> PartitionCells.pack(layout, names.get(i), values.get(i)));
     }
 
     /** Hands a row that does not fit to this receiver, and goes on. */
@@ -169,14 +168,14 @@ Arrays.setAll(partitionCells, i -> PartitionCells.pack(layout, names.get(i), val
         row.pointTo(columns.cell.array(), columns.cell.length());
         String missing = row.missingKeyColumn();
         // A bad value may be why the key is missing, and is then the one to name.
-boolean hasBadValue = packing.hasBadValue();
-Misfit misfit = packing.takeMisfit();
-if (missing != null && !hasBadValue) {
+        boolean hasBadValue = packing.hasBadValue();
+        Misfit misfit = packing.takeMisfit();
+        if (missing != null && !hasBadValue) {
             if (misfits == null) {
                 throw withoutKey(missing);
             }
             String reason = "the key column " + missing + " has no value";
-Misfit keyless = new Misfit(missing, reason, null, Remedy.CHOOSE_COMPLETE_KEY);
+            Misfit keyless = new Misfit(missing, reason, null, Remedy.CHOOSE_COMPLETE_KEY);
             keyless.columnsAtFault.addAll(misfit == null ? Set.of() : misfit.columnsAtFault);
             misfit = keyless;
         }
@@ -195,8 +194,10 @@ Misfit keyless = new Misfit(missing, reason, null, Remedy.CHOOSE_COMPLETE_KEY);
 
     private WorkdayException withoutKey(String missing) {
         boolean shown = fields.children().containsKey(missing);
-String hint = shown ? "" : Errors.didYouMean(missing, undeclared());
-return Errors.data("Row %d of the response (%s) has no value for the key column %s.%s", count, row.describeKey(), missing, hint)
+        String hint = shown ? "" : Errors.didYouMean(missing, undeclared());
+        return Errors.data(
+                        "Row %d of the response (%s) has no value for the key column %s.%s",
+                        count, row.describeKey(), missing, hint)
                 .inColumn(missing)
                 .withRemedy(Remedy.CHOOSE_COMPLETE_KEY);
     }

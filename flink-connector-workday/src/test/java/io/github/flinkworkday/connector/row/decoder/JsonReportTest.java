@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -134,8 +133,6 @@ class JsonReportTest {
         assertThatThrownBy(() -> JsonReport.read(new ByteArrayInputStream(report), new Recorder()))
                 .isInstanceOf(InvalidText.class);
     }
-
-
 
     private byte[] report(int entries) {
         return (START + list(entries, () -> object(0)) + "]}").getBytes(UTF_8);
