@@ -1,10 +1,10 @@
 package io.github.flinkworkday.pipeline.file;
 
-import javax.annotation.Nullable;
-
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 
 import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
 
 /** A line of a file, for messages. */
 @Internal

@@ -209,6 +209,8 @@ class PipelineCommandsITCase extends CommandTestBase {
     @ValueSource(strings = {"run", "verify", "check", "describe"})
     void aCommandThatWaitsForASilentTenantCanBeInterrupted(String name) throws Exception {
         incremental();
+        put("A 03-02 1");
+        run();
         tenant.faults().always(Fault.stallBeforeHeaders());
         FutureTask<Cli.Result> command =
                 new FutureTask<>(
