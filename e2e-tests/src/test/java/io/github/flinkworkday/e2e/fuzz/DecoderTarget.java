@@ -2,6 +2,7 @@ package io.github.flinkworkday.e2e.fuzz;
 
 import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.protocol.SourceSchema;
 import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.row.RowUnpacker;
@@ -80,7 +81,7 @@ public final class DecoderTarget {
             schema.columns(
                     ReportFormat.XML,
                     schema.idColumns(List.of("WID", "Employee_ID")),
-                    ReportSchema.NUMBER);
+                    SourceSchema.NUMBER);
             return Arrays.stream(ReportFormat.values())
                     .mapToInt(each -> schema.columns(each).getFieldCount())
                     .max()
