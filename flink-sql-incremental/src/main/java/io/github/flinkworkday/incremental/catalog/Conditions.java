@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.destination.Widening;
-import io.github.flinkworkday.incremental.load.ChangedValues;
+import io.github.flinkworkday.incremental.job.ChangedValues;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.value.Values;
@@ -180,23 +180,17 @@ final class Conditions {
                 "(%1$s >= (SELECT min(v) FROM (%2$s) AS periods)"
                         + " AND %1$s < (SELECT CAST(max(v) AS timestamp) + INTERVAL '%4$s' FROM (%2$s) AS periods)"
                         + " AND date_trunc('%3$s', CAST(%1$s AS timestamp)) IN (%2$s))";
-        return column(parts.get(0))
-                .filter(
-                        column ->
-                                LENGTH_OF_PERIOD.containsKey(unit)
-                                        && column.type()
-                                                .isAnyOf(
-                                                        LogicalTypeRoot.DATE,
-                                                        LogicalTypeRoot
-                                                                .TIMESTAMP_WITHOUT_TIME_ZONE))
-                .map(
-                        column ->
-                                String.format(
-                                        inPeriod,
-                                        value(column),
-                                        values,
-                                        unit,
-                                        LENGTH_OF_PERIOD.get(unit)));
+        Column column = column(parts.get(0)).orElse(null);
+        String length = LENGTH_OF_PERIOD.get(unit);
+        if (column == null
+                || length == null
+                || !column.type()
+                        .isAnyOf(
+                                LogicalTypeRoot.DATE,
+                                LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)) {
+            return Optional.empty();
+        }
+        return Optional.of(String.format(inPeriod, value(column), values, unit, length));
     }
 
     /** A column, also under a cast that changes no value. */

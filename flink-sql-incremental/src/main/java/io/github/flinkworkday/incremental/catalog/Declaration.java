@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.load.LoadDefinition;
 import io.github.flinkworkday.incremental.load.LoadTables;
 
 import org.apache.flink.table.catalog.CatalogTable;

@@ -1,9 +1,9 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.address.Secrets;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.load.FlinkSql;
-import io.github.flinkworkday.incremental.load.LoadDefinition;
+import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 

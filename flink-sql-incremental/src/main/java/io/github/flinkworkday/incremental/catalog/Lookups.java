@@ -1,8 +1,8 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.analysis.IncrementSource;
 import io.github.flinkworkday.incremental.commit.TableEdit;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.load.IncrementSource;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
@@ -57,7 +57,7 @@ final class Lookups {
                                     || (KeptDefinitions.isTable(record) && !onlyViews)) {
                                 names.add(table.name());
                             }
-                            if (!record.section(Section.LOAD).isEmpty()) {
+                            if (record.hasLoad()) {
                                 names.add(table.name() + Names.SOURCE_SUFFIX);
                             }
                         });

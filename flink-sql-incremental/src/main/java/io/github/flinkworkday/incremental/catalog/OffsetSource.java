@@ -1,7 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.load.SourceOffsets;
+import io.github.flinkworkday.incremental.job.SourceOffsets;
 import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.table.connector.ChangelogMode;

@@ -125,7 +125,7 @@ final class TableDifference {
                 (plan == null ? declared.key() : plan.key())
                         .stream()
                                 .filter(name -> !stored.isBookkeeping(name))
-                                .map(name -> stored.column(name).map(Column::name).orElse(name))
+                                .map(stored::spelling)
                                 .collect(Collectors.toList());
         if (Set.copyOf(key).equals(Set.copyOf(stored.key()))) {
             return;

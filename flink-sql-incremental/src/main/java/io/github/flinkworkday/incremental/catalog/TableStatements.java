@@ -120,7 +120,7 @@ final class TableStatements {
                     change.run();
                     TableRecord record = tables.record(name);
                     ChangeTracking tracking = new ChangeTracking(session, name);
-                    if (!record.section(TableRecord.Section.LOAD).isEmpty()) {
+                    if (record.hasLoad()) {
                         tables.save(
                                 name,
                                 tracking.end(record).with(TableRecord.Section.LOAD, Map.of()));

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.address.Secrets;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.load.LoadDefinition;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.configuration.ConfigOption;

@@ -1,6 +1,16 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.analysis.LoadGraph;
+import io.github.flinkworkday.incremental.analysis.LoadWarnings;
+import io.github.flinkworkday.incremental.analysis.LogicDigests;
+import io.github.flinkworkday.incremental.analysis.PitColumns;
+import io.github.flinkworkday.incremental.analysis.RowColumns;
+import io.github.flinkworkday.incremental.analysis.SourceTypes;
+import io.github.flinkworkday.incremental.analysis.Sources;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
+import io.github.flinkworkday.incremental.definition.LoadOptions;
+import io.github.flinkworkday.incremental.definition.OptionReader;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
@@ -8,9 +18,12 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.log.Dataflows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.run.ChangedGroups;
+import io.github.flinkworkday.incremental.run.ConnectorTarget;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
@@ -201,12 +214,9 @@ public final class LoadTables {
     }
 
     private void forgetDroppedColumns(StoredTable table) {
-        Map<String, String> properties = table.record().section(TableRecord.Section.PROPERTY);
-        if (Logic.forgetDroppedColumns(properties, table)) {
-            session.tables()
-                    .save(
-                            table.name(),
-                            table.record().with(TableRecord.Section.PROPERTY, properties));
+        Map<String, String> properties = table.record().properties();
+        if (LogicDigests.forgetDroppedColumns(properties, table)) {
+            session.tables().save(table.name(), table.record().withProperties(properties));
         }
     }
 

@@ -1,10 +1,15 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.analysis.LoadGraph;
+import io.github.flinkworkday.incremental.analysis.Selection;
+import io.github.flinkworkday.incremental.analysis.Sources;
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 

@@ -1,12 +1,20 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.analysis.Increment;
+import io.github.flinkworkday.incremental.analysis.LoadGraph;
+import io.github.flinkworkday.incremental.analysis.LoadWarnings;
+import io.github.flinkworkday.incremental.analysis.LogicDigests;
+import io.github.flinkworkday.incremental.analysis.RowColumns;
+import io.github.flinkworkday.incremental.analysis.SourceTypes;
+import io.github.flinkworkday.incremental.analysis.Sources;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
-import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
 import org.apache.flink.annotation.Internal;
 
@@ -38,11 +46,11 @@ public final class Readers {
      */
     public void noteLogicOf(TableName relation) {
         for (LoadDefinition load : concerning(List.of(relation))) {
-            if (!Logic.isKeptIn(propertiesOf(load))
+            if (!LogicDigests.isKeptIn(propertiesOf(load))
                     && hasMarks(load)
                     && session.tryLock(load.table)) {
                 Map<String, String> properties = propertiesOf(load);
-                new Logic(load, sources).beginIn(properties);
+                new LogicDigests(load, sources).beginIn(properties);
                 saveIfAllowed(load.table, properties);
             }
         }
@@ -69,7 +77,7 @@ public final class Readers {
             if (hasMarks(load)) {
                 IncrementLog.require(session, load.table).checkCursorType(types.cursorType());
                 LoadWarnings.ofChangedLogic(
-                        load, new Logic(load, sources).changedSince(propertiesOf(load)));
+                        load, new LogicDigests(load, sources).changedSince(propertiesOf(load)));
             }
             if (!changed.contains(load.table)) {
                 LoadWarnings.ofStaleness(load, sources, types.cursorType());
@@ -90,7 +98,7 @@ public final class Readers {
     }
 
     private Map<String, String> propertiesOf(LoadDefinition load) {
-        return session.tables().record(load.table).section(TableRecord.Section.PROPERTY);
+        return session.tables().record(load.table).properties();
     }
 
     private boolean hasMarks(LoadDefinition load) {
@@ -106,11 +114,6 @@ public final class Readers {
         } catch (IncrementalLoadException lacking) {
             return;
         }
-        session.tables()
-                .save(
-                        table,
-                        session.tables()
-                                .record(table)
-                                .with(TableRecord.Section.PROPERTY, properties));
+        session.tables().save(table, session.tables().record(table).withProperties(properties));
     }
 }

@@ -1,6 +1,11 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.analysis.Increment;
+import io.github.flinkworkday.incremental.analysis.LoadWarnings;
+import io.github.flinkworkday.incremental.analysis.LogicDigests;
+import io.github.flinkworkday.incremental.analysis.Sources;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.CommitResult;
@@ -8,7 +13,14 @@ import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.pit.PitLoad;
+import io.github.flinkworkday.incremental.run.ConnectorTarget;
+import io.github.flinkworkday.incremental.run.Evaluation;
+import io.github.flinkworkday.incremental.run.RowLoad;
+import io.github.flinkworkday.incremental.run.Run;
+import io.github.flinkworkday.incremental.run.SourceState;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
@@ -52,14 +64,13 @@ final class TableRunner {
      *     null for the commit's own time
      */
     CommitResult run(boolean fullRefresh, @Nullable Instant versionTime) {
-        Map<String, String> properties =
-                fullRefresh ? new HashMap<>() : record.section(TableRecord.Section.PROPERTY);
-        Logic logic = new Logic(load, sources);
+        Map<String, String> properties = fullRefresh ? new HashMap<>() : record.properties();
+        LogicDigests logic = new LogicDigests(load, sources);
         Optional<SourceState> state = SourceState.of(load, logic, sources, session);
         if (!fullRefresh) {
             IncrementLog.find(session, load.table, record)
                     .ifPresent(log -> log.overrides().refuseThoseForNobody(load.dataflows()));
-            SourceOffsets.warnOfLookbacks(load, sources);
+            LoadWarnings.ofLookbacks(load, sources);
         }
         if (!fullRefresh && Increment.anyHasMark(load, target.marks())) {
             target.table()

@@ -1,2 +1,2 @@
-/** The kinds of load, each as Flink SQL over the rows that wait for it. */
+/** Defines, runs and verifies loads, and says what came of them. */
 package io.github.flinkworkday.incremental.load;

@@ -22,7 +22,15 @@ class ArchitectureTest {
                     .importPackages(ROOT);
 
     /** Each may use those before it. */
-    private static final List<String> LAYERS = List.of(ROOT + ".load", ROOT + ".catalog");
+    private static final List<String> LAYERS =
+            List.of(
+                    ROOT + ".definition",
+                    ROOT + ".job",
+                    ROOT + ".analysis",
+                    ROOT + ".run",
+                    ROOT + ".pit",
+                    ROOT + ".load",
+                    ROOT + ".catalog");
 
     @Test
     void dependenciesPointOneWay() {

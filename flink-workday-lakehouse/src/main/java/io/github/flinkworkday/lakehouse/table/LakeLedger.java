@@ -60,37 +60,32 @@ final class LakeLedger implements Ledger {
 
     @Override
     public synchronized void replace(List<Scope> removed, List<Row> added) {
-        Libraries.run(
-                address,
-                () -> {
-                    LakeTable table = newest();
-                    boolean existed = table.version.exists();
-                    if (existed || !added.isEmpty()) {
-                        List<String> times =
-                                columns.getFields().stream()
-                                        .filter(
-                                                field ->
-                                                        field.getType()
-                                                                .is(LogicalTypeFamily.TIMESTAMP))
-                                        .map(RowType.RowField::getName)
-                                        .toList();
-                        table.commit(
-                                Rewrite.Rules.inOrderOf(times),
-                                () -> {
-                                    StoredRows.part(table).addReached(removed, List.of(), null);
-                                    try (Ledger inMirror =
-                                            table.mirror
-                                                    .destination()
-                                                    .ledger(name, columns, version)) {
-                                        inMirror.replace(removed, added);
-                                    }
-                                    return true;
-                                });
-                    }
-                    if (!existed) {
-                        renewClaims();
-                    }
-                });
+        Libraries.run(address, () -> commit(removed, added));
+    }
+
+    private void commit(List<Scope> removed, List<Row> added) throws Exception {
+        LakeTable table = newest();
+        boolean existed = table.version.exists();
+        if (existed || !added.isEmpty()) {
+            List<String> times =
+                    columns.getFields().stream()
+                            .filter(field -> field.getType().is(LogicalTypeFamily.TIMESTAMP))
+                            .map(RowType.RowField::getName)
+                            .toList();
+            table.commit(Rewrite.Rules.inOrderOf(times), () -> replaceIn(table, removed, added));
+        }
+        if (!existed) {
+            renewClaims();
+        }
+    }
+
+    private boolean replaceIn(LakeTable table, List<Scope> removed, List<Row> added)
+            throws IOException {
+        StoredRows.part(table).addReached(removed, List.of(), null);
+        try (Ledger inMirror = table.mirror.destination().ledger(name, columns, version)) {
+            inMirror.replace(removed, added);
+        }
+        return true;
     }
 
     @Override
@@ -122,29 +117,23 @@ final class LakeLedger implements Ledger {
     }
 
     private synchronized void renewClaims() {
-        storage()
-                .ifPresent(
-                        storage ->
-                                claims.forEach(
-                                        claimed ->
-                                                Libraries.tryTo(
-                                                        address,
-                                                        "show that this run is alive",
-                                                        () -> {
-                                                            try (OutputStream out =
-                                                                    storage.io()
-                                                                            .newOutputFile(
-                                                                                    fileOf(
-                                                                                            storage,
-                                                                                            claimed))
-                                                                            .createOrOverwrite()) {
-                                                                out.write(
-                                                                        Instant.now()
-                                                                                .plus(LEASE)
-                                                                                .toString()
-                                                                                .getBytes(UTF_8));
-                                                            }
-                                                        })));
+        for (String claimed : claims) {
+            Libraries.tryTo(address, "show that this run is alive", () -> renew(claimed));
+        }
+    }
+
+    private void renew(String claimed) throws IOException {
+        Storage storage = storage().orElse(null);
+        if (storage != null) {
+            try (OutputStream out =
+                    storage.io().newOutputFile(fileOf(storage, claimed)).createOrOverwrite()) {
+                out.write(Instant.now().plus(LEASE).toString().getBytes(UTF_8));
+            }
+        }
+    }
+
+    private void end(String claimed) {
+        storage().ifPresent(storage -> storage.io().deleteFile(fileOf(storage, claimed)));
     }
 
     @Override
@@ -169,20 +158,9 @@ final class LakeLedger implements Ledger {
     @Override
     public synchronized void close() {
         renewer.shutdown();
-        storage()
-                .ifPresent(
-                        storage ->
-                                claims.forEach(
-                                        claimed ->
-                                                Libraries.tryTo(
-                                                        address,
-                                                        "end a claim",
-                                                        () ->
-                                                                storage.io()
-                                                                        .deleteFile(
-                                                                                fileOf(
-                                                                                        storage,
-                                                                                        claimed)))));
+        for (String claimed : claims) {
+            Libraries.tryTo(address, "end a claim", () -> end(claimed));
+        }
         claims.clear();
         if (lake != null) {
             Libraries.run(address, lake::close);

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
@@ -148,24 +147,18 @@ final class ColumnGuard {
     private List<Long> counts(String rows, List<Place> places, Function<Place, String> condition) {
         List<Long> counts = new ArrayList<>();
         for (int first = 0; first < places.size(); first += COUNTS_PER_QUERY) {
+            List<Place> some =
+                    places.subList(first, Math.min(places.size(), first + COUNTS_PER_QUERY));
             String selected =
-                    places
-                            .subList(first, Math.min(places.size(), first + COUNTS_PER_QUERY))
-                            .stream()
+                    some.stream()
                             .map(
                                     place ->
-                                            RowReader.asText(
-                                                    "count(CASE WHEN "
-                                                            + condition.apply(place)
-                                                            + " THEN 1 END)"))
+                                            "count(CASE WHEN "
+                                                    + condition.apply(place)
+                                                    + " THEN 1 END)")
                             .collect(joining(", "));
-            session.stream(
-                    "SELECT " + selected + " FROM " + rows, row -> counts.addAll(numbersIn(row)));
+            counts.addAll(session.numbers("SELECT " + selected + " FROM " + rows));
         }
         return counts;
-    }
-
-    private static List<Long> numbersIn(List<String> row) {
-        return row.stream().map(Long::valueOf).collect(Collectors.toList());
     }
 }

@@ -140,26 +140,22 @@ final class MergeSql {
         if (!Values.isOrdered(column.type()) || target.requireColumn(name).isOpaque()) {
             return "";
         }
-        String extremes =
-                RowReader.asText("min(" + quote(name) + ")")
-                        + ", "
-                        + RowReader.asText("max(" + quote(name) + ")");
-        return session.query(
-                        "SELECT " + extremes + " FROM " + scratch(),
-                        row -> {
-                            Object least = RowReader.value(row, 1, column.type());
-                            Object greatest = RowReader.value(row, 2, column.type());
-                            boolean spellable =
-                                    least != null && Sql.canCarry(least + " " + greatest);
-                            return spellable
-                                    ? String.format(
-                                            " AND %s BETWEEN %s AND %s",
-                                            ordered("t." + column(name), name),
-                                            literal(least),
-                                            literal(greatest))
-                                    : "";
-                        })
-                .get(0);
+        List<String> extremes =
+                session.texts(
+                                String.format(
+                                        "SELECT %s, %s FROM %s",
+                                        RowReader.asText("min(" + quote(name) + ")"),
+                                        RowReader.asText("max(" + quote(name) + ")"),
+                                        scratch()))
+                        .get(0);
+        Object least = RowReader.value(extremes.get(0), column.type());
+        Object greatest = RowReader.value(extremes.get(1), column.type());
+        if (least == null || !Sql.canCarry(least + " " + greatest)) {
+            return "";
+        }
+        return String.format(
+                " AND %s BETWEEN %s AND %s",
+                ordered("t." + column(name), name), literal(least), literal(greatest));
     }
 
     /** Whether {@code s} and {@code t} differ in one of the columns. */

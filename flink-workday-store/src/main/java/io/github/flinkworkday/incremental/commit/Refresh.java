@@ -62,14 +62,13 @@ final class Refresh {
                 .filter(table::isMadeByLoads)
                 .forEach(dropped::add);
         for (Column column : loaded) {
-            table.column(column.name())
-                    .ifPresent(
-                            stored -> {
-                                dropped.remove(stored.name());
-                                if (!typeOf(column).equals(stored.type().copy(true))) {
-                                    retyped.add(column);
-                                }
-                            });
+            Column stored = table.column(column.name()).orElse(null);
+            if (stored != null) {
+                dropped.remove(stored.name());
+                if (!typeOf(column).equals(stored.type().copy(true))) {
+                    retyped.add(column);
+                }
+            }
         }
     }
 
@@ -81,9 +80,8 @@ final class Refresh {
                 || loaded.stream()
                         .anyMatch(
                                 column ->
-                                        table.column(column.name())
-                                                .map(stored -> !stored.name().equals(column.name()))
-                                                .orElse(true));
+                                        table.column(column.name()).isEmpty()
+                                                || isRespelled(column));
     }
 
     boolean beginsHistory() {
@@ -133,47 +131,51 @@ final class Refresh {
         }
         refuseToLoseDeletedRows();
         Map<Column, String> kept = new HashMap<>();
-        retyped.forEach(
-                column ->
-                        rowsToConvert(alteration, column, scratch)
-                                .ifPresent(rows -> kept.put(column, rows)));
+        for (Column column : retyped) {
+            rowsToConvert(alteration, column, scratch).ifPresent(rows -> kept.put(column, rows));
+        }
         alteration.unhindered(
                 () -> {
-                    if (newKey || beginsHistory() || hasRetypedKey()) {
-                        alteration.dropPrimaryKey();
-                    }
-                    for (Column column : table.dataColumns()) {
-                        boolean isLoaded =
-                                loaded.stream()
-                                        .anyMatch(
-                                                each ->
-                                                        table.column(each.name())
-                                                                .filter(column::equals)
-                                                                .isPresent());
-                        if (!column.type().isNullable()
-                                && (isLoaded || table.key().contains(column.name()))
-                                && (newKey || !table.key().contains(column.name()))) {
-                            alteration.allowNull(column.name());
-                        }
-                    }
-                    dropped.forEach(alteration::dropColumn);
-                    retyped.forEach(
-                            column ->
-                                    alteration.convert(
-                                            table.requireColumn(column.name()),
-                                            typeOf(column),
-                                            kept.get(column)));
-                    for (Column column : loaded) {
-                        table.column(column.name())
-                                .filter(stored -> !stored.name().equals(column.name()))
-                                .ifPresent(
-                                        stored ->
-                                                alteration.renameColumn(
-                                                        stored.name(), column.name()));
-                    }
+                    dropConstraints(alteration);
+                    changeColumns(alteration, kept);
                     additions.run();
                     alteration.stamp();
                 });
+    }
+
+    private void dropConstraints(Alteration alteration) {
+        if (newKey || beginsHistory() || hasRetypedKey()) {
+            alteration.dropPrimaryKey();
+        }
+        Set<String> filled =
+                loaded.stream().map(Column::name).map(table::spelling).collect(Collectors.toSet());
+        for (Column column : table.dataColumns()) {
+            boolean freed =
+                    table.key().contains(column.name()) ? newKey : filled.contains(column.name());
+            if (freed && !column.type().isNullable()) {
+                alteration.allowNull(column.name());
+            }
+        }
+    }
+
+    /**
+     * @param kept the rows whose values are cast, for each retyped column that has any
+     */
+    private void changeColumns(Alteration alteration, Map<Column, String> kept) {
+        dropped.forEach(alteration::dropColumn);
+        for (Column column : retyped) {
+            alteration.convert(
+                    table.requireColumn(column.name()), typeOf(column), kept.get(column));
+        }
+        for (Column column : loaded) {
+            if (isRespelled(column)) {
+                alteration.renameColumn(table.spelling(column.name()), column.name());
+            }
+        }
+    }
+
+    private boolean isRespelled(Column column) {
+        return !table.spelling(column.name()).equals(column.name());
     }
 
     /** Removes the rows that the merge could not match, or must not keep. */

@@ -57,7 +57,7 @@ final class Reshape {
         this.name = name;
         this.merge = merge;
         this.loaded = loaded;
-        this.loadedNames = loaded.stream().map(Column::name).collect(Collectors.toList());
+        this.loadedNames = Column.namesOf(loaded);
         this.existing = tables.find(name).map(table -> table.seenBy(loadedNames)).orElse(null);
         this.alteration = session.alter(name);
     }
@@ -77,26 +77,16 @@ final class Reshape {
                 && hasSameKey(table)
                 && table.keepsHistory() == (merge.table.keepsHistory())
                 && bookkeeping().stream().allMatch(table::isBookkeeping)
-                && loaded.stream()
-                        .allMatch(
-                                column ->
-                                        table.column(column.name())
-                                                .filter(
-                                                        stored ->
-                                                                !table.isBookkeeping(stored.name())
-                                                                        && (merge.table.isDeclared()
-                                                                                || Widening.common(
-                                                                                                stored
-                                                                                                        .type(),
-                                                                                                column
-                                                                                                        .type())
-                                                                                        .equals(
-                                                                                                Optional
-                                                                                                        .of(
-                                                                                                                stored.type()
-                                                                                                                        .copy(
-                                                                                                                                true)))))
-                                                .isPresent());
+                && loaded.stream().allMatch(column -> takesAsItIs(table, column));
+    }
+
+    private boolean takesAsItIs(StoredTable table, Column column) {
+        Column stored = table.column(column.name()).orElse(null);
+        if (stored == null || table.isBookkeeping(stored.name())) {
+            return false;
+        }
+        Optional<LogicalType> needed = Widening.common(stored.type(), column.type());
+        return merge.table.isDeclared() || needed.equals(Optional.of(stored.type().copy(true)));
     }
 
     /**
@@ -134,11 +124,7 @@ final class Reshape {
         StoredTable table = tables.find(name, record).orElseThrow().seenBy(loadedNames);
         TableRecord after =
                 record.withKey(storedNames(table, merge.key()))
-                        .withOnly(
-                                table.columns().stream()
-                                        .map(Column::name)
-                                        .collect(Collectors.toList()),
-                                storedNames(table, loadedNames));
+                        .withOnly(Column.namesOf(table.columns()), storedNames(table, loadedNames));
         return after.key().equals(record.key())
                 ? table.with(after).seenBy(loadedNames)
                 : tables.find(name, after).orElseThrow().seenBy(loadedNames);
@@ -199,16 +185,7 @@ final class Reshape {
 
     private void refresh(StoredTable table, ScratchTable scratch, Instant time) {
         Refresh change = new Refresh(session, table, merge, loaded, !hasSameKey(table));
-        Runnable additions =
-                () -> {
-                    loaded.stream()
-                            .filter(column -> table.column(column.name()).isEmpty())
-                            .forEach(
-                                    column ->
-                                            alteration.addColumn(
-                                                    column.name(), column.type(), null));
-                    bookkeeping().forEach(column -> addBookkeeping(table, column, time));
-                };
+        Runnable additions = () -> addMissing(table, time);
         if (change.changesShape()) {
             refresh = change;
             change.alter(alteration, scratch, additions);
@@ -220,16 +197,18 @@ final class Reshape {
                 column -> newTypes.add(new RowType.RowField(column.name(), change.typeOf(column))));
     }
 
+    private void addMissing(StoredTable table, Instant time) {
+        for (Column column : loaded) {
+            if (table.column(column.name()).isEmpty()) {
+                alteration.addColumn(column.name(), column.type(), null);
+            }
+        }
+        bookkeeping().forEach(column -> addBookkeeping(table, column, time));
+    }
+
     private boolean hasSameKey(StoredTable table) {
         return Set.copyOf(table.key())
-                .equals(
-                        merge.key().stream()
-                                .map(
-                                        column ->
-                                                table.column(column)
-                                                        .map(Column::name)
-                                                        .orElse(column))
-                                .collect(Collectors.toSet()));
+                .equals(merge.key().stream().map(table::spelling).collect(Collectors.toSet()));
     }
 
     private void alter(StoredTable table, Instant time) {
@@ -265,17 +244,11 @@ final class Reshape {
                                 quote(Bookkeeping.END_AT),
                                 quote(Bookkeeping.LOADED_AT),
                                 literal(time)));
-        return session.exists(
-                session.sql(name)
-                        + merge.key().stream()
-                                .map(
-                                        column ->
-                                                quote(
-                                                                table.column(column)
-                                                                        .map(Column::name)
-                                                                        .orElse(column))
-                                                        + " IS NULL")
-                                .collect(joining(" OR ", " WHERE ", "")));
+        String anyNull =
+                merge.key().stream()
+                        .map(column -> quote(table.spelling(column)) + " IS NULL")
+                        .collect(joining(" OR ", " WHERE ", ""));
+        return session.exists(session.sql(name) + anyNull);
     }
 
     private void addBookkeeping(StoredTable table, String column, Instant time) {

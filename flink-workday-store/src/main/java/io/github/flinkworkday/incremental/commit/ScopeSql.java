@@ -12,7 +12,6 @@ import org.apache.flink.annotation.Internal;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.sql.Sql.literal;
 import static io.github.flinkworkday.incremental.sql.Sql.quote;
@@ -64,28 +63,15 @@ public final class ScopeSql {
         StringJoiner all = new StringJoiner(" AND ", "(", ")");
         for (int i = 0; i < names.size(); i++) {
             int position = i;
-            all.add(
-                    String.format(
-                            "%s IS NOT NULL AND %1$s IN %s",
-                            names.get(i),
-                            list(
-                                    scope.tuples.stream()
-                                            .map(tuple -> tuple.get(position))
-                                            .distinct())));
+            String values =
+                    Sql.tuple(scope.tuples.stream().map(tuple -> tuple.get(position)).distinct());
+            all.add(String.format("%s IS NOT NULL AND %1$s IN %s", names.get(i), values));
         }
         if (names.size() > 1) {
-            all.add(
-                    String.format(
-                            "(%s) IN (VALUES %s)",
-                            String.join(", ", names),
-                            scope.tuples.stream()
-                                    .map(tuple -> list(tuple.stream()))
-                                    .collect(joining(", "))));
+            String tuples =
+                    scope.tuples.stream().map(List::stream).map(Sql::tuple).collect(joining(", "));
+            all.add(String.format("(%s) IN (VALUES %s)", String.join(", ", names), tuples));
         }
         return all.toString();
-    }
-
-    private static String list(Stream<Object> values) {
-        return values.map(Sql::literal).collect(joining(", ", "(", ")"));
     }
 }

@@ -77,15 +77,14 @@ public final class StagedRows implements Staged {
                         session.sql(scratch.name()),
                         quoteAll(merge.key()),
                         MergeSql.flagged(merge.aliveOnlyFlag));
-        return session.query(
+        return session.strings(
                 String.format(
                         Locale.ROOT,
                         "SELECT %s FROM (%s) AS different GROUP BY %s HAVING count(*) > 1 ORDER BY 1 LIMIT %d",
                         shown,
                         different,
                         quoteAll(version),
-                        limit),
-                row -> row.getString(1));
+                        limit));
     }
 
     @Override
@@ -111,20 +110,14 @@ public final class StagedRows implements Staged {
                 stored.stream()
                         .map(name -> "count(t." + quote(target.requireColumn(name).name()) + ")")
                         .collect(joining(", "));
-        return session.query(
+        List<Long> values =
+                session.numbers(
                         String.format(
                                 "SELECT %s FROM %s t WHERE %s AND %s",
-                                counts, sql.target(), sql.live(), reached),
-                        row -> {
-                            List<String> filled = new ArrayList<>();
-                            for (int i = 0; i < stored.size(); i++) {
-                                if (row.getLong(i + 1) > 0) {
-                                    filled.add(stored.get(i));
-                                }
-                            }
-                            return filled;
-                        })
-                .get(0);
+                                counts, sql.target(), sql.live(), reached));
+        return stored.stream()
+                .filter(name -> values.get(stored.indexOf(name)) > 0)
+                .collect(Collectors.toList());
     }
 
     @Override

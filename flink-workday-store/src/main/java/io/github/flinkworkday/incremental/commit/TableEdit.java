@@ -6,8 +6,8 @@ import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
@@ -16,16 +16,13 @@ import org.apache.flink.annotation.Internal;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.sql.Sql.literal;
 import static io.github.flinkworkday.incremental.sql.Sql.quote;
-import static java.util.stream.Collectors.joining;
 
 /** What a person's INSERT, UPDATE or DELETE does to a table or a log, each in one transaction. */
 @Internal
@@ -57,53 +54,49 @@ public final class TableEdit {
     /** Adds the rows, or replaces those of their keys. Only the given columns are written. */
     public void insert(ScratchTable scratch, List<String> columns) {
         edit(
-                (table, time) -> {
-                    if (isLog) {
-                        appendToLog(scratch, columns);
-                        return;
-                    }
-                    List<String> key = columns.containsAll(table.key()) ? table.key() : List.of();
-                    Merge.Builder given =
-                            Merge.of(
-                                    table.keepsHistory() ? WriteMode.HISTORY : WriteMode.UPSERT,
-                                    key);
-                    scratch.type().getFieldNames().stream()
-                            .filter(
-                                    column ->
-                                            !columns.contains(column)
-                                                    || table.isBookkeeping(column))
-                            .forEach(given::helperColumn);
-                    Merge merge = given.build();
-                    new MergeRun(session, table, scratch, merge, time)
-                            .run(new Winners(session, name, scratch, merge).choose());
-                });
+                isLog
+                        ? (table, time) -> appendToLog(scratch, columns)
+                        : (table, time) -> merge(table, time, scratch, columns));
+    }
+
+    private void merge(
+            StoredTable table, Instant time, ScratchTable scratch, List<String> columns) {
+        List<String> key = columns.containsAll(table.key()) ? table.key() : List.of();
+        Merge.Builder given =
+                Merge.of(table.keepsHistory() ? WriteMode.HISTORY : WriteMode.UPSERT, key);
+        scratch.type().getFieldNames().stream()
+                .filter(column -> !columns.contains(column) || table.isBookkeeping(column))
+                .forEach(given::helperColumn);
+        Merge merge = given.build();
+        new MergeRun(session, table, scratch, merge, time)
+                .run(new Winners(session, name, scratch, merge).choose());
     }
 
     /** Sets the given columns of the stored rows that the scratch table identifies. */
     public void update(ScratchTable scratch, List<String> columns) {
-        edit(
-                (table, time) -> {
-                    MergeSql sql = new MergeSql(session, table, scratch);
-                    List<String> assignments =
-                            columns.stream()
-                                    .map(column -> quote(column) + " = " + sql.incoming(column))
-                                    .collect(Collectors.toList());
-                    if (table.isBookkeeping(Bookkeeping.LOADED_AT)
-                            && !columns.contains(Bookkeeping.LOADED_AT)) {
-                        assignments.add(quote(Bookkeeping.LOADED_AT) + " = " + literal(time));
-                    }
-                    String changed =
-                            String.format(
-                                    "%s s WHERE %s AND %s",
-                                    sql.scratch(),
-                                    sql.sameKey(identity(table, isLog)),
-                                    sql.differs(columns));
-                    tracking.keepOldRows(table, time, sql.target() + " t, " + changed);
-                    session.execute(
-                            String.format(
-                                    "UPDATE %s t SET %s FROM %s",
-                                    sql.target(), String.join(", ", assignments), changed));
-                });
+        edit((table, time) -> update(table, time, scratch, columns));
+    }
+
+    private void update(
+            StoredTable table, Instant time, ScratchTable scratch, List<String> columns) {
+        MergeSql sql = new MergeSql(session, table, scratch);
+        List<String> assignments =
+                columns.stream()
+                        .map(column -> quote(column) + " = " + sql.incoming(column))
+                        .collect(Collectors.toList());
+        if (table.isBookkeeping(Bookkeeping.LOADED_AT)
+                && !columns.contains(Bookkeeping.LOADED_AT)) {
+            assignments.add(quote(Bookkeeping.LOADED_AT) + " = " + literal(time));
+        }
+        String changed =
+                String.format(
+                        "%s s WHERE %s AND %s",
+                        sql.scratch(), sql.sameKey(identity(table, isLog)), sql.differs(columns));
+        tracking.keepOldRows(table, time, sql.target() + " t, " + changed);
+        session.execute(
+                String.format(
+                        "UPDATE %s t SET %s FROM %s",
+                        sql.target(), String.join(", ", assignments), changed));
     }
 
     /** Deletes the stored rows that the scratch table identifies. */
@@ -145,14 +138,12 @@ public final class TableEdit {
             return session.transaction(removal);
         }
         session.lock(name);
+        String gone = session.sql(name) + " t WHERE " + condition;
+        BiConsumer<StoredTable, Instant> keep =
+                (table, time) -> tracking.keepOldRows(table, time, gone);
         return session.transaction(
                 () -> {
-                    edit(
-                            (table, time) ->
-                                    tracking.keepOldRows(
-                                            table,
-                                            time,
-                                            session.sql(name) + " t WHERE " + condition));
+                    edit(keep);
                     return removal.get();
                 });
     }
@@ -161,25 +152,9 @@ public final class TableEdit {
     private void appendToLog(ScratchTable scratch, List<String> columns) {
         IncrementLog log = IncrementLog.behind(session, name).orElseThrow();
         log.lock();
-        String values =
-                columns.stream()
-                        .map(column -> RowReader.asText(quote(column)))
-                        .collect(joining(", "));
-        session.query(
-                        String.format(
-                                "SELECT %s FROM %s ORDER BY %s",
-                                values, session.sql(scratch.name()), session.dialect().rowId()),
-                        row -> {
-                            Map<String, Object> fields = new LinkedHashMap<>();
-                            for (int i = 0; i < columns.size(); i++) {
-                                fields.put(
-                                        columns.get(i),
-                                        RowReader.value(
-                                                row, i + 1, scratch.column(columns.get(i)).type()));
-                            }
-                            return fields;
-                        })
-                .forEach(log.overrides()::append);
+        List<Column> given = columns.stream().map(scratch::column).collect(Collectors.toList());
+        String inOrder = session.sql(scratch.name()) + " ORDER BY " + session.dialect().rowId();
+        session.select(given, inOrder).forEach(log.overrides()::append);
     }
 
     private void edit(BiConsumer<StoredTable, Instant> work) {

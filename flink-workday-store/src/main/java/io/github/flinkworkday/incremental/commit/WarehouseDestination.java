@@ -16,7 +16,9 @@ import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.duckdb.TemporaryWarehouse;
 import io.github.flinkworkday.incremental.log.Dataflows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.LogEntry;
 import io.github.flinkworkday.incremental.log.Marks;
+import io.github.flinkworkday.incremental.log.Overrides;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
@@ -33,10 +35,8 @@ import java.time.Clock;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
@@ -67,9 +67,12 @@ public final class WarehouseDestination implements Destination {
 
     @Override
     public TableState state(TableName table) {
-        return exists()
-                ? withSession(session -> new WarehouseTable(session, table).state())
-                : TableState.NONE;
+        if (!exists()) {
+            return TableState.NONE;
+        }
+        try (OpenTable open = read(table)) {
+            return open.state();
+        }
     }
 
     @Override
@@ -103,86 +106,57 @@ public final class WarehouseDestination implements Destination {
 
     @Override
     public List<TableName> tables() {
-        return withSession(
-                session -> {
-                    List<TableName> tables = new ArrayList<>(IncrementLog.tables(session));
-                    tables.sort(Comparator.comparing(TableName::toString));
-                    // Last, since asking for their marks fails, and says what is wrong with them.
-                    session.tables()
-                            .schemas()
-                            .forEach(
-                                    schema ->
-                                            tables.addAll(
-                                                    session.tables()
-                                                            .withUnreadableRecords(schema)));
-                    return tables;
-                });
+        try (Session session = warehouse.connect()) {
+            List<TableName> tables = new ArrayList<>(IncrementLog.tables(session));
+            tables.sort(Comparator.comparing(TableName::toString));
+            // Last, since asking for their marks fails, and says what is wrong with them.
+            for (String schema : session.tables().schemas()) {
+                tables.addAll(session.tables().withUnreadableRecords(schema));
+            }
+            return tables;
+        }
     }
 
     @Override
     public List<Mark> marks(TableName table, @Nullable String dataflow) {
-        return withSession(
-                session -> {
-                    Marks marks = IncrementLog.require(session, table).marks();
-                    Set<Dataflow> known =
-                            new LinkedHashSet<>(
-                                    Dataflows.declaredIn(session.tables().record(table)));
-                    if (known.isEmpty()) {
-                        known.addAll(
-                                marks.dataflows().isEmpty()
-                                        ? List.of(Dataflow.DEFAULT)
-                                        : marks.dataflows());
-                    }
-                    return known.stream()
-                            .filter(
-                                    flow ->
-                                            dataflow == null
-                                                    || dataflow.equals(flow.name())
-                                                    || dataflow.equals(flow.toString()))
-                            .sorted(Comparator.comparing(Dataflow::toString))
-                            .map(
-                                    flow ->
-                                            new Mark(
-                                                    flow,
-                                                    marks.of(flow),
-                                                    marks.entry(flow)
-                                                            .map(entry -> entry.get("origin"))
-                                                            .orElse(null),
-                                                    marks.entry(flow)
-                                                            .map(entry -> entry.get("loaded_at"))
-                                                            .orElse(null)))
-                            .collect(Collectors.toList());
-                });
+        try (Session session = warehouse.connect()) {
+            Marks marks = IncrementLog.require(session, table).marks();
+            List<Dataflow> known = Dataflows.declaredIn(session.tables().record(table));
+            if (known.isEmpty()) {
+                known = marks.dataflows().isEmpty() ? List.of(Dataflow.DEFAULT) : marks.dataflows();
+            }
+            return known.stream()
+                    .filter(flow -> dataflow == null || flow.isNamed(dataflow))
+                    .sorted(Comparator.comparing(Dataflow::toString))
+                    .map(marks::describe)
+                    .collect(Collectors.toList());
+        }
     }
 
     @Override
     public LogEntries log(TableName table, @Nullable String dataflow, int limit) {
-        return withSession(
-                session -> {
-                    IncrementLog log = IncrementLog.require(session, table);
-                    List<String> columns = Column.rowType(log.columns()).getFieldNames();
-                    return new LogEntries(
-                            columns,
-                            log.entries(dataflow, limit).stream()
-                                    .map(
-                                            entry ->
-                                                    columns.stream()
-                                                            .map(entry::get)
-                                                            .collect(Collectors.toList()))
-                                    .collect(Collectors.toList()));
-                });
+        try (Session session = warehouse.connect()) {
+            IncrementLog log = IncrementLog.require(session, table);
+            List<String> columns = Column.namesOf(log.columns());
+            List<List<Object>> entries = new ArrayList<>();
+            for (LogEntry entry : log.entries(dataflow, limit)) {
+                entries.add(columns.stream().map(entry::get).collect(Collectors.toList()));
+            }
+            return new LogEntries(columns, entries);
+        }
     }
 
     @Override
     public void setMark(
             TableName table, @Nullable String dataflow, @Nullable String value, ZoneId zone) {
-        withSession(
-                session -> {
-                    IncrementLog log = IncrementLog.require(session, table);
-                    return value == null
-                            ? log.overrides().reset(dataflow)
-                            : log.overrides().rewind(dataflow, value, zone);
-                });
+        try (Session session = warehouse.connect()) {
+            Overrides overrides = IncrementLog.require(session, table).overrides();
+            if (value == null) {
+                overrides.reset(dataflow);
+            } else {
+                overrides.rewind(dataflow, value, zone);
+            }
+        }
     }
 
     @Override
@@ -243,12 +217,6 @@ public final class WarehouseDestination implements Destination {
                 && !Files.isWritable(requireNonNull(file.toAbsolutePath().getParent()))) {
             throw invalid(
                     "Can't create %s: its folder is missing, or you may not write there.", file);
-        }
-    }
-
-    private <T> T withSession(Function<Session, T> work) {
-        try (Session session = warehouse.connect()) {
-            return work.apply(session);
         }
     }
 }

@@ -5,7 +5,6 @@ import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Sql;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
@@ -16,6 +15,7 @@ import org.apache.flink.types.Row;
 
 import javax.annotation.Nullable;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -56,77 +56,58 @@ final class WarehouseLedger implements Ledger {
 
     @Override
     public void replace(List<Scope> removed, List<Row> added) {
-        withSession(
-                open -> {
-                    if (added.isEmpty() && !isThere(open)) {
-                        return false;
-                    }
-                    open.tables().prepare(name.schema());
-                    return open.transaction(
-                            () -> {
-                                open.lockUntilCommit(name.toString());
-                                if (!isThere(open)) {
-                                    create(open);
-                                }
-                                StoredTable table = open.tables().require(name);
-                                open.alter(name).allowChanges();
-                                removed.forEach(
-                                        scope ->
-                                                open.execute(
-                                                        String.format(
-                                                                "DELETE FROM %s t WHERE %s",
-                                                                open.sql(name),
-                                                                ScopeSql.of(
-                                                                        scope,
-                                                                        table,
-                                                                        open.dialect()))));
-                                if (!added.isEmpty()) {
-                                    open.execute(
-                                            String.format(
-                                                    "INSERT INTO %s (%s) VALUES %s",
-                                                    open.sql(name),
-                                                    quoteAll(columns.getFieldNames()),
-                                                    added.stream()
-                                                            .map(this::values)
-                                                            .collect(joining(", "))));
-                                }
-                                return true;
-                            });
-                });
+        withSession(open -> replace(open, removed, added));
+    }
+
+    private boolean replace(Session open, List<Scope> removed, List<Row> added) {
+        if (added.isEmpty() && !isThere(open)) {
+            return false;
+        }
+        open.tables().prepare(name.schema());
+        open.inTransaction(() -> write(open, removed, added));
+        return true;
+    }
+
+    private void write(Session open, List<Scope> removed, List<Row> added) {
+        open.lockUntilCommit(name.toString());
+        if (!isThere(open)) {
+            create(open);
+        }
+        StoredTable table = open.tables().require(name);
+        open.alter(name).allowChanges();
+        for (Scope scope : removed) {
+            String within = ScopeSql.of(scope, table, open.dialect());
+            open.execute("DELETE FROM " + open.sql(name) + " t WHERE " + within);
+        }
+        if (!added.isEmpty()) {
+            String names = quoteAll(columns.getFieldNames());
+            String rows = added.stream().map(this::values).collect(joining(", "));
+            open.execute("INSERT INTO " + open.sql(name) + " (" + names + ") VALUES " + rows);
+        }
     }
 
     @Override
     public List<Row> newest(List<String> groups, String order) {
-        if (!warehouseExists.getAsBoolean()) {
+        return warehouseExists.getAsBoolean()
+                ? withSession(open -> newest(open, groups, order))
+                : List.of();
+    }
+
+    private List<Row> newest(Session open, List<String> groups, String order) {
+        if (!isThere(open)) {
             return List.of();
         }
-        String selected =
-                columns.getFieldNames().stream()
-                        .map(column -> RowReader.asText(quote(column)))
-                        .collect(joining(", "));
-        return withSession(
-                open ->
-                        !isThere(open)
-                                ? List.of()
-                                : open.query(
-                                        String.format(
-                                                "SELECT %s FROM (SELECT *, row_number() OVER (PARTITION BY %s ORDER BY %s DESC) AS nth FROM %s) AS ranked WHERE nth = 1",
-                                                selected,
-                                                quoteAll(groups),
-                                                quote(order),
-                                                open.sql(name)),
-                                        result -> {
-                                            Row row = Row.withNames();
-                                            for (int i = 0; i < columns.getFieldCount(); i++) {
-                                                row.setField(
-                                                        columns.getFieldNames().get(i),
-                                                        RowReader.value(
-                                                                result,
-                                                                i + 1,
-                                                                columns.getTypeAt(i)));
-                                            }
-                                            return row;
-                                        }));
+        String newest =
+                String.format(
+                        "(SELECT *, row_number() OVER (PARTITION BY %s ORDER BY %s DESC) AS nth FROM %s) AS ranked WHERE nth = 1",
+                        quoteAll(groups), quote(order), open.sql(name));
+        List<Row> rows = new ArrayList<>();
+        for (Map<String, Object> fields : open.select(open.tables().columns(columns), newest)) {
+            Row row = Row.withNames();
+            fields.forEach(row::setField);
+            rows.add(row);
+        }
+        return rows;
     }
 
     @Override
@@ -157,13 +138,7 @@ final class WarehouseLedger implements Ledger {
 
     private boolean isThere(Session open) {
         Optional<StoredTable> table = open.tables().find(name);
-        String stored =
-                table.map(
-                                found ->
-                                        found.record()
-                                                .section(TableRecord.Section.PROPERTY)
-                                                .get(VERSION))
-                        .orElse(null);
+        String stored = table.map(found -> found.record().properties().get(VERSION)).orElse(null);
         if (table.isPresent() && stored == null) {
             throw invalid(
                     "The name %s is kept for this product's own table, and another table has it. Rename that one.",
@@ -179,21 +154,12 @@ final class WarehouseLedger implements Ledger {
     private void create(Session open) {
         open.tables().create(name, columns, List.of());
 
-        open.tables()
-                .save(
-                        name,
-                        TableRecord.EMPTY
-                                .withTypes(columns)
-                                .with(
-                                        TableRecord.Section.PROPERTY,
-                                        Map.of(VERSION, String.valueOf(version))));
+        Map<String, String> properties = Map.of(VERSION, String.valueOf(version));
+        open.tables().save(name, TableRecord.EMPTY.withTypes(columns).withProperties(properties));
     }
 
     private String values(Row row) {
-        return columns.getFieldNames().stream()
-                .map(row::getField)
-                .map(Sql::literal)
-                .collect(joining(", ", "(", ")"));
+        return Sql.tuple(columns.getFieldNames().stream().map(row::getField));
     }
 
     private <T> T withSession(Function<Session, T> work) {

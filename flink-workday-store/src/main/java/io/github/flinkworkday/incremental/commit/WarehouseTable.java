@@ -10,7 +10,6 @@ import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
@@ -23,15 +22,15 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.sql.Sql.quote;
-import static java.util.stream.Collectors.joining;
 
 /** A table of a warehouse, through one session that it closes. */
 @Internal
@@ -73,15 +72,14 @@ public class WarehouseTable implements OpenTable {
         traits.put(Trait.MARKS_DELETES, table.marksDeletes());
         traits.put(Trait.WAS_RESET, wasReset);
         traits.put(Trait.WAS_EMPTIED, !unseen.exist() && session.tables().wasEmptied(table));
-        traits.put(
-                Trait.LOADED_BY_SQL, !table.record().section(TableRecord.Section.LOAD).isEmpty());
+        traits.put(Trait.LOADED_BY_SQL, table.record().hasLoad());
         traits.values().removeIf(holds -> !holds);
         return new TableState(
                 traits.keySet(),
                 loaded,
                 others,
                 marks.of(Dataflow.DEFAULT),
-                table.record().section(TableRecord.Section.PROPERTY));
+                table.record().properties());
     }
 
     @Override
@@ -97,24 +95,14 @@ public class WarehouseTable implements OpenTable {
 
     @Override
     public Optional<Object> greatest(String columnName) {
-        return session.tables()
-                .find(name)
-                .flatMap(table -> table.column(columnName))
-                .flatMap(
-                        column ->
-                                session.query(
-                                                String.format(
-                                                        "SELECT %s FROM %s",
-                                                        RowReader.asText(
-                                                                "max("
-                                                                        + quote(column.name())
-                                                                        + ")"),
-                                                        session.sql(name)),
-                                                row ->
-                                                        Optional.ofNullable(
-                                                                RowReader.value(
-                                                                        row, 1, column.type())))
-                                        .get(0));
+        Optional<Column> found =
+                session.tables().find(name).flatMap(table -> table.column(columnName));
+        return found.flatMap(
+                column ->
+                        session.aggregate(
+                                "max(" + quote(column.name()) + ")",
+                                column.type(),
+                                session.sql(name)));
     }
 
     @Override
@@ -122,38 +110,23 @@ public class WarehouseTable implements OpenTable {
         StoredTable table = session.tables().require(name);
         List<Column> columns =
                 names.stream().map(table::requireColumn).collect(Collectors.toList());
-        List<String> values =
-                IntStream.range(0, columns.size())
-                        .mapToObj(i -> "c" + i)
-                        .collect(Collectors.toList());
-        String query =
+        StringJoiner values = new StringJoiner(", ");
+        StringJoiner order = new StringJoiner(", ");
+        for (Column column : new LinkedHashSet<>(columns)) {
+            String quoted = quote(column.name());
+            values.add(session.dialect().ordered(quoted, column.type()) + " AS " + quoted);
+            order.add("found." + quoted + " NULLS FIRST");
+        }
+        String from =
                 String.format(
-                        "SELECT %s FROM (SELECT DISTINCT %s FROM %s t WHERE %s) AS found (%s) ORDER BY %s LIMIT %s",
-                        values.stream().map(RowReader::asText).collect(joining(", ")),
-                        columns.stream()
-                                .map(
-                                        column ->
-                                                session.dialect()
-                                                        .ordered(
-                                                                quote(column.name()),
-                                                                column.type()))
-                                .collect(joining(", ")),
-                        session.sql(name),
-                        table.live(),
-                        String.join(", ", values),
-                        values.stream()
-                                .map(value -> "found." + value + " NULLS FIRST")
-                                .collect(joining(", ")),
-                        limit);
-        return session.query(
-                query,
-                row -> {
-                    List<Object> tuple = new ArrayList<>();
-                    for (int i = 0; i < columns.size(); i++) {
-                        tuple.add(RowReader.value(row, i + 1, columns.get(i).type()));
-                    }
-                    return tuple;
-                });
+                        "(SELECT DISTINCT %s FROM %s t WHERE %s) AS found ORDER BY %s LIMIT %s",
+                        values, session.sql(name), table.live(), order, limit);
+        List<List<Object>> tuples = new ArrayList<>();
+        for (Map<String, Object> row : session.select(columns, from)) {
+            tuples.add(
+                    columns.stream().map(Column::name).map(row::get).collect(Collectors.toList()));
+        }
+        return tuples;
     }
 
     @Override

@@ -28,7 +28,6 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
-import io.github.flinkworkday.incremental.warehouse.TableRecord.Section;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
@@ -346,8 +345,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
         if ((wasEmpty || reshape.refresh().isPresent()) && read >= ROWS_WORTH_STATISTICS) {
             session.dialect().analyze(session, name, indexed);
         }
-        List<String> absent =
-                table.dataColumns().stream().map(Column::name).collect(Collectors.toList());
+        List<String> absent = Column.namesOf(table.dataColumns());
         scratch.loadedNames(merge)
                 .forEach(column -> absent.remove(shaped.requireColumn(column).name()));
         TableRecord after =
@@ -368,7 +366,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
         }
         List<Column> key =
                 merge.key().stream().map(table::requireColumn).collect(Collectors.toList());
-        List<String> keyNames = key.stream().map(Column::name).collect(Collectors.toList());
+        List<String> keyNames = Column.namesOf(key);
         if (!key.isEmpty() && table.keepsHistory()) {
             alteration.index(key);
         } else if (!key.isEmpty()) {
@@ -434,7 +432,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
         tables.save(
                 name,
                 record.with(Flag.LOGGED, true)
-                        .with(Section.PROPERTY, bookmark.properties)
+                        .withProperties(bookmark.properties)
                         .withCommitTime(time));
         recorded = log.marks();
     }

@@ -87,22 +87,20 @@ final class Winners {
     private long countAndCheckKeys() {
         String filled =
                 merge.key().stream().map(name -> ", count(" + quote(name) + ")").collect(joining());
-        return session.query(
-                        "SELECT count(*)" + filled + " FROM " + from + " WHERE " + isLoaded,
-                        row -> {
-                            for (int i = 0; i < merge.key().size(); i++) {
-                                long empty = row.getLong(1) - row.getLong(i + 2);
-                                if (empty > 0) {
-                                    throw invalid(
-                                                    "The key column '%s' is NULL in %d of the rows for %s. Nothing was changed.",
-                                                    merge.key().get(i), empty, table)
-                                            .withRemedy(Remedy.FILL_KEY)
-                                            .withColumn(merge.key().get(i));
-                                }
-                            }
-                            return row.getLong(1);
-                        })
-                .get(0);
+        List<Long> counts =
+                session.numbers(
+                        "SELECT count(*)" + filled + " FROM " + from + " WHERE " + isLoaded);
+        for (int i = 0; i < merge.key().size(); i++) {
+            long empty = counts.get(0) - counts.get(i + 1);
+            if (empty > 0) {
+                throw invalid(
+                                "The key column '%s' is NULL in %d of the rows for %s. Nothing was changed.",
+                                merge.key().get(i), empty, table)
+                        .withRemedy(Remedy.FILL_KEY)
+                        .withColumn(merge.key().get(i));
+            }
+        }
+        return counts.get(0);
     }
 
     private String repeatedKeys() {
@@ -133,11 +131,10 @@ final class Winners {
                         .map(name -> RowReader.asText(quote(name)))
                         .collect(joining(" || ', ' || "));
         for (String tied :
-                session.query(
+                session.strings(
                         String.format(
                                 "SELECT %s FROM (%s) AS best GROUP BY %s HAVING count(*) > 1 LIMIT 1",
-                                shown, best, key),
-                        row -> row.getString(1))) {
+                                shown, best, key))) {
             throw invalid(
                             "Two different rows for %s have the key (%s) = (%s), and nothing says which is newer. Nothing was changed.",
                             table, String.join(", ", merge.key()), tied)

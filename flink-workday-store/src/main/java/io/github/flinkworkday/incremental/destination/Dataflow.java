@@ -31,6 +31,11 @@ public final class Dataflow {
         return set;
     }
 
+    /** Whether a person means this one, or all of its dataflow's sets, by the text. */
+    public boolean isNamed(String text) {
+        return text.equals(name) || text.equals(toString());
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Dataflow

@@ -15,6 +15,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 import javax.annotation.Nullable;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,26 +60,19 @@ public final class Widening {
         if (wanted.getTypeRoot() != given.getTypeRoot() || given.getChildren().isEmpty()) {
             return holds(wanted, given);
         } else if (given instanceof RowType) {
-            return ((RowType) given)
-                    .getFields().stream()
-                            .allMatch(
-                                    field ->
-                                            namesake(
-                                                            field.getName(),
-                                                            (RowType) given,
-                                                            (RowType) wanted)
-                                                    .map(
-                                                            other ->
-                                                                    holdsSharedFields(
-                                                                            other.getType(),
-                                                                            field.getType()))
-                                                    .orElse(true));
+            for (RowType.RowField field : ((RowType) given).getFields()) {
+                Optional<RowType.RowField> other =
+                        namesake(field.getName(), (RowType) given, (RowType) wanted);
+                if (other.isPresent()
+                        && !holdsSharedFields(other.get().getType(), field.getType())) {
+                    return false;
+                }
+            }
+            return true;
         }
-        return IntStream.range(0, given.getChildren().size())
-                .allMatch(
-                        i ->
-                                holdsSharedFields(
-                                        wanted.getChildren().get(i), given.getChildren().get(i)));
+        List<LogicalType> parts = given.getChildren();
+        return IntStream.range(0, parts.size())
+                .allMatch(i -> holdsSharedFields(wanted.getChildren().get(i), parts.get(i)));
     }
 
     /**
@@ -124,26 +118,15 @@ public final class Widening {
         } else if (!(type instanceof RowType)) {
             return type;
         }
-        return new RowType(
-                ((RowType) type)
-                        .getFields().stream()
-                                .map(
-                                        field ->
-                                                namesake(
-                                                                field.getName(),
-                                                                (RowType) type,
-                                                                (RowType) model)
-                                                        .map(
-                                                                other ->
-                                                                        new RowType.RowField(
-                                                                                other.getName(),
-                                                                                respelled(
-                                                                                        field
-                                                                                                .getType(),
-                                                                                        other
-                                                                                                .getType())))
-                                                        .orElse(field))
-                                .collect(Collectors.toList()));
+        List<RowType.RowField> fields = new ArrayList<>();
+        for (RowType.RowField field : ((RowType) type).getFields()) {
+            RowType.RowField other =
+                    namesake(field.getName(), (RowType) type, (RowType) model).orElse(field);
+            fields.add(
+                    new RowType.RowField(
+                            other.getName(), respelled(field.getType(), other.getType())));
+        }
+        return new RowType(fields);
     }
 
     /** The type with NULL allowed at every level, and text and bytes of any length. */
@@ -178,19 +161,9 @@ public final class Widening {
         } else if (both(a, b, LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
             return new DoubleType();
         } else if (both(a, b, LogicalTypeFamily.CHARACTER_STRING)) {
-            return new VarCharType(
-                    Math.max(
-                            1,
-                            Math.max(
-                                    LogicalTypeChecks.getLength(a),
-                                    LogicalTypeChecks.getLength(b))));
+            return new VarCharType(longer(a, b));
         } else if (both(a, b, LogicalTypeFamily.BINARY_STRING)) {
-            return new VarBinaryType(
-                    Math.max(
-                            1,
-                            Math.max(
-                                    LogicalTypeChecks.getLength(a),
-                                    LogicalTypeChecks.getLength(b))));
+            return new VarBinaryType(longer(a, b));
         } else if (a.is(LogicalTypeRoot.DATE) || b.is(LogicalTypeRoot.DATE)) {
             LogicalType other = a.is(LogicalTypeRoot.DATE) ? b : a;
             return other.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE) ? other : null;
@@ -236,5 +209,10 @@ public final class Widening {
 
     private static int wholeDigits(LogicalType type) {
         return LogicalTypeChecks.getPrecision(type) - LogicalTypeChecks.getScale(type);
+    }
+
+    private static int longer(LogicalType a, LogicalType b) {
+        return Math.max(
+                1, Math.max(LogicalTypeChecks.getLength(a), LogicalTypeChecks.getLength(b)));
     }
 }

@@ -58,9 +58,6 @@ final class DuckDbAlteration extends Alteration {
     }
 
     @Override
-    public void enforceKey(List<String> key) {}
-
-    @Override
     public void dropPrimaryKey() {
         primaryKey = List.of();
         if (!session.query(dialect.primaryKeyQuery(table), row -> true).isEmpty()) {
@@ -70,15 +67,6 @@ final class DuckDbAlteration extends Alteration {
         }
     }
 
-    @Override
-    public void index(List<Column> columns) {}
-
-    @Override
-    public void indexForRanges(Column column) {}
-
-    @Override
-    public void allowChanges() {}
-
     /**
      * Only a new table is rid of an index or a primary key within a transaction. Other constraints
      * can't be added to a table that exists, so a table that has one is changed where it stands.
@@ -86,7 +74,7 @@ final class DuckDbAlteration extends Alteration {
     @Override
     public void unhindered(Runnable changes) {
         List<String> indexes =
-                texts("SELECT sql FROM duckdb_indexes() WHERE " + dialect.isTable(table));
+                session.strings("SELECT sql FROM duckdb_indexes() WHERE " + dialect.isTable(table));
         primaryKey =
                 constraints("= 'PRIMARY KEY'").stream()
                         .map(key -> "ALTER TABLE " + session.sql(table) + " ADD " + key)
@@ -138,7 +126,7 @@ final class DuckDbAlteration extends Alteration {
     }
 
     private List<String> columns(String condition) {
-        return texts(
+        return session.strings(
                 "SELECT column_name FROM duckdb_columns() WHERE "
                         + condition
                         + " AND "
@@ -146,7 +134,7 @@ final class DuckDbAlteration extends Alteration {
     }
 
     private List<String> constraints(String ofType) {
-        return texts(
+        return session.strings(
                 "SELECT constraint_text FROM duckdb_constraints() WHERE constraint_type "
                         + ofType
                         + " AND "
@@ -156,16 +144,15 @@ final class DuckDbAlteration extends Alteration {
     @Override
     public void copyOriginal() {
         String definition =
-                texts("SELECT sql FROM duckdb_tables() WHERE " + dialect.isTable(table.original()))
+                session.strings(
+                                "SELECT sql FROM duckdb_tables() WHERE "
+                                        + dialect.isTable(table.original()))
                         .get(0);
         session.execute(
                 HEAD.matcher(definition)
                         .replaceFirst(
                                 Matcher.quoteReplacement("CREATE TABLE " + session.sql(table))));
     }
-
-    @Override
-    public void lockOutReaders() {}
 
     /** Our own tables have no defaults. With a person's, the change must leave the WAL at once. */
     @Override
@@ -179,13 +166,10 @@ final class DuckDbAlteration extends Alteration {
     }
 
     @Override
-    protected void checkRoomForAColumn() {}
-
-    @Override
     protected List<String> dependents(String column, List<String> exceptViews) {
         return unhindered
                 ? List.of()
-                : texts(
+                : session.strings(
                         "SELECT 'index ' || index_name FROM duckdb_indexes() WHERE "
                                 + dialect.isTable(table.original())
                                 + " ORDER BY 1");
@@ -194,9 +178,5 @@ final class DuckDbAlteration extends Alteration {
     @Override
     protected String castOrFail(String value, String nativeType) {
         return "TRY_CAST(" + value + " AS " + nativeType + ")";
-    }
-
-    private List<String> texts(String query) {
-        return session.query(query, row -> row.getString(1));
     }
 }

@@ -38,6 +38,7 @@ final class DuckDbAppendWriter implements BulkWriter {
     DuckDbAppendWriter(
             Session session, String database, TableName table, RowType type, List<String> key)
             throws SQLException {
+        DuckDbNative.requireKnown(session.strings("SELECT version()").get(0));
         this.session = session;
         this.type = type;
 

@@ -28,7 +28,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -173,11 +172,6 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public Optional<String> objectionTo(Session session, String name) {
-        return Optional.empty();
-    }
-
-    @Override
     public boolean isSystemColumn(String name) {
         return !DuckDbEngine.FILE.takesColumnName(name);
     }
@@ -185,21 +179,6 @@ final class DuckDbDialect extends Dialect {
     @Override
     public boolean isSystemSchema(String name) {
         return name.equals("pg_catalog") || name.equals("information_schema");
-    }
-
-    @Override
-    public boolean holds(Session session, String text) {
-        return true;
-    }
-
-    @Override
-    public IncrementalLoadException explain(
-            Session session,
-            IncrementalLoadException failure,
-            TableName rows,
-            RowType type,
-            List<String> key) {
-        return failure;
     }
 
     /** DuckDB skips blocks for each of the two conditions, but none for their OR. */
@@ -219,12 +198,6 @@ final class DuckDbDialect extends Dialect {
     public List<String> portions(Session session, TableName scratch) {
         return DuckDbMemory.portions(session, scratch);
     }
-
-    @Override
-    public void lockForWriting(Session session, TableName table) {}
-
-    @Override
-    public void analyze(Session session, TableName table, Collection<String> columns) {}
 
     /** Not while another load has staged rows, which could then run out of memory. */
     @Override
@@ -262,12 +235,6 @@ final class DuckDbDialect extends Dialect {
     public String nameInView(TableName table) {
         return quote(table.name());
     }
-
-    @Override
-    public void checkRights(Session session, TableName table, boolean deletes) {}
-
-    @Override
-    public void checkTemporaryTables(Session session, TableName table) {}
 
     @Override
     public String serialColumn(Session session, TableName table, String column) {
@@ -420,12 +387,6 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public void lockUntilCommit(Session session, String name) {}
-
-    @Override
-    public void waitForNoLocks(Session session) {}
-
-    @Override
     public void beforeTransaction() {
         writer.lock();
     }
@@ -470,21 +431,8 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public void checkWidth(int columns) {}
-
-    @Override
-    public boolean isTakenOtherwise(Session session, TableName name) {
-        return false;
-    }
-
-    @Override
     public RowStream stream(Session session, String query) {
         return new DuckDbRowStream(session, query);
-    }
-
-    @Override
-    public boolean isPooled() {
-        return false;
     }
 
     @Override

@@ -25,10 +25,15 @@ import static java.util.Objects.requireNonNull;
 
 /**
  * The few functions of DuckDB's C API that fill an appender a column at a time. The driver binds
- * them, but offers only a call for each value, which costs several times as much. This is the one
+ * them, but offers only a call for each value, which makes a load a fifth dearer. This is the one
  * class that reaches into the driver. Each handle is a buffer that wraps a pointer.
  */
 final class DuckDbNative {
+    /**
+     * Another version may lay out its vectors otherwise, which would crash or store wrong values.
+     */
+    private static final String VERSION = "1.5.6";
+
     private final DuckDBAppender appender;
     private final Map<String, Method> functions = new HashMap<>();
 
@@ -36,6 +41,15 @@ final class DuckDbNative {
         this.appender = appender;
         Arrays.stream(DuckDBBindings.class.getDeclaredMethods())
                 .forEach(function -> functions.put(function.getName(), function));
+    }
+
+    /**
+     * @param version as DuckDB's {@code version()} gives it
+     */
+    static void requireKnown(String version) {
+        if (!version.equals("v" + VERSION)) {
+            throw otherDriver("DuckDB " + version);
+        }
     }
 
     ByteBuffer column(int position) throws SQLException {
@@ -138,9 +152,9 @@ final class DuckDbNative {
         }
     }
 
-    private static IncrementalLoadException otherDriver(Exception cause) {
+    private static IncrementalLoadException otherDriver(Object cause) {
         return invalid(
-                "This version of DuckDB's driver cannot be written through (%s). Use org.duckdb:duckdb_jdbc:1.5.6.0.",
-                cause);
+                "This version of DuckDB's driver cannot be written through (%s). Use org.duckdb:duckdb_jdbc:%s.0.",
+                cause, VERSION);
     }
 }

@@ -87,20 +87,14 @@ final class DuckDbTypes {
         }
         StringJoiner fields = new StringJoiner(", ");
         for (RowType.RowField field : ((RowType) to).getFields()) {
-            fields.add(
-                    quote(field.getName())
-                            + " := "
-                            + Widening.namesake(field.getName(), (RowType) to, (RowType) from)
-                                    .map(
-                                            old ->
-                                                    convert(
-                                                            String.format(
-                                                                    "struct_extract(%s, %s)",
-                                                                    value, literal(old.getName())),
-                                                            old.getType(),
-                                                            field.getType(),
-                                                            depth))
-                                    .orElseGet(() -> cast("NULL", field.getType())));
+            RowType.RowField old =
+                    Widening.namesake(field.getName(), (RowType) to, (RowType) from).orElse(null);
+            String converted = cast("NULL", field.getType());
+            if (old != null) {
+                String member = "struct_extract(" + value + ", " + literal(old.getName()) + ")";
+                converted = convert(member, old.getType(), field.getType(), depth);
+            }
+            fields.add(quote(field.getName()) + " := " + converted);
         }
         return String.format("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, fields);
     }

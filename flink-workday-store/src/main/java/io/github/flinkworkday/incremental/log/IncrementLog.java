@@ -89,15 +89,11 @@ public final class IncrementLog {
     public static List<TableName> tables(Session session) {
         List<TableName> tables = new ArrayList<>();
         for (String schema : session.tables().schemas()) {
-            session.tables()
-                    .records(schema)
-                    .forEach(
-                            (name, record) -> {
-                                if (record.has(TableRecord.Flag.LOGGED)
-                                        && session.tables().exists(name.log())) {
-                                    tables.add(name);
-                                }
-                            });
+            Map<TableName, TableRecord> records = session.tables().records(schema);
+            records.values().removeIf(record -> !record.has(TableRecord.Flag.LOGGED));
+            records.keySet().stream()
+                    .filter(name -> session.tables().exists(name.log()))
+                    .forEach(tables::add);
         }
         return tables;
     }
@@ -134,13 +130,10 @@ public final class IncrementLog {
         if (dataflow != null) {
             List<Dataflow> known = new ArrayList<>(marks().dataflows());
             known.addAll(declaredDataflows());
-            Dataflows.named(dataflow, known, table.owner)
-                    .forEach(
-                            (column, name) ->
-                                    where.add(
-                                            String.format(
-                                                    "(l.%1$s IS NULL OR l.%1$s = %2$s)",
-                                                    column, Sql.literal(name))));
+            String holds = "(l.%1$s IS NULL OR l.%1$s = %2$s)";
+            Map<String, String> names = Dataflows.named(dataflow, known, table.owner);
+            names.forEach(
+                    (column, name) -> where.add(String.format(holds, column, Sql.literal(name))));
         }
         List<LogEntry> entries =
                 table.select(String.format("WHERE %s ORDER BY l.id DESC LIMIT %s", where, limit));

@@ -4,7 +4,6 @@ import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
@@ -96,10 +94,8 @@ final class LogTable {
                 id -> session.dialect().nextSerial(session, stored.name(), IncrementLog.ID));
         session.execute(
                 String.format(
-                        "INSERT INTO %s (%s) VALUES (%s)",
-                        sql(),
-                        quoteAll(row.keySet()),
-                        row.values().stream().map(Sql::literal).collect(joining(", "))));
+                        "INSERT INTO %s (%s) VALUES %s",
+                        sql(), quoteAll(row.keySet()), Sql.tuple(row.values().stream())));
     }
 
     /** {@code clauses} follow FROM, and know the table as {@code l}. */
@@ -108,21 +104,9 @@ final class LogTable {
                 stored.columns().stream()
                         .filter(column -> !column.isNested())
                         .collect(Collectors.toList());
-        String list =
-                columns.stream()
-                        .map(column -> RowReader.asText(quote(column.name())))
-                        .collect(joining(", "));
-        return session.query(
-                String.format("SELECT %s FROM %s l %s", list, sql(), clauses),
-                row -> {
-                    Map<String, Object> fields = new LinkedHashMap<>();
-                    for (int i = 0; i < columns.size(); i++) {
-                        fields.put(
-                                columns.get(i).name(),
-                                RowReader.value(row, i + 1, columns.get(i).type()));
-                    }
-                    return new LogEntry(fields);
-                });
+        return session.select(columns, sql() + " l " + clauses).stream()
+                .map(LogEntry::new)
+                .collect(Collectors.toList());
     }
 
     /** Gives the marks and ranges another type. Their values are cast, or else all become NULL. */

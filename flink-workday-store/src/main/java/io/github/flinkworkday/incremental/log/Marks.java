@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.log;
 
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Mark;
 
 import org.apache.flink.annotation.Internal;
 
@@ -36,6 +37,12 @@ public final class Marks {
         bookmark.advances.forEach(
                 advance -> values.compute(advance.dataflow(), (flow, none) -> of(flow)));
         return values;
+    }
+
+    public Mark describe(Dataflow flow) {
+        LogEntry entry = entry(flow).orElse(new LogEntry(Map.of()));
+        return new Mark(
+                flow, entry.value(), entry.get(LogTable.ORIGIN), entry.get(LogTable.LOADED_AT));
     }
 
     public Optional<LogEntry> entry(Dataflow flow) {

@@ -94,7 +94,7 @@ final class PostgresAlteration extends Alteration {
     @Override
     public void dropPrimaryKey() {
         for (String constraint :
-                texts(
+                session.strings(
                         "SELECT conname FROM pg_constraint WHERE contype = 'p' AND conrelid = "
                                 + self)) {
             alter("DROP CONSTRAINT " + quote(constraint));
@@ -187,7 +187,7 @@ final class PostgresAlteration extends Alteration {
                                                 " AND NOT (classid = 'pg_rewrite'::regclass AND objid IN (SELECT oid FROM pg_rewrite WHERE ev_class = %s))",
                                                 oid(table.sibling(view))))
                         .collect(joining());
-        return texts(String.format(DEPENDENTS, isColumn(original, column) + others));
+        return session.strings(String.format(DEPENDENTS, isColumn(original, column) + others));
     }
 
     @Override
@@ -202,13 +202,13 @@ final class PostgresAlteration extends Alteration {
         refuseDependents(column.name(), "given another type");
         beforeAltering();
         List<String> attachments = new ArrayList<>();
-        ATTACHMENTS.forEach(
-                query ->
-                        attachments.addAll(
-                                texts(
-                                        String.format(
-                                                "SELECT statement FROM pg_attribute a, LATERAL (%s) AS found (statement) WHERE %s",
-                                                query, isColumn(self, column.name())))));
+        String statements =
+                "SELECT statement FROM pg_attribute a, LATERAL (%s) AS found (statement) WHERE %s";
+        for (String query : ATTACHMENTS) {
+            attachments.addAll(
+                    session.strings(
+                            String.format(statements, query, isColumn(self, column.name()))));
+        }
         String values = session.sql(table.passingSibling());
         String name = quote(column.name());
         session.execute(
@@ -275,9 +275,5 @@ final class PostgresAlteration extends Alteration {
     /** NULL if there is no such table. */
     private String oid(TableName name) {
         return "to_regclass(" + literal(session.sql(name)) + ")";
-    }
-
-    private List<String> texts(String query) {
-        return session.query(query, row -> row.getString(1));
     }
 }

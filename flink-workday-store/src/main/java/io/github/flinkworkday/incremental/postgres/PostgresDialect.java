@@ -134,11 +134,6 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public List<String> portions(Session session, TableName scratch) {
-        return List.of("TRUE");
-    }
-
-    @Override
     public void lockForWriting(Session session, TableName table) {
         session.execute("LOCK TABLE " + session.sql(table) + " IN SHARE ROW EXCLUSIVE MODE");
     }
@@ -186,10 +181,9 @@ final class PostgresDialect extends Dialect {
         String lacking =
                 "SELECT wanted FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE'%s]) AS wanted WHERE NOT has_table_privilege(to_regclass(%s), wanted)";
         List<String> rights =
-                session.query(
+                session.strings(
                         String.format(
-                                lacking, deletes ? ", 'DELETE'" : "", literal(session.sql(table))),
-                        row -> row.getString(1));
+                                lacking, deletes ? ", 'DELETE'" : "", literal(session.sql(table))));
         if (!rights.isEmpty()) {
             throw new IncrementalLoadException(
                     IncrementalLoadException.Kind.FAILED,
@@ -341,12 +335,6 @@ final class PostgresDialect extends Dialect {
     public void waitForNoLocks(Session session) {
         session.execute("SET LOCAL lock_timeout = '200ms'");
     }
-
-    @Override
-    public void beforeTransaction() {}
-
-    @Override
-    public void afterTransaction(Session session) {}
 
     @Override
     public Alteration alteration(Session session, TableName table) {

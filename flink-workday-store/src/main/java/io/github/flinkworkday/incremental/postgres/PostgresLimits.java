@@ -17,7 +17,6 @@ import org.postgresql.util.ServerErrorMessage;
 
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -146,16 +145,17 @@ final class PostgresLimits {
         return key.isEmpty()
                 ? failure
                 : largest(session, rows, type, key, key, "pg_column_size(%s)", LONG_KEY_BYTES)
-                        .map(
-                                row ->
-                                        new IncrementalLoadException(
-                                                        Kind.INVALID,
-                                                        String.format(
-                                                                "Cannot store %s. That key is too long for PostgreSQL's index, which takes about 2,700 bytes.",
-                                                                row),
-                                                        cause)
-                                                .withRemedy(Remedy.SHORTER_KEY))
+                        .map(row -> tooLong(row, cause))
                         .orElse(failure);
+    }
+
+    private static IncrementalLoadException tooLong(RowName row, SQLException cause) {
+        String problem =
+                "Cannot store "
+                        + row
+                        + ". That key is too long for PostgreSQL's index, which takes about 2,700 bytes.";
+        return new IncrementalLoadException(Kind.INVALID, problem, cause)
+                .withRemedy(Remedy.SHORTER_KEY);
     }
 
     private static Optional<RowName> largest(
@@ -167,36 +167,25 @@ final class PostgresLimits {
             String size,
             int atLeast) {
         List<String> naming = RowName.columnsOf(type, key);
+        String shown =
+                naming.stream()
+                        .map(name -> ", " + RowReader.asText("c" + type.getFieldIndex(name)))
+                        .collect(joining());
+        String sizes =
+                measured.stream()
+                        .map(name -> String.format(size, quote(name)))
+                        .collect(joining(", "));
+        String aliases =
+                IntStream.range(0, type.getFieldCount())
+                        .mapToObj(i -> "c" + i)
+                        .collect(joining(", "));
         String query =
                 String.format(
                         "SELECT size%s FROM (SELECT *, (SELECT sum(n) FROM unnest(ARRAY[%s]) AS n) FROM %s) AS sized (%s, size) WHERE size > %s ORDER BY size DESC LIMIT 1",
-                        naming.stream()
-                                .map(
-                                        name ->
-                                                ", "
-                                                        + RowReader.asText(
-                                                                "c" + type.getFieldIndex(name)))
-                                .collect(joining()),
-                        measured.stream()
-                                .map(name -> String.format(size, quote(name)))
-                                .collect(joining(", ")),
-                        session.sql(rows),
-                        IntStream.range(0, type.getFieldCount())
-                                .mapToObj(i -> "c" + i)
-                                .collect(joining(", ")),
-                        atLeast);
-        return session
-                .query(
-                        query,
-                        row -> {
-                            List<String> values = new ArrayList<>();
-                            for (int i = 0; i < naming.size(); i++) {
-                                values.add(row.getString(i + 2));
-                            }
-                            return new RowName(naming, !key.isEmpty(), values);
-                        })
-                .stream()
-                .findFirst();
+                        shown, sizes, session.sql(rows), aliases, atLeast);
+        return session.texts(query).stream()
+                .findFirst()
+                .map(row -> new RowName(naming, !key.isEmpty(), row.subList(1, row.size())));
     }
 
     /** By the server's routine, since its messages come in many languages. */

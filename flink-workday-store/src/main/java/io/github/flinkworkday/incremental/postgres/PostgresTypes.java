@@ -66,21 +66,14 @@ final class PostgresTypes {
                     new StringJoiner(", ", "(NULL, NULL::jsonb), ", "")
                             .setEmptyValue("(NULL, NULL::jsonb)");
             for (RowType.RowField field : ((RowType) to).getFields()) {
-                Widening.namesake(field.getName(), (RowType) to, (RowType) from)
-                        .ifPresent(
-                                old ->
-                                        fields.add(
-                                                String.format(
-                                                        "(%s, %s)",
-                                                        literal(field.getName()),
-                                                        convert(
-                                                                String.format(
-                                                                        "(%s -> %s)",
-                                                                        value,
-                                                                        literal(old.getName())),
-                                                                old.getType(),
-                                                                field.getType(),
-                                                                depth + 1))));
+                RowType.RowField old =
+                        Widening.namesake(field.getName(), (RowType) to, (RowType) from)
+                                .orElse(null);
+                if (old != null) {
+                    String member = "(" + value + " -> " + literal(old.getName()) + ")";
+                    String converted = convert(member, old.getType(), field.getType(), depth + 1);
+                    fields.add("(" + literal(field.getName()) + ", " + converted + ")");
+                }
             }
             query =
                     String.format(
@@ -110,16 +103,13 @@ final class PostgresTypes {
     private static boolean renamesOrDrops(LogicalType from, LogicalType to) {
         if (from instanceof RowType && to instanceof RowType) {
             RowType row = (RowType) to;
-            return ((RowType) from)
-                    .getFields().stream()
-                            .anyMatch(
-                                    field ->
-                                            row.getFieldIndex(field.getName()) < 0
-                                                    || renamesOrDrops(
-                                                            field.getType(),
-                                                            row.getTypeAt(
-                                                                    row.getFieldIndex(
-                                                                            field.getName()))));
+            for (RowType.RowField field : ((RowType) from).getFields()) {
+                int index = row.getFieldIndex(field.getName());
+                if (index < 0 || renamesOrDrops(field.getType(), row.getTypeAt(index))) {
+                    return true;
+                }
+            }
+            return false;
         }
         return from.getTypeRoot() == to.getTypeRoot()
                 && IntStream.range(0, from.getChildren().size())

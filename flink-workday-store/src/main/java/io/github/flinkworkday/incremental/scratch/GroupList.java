@@ -70,20 +70,15 @@ public final class GroupList {
     }
 
     private Stream<String> matches(Function<String, Column> columnOfT) {
-        return nullPatterns.stream()
-                .map(
-                        nulls ->
-                                String.format(
-                                        "EXISTS (SELECT 1 FROM %s g WHERE %s)",
-                                        session.sql(list),
-                                        columns.stream()
-                                                .map(
-                                                        name ->
-                                                                same(
-                                                                        name,
-                                                                        columnOfT.apply(name),
-                                                                        nulls.contains(name)))
-                                                .collect(joining(" AND "))));
+        return nullPatterns.stream().map(nulls -> match(columnOfT, nulls));
+    }
+
+    private String match(Function<String, Column> columnOfT, List<String> nulls) {
+        String sameGroup =
+                columns.stream()
+                        .map(name -> same(name, columnOfT.apply(name), nulls.contains(name)))
+                        .collect(joining(" AND "));
+        return String.format("EXISTS (SELECT 1 FROM %s g WHERE %s)", session.sql(list), sameGroup);
     }
 
     private String same(String name, Column column, boolean isNull) {

@@ -25,7 +25,6 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -59,13 +58,9 @@ public final class Storable {
         if (value instanceof StringData) {
             refuseHalfCharacter((StringData) value);
         } else if (value instanceof RowData) {
-            IntStream.range(0, parts.size())
-                    .forEach(
-                            i ->
-                                    checkText(
-                                            parts.get(i),
-                                            NestedValues.field(
-                                                    (RowType) type, (RowData) value, i)));
+            for (int i = 0; i < parts.size(); i++) {
+                checkText(parts.get(i), NestedValues.field((RowType) type, (RowData) value, i));
+            }
         } else if (value instanceof ArrayData) {
             NestedValues.elements(parts.get(0), (ArrayData) value)
                     .forEach(element -> checkText(parts.get(0), element));

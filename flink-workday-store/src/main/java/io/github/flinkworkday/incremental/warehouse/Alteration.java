@@ -149,19 +149,19 @@ public abstract class Alteration {
     }
 
     /** Makes the key the table's primary key, where merges need one and it has none. */
-    public abstract void enforceKey(List<String> key);
+    public void enforceKey(List<String> key) {}
 
     /** Lets a table have several rows of one key. */
     public abstract void dropPrimaryKey();
 
     /** Makes searches by these columns cheap, unless they are already. */
-    public abstract void index(List<Column> columns);
+    public void index(List<Column> columns) {}
 
     /** Makes a comparison with a bound on this column cheap, unless it is already. */
-    public abstract void indexForRanges(Column column);
+    public void indexForRanges(Column column) {}
 
     /** Lets rows be updated and deleted, which a replicated table without a primary key forbids. */
-    public abstract void allowChanges();
+    public void allowChanges() {}
 
     /** Makes the changes of a full refresh, with whatever would block them set aside meanwhile. */
     public abstract void unhindered(Runnable changes);
@@ -170,11 +170,11 @@ public abstract class Alteration {
     public abstract void copyOriginal();
 
     /** Waits for the readers of a table that is about to be dropped or emptied. */
-    public abstract void lockOutReaders();
+    public void lockOutReaders() {}
 
     protected abstract void beforeAltering();
 
-    protected abstract void checkRoomForAColumn();
+    protected void checkRoomForAColumn() {}
 
     /** What would keep the column from being dropped or retyped, such as "view hr.v". */
     protected abstract List<String> dependents(String column, List<String> exceptViews);

@@ -12,6 +12,7 @@ import javax.annotation.Nullable;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -73,22 +74,14 @@ public final class ChangeTracking {
 
     /** The view with its table's types, of which the warehouse's own may be wider. */
     public static StoredTable typed(Session session, StoredTable view) {
-        return behind(session, view.name())
-                .map(
-                        table ->
-                                new StoredTable(
-                                        view.name(),
-                                        true,
-                                        view.columns().stream()
-                                                .map(
-                                                        column ->
-                                                                table.column(column.name())
-                                                                        .orElse(column))
-                                                .collect(Collectors.toList()),
-                                        List.of(),
-                                        view.record(),
-                                        session.dialect()))
-                .orElse(view);
+        StoredTable table = behind(session, view.name()).orElse(null);
+        if (table == null) {
+            return view;
+        }
+        List<Column> columns = new ArrayList<>(view.columns());
+        columns.replaceAll(column -> table.column(column.name()).orElse(column));
+        return new StoredTable(
+                view.name(), true, columns, List.of(), view.record(), session.dialect());
     }
 
     public static boolean isOn(TableRecord record) {
@@ -144,20 +137,19 @@ public final class ChangeTracking {
     /** Keeps the rows {@code t} of a FROM clause, which are about to be updated or deleted. */
     public void keepOldRows(StoredTable stored, Instant time, String from) {
         if (isOn(stored.record())) {
-            List<String> columns = namesOf(stored);
+            List<String> columns = Column.namesOf(stored.columns());
+            String values =
+                    columns.stream()
+                            .map(
+                                    name ->
+                                            name.equals(Bookkeeping.LOADED_AT)
+                                                    ? literal(time)
+                                                    : "t." + quote(name))
+                            .collect(joining(", "));
             session.execute(
                     String.format(
                             "INSERT INTO %s (%s) SELECT %s FROM %s",
-                            session.sql(oldRows),
-                            quoteAll(columns),
-                            columns.stream()
-                                    .map(
-                                            name ->
-                                                    name.equals(Bookkeeping.LOADED_AT)
-                                                            ? literal(time)
-                                                            : "t." + quote(name))
-                                    .collect(joining(", ")),
-                            from));
+                            session.sql(oldRows), quoteAll(columns), values, from));
         }
     }
 
@@ -205,26 +197,18 @@ public final class ChangeTracking {
                 String.format(
                         "CREATE OR REPLACE VIEW %1$s AS SELECT %2$s FROM %3$s UNION ALL SELECT %2$s FROM %4$s",
                         session.sql(view),
-                        quoteAll(namesOf(stored)),
+                        quoteAll(Column.namesOf(stored.columns())),
                         session.dialect().nameInView(table),
                         session.dialect().nameInView(oldRows)));
     }
 
     private TableRecord expire(TableRecord record, Instant before) {
         String expired = Bookkeeping.LOADED_AT + " < " + literal(before);
-        String newest =
-                String.format(
-                        "SELECT %s FROM %s WHERE %s",
-                        RowReader.asText("max(" + Bookkeeping.LOADED_AT + ")"),
-                        session.sql(oldRows),
-                        expired);
         Optional<Object> horizon =
-                session.query(
-                                newest,
-                                row ->
-                                        Optional.ofNullable(
-                                                RowReader.value(row, 1, Bookkeeping.TYPE)))
-                        .get(0);
+                session.aggregate(
+                        "max(" + Bookkeeping.LOADED_AT + ")",
+                        Bookkeeping.TYPE,
+                        session.sql(oldRows) + " WHERE " + expired);
         if (horizon.isEmpty()) {
             return record;
         }
@@ -245,9 +229,5 @@ public final class ChangeTracking {
         return stored.columns().stream()
                 .map(column -> quote(column.name()) + " " + column.nativeType())
                 .collect(Collectors.toList());
-    }
-
-    private static List<String> namesOf(StoredTable stored) {
-        return Column.rowType(stored.columns()).getFieldNames();
     }
 }

@@ -20,7 +20,10 @@ import java.util.Optional;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
-/** All that differs between warehouses. An instance belongs to one {@link Session}. */
+/**
+ * All that differs between warehouses. The defaults are those of one without the limit, right or
+ * lock in question. An instance belongs to one {@link Session}.
+ */
 @Internal
 public abstract class Dialect {
 
@@ -28,7 +31,9 @@ public abstract class Dialect {
     public abstract String fold(String name);
 
     /** Why the warehouse would refuse or change a name, if it would. */
-    public abstract Optional<String> objectionTo(Session session, String name);
+    public Optional<String> objectionTo(Session session, String name) {
+        return Optional.empty();
+    }
 
     /** Whether every table has a column of this name, given in its {@link #fold folded} form. */
     public abstract boolean isSystemColumn(String name);
@@ -37,18 +42,22 @@ public abstract class Dialect {
     public abstract boolean isSystemSchema(String name);
 
     /** Whether the warehouse's encoding has every character of a text. */
-    public abstract boolean holds(Session session, String text);
+    public boolean holds(Session session, String text) {
+        return true;
+    }
 
     /**
      * The failure of a merge that has been taken back, in words that name the row at fault, if one
      * is.
      */
-    public abstract IncrementalLoadException explain(
+    public IncrementalLoadException explain(
             Session session,
             IncrementalLoadException failure,
             TableName rows,
             RowType type,
-            List<String> key);
+            List<String> key) {
+        return failure;
+    }
 
     /** The warehouse's type that holds every value of the Flink type, or a refusal. */
     public final String nativeType(String column, LogicalType type) {
@@ -82,13 +91,15 @@ public abstract class Dialect {
      * Conditions that cut a scratch table, as {@code s}, into portions whose join with the target
      * fits the memory. One is enough unless the rows are very wide.
      */
-    public abstract List<String> portions(Session session, TableName scratch);
+    public List<String> portions(Session session, TableName scratch) {
+        return List.of("TRUE");
+    }
 
     /** Keeps other writers out of the table until the transaction ends. */
-    public abstract void lockForWriting(Session session, TableName table);
+    public void lockForWriting(Session session, TableName table) {}
 
     /** Refreshes the planner's statistics on some columns. */
-    public abstract void analyze(Session session, TableName table, Collection<String> columns);
+    public void analyze(Session session, TableName table, Collection<String> columns) {}
 
     /** Gives back the memory in which an embedded warehouse keeps what earlier commits wrote. */
     public void releaseMemory(Session session) {}
@@ -117,10 +128,10 @@ public abstract class Dialect {
     /**
      * Refuses a user who may not read, insert and update a table, and if need be delete from it.
      */
-    public abstract void checkRights(Session session, TableName table, boolean deletes);
+    public void checkRights(Session session, TableName table, boolean deletes) {}
 
     /** Refuses a user who may not create the temporary table that a load of this one needs. */
-    public abstract void checkTemporaryTables(Session session, TableName table);
+    public void checkTemporaryTables(Session session, TableName table) {}
 
     /** The definition of a column that numbers the rows of a table about to be created. */
     public abstract String serialColumn(Session session, TableName table, String column);
@@ -174,22 +185,24 @@ public abstract class Dialect {
     public abstract void unlockAll(Connection connection) throws SQLException;
 
     /** Waits for the other transactions that hold this name, and holds it until this one ends. */
-    public abstract void lockUntilCommit(Session session, String name);
+    public void lockUntilCommit(Session session, String name) {}
 
     /** Makes the running transaction fail where it would wait for a lock. */
-    public abstract void waitForNoLocks(Session session);
+    public void waitForNoLocks(Session session) {}
 
     public abstract Alteration alteration(Session session, TableName table);
 
     /** Refuses more columns than a table can have. */
-    public abstract void checkWidth(int columns);
+    public void checkWidth(int columns) {}
 
     /** Whether something that is neither a table nor a view, such as an index, has this name. */
-    public abstract boolean isTakenOtherwise(Session session, TableName name);
+    public boolean isTakenOtherwise(Session session, TableName name) {
+        return false;
+    }
 
-    public abstract void beforeTransaction();
+    public void beforeTransaction() {}
 
-    public abstract void afterTransaction(Session session);
+    public void afterTransaction(Session session) {}
 
     public abstract RowStream stream(Session session, String query);
 
@@ -197,7 +210,9 @@ public abstract class Dialect {
      * Whether a pooler stands between, so that nothing outlasts a transaction, and all is done in
      * one.
      */
-    public abstract boolean isPooled();
+    public boolean isPooled() {
+        return false;
+    }
 
     public abstract boolean hasSavepoints();
 

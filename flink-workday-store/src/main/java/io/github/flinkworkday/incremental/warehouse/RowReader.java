@@ -56,9 +56,7 @@ public final class RowReader {
     }
 
     /** Reads a scalar that was selected {@link #asText}, as {@link Values} has it. */
-    public static @Nullable Object value(ResultSet row, int index, LogicalType type)
-            throws SQLException {
-        String text = row.getString(index);
+    public static @Nullable Object value(@Nullable String text, LogicalType type) {
         return text == null ? null : Values.parse(type, text, ZoneOffset.UTC);
     }
 

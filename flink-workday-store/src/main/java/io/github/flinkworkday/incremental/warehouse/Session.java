@@ -2,9 +2,11 @@ package io.github.flinkworkday.incremental.warehouse;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.sql.SqlErrors;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalType;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,11 +16,16 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.sql.Sql.quote;
+import static java.util.stream.Collectors.joining;
 
 /** One connection to a warehouse, with the locks it holds. For one thread at a time. */
 @Internal
@@ -113,9 +120,46 @@ public final class Session implements AutoCloseable {
                 });
     }
 
+    /** The first column of a query's rows. */
+    public List<String> strings(String sql) {
+        return query(sql, row -> row.getString(1));
+    }
+
+    /** The value of an aggregate over the rows that follow FROM, as {@code Values} has it. */
+    public Optional<Object> aggregate(String expression, LogicalType type, String from) {
+        String text = strings("SELECT " + RowReader.asText(expression) + " FROM " + from).get(0);
+        return Optional.ofNullable(RowReader.value(text, type));
+    }
+
+    /** Some scalar columns of the rows that follow FROM, by name, as {@code Values} has them. */
+    public List<Map<String, Object>> select(List<Column> columns, String from) {
+        String list =
+                columns.stream()
+                        .map(column -> RowReader.asText(quote(column.name())))
+                        .collect(joining(", "));
+        return query(
+                "SELECT " + list + " FROM " + from,
+                row -> {
+                    Map<String, Object> fields = new LinkedHashMap<>();
+                    for (int i = 0; i < columns.size(); i++) {
+                        fields.put(
+                                columns.get(i).name(),
+                                RowReader.value(row.getString(i + 1), columns.get(i).type()));
+                    }
+                    return fields;
+                });
+    }
+
     /** The number that a query of one row and column gives; NULL counts as zero. */
     public long number(String sql) {
         return query(sql, row -> row.getLong(1)).get(0);
+    }
+
+    /** The same, for a query of one row and several columns. */
+    public List<Long> numbers(String sql) {
+        return texts(sql).get(0).stream()
+                .map(text -> text == null ? 0 : Long.parseLong(text))
+                .collect(Collectors.toList());
     }
 
     public boolean exists(String fromAndWhere) {

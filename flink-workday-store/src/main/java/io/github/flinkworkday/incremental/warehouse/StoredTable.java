@@ -79,21 +79,23 @@ public final class StoredTable {
                         .map(Column::name)
                         .filter(this::isMadeByLoads)
                         .collect(Collectors.toSet());
-        loaded.forEach(each -> column(each).ifPresent(claimed -> unclaimed.remove(claimed.name())));
-        strangers.forEach(
-                stranger ->
-                        Widening.namesake(stranger, strangers, unclaimed)
-                                .ifPresent(
-                                        old ->
-                                                seen.byName.put(
-                                                        dialect.fold(stranger),
-                                                        requireColumn(old))));
+        loaded.stream().map(this::spelling).forEach(unclaimed::remove);
+        for (String stranger : strangers) {
+            Widening.namesake(stranger, strangers, unclaimed)
+                    .map(this::requireColumn)
+                    .ifPresent(old -> seen.byName.put(dialect.fold(stranger), old));
+        }
         return seen;
     }
 
     /** Whether a load made this column, and not a person, with any client. */
     public boolean isMadeByLoads(String columnName) {
         return record.isMadeByLoads(columnName);
+    }
+
+    /** The name as the table spells it, or as it is given if the table lacks that column. */
+    public String spelling(String columnName) {
+        return column(columnName).map(Column::name).orElse(columnName);
     }
 
     public Column requireColumn(String columnName) {

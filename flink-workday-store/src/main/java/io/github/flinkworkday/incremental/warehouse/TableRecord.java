@@ -107,6 +107,19 @@ public final class TableRecord {
         return new TableRecord(changed);
     }
 
+    public Map<String, String> properties() {
+        return section(Section.PROPERTY);
+    }
+
+    public TableRecord withProperties(Map<String, String> properties) {
+        return with(Section.PROPERTY, properties);
+    }
+
+    /** Whether the table is the target of a load in Flink SQL. */
+    public boolean hasLoad() {
+        return !section(Section.LOAD).isEmpty();
+    }
+
     public boolean has(Flag flag) {
         return entries.containsKey(Section.STATE.prefix() + flag.name());
     }

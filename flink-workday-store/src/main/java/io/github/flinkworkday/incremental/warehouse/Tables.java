@@ -62,7 +62,7 @@ public final class Tables {
     }
 
     public List<String> schemas() {
-        return session.query(dialect.schemasQuery(), row -> row.getString(1));
+        return session.strings(dialect.schemasQuery());
     }
 
     public boolean schemaExists(String schema) {
@@ -152,7 +152,7 @@ public final class Tables {
                 String.format(
                         "SELECT definition FROM pg_catalog.pg_views WHERE schemaname = %s AND viewname = %s",
                         Sql.literal(name.schema()), Sql.literal(name.name()));
-        return session.query(query, row -> row.getString(1)).stream().findFirst();
+        return session.strings(query).stream().findFirst();
     }
 
     /** The table or view of this name that the warehouse itself has. */
@@ -191,7 +191,7 @@ public final class Tables {
         }
         List<String> key = stored.key();
         if (!view && (key.isEmpty() || !commented.keySet().containsAll(key))) {
-            key = session.query(dialect.primaryKeyQuery(name), row -> row.getString(1));
+            key = session.strings(dialect.primaryKeyQuery(name));
         }
         return new StoredTable(name, view, columns, key, stored, dialect);
     }
@@ -243,13 +243,8 @@ public final class Tables {
     /** The table under the name of a table's log, unless it is plainly something else. */
     public Optional<StoredTable> findLog(TableName table) {
         return find(table.log())
-                .filter(
-                        log ->
-                                !log.isView()
-                                        && !log.record().has(Flag.LOGGED)
-                                        && LOG_COLUMNS.stream()
-                                                .allMatch(
-                                                        column -> log.column(column).isPresent()));
+                .filter(log -> !log.isView() && !log.record().has(Flag.LOGGED))
+                .filter(log -> LOG_COLUMNS.stream().map(log::column).allMatch(Optional::isPresent));
     }
 
     /** Creates an empty table. The caller saves its record. */
@@ -313,20 +308,14 @@ public final class Tables {
                     TableRecord record = record(name);
                     forget(name);
                     forget(renamed);
-                    physical(name.schema(), name.name())
-                            .forEach(
-                                    (found, view) -> {
-                                        String rename = "RENAME TO " + quote(renamed.name());
-                                        if (view) {
-                                            session.execute(
-                                                    "ALTER VIEW "
-                                                            + session.sql(name)
-                                                            + " "
-                                                            + rename);
-                                        } else {
-                                            session.alter(name).alter(rename);
-                                        }
-                                    });
+                    String rename = "RENAME TO " + quote(renamed.name());
+                    for (boolean view : physical(name.schema(), name.name()).values()) {
+                        if (view) {
+                            session.execute("ALTER VIEW " + session.sql(name) + " " + rename);
+                        } else {
+                            session.alter(name).alter(rename);
+                        }
+                    }
                     save(renamed, record);
                 });
     }
@@ -343,11 +332,9 @@ public final class Tables {
                         session.alter(name).lockOutReaders();
                     }
                     forget(name);
-                    isView.forEach(
-                            view ->
-                                    session.execute(
-                                            (view ? "DROP VIEW " : "DROP TABLE ")
-                                                    + session.sql(name)));
+                    for (boolean view : isView) {
+                        session.execute((view ? "DROP VIEW " : "DROP TABLE ") + session.sql(name));
+                    }
                 });
     }
 

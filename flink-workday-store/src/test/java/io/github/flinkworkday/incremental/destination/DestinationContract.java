@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -50,6 +51,7 @@ import static io.github.flinkworkday.incremental.testing.Journal.type;
 import static io.github.flinkworkday.incremental.testing.Journal.upsert;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** What a pipeline or a load may expect of any destination, asked through the interface alone. */
@@ -459,6 +461,18 @@ public abstract class DestinationContract {
             staged.add(List.of(full, empty));
             assertThat(writer.commit(staged, upsert().build(), markAt(1)).rows().unchanged())
                     .isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aFeatureWorksIfItIsDeclaredAndIsRefusedBeforeAnyRowIfNot() {
+        Merge tracking = Merge.into(BY_ID.trackingChangesFor(Duration.ofDays(1))).build();
+        ThrowingCallable rehearsal =
+                () -> destination.rehearse(JOURNAL, COLUMNS, tracking, markAt(1), List.of());
+        if (destination.features().contains(Feature.CHANGE_TRACKING)) {
+            assertThatCode(rehearsal).doesNotThrowAnyException();
+        } else {
+            fails(Kind.INVALID, "track-changes", rehearsal);
         }
     }
 

@@ -1,0 +1,139 @@
+package io.github.flinkworkday.incremental.analysis;
+
+import io.github.flinkworkday.incremental.definition.Feed;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
+import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.job.FlinkSql;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * What decides a load's rows: its options, its columns and the views that it reads. A digest of
+ * each part is kept among the table's properties, to tell when rows of old and new logic are mixed.
+ */
+@Internal
+public final class LogicDigests {
+    private static final String PREFIX = "logic.";
+    private static final String COLUMN = PREFIX + "the new column ";
+    private static final String SOURCE = "the source";
+
+    /**
+     * Takes the place of a digest once a load has run under another, so that undoing the change
+     * hides nothing.
+     */
+    private static final String MIXED = "mixed";
+
+    /** By property name, which after its prefix is how a message names the part. */
+    private final Map<String, String> parts = new TreeMap<>();
+
+    public LogicDigests(LoadDefinition load, Sources sources) {
+        // Keeping a history changes what becomes of old rows, and not what the rows are.
+        add("'load.write'", load.write == WriteMode.INSERT_NEW);
+        add("'load.delete-when'", load.deleteWhen);
+        add("'load.sequence-by'", load.sequenceBy);
+        add("'load.group'", load.group);
+        add("the key", new TreeSet<>(load.key));
+        for (Feed feed : load.feeds) {
+            String whose = feed.dataflow.equals(Dataflow.DEFAULT) ? "" : " of " + feed.dataflow;
+            add(SOURCE + whose, List.of(feed.source, feed.changes));
+            add("the cursor" + whose, feed.cursor);
+        }
+        for (TableName relation : sources.readThrough(load.inputs())) {
+            sources.queryOf(relation)
+                    .map(query -> FlinkSql.renameCatalog(query, sources.catalogName, "catalog"))
+                    .or(() -> sources.ownQueryOf(relation))
+                    .ifPresent(query -> add("the view " + relation, query));
+        }
+        if (load.pit == null) {
+            sources.columnsOf(load.table).stream()
+                    .filter(name -> !RowColumns.OF_LOADS.contains(name))
+                    .forEach(name -> parts.put(COLUMN + name, ""));
+        }
+    }
+
+    private void add(String name, @Nullable Object part) {
+        parts.put(PREFIX + name, Digest.of(Collections.singletonList(part)));
+    }
+
+    public static boolean isKeptIn(Map<String, String> properties) {
+        return properties.keySet().stream().anyMatch(name -> name.startsWith(PREFIX));
+    }
+
+    /** A column that was dropped has lost its values, so it is new if it comes back. */
+    public static boolean forgetDroppedColumns(Map<String, String> properties, StoredTable table) {
+        return properties
+                .keySet()
+                .removeIf(
+                        name ->
+                                name.startsWith(COLUMN)
+                                        && table.column(name.substring(COLUMN.length())).isEmpty());
+    }
+
+    /** The parts that are not as they were for all rows that have been loaded. */
+    public List<String> changedSince(Map<String, String> properties) {
+        return changed(properties).stream()
+                .map(name -> name.substring(PREFIX.length()))
+                .collect(Collectors.toList());
+    }
+
+    /** For a load that goes on from its marks. */
+    public void continueIn(Map<String, String> properties) {
+        Set<String> changed = changed(properties);
+        beginIn(properties);
+        changed.forEach(name -> properties.put(name, MIXED));
+    }
+
+    /** For a load that reads everything. */
+    public void beginIn(Map<String, String> properties) {
+        properties.keySet().removeIf(name -> name.startsWith(PREFIX));
+        properties.putAll(parts);
+    }
+
+    public String digest() {
+        return Digest.of(List.of(parts));
+    }
+
+    /**
+     * A new view or dataflow is no change by itself: its reader has changed, or it has a mark of
+     * its own.
+     */
+    private Set<String> changed(Map<String, String> properties) {
+        Set<String> changed = new TreeSet<>();
+        properties.forEach(
+                (name, kept) -> {
+                    if (name.startsWith(PREFIX) && (kept.equals(MIXED) || differs(name, kept))) {
+                        changed.add(name);
+                    }
+                });
+        if (isKeptIn(properties)) {
+            parts.keySet().stream()
+                    .filter(name -> name.startsWith(COLUMN) && !properties.containsKey(name))
+                    .forEach(changed::add);
+        }
+        return changed;
+    }
+
+    /**
+     * The rows of a dataflow that is gone are still there, which is right only if another reads its
+     * source.
+     */
+    private boolean differs(String name, String kept) {
+        if (parts.containsKey(name)) {
+            return !parts.get(name).equals(kept);
+        }
+        return name.startsWith(PREFIX + SOURCE) && !parts.containsValue(kept);
+    }
+}

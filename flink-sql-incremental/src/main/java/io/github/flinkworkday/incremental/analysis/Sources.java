@@ -1,0 +1,168 @@
+package io.github.flinkworkday.incremental.analysis;
+
+import io.github.flinkworkday.incremental.definition.Feed;
+import io.github.flinkworkday.incremental.definition.LoadDefinition;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
+import io.github.flinkworkday.incremental.destination.Identifiers;
+import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.job.FlinkSql;
+import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * What the catalog knows of the tables and views that feed loads, without planning a query. It
+ * remembers its answers.
+ */
+@Internal
+public final class Sources {
+    private static final Pattern START = Pattern.compile("(?i)\\b" + Bookkeeping.START_AT + "\\b");
+
+    final String catalogName;
+    private final Catalog catalog;
+    private final Session session;
+    private final Map<TableName, Optional<CatalogBaseTable>> found = new HashMap<>();
+    private final Map<TableName, Optional<StoredTable>> stored = new HashMap<>();
+
+    public Sources(Session session, String catalogName, Catalog catalog) {
+        this.session = session;
+        this.catalogName = catalogName;
+        this.catalog = catalog;
+    }
+
+    /** The name in Flink SQL. */
+    public String sql(TableName relation) {
+        return FlinkSql.name(catalogName, relation);
+    }
+
+    /** The rows that tell a feed's changes, with their cursor value as one more column. */
+    public String withCursor(Feed feed) {
+        return String.format(
+                "(SELECT *, %s AS %s FROM %s)",
+                expression(feed.changes, cursorOf(feed)),
+                FlinkSql.name(Increment.CURSOR),
+                sql(feed.changes));
+    }
+
+    /** A column or expression that a person wrote for this table or view. */
+    public String expression(TableName relation, String text) {
+        return FlinkSql.expression(text, columnsOf(relation));
+    }
+
+    /** The feed's cursor. One on the start of versions must also move when a version ends. */
+    public String cursorOf(Feed feed) {
+        Optional<String> end = atEnd(feed, feed.cursor);
+        if (end.isEmpty()) {
+            return feed.cursor;
+        }
+        // A history's load time moves in both cases, and has an index.
+        boolean stamped =
+                START.matcher(Identifiers.unquote(feed.cursor)).matches()
+                        && columnsOf(feed.source).contains(Bookkeeping.LOADED_AT)
+                        && queryOf(feed.source).isEmpty();
+        return stamped
+                ? Bookkeeping.LOADED_AT
+                : String.format(
+                        "COALESCE(%s, %s)",
+                        expression(feed.source, end.get()), expression(feed.source, feed.cursor));
+    }
+
+    /** For an expression on the start of a satellite's versions, the same on their end. */
+    public Optional<String> atEnd(Feed feed, String text) {
+        Matcher start = START.matcher(text);
+        return feed.followsEnds
+                        && start.find()
+                        && columnsOf(feed.source).contains(Bookkeeping.END_AT)
+                ? Optional.of(start.replaceAll(Bookkeeping.END_AT))
+                : Optional.empty();
+    }
+
+    List<String> columnsOf(TableName relation) {
+        return find(relation).stream()
+                .flatMap(table -> table.getUnresolvedSchema().getColumns().stream())
+                .map(Schema.UnresolvedColumn::getName)
+                .collect(Collectors.toList());
+    }
+
+    /** The query of a view that was made in Flink SQL, with every name in full. */
+    public Optional<String> queryOf(TableName relation) {
+        return find(relation)
+                .filter(CatalogView.class::isInstance)
+                .map(view -> ((CatalogView) view).getExpandedQuery());
+    }
+
+    /** The query of a view that a person made in the warehouse itself. */
+    Optional<String> ownQueryOf(TableName relation) {
+        return stored(relation)
+                .filter(
+                        table ->
+                                table.isView()
+                                        && ChangeTracking.behind(session, relation).isEmpty())
+                .flatMap(view -> session.tables().queryOfView(view.name()));
+    }
+
+    /** These tables and views, and all that they read through views made in Flink SQL. */
+    public Set<TableName> readThrough(Collection<TableName> relations) {
+        Set<TableName> all = new LinkedHashSet<>();
+        relations.forEach(relation -> collect(relation, all));
+        return all;
+    }
+
+    /** All that a load reads. A view of a table's changes counts as that table too. */
+    Set<TableName> readBy(LoadDefinition load) {
+        Set<TableName> all = readThrough(load.inputs());
+        for (TableName relation : List.copyOf(all)) {
+            ChangeTracking.behind(session, relation).ifPresent(table -> all.add(table.name()));
+        }
+        return all;
+    }
+
+    public Optional<CatalogBaseTable> find(TableName relation) {
+        return found.computeIfAbsent(
+                relation,
+                name -> {
+                    try {
+                        return Optional.of(
+                                catalog.getTable(new ObjectPath(name.schema(), name.name())));
+                    } catch (TableNotExistException e) {
+                        return Optional.empty();
+                    }
+                });
+    }
+
+    /**
+     * The warehouse's own table or view. Its columns hold, but later commits outdate its record.
+     */
+    public Optional<StoredTable> stored(TableName relation) {
+        return stored.computeIfAbsent(relation, session.tables()::find);
+    }
+
+    private void collect(TableName relation, Set<TableName> all) {
+        if (all.add(relation)) {
+            queryOf(relation)
+                    .ifPresent(
+                            query ->
+                                    FlinkSql.tablesIn(query, catalogName)
+                                            .forEach(table -> collect(table, all)));
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** A table's load options, read and checked against each other. */
+package io.github.flinkworkday.incremental.definition;

@@ -1,0 +1,2 @@
+/** The run of a PIT table, whose rows the warehouse builds from versions. */
+package io.github.flinkworkday.incremental.pit;
