@@ -269,7 +269,7 @@ class RecipesITCase extends ShapesTestBase {
         boolean views = !destination.isLake();
         if (!views) {
             assertThat(check().expect(NEEDS_A_PERSON).text())
-                    .contains("child-views are for warehouses");
+                    .contains("child-views is for warehouses");
             editFile("child-views: true", "child-views: false");
         }
         check().expect(DONE);
