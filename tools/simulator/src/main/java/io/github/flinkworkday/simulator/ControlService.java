@@ -1,6 +1,7 @@
 package io.github.flinkworkday.simulator;
 
 import java.net.URLDecoder;
+import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 /** The HTTP interface through which another process steers a tenant. */
 final class ControlService {
@@ -23,6 +25,8 @@ final class ControlService {
             PUT    /simulator/reports/NAME/rows       the same, in place of rows with their keys
             PATCH  /simulator/reports/NAME/rows/KEY   set some fields; null empties one
             DELETE /simulator/reports/NAME/rows/KEY   delete a row
+            POST   /simulator/reports/NAME/purge      by age: {"column": "Day", "before": "2025-01-01"}
+            POST   /simulator/purge                   a person: {"column": "ID", "value": "21001"}
             POST   /simulator/faults                  script a fault: {"status": 503, "times": 2}
             POST   /simulator/faults/release          let stalled responses go on
             DELETE /simulator/faults                  forget all faults
@@ -62,6 +66,12 @@ final class ControlService {
             if (path.size() >= 3 && path.get(0).equals("reports") && path.get(2).equals("rows")) {
                 return rows(request, tenant.report(path.get(1)), path.subList(3, path.size()));
             }
+            if (path.size() == 3
+                    && path.get(0).equals("reports")
+                    && path.get(2).equals("purge")
+                    && request.method().equals("POST")) {
+                return purgeByAge(request, tenant.report(path.get(1)));
+            }
             return route(request, request.method() + " " + String.join("/", path));
         } catch (IllegalArgumentException | IllegalStateException e) {
             return Reply.text(400, e.getMessage() + "\n");
@@ -83,6 +93,8 @@ final class ControlService {
                                     FaultScript.add(
                                             Json.object(Json.read(request.body())),
                                             tenant.faults()));
+            case "POST purge" ->
+                    done(() -> tenant.purge(text(request, "column"), text(request, "value")));
             case "POST faults/release" -> done(tenant.faults()::release);
             case "DELETE faults" -> done(tenant.faults()::clear);
             case "PUT password" -> done(() -> tenant.signIn().changePassword(password(request)));
@@ -112,6 +124,22 @@ final class ControlService {
             case "DELETE KEY" -> done(() -> report.delete(key));
             default -> unknown();
         };
+    }
+
+    private static Reply purgeByAge(Incoming request, Report report) {
+        Object firstKept = TypedValues.typed(Column.date("before"), text(request, "before"));
+        return done(
+                () ->
+                        report.purgeBefore(
+                                text(request, "column"), (LocalDate) requireNonNull(firstKept)));
+    }
+
+    private static String text(Incoming request, String field) {
+        if (Json.object(Json.read(request.body())).get(field) instanceof String text
+                && !text.isEmpty()) {
+            return text;
+        }
+        throw new IllegalArgumentException("Send \"" + field + "\" as text.");
     }
 
     private static Reply list(Report report) {

@@ -9,6 +9,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -52,6 +53,17 @@ final class EffectiveRows {
 
     void replaceAll(UnaryOperator<ReportRow> change) {
         histories.values().forEach(history -> history.replaceAll((day, row) -> row.map(change)));
+    }
+
+    /** Forgets the whole history of each key of which any version is picked. */
+    void purge(Predicate<ReportRow> which) {
+        histories
+                .values()
+                .removeIf(
+                        history ->
+                                history.values().stream()
+                                        .flatMap(Optional::stream)
+                                        .anyMatch(which));
     }
 
     void clear() {

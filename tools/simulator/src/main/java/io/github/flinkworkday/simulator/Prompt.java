@@ -1,5 +1,7 @@
 package io.github.flinkworkday.simulator;
 
+import javax.annotation.Nullable;
+
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -307,6 +309,11 @@ public final class Prompt {
                         + ". Expected "
                         + expected
                         + ".");
+    }
+
+    /** False for a field that holds no date. */
+    static boolean isBefore(@Nullable Object value, LocalDate day) {
+        return (value instanceof LocalDate || value instanceof Instant) && day(value).isBefore(day);
     }
 
     private static LocalDate day(Object value) {

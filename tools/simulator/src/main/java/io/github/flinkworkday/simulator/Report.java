@@ -34,6 +34,7 @@ public final class Report {
     private final String name;
     private final String owner;
     private final GeneratedRows generated;
+
     private final Map<List<Object>, List<ReportRow>> rowsByKey = new LinkedHashMap<>();
     private final EffectiveRows effective = new EffectiveRows();
     private final Map<String, Prompt> prompts = new LinkedHashMap<>();
@@ -44,7 +45,10 @@ public final class Report {
     private List<String> columnNames = List.of();
     private List<String> keyColumns;
     @Nullable private Predicate<ReportRow> hiddenRows;
+    @Nullable private Predicate<ReportRow> purgedGenerated;
     @Nullable private String stampColumn;
+    @Nullable private Retention retention;
+
     private Clock clock = Clock.systemUTC();
     @Nullable private volatile String address;
 
@@ -248,6 +252,25 @@ public final class Report {
         return this;
     }
 
+    /** Purges by age: the rows of earlier days are gone for good. An empty date has no age. */
+    public synchronized Report purgeBefore(String dateColumn, LocalDate firstKept) {
+        requireDates(dateColumn);
+        return purgeWhere(row -> Prompt.isBefore(row.get(dateColumn), firstKept));
+    }
+
+    /** Purges by age as the clock moves: a row stays for so many days after its own. */
+    public synchronized Report purgeAfterDays(String dateColumn, int days) {
+        requireDates(dateColumn);
+        retention = new Retention(dateColumn, days);
+        return this;
+    }
+
+    /** Purges a person: each row with this value, and every effective-dated version of it. */
+    public synchronized Report purge(String column, Object value) {
+        Object wanted = keyPart(TypedValues.typed(column(column), value));
+        return purgeWhere(row -> keyPart(row.get(column)).equals(wanted));
+    }
+
     /** Makes several edits, of which a response shows all or none. */
     public synchronized Report atomically(Runnable edits) {
         edits.run();
@@ -442,7 +465,13 @@ public final class Report {
 
     private synchronized Snapshot select(Format format, List<RowFilter> filters, LocalDate asOf) {
         Stream<ReportRow> held = Stream.concat(heldRows(), effective.on(asOf));
-        GeneratedRows computed = generated;
+        GeneratedRows computed =
+                purgedGenerated == null ? generated : generated.where(purgedGenerated.negate());
+        if (retention != null) {
+            Predicate<ReportRow> kept = retention.keepsOn(today());
+            held = held.filter(kept);
+            computed = computed.where(kept);
+        }
         for (RowFilter filter : filters) {
             held = held.filter(filter.accepts());
             computed = computed.where(filter);
@@ -514,6 +543,16 @@ public final class Report {
         return heldRows();
     }
 
+    private Report purgeWhere(Predicate<ReportRow> which) {
+        effective.purge(which);
+        purgedGenerated = purgedGenerated == null ? which : purgedGenerated.or(which);
+        return replaceRows(heldRows().filter(which.negate()).toList());
+    }
+
+    private void requireDates(String column) {
+        Prompt.dateFrom("purge", column).requireFit(column(column));
+    }
+
     private Report reshapeRows(UnaryOperator<ReportRow> change) {
         effective.replaceAll(row -> typed(change.apply(row)));
         return replaceRows(heldRows().map(change).map(this::typed).toList());
@@ -574,6 +613,12 @@ public final class Report {
                     "The rows of "
                             + name
                             + " are generated, so rows can only be added or hidden, and added ones edited by their key. Use an editable report.");
+        }
+    }
+
+    private record Retention(String column, int days) {
+        Predicate<ReportRow> keepsOn(LocalDate today) {
+            return row -> !Prompt.isBefore(row.get(column), today.minusDays(days));
         }
     }
 

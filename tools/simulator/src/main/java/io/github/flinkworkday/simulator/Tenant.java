@@ -105,6 +105,15 @@ public final class Tenant implements AutoCloseable {
         return report;
     }
 
+    /** Purges a person from every report that has this column. */
+    public void purge(String column, Object value) {
+        for (Report report : reports()) {
+            if (Column.names(report.columns()).contains(column)) {
+                report.purge(column, value);
+            }
+        }
+    }
+
     /** The reports by name, without saved responses. */
     List<Report> reports() {
         return List.copyOf(new TreeMap<>(reports).values());
