@@ -97,7 +97,7 @@ public final class StoredBookmark {
         return record.type(column);
     }
 
-    /** Whether commits fill the table's {@link Bookkeeping#LOADED_AT}. */
+    /** Whether commits fill the table's {@code _loaded_at}. */
     public boolean isStamped() {
         return record.has(TableRecord.Flag.STAMPED);
     }

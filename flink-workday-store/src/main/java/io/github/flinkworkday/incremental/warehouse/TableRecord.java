@@ -70,7 +70,7 @@ public final class TableRecord {
     public enum Flag {
         /** It has an increment log. */
         LOGGED,
-        /** It has {@link Bookkeeping#LOADED_AT} from this library. */
+        /** It has {@code _loaded_at} from this library. */
         STAMPED,
         /** It keeps every version of a key. */
         HISTORY,
