@@ -37,6 +37,7 @@ public final class Report {
 
     private final Map<List<Object>, List<ReportRow>> rowsByKey = new LinkedHashMap<>();
     private final EffectiveRows effective = new EffectiveRows();
+private final Purges purges = new Purges();
     private final Map<String, Prompt> prompts = new LinkedHashMap<>();
     private final Set<String> hiddenColumns = new HashSet<>();
     private final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
@@ -45,9 +46,9 @@ public final class Report {
     private List<String> columnNames = List.of();
     private List<String> keyColumns;
     @Nullable private Predicate<ReportRow> hiddenRows;
-    @Nullable private Predicate<ReportRow> purgedGenerated;
+    
     @Nullable private String stampColumn;
-    @Nullable private Retention retention;
+    
 
     private Clock clock = Clock.systemUTC();
     @Nullable private volatile String address;
@@ -261,7 +262,7 @@ public final class Report {
     /** Purges by age as the clock moves: a row stays for so many days after its own. */
     public synchronized Report purgeAfterDays(String dateColumn, int days) {
         requireDates(dateColumn);
-        retention = new Retention(dateColumn, days);
+        purges.keepForDays(dateColumn, days);
         return this;
     }
 
@@ -341,7 +342,7 @@ public final class Report {
         requireEditable();
         Column retyped = column(column).retyped(type);
         replaceColumn(column, retyped);
-        return reshapeRows(row -> row.with(column, ifItFits(retyped, row.get(column))));
+        return reshapeRows(row -> row.with(column, TypedValues.ifItFits(retyped, row.get(column))));
     }
 
     /** Adds a prompt, in place of one with the same name. */
@@ -465,13 +466,8 @@ public final class Report {
 
     private synchronized Snapshot select(Format format, List<RowFilter> filters, LocalDate asOf) {
         Stream<ReportRow> held = Stream.concat(heldRows(), effective.on(asOf));
-        GeneratedRows computed =
-                purgedGenerated == null ? generated : generated.where(purgedGenerated.negate());
-        if (retention != null) {
-            Predicate<ReportRow> kept = retention.keepsOn(today());
-            held = held.filter(kept);
-            computed = computed.where(kept);
-        }
+        held = purges.leftOf(held, today());
+GeneratedRows computed = purges.leftOf(generated, today());
         for (RowFilter filter : filters) {
             held = held.filter(filter.accepts());
             computed = computed.where(filter);
@@ -525,14 +521,7 @@ public final class Report {
         return TypedValues.typed(columns, columnNames, row);
     }
 
-    @Nullable
-    private static Object ifItFits(Column column, @Nullable Object value) {
-        try {
-            return TypedValues.typed(column, value);
-        } catch (IllegalArgumentException doesNotFit) {
-            return null;
-        }
-    }
+
 
     private Stream<ReportRow> heldRows() {
         return rowsByKey.values().stream().flatMap(List::stream);
@@ -545,7 +534,7 @@ public final class Report {
 
     private Report purgeWhere(Predicate<ReportRow> which) {
         effective.purge(which);
-        purgedGenerated = purgedGenerated == null ? which : purgedGenerated.or(which);
+        purges.addForGenerated(which);
         return replaceRows(heldRows().filter(which.negate()).toList());
     }
 
@@ -616,11 +605,7 @@ public final class Report {
         }
     }
 
-    private record Retention(String column, int days) {
-        Predicate<ReportRow> keepsOn(LocalDate today) {
-            return row -> !Prompt.isBefore(row.get(column), today.minusDays(days));
-        }
-    }
+
 
     /** Defines a report. */
     public static final class Builder {

@@ -164,4 +164,13 @@ final class TypedValues {
     private static Instance instance(Object value) {
         return value instanceof Instance instance ? instance : Instance.of(text(value));
     }
+
+@Nullable
+    static Object ifItFits(Column column, @Nullable Object value) {
+        try {
+            return typed(column, value);
+        } catch (IllegalArgumentException doesNotFit) {
+            return null;
+        }
+    }
 }
