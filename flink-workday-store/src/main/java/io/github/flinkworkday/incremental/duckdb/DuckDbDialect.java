@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.BulkWriter;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
@@ -12,6 +13,7 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 import org.slf4j.Logger;
@@ -28,6 +30,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -359,6 +362,23 @@ final class DuckDbDialect extends Dialect {
     @Override
     public String createScratchTable(String table, String definitions) {
         return "CREATE TABLE " + table + " (" + definitions + ")";
+    }
+
+    @Override
+    public String hashOf(List<Column> columns) {
+        List<String> values = new ArrayList<>();
+        for (Column column : columns) {
+            String value = Sql.quote(column.name());
+            if (column.isNested() || column.isOpaque()) {
+                values.add("CAST(" + value + " AS VARCHAR)");
+            } else if (column.type().is(LogicalTypeRoot.DECIMAL)) {
+                // The halves of a wide decimal cancel out in its hash, so that -0.01 would equal 0.
+                values.add(value + ", " + value + " < 0");
+            } else {
+                values.add(value);
+            }
+        }
+        return "hash(hash(" + String.join(", ", values) + "))";
     }
 
     @Override

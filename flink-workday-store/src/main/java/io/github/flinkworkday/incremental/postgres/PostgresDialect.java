@@ -5,6 +5,7 @@ import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.address.Secrets;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.value.NestedValues;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.BulkWriter;
@@ -304,6 +305,14 @@ final class PostgresDialect extends Dialect {
         return String.format(
                 "CREATE UNLOGGED TABLE %s (%s) WITH (autovacuum_enabled = false)",
                 table, definitions);
+    }
+
+    /** Of the row's text, since the hash of a numeric ignores its sign. */
+    @Override
+    public String hashOf(List<Column> columns) {
+        return "hashtextextended(CAST(ROW("
+                + Sql.quoteAll(Column.namesOf(columns))
+                + ") AS text), 0)";
     }
 
     @Override

@@ -172,6 +172,9 @@ public abstract class Dialect {
 
     public abstract String createScratchTable(String table, String definitions);
 
+    /** A whole number that changes with any value of these columns, and can be summed over rows. */
+    public abstract String hashOf(List<Column> columns);
+
     /** {@link #fold} as SQL. */
     public abstract String foldInSql(String expression);
 

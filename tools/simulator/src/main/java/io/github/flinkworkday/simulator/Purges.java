@@ -1,9 +1,10 @@
 package io.github.flinkworkday.simulator;
 
+import javax.annotation.Nullable;
+
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.time.LocalDate;
-import javax.annotation.Nullable;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -39,6 +40,8 @@ final class Purges {
     private Optional<Predicate<ReportRow>> retainedOn(LocalDate today) {
         String column = dateColumn;
         LocalDate firstKept = today.minusDays(days);
-        return column == null ? Optional.empty() : Optional.of(row -> !Prompt.isBefore(row.get(column), firstKept));
+        return column == null
+                ? Optional.empty()
+                : Optional.of(row -> !Prompt.isBefore(row.get(column), firstKept));
     }
 }

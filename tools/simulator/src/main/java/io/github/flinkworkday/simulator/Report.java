@@ -37,7 +37,7 @@ public final class Report {
 
     private final Map<List<Object>, List<ReportRow>> rowsByKey = new LinkedHashMap<>();
     private final EffectiveRows effective = new EffectiveRows();
-private final Purges purges = new Purges();
+    private final Purges purges = new Purges();
     private final Map<String, Prompt> prompts = new LinkedHashMap<>();
     private final Set<String> hiddenColumns = new HashSet<>();
     private final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
@@ -46,9 +46,8 @@ private final Purges purges = new Purges();
     private List<String> columnNames = List.of();
     private List<String> keyColumns;
     @Nullable private Predicate<ReportRow> hiddenRows;
-    
+
     @Nullable private String stampColumn;
-    
 
     private Clock clock = Clock.systemUTC();
     @Nullable private volatile String address;
@@ -467,7 +466,7 @@ private final Purges purges = new Purges();
     private synchronized Snapshot select(Format format, List<RowFilter> filters, LocalDate asOf) {
         Stream<ReportRow> held = Stream.concat(heldRows(), effective.on(asOf));
         held = purges.leftOf(held, today());
-GeneratedRows computed = purges.leftOf(generated, today());
+        GeneratedRows computed = purges.leftOf(generated, today());
         for (RowFilter filter : filters) {
             held = held.filter(filter.accepts());
             computed = computed.where(filter);
@@ -520,8 +519,6 @@ GeneratedRows computed = purges.leftOf(generated, today());
     private ReportRow typed(ReportRow row) {
         return TypedValues.typed(columns, columnNames, row);
     }
-
-
 
     private Stream<ReportRow> heldRows() {
         return rowsByKey.values().stream().flatMap(List::stream);
@@ -604,8 +601,6 @@ GeneratedRows computed = purges.leftOf(generated, today());
                             + " are generated, so rows can only be added or hidden, and added ones edited by their key. Use an editable report.");
         }
     }
-
-
 
     /** Defines a report. */
     public static final class Builder {

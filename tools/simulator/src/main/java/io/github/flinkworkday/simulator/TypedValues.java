@@ -165,7 +165,7 @@ final class TypedValues {
         return value instanceof Instance instance ? instance : Instance.of(text(value));
     }
 
-@Nullable
+    @Nullable
     static Object ifItFits(Column column, @Nullable Object value) {
         try {
             return typed(column, value);
