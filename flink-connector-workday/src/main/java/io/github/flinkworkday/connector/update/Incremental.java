@@ -8,6 +8,7 @@ import javax.annotation.Nullable;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -26,6 +27,8 @@ public abstract class Incremental extends Shape {
 
     /** A start that is the same this much later does not depend on today's date. */
     private static final Duration OVER_A_YEAR = Duration.ofDays(400);
+
+    private static final Duration FAR_FUTURE = Duration.ofDays(100 * 365);
 
     final Cursor cursor;
     final Timeline timeline;
@@ -84,6 +87,16 @@ public abstract class Incremental extends Shape {
     }
 
     @Override
+    public UpdatePlan closing(Progress progress, Instant now) {
+        long today = timeline.earliest(Point.of(LocalDate.ofInstant(now, zone)));
+        long first = Math.min(today, cursor.nextRange(progress, now).last + 1);
+        // It moves no mark, so it owes no proof.
+        Progress proved =
+                new Progress(progress.mark, progress.firstStart, /* promptsProved= */ true);
+        return over(UpdatePlan.Kind.CLOSING, proved, now, new Range(first, first));
+    }
+
+    @Override
     public Optional<UpdatePlan> historyBefore(UpdatePlan increment) {
         long first = cursor.sweepRange(increment.before, increment.began, null).first;
         Range values = new Range(first, timeline.values(increment.units).first - 1);
@@ -122,9 +135,16 @@ public abstract class Incremental extends Shape {
     @Override
     public WindowRequest request(UpdatePlan plan, Window window) {
         int margin = cursor.asksWider || window.purpose.asksWider() ? 1 : 0;
-        Range askedUnits = new Range(window.units.first - margin, window.units.last + margin);
+        boolean closes = plan.kind == UpdatePlan.Kind.CLOSING;
+        Range units =
+                closes
+                        ? new Range(
+                                window.units.first,
+                                window.units.last + timeline.unitsIn(FAR_FUTURE))
+                        : window.units;
+        Range askedUnits = new Range(units.first - margin, units.last + margin);
         Range asked = timeline.values(askedUnits);
-        Range kept = timeline.values(window.units);
+        Range kept = timeline.values(units);
         boolean emitsRows = !window.purpose.isProbe();
         Map<String, String> sent = prompts.of(plan, window);
         sent.put(cursor.startPrompt, timeline.prompt(askedUnits.first));
@@ -132,7 +152,10 @@ public abstract class Incremental extends Shape {
             sent.put(cursor.endPrompt, timeline.prompt(askedUnits.last));
         } else {
             asked = new Range(asked.first, Long.MAX_VALUE);
-            long last = plan.kind.findsDeletes() && keyed ? Long.MAX_VALUE : covered(plan).last;
+            long last =
+                    closes || (plan.kind.findsDeletes() && keyed)
+                            ? Long.MAX_VALUE
+                            : covered(plan).last;
             kept = emitsRows ? new Range(kept.first, last) : kept;
         }
         // A report that shows undated rows shows them in every window. Without a key to merge them,
@@ -141,9 +164,16 @@ public abstract class Incremental extends Shape {
                 keyed
                         || (window.purpose == Window.Purpose.ROWS
                                 && window.units.first == plan.units.first);
-        String label = timeline.describe(window.units) + prompts.qualifier(window);
+        String label = timeline.describe(units) + prompts.qualifier(window);
         return new WindowRequest(
-                label, sent, window.partition, asked, kept, loaded(plan), keepsUndated, emitsRows);
+                label,
+                sent,
+                window.partition,
+                asked,
+                kept,
+                closes ? Range.NONE : loaded(plan),
+                keepsUndated,
+                emitsRows);
     }
 
     @Override

@@ -217,4 +217,12 @@ public abstract class Shape implements Serializable {
     Point markAfter(UpdatePlan plan, ReadWindows read, long firstUnread) {
         return plan.before.mark;
     }
+
+    /**
+     * One request for where an edited row may be: from today or the increment's end on. Only if it
+     * {@link #isIncremental}.
+     */
+    public UpdatePlan closing(Progress progress, Instant now) {
+        throw new IllegalStateException("A report that is read whole needs no closing request");
+    }
 }

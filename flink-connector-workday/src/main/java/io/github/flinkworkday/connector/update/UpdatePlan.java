@@ -27,11 +27,13 @@ public final class UpdatePlan implements Serializable {
         /** A sweep from the first start, which also covers the rows without a cursor value. */
         FULL_SWEEP,
         /** Reads a report that has no cursor. */
-        SNAPSHOT;
+        SNAPSHOT,
+        /** Looks for absent keys from a day on, far into the future. It loads no row. */
+        CLOSING;
 
         /** Whether a key that such an update lacks is gone. */
         public boolean findsDeletes() {
-            return this != INCREMENT && this != BACKFILL;
+            return this != INCREMENT && this != BACKFILL && this != CLOSING;
         }
     }
 
