@@ -207,12 +207,14 @@ class ArchitectureTest {
 
     /** Flink has no public way to visit all keys, nor to stop a job without restarts. */
     @Test
-    void flinksRuntimeIsUsedInTwoPlacesOnly() {
+    void flinksRuntimeIsUsedOnlyByTheKeyedStepAndForErrors() {
         noClasses()
                 .that(
                         DescribedPredicate.not(
                                 JavaClass.Predicates.belongToAnyOf(Errors.class)
-                                        .or(JavaClass.Predicates.simpleName("UpsertOperator"))))
+                                        .or(
+                                                JavaClass.Predicates.resideInAPackage(
+                                                        ROOT + ".upsert"))))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(

@@ -157,6 +157,12 @@ public final class WorkdayOptions {
                     "scan.spool-directory",
                     "Where a response waits until it is whole. Without it, Java's temporary directory.");
 
+    public static final ConfigOption<Changelog> CHANGELOG_MODE =
+            choice(
+                    "changelog-mode",
+                    Changelog.ALL,
+                    "In SQL, whether a polling table emits `all` changes, or `upsert`s and deletes without the rows that they replace.");
+
     public static final ConfigOption<Duration> DELETES_SWEEP_INTERVAL =
             duration("deletes.sweep-interval", "How often a polling table looks for deleted rows.");
     public static final ConfigOption<String> DELETES_SWEEP_RANGE =
@@ -263,6 +269,13 @@ public final class WorkdayOptions {
     public enum OnDuplicateKey {
         FAIL,
         LAST
+    }
+
+    /** Whether an update is preceded by the row that it replaces. */
+    @PublicEvolving
+    public enum Changelog {
+        ALL,
+        UPSERT
     }
 
     private WorkdayOptions() {}

@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.driver;
 import io.github.flinkworkday.connector.budget.Attempts;
 import io.github.flinkworkday.connector.budget.TableBudget;
 import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.response.BadRows;
 import io.github.flinkworkday.connector.row.FieldTree;

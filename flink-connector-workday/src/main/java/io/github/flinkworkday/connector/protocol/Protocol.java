@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.protocol;
 
+import io.github.flinkworkday.connector.http.Address;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.row.IdColumns;
 

@@ -47,6 +47,10 @@ public final class ReportTable implements Serializable {
     public final Shape shape;
     public final Schedule schedule;
     public final boolean lastDuplicateWins;
+
+    /** Whether a polling table in SQL is to emit a full changelog. */
+    public final boolean retracts;
+
     public final double maxDeleteShare;
     public final int concurrency;
     public final long millisBetweenRequests;
@@ -95,6 +99,9 @@ public final class ReportTable implements Serializable {
         lastDuplicateWins =
                 options.choice(WorkdayOptions.ON_DUPLICATE_KEY, OnDuplicateKey.class)
                         == OnDuplicateKey.LAST;
+        retracts =
+                options.choice(WorkdayOptions.CHANGELOG_MODE, WorkdayOptions.Changelog.class)
+                        == WorkdayOptions.Changelog.ALL;
         maxDeleteShare = options.typed(WorkdayOptions.DELETES_MAX_SHARE, "a number from 0 to 1");
         if (!(maxDeleteShare >= 0 && maxDeleteShare <= 1)) {
             throw options.wrong(WorkdayOptions.DELETES_MAX_SHARE, "a number from 0 to 1");
@@ -135,6 +142,7 @@ public final class ReportTable implements Serializable {
         this.shape = shape;
         this.schedule = schedule;
         this.lastDuplicateWins = other.lastDuplicateWins;
+        this.retracts = other.retracts;
         this.maxDeleteShare = other.maxDeleteShare;
         this.concurrency = concurrency;
         this.millisBetweenRequests = millisBetweenRequests;

@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.spec;
 import io.github.flinkworkday.connector.budget.Attempts;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Address;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.protocol.Blocking;

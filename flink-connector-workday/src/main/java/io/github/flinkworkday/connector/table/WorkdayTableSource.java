@@ -9,7 +9,6 @@ import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 import io.github.flinkworkday.connector.upsert.Topology;
 
-import org.apache.flink.FlinkVersion;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -203,15 +202,15 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
     }
 
     /**
-     * Before 2.2, Flink follows every upsert source with a ChangelogNormalize, which has no stable
-     * uid and drops the rows that a restore must repeat. A full changelog needs none. But state
+     * Flink follows upserts with a ChangelogNormalize, before 2.2 always and since then for all but
+     * a copy. That drops the rows that a rewind must repeat. A full changelog needs none. But state
      * cannot retract the metadata that a row was emitted with, since it keeps the latest.
      */
     private boolean retracts() {
         return upserts()
                 && definition.table.schedule.polls()
                 && metadata.stream().allMatch(Metadata.RAW::equals)
-                && FlinkVersion.current().toString().matches("1\\..*|2\\.[01]");
+                && definition.table.retracts;
     }
 
     /** The table as it was declared. */

@@ -18,6 +18,9 @@ import java.util.Map;
  * looks just like a mass delete.
  */
 final class DeleteGuard {
+    /** A sweep of a few days is judged against so many rows, or the whole of a smaller table. */
+    static final int LEAST_ROWS = 10_000;
+
     private static final int ALWAYS_ALLOWED = 10;
 
     private final UpdateEnd sweep;
@@ -25,7 +28,6 @@ final class DeleteGuard {
     private final PartitionCells cells;
     private final Tally all = new Tally(List.of());
     private final Map<String, Tally> partitions = new LinkedHashMap<>();
-    private long stored;
 
     DeleteGuard(UpdateEnd sweep, Shape shape, RowLayout layout) {
         this.sweep = sweep;
@@ -49,7 +51,7 @@ final class DeleteGuard {
         if (!key.existedBefore(sweep.update)) {
             return;
         }
-        stored++;
+
         if (shape.partitionColumns().isEmpty()) {
             all.count(key);
             return;
@@ -61,20 +63,28 @@ final class DeleteGuard {
         }
     }
 
-    /** Returns how many keys are to be deleted, if that is few enough. */
-    long check(String table, double maxShare) {
-        if (maxShare < 1) {
-            if (all.missing > 0 && (all.missing == stored || all.exceeds(maxShare))) {
-                throw all.refusal(table);
-            }
-            for (Tally partition : partitions.values()) {
-                if (partition.exceeds(maxShare)) {
-                    throw partition.refusal(
-                            table + " with " + shape.prompts.describe(partition.values));
-                }
+    long missing() {
+        return all.missing;
+    }
+
+    /**
+     * @param stored the table's rows before the sweep, counted up to {@link #LEAST_ROWS}
+     */
+    void check(String table, double maxShare, long stored) {
+        if (maxShare >= 1) {
+            return;
+        }
+        boolean emptiesTable = stored < LEAST_ROWS && all.missing == stored;
+        long outOf = shape.isIncremental() ? Math.max(all.covered, stored) : all.covered;
+        if (emptiesTable || exceeds(all.missing, outOf, maxShare)) {
+            throw all.refusal(table);
+        }
+        for (Tally partition : partitions.values()) {
+            if (partition.exceeds(maxShare)) {
+                throw partition.refusal(
+                        table + " with " + shape.prompts.describe(partition.values));
             }
         }
-        return all.missing;
     }
 
     @Nullable

@@ -17,6 +17,8 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.SchedulerExecutionMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -98,11 +100,19 @@ public final class Topology {
                                         name + ": upserts",
                                         BYTES,
                                         new UpsertOperator(name, table, retracts)));
+        if (!table.deletes() && !table.guardsColumns()) {
+            return changes;
+        }
         // Only an operator that sees all keys can judge a mass loss. What follows is parallel
         // again.
-        return table.deletes() || table.guardsColumns()
-                ? byKey(changes.setParallelism(1))
-                : changes;
+        changes.setParallelism(1);
+        // Reactive mode heeds only the maximum. Other jobs keep Flink's, since state can't change
+        // it.
+        if (rows.getExecutionEnvironment().getConfiguration().get(JobManagerOptions.SCHEDULER_MODE)
+                == SchedulerExecutionMode.REACTIVE) {
+            changes.setMaxParallelism(1);
+        }
+        return byKey(changes);
     }
 
     public <T> DataStream<T> records(

@@ -14,13 +14,14 @@ import io.github.flinkworkday.connector.update.Shape;
 
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.metrics.Counter;
-import org.apache.flink.runtime.state.KeyedStateFunction;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -40,8 +41,11 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -52,6 +56,7 @@ import java.util.TreeMap;
  * is still on its way. These watermarks are not times, and go no further.
  *
  * <p>Three things wait for that watermark: corrections, deletes, and changes that empty a column.
+ * Then every change of a polling table waits in the {@link Outbox} for a checkpoint.
  */
 final class UpsertOperator extends AbstractStreamOperator<byte[]>
         implements OneInputStreamOperator<byte[], byte[]>, Triggerable<String, VoidNamespace> {
@@ -59,6 +64,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private static final Logger LOGGER = LoggerFactory.getLogger(UpsertOperator.class);
 
     private final String table;
+    private final boolean polls;
     private final boolean correctable;
     private final boolean deletes;
     private final boolean needsState;
@@ -67,14 +73,12 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final double maxDeleteShare;
     private final RowLayout layout;
     private final Shape shape;
-    private final ValueStateDescriptor<byte[]> descriptor =
-            new ValueStateDescriptor<>("versions", BytePrimitiveArraySerializer.INSTANCE);
 
-    private final ValueStateDescriptor<byte[]> heldDescriptor =
-            new ValueStateDescriptor<>("held", BytePrimitiveArraySerializer.INSTANCE);
-
-    private transient ValueState<byte[]> state;
-    private transient ValueState<byte[]> heldState;
+    private transient StoredKeys keys;
+    private transient Outbox outbox;
+    private transient OutboxPace pace;
+    private transient boolean awaitsCheckpoints;
+    private transient boolean restored;
     private transient FilledFields fields;
     private transient InternalTimerService<VoidNamespace> timers;
     private transient StoredLayouts layouts;
@@ -87,6 +91,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     UpsertOperator(String name, ReportTable table, boolean retracts) {
         this.retracts = retracts;
         this.table = name;
+        this.polls = table.schedule.polls();
         this.correctable = table.shape.winner() != Shape.Winner.GREATEST_SEQUENCE;
         this.deletes = table.deletes();
         this.needsState =
@@ -104,8 +109,12 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         boolean checkpointed =
                 getRuntimeContext()
                         .getJobConfiguration()
-                        .contains(CheckpointingOptions.CHECKPOINTING_INTERVAL);
-        if (needsState && restarted && !checkpointed && !context.isRestored()) {
+                        .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                        .filter(interval -> interval.toMillis() > 0)
+                        .isPresent();
+        awaitsCheckpoints = polls && checkpointed;
+        restored = context.isRestored();
+        if (needsState && restarted && !checkpointed && !restored) {
             throw Errors.failingJob(
                     Errors.settings(
                             "%s was restarted without checkpoints, so it no longer knows what it has read or which rows to delete. Set 'execution.checkpointing.interval', empty the sink and start again.",
@@ -123,33 +132,63 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                             "The keyed step of %s must run at parallelism 1, so that 'deletes.max-share' counts all keys. Exclude it from autoscaling and from parallelism overrides.",
                             table));
         }
-        state = getPartitionedState(descriptor);
-        heldState = getPartitionedState(heldDescriptor);
+
         fields = new FilledFields(layout.type);
-        ListState<byte[]> storedLayouts =
-                getOperatorStateBackend()
-                        .getUnionListState(
-                                new ListStateDescriptor<>(
-                                        "layouts", BytePrimitiveArraySerializer.INSTANCE));
+        ListState<byte[]> storedLayouts = unionState("layouts");
         layouts = new StoredLayouts(layout, storedLayouts.get());
         storedLayouts.update(layouts.toBytes());
         timers = getInternalTimerService("corrections", VoidNamespaceSerializer.INSTANCE, this);
         deleted = getMetricGroup().addGroup("workday").counter("deletedRows");
         run = new SecureRandom().nextLong();
         sweepEnds = new TreeMap<>();
+        KeyGroups groups = new KeyGroups(this, getRuntimeContext().getTaskInfo());
+        boolean searchedByCursor = polls && shape.cursorColumn().isPresent();
+        keys =
+                new StoredKeys(
+                        getKeyedStateBackend(),
+                        searchedByCursor
+                                ? new CursorIndex(groups, mapState("weeks"), shape)
+                                : null);
+        keys.openIndex(unionState("indexed"));
+        outbox = new Outbox(groups, mapState("outbox"), this::send);
+        pace = new OutboxPace(outbox, getProcessingTimeService());
+        if (restored) {
+            outbox.restore();
+            pace.resume();
+        }
     }
 
     @Override
-    public void processElement(StreamRecord<byte[]> element) throws IOException {
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        super.snapshotState(context);
+        keys.snapshot();
+        outbox.snapshot(context.getCheckpointId());
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        super.notifyCheckpointComplete(checkpointId);
+        outbox.confirm(checkpointId);
+        pace.resume();
+    }
+
+    @Override
+    public void finish() throws Exception {
+        outbox.emitAll();
+        super.finish();
+    }
+
+    @Override
+    public void processElement(StreamRecord<byte[]> element) throws Exception {
+        pace.rowCame(element.getValue().length);
         if (ControlMessages.isSweepEnd(element.getValue())) {
             UpdateEnd end = ControlMessages.readSweepEnd(element.getValue());
             sweepEnds.put(end.update, end);
             return;
         }
         ReportRow row = new ReportRow(element.getValue());
-        byte[] stored = state.value();
-        if (stored != null) {
-            KeyState key = KeyState.fromBytes(stored);
+        KeyState key = keys.find();
+        if (key != null) {
             ReportRow before = key.winner();
             store(key, before, key.offer(row, correctable, run));
             key.awaitedUpdate()
@@ -169,6 +208,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     public void processWatermark(Watermark watermark) throws Exception {
         if (watermark.getTimestamp() == Long.MAX_VALUE) {
             // The end of input, or a drain, which can come in the middle of an update.
+            outbox.emitAll();
             output.emitWatermark(watermark);
             return;
         }
@@ -185,15 +225,14 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             deleteMissing(sweepEnd);
         }
         complete.clear();
-        forEachKey(heldDescriptor, (id, held) -> releaseIfDue(due));
+        keys.forEachHeld(() -> releaseIfDue(due));
     }
 
     /** Fires when an update that showed this key is complete. */
     @Override
-    public void onEventTime(InternalTimer<String, VoidNamespace> timer) throws IOException {
-        byte[] stored = state.value();
-        if (stored != null) {
-            KeyState key = KeyState.fromBytes(stored);
+    public void onEventTime(InternalTimer<String, VoidNamespace> timer) throws Exception {
+        KeyState key = keys.find();
+        if (key != null) {
             ReportRow before = key.winner();
             key.markSeenIn(timer.getTimestamp());
             // A sweep whose own watermark never came was cut short, and is made again.
@@ -220,69 +259,61 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         throw new IllegalStateException("No such timer is ever set");
     }
 
-    private void store(KeyState key, @Nullable ReportRow before, boolean emit) throws IOException {
-        state.update(key.toBytes());
+    private void store(KeyState key, @Nullable ReportRow before, boolean emit) throws Exception {
+        keys.put(key, before);
         if (!emit) {
             return;
         }
         ReportRow winner = key.winner();
         if (before == null) {
-            emit(retracts ? winner.as(ReportRow.Kind.INSERTED) : winner);
+            emit(winner.as(ReportRow.Kind.INSERTED));
             return;
         }
-        HeldChange held = held();
+        HeldChange held = keys.held();
         ReportRow emitted = held == null ? before : held.emitted;
         // A value that this very update has shown is not hidden, whichever version wins.
         boolean fromEarlierUpdate = emitted.update() < winner.update();
         if (!guardsColumns || !fromEarlierUpdate || emptied(emitted, winner).isEmpty()) {
             replace(emitted, winner);
         } else if (held == null) {
-            heldState.update(new HeldChange(winner.update(), emitted).toBytes());
+            keys.hold(new HeldChange(winner.update(), emitted));
         }
     }
 
-    private void replace(ReportRow emitted, ReportRow winner) {
-        heldState.clear();
-        if (retracts) {
-            emit(emitted.as(ReportRow.Kind.RETRACTED));
-        }
-        emit(winner);
-    }
-
-    @Nullable
-    private HeldChange held() throws IOException {
-        byte[] stored = heldState.value();
-        return stored == null ? null : HeldChange.fromBytes(stored);
+    private void replace(ReportRow emitted, ReportRow winner) throws Exception {
+        keys.release();
+        emit(emitted.as(ReportRow.Kind.RETRACTED), winner);
     }
 
     /** The current key's held change, if one of these updates brought it or read it again. */
     @Nullable
     private HeldChange heldIn(Range updates) throws IOException {
-        HeldChange held = held();
+        HeldChange held = keys.held();
         return held != null
                         && held.update <= updates.last
-                        && storedKey().winner().update() >= updates.first
+                        && keys.current().winner().update() >= updates.first
                 ? held
                 : null;
     }
 
     private void judgeHeld(Range updates) throws Exception {
         ColumnGuard guard = new ColumnGuard(fields);
-        forEachKey(
-                heldDescriptor,
-                (id, value) -> {
+        Set<Range> readIn = new HashSet<>();
+        keys.forEachHeld(
+                () -> {
                     HeldChange held = heldIn(updates);
                     if (held != null) {
-                        guard.countLost(emptied(held.emitted, storedKey().winner()));
+                        ReportRow winner = keys.current().winner();
+                        guard.countLost(emptied(held.emitted, winner));
+                        readIn.add(winner.covered());
                     }
                 });
         if (!guard.mayRefuse()) {
             return;
         }
-        forEachKey(
-                descriptor,
-                (id, value) -> {
-                    KeyState key = storedKey();
+        keys.forEachNear(
+                List.copyOf(readIn),
+                key -> {
                     if (key.winner().update() < updates.last) {
                         return;
                     }
@@ -299,10 +330,10 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         }
     }
 
-    private void releaseIfDue(Range updates) throws IOException {
+    private void releaseIfDue(Range updates) throws Exception {
         HeldChange held = heldIn(updates);
         if (held != null) {
-            replace(held.emitted, storedKey().winner());
+            replace(held.emitted, keys.current().winner());
         }
     }
 
@@ -317,49 +348,70 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         return fields.in(current.bytes, current.rowOffset());
     }
 
-    private KeyState storedKey() throws IOException {
-        return KeyState.fromBytes(state.value());
+    private void emit(ReportRow... change) throws Exception {
+        if (awaitsCheckpoints) {
+            outbox.add(change);
+            return;
+        }
+        // What a restored savepoint had waiting goes first.
+        outbox.emitAll();
+        for (ReportRow row : change) {
+            send(row);
+        }
     }
 
-    private void emit(ReportRow row) {
-        output.collect(new StreamRecord<>(layouts.upToDate(row).bytes));
+    /**
+     * Waiting changes are a full changelog under the columns of their day, whatever a restore asks
+     * for.
+     */
+    private void send(ReportRow row) {
+        if (retracts || row.kind() != ReportRow.Kind.RETRACTED) {
+            boolean asUpsert = !retracts && row.kind() == ReportRow.Kind.INSERTED;
+            output.collect(
+                    new StreamRecord<>(
+                            layouts.upToDate(asUpsert ? row.as(ReportRow.Kind.ROW) : row).bytes));
+        }
     }
 
     private void deleteMissing(UpdateEnd sweepEnd) throws Exception {
         DeleteGuard guard = new DeleteGuard(sweepEnd, shape, layout);
-        forEachKey(descriptor, (id, value) -> guard.count(storedKey()));
-        long missing;
+        List<Range> covered = List.of(sweepEnd.covered);
+        keys.forEachNear(covered, guard::count);
+        if (guard.missing() == 0) {
+            return;
+        }
         try {
-            missing = guard.check(table, maxDeleteShare);
+            guard.check(
+                    table,
+                    maxDeleteShare,
+                    keys.countBefore(sweepEnd.update, DeleteGuard.LEAST_ROWS));
         } catch (WorkdayException e) {
             throw Errors.failingJob(e);
         }
-        if (missing == 0) {
-            return;
-        }
-        forEachKey(
-                descriptor,
-                (id, value) -> {
-                    KeyState key = storedKey();
+        keys.forEachNear(
+                covered,
+                key -> {
                     if (guard.isGone(key)) {
-                        HeldChange held = held();
-                        heldState.clear();
-                        value.clear();
+                        HeldChange held = keys.held();
+                        keys.remove(key);
                         emit(
                                 (held == null ? key.winner() : held.emitted)
                                         .as(ReportRow.Kind.DELETED));
                     }
                 });
-        deleted.inc(missing);
-        LOGGER.info("{}: update {} deleted {} rows.", table, sweepEnd.update, missing);
+        deleted.inc(guard.missing());
+        LOGGER.info("{}: update {} deleted {} rows.", table, sweepEnd.update, guard.missing());
     }
 
-    private void forEachKey(
-            ValueStateDescriptor<byte[]> inState,
-            KeyedStateFunction<String, ValueState<byte[]>> action)
-            throws Exception {
-        this.<String>getKeyedStateBackend()
-                .applyToAllKeys(
-                        VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, inState, action);
+    private ListState<byte[]> unionState(String name) throws Exception {
+        return getOperatorStateBackend()
+                .getUnionListState(
+                        new ListStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE));
+    }
+
+    private MapState<Long, byte[]> mapState(String name) throws Exception {
+        return getPartitionedState(
+                new MapStateDescriptor<>(
+                        name, LongSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE));
     }
 }

@@ -42,7 +42,11 @@ class CheckpointsITCase {
 
         assertThat(job.table()).isEmpty();
         journal.tenant.faults().release();
-        job.awaitTable(journal.expected());
+        job.awaitThat(
+                () -> {
+                    job.checkpoint();
+                    assertThat(job.table()).isEqualTo(journal.expected());
+                });
         assertThat(journal.runs()).hasSize(1);
     }
 

@@ -43,12 +43,13 @@ final class GatedSink {
         }
     }
 
-    /** Starts a job that takes checkpoints only on demand, and keeps them in the folder. */
+    /**
+     * Starts a job that takes checkpoints only on demand, and keeps them in the folder. Without an
+     * interval, no row waits for one.
+     */
     void start(Journal journal, Path folder, String... settings) throws Exception {
         Stream<String> onDemand =
                 Stream.of(
-                        "execution.checkpointing.interval",
-                        "365 d",
                         "execution.checkpointing.dir",
                         folder.toUri().toString(),
                         "execution.checkpointing.externalized-checkpoint-retention",

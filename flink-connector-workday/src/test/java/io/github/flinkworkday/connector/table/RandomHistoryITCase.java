@@ -46,7 +46,6 @@ class RandomHistoryITCase {
     /** Keys that were deleted, or back-dated and so perhaps moved into a window already read. */
     private final Set<String> mayBeDeleted = ConcurrentHashMap.newKeySet();
 
-    private final Set<String> deleted = ConcurrentHashMap.newKeySet();
     private final AtomicInteger edits = new AtomicInteger();
     private volatile LocalDate today = day("03-10");
     private Random random;
@@ -83,23 +82,13 @@ class RandomHistoryITCase {
         job.awaitThat(() -> assertThat(edits).hasValue(EDITS));
         DatedTableFactory.setToday(today.plusDays(5));
 
-        List<String> report = journal.expected();
-        job.awaitThat(
-                () ->
-                        assertThat(job.table())
-                                .filteredOn(row -> !isBeyondDeleting(row.split(" ")[0]))
-                                .isEqualTo(report));
+        job.awaitTable(journal.expected());
         assertThat(
                         job.takeChanges().stream()
                                 .filter(change -> change.startsWith("-"))
                                 .map(change -> change.substring(1, change.indexOf(' '))))
                 .isNotEmpty()
                 .isSubsetOf(mayBeDeleted);
-    }
-
-    /** The one case that docs/guarantees.md excepts after a failover. */
-    private boolean isBeyondDeleting(String key) {
-        return deleted.contains(key) && job.mayBeForgotten(key);
     }
 
     private synchronized void edit() {
@@ -125,7 +114,6 @@ class RandomHistoryITCase {
             }
             case 8 -> {
                 mayBeDeleted.add(id);
-                deleted.add(id);
                 journal.report.delete(id);
             }
             default -> {

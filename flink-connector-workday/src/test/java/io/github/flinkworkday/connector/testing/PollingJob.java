@@ -48,7 +48,7 @@ public final class PollingJob implements AfterEachCallback {
     public PollingJob() {
         TABLE.clear();
         CHANGES.clear();
-        UncheckpointedKeys.clear();
+
         failsOn = change -> false;
     }
 
@@ -74,9 +74,7 @@ public final class PollingJob implements AfterEachCallback {
                         table,
                         Schema.newBuilder().primaryKey("ID").build(),
                         ChangelogMode.upsert());
-        changes.map(new UncheckpointedKeys(), changes.getType())
-                .setParallelism(changes.getParallelism())
-                .map(PollingJob::apply)
+        changes.map(PollingJob::apply)
                 .setParallelism(changes.getParallelism())
                 .sinkTo(new DiscardingSink<>());
         job = env.executeAsync();
@@ -89,11 +87,6 @@ public final class PollingJob implements AfterEachCallback {
 
     public List<String> table() {
         return TABLE.values().stream().sorted().toList();
-    }
-
-    /** Whether the key was new to the sink at a failure, and so perhaps is in no state. */
-    public boolean mayBeForgotten(String key) {
-        return UncheckpointedKeys.AT_FAILURES.contains(key);
     }
 
     /** The changes since the last call. */

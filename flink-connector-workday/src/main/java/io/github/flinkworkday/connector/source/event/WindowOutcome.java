@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.source.event;
 
+import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
