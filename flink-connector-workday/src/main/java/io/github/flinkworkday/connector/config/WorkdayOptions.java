@@ -164,9 +164,19 @@ public final class WorkdayOptions {
                     "In SQL, whether a polling table emits `all` changes, or `upsert`s and deletes without the rows that they replace.");
 
     public static final ConfigOption<Duration> DELETES_SWEEP_INTERVAL =
-            duration("deletes.sweep-interval", "How often a polling table looks for deleted rows.");
+            duration(
+                    "deletes.sweep-interval",
+                    "If set, a polling table sweeps its whole range at this interval. Without it, a share each day.");
     public static final ConfigOption<String> DELETES_SWEEP_RANGE =
-            text("deletes.sweep-range", "How far back a sweep looks: a duration, or `all`.");
+            text(
+                    "deletes.sweep-range",
+                    "How far back sweeps look: a duration, `all` or `none`. Without it, all, and the job asks before it deletes what Workday may have purged.");
+    public static final ConfigOption<Purged> DELETES_PURGED =
+            key("deletes.purged")
+                    .enumType(Purged.class)
+                    .noDefaultValue()
+                    .withDescription(
+                            "Whether to `keep` or `remove` absent rows that are no later than the report's oldest.");
     public static final ConfigOption<Double> DELETES_MAX_SHARE =
             key("deletes.max-share")
                     .doubleType()
@@ -276,6 +286,13 @@ public final class WorkdayOptions {
     public enum Changelog {
         ALL,
         UPSERT
+    }
+
+    /** What becomes of rows that Workday may have purged by age. */
+    @PublicEvolving
+    public enum Purged {
+        KEEP,
+        REMOVE
     }
 
     private WorkdayOptions() {}

@@ -46,7 +46,7 @@ public final class ReportRow {
         Stream.of(Kind.values()).forEach(kind -> KINDS_BY_CODE[kind.code] = kind);
     }
 
-    /** What the row means for its key. Codes 3 and 4 are the source's control messages. */
+    /** What the row means for its key. Codes 3, 4 and 7 are the source's control messages. */
     public enum Kind {
         ROW(0),
         /** Seen by a sweep past the range's end: it exists, but is not to be loaded yet. */

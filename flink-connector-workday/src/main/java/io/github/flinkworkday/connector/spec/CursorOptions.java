@@ -11,6 +11,7 @@ import io.github.flinkworkday.connector.update.ByHiddenCursor;
 import io.github.flinkworkday.connector.update.Cursor;
 import io.github.flinkworkday.connector.update.Partitioned;
 import io.github.flinkworkday.connector.update.Prompts;
+import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Schedule;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.Snapshot;
@@ -105,13 +106,41 @@ final class CursorOptions {
 
     static Schedule schedule(OptionValues options, ZoneId zone) {
         options.onlyWith(WorkdayOptions.SCAN_POLL_INTERVAL, WorkdayOptions.DELETES_SWEEP_INTERVAL);
-        options.onlyWith(WorkdayOptions.DELETES_SWEEP_RANGE, WorkdayOptions.DELETES_SWEEP_INTERVAL);
+        if (neverSweeps(options) && options.has(WorkdayOptions.DELETES_SWEEP_INTERVAL)) {
+            throw Errors.settings(
+                    "'deletes.sweep-range' is 'none', so 'deletes.sweep-interval' has nothing to sweep. Remove one of them.");
+        }
         return new Schedule(
                 options.optionalDuration(WorkdayOptions.SCAN_POLL_INTERVAL),
                 options.optionalDuration(WorkdayOptions.DELETES_SWEEP_INTERVAL),
-                options.durationOr("all", WorkdayOptions.DELETES_SWEEP_RANGE),
+                sweepRange(options),
+                !neverSweeps(options),
+                purged(options),
                 point(options, WorkdayOptions.CURSOR_INITIAL_OFFSET, zone),
                 point(options, WorkdayOptions.CURSOR_REWIND_TO, zone));
+    }
+
+    private static boolean neverSweeps(OptionValues options) {
+        return "none".equalsIgnoreCase(options.optional(WorkdayOptions.DELETES_SWEEP_RANGE));
+    }
+
+    @Nullable
+    private static Duration sweepRange(OptionValues options) {
+        return neverSweeps(options)
+                ? null
+                : options.durationOr("all", WorkdayOptions.DELETES_SWEEP_RANGE);
+    }
+
+    /** Whoever has set a range has asked for the removal of what it lacks. */
+    private static PurgeRule.Fate purged(OptionValues options) {
+        if (options.has(WorkdayOptions.DELETES_PURGED)) {
+            return PurgeRule.Fate.valueOf(
+                    options.choice(WorkdayOptions.DELETES_PURGED, WorkdayOptions.Purged.class)
+                            .name());
+        }
+        return options.has(WorkdayOptions.DELETES_SWEEP_RANGE)
+                ? PurgeRule.Fate.REMOVE
+                : PurgeRule.Fate.ASK;
     }
 
     /** For prompts that filter a field which the report does not show. */
@@ -121,7 +150,7 @@ final class CursorOptions {
                             "A cursor that is no column needs a key, since its windows overlap. If the report shows the field that the prompts filter, name it as the cursor.")
                     .withRemedy(Remedy.DECLARE_KEY);
         }
-        if (options.durationOr("all", WorkdayOptions.DELETES_SWEEP_RANGE) != null) {
+        if (sweepRange(options) != null) {
             throw options.wrong(
                     WorkdayOptions.DELETES_SWEEP_RANGE,
                     "'all' for a cursor that is no column, since nothing tells which stored rows lie in a shorter range");

@@ -231,7 +231,11 @@ public final class ReportTable implements Serializable {
         Specification specification = new Specification(values);
         new PartitionColumns(specification.axes).requireDeclared(columns, key);
         ReportTable table = new ReportTable(specification, columns, key);
-        options.onlyWith(WorkdayOptions.DELETES_SWEEP_INTERVAL, WorkdayOptions.DELETES_SWEEP_RANGE);
+        options.onlyWith(
+                WorkdayOptions.SCAN_POLL_INTERVAL,
+                WorkdayOptions.DELETES_SWEEP_RANGE,
+                WorkdayOptions.DELETES_PURGED);
+        options.onlyWith(WorkdayOptions.CURSOR_START_PROMPT, WorkdayOptions.DELETES_PURGED);
         new UpdateSequence(table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0)
                 .running(Instant.now(), 0);
         return table;
@@ -239,7 +243,7 @@ public final class ReportTable implements Serializable {
 
     /** Whether a running source emits deletes. */
     public boolean deletes() {
-        return schedule.polls() && (!shape.isIncremental() || schedule.sweepInterval != null);
+        return schedule.polls() && (!shape.isIncremental() || schedule.sweeps);
     }
 
     /** Whether a first update would start later, the later it is made. */

@@ -11,14 +11,14 @@ import javax.annotation.Nullable;
 public final class CursorState {
     public static final long NEVER = Long.MIN_VALUE;
     public static final CursorState FRESH =
-            new CursorState(Progress.NONE, 0, NEVER, null, false, null);
+            new CursorState(Progress.NONE, 0, SweepProgress.NONE, null, false, null);
 
     public final Progress progress;
 
     /** The number of the latest update. */
     public final long updates;
 
-    public final long sweptAtMillis;
+    public final SweepProgress sweeps;
 
     /** The value of {@code cursor.rewind-to} that has been applied. */
     @Nullable public final Point rewoundTo;
@@ -31,13 +31,13 @@ public final class CursorState {
     public CursorState(
             Progress progress,
             long updates,
-            long sweptAtMillis,
+            SweepProgress sweeps,
             @Nullable Point rewoundTo,
             boolean finished,
             @Nullable UpdateState unfinished) {
         this.progress = progress;
         this.updates = updates;
-        this.sweptAtMillis = sweptAtMillis;
+        this.sweeps = sweeps;
         this.rewoundTo = rewoundTo;
         this.finished = finished;
         this.unfinished = unfinished;

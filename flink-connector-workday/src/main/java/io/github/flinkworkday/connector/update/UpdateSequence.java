@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 
 import static java.util.Objects.requireNonNull;
@@ -49,19 +50,25 @@ public final class UpdateSequence {
     private boolean running;
     private boolean finished;
     private long nextPollMillis = CursorState.NEVER;
-    private long sweptAtMillis;
+    private SweepProgress sweeps;
+
+    /** The one that the latest update belongs to, and whether it has more updates to make. */
+    @Nullable private Sweep sweep;
+
+    private boolean sweepGoesOn;
+    private boolean sweepIsDue;
 
     /**
-     * When the last sweep ended. It counts as done only after the next update, by when its deletes
-     * have surely been emitted.
+     * A sweep counts as done only after the next update, by when the keyed step has surely taken in
+     * its deletes.
      */
-    private long unsettledSweepMillis = CursorState.NEVER;
+    private SweepProgress settledSweeps;
 
     /**
-     * The time of the last sweep as each checkpoint has it, from the last completed one on. A
-     * failure goes back to the first.
+     * Those as each checkpoint has them, from the last completed one on. A failure goes back to the
+     * first.
      */
-    private final NavigableMap<Long, Long> checkpointedSweeps = new TreeMap<>();
+    private final NavigableMap<Long, SweepProgress> checkpointedSweeps = new TreeMap<>();
 
     public UpdateSequence(
             Shape shape, int concurrency, Schedule schedule, CursorState state, long nowMillis) {
@@ -72,9 +79,12 @@ public final class UpdateSequence {
             sizer.continueAt(schedule.widthOfJobBefore);
         }
         this.updates = state.updates;
-        this.sweptAtMillis =
-                state.sweptAtMillis == CursorState.NEVER ? nowMillis : state.sweptAtMillis;
-        checkpointedSweeps.put(Long.MIN_VALUE, sweptAtMillis);
+        this.sweeps = state.sweeps.startedAt(nowMillis);
+        if (schedule.rewindTo != null && rewinds(schedule, state) && sweepsAtAll()) {
+            sweeps = sweeps.owing(Days.ALL.from(dayOf(schedule.rewindTo)));
+        }
+        this.settledSweeps = sweeps;
+        checkpointedSweeps.put(Long.MIN_VALUE, sweeps);
         this.progress = state.progress;
         if (rewinds(schedule, state)) {
             progress = new Progress(schedule.rewindTo, progress.firstStart, progress.promptsProved);
@@ -132,24 +142,51 @@ public final class UpdateSequence {
         unconfirmed.add(new Unconfirmed(reader, window));
     }
 
-    public void endUpdate(long nowMillis) {
+    /** Returns what the update completes, if that finds deletes. */
+    public Optional<SweepScope> endUpdate(long nowMillis) {
         Update update = requireNonNull(latest);
         progress = update.progress();
         running = false;
-        sweptAtMillis = Math.max(sweptAtMillis, unsettledSweepMillis);
         if (schedule.pollInterval == null) {
             finished = true;
-        } else if (isSweep(update)) {
-            unsettledSweepMillis = nowMillis;
-        } else {
-            nextPollMillis = nowMillis + schedule.pollInterval.toMillis();
+            return Optional.empty();
         }
+        if (sweep != null) {
+            return endPartOf(sweep, update, nowMillis);
+        }
+        nextPollMillis = nowMillis + schedule.pollInterval.toMillis();
+        if (!shape.isIncremental()) {
+            return Optional.of(SweepScope.of(update, shape, SweepScope.Purges.NONE));
+        }
+        long today = dayOf(Point.of(update.plan.began));
+        sweeps = sweeps.afterIncrement(update, today);
+        settledSweeps = sweeps;
+        sweepIsDue = sweepsAtAll() && Sweep.isDue(shape, schedule, sweeps, progress, today);
+        return Optional.empty();
+    }
+
+    /** The time since which each day that sweeps cover has been compared with the report. */
+    public Optional<Instant> checkedAt(Instant now) {
+        Point mark = progress.mark;
+        if (mark == null || !sweepsAtAll()) {
+            return Optional.empty();
+        }
+        long first = shape.cursor().sweepRange(progress, now, schedule.sweepRange).first;
+        long firstDay = dayOf(shape.cursor().timeline.point(first));
+        return sweeps.scheduleOrNone()
+                .checkedAt(Days.of(firstDay, Math.max(firstDay, dayOf(mark) - 1)));
+    }
+
+    /** Whether the latest update is part of a sweep. */
+    public boolean isSweeping() {
+        return sweep != null;
     }
 
     /** The reader is back at the last completed checkpoint, and what it emitted since is void. */
     public void readerLost(int reader) {
-        unsettledSweepMillis = CursorState.NEVER;
-        sweptAtMillis = checkpointedSweeps.firstEntry().getValue();
+        settledSweeps = checkpointedSweeps.firstEntry().getValue();
+        sweeps = settledSweeps;
+        sweepIsDue = false;
         if (!fallbacks.isEmpty()) {
             startOver(fallbacks.getFirst().progress);
         } else if (latest != null && !isResumable(latest)) {
@@ -171,14 +208,14 @@ public final class UpdateSequence {
         unconfirmed.forEach(read -> read.checkpoint = Math.min(read.checkpoint, checkpointId));
         fallbacks.forEach(
                 fallback -> fallback.checkpoint = Math.min(fallback.checkpoint, checkpointId));
-        if (checkpointedSweeps.lastEntry().getValue() != sweptAtMillis) {
-            checkpointedSweeps.put(checkpointId, sweptAtMillis);
+        if (!checkpointedSweeps.lastEntry().getValue().equals(settledSweeps)) {
+            checkpointedSweeps.put(checkpointId, settledSweeps);
         }
         Update open = running ? latest : null;
         return new CursorState(
                 open == null ? progress : open.plan.before,
                 updates,
-                sweptAtMillis,
+                settledSweeps,
                 schedule.rewindTo,
                 finished,
                 open != null && isResumable(open) && !open.owesProof() ? open.state() : null);
@@ -200,13 +237,35 @@ public final class UpdateSequence {
         }
         refuseFutureMark(now);
         // When both are due they take turns, so that neither starves.
-        boolean sweep =
+        boolean sweepBegins =
                 nowMillis >= nextSweepMillis()
                         && latest != null
-                        && (nowMillis < nextPollMillis || !isSweep(latest));
-        return sweep
-                ? shape.sweep(progress, now, schedule.sweepRange)
-                : shape.next(progress, now, schedule.limits);
+                        && (nowMillis < nextPollMillis || sweep == null);
+        if (!sweepGoesOn) {
+            sweep = sweepBegins ? new Sweep(shape, schedule, sweeps, progress, now) : null;
+            sweepIsDue = false;
+        }
+        return sweep == null
+                ? shape.next(progress, now, schedule.limits)
+                : sweep.nextPlan(progress);
+    }
+
+    private Optional<SweepScope> endPartOf(Sweep current, Update update, long nowMillis) {
+        settledSweeps = sweeps;
+        Optional<SweepScope> scope = current.ended(update);
+        sweepGoesOn = scope.isEmpty();
+        if (!sweepGoesOn) {
+            sweeps = current.progressAt(nowMillis);
+        }
+        return scope;
+    }
+
+    private long dayOf(Point point) {
+        return point.toDate(shape.zone).toEpochDay();
+    }
+
+    private boolean sweepsAtAll() {
+        return schedule.polls() && schedule.sweeps && shape.isIncremental();
     }
 
     private void refuseFutureMark(Instant now) {
@@ -223,9 +282,12 @@ public final class UpdateSequence {
     }
 
     private long nextSweepMillis() {
+        if (sweepIsDue || sweepGoesOn) {
+            return Long.MIN_VALUE;
+        }
         return schedule.sweepInterval == null
                 ? Long.MAX_VALUE
-                : Math.max(sweptAtMillis, unsettledSweepMillis) + schedule.sweepInterval.toMillis();
+                : sweeps.sweptAtMillis + schedule.sweepInterval.toMillis();
     }
 
     private void begin(UpdatePlan plan) {
@@ -253,6 +315,8 @@ public final class UpdateSequence {
     private void startOver(Progress from) {
         progress = from;
         latest = null;
+        sweep = null;
+        sweepGoesOn = false;
         running = false;
         nextPollMillis = CursorState.NEVER;
         unconfirmed.clear();
@@ -264,12 +328,7 @@ public final class UpdateSequence {
      * or while the user lacked the rights whose loss stopped the job.
      */
     private boolean isResumable(Update update) {
-        return !schedule.polls() || !update.plan.kind.findsDeletes();
-    }
-
-    private static boolean isSweep(Update update) {
-        return update.plan.kind == UpdatePlan.Kind.SWEEP
-                || update.plan.kind == UpdatePlan.Kind.FULL_SWEEP;
+        return !schedule.polls() || update.plan.kind == UpdatePlan.Kind.INCREMENT;
     }
 
     private static final class Unconfirmed {

@@ -4,8 +4,9 @@ import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.row.PartitionCells;
 import io.github.flinkworkday.connector.row.RowLayout;
-import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.connector.update.SweepScope;
 
 import javax.annotation.Nullable;
 
@@ -23,13 +24,14 @@ final class DeleteGuard {
 
     private static final int ALWAYS_ALLOWED = 10;
 
-    private final UpdateEnd sweep;
+    private final SweepScope sweep;
     private final Shape shape;
     private final PartitionCells cells;
     private final Tally all = new Tally(List.of());
     private final Map<String, Tally> partitions = new LinkedHashMap<>();
+    private long maybePurged;
 
-    DeleteGuard(UpdateEnd sweep, Shape shape, RowLayout layout) {
+    DeleteGuard(SweepScope sweep, Shape shape, RowLayout layout) {
         this.sweep = sweep;
         this.shape = shape;
         this.cells = new PartitionCells(layout);
@@ -41,17 +43,24 @@ final class DeleteGuard {
         return lost > ALWAYS_ALLOWED && lost > maxShare * outOf;
     }
 
-    /** Whether the sweep would have shown the key, and did not. */
+    /**
+     * Whether the sweep would have shown the key, and did not, and Workday has not just purged it.
+     */
     boolean isGone(KeyState key) {
         return key.isMissingFrom(sweep)
+                && fateOf(key) == PurgeRule.Fate.REMOVE
                 && (shape.partitionColumns().isEmpty() || partitionOf(key) != null);
     }
 
     void count(KeyState key) {
-        if (!key.existedBefore(sweep.update)) {
+        if (!key.existedBefore(sweep.firstUpdate)) {
             return;
         }
 
+        if (key.isMissingFrom(sweep) && fateOf(key) != PurgeRule.Fate.REMOVE) {
+            maybePurged += fateOf(key) == PurgeRule.Fate.ASK ? 1 : 0;
+            return;
+        }
         if (shape.partitionColumns().isEmpty()) {
             all.count(key);
             return;
@@ -60,6 +69,20 @@ final class DeleteGuard {
         if (partition != null) {
             partition.count(key);
             all.count(key);
+        }
+    }
+
+    /** Stops for absent rows of which only a person can say whether they are gone. */
+    void askAboutPurges(String table) {
+        if (maybePurged > 0) {
+            throw Errors.of(
+                    WorkdayException.Kind.DELETES,
+                    "The report no longer shows %d of the rows of %s, and %s, so nothing was deleted. Workday may have purged them by age, they may be really gone, or the integration user may have lost a permission. Set 'deletes.purged' to 'keep' or 'remove', and restore the job from its last checkpoint.",
+                    maybePurged,
+                    table,
+                    sweep.purges.promised
+                            ? "this table can't tell which of its rows are an archive"
+                            : "shows no older row");
         }
     }
 
@@ -85,6 +108,10 @@ final class DeleteGuard {
                         table + " with " + shape.prompts.describe(partition.values));
             }
         }
+    }
+
+    private PurgeRule.Fate fateOf(KeyState key) {
+        return sweep.purges.of(key.winner().cursor());
     }
 
     @Nullable

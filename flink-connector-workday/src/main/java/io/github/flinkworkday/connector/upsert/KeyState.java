@@ -2,7 +2,7 @@ package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.response.ReportRow;
-import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.update.SweepScope;
 
 import javax.annotation.Nullable;
 
@@ -129,8 +129,8 @@ final class KeyState {
         return createdIn < update;
     }
 
-    boolean isMissingFrom(UpdateEnd sweep) {
-        return seenIn < sweep.update && sweep.covers(winner.cursor());
+    boolean isMissingFrom(SweepScope sweep) {
+        return seenIn < sweep.firstUpdate && sweep.covers(winner.cursor());
     }
 
     byte[] toBytes() {

@@ -159,8 +159,8 @@ public final class Topology {
                 output.collect(ControlMessages.status((UpdateStatus) event));
             } else if (polls) {
                 UpdateEnd end = (UpdateEnd) event;
-                if (end.findsDeletes) {
-                    output.collect(ControlMessages.sweepEnd(end));
+                if (end.sweep != null) {
+                    output.collect(ControlMessages.sweepEnd(end.update, end.sweep));
                 }
                 output.emitWatermark(new Watermark(end.update));
             }

@@ -11,6 +11,7 @@ import io.github.flinkworkday.connector.source.reader.ControlMessages;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.connector.update.SweepScope;
 
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -47,6 +48,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * Turns the rows of a streaming source into upserts and deletes.
@@ -86,7 +89,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private transient long run;
 
     /** Not in state: after a failure the enumerator repeats a sweep rather than trust it. */
-    private transient NavigableMap<Long, UpdateEnd> sweepEnds;
+    private transient NavigableMap<Long, SweepScope> sweepEnds;
 
     UpsertOperator(String name, ReportTable table, boolean retracts) {
         this.retracts = retracts;
@@ -183,7 +186,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         pace.rowCame(element.getValue().length);
         if (ControlMessages.isSweepEnd(element.getValue())) {
             UpdateEnd end = ControlMessages.readSweepEnd(element.getValue());
-            sweepEnds.put(end.update, end);
+            sweepEnds.put(end.update, requireNonNull(end.sweep));
             return;
         }
         ReportRow row = new ReportRow(element.getValue());
@@ -213,7 +216,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             return;
         }
         getTimeServiceManager().orElseThrow().advanceWatermark(watermark);
-        Map<Long, UpdateEnd> complete = sweepEnds.headMap(watermark.getTimestamp(), true);
+        Map<Long, SweepScope> complete = sweepEnds.headMap(watermark.getTimestamp(), true);
         long update = watermark.getTimestamp();
         // What an interrupted sweep left held is read again by the next, and waits for that.
         long oldestDue = deletes && complete.isEmpty() ? update : Long.MIN_VALUE;
@@ -221,8 +224,8 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         if (guardsColumns) {
             judgeHeld(due);
         }
-        for (UpdateEnd sweepEnd : complete.values()) {
-            deleteMissing(sweepEnd);
+        for (SweepScope sweep : complete.values()) {
+            deleteMissing(sweep);
         }
         complete.clear();
         keys.forEachHeld(() -> releaseIfDue(due));
@@ -373,23 +376,23 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         }
     }
 
-    private void deleteMissing(UpdateEnd sweepEnd) throws Exception {
-        DeleteGuard guard = new DeleteGuard(sweepEnd, shape, layout);
-        List<Range> covered = List.of(sweepEnd.covered);
-        keys.forEachNear(covered, guard::count);
-        if (guard.missing() == 0) {
-            return;
-        }
+    private void deleteMissing(SweepScope sweep) throws Exception {
+        DeleteGuard guard = new DeleteGuard(sweep, shape, layout);
+        keys.forEachNear(sweep.covered, guard::count);
         try {
+            guard.askAboutPurges(table);
+            if (guard.missing() == 0) {
+                return;
+            }
             guard.check(
                     table,
                     maxDeleteShare,
-                    keys.countBefore(sweepEnd.update, DeleteGuard.LEAST_ROWS));
+                    keys.countBefore(sweep.firstUpdate, DeleteGuard.LEAST_ROWS));
         } catch (WorkdayException e) {
             throw Errors.failingJob(e);
         }
         keys.forEachNear(
-                covered,
+                sweep.covered,
                 key -> {
                     if (guard.isGone(key)) {
                         HeldChange held = keys.held();
@@ -400,7 +403,11 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                     }
                 });
         deleted.inc(guard.missing());
-        LOGGER.info("{}: update {} deleted {} rows.", table, sweepEnd.update, guard.missing());
+        LOGGER.info(
+                "{}: the sweep from update {} deleted {} rows.",
+                table,
+                sweep.firstUpdate,
+                guard.missing());
     }
 
     private ListState<byte[]> unionState(String name) throws Exception {

@@ -58,7 +58,7 @@ class ReportTableTest {
             scan.window-size             | 1 month                      | 'auto', or a positive duration
             scan.parallelism             | 0                            | at least 1
             deletes.sweep-interval       | 1 d                          | needs 'scan.poll-interval' too
-            deletes.sweep-range          | all                          | needs 'deletes.sweep-interval' too
+            deletes.sweep-range          | all                          | needs 'scan.poll-interval' too
             deletes.max-share            | 50                           | a number from 0 to 1
             split.prompt                 | Company                      | needs 'split.values' too
             hash-columns                 | Memo                         | needs 'hash-secret' too

@@ -331,7 +331,7 @@ class PollingITCase {
     }
 
     @Test
-    void aFailureMidReportReadsThatWindowAgainButNotTheOnesBefore() throws Exception {
+    void aFailureMidReportLosesNoRowAndReadsNoEarlierWindowAgain() throws Exception {
         journal.add("first", "03-01", 0)
                 .add("last", "03-07", 0)
                 .set("scan.poll-interval", "1 h")
@@ -349,14 +349,17 @@ class PollingITCase {
 
         job.awaitTable(journal.expected());
         assertThat(journal.windows())
-                .containsExactly("03-01..03-07", "03-08..03-10", "03-08..03-10");
+                .containsOnly("03-01..03-07", "03-08..03-10")
+                .containsOnlyOnce("03-01..03-07");
         assertThat(job.log.lines("polls without checkpoints")).isEmpty();
     }
 
     @Test
     void withoutCheckpointsAFailureReadsEverythingAgain() throws Exception {
         job.start(
-                journal.add("A", "03-02", 1).add("B", "03-08", 2),
+                journal.add("A", "03-02", 1)
+                        .add("B", "03-08", 2)
+                        .set("deletes.sweep-range", "none"),
                 2,
                 Arrays.copyOfRange(RESTARTING, 2, RESTARTING.length));
         job.awaitUpdates("increment");

@@ -1,11 +1,8 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.response.ReportRow;
-import io.github.flinkworkday.connector.source.event.UpdateEnd;
-import io.github.flinkworkday.connector.source.reader.ControlMessages;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Tables;
-import io.github.flinkworkday.connector.update.Range;
 
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
@@ -98,8 +95,7 @@ class ColumnGuardTest {
         keyed.processWatermark(3);
         assertThat(changes()).isEmpty();
         read(4, 0, 2, FULL);
-        keyed.processElement(
-                ControlMessages.sweepEnd(new UpdateEnd(4, true, Range.ALL, true, List.of())), 0);
+        keyed.processElement(UpsertOperatorTest.sweepEnd(4), 0);
         keyed.processWatermark(4);
 
         assertThat(changes())

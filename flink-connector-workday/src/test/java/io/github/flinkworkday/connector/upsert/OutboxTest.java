@@ -81,7 +81,12 @@ class OutboxTest {
     @Test
     void rescalingKeepsEachKeysChangesTogetherAndInOrder() throws Exception {
         ReportTable unguarded =
-                KeyedStep.table("ID STRING, Posted DATE, A INT", "deletes.max-share", "1");
+                KeyedStep.table(
+                        "ID STRING, Posted DATE, A INT",
+                        "deletes.max-share",
+                        "1",
+                        "deletes.sweep-range",
+                        "none");
         OperatorSubtaskState checkpoint;
         try (KeyedStep step = new KeyedStep(unguarded, null)) {
             for (int update = 1; update <= 3; update++) {

@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
 import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.SweepScope;
 import io.github.flinkworkday.testing.MergeCase;
 
 import org.apache.flink.api.common.typeinfo.Types;
@@ -112,7 +113,15 @@ class UpsertOperatorTest {
 
         assertThat(ControlMessages.readSweepEnd(stored))
                 .usingRecursiveComparison()
-                .isEqualTo(new UpdateEnd(7, true, new Range(2, 9), true, List.of()));
+                .isEqualTo(
+                        new UpdateEnd(
+                                7,
+                                new SweepScope(
+                                        7,
+                                        List.of(new Range(2, 9)),
+                                        true,
+                                        List.of(),
+                                        SweepScope.Purges.NONE)));
     }
 
     @ParameterizedTest
@@ -256,7 +265,10 @@ class UpsertOperatorTest {
         return new ReportTable(Tables.options(), Tables.columns(columns), List.of("ID"));
     }
 
-    private static byte[] sweepEnd(long update) throws IOException {
-        return ControlMessages.sweepEnd(new UpdateEnd(update, true, Range.ALL, true, List.of()));
+    static byte[] sweepEnd(long update) throws IOException {
+        return ControlMessages.sweepEnd(
+                update,
+                new SweepScope(
+                        update, List.of(Range.ALL), true, List.of(), SweepScope.Purges.NONE));
     }
 }

@@ -22,6 +22,7 @@ final class EnumeratorMetrics {
     final Counter undatedRows;
     volatile long unassignedSplits;
     volatile long markMillis = -1;
+    volatile long checkedAtMillis = -1;
     volatile long lastUpdateMillis = System.currentTimeMillis();
 
     private EnumeratorMetrics(SplitEnumeratorMetricGroup standard, MetricGroup own) {
@@ -32,6 +33,7 @@ final class EnumeratorMetrics {
         undatedRows = own.counter("undatedRows");
         own.gauge("mark", () -> markMillis);
         own.gauge("markLag", () -> markMillis < 0 ? -1 : System.currentTimeMillis() - markMillis);
+        own.gauge("checkedAt", () -> checkedAtMillis);
         own.gauge("timeSinceLastUpdate", () -> System.currentTimeMillis() - lastUpdateMillis);
         standard.setUnassignedSplitsGauge(() -> unassignedSplits);
     }

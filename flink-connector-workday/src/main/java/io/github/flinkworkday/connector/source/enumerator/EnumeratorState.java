@@ -117,7 +117,7 @@ public final class EnumeratorState {
         return new CursorState(
                 unproved,
                 cursor.updates,
-                cursor.sweptAtMillis,
+                cursor.sweeps,
                 cursor.rewoundTo,
                 cursor.finished && !rewinds,
                 null);

@@ -3,6 +3,8 @@ package io.github.flinkworkday.connector.source.enumerator;
 import io.github.flinkworkday.connector.source.split.StateFormat;
 import io.github.flinkworkday.connector.update.CursorState;
 import io.github.flinkworkday.connector.update.Progress;
+import io.github.flinkworkday.connector.update.SweepProgress;
+import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.UpdateState;
 import io.github.flinkworkday.connector.update.Window;
@@ -26,11 +28,11 @@ import java.util.Map;
 
 /**
  * The stored form of the cursor. Version 1 had one value of the split prompt where version 2 has a
- * partition, and did not list an update's partitions.
+ * partition, and did not list an update's partitions. Version 3 added the rolling sweep.
  */
 @Internal
 public final class EnumeratorStateSerializer implements SimpleVersionedSerializer<EnumeratorState> {
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     @Override
     public int getVersion() {
@@ -47,7 +49,7 @@ public final class EnumeratorStateSerializer implements SimpleVersionedSerialize
         writePoint(cursor.progress.firstStart, out);
         out.writeBoolean(cursor.progress.promptsProved);
         out.writeLong(cursor.updates);
-        out.writeLong(cursor.sweptAtMillis);
+        writeSweeps(cursor.sweeps, out);
         writePoint(cursor.rewoundTo, out);
         out.writeBoolean(cursor.finished);
         out.writeBoolean(cursor.unfinished != null);
@@ -83,11 +85,33 @@ public final class EnumeratorStateSerializer implements SimpleVersionedSerialize
                 new CursorState(
                         progress,
                         in.readLong(),
-                        in.readLong(),
+                        readSweeps(version, in),
                         readPoint(in),
                         in.readBoolean(),
                         in.readBoolean() ? readUpdate(version, progress, in) : null),
                 StateFormat.readText(in));
+    }
+
+    private static void writeSweeps(SweepProgress sweeps, DataOutputSerializer out)
+            throws IOException {
+        out.writeLong(sweeps.sweptAtMillis);
+        StateFormat.writeText(sweeps.schedule == null ? "" : sweeps.schedule.toString(), out);
+        out.writeLong(sweeps.rows);
+        out.writeBoolean(sweeps.promised);
+    }
+
+    private static SweepProgress readSweeps(int version, DataInputDeserializer in)
+            throws IOException {
+        long sweptAtMillis = in.readLong();
+        if (version < 3) {
+            return new SweepProgress(sweptAtMillis, SweepSchedule.NONE, 0, /* promised= */ true);
+        }
+        String schedule = StateFormat.readText(in);
+        return new SweepProgress(
+                sweptAtMillis,
+                schedule.isEmpty() ? null : SweepSchedule.parse(schedule),
+                in.readLong(),
+                in.readBoolean());
     }
 
     private static void writeUpdate(UpdateState update, DataOutputSerializer out)

@@ -5,11 +5,13 @@ import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Update;
+import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.WindowResult;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -68,6 +70,10 @@ final class UpdateLog {
         LOG.warn("{}, {}: {}. {}", name, window, failure.getMessage(), remedy);
     }
 
+    void checked(Instant since) {
+        metrics.checkedAtMillis = since.toEpochMilli();
+    }
+
     void show(Progress progress, int windowsWaiting) {
         metrics.unassignedSplits = windowsWaiting;
         metrics.markMillis =
@@ -76,14 +82,19 @@ final class UpdateLog {
                         : progress.mark.toInstant(table.shape.zone).toEpochMilli();
     }
 
-    void ended(Update update, long requests, FieldTree fields, long nowMillis) {
+    void ended(
+            Update update,
+            UpdatePlan.Kind purpose,
+            long requests,
+            FieldTree fields,
+            long nowMillis) {
         metrics.updates.inc();
         metrics.lastUpdateMillis = nowMillis;
         LOG.info(
                 "{}: update {} ({}) read {}: {} rows ({} without a cursor value) in {} requests ({} repeated) and {} ms. Mark {} -> {}.",
                 name,
                 update.number,
-                update.plan.kind.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+                purpose.name().toLowerCase(Locale.ROOT).replace('_', ' '),
                 table.shape.describe(update.plan),
                 update.rowsRead(),
                 undatedRows,

@@ -9,6 +9,7 @@ import io.github.flinkworkday.connector.source.event.UpdateEnd;
 import io.github.flinkworkday.connector.source.event.WindowOutcome;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.SweepScope;
 import io.github.flinkworkday.connector.update.Update;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.UpdateSequence;
@@ -262,31 +263,25 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     }
 
     private void end(Update update, List<Integer> readers, long millis) {
-        updates.endUpdate(millis);
-        log.ended(update, driver.requests(), driver.fields(), millis);
+        SweepScope sweep = updates.endUpdate(millis).orElse(null);
+        updates.checkedAt(update.plan.began).ifPresent(log::checked);
+        boolean partOfSweep = updates.isSweeping() && update.plan.kind == UpdatePlan.Kind.BACKFILL;
+        log.ended(
+                update,
+                partOfSweep ? UpdatePlan.Kind.SWEEP : update.plan.kind,
+                driver.requests(),
+                driver.fields(),
+                millis);
         ending =
                 List.of(
                         table.schedule.givenPlan != null
                                 ? driver.status(/* complete= */ true)
-                                : endOf(update));
+                                : new UpdateEnd(update.number, sweep));
         readers.forEach(this::announceEnd);
     }
 
     private void announceEnd(int reader) {
         ending.forEach(event -> context.sendEventToSourceReader(reader, event));
-    }
-
-    private UpdateEnd endOf(Update update) {
-        UpdatePlan plan = update.plan;
-        boolean findsDeletes = table.schedule.polls() && plan.kind.findsDeletes();
-        List<List<String>> partitions =
-                table.shape.partitionColumns().isEmpty() ? List.of() : plan.partitions;
-        return new UpdateEnd(
-                update.number,
-                findsDeletes,
-                table.shape.covered(plan),
-                plan.coversUndated(),
-                partitions);
     }
 
     private void wakeAt(long millis) {

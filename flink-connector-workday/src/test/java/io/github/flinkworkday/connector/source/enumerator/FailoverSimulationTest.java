@@ -20,7 +20,7 @@ class FailoverSimulationTest {
     @ParameterizedTest
     @EnumSource(
             value = Mode.class,
-            names = {"POLLING", "SINGLE_UPDATE"})
+            names = {"POLLING", "POLLING_WITH_SWEEPS", "SINGLE_UPDATE"})
     void noScheduleLosesAWindow(Mode mode) {
         assertThat(IntStream.range(0, SCHEDULES).filter(seed -> losesRows(seed, mode))).isEmpty();
     }

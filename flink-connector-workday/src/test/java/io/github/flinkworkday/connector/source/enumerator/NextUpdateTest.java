@@ -30,7 +30,9 @@ class NextUpdateTest {
 
     @Test
     void aFutureDatedRowDoesNotHideTomorrowsRows() throws Exception {
-        source.start(journal.add("B", "11-30", 2).set("cursor.end", "date('2026-12-31')"));
+        source.start(
+                journal.add("B", "11-30", 2)
+                        .set("cursor.end", "date('2026-12-31')", "deletes.sweep-range", "none"));
         assertThat(source.takeRows()).containsExactly("A", "B");
         assertThat(source.mark()).isEqualTo(Point.of(day("03-10")));
         DatedTableFactory.setToday(day("03-11"));

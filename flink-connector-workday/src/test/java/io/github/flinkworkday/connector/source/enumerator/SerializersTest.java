@@ -8,8 +8,11 @@ import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Golden;
 import io.github.flinkworkday.connector.testing.Tables;
 import io.github.flinkworkday.connector.update.CursorState;
+import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Range;
+import io.github.flinkworkday.connector.update.SweepProgress;
+import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.UpdateState;
 import io.github.flinkworkday.connector.update.Window;
@@ -35,6 +38,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SerializersTest {
+    private static final SweepProgress NEVER_ROLLED =
+            new SweepProgress(1234, SweepSchedule.NONE, 0, true);
     private static final List<String> PARTITION = List.of("A", "2026");
     private static final Progress PROGRESS =
             new Progress(
@@ -47,11 +52,20 @@ class SerializersTest {
         EnumeratorStateSerializer serializer = new EnumeratorStateSerializer();
         assertThat(serializer.deserialize(1, Golden.bytes("enumerator-v1")))
                 .usingRecursiveComparison()
-                .isEqualTo(state(List.of("A"), List.of()));
+                .isEqualTo(state(List.of("A"), List.of(), NEVER_ROLLED));
+        assertThat(serializer.deserialize(2, Golden.bytes("enumerator-v2")))
+                .usingRecursiveComparison()
+                .isEqualTo(state(PARTITION, List.of(PARTITION, List.of("B", "é")), NEVER_ROLLED));
+        SweepSchedule schedule =
+                SweepSchedule.afterReadingAll(20_000, Instant.ofEpochSecond(99))
+                        .owing(Days.of(5, 7));
         check(
                 serializer,
-                "enumerator-v2",
-                state(PARTITION, List.of(PARTITION, List.of("B", "é"))),
+                "enumerator-v3",
+                state(
+                        PARTITION,
+                        List.of(PARTITION, List.of("B", "é")),
+                        new SweepProgress(1234, schedule, 77, false)),
                 state -> state.resumeFor(Tables.journal(), "journal"));
     }
 
@@ -68,7 +82,7 @@ class SerializersTest {
         EnumeratorState state =
                 new EnumeratorState("x".repeat(100_000), "key", CursorState.FRESH, "");
 
-        assertThat(serializer.deserialize(2, serializer.serialize(state)))
+        assertThat(serializer.deserialize(3, serializer.serialize(state)))
                 .usingRecursiveComparison()
                 .isEqualTo(state);
     }
@@ -82,9 +96,9 @@ class SerializersTest {
                         Clock.systemUTC(),
                         (row, output) -> {},
                         Types.STRING);
-        EnumeratorState newer = new EnumeratorStateSerializer().deserialize(3, new byte[0]);
+        EnumeratorState newer = new EnumeratorStateSerializer().deserialize(4, new byte[0]);
         var enumerator = source.restoreEnumerator(null, newer);
-        assertThat(Cluster.errorOf(enumerator::start)).hasMessageContaining("format version 3");
+        assertThat(Cluster.errorOf(enumerator::start)).hasMessageContaining("format version 4");
     }
 
     /** A restore compares these with the stored text, so their wording is a format too. */
@@ -131,7 +145,8 @@ class SerializersTest {
                         "key (ID STRING hashed), sequence (Amount DECIMAL(18, 2)), cursor (Changed TIMESTAMP_LTZ(3)), hashing [ID]");
     }
 
-    private static EnumeratorState state(List<String> partition, List<List<String>> planned) {
+    private static EnumeratorState state(
+            List<String> partition, List<List<String>> planned, SweepProgress sweeps) {
         UpdatePlan plan =
                 new UpdatePlan(
                         UpdatePlan.Kind.INCREMENT,
@@ -151,7 +166,7 @@ class SerializersTest {
         return new EnumeratorState(
                 "report",
                 "key",
-                new CursorState(PROGRESS, 3, 1234, Point.of(day("02-01")), false, update),
+                new CursorState(PROGRESS, 3, sweeps, Point.of(day("02-01")), false, update),
                 "c0ffee");
     }
 

@@ -51,6 +51,8 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
     /** How the job runs, and what is done to take a protection out. */
     enum Mode {
         POLLING,
+        /** In the other modes no sweep reads a lost window again. */
+        POLLING_WITH_SWEEPS,
         SINGLE_UPDATE,
         BATCH,
         /** The enumerator is told that a checkpoint is complete as soon as it has its snapshot. */
@@ -101,6 +103,8 @@ final class SimulatedJob implements SplitEnumeratorContext<WindowSplit> {
                         "UTC",
                         "scan.poll-interval",
                         polls() ? "1 min" : null,
+                        "deletes.sweep-range",
+                        polls() && mode != Mode.POLLING_WITH_SWEEPS ? "none" : null,
                         "scan.window-size",
                         random.nextBoolean() ? "auto" : 1 + random.nextInt(9) + " d",
                         "http.max-concurrent-requests",
