@@ -1,5 +1,8 @@
 package io.github.flinkworkday.e2e;
 
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.ParameterizedTest;
+
 import io.github.flinkworkday.e2e.support.Cluster;
 import io.github.flinkworkday.e2e.support.Flink;
 import io.github.flinkworkday.e2e.support.Job;
@@ -25,7 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * The life of two polling jobs on a real cluster: one feeds PostgreSQL with its state on the heap,
- * the other Paimon with its state in RocksDB. Each step needs the state that the last one left.
+ * the other Paimon with its state in RocksDB. Each step needs the state that the last one left. Then the same cluster plays {@link Outages}.
  */
 @Tag("thorough")
 class PollingJobITCase {
@@ -44,13 +47,7 @@ class PollingJobITCase {
 
     @Test
     void tablesEqualTheReportWhateverHappensToTheJobs() throws Exception {
-        postgres = TestPostgres.createDatabase();
-        cluster =
-                Cluster.of(Flink.V2_2)
-                        .withSqlJars()
-                        .with(PaimonSink.jars())
-                        .environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password())
-                        .start();
+        start(Cluster.of(Flink.V2_2).with(PaimonSink.jars()));
         sinks =
                 List.of(
                         new PostgresSink(postgres, "journal"),
@@ -61,7 +58,22 @@ class PollingJobITCase {
         stopRescaleAndChangeTheQuery();
         addAColumnAndReadHistoryAgain();
         rewindToAnOlderSavepoint();
-    }
+for (Job job : jobs) { job.cancel(); }
+new Outages(cluster, payroll, postgres).play();
+}
+
+@Tag("manual")
+@ParameterizedTest
+@EnumSource(Flink.class)
+void sinksEqualTheirQueriesOnEachVersionOfFlink(Flink flink) throws Exception {
+start(Cluster.of(flink));
+new Outages(cluster, payroll, postgres).play();
+}
+
+private void start(Cluster.Builder flink) throws Exception {
+postgres = TestPostgres.createDatabase();
+cluster = flink.withSqlJars().environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password()).start();
+}
 
     private void loseATaskManagerDuringTheFirstLoad() throws Exception {
         LocalDate midway = payroll.firstDay.plusDays(Payroll.DAYS / 2);
@@ -217,7 +229,7 @@ class PollingJobITCase {
                 .allMatch(request -> request.date("From").isAfter(payroll.lastDay.minusDays(20)));
     }
 
-    private static String set(String key, Object value) {
+    static String set(String key, Object value) {
         return "SET '%s' = '%s';\n".formatted(key, value);
     }
 }

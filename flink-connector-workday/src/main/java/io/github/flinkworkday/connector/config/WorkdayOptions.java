@@ -87,7 +87,7 @@ public final class WorkdayOptions {
     public static final ConfigOption<Duration> CURSOR_LOOKBACK =
             duration(
                     "cursor.lookback",
-                    "Subtracted from `current_offset()`, to catch back-dated rows. It never reaches before the first update's start.");
+                    "Subtracted from `current_offset()`, to catch back-dated rows. It never reaches before the first update's start. Without it, a day for a cursor that is no column.");
     public static final ConfigOption<String> CURSOR_REWIND_TO =
             text(
                     "cursor.rewind-to",
