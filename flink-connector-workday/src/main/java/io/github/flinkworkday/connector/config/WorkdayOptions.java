@@ -111,7 +111,7 @@ public final class WorkdayOptions {
             choice(
                     "on-duplicate-key",
                     OnDuplicateKey.FAIL,
-                    "For different rows with one key and sequence value in a response: `fail`, or keep the `last`.");
+                    "For different rows with one key and sequence value in an update: `fail`, or keep the `last`.");
     public static final ConfigOption<String> XSD_UNLISTED =
             text(
                     "xsd.unlisted",

@@ -229,8 +229,12 @@ public final class SpooledResponse implements AutoCloseable {
         for (int skipped = 0; skipped < conflict; skipped++) {
             read();
         }
-        byte[] row = read().copyOfRow();
-        RowLayout layout = table.layout;
+        return duplicateKey(read(), table.layout);
+}
+
+/** For a row that differs from another of its key and sequence value. */
+public static WorkdayException duplicateKey(ReportRow duplicate, RowLayout layout) {
+byte[] row = duplicate.copyOfRow();
         return Errors.data(
                         "The report has different rows with the key %s%s, so that key does not identify a row.",
                         new PackedRow(layout).pointTo(row, row.length).describeKey(),

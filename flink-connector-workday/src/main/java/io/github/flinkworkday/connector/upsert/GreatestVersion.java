@@ -1,5 +1,10 @@
 package io.github.flinkworkday.connector.upsert;
 
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.response.SpooledResponse;
+
 import io.github.flinkworkday.connector.response.ReportRow;
 
 import org.apache.flink.api.common.functions.OpenContext;
@@ -21,7 +26,15 @@ final class GreatestVersion extends KeyedProcessFunction<String, byte[], byte[]>
             ((Comparator<ReportRow>) ReportRow::compareSequence)
                     .thenComparingLong(ReportRow::fetchedAtMillis);
 
-    private transient ValueState<byte[]> greatest;
+    private final RowLayout layout;
+private final boolean refusesContradictions;
+
+private transient ValueState<byte[]> greatest;
+
+GreatestVersion(ReportTable table) {
+this.layout = table.layout;
+this.refusesContradictions = table.refusesContradictions();
+}
 
     @Override
     public void open(OpenContext context) {
@@ -37,8 +50,9 @@ final class GreatestVersion extends KeyedProcessFunction<String, byte[], byte[]>
             throws IOException {
         byte[] stored = greatest.value();
         if (stored == null) {
-            context.timerService().registerEventTimeTimer(Long.MAX_VALUE);
-        }
+            context.timerService().registerEventTimeTimer(Long.MAX_VALUE); } else if (refusesContradictions && new ReportRow(row).contradicts(new ReportRow(stored))) {
+throw Errors.failingJob(SpooledResponse.duplicateKey(new ReportRow(row), layout));
+}
         if (stored == null || ORDER.compare(new ReportRow(row), new ReportRow(stored)) > 0) {
             greatest.update(row);
         }

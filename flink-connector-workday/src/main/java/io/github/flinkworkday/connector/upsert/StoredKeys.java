@@ -1,5 +1,8 @@
 package io.github.flinkworkday.connector.upsert;
 
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.update.Range;
@@ -24,11 +27,14 @@ import java.util.stream.Stream;
 
 /** What keyed state has for the current key, and the ways to go through many keys. */
 final class StoredKeys {
-    private final ValueStateDescriptor<byte[]> versionsName = descriptor("versions");
+    private static final byte CONTRADICTION_VERSION = 1;
+
+private final ValueStateDescriptor<byte[]> versionsName = descriptor("versions");
     private final ValueStateDescriptor<byte[]> heldName = descriptor("held");
     private final KeyedStateBackend<String> backend;
     private final ValueState<byte[]> versions;
     private final ValueState<byte[]> held;
+private final ValueState<byte[]> contradiction;
 
     /** Null for a table that is never searched by its cursor. */
     @Nullable private final CursorIndex index;
@@ -36,12 +42,9 @@ final class StoredKeys {
     StoredKeys(KeyedStateBackend<String> backend, @Nullable CursorIndex index) throws Exception {
         this.backend = backend;
         this.index = index;
-        this.versions =
-                backend.getPartitionedState(
-                        VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, versionsName);
-        this.held =
-                backend.getPartitionedState(
-                        VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, heldName);
+        this.versions = state(versionsName);
+this.held = state(heldName);
+this.contradiction = state(descriptor("contradiction"));
     }
 
     /**
@@ -94,6 +97,7 @@ final class StoredKeys {
 
     void remove(KeyState key) throws Exception {
         versions.clear();
+contradiction.clear();
         held.clear();
         if (index != null) {
             index.move(key.winner(), null);
@@ -114,7 +118,20 @@ final class StoredKeys {
         held.clear();
     }
 
-    /** Makes each key with a held change the current one in turn. */
+    /** Returns whether an earlier update showed the same two rows for this key. */
+boolean noteContradiction(ReportRow one, ReportRow other) throws IOException {
+long pair = (long) Arrays.hashCode(one.copyOfRow()) + Arrays.hashCode(other.copyOfRow());
+byte[] noted = contradiction.value();
+contradiction.update(ByteBuffer.allocate(1 + 2 * Long.BYTES).put(CONTRADICTION_VERSION).putLong(pair).putLong(one.update()).array());
+if (noted == null) {
+return false;
+}
+Errors.requireFormatVersion("contradictions", noted, CONTRADICTION_VERSION);
+ByteBuffer in = ByteBuffer.wrap(noted).position(1);
+return in.getLong() == pair && in.getLong() < one.update();
+}
+
+/** Makes each key with a held change the current one in turn. */
     void forEachHeld(ThrowingRunnable<Exception> action) throws Exception {
         forEach(heldName, action);
     }
@@ -141,7 +158,11 @@ final class StoredKeys {
         return count;
     }
 
-    private KeyState enter(String key) throws IOException {
+    private ValueState<byte[]> state(ValueStateDescriptor<byte[]> name) throws Exception {
+return backend.getPartitionedState(VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, name);
+}
+
+private KeyState enter(String key) throws IOException {
         backend.setCurrentKey(key);
         return current();
     }

@@ -89,7 +89,7 @@ public final class Topology {
             return finish(
                     "greatest",
                     byKey(rows)
-                            .process(new GreatestVersion(), BYTES)
+                            .process(new GreatestVersion(table), BYTES)
                             .name(name + ": one row per key"));
         }
         SingleOutputStreamOperator<byte[]> changes =
