@@ -1,29 +1,30 @@
 package io.github.flinkworkday.e2e;
 
-import java.util.ArrayDeque;
-import java.math.BigDecimal;
-import java.util.Deque;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
+import io.github.flinkworkday.e2e.support.Cluster;
+import io.github.flinkworkday.e2e.support.Job;
 import io.github.flinkworkday.e2e.support.Payroll;
-import java.util.function.Predicate;
-import java.util.Random;
-import java.sql.SQLException;
+import io.github.flinkworkday.e2e.support.Queries;
+import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.testing.TestPostgres;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import io.github.flinkworkday.simulator.ReportRow;
-import io.github.flinkworkday.e2e.support.Cluster;
-import io.github.flinkworkday.e2e.support.Job;
-import io.github.flinkworkday.e2e.support.Queries;
 
 /**
  * Seeded edits reach the sinks of four {@link Queries}, the job goes down, and while it is down the
- * edits are undone and others made. The system properties {@code e2e.seed} and {@code
- * e2e.kills} give other and longer runs.
+ * edits are undone and others made. The system properties {@code e2e.seed} and {@code e2e.kills}
+ * give other and longer runs.
  */
 final class Outages {
     private static final int KILLS = Integer.getInteger("e2e.kills", 2);
@@ -82,7 +83,10 @@ final class Outages {
         submit(3, checkpoint);
     }
 
-    /** No sink gets a key here that it lacked at the savepoint, since no source could take that back. */
+    /**
+     * No sink gets a key here that it lacked at the savepoint, since no source could take that
+     * back.
+     */
     private void rewindToAnOlderSavepoint() throws IOException {
         job.awaitCheckpoint();
         String savepoint = job.savepoint(cluster.home.resolve("savepoints"));
@@ -104,10 +108,13 @@ final class Outages {
     }
 
     private void submit(int parallelism, String state) throws IOException {
-        String settings = PollingJobITCase.set("execution.checkpointing.interval", "2 s")
-            + PollingJobITCase.set("parallelism.default", parallelism)
-            + PollingJobITCase.set("state.backend.type", "rocksdb")
-            + (state.isEmpty() ? "" : PollingJobITCase.set("execution.state-recovery.path", state));
+        String settings =
+                PollingJobITCase.set("execution.checkpointing.interval", "2 s")
+                        + PollingJobITCase.set("parallelism.default", parallelism)
+                        + PollingJobITCase.set("state.backend.type", "rocksdb")
+                        + (state.isEmpty()
+                                ? ""
+                                : PollingJobITCase.set("execution.state-recovery.path", state));
         job = cluster.submit(settings + queries.script(options)).get(0);
         job.awaitRunning();
         assertThat(job.sourceParallelism()).isEqualTo(parallelism);
@@ -121,16 +128,27 @@ final class Outages {
 
     private void editFreely() {
         editWithinTheSinksKeys();
-        change(line -> !Queries.passesFilter(line), line -> line.with("amount", new BigDecimal("999999.00")));
+        change(
+                line -> !Queries.passesFilter(line),
+                line -> line.with("amount", new BigDecimal("999999.00")));
         String id = "N" + ++added;
-        payroll.report.add(ReportRow.of("id", id, "posted", recentDay(), "amount", Queries.LIMIT.add(BigDecimal.ONE)));
+        payroll.report.add(
+                ReportRow.of(
+                        "id",
+                        id,
+                        "posted",
+                        recentDay(),
+                        "amount",
+                        Queries.LIMIT.add(BigDecimal.ONE)));
         undoing.push(() -> payroll.report.delete(id));
     }
 
     private void editWithinTheSinksKeys() {
         undoing.clear();
         change(Queries::passesFilter, line -> line.with("amount", BigDecimal.ONE));
-        change(Queries::passesFilter, line -> line.with("amount", BigDecimal.valueOf(6000 + random.nextInt(1000))));
+        change(
+                Queries::passesFilter,
+                line -> line.with("amount", BigDecimal.valueOf(6000 + random.nextInt(1000))));
         change(line -> true, line -> line.with("posted", recentDay()));
         ReportRow deleted = anyRecent(Queries::passesFilter);
         payroll.report.delete(deleted.get("id"));
@@ -148,9 +166,15 @@ final class Outages {
 
     private ReportRow anyRecent(Predicate<ReportRow> condition) {
         LocalDate unswept = payroll.lastDay.minusDays(SWEPT_DAYS);
-        List<ReportRow> lines = payroll.report.rows().stream().filter(line -> line.get("posted", LocalDate.class).isAfter(unswept)).filter(condition).toList();
+        List<ReportRow> lines =
+                payroll.report.rows().stream()
+                        .filter(line -> line.get("posted", LocalDate.class).isAfter(unswept))
+                        .filter(condition)
+                        .toList();
         return lines.get(random.nextInt(lines.size()));
     }
 
-    private LocalDate recentDay() { return payroll.lastDay.minusDays(random.nextInt(SWEPT_DAYS)); }
+    private LocalDate recentDay() {
+        return payroll.lastDay.minusDays(random.nextInt(SWEPT_DAYS));
+    }
 }

@@ -1,8 +1,5 @@
 package io.github.flinkworkday.e2e;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-
 import io.github.flinkworkday.e2e.support.Cluster;
 import io.github.flinkworkday.e2e.support.Flink;
 import io.github.flinkworkday.e2e.support.Job;
@@ -17,6 +14,8 @@ import io.github.flinkworkday.testing.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import java.io.IOException;
 import java.time.LocalDate;
@@ -28,7 +27,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * The life of two polling jobs on a real cluster: one feeds PostgreSQL with its state on the heap,
- * the other Paimon with its state in RocksDB. Each step needs the state that the last one left. Then the same cluster plays {@link Outages}.
+ * the other Paimon with its state in RocksDB. Each step needs the state that the last one left.
+ * Then the same cluster plays {@link Outages}.
  */
 @Tag("thorough")
 class PollingJobITCase {
@@ -58,22 +58,27 @@ class PollingJobITCase {
         stopRescaleAndChangeTheQuery();
         addAColumnAndReadHistoryAgain();
         rewindToAnOlderSavepoint();
-for (Job job : jobs) { job.cancel(); }
-new Outages(cluster, payroll, postgres).play();
-}
+        for (Job job : jobs) {
+            job.cancel();
+        }
+        new Outages(cluster, payroll, postgres).play();
+    }
 
-@Tag("manual")
-@ParameterizedTest
-@EnumSource(Flink.class)
-void sinksEqualTheirQueriesOnEachVersionOfFlink(Flink flink) throws Exception {
-start(Cluster.of(flink));
-new Outages(cluster, payroll, postgres).play();
-}
+    @Tag("manual")
+    @ParameterizedTest
+    @EnumSource(Flink.class)
+    void sinksEqualTheirQueriesOnEachVersionOfFlink(Flink flink) throws Exception {
+        start(Cluster.of(flink));
+        new Outages(cluster, payroll, postgres).play();
+    }
 
-private void start(Cluster.Builder flink) throws Exception {
-postgres = TestPostgres.createDatabase();
-cluster = flink.withSqlJars().environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password()).start();
-}
+    private void start(Cluster.Builder flink) throws Exception {
+        postgres = TestPostgres.createDatabase();
+        cluster =
+                flink.withSqlJars()
+                        .environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password())
+                        .start();
+    }
 
     private void loseATaskManagerDuringTheFirstLoad() throws Exception {
         LocalDate midway = payroll.firstDay.plusDays(Payroll.DAYS / 2);

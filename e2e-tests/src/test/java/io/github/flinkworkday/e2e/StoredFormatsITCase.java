@@ -53,10 +53,13 @@ class StoredFormatsITCase {
     private static final String DUCKDB = "warehouse.duckdb.gz";
     private static final String POSTGRESQL = "warehouse.postgresql.sql";
     private static final String COPY = "INSERT INTO printed SELECT * FROM report;\n";
-private static final String FILTER = "INSERT INTO printed SELECT * FROM report WHERE amount > 5;\n";
-private static final String AGGREGATE = "INSERT INTO counted SELECT MONTH(posted), COUNT(*) FROM report GROUP BY MONTH(posted);\n";
-private static final Map<String, String> SAVEPOINTS = Map.of("savepoint", COPY, "savepoint-filter", FILTER, "savepoint-aggregate", AGGREGATE);
-private static final String LOADS =
+    private static final String FILTER =
+            "INSERT INTO printed SELECT * FROM report WHERE amount > 5;\n";
+    private static final String AGGREGATE =
+            "INSERT INTO counted SELECT MONTH(posted), COUNT(*) FROM report GROUP BY MONTH(posted);\n";
+    private static final Map<String, String> SAVEPOINTS =
+            Map.of("savepoint", COPY, "savepoint-filter", FILTER, "savepoint-aggregate", AGGREGATE);
+    private static final String LOADS =
             """
             CREATE VIEW fin.debits AS SELECT id, posted, amount, _loaded_at AS arrived FROM fin.journal;
             CREATE TABLE fin.fact (id STRING, posted DATE, amount DECIMAL(38, 18), PRIMARY KEY (id) NOT ENFORCED)
@@ -104,25 +107,43 @@ private static final String LOADS =
         assertThat(payroll.tenant.requests())
                 .filteredOn(request -> !request.isSchema())
                 .map(request -> request.date("From"))
-                .startsWith(payroll.lastDay); }
+                .startsWith(payroll.lastDay);
+    }
 
-/** The plans of release 0.2.0 have a ChangelogNormalize, whose place decides the uids after it. */
-@Tag("thorough")
-@Test
-void restoresAFilterAndAnAggregateOfUpserts() throws IOException {
-payroll.report.delete("J000007");
-payroll.report.update("J000008", "amount", "1.00");
-Path release = RELEASES.resolve("0.2.0");
+    /**
+     * The plans of release 0.2.0 have a ChangelogNormalize, whose place decides the uids after it.
+     */
+    @Tag("thorough")
+    @Test
+    void restoresAFilterAndAnAggregateOfUpserts() throws IOException {
+        payroll.report.delete("J000007");
+        payroll.report.update("J000008", "amount", "1.00");
+        Path release = RELEASES.resolve("0.2.0");
 
-List<Job> jobs = poll(Map.of("changelog-mode", "upsert"),
-  restoring(release.resolve("savepoint-filter")) + FILTER + restoring(release.resolve("savepoint-aggregate")) + AGGREGATE);
+        List<Job> jobs =
+                poll(
+                        Map.of("changelog-mode", "upsert"),
+                        restoring(release.resolve("savepoint-filter"))
+                                + FILTER
+                                + restoring(release.resolve("savepoint-aggregate"))
+                                + AGGREGATE);
 
-Child taskManager = cluster.taskManagers().get(0);
-jobs.get(0).await("the rows that left the filter", () -> Stream.of("-D[J000007", "-D[J000008").allMatch(taskManager.out()::contains));
-jobs.get(1).await("January's count", () -> taskManager.out().contains("+U[1, 30]"));
-assertThat(taskManager.out()).contains("-U[1, 31]").doesNotContain("+I[");
-assertThat(cluster.trySql(tables(Map.of()) + restoring(release.resolve("savepoint-aggregate")) + AGGREGATE)).contains("Cannot map checkpoint/savepoint state");
-}
+        Child taskManager = cluster.taskManagers().get(0);
+        jobs.get(0)
+                .await(
+                        "the rows that left the filter",
+                        () ->
+                                Stream.of("-D[J000007", "-D[J000008")
+                                        .allMatch(taskManager.out()::contains));
+        jobs.get(1).await("January's count", () -> taskManager.out().contains("+U[1, 30]"));
+        assertThat(taskManager.out()).contains("-U[1, 31]").doesNotContain("+I[");
+        assertThat(
+                        cluster.trySql(
+                                tables(Map.of())
+                                        + restoring(release.resolve("savepoint-aggregate"))
+                                        + AGGREGATE))
+                .contains("Cannot map checkpoint/savepoint state");
+    }
 
     @Tag("thorough")
     @ParameterizedTest
@@ -168,13 +189,13 @@ assertThat(cluster.trySql(tables(Map.of()) + restoring(release.resolve("savepoin
     /** A savepoint names the folder that it was written to, so that is not in the checkout. */
     @Tag("release")
     @ParameterizedTest
-@ValueSource(strings = {"savepoint", "savepoint-filter", "savepoint-aggregate"})
-void recordSavepoint(String name, @TempDir Path folder) throws IOException {
-Job job = poll(Map.of(), SAVEPOINTS.get(name)).get(0);
-job.await("a sweep", () -> job.tableMetric("updates") > 10);
-Path savepoint = Path.of(URI.create(job.stopWithSavepoint(folder)));
-Folders.copy(savepoint, THIS_RELEASE.resolve(name));
-}
+    @ValueSource(strings = {"savepoint", "savepoint-filter", "savepoint-aggregate"})
+    void recordSavepoint(String name, @TempDir Path folder) throws IOException {
+        Job job = poll(Map.of(), SAVEPOINTS.get(name)).get(0);
+        job.await("a sweep", () -> job.tableMetric("updates") > 10);
+        Path savepoint = Path.of(URI.create(job.stopWithSavepoint(folder)));
+        Folders.copy(savepoint, THIS_RELEASE.resolve(name));
+    }
 
     @Tag("release")
     @ParameterizedTest
@@ -244,23 +265,23 @@ Folders.copy(savepoint, THIS_RELEASE.resolve(name));
                         .environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password())
                         .start();
         return cluster.submit(tables(moreOptions) + statements);
-}
+    }
 
-private static String restoring(Path savepoint) {
-return PollingJobITCase.set("execution.state-recovery.path", savepoint.toUri());
-}
+    private static String restoring(Path savepoint) {
+        return PollingJobITCase.set("execution.state-recovery.path", savepoint.toUri());
+    }
 
-private String tables(Map<String, String> moreOptions) {
-Map<String, String> options = payroll.pollingOptions();
-options.putAll(moreOptions);
+    private String tables(Map<String, String> moreOptions) {
+        Map<String, String> options = payroll.pollingOptions();
+        options.putAll(moreOptions);
         options.put("cursor.end", "date(\"" + payroll.lastDay + "\")");
         options.put("deletes.sweep-range", "all");
         Map<String, String> print = Map.of("connector", "print");
-return Payroll.createTable("report", Payroll.SCHEMA, options)
- + Payroll.createTable("printed", Payroll.SCHEMA, print)
- + Payroll.createTable("counted", "`month` BIGINT, `lines` BIGINT", print)
- + PollingJobITCase.set("execution.checkpointing.interval", "1 s")
- + PollingJobITCase.set("execution.checkpointing.data-inline-threshold", "1 mb");
+        return Payroll.createTable("report", Payroll.SCHEMA, options)
+                + Payroll.createTable("printed", Payroll.SCHEMA, print)
+                + Payroll.createTable("counted", "`month` BIGINT, `lines` BIGINT", print)
+                + PollingJobITCase.set("execution.checkpointing.interval", "1 s")
+                + PollingJobITCase.set("execution.checkpointing.data-inline-threshold", "1 mb");
     }
 
     private void assertLoadsGoOn(Path release) throws Exception {

@@ -182,12 +182,18 @@ public final class ReportRow {
                         other.bytes.length);
     }
 
-    /** Whether one update has shown both rows, and nothing says which of them is the later version. */
-public boolean contradicts(ReportRow other) {
-return kind() == Kind.ROW && update() == other.update() && layout() == other.layout() && compareSequence(other) == 0 && !hasSameValues(other);
-}
+    /**
+     * Whether one update has shown both rows, and nothing says which of them is the later version.
+     */
+    public boolean contradicts(ReportRow other) {
+        return kind() == Kind.ROW
+                && update() == other.update()
+                && layout() == other.layout()
+                && compareSequence(other) == 0
+                && !hasSameValues(other);
+    }
 
-/** Where the packed row begins. It runs to the end. */
+    /** Where the packed row begins. It runs to the end. */
     public int rowOffset() {
         return sequenceOffset() + intAt(SEQUENCE_LENGTH);
     }

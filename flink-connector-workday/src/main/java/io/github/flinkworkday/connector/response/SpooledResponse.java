@@ -230,11 +230,11 @@ public final class SpooledResponse implements AutoCloseable {
             read();
         }
         return duplicateKey(read(), table.layout);
-}
+    }
 
-/** For a row that differs from another of its key and sequence value. */
-public static WorkdayException duplicateKey(ReportRow duplicate, RowLayout layout) {
-byte[] row = duplicate.copyOfRow();
+    /** For a row that differs from another of its key and sequence value. */
+    public static WorkdayException duplicateKey(ReportRow duplicate, RowLayout layout) {
+        byte[] row = duplicate.copyOfRow();
         return Errors.data(
                         "The report has different rows with the key %s%s, so that key does not identify a row.",
                         new PackedRow(layout).pointTo(row, row.length).describeKey(),

@@ -187,10 +187,12 @@ final class CursorOptions {
     private static Cursor cursor(
             OptionValues options, RowLayout layout, ZoneId zone, @Nullable Duration windowSize) {
         Duration lookback = options.optionalDuration(WorkdayOptions.CURSOR_LOOKBACK);
-if (lookback == null && layout.cursor == null && options.has(WorkdayOptions.SCAN_POLL_INTERVAL)) {
-// Such a mark comes from this clock, and Workday may stamp a change before it shows.
-lookback = Duration.ofDays(1);
-}
+        if (lookback == null
+                && layout.cursor == null
+                && options.has(WorkdayOptions.SCAN_POLL_INTERVAL)) {
+            // Such a mark comes from this clock, and Workday may stamp a change before it shows.
+            lookback = Duration.ofDays(1);
+        }
         boolean exclusive =
                 options.choice(WorkdayOptions.CURSOR_PROMPTS, PromptBounds.class)
                         == PromptBounds.EXCLUSIVE;

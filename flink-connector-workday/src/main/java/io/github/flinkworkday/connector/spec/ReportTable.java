@@ -246,10 +246,15 @@ public final class ReportTable implements Serializable {
         return schedule.polls() && (!shape.isIncremental() || schedule.sweeps);
     }
 
-    /** Whether different rows with one key and sequence value in two responses stop the job. A hidden cursor orders them. */
-public boolean refusesContradictions() { return !lastDuplicateWins && shape.kind() != Shape.Kind.BY_HIDDEN_CURSOR; }
+    /**
+     * Whether different rows with one key and sequence value in two responses stop the job. A
+     * hidden cursor orders them.
+     */
+    public boolean refusesContradictions() {
+        return !lastDuplicateWins && shape.kind() != Shape.Kind.BY_HIDDEN_CURSOR;
+    }
 
-/** Whether a first update would start later, the later it is made. */
+    /** Whether a first update would start later, the later it is made. */
     public boolean hasRollingStart(Instant now) {
         return shape.hasRollingStart(schedule.initialOffset, now);
     }

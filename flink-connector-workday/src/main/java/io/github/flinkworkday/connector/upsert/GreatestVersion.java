@@ -1,11 +1,10 @@
 package io.github.flinkworkday.connector.upsert;
 
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.row.RowLayout;
-import io.github.flinkworkday.connector.response.SpooledResponse;
-
 import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.response.SpooledResponse;
+import io.github.flinkworkday.connector.row.RowLayout;
+import io.github.flinkworkday.connector.spec.ReportTable;
 
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ValueState;
@@ -27,14 +26,14 @@ final class GreatestVersion extends KeyedProcessFunction<String, byte[], byte[]>
                     .thenComparingLong(ReportRow::fetchedAtMillis);
 
     private final RowLayout layout;
-private final boolean refusesContradictions;
+    private final boolean refusesContradictions;
 
-private transient ValueState<byte[]> greatest;
+    private transient ValueState<byte[]> greatest;
 
-GreatestVersion(ReportTable table) {
-this.layout = table.layout;
-this.refusesContradictions = table.refusesContradictions();
-}
+    GreatestVersion(ReportTable table) {
+        this.layout = table.layout;
+        this.refusesContradictions = table.refusesContradictions();
+    }
 
     @Override
     public void open(OpenContext context) {
@@ -50,9 +49,10 @@ this.refusesContradictions = table.refusesContradictions();
             throws IOException {
         byte[] stored = greatest.value();
         if (stored == null) {
-            context.timerService().registerEventTimeTimer(Long.MAX_VALUE); } else if (refusesContradictions && new ReportRow(row).contradicts(new ReportRow(stored))) {
-throw Errors.failingJob(SpooledResponse.duplicateKey(new ReportRow(row), layout));
-}
+            context.timerService().registerEventTimeTimer(Long.MAX_VALUE);
+        } else if (refusesContradictions && new ReportRow(row).contradicts(new ReportRow(stored))) {
+            throw Errors.failingJob(SpooledResponse.duplicateKey(new ReportRow(row), layout));
+        }
         if (stored == null || ORDER.compare(new ReportRow(row), new ReportRow(stored)) > 0) {
             greatest.update(row);
         }

@@ -1,8 +1,5 @@
 package io.github.flinkworkday.connector.upsert;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.update.Range;
@@ -21,6 +18,8 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import javax.annotation.Nullable;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,12 +28,12 @@ import java.util.stream.Stream;
 final class StoredKeys {
     private static final byte CONTRADICTION_VERSION = 1;
 
-private final ValueStateDescriptor<byte[]> versionsName = descriptor("versions");
+    private final ValueStateDescriptor<byte[]> versionsName = descriptor("versions");
     private final ValueStateDescriptor<byte[]> heldName = descriptor("held");
     private final KeyedStateBackend<String> backend;
     private final ValueState<byte[]> versions;
     private final ValueState<byte[]> held;
-private final ValueState<byte[]> contradiction;
+    private final ValueState<byte[]> contradiction;
 
     /** Null for a table that is never searched by its cursor. */
     @Nullable private final CursorIndex index;
@@ -43,8 +42,8 @@ private final ValueState<byte[]> contradiction;
         this.backend = backend;
         this.index = index;
         this.versions = state(versionsName);
-this.held = state(heldName);
-this.contradiction = state(descriptor("contradiction"));
+        this.held = state(heldName);
+        this.contradiction = state(descriptor("contradiction"));
     }
 
     /**
@@ -97,7 +96,7 @@ this.contradiction = state(descriptor("contradiction"));
 
     void remove(KeyState key) throws Exception {
         versions.clear();
-contradiction.clear();
+        contradiction.clear();
         held.clear();
         if (index != null) {
             index.move(key.winner(), null);
@@ -119,19 +118,24 @@ contradiction.clear();
     }
 
     /** Returns whether an earlier update showed the same two rows for this key. */
-boolean noteContradiction(ReportRow one, ReportRow other) throws IOException {
-long pair = (long) Arrays.hashCode(one.copyOfRow()) + Arrays.hashCode(other.copyOfRow());
-byte[] noted = contradiction.value();
-contradiction.update(ByteBuffer.allocate(1 + 2 * Long.BYTES).put(CONTRADICTION_VERSION).putLong(pair).putLong(one.update()).array());
-if (noted == null) {
-return false;
-}
-Errors.requireFormatVersion("contradictions", noted, CONTRADICTION_VERSION);
-ByteBuffer in = ByteBuffer.wrap(noted).position(1);
-return in.getLong() == pair && in.getLong() < one.update();
-}
+    boolean noteContradiction(ReportRow one, ReportRow other) throws IOException {
+        long pair = (long) Arrays.hashCode(one.copyOfRow()) + Arrays.hashCode(other.copyOfRow());
+        byte[] noted = contradiction.value();
+        contradiction.update(
+                ByteBuffer.allocate(1 + 2 * Long.BYTES)
+                        .put(CONTRADICTION_VERSION)
+                        .putLong(pair)
+                        .putLong(one.update())
+                        .array());
+        if (noted == null) {
+            return false;
+        }
+        Errors.requireFormatVersion("contradictions", noted, CONTRADICTION_VERSION);
+        ByteBuffer in = ByteBuffer.wrap(noted).position(1);
+        return in.getLong() == pair && in.getLong() < one.update();
+    }
 
-/** Makes each key with a held change the current one in turn. */
+    /** Makes each key with a held change the current one in turn. */
     void forEachHeld(ThrowingRunnable<Exception> action) throws Exception {
         forEach(heldName, action);
     }
@@ -159,10 +163,11 @@ return in.getLong() == pair && in.getLong() < one.update();
     }
 
     private ValueState<byte[]> state(ValueStateDescriptor<byte[]> name) throws Exception {
-return backend.getPartitionedState(VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, name);
-}
+        return backend.getPartitionedState(
+                VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, name);
+    }
 
-private KeyState enter(String key) throws IOException {
+    private KeyState enter(String key) throws IOException {
         backend.setCurrentKey(key);
         return current();
     }

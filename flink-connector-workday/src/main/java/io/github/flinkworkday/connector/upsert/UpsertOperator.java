@@ -1,10 +1,9 @@
 package io.github.flinkworkday.connector.upsert;
 
-import io.github.flinkworkday.connector.response.SpooledResponse;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.response.SpooledResponse;
 import io.github.flinkworkday.connector.row.FilledFields;
 import io.github.flinkworkday.connector.row.PackedRow;
 import io.github.flinkworkday.connector.row.RowLayout;
@@ -70,7 +69,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
 
     private final String table;
     private final boolean polls;
-private final boolean refusesContradictions;
+    private final boolean refusesContradictions;
     private final boolean correctable;
     private final boolean deletes;
     private final boolean needsState;
@@ -97,7 +96,7 @@ private final boolean refusesContradictions;
     UpsertOperator(String name, ReportTable table, boolean retracts) {
         this.retracts = retracts;
         this.table = name;
-this.refusesContradictions = table.refusesContradictions();
+        this.refusesContradictions = table.refusesContradictions();
         this.polls = table.schedule.polls();
         this.correctable = table.shape.winner() != Shape.Winner.GREATEST_SEQUENCE;
         this.deletes = table.deletes();
@@ -198,9 +197,9 @@ this.refusesContradictions = table.refusesContradictions();
         if (key != null) {
             ReportRow before = key.winner();
             if (refusesContradictions && row.contradicts(before)) {
-refuseUnlessEdited(row, before);
-}
-store(key, before, key.offer(row, correctable, run));
+                refuseUnlessEdited(row, before);
+            }
+            store(key, before, key.offer(row, correctable, run));
             key.awaitedUpdate()
                     .ifPresent(
                             update ->
@@ -256,17 +255,18 @@ store(key, before, key.offer(row, correctable, run));
     }
 
     /**
- * A row that is edited between two requests looks like two rows with one key. That must not stop
- * a job that polls for months, so only the same two rows in a second update do. A single update
- * has no second look, but after a restore it reads windows again that may have been edited.
- */
-private void refuseUnlessEdited(ReportRow row, ReportRow other) throws IOException {
-if (polls ? keys.noteContradiction(row, other) : !restored) {
-throw Errors.failingJob(SpooledResponse.duplicateKey(layouts.upToDate(row), layout));
-}
-}
+     * A row that is edited between two requests looks like two rows with one key. That must not
+     * stop a job that polls for months, so only the same two rows in a second update do. A single
+     * update has no second look, but after a restore it reads windows again that may have been
+     * edited.
+     */
+    private void refuseUnlessEdited(ReportRow row, ReportRow other) throws IOException {
+        if (polls ? keys.noteContradiction(row, other) : !restored) {
+            throw Errors.failingJob(SpooledResponse.duplicateKey(layouts.upToDate(row), layout));
+        }
+    }
 
-private WorkdayException lostSequence(ReportRow row, ReportRow before) {
+    private WorkdayException lostSequence(ReportRow row, ReportRow before) {
         byte[] values = layouts.upToDate(row).copyOfRow();
         return Errors.data(
                 "The row of %s with %s no longer has a value for %s, which 'sequence-by' names, so none of its edits would be loaded. Give it one in Workday, or check that the report has that field and that the user may see it. Then restore with a new 'cursor.rewind-to', or empty the sink and start without state.",

@@ -8,6 +8,7 @@ import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
+import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
@@ -15,6 +16,8 @@ import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
 import javax.annotation.Nullable;
 
 import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * One cluster for all jobs that benchmarks run in their own process. Flink's local executor starts
@@ -38,6 +41,14 @@ public final class LocalFlink implements PipelineExecutorFactory {
     /** Takes a checkpoint, and waits until it is complete. */
     public static void checkpoint(JobClient job) throws Exception {
         cluster().triggerCheckpoint(job.getJobID()).get();
+    }
+
+    public static CheckpointStatsSnapshot checkpoints(JobClient job) throws Exception {
+        return requireNonNull(
+                cluster()
+                        .getArchivedExecutionGraph(job.getJobID())
+                        .get()
+                        .getCheckpointStatsSnapshot());
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.github.flinkworkday.benchmarks.result.Chart;
 import io.github.flinkworkday.benchmarks.result.Figure;
 import io.github.flinkworkday.benchmarks.result.PublishedFigures;
 import io.github.flinkworkday.benchmarks.result.Table;
+import io.github.flinkworkday.benchmarks.source.FirstLoad;
 import io.github.flinkworkday.benchmarks.source.Memory;
 import io.github.flinkworkday.benchmarks.source.Windows;
 import io.github.flinkworkday.benchmarks.warehouse.BulkLoads;
@@ -69,6 +70,7 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("partitions", ManyRequests::ofPartitions);
         BENCHMARKS.put("large-response", Memory::ofLargeResponse);
         BENCHMARKS.put("many-keys", Memory::ofManyKeys);
+        BENCHMARKS.put("first-load", FirstLoad::measure);
     }
 
     private final Path home = Path.of(System.getProperty("benchmarks.home", "")).toAbsolutePath();

@@ -19,13 +19,19 @@ public final class Release {
 
     /** The same setting, with that release as the checkout. It is kept for later runs. */
     public static Setting in(Setting today) throws IOException, InterruptedException {
-        Path home = today.home().resolve("tools/benchmarks/target/release-" + COMMIT);
+        return new Setting(
+                checkOut(today, COMMIT), today.scratch(), today.scale(), today.postgres());
+    }
+
+    public static Path checkOut(Setting today, String commit)
+            throws IOException, InterruptedException {
+        Path home = today.home().resolve("tools/benchmarks/target/release-" + commit);
         if (!Files.exists(home.resolve("bin/flink-workday"))) {
             String archive = today.scratch().resolve("release.tar").toString();
             Subprocess.run(
-                    today.home(), List.of("git", "archive", "--output", archive, COMMIT), Map.of());
+                    today.home(), List.of("git", "archive", "--output", archive, commit), Map.of());
             Subprocess.run(Files.createDirectories(home), List.of("tar", "-xf", archive), Map.of());
         }
-        return new Setting(home, today.scratch(), today.scale(), today.postgres());
+        return home;
     }
 }

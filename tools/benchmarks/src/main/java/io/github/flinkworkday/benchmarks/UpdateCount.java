@@ -18,6 +18,11 @@ public final class UpdateCount implements MetricReporterFactory, MetricReporter 
         return updates.getCount();
     }
 
+    /** For the time until the next job has its metrics. */
+    public static void forget() {
+        updates = new SimpleCounter();
+    }
+
     @Override
     public MetricReporter createMetricReporter(Properties properties) {
         return this;

@@ -20,7 +20,7 @@ import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
 /** Whether the heap stays flat as the data grows. A job that outgrows its heap fails. */
 public final class Memory {
     private static final long LARGEST_RESPONSE_BYTES = 2L << 30;
-    private static final List<String> FOUR_COLUMNS =
+    static final List<String> FOUR_COLUMNS =
             List.of("Journal_ID", "Journal_Date", "Amount", "Worker");
 
     private Memory() {}
@@ -89,7 +89,7 @@ public final class Memory {
             Setting setting, Map<String, String> options, List<String> columns, long rows)
             throws Exception {
         SmallHeap.Outcome outcome =
-                SmallHeap.run(setting.scratch(), new SmallHeap.Task(options, columns));
+                SmallHeap.run(setting.scratch(), new SmallHeap.Task(options, columns, rows));
         requireEqual("Rows read", outcome.totals(), Totals.ofJournal(rows));
         return outcome;
     }

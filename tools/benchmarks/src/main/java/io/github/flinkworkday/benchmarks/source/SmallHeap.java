@@ -10,6 +10,7 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.util.function.FunctionWithException;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 
@@ -34,8 +35,11 @@ public final class SmallHeap {
 
     private SmallHeap() {}
 
-    /** A job that polls is stopped with a savepoint after its second update and a checkpoint. */
-    record Task(Map<String, String> options, List<String> columns) {}
+    /**
+     * A job that polls is stopped with a savepoint once its second update has ended and all rows
+     * have arrived.
+     */
+    record Task(Map<String, String> options, List<String> columns, long rows) {}
 
     /**
      * @param liveBytes the most that the heap held after any of the full collections forced on it
@@ -44,6 +48,17 @@ public final class SmallHeap {
     record Outcome(Totals totals, long liveBytes, long stateBytes) {}
 
     static Outcome run(Path scratch, Task task) throws IOException, InterruptedException {
+        return run(
+                scratch,
+                task,
+                System.getProperty("java.class.path"),
+                SmallHeap.class,
+                Outcome.class);
+    }
+
+    /** The main class reads {@code task.json}, and prints its result as JSON. */
+    static <T> T run(Path scratch, Task task, String classPath, Class<?> main, Class<T> result)
+            throws IOException, InterruptedException {
         Path folder = Files.createTempDirectory(scratch, "job-");
         JSON.writeValue(folder.resolve("task.json").toFile(), task);
         List<String> command =
@@ -55,15 +70,19 @@ public final class SmallHeap {
                         "--add-opens=java.base/java.util=ALL-UNNAMED",
                         "-Djava.io.tmpdir=" + folder,
                         "-cp",
-                        System.getProperty("java.class.path"),
-                        SmallHeap.class.getName());
-        return JSON.readValue(Subprocess.run(folder, command, Map.of()).output(), Outcome.class);
+                        classPath,
+                        main.getName());
+        return JSON.readValue(Subprocess.run(folder, command, Map.of()).output(), result);
     }
 
     public static void main(String[] args) {
+        printAndExit(SmallHeap::measure);
+    }
+
+    static void printAndExit(FunctionWithException<Task, Object, Exception> measurement) {
         try {
             Task task = JSON.readValue(new File("task.json"), Task.class);
-            System.out.println(JSON.writeValueAsString(measure(task)));
+            System.out.println(JSON.writeValueAsString(measurement.apply(task)));
             System.exit(0);
         } catch (Exception e) {
             e.printStackTrace();
@@ -83,7 +102,8 @@ public final class SmallHeap {
                         task.columns());
         CompletableFuture<JobExecutionResult> end = job.getJobExecutionResult();
         long live = 0;
-        while (!end.isDone() && UpdateCount.finished() < 2) {
+        while (!end.isDone()
+                && (UpdateCount.finished() < 2 || JournalJob.totals().rows() < task.rows())) {
             TimeUnit.MILLISECONDS.sleep(SAMPLE_MILLIS);
             live = Math.max(live, liveBytes());
         }
@@ -108,7 +128,7 @@ public final class SmallHeap {
                 .sum();
     }
 
-    private static Configuration onRocksDb(Path checkpoints) {
+    static Configuration onRocksDb(Path checkpoints) {
         Configuration settings = LocalFlink.settings(RuntimeExecutionMode.STREAMING);
         settings.setString("state.backend.type", "rocksdb");
         settings.setString("execution.checkpointing.incremental", "true");
