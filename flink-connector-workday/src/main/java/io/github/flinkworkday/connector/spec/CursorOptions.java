@@ -15,6 +15,7 @@ import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Schedule;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.Snapshot;
+import io.github.flinkworkday.connector.update.SweepOptions;
 import io.github.flinkworkday.connector.update.Timeline;
 import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.connector.update.expression.Point;
@@ -112,10 +113,12 @@ final class CursorOptions {
         }
         return new Schedule(
                 options.optionalDuration(WorkdayOptions.SCAN_POLL_INTERVAL),
-                options.optionalDuration(WorkdayOptions.DELETES_SWEEP_INTERVAL),
-                sweepRange(options),
-                !neverSweeps(options),
-                purged(options),
+                neverSweeps(options)
+                        ? SweepOptions.NEVER
+                        : new SweepOptions(
+                                options.optionalDuration(WorkdayOptions.DELETES_SWEEP_INTERVAL),
+                                sweepRange(options),
+                                purged(options)),
                 point(options, WorkdayOptions.CURSOR_INITIAL_OFFSET, zone),
                 point(options, WorkdayOptions.CURSOR_REWIND_TO, zone));
     }

@@ -243,7 +243,7 @@ public final class ReportTable implements Serializable {
 
     /** Whether a running source emits deletes. */
     public boolean deletes() {
-        return schedule.polls() && (!shape.isIncremental() || schedule.sweeps);
+        return schedule.polls() && (!shape.isIncremental() || schedule.sweeps.enabled);
     }
 
     /**
@@ -272,7 +272,7 @@ public final class ReportTable implements Serializable {
 
     /** A sweep as far back as {@code deletes.sweep-range} says. */
     public UpdatePlan sweep(Progress progress, Instant now) {
-        return shape.sweep(progress, now, schedule.sweepRange);
+        return shape.sweep(progress, now, schedule.sweeps.range);
     }
 
     /** Whether a running source holds back changes that empty a column, to count them. */

@@ -17,16 +17,7 @@ public final class Schedule implements Serializable {
     /** Null for a single update. */
     @Nullable public final Duration pollInterval;
 
-    @Nullable public final Duration sweepInterval;
-
-    /** Null for {@code all}. */
-    @Nullable public final Duration sweepRange;
-
-    /** False if {@code deletes.sweep-range} is {@code none}. */
-    public final boolean sweeps;
-
-    /** What the options say of absent rows that Workday may have purged. */
-    public final PurgeRule.Fate purged;
+    public final SweepOptions sweeps;
 
     @Nullable public final Point initialOffset;
     @Nullable public final Point rewindTo;
@@ -38,41 +29,22 @@ public final class Schedule implements Serializable {
 
     public Schedule(
             @Nullable Duration pollInterval,
-            @Nullable Duration sweepInterval,
-            @Nullable Duration sweepRange,
-            boolean sweeps,
-            PurgeRule.Fate purged,
+            SweepOptions sweeps,
             @Nullable Point initialOffset,
             @Nullable Point rewindTo) {
-        this(
-                pollInterval,
-                sweepInterval,
-                sweepRange,
-                sweeps,
-                purged,
-                initialOffset,
-                rewindTo,
-                Range.ALL,
-                null,
-                0);
+        this(pollInterval, sweeps, initialOffset, rewindTo, Range.ALL, null, 0);
     }
 
     private Schedule(
             @Nullable Duration pollInterval,
-            @Nullable Duration sweepInterval,
-            @Nullable Duration sweepRange,
-            boolean sweeps,
-            PurgeRule.Fate purged,
+            SweepOptions sweeps,
             @Nullable Point initialOffset,
             @Nullable Point rewindTo,
             Range limits,
             @Nullable UpdatePlan givenPlan,
             long widthOfJobBefore) {
         this.pollInterval = pollInterval;
-        this.sweepInterval = sweepInterval;
-        this.sweepRange = sweepRange;
         this.sweeps = sweeps;
-        this.purged = purged;
         this.initialOffset = initialOffset;
         this.rewindTo = rewindTo;
         this.limits = limits;
@@ -82,32 +54,12 @@ public final class Schedule implements Serializable {
 
     /** One update, planned by a caller who keeps the progress elsewhere. */
     public static Schedule of(UpdatePlan plan, long width) {
-        return new Schedule(
-                null,
-                null,
-                null,
-                /* sweeps= */ false,
-                PurgeRule.Fate.ASK,
-                null,
-                null,
-                Range.ALL,
-                plan,
-                width);
+        return new Schedule(null, SweepOptions.NEVER, null, null, Range.ALL, plan, width);
     }
 
     /** One update that reads only these cursor values. */
     public Schedule limitedTo(Range values) {
-        return new Schedule(
-                null,
-                null,
-                null,
-                /* sweeps= */ false,
-                PurgeRule.Fate.ASK,
-                initialOffset,
-                rewindTo,
-                values,
-                null,
-                0);
+        return new Schedule(null, SweepOptions.NEVER, initialOffset, rewindTo, values, null, 0);
     }
 
     /**

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 final class Sweep {
     private final Shape shape;
     private final Timeline timeline;
-    private final Schedule options;
+    private final SweepOptions options;
     private final SweepProgress before;
     private final Instant began;
 
@@ -41,14 +41,14 @@ final class Sweep {
     private long oldestRemaining = Long.MAX_VALUE;
     private long rows;
 
-    Sweep(Shape shape, Schedule options, SweepProgress before, Progress progress, Instant now) {
+    Sweep(Shape shape, SweepOptions options, SweepProgress before, Progress progress, Instant now) {
         this.shape = shape;
         this.timeline = shape.cursor().timeline;
         this.options = options;
         this.before = before;
         this.began = now;
         this.loaded = shape.cursor().sweepRange(progress, now, null);
-        this.allowed = shape.cursor().sweepRange(progress, now, options.sweepRange);
+        this.allowed = shape.cursor().sweepRange(progress, now, options.range);
         this.rolls = rolls(shape, options, progress);
         SweepSchedule schedule = before.scheduleOrNone();
         long today = dayOf(Point.of(now));
@@ -66,7 +66,11 @@ final class Sweep {
 
     /** Whether one is to follow the increment that has just ended, whatever any interval says. */
     static boolean isDue(
-            Shape shape, Schedule options, SweepProgress sweeps, Progress progress, long today) {
+            Shape shape,
+            SweepOptions options,
+            SweepProgress sweeps,
+            Progress progress,
+            long today) {
         SweepSchedule schedule = sweeps.scheduleOrNone();
         if (!schedule.owed().isEmpty()) {
             return true;
@@ -74,7 +78,7 @@ final class Sweep {
         if (rolls(shape, options, progress)) {
             return !schedule.hasSweptOn(today);
         }
-        return options.sweepInterval == null && schedule.isWholeDue(today, sweeps.rows);
+        return options.interval == null && schedule.isWholeDue(today, sweeps.rows);
     }
 
     UpdatePlan nextPlan(Progress progress) {
@@ -88,7 +92,7 @@ final class Sweep {
                             began,
                             timeline.point(valuesOf(judged).first),
                             null)
-                    : shape.sweep(progress, began, options.sweepRange);
+                    : shape.sweep(progress, began, options.range);
         }
         if (runs.isEmpty()) {
             UpdatePlan closing = shape.closing(progress, began);
@@ -112,7 +116,7 @@ final class Sweep {
         if (update.plan.kind == UpdatePlan.Kind.CLOSING) {
             List<Range> covered =
                     judged.runs().stream().map(this::valuesOf).collect(Collectors.toList());
-            boolean coversUndated = options.sweepRange == null && !read.isEmpty();
+            boolean coversUndated = options.range == null && !read.isEmpty();
             return Optional.of(
                     new SweepScope(firstUpdate, covered, coversUndated, List.of(), purges()));
         }
@@ -132,8 +136,8 @@ final class Sweep {
     }
 
     /** Until the prompts are proved, a report has shown next to no rows, and is swept whole. */
-    private static boolean rolls(Shape shape, Schedule options, Progress progress) {
-        return options.sweepInterval == null
+    private static boolean rolls(Shape shape, SweepOptions options, Progress progress) {
+        return options.interval == null
                 && shape.kind() == Shape.Kind.BY_COLUMN
                 && shape.takesWindows()
                 && !new PromptProof(shape, progress.promptsProved).isOwed();
@@ -146,7 +150,7 @@ final class Sweep {
         long startOfThatDay = timeline.earliest(dateOf(dayOf(timeline.point(firstRemovable))));
         return new SweepScope.Purges(
                 options.purged,
-                options.sweepRange == null ? Long.MIN_VALUE : startOfThatDay,
+                options.range == null ? Long.MIN_VALUE : startOfThatDay,
                 anyMayBePurged,
                 oldestRemaining);
     }

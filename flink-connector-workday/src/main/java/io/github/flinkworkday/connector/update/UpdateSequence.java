@@ -161,7 +161,7 @@ public final class UpdateSequence {
         long today = dayOf(Point.of(update.plan.began));
         sweeps = sweeps.afterIncrement(update, today);
         settledSweeps = sweeps;
-        sweepIsDue = sweepsAtAll() && Sweep.isDue(shape, schedule, sweeps, progress, today);
+        sweepIsDue = sweepsAtAll() && Sweep.isDue(shape, schedule.sweeps, sweeps, progress, today);
         return Optional.empty();
     }
 
@@ -171,7 +171,7 @@ public final class UpdateSequence {
         if (mark == null || !sweepsAtAll()) {
             return Optional.empty();
         }
-        long first = shape.cursor().sweepRange(progress, now, schedule.sweepRange).first;
+        long first = shape.cursor().sweepRange(progress, now, schedule.sweeps.range).first;
         long firstDay = dayOf(shape.cursor().timeline.point(first));
         return sweeps.scheduleOrNone()
                 .checkedAt(Days.of(firstDay, Math.max(firstDay, dayOf(mark) - 1)));
@@ -242,7 +242,7 @@ public final class UpdateSequence {
                         && latest != null
                         && (nowMillis < nextPollMillis || sweep == null);
         if (!sweepGoesOn) {
-            sweep = sweepBegins ? new Sweep(shape, schedule, sweeps, progress, now) : null;
+            sweep = sweepBegins ? new Sweep(shape, schedule.sweeps, sweeps, progress, now) : null;
             sweepIsDue = false;
         }
         return sweep == null
@@ -265,7 +265,7 @@ public final class UpdateSequence {
     }
 
     private boolean sweepsAtAll() {
-        return schedule.polls() && schedule.sweeps && shape.isIncremental();
+        return schedule.polls() && schedule.sweeps.enabled && shape.isIncremental();
     }
 
     private void refuseFutureMark(Instant now) {
@@ -285,9 +285,9 @@ public final class UpdateSequence {
         if (sweepIsDue || sweepGoesOn) {
             return Long.MIN_VALUE;
         }
-        return schedule.sweepInterval == null
+        return schedule.sweeps.interval == null
                 ? Long.MAX_VALUE
-                : sweeps.sweptAtMillis + schedule.sweepInterval.toMillis();
+                : sweeps.sweptAtMillis + schedule.sweeps.interval.toMillis();
     }
 
     private void begin(UpdatePlan plan) {
