@@ -37,7 +37,7 @@ class ArchitectureTest {
         slices().matching(ROOT + ".(*)..").should().beFreeOfCycles().check(PIPELINE);
     }
 
-    /** Fifteen are imported. Two more are only read, where a table and its shape hand them out. */
+    /** These are imported. Two more are only read, where a table and its shape hand them out. */
     @Test
     void theConnectorIsUsedThroughFewTypes() {
         Set<String> imported =
@@ -56,7 +56,10 @@ class ArchitectureTest {
                         "Budget",
                         "WorkdayException",
                         "Remedy",
-                        "Errors");
+                        "Errors",
+                        "Days",
+                        "SweepSchedule",
+                        "PurgeRule");
         Set<String> handedOut = Set.of("RowLayout", "Cursor");
 
         Set<String> used =

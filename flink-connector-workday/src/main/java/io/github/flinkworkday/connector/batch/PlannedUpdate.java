@@ -94,7 +94,7 @@ public final class PlannedUpdate {
      * several responses: the caller keeps its greatest sequence, and on a tie the latest {@link
      * #FETCHED_AT}. A database does that far faster than a shuffle and a sort would.
      *
-     * @param before the slice of a long update that this one follows, at the same pace
+     * @param width of the first windows, in units, if an earlier job has shown what fits; else 0
      */
     public static DataStream<RowData> rows(
             StreamExecutionEnvironment env,
@@ -103,13 +103,13 @@ public final class PlannedUpdate {
             UpdatePlan plan,
             List<String> helpers,
             TypeInformation<RowData> type,
-            @Nullable UpdateStatus before) {
+            long width) {
         List<Metadata> metadata = helpers.stream().map(HELPERS::get).collect(Collectors.toList());
         List<String> columns = declared.layout.type.getFieldNames();
         ReportTable table =
                 declared.with(
                         declared.layout.reading(columns, /* rawRow= */ false),
-                        Schedule.of(plan, before == null ? 0 : before.windowWidth));
+                        Schedule.of(plan, width));
         Topology topology = new Topology(name, table, role -> Optional.empty());
         // The calendar starts at the plan's time and keeps running, since a sweep's last request
         // depends on the day that it is sent.
@@ -121,6 +121,19 @@ public final class PlannedUpdate {
                         "status", read.filter(new StatusRecorder()).name(name + ": status"));
         return topology.records(
                 rows, new OutputRows(table, columns, metadata, RowKind.INSERT)::convert, type);
+    }
+
+    /** The same, for the slice of a long update that follows another at its pace. */
+    public static DataStream<RowData> rows(
+            StreamExecutionEnvironment env,
+            String name,
+            ReportTable declared,
+            UpdatePlan plan,
+            List<String> helpers,
+            TypeInformation<RowData> type,
+            @Nullable UpdateStatus before) {
+        return rows(
+                env, name, declared, plan, helpers, type, before == null ? 0 : before.windowWidth);
     }
 
     /** The latest status among a job's accumulators. That of a finished job is complete. */

@@ -134,8 +134,9 @@ public final class SweepSchedule {
                         .plus(sharesDue(today) >= ROUND ? old : Days.NONE);
         Pointers at = pointers;
         for (long shares = 0; shares < sharesDue(today) || days.count() < leastDays; shares++) {
-            Days ofWeekly = next(weekly, at.weekly, WEEK);
-            Days ofOld = next(old, at.old, ROUND);
+            long most = shares < sharesDue(today) ? behind.count() : leastDays - days.count();
+            Days ofWeekly = next(weekly, at.weekly, WEEK).oldest(most);
+            Days ofOld = next(old, at.old, ROUND).oldest(most);
             days = days.plus(ofWeekly).plus(ofOld);
             at = new Pointers(after(ofWeekly, weekly), after(ofOld, old));
         }

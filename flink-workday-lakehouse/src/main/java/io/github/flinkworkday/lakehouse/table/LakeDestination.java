@@ -133,7 +133,9 @@ public final class LakeDestination implements Destination {
     /** Others' tables may be closed to us, or of a kind that the library can't read. */
     private boolean isOurs(LakeCatalog catalog, TableName name) {
         try {
-            return Libraries.call(address, () -> catalog.newest(name).notes() != null);
+            return Libraries.call(
+                    address,
+                    () -> Notes.unpack(name, catalog.newest(name).notes()).markType() != null);
         } catch (IncrementalLoadException e) {
             if (e.getKind().isTransient()) {
                 throw e;

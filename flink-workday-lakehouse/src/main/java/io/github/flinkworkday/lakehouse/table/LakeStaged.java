@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +43,7 @@ final class LakeStaged implements Staged {
 
     @Override
     public Sink<RowData> remoteSink() {
+        Libraries.run(lake.address, this::collected);
         String folder = Libraries.call(lake.address, () -> lake.version.storage().stagingFolder());
         remote = new StorageSink(lake.address, lake.name, folder + UUID.randomUUID() + "-", type);
         return remote;
@@ -83,6 +85,25 @@ final class LakeStaged implements Staged {
     @Override
     public long superseded() {
         return inMirror.superseded();
+    }
+
+    @Override
+    public long keysWithVersions(Merge merge) {
+        Libraries.run(lake.address, this::collected);
+        return inMirror.keysWithVersions(merge);
+    }
+
+    @Override
+    public void countAbsent(
+            Merge merge, Scope scope, @Nullable String column, ObjLongConsumer<Object> receiver) {
+        mirrorReached(merge, scope);
+        inMirror.countAbsent(merge, scope, column, receiver);
+    }
+
+    @Override
+    public void findLaterVersions(Merge merge, String column, Consumer<Object> receiver) {
+        mirrorReached(merge, null);
+        inMirror.findLaterVersions(merge, column, receiver);
     }
 
     @Override

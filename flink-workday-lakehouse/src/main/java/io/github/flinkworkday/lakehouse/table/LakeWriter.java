@@ -160,10 +160,24 @@ final class LakeWriter implements TableWriter {
         Libraries.run(lake.address, staged::collected);
         Callable<CommitResult> edit = () -> merge(staged, merge, bookmark);
         Rewrite.Rules rules = new Rewrite.Rules(orderOf(merge), merge.renames);
-        CommitResult result = call(() -> lake.commit(rules, edit));
+        CommitResult result = call(() -> publish(staged, merge, rules, edit));
         started = clock.instant();
         state = null;
         return result;
+    }
+
+    private CommitResult publish(
+            LakeStaged staged, Merge merge, Rewrite.Rules rules, Callable<CommitResult> edit)
+            throws Exception {
+        if (merge.archive == null) {
+            return lake.commit(rules, edit);
+        }
+        try (LakeArchive archive = new LakeArchive(lake, merge, merge.archive)) {
+            CommitResult result =
+                    lake.commit(rules, () -> archive.around(staged.collected(), edit));
+            archive.tidy(result);
+            return result;
+        }
     }
 
     private CommitResult merge(LakeStaged staged, Merge merge, Bookmark bookmark)
@@ -211,6 +225,7 @@ final class LakeWriter implements TableWriter {
         StoredBookmark bookmark = lake.notes.bookmark();
         if (merge.isFullRefresh()
                 || !bookmark.isStamped()
+                || hasOtherKey(lake, merge)
                 || bookmark.keepsHistory() != merge.table.keepsHistory()
                 || lake.version.schema().asStruct().field(Bookkeeping.LOADED_AT) == null) {
             return true;
@@ -247,6 +262,17 @@ final class LakeWriter implements TableWriter {
         if (!merge.isFullRefresh()) {
             lake.requireOwnNotes();
         }
+    }
+
+    private static boolean hasOtherKey(LakeTable lake, Merge merge) {
+        Map<String, String> renames = lake.asStored(merge.renames);
+        List<String> stored =
+                lake.notes.bookmark().key().stream()
+                        .map(column -> Mirror.fold(renames.getOrDefault(column, column)))
+                        .toList();
+        // An archive has no key, and is judged by the merge of its table.
+        return lake.notes.markType() != null
+                && !stored.equals(merge.key().stream().map(Mirror::fold).toList());
     }
 
     static boolean isReserved(String column) {

@@ -83,7 +83,8 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         Specification source = table.describe(share);
         boolean typed = source.fields(Specification.NUMBER).isPresent();
         current = "columns";
-        PreparedUpdate update = planner.prepare(stored, source, false);
+        PreparedUpdate update = planner.prepare(stored, source, null);
+        update.edits().forEach(edit -> findings.ok("warehouse", edit));
         ReportColumns columns = update.columns();
         CommitRehearsal rehearsal = new CommitRehearsal(update, host);
         rehearseShape(rehearsal);

@@ -70,8 +70,14 @@ record CommitRehearsal(PreparedUpdate update, Host host) {
                 .rehearse(
                         update.table().tableName(),
                         staged.type(),
-                        commits.merge(staged, plan, null),
-                        commits.bookmark(staged, plan, plan.before, update.coverage(), null),
+                        commits.merge(staged, plan),
+                        commits.bookmark(
+                                staged,
+                                plan,
+                                plan.before,
+                                update.coverage(),
+                                update.sweeps(),
+                                null),
                         rows);
     }
 
@@ -81,7 +87,7 @@ record CommitRehearsal(PreparedUpdate update, Host host) {
      */
     void guard(long reportRows) {
         if (update.stored().exists()) {
-            Merge merge = new Commits(update).merge(staged(), update.plan(), null);
+            Merge merge = new Commits(update).merge(staged(), update.plan());
             try (OpenTable open = update.table().destination().read(update.table().tableName())) {
                 long stored = open.count();
                 merge.guard.check(

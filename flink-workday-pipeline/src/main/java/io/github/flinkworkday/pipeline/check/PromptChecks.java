@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.settings.ReportOptions;
+import io.github.flinkworkday.pipeline.settings.SweepOptions;
 
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -96,7 +97,7 @@ final class PromptChecks {
     /** No row shows what was filtered, so only ranges in which nothing can have happened tell. */
     private void hiddenCursor(Sample sample) {
         String unseen =
-                " The report does not show what they filter, so it is unknown whether every edit moves that field. A row that is edited without, or deleted, stays as it is until a sweep of all.";
+                " The report does not show what they filter, so it is unknown whether every edit moves that field. A row that is edited without, or deleted, stays as it is until the next sweep.";
         List<String> ignored = new ArrayList<>();
         if (sampler.at(startOf(LONG_AFTER)).rows() > 0) {
             ignored.add(shape.cursor().startPrompt);
@@ -170,17 +171,12 @@ final class PromptChecks {
             findings.ok(
                     "back-dating",
                     "With the mark at today, an update starts at " + start.get() + ".");
-        } else if (options.get("deletes.sweep-range").isPresent()) {
-            findings.ok(
-                    "back-dating",
-                    "A sweep finds rows dated before the mark"
-                            + (options.sweepInterval().isPresent()
-                                    ? "."
-                                    : ", so schedule run --sweep."));
+        } else if (options.sweeps().reach() != SweepOptions.Reach.NONE) {
+            findings.ok("back-dating", "Sweeps find rows dated before the mark.");
         } else {
             findings.warning(
                     "back-dating",
-                    "Nothing would catch a row that is entered with a date before the mark. %s cursor.lookback under options, or set deletes.sweep-range and schedule run --sweep."
+                    "Nothing would catch a row that is entered with a date before the mark. %s cursor.lookback under options, or remove deletes.sweep-range: none."
                             .formatted(
                                     options.get("cursor.lookback").isPresent()
                                             ? "Lengthen"

@@ -3,13 +3,18 @@ package io.github.flinkworkday.pipeline.check;
 import io.github.flinkworkday.connector.budget.Budget;
 import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
-import io.github.flinkworkday.incremental.destination.Difference;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.pipeline.Host;
+import io.github.flinkworkday.pipeline.absent.AbsentRows;
+import io.github.flinkworkday.pipeline.absent.Fates;
+import io.github.flinkworkday.pipeline.absent.Purges;
+import io.github.flinkworkday.pipeline.absent.Tallies;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.commit.Scopes;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
@@ -17,25 +22,29 @@ import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.PartitionSlices;
 import io.github.flinkworkday.pipeline.plan.Partitions;
+import io.github.flinkworkday.pipeline.plan.Planner;
 import io.github.flinkworkday.pipeline.plan.Slices;
+import io.github.flinkworkday.pipeline.plan.StoredDays;
+import io.github.flinkworkday.pipeline.read.Batch;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.Period;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredState;
+import io.github.flinkworkday.pipeline.state.Sweeps;
 
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -84,32 +93,42 @@ public final class Verification {
         ReportTable report = columns.table();
         new Safeguards(table, columns.inTodaysTerms()).requireSameDefinition(report);
         columns.requireFit();
-        UpdatePlan plan = plan(table, report, stored.progress(report));
-        Map<String, Long> counts = new LinkedHashMap<>();
-        Consumer<Mismatch> counting =
-                receiver.andThen(mismatch -> counts.merge(mismatch.kind(), 1L, Long::sum));
+        Tallies counts = new Tallies();
         ReportReader reader = new ReportReader(table, columns, host, share);
-        Compared total = new Compared(0, 0);
+        Compared total = new Compared(0, 0, 0);
+        List<UpdatePlan> plans;
         try (OpenTable open = table.destination().read(table.tableName())) {
+            Sweeps sweeps = StoredDays.adopting(stored.sweeps(), stored, columns, open);
+            plans = plans(table, report, stored, sweeps);
             if (table.shape() == Shape.Kind.PARTITIONED) {
+                UpdatePlan plan = plans.get(0);
                 for (Slices slices = new PartitionSlices(plan, host.clock());
                         slices.hasNext();
                         slices.read(total.rows())) {
-                    total = total.plus(compare(reader, open, slices.next(plan.before), counting));
+                    total =
+                            total.plus(
+                                    compare(
+                                            reader,
+                                            open,
+                                            List.of(slices.next(plan.before)),
+                                            sweeps,
+                                            counts));
                 }
             } else {
-                total = compare(reader, open, plan, counting);
+                total = compare(reader, open, plans, sweeps, counts);
             }
         }
         String compared =
                 Wording.count(total.rows(), "row")
                         + " read, for "
-                        + report.shape.describe(plan)
+                        + plans.stream().map(report.shape::describe).collect(joining(", "))
                         + (total.superseded() == 0
                                 ? ""
                                 : ", of which "
-                                        + Wording.superseded(
-                                                total.superseded(), report.layout.key));
+                                        + Wording.superseded(total.superseded(), report.layout.key))
+                        + (total.purged() == 0
+                                ? ""
+                                : "; it also keeps " + Wording.count(total.purged(), "purged row"));
         return new Verdict(
                 counts.isEmpty() ? ExitStatus.DONE : ExitStatus.DIFFERENCES,
                 Optional.of(
@@ -138,60 +157,122 @@ public final class Verification {
         }
     }
 
-    private record Compared(long rows, long superseded) {
+    private record Compared(long rows, long superseded, long purged) {
         Compared plus(Compared other) {
-            return new Compared(rows + other.rows, superseded + other.superseded);
+            return new Compared(
+                    rows + other.rows, superseded + other.superseded, purged + other.purged);
         }
     }
 
     private Compared compare(
-            ReportReader reader, OpenTable open, UpdatePlan plan, Consumer<Mismatch> found) {
-        try (ReportReader.Batch batch = reader.read(plan, open)) {
+            ReportReader reader,
+            OpenTable open,
+            List<UpdatePlan> plans,
+            Sweeps sweeps,
+            Tallies counts) {
+        AtomicReference<Fates> kept = new AtomicReference<>();
+        try (Batch batch =
+                reader.read(
+                        plans,
+                        open,
+                        reader.wholeProgress(),
+                        read -> kept.set(keptRows(read, reader, plans, sweeps)))) {
             PipelineTable table = batch.columns().table();
-            Scopes scopes = new Scopes(batch.columns(), plan);
             Merge.Builder merge = batch.columns().merge();
             if (period.isBounded() && table.isIncremental()) {
                 // The range says nothing of a version that is dated after it.
-                merge.replaceOnlyWithin(scopes.notAfter());
+                merge.replaceOnlyWithin(new Scopes(batch.columns(), plans.get(0)).notAfter());
             }
+            long purged = requireNonNull(kept.get()).kept();
+            Optional.ofNullable(kept.get().spared())
+                    .filter(rows -> purged > 0)
+                    .ifPresent(merge::spare);
             long rows =
                     batch.rows()
                             .differences(
                                     merge.build(),
-                                    scopes.covered(),
-                                    difference -> found.accept(mismatchOf(table, difference)));
-            batch.status().badRows.forEach(row -> found.accept(mismatchOf(table, row)));
-            return new Compared(rows, batch.rows().superseded());
+                                    covered(batch, plans),
+                                    difference -> {
+                                        counts.add(difference);
+                                        receiver.accept(
+                                                new Mismatch(
+                                                        table.name(),
+                                                        Tallies.kindOf(difference),
+                                                        difference.key(),
+                                                        difference.columns()));
+                                    });
+            for (Batch.Read read : batch.reads()) {
+                for (BadRow row : read.status().badRows) {
+                    counts.add(SET_ASIDE);
+                    receiver.accept(mismatchOf(table, row));
+                }
+            }
+            return new Compared(rows, batch.rows().superseded(), purged);
         }
     }
 
     /**
-     * Reads as a sweep does, so that a row that is edited meanwhile doesn't pass for an extra one.
+     * Looks for absent rows as a sweep does, so that one that is edited meanwhile doesn't pass for
+     * an extra one.
      */
-    private UpdatePlan plan(PipelineTable table, ReportTable report, Progress progress) {
+    private Fates keptRows(
+            Batch batch, ReportReader reader, List<UpdatePlan> plans, Sweeps sweeps) {
+        PipelineTable table = batch.columns().table();
+        Shape shape = batch.columns().report().shape;
+        if (!table.isIncremental()
+                || (period.isBounded() && shape.kind() == Shape.Kind.BY_HIDDEN_CURSOR)) {
+            return Fates.NOTHING_ABSENT;
+        }
+        Purges purges = new Purges(table, RunSettings.comparison(), sweeps);
+        AbsentRows absent =
+                new AbsentRows(
+                        batch,
+                        reader,
+                        new StoredDays(shape, plans.get(0), sweeps),
+                        purges,
+                        batch.columns().merge().build(),
+                        covered(batch, plans));
+        absent.searchTheFuture();
+        return purges.mayKeep() ? absent.judge(Days.NONE) : Fates.NOTHING_ABSENT;
+    }
+
+    private Scope covered(Batch batch, List<UpdatePlan> plans) {
+        if (batch.columns().table().shape() != Shape.Kind.BY_COLUMN) {
+            return new Scopes(batch.columns(), plans.get(0)).covered();
+        }
+        Scope ranges = Scopes.covered(batch.columns(), plans);
+        return period.isBounded() ? ranges : ranges.withNulls();
+    }
+
+    /** The given range, or else all that was ever loaded and all that the file asks for. */
+    private List<UpdatePlan> plans(
+            PipelineTable table, ReportTable report, StoredState stored, Sweeps sweeps) {
         Instant now = period.now(host.clock(), report.shape.zone);
+        Progress progress =
+                table.isIncremental()
+                        ? Planner.withStartOfFile(report, stored.progress(report), now)
+                        : stored.progress(report);
         UpdatePlan plan =
                 period.isBounded()
-                        ? period.plan(UpdatePlan.Kind.SWEEP, report, progress, now)
+                        ? period.plan(UpdatePlan.Kind.BACKFILL, report, progress, now)
                         : report.shape.sweep(progress, now, null);
         if (plan.isEmpty()) {
             throw ExplainedException.wrongInput(
                     "There is nothing to compare, since the range starts after its end.");
         }
-        return plan.withPartitions(
-                Partitions.of(
-                                table,
-                                report.shape,
-                                now,
-                                false,
-                                warning -> host.listener().warning(table.name(), warning))
-                        .orElseThrow()
-                        .chosen(period.partitions()));
-    }
-
-    private static Mismatch mismatchOf(PipelineTable table, Difference difference) {
-        String kind = difference.kind().name().toLowerCase(Locale.ROOT);
-        return new Mismatch(table.name(), kind, difference.key(), difference.columns());
+        Consumer<String> warnings = warning -> host.listener().warning(table.name(), warning);
+        UpdatePlan whole =
+                plan.withPartitions(
+                        Partitions.of(table, report.shape, now, false, warnings)
+                                .orElseThrow()
+                                .chosen(period.partitions()));
+        if (period.isBounded() || table.shape() != Shape.Kind.BY_COLUMN) {
+            return List.of(whole);
+        }
+        StoredDays days = new StoredDays(report.shape, whole, sweeps);
+        return Stream.concat(
+                        days.reads(days.loaded().minus(days.of(whole))).stream(), Stream.of(whole))
+                .toList();
     }
 
     private static Mismatch mismatchOf(PipelineTable table, BadRow row) {
@@ -201,17 +282,14 @@ public final class Verification {
     }
 
     private static String sentence(
-            PipelineTable table, Map<String, Long> counts, String compared, Set<String> skipped) {
+            PipelineTable table, Tallies counts, String compared, Set<String> skipped) {
         if (!counts.isEmpty()) {
-            String found =
-                    counts.entrySet().stream()
-                            .map(count -> count.getValue() + " " + count.getKey())
-                            .collect(joining(", "));
+
             return " differs from the report (%s): %s. %s"
                     .formatted(
                             compared,
-                            found,
-                            counts.keySet().equals(Set.of(SET_ASIDE))
+                            counts,
+                            counts.kinds().equals(Set.of(SET_ASIDE))
                                     ? "Those rows arrive with the first run after they are mended."
                                     : remedy(table));
         }
@@ -224,10 +302,9 @@ public final class Verification {
     private static String remedy(PipelineTable table) {
         return switch (table.shape()) {
             case SNAPSHOT -> "A run mends that.";
-            case PARTITIONED ->
-                    "A run with --sweep or --partition mends that, and deletes the extra rows.";
+            case PARTITIONED -> "A run with --sweep or --partition mends that.";
             case BY_COLUMN, BY_HIDDEN_CURSOR ->
-                    "A run with --sweep over the same range mends that, and deletes the extra rows.";
+                    "The sweeps of regular runs mend that in turn, and a run with --sweep at once. Rows that Workday may have purged stay until deletes.purged says otherwise.";
         };
     }
 }

@@ -3,12 +3,14 @@ package io.github.flinkworkday.pipeline.commit;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.pipeline.columns.Types;
 import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
@@ -18,6 +20,7 @@ import io.github.flinkworkday.pipeline.state.Definition.Part;
 import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredProperties;
 import io.github.flinkworkday.pipeline.state.StoredState;
+import io.github.flinkworkday.pipeline.state.Sweeps;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DateType;
@@ -29,6 +32,7 @@ import javax.annotation.Nullable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Says in a destination's terms what each commit of an update does: which version wins, which rows
@@ -49,43 +53,66 @@ public final class Commits {
         this.stored = update.stored();
     }
 
+    /** The merge of a plan whose rows are not read yet, for a rehearsal. */
+    public Merge merge(StagedColumns staged, UpdatePlan plan) {
+        Scope covered = new Scopes(staged, plan).covered();
+        boolean replaces =
+                plan.kind.findsDeletes()
+                        || update.isSweep()
+                        || staged.report().layout.key.isEmpty();
+        return merge(
+                staged, plan, new Removal(replaces ? covered : null, null, covered, null), null);
+    }
+
     /**
      * @param amendsSince the time of the update's first commit, if this is a later one
      */
-    public Merge merge(StagedColumns staged, UpdatePlan slice, @Nullable Instant amendsSince) {
+    public Merge merge(
+            StagedColumns staged,
+            UpdatePlan slice,
+            Removal removal,
+            @Nullable Instant amendsSince) {
         ReportTable report = staged.report();
         Merge.Builder merge = staged.merge().guard(guard(report));
-        Scopes scopes = new Scopes(staged, slice);
-        Shape shape = report.shape;
         staged.names().renames().forEach(merge::rename);
-
-        if (amendsSince != null) {
-            merge.amendVersionsSince(amendsSince);
-        }
+        Optional.ofNullable(amendsSince).ifPresent(merge::amendVersionsSince);
+        Optional.ofNullable(removal.missing()).ifPresent(merge::deleteMissing);
+        Optional.ofNullable(removal.spared()).ifPresent(merge::spare);
+        Optional.ofNullable(removal.archive()).ifPresent(merge::keepRemovedIn);
         if (settings.fullRefresh()) {
-            // Merging under other hashes would leave the old values in soft-deleted rows.
-            merge.refresh(
-                    changed(report, Part.HASHING) ? Merge.Refresh.REBUILD : Merge.Refresh.FULL);
-        } else if (slice.kind.findsDeletes() || report.layout.key.isEmpty()) {
-            merge.deleteMissing(scopes.covered());
+            merge.refresh(rebuilds(report) ? Merge.Refresh.REBUILD : Merge.Refresh.FULL);
         }
-        if (shape.winner() == Shape.Winner.LAST_READ) {
+        Shape.Winner winner = report.shape.winner();
+        if (winner == Shape.Winner.LAST_READ) {
             return merge.build();
         }
-
-        if (shape.winner() == Shape.Winner.LATEST_BY_CURSOR) {
-            merge.replacing(Merge.Replaces.NOT_NEWER);
-            // Only a read of all split values shows that a key's later version is gone.
-            if (slice.partitions.size() == update.listed().size()) {
-                merge.correctWithin(scopes.covered());
-            }
-        } else {
-            merge.replacing(Merge.Replaces.NOT_NEWER_OR_FAILS);
-        }
-        if (settings.period().isBounded()) {
-            merge.replaceOnlyWithin(scopes.notAfter());
+        merge.replacing(
+                winner == Shape.Winner.LATEST_BY_CURSOR
+                        ? Merge.Replaces.NOT_NEWER
+                        : Merge.Replaces.NOT_NEWER_OR_FAILS);
+        Optional.ofNullable(removal.seen()).ifPresent(merge::correctWithin);
+        if (settings.period().isBounded() && !settings.sweep()) {
+            merge.replaceOnlyWithin(new Scopes(staged, slice).notAfter());
         }
         return merge.build();
+    }
+
+    /** Merging under other hashes would leave the old values in the rows that stay. */
+    public boolean rebuilds(ReportTable report) {
+        return settings.fullRefresh() && changed(report, Part.HASHING);
+    }
+
+    /** Whether stored rows can be told by the staged rows' key. */
+    public boolean matchesByKey(ReportTable report) {
+        List<String> key =
+                report.layout.key.stream().map(update.columns().names()::storedNameOf).toList();
+        boolean isStored = stored.table().loadedColumns().keySet().containsAll(key);
+        boolean isReshaped =
+                settings.fullRefresh()
+                        && (!isStored
+                                || changed(report, Part.KEY, Part.HASHING)
+                                || update.columns().areRetyped());
+        return !key.isEmpty() && !isReshaped;
     }
 
     /**
@@ -96,15 +123,16 @@ public final class Commits {
             UpdatePlan slice,
             Progress reached,
             Coverage coverage,
+            Sweeps sweeps,
             @Nullable Instant unfinishedSince) {
         ReportTable report = staged.report();
         Shape shape = report.shape;
         StoredProperties before = stored.properties();
         String catalog = update.table().report().destination().catalog();
-        boolean sweeps =
+        boolean hasSwept =
                 shape.isIncremental()
                         && !settings.period().isBounded()
-                        && (slice.kind.findsDeletes()
+                        && ((update.isSweep() && sweeps.schedule().owed().isEmpty())
                                 || settings.fullRefresh()
                                 || !stored.exists());
         Map<String, String> properties =
@@ -114,10 +142,11 @@ public final class Commits {
                                 shape.firstStartAfter(slice, reached),
                                 reached.promptsProved,
                                 update.columns().unlisted(),
-                                sweeps ? slice.began : before.sweptAt(),
+                                hasSwept ? slice.began : before.sweptAt(),
                                 unfinishedSince,
                                 staged.names().fieldsByColumn(),
-                                coverage)
+                                coverage,
+                                sweeps)
                         .toProperties();
         boolean startsOver = settings.fullRefresh() || stored.startsOver();
         if (!shape.isIncremental()) {
@@ -134,11 +163,7 @@ public final class Commits {
         LogicalType cursorType =
                 shape.cursorColumn().map(Types.fieldsOf(report.layout.type)::get).orElse(ofPrompts);
         return new Bookmark(
-                settings.nameOf(update.table(), slice),
-                cursorType,
-                List.of(advance),
-                startsOver,
-                properties);
+                update.nameOf(slice), cursorType, List.of(advance), startsOver, properties);
     }
 
     /** What the table covers once this slice is committed. */
@@ -158,7 +183,10 @@ public final class Commits {
         // Under a new definition a refresh may replace any share of the rows, but must leave some.
         return settings.fullRefresh() && report.maxDeleteShare < 1 && changed(report, Part.values())
                 ? DeleteGuard.againstEmptying(GUARD_ADVICE)
-                : DeleteGuard.of(report.maxDeleteShare, GUARD_ADVICE).andColumns();
+                : DeleteGuard.of(report.maxDeleteShare, GUARD_ADVICE)
+                        .andColumns()
+                        .coveringAtLeast(
+                                report.shape.isIncremental() ? SweepSchedule.LEAST_ROWS : 0);
     }
 
     private boolean changed(ReportTable report, Part... parts) {

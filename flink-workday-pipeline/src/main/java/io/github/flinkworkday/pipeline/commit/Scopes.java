@@ -69,4 +69,10 @@ public record Scopes(StagedColumns columns, UpdatePlan plan) implements Shape.St
                 ? Point.parse(value, ZoneOffset.UTC).toDate(ZoneOffset.UTC)
                 : value;
     }
+
+    /** The rows that any of these reads of one cursor column has seen. */
+    public static Scope covered(StagedColumns columns, List<UpdatePlan> plans) {
+        return Scope.ranges(
+                plans.stream().map(plan -> new Scopes(columns, plan).covered()).toList());
+    }
 }

@@ -49,7 +49,7 @@ public record StagedColumns(
         if (!report.layout.key.isEmpty()) {
             helpers.add(FETCHED_AT);
         }
-        boolean looksPastItsRange = plan.kind.findsDeletes() && report.shape.isIncremental();
+        boolean looksPastItsRange = report.shape.isIncremental() && !columns.areRetyped();
         // The stored version of a bad row may not fit the new types of a refresh, so it goes then.
         boolean keepsBadRows =
                 table.options().mostBadRows() > 0
@@ -123,6 +123,7 @@ public record StagedColumns(
                 report.shape.cursorColumn().map(List::of).orElse(report.shape.partitionColumns());
         TableDefinition definition =
                 new TableDefinition(key.isEmpty() ? WriteMode.APPEND : keyed, key)
+                        .asAlterable()
                         .storedInOrderOf(names.of(order))
                         .withChildViews(names.childViews())
                         .trackingChangesFor(table.options().changesRetention().orElse(null));
@@ -139,6 +140,12 @@ public record StagedColumns(
             merge.aliveOnlyWhen(WAITING);
         }
         return flagsRejected() ? merge.deleteWhen(REJECTED) : merge;
+    }
+
+    /** For counting rows where stored ones can't be told by the staged key. */
+    public Merge mergeWithoutKey() {
+        Merge.Builder merge = Merge.of(WriteMode.APPEND, List.of());
+        return (helpers.contains(WAITING) ? merge.aliveOnlyWhen(WAITING) : merge).build();
     }
 
     /** With a key, a rejected row must remove an earlier version that matched. */

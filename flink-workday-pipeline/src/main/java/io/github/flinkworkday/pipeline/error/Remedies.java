@@ -22,8 +22,8 @@ public final class Remedies {
     private static final Map<String, String> SPELLINGS = Map.of("url", "source_url");
 
     private static final String LEAVE_OUT = "add %s to exclude_columns";
-    private static final String THEN_REFRESH =
-            " A table that is loaded already then needs --full-refresh, which deletes what the report no longer has.";
+    private static final String IF_LOADED =
+            " If the stored rows don't allow that, the next run says so.";
 
     public static final String MEND_BAD_ROWS =
             "Have them corrected in Workday, give the field a type that fits with column.<field>.type, or raise bad-rows.max under options.";
@@ -34,7 +34,7 @@ public final class Remedies {
     private Remedies() {}
 
     public static String fullRefresh(String table) {
-        return "Run again with --full-refresh --table %s. That deletes the rows and columns that the report no longer has, and keeps the old table until the new one is whole."
+        return "Run again with --full-refresh --table %s. That drops the columns that the report no longer has, and destroys no row: those that are gone move to the table of removed rows, and those that Workday may have purged stay until you decide."
                 .formatted(table);
     }
 
@@ -74,8 +74,7 @@ public final class Remedies {
             io.github.flinkworkday.connector.error.Remedy remedy, @Nullable String column) {
         String leaveOut = LEAVE_OUT.formatted(requireNonNullElse(column, "the column"));
         String cutRequests =
-                "give the report an end prompt if it has none, or cut requests by another prompt too (split.prompt and split.values under options)."
-                        + THEN_REFRESH;
+                "give the report an end prompt if it has none, or cut requests by another prompt too (split.prompt and split.values under options).";
         return switch (remedy) {
             case COPY_URL,
                     CHECK_URL,
@@ -111,11 +110,11 @@ public final class Remedies {
                     "Check split.prompt and the report's filter, or set primary_keys.";
             case CHOOSE_COMPLETE_KEY ->
                     "Check that the user may see that field, and have it filled in Workday; or choose primary_keys that every row has."
-                            + THEN_REFRESH
+                            + IF_LOADED
                             + SET_ASIDE;
             case EXTEND_KEY ->
                     "Set on-duplicate-key: last under options, which drops all but one of them. Or add a column to primary_keys, or order the versions with sequence_by."
-                            + THEN_REFRESH;
+                            + IF_LOADED;
             case CHOOSE_SINGLE_VALUE ->
                     "primary_keys and sequence_by take columns with a single value.";
             case UNHASH_OR_CHANGE_SEQUENCE -> "Take it out of sequence_by, or out of hash-columns.";
@@ -124,7 +123,7 @@ public final class Remedies {
                             .formatted(
                                     leaveOut,
                                     requireNonNullElse(column, "<field>"),
-                                    " A new type may need --full-refresh, which deletes what the report no longer has.",
+                                    IF_LOADED,
                                     SET_ASIDE);
             case CORRECT_TEXT_OR_LEAVE_OUT ->
                     "Have the value corrected in Workday, or " + leaveOut + "." + SET_ASIDE;
@@ -148,7 +147,7 @@ public final class Remedies {
                     "Leave some out with exclude_columns, or list the report twice, each time with other include_columns.";
             case SHORTER_KEY ->
                     "Choose shorter primary_keys, or hash the long column with hash-columns."
-                            + THEN_REFRESH;
+                            + IF_LOADED;
             case FILL_KEY ->
                     sentenceFor(
                             io.github.flinkworkday.connector.error.Remedy.CHOOSE_COMPLETE_KEY,

@@ -52,12 +52,9 @@ public record CatchUp(PreparedUpdate update) {
                 .toList();
     }
 
-    /**
-     * A read of everything, for rows that have left the place where they were set aside. Without a
-     * key it would also delete old rows, so that is left to a sweep.
-     */
+    /** A read of everything, for rows that have left the place where they were set aside. */
     public Optional<UpdatePlan> ofMissingRejects(Collection<Reject> missing, Progress reached) {
-        if (missing.isEmpty() || !applies() || !isKeyed()) {
+        if (missing.isEmpty() || !applies()) {
             return Optional.empty();
         }
         UpdatePlan all = update.shape().backfillOfAll(update.plan(), missing, reached);

@@ -1,11 +1,13 @@
 package io.github.flinkworkday.pipeline.plan;
 
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
+import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
@@ -19,6 +21,8 @@ import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
 
+import javax.annotation.Nullable;
+
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -27,7 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Decides what a table's next update reads. {@code run} and {@code check} both start here, and so
@@ -60,7 +64,34 @@ public final class Planner {
         return stored;
     }
 
-    public PreparedUpdate prepare(StoredState found, Specification source, boolean sweep) {
+    /**
+     * The update that the command line asks for.
+     *
+     * @param open the table, for what an earlier release kept no note of; null if that may stay
+     *     unknown
+     */
+    public PreparedUpdate prepare(
+            StoredState found, Specification source, @Nullable OpenTable open) {
+        PreparedUpdate regular = prepareRegular(found, source, open);
+        boolean sweepsAll =
+                settings.sweep()
+                        && !settings.period().isBounded()
+                        && settings.period().partitions().isEmpty()
+                        && table.shape() != Shape.Kind.SNAPSHOT
+                        && !regular.listed().isEmpty();
+        return sweepsAll ? new SweepPlanner(regular).asked() : regular;
+    }
+
+    /** The sweep that is due after an update, which has left the table in this state. */
+    public Optional<PreparedUpdate> sweepAfter(
+            PreparedUpdate made, StoredState found, Specification source, long storedRows) {
+        // The update has warned of all that there is to warn of.
+        Planner silent = new Planner(table, settings, clock, warning -> {});
+        return new SweepPlanner(silent.prepareRegular(found, source, null)).after(made, storedRows);
+    }
+
+    private PreparedUpdate prepareRegular(
+            StoredState found, Specification source, @Nullable OpenTable open) {
         Optional<String> question = table.options().openQuestion();
         if (question.isPresent()) {
             throw table.report().place().error(question.get());
@@ -75,18 +106,27 @@ public final class Planner {
         columns.requireFit();
         columns.unmetOptions().forEach(warnings);
 
+        Edits edits =
+                new Edits(
+                        table,
+                        stored,
+                        columns,
+                        open == null
+                                ? stored.sweeps()
+                                : StoredDays.adopting(stored.sweeps(), stored, columns, open));
+        Instant now = settings.period().now(clock, report.shape.zone);
         Progress progress =
-                settings.fullRefresh() ? startOfRefresh(report, stored) : stored.progress(report);
-        UpdatePlan whole = plan(report, progress, sweep);
-        if (whole.kind == UpdatePlan.Kind.INCREMENT) {
+                settings.fullRefresh()
+                        ? startOfRefresh(report, stored)
+                        : edits.follow(stored.progress(report), now);
+        UpdatePlan whole = plan(report, progress, now);
+        if (whole.kind == UpdatePlan.Kind.INCREMENT && !settings.sweep()) {
             refuseFutureMark(kept, whole, report.shape.zone);
         }
         Optional<Partitions> partitions =
                 Partitions.of(table, report.shape, whole.began, settings.dryRun(), warnings);
         List<List<String>> chosen =
-                partitions
-                        .map(listed -> choose(report, listed, kept.coverage(), sweep))
-                        .orElse(List.of());
+                partitions.map(listed -> choose(report, listed, kept.coverage())).orElse(List.of());
         UpdatePlan plan =
                 chosen.isEmpty() ? whole.part(0, 0, whole.before) : whole.withPartitions(chosen);
 
@@ -99,22 +139,52 @@ public final class Planner {
                             ? "The table was emptied since its last load, so it is loaded from the start."
                             : "A field moves to the column of its former alias, so the report is read from the start.");
         }
-        PreparedUpdate update =
-                new PreparedUpdate(
-                        table,
-                        settings,
-                        stored,
-                        columns,
-                        plan,
-                        partitions.map(Partitions::all).orElse(List.of()));
-        if (update.tracksSplitValues()
-                && !chosen.isEmpty()
-                && !settings.allowDeletes()
-                && !Coverage.NONE.with(chosen).loaded().containsAll(update.coverage().loaded())) {
+        boolean lostASplitValue =
+                table.isIncremental()
+                        && table.options().get("split.values-from").isPresent()
+                        && !chosen.isEmpty()
+                        && !Coverage.NONE
+                                .with(chosen)
+                                .loaded()
+                                .containsAll(kept.coverage().loaded());
+        if (lostASplitValue && !settings.allowDeletes()) {
             throw ExplainedException.needsAPerson(
                     "A value has left split.values-from, so its rows would count as gone. Nothing was changed. Have it put back in that list, or give its rows up by running once with --allow-deletes.");
+        } else if (lostASplitValue) {
+            edits.sweepEverything("A value has left split.values-from.");
         }
-        return update;
+        return new PreparedUpdate(
+                table,
+                settings,
+                stored,
+                columns,
+                plan,
+                partitions.map(Partitions::all).orElse(List.of()),
+                edits.sweeps(),
+                edits.notices(),
+                null);
+    }
+
+    /**
+     * This progress, with the start of a first load that is made today, if that is earlier than its
+     * own.
+     */
+    public static Progress withStartOfFile(ReportTable report, Progress progress, Instant now) {
+        Point start;
+        try {
+            start =
+                    requireNonNull(
+                            report.shape.next(StoredState.NONE.progress(report), now)
+                                    .before
+                                    .firstStart);
+        } catch (WorkdayException onlyAMarkGivesOne) {
+            return progress;
+        }
+        ZoneId zone = report.shape.zone;
+        boolean isEarlier =
+                progress.firstStart == null
+                        || start.toInstant(zone).isBefore(progress.firstStart.toInstant(zone));
+        return isEarlier ? new Progress(progress.mark, start, progress.promptsProved) : progress;
     }
 
     private void refuseFutureMark(StoredState stored, UpdatePlan plan, ZoneId zone) {
@@ -131,31 +201,14 @@ public final class Planner {
         }
     }
 
-    private List<List<String>> choose(
-            ReportTable report, Partitions listed, Coverage coverage, boolean sweep) {
+    private List<List<String>> choose(ReportTable report, Partitions listed, Coverage coverage) {
         if (table.shape() != Shape.Kind.PARTITIONED) {
             return listed.all();
         } else if (!settings.period().partitions().isEmpty()) {
             return listed.chosen(settings.period().partitions());
         }
         return new PromptWitnesses(report.shape, listed.all(), coverage)
-                .addTo(sweep ? listed.all() : listed.due(coverage));
-    }
-
-    /** Whether a plain run is to sweep after its increment. */
-    public boolean isSweepDue(StoredState before) {
-        Instant last = requireNonNullElse(before.properties().sweptAt(), Instant.EPOCH);
-        Instant now = settings.period().now(clock, table.options().zone());
-        // A sweep under a --today that has yet to come must not put off the real ones.
-        boolean lastIsAhead = last.isAfter(now) && last.isAfter(clock.instant());
-        return !settings.sweep()
-                && !settings.fullRefresh()
-                && !settings.period().isBounded()
-                && before.exists()
-                && table.options()
-                        .sweepInterval()
-                        .filter(interval -> lastIsAhead || !last.plus(interval).isAfter(now))
-                        .isPresent();
+                .addTo(settings.sweep() ? listed.all() : listed.due(coverage));
     }
 
     /**
@@ -166,46 +219,21 @@ public final class Planner {
         Progress fresh = StoredState.NONE.progress(report);
 
         Instant now = settings.period().now(clock, report.shape.zone);
-        return report.hasRollingStart(now)
+        // With a hidden cursor the first start is all that tells of backfills.
+        return report.hasRollingStart(now) || table.shape() == Shape.Kind.BY_HIDDEN_CURSOR
                 ? new Progress(
                         fresh.mark, stored.properties().firstStart(), /* promptsProved= */ false)
                 : fresh;
     }
 
-    private UpdatePlan plan(ReportTable report, Progress progress, boolean sweep) {
+    private UpdatePlan plan(ReportTable report, Progress progress, Instant now) {
         Period period = settings.period();
-        Instant now = period.now(clock, report.shape.zone);
-        if (sweep && table.shape() == Shape.Kind.BY_HIDDEN_CURSOR) {
-            requireSweepOfAll(progress, now, report.shape.zone);
-        }
-        if (period.isBounded()) {
-            return period.plan(
-                    sweep ? UpdatePlan.Kind.SWEEP : UpdatePlan.Kind.BACKFILL,
-                    report,
-                    progress,
-                    now);
-        } else if (!sweep) {
+        if (!period.isBounded()) {
             return report.shape.next(progress, now);
-        } else if (table.isIncremental() && table.options().get("deletes.sweep-range").isEmpty()) {
-            throw table.report()
-                    .place()
-                    .error(
-                            "--sweep needs a range: pass --from, or set deletes.sweep-range under options to a duration or to all. There is no default, since Workday may have purged rows that you want to keep.");
-        }
-        return report.sweep(progress, now);
-    }
-
-    /** With a cursor that is no column, a sweep deletes every row that it does not see. */
-    private void requireSweepOfAll(Progress progress, Instant now, ZoneId zone) {
-        if (settings.period().isBounded()) {
+        } else if (settings.sweep() && table.shape() == Shape.Kind.BY_HIDDEN_CURSOR) {
             throw ExplainedException.wrongInput(
-                    "The report does not show what its prompts filter, so only a sweep of all can tell which rows are gone. Leave out --from, and set deletes.sweep-range: all under options.");
-        } else if (settings.period().today() != null
-                && progress.mark != null
-                && progress.mark.toInstant(zone).isAfter(now)) {
-            throw ExplainedException.wrongInput(
-                    "--today is before the mark, %s, so a sweep would take the rows that changed since for gone. Leave out --today."
-                            .formatted(progress.mark));
+                    "The report does not show what its prompts filter, so only a sweep of all can tell which rows are gone. Leave out --from.");
         }
+        return period.plan(UpdatePlan.Kind.BACKFILL, report, progress, now);
     }
 }

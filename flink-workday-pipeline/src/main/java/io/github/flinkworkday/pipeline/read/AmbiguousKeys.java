@@ -20,7 +20,7 @@ final class AmbiguousKeys {
      *
      * @throws ExplainedException if a key was ambiguous in the read before too
      */
-    boolean foundIn(ReportReader.Batch batch) {
+    boolean foundIn(Batch batch) {
         ReportTable table = batch.columns().report();
         List<String> found =
                 canOccur(table)
@@ -57,7 +57,7 @@ final class AmbiguousKeys {
                         .map("the column that %s filters"::formatted)
                         .orElse("a column that tells them apart");
         return ExplainedException.needsAPerson(
-                "The report has different rows with the key (%s) = (%s)%s, so that key does not identify a row. Add to primary_keys %s, and run with --full-refresh, which deletes what the report no longer has. Or set on-duplicate-key: last under options, which drops all but one of those rows."
+                "The report has different rows with the key (%s) = (%s)%s, so that key does not identify a row. Add to primary_keys %s. Or set on-duplicate-key: last under options, which drops all but one of those rows."
                         .formatted(
                                 String.join(", ", table.layout.key),
                                 key,

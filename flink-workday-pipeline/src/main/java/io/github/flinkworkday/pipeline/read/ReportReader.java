@@ -8,8 +8,8 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.OpenTable;
-import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.columns.ReportColumns;
 import io.github.flinkworkday.pipeline.commit.FlinkRows;
@@ -29,7 +29,9 @@ import org.apache.flink.table.data.RowData;
 
 import javax.annotation.Nullable;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Stages updates of one report, with every column that the rows turn out to have. */
@@ -37,21 +39,12 @@ import java.util.function.Consumer;
 public final class ReportReader {
     private static final int MOST_READS = 5;
 
-    /** The rows of a whole update. */
-    @Internal
-    public record Batch(Staged rows, StagedColumns columns, UpdateStatus status)
-            implements AutoCloseable {
-        @Override
-        public void close() {
-            rows.close();
-        }
-    }
-
     private final PipelineTable table;
     private final ReportColumns columns;
     private final Host host;
     private final Budget.Share share;
     private long requests;
+    private long daysAtOnce;
     @Nullable private UpdateStatus previous;
 
     public ReportReader(PipelineTable table, ReportColumns columns, Host host, Budget.Share share) {
@@ -86,45 +79,63 @@ public final class ReportReader {
     }
 
     private void surveyAll(UpdatePlan plan) {
-        ReadJob job = new ReadJob(host.jobs(), table.name() + " (columns)");
+        columns.learn(discard(plan, "columns", this::showProgress).fields);
+    }
+
+    private UpdateStatus discard(UpdatePlan plan, String purpose, Consumer<UpdateStatus> progress) {
+        ReadJob job = new ReadJob(host.jobs(), "%s (%s)".formatted(table.name(), purpose));
         TypeInformation<RowData> type = FlinkRows.typeInformation(columns.table().layout.type);
-        Consumer<ReportTable> discarding =
+        return run(
+                job,
+                columns.table(),
+                progress,
                 report ->
-                        PlannedUpdate.rows(
-                                        job.env(),
-                                        table.name(),
-                                        report,
-                                        plan,
-                                        List.of(),
-                                        type,
-                                        null)
-                                .sinkTo(new DiscardingSink<>());
-        columns.learn(run(job, columns.table(), this::showProgress, discarding).fields);
+                        rowsOf(job, report, plan, List.of(), type).sinkTo(new DiscardingSink<>()));
     }
 
-    /** Reads an update, and shows its progress as that of the whole table. */
-    public Batch read(UpdatePlan plan, OpenTable open) {
-        return read(plan, open, this::showProgress);
+    /** Shows a read's progress as that of the whole table. */
+    public Consumer<UpdateStatus> wholeProgress() {
+        return this::showProgress;
     }
 
-    public Batch read(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
+    /** Lets a range of up to so many days be one request, since it is known to have few rows. */
+    public void takeAtOnce(long days) {
+        if (table.options()
+                .get("scan.window-size")
+                .filter(size -> !size.strip().equalsIgnoreCase("auto"))
+                .isEmpty()) {
+            daysAtOnce = days;
+        }
+    }
+
+    /**
+     * Stages the rows of some plans together.
+     *
+     * @param follow may {@link #add} further reads. It is called again if all must be read again.
+     */
+    public Batch read(
+            List<UpdatePlan> plans,
+            OpenTable open,
+            Consumer<UpdateStatus> progress,
+            Consumer<Batch> follow) {
         AmbiguousKeys ambiguous = new AmbiguousKeys();
         for (int reads = 1; reads <= MOST_READS; reads++) {
-            Batch batch = readOnce(plan, open, progress);
+            StagedColumns staged = StagedColumns.of(table, columns, plans.get(0));
+            Batch batch =
+                    new Batch(
+                            open.stage(
+                                    staged.type(), staged.names().of(staged.report().layout.key)),
+                            staged);
             try {
-                if (columns.learn(batch.status().fields)) {
-                    notice(
-                            "The rows have fields that no XSD lists. Reading again to load them, as text.");
-                } else if (ambiguous.foundIn(batch)) {
+                plans.forEach(plan -> add(batch, plan, progress));
+                if (!batch.isOutgrown && ambiguous.foundIn(batch)) {
                     notice(
                             "Two responses have different rows with one key. Reading again to tell an edit from a wrong key.");
-                } else {
-                    List<RowData> alive = batch.columns().keepingAlive(batch.status().badRows);
-                    if (!alive.isEmpty()) {
-                        batch.rows().add(alive);
-                    }
-                    previous = batch.status();
+                } else if (isWholeAfter(follow, batch)) {
                     return batch;
+                } else {
+                    notice(
+                            "The rows have fields that no XSD lists. Reading again to load them, as text.");
                 }
             } catch (RuntimeException e) {
                 batch.close();
@@ -140,42 +151,86 @@ public final class ReportReader {
                 null);
     }
 
-    private Batch readOnce(UpdatePlan plan, OpenTable open, Consumer<UpdateStatus> progress) {
-        StagedColumns staged = StagedColumns.of(table, columns, plan);
-        ReadJob job = new ReadJob(host.jobs(), table.name());
-        Staged place = open.stage(staged.type(), staged.names().of(staged.report().layout.key));
-        try {
-            UpdateStatus status =
-                    run(
-                            job,
-                            staged.report(),
-                            progress,
-                            report -> stage(job, report, plan, staged, place));
-            return new Batch(place, staged, status);
-        } catch (RuntimeException e) {
-            place.close();
-            throw e instanceof ExplainedException failure
-                    ? staged.filter().map(filter -> filter.blame(failure)).orElse(failure)
-                    : e;
-        }
+    /** Stages the rows of one more plan. */
+    public void add(Batch batch, UpdatePlan plan) {
+        add(batch, plan, status -> {});
     }
 
-    private void stage(
-            ReadJob job, ReportTable report, UpdatePlan plan, StagedColumns staged, Staged place) {
-        TypeInformation<RowData> type = FlinkRows.typeInformation(staged.readType());
+    /** Reads a range only to learn the least cursor value in it. */
+    public Optional<Point> oldestIn(UpdatePlan plan) {
+        return discard(plan, "oldest row", status -> {}).bounds.stream().findFirst();
+    }
+
+    private static boolean isWholeAfter(Consumer<Batch> follow, Batch batch) {
+        if (!batch.isOutgrown) {
+            follow.accept(batch);
+        }
+        return !batch.isOutgrown;
+    }
+
+    private void add(Batch batch, UpdatePlan plan, Consumer<UpdateStatus> progress) {
+        StagedColumns staged = batch.columns();
+        ReadJob job = new ReadJob(host.jobs(), table.name());
+        UpdateStatus status;
+        try {
+            status = run(job, staged.report(), progress, report -> stage(job, report, plan, batch));
+        } catch (ExplainedException failure) {
+            throw staged.filter().map(filter -> filter.blame(failure)).orElse(failure);
+        }
+        batch.reads.add(new Batch.Read(plan, status));
+        batch.isOutgrown |= columns.learn(status.fields);
+        List<RowData> alive = staged.keepingAlive(status.badRows);
+        if (!alive.isEmpty()) {
+            batch.rows().add(alive);
+        }
+        previous = status;
+    }
+
+    private void stage(ReadJob job, ReportTable report, UpdatePlan plan, Batch batch) {
+        StagedColumns staged = batch.columns();
+        DataStream<RowData> read =
+                rowsOf(
+                        job,
+                        report,
+                        plan,
+                        staged.helpers(),
+                        FlinkRows.typeInformation(staged.readType()));
         DataStream<RowData> rows =
-                staged.filtered(
-                        PlannedUpdate.rows(
-                                job.env(),
-                                table.name(),
-                                report,
-                                plan,
-                                staged.helpers(),
-                                type,
-                                previous));
-        rows.sinkTo(host.jobs().isEmbedded() ? place.sink() : place.remoteSink())
+                staged.filtered(batch.reads.isEmpty() ? read : withoutRepeats(read, report));
+        rows.sinkTo(host.jobs().isEmbedded() ? batch.rows().sink() : batch.rows().remoteSink())
                 .name(table.name() + ": staged rows")
                 .setParallelism(rows.getParallelism());
+    }
+
+    /** Each read brings all rows that have no date, and without a key nothing would merge them. */
+    private static DataStream<RowData> withoutRepeats(
+            DataStream<RowData> rows, ReportTable report) {
+        if (!report.layout.key.isEmpty()) {
+            return rows;
+        }
+        int cursor = report.layout.type.getFieldIndex(report.shape.cursorColumn().orElseThrow());
+        return rows.filter(row -> !row.isNullAt(cursor)).setParallelism(rows.getParallelism());
+    }
+
+    private DataStream<RowData> rowsOf(
+            ReadJob job,
+            ReportTable report,
+            UpdatePlan plan,
+            List<String> helpers,
+            TypeInformation<RowData> type) {
+        if (daysAtOnce > 0
+                && plan.length() <= report.shape.cursor().unitsIn(Duration.ofDays(daysAtOnce))) {
+            int atOnce = Math.min(report.concurrency, plan.partitions.size());
+            return PlannedUpdate.rows(
+                    job.env(),
+                    table.name(),
+                    report.limitedTo(atOnce, report.millisBetweenRequests),
+                    plan,
+                    helpers,
+                    type,
+                    plan.length());
+        }
+        return PlannedUpdate.rows(job.env(), table.name(), report, plan, helpers, type, previous);
     }
 
     /**

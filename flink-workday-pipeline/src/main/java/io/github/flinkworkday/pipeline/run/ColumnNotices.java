@@ -34,7 +34,7 @@ final class ColumnNotices {
             String earlierRows =
                     table.shape() == Shape.Kind.SNAPSHOT
                             ? ""
-                            : " Rows loaded earlier have NULL there until a sweep or a backfill reads them again.";
+                            : " Rows loaded earlier get their values from the sweep that is now due.";
             listener.notice(
                     table.name(),
                     "New in the table: "

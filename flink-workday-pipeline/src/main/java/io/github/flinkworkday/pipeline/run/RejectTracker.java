@@ -8,12 +8,13 @@ import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
-import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.read.Batch;
 import io.github.flinkworkday.pipeline.state.Coverage;
 import io.github.flinkworkday.pipeline.state.Reject;
 
 import javax.annotation.Nullable;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -46,16 +47,25 @@ final class RejectTracker {
      *
      * @param completed the plan that this batch completes, if it is a last one
      */
-    Coverage after(
-            Coverage before,
-            ReportReader.Batch batch,
-            UpdatePlan slice,
-            @Nullable UpdatePlan completed) {
+    Coverage after(Coverage before, Batch batch, @Nullable UpdatePlan completed) {
         Shape shape = batch.columns().report().shape;
-        List<BadRow> badRows = batch.status().badRows;
-        List<Reject> found = badRows.stream().map(row -> Reject.of(row, slice, shape)).toList();
+        List<BadRow> badRows = new ArrayList<>();
+        List<Reject> found = new ArrayList<>();
+        for (Batch.Read read : batch.reads()) {
+            // Reads may overlap, and each shows the rows without a date.
+            Set<Object> seenBefore =
+                    found.stream().map(Reject::identity).collect(Collectors.toSet());
+            badRows.addAll(read.status().badRows);
+            read.status().badRows.stream()
+                    .map(row -> Reject.of(row, read.plan(), shape))
+                    .filter(
+                            row ->
+                                    !seenBefore.contains(row.identity())
+                                            || (row.key().isEmpty() && row.first() != null))
+                    .forEach(found::add);
+            missing.addAll(lookedFor(before.rejects(), read.plan(), shape));
+        }
         found.stream().map(Reject::key).filter(key -> !key.isEmpty()).forEach(keysSeen::add);
-        missing.addAll(lookedFor(before.rejects(), slice, shape));
 
         boolean sawAll = !missing.isEmpty() && completed != null && update.readsAll(completed);
         if (!sawAll) {
@@ -96,7 +106,7 @@ final class RejectTracker {
                 .toList();
     }
 
-    private void noteMended(List<Reject> rejects, ReportReader.Batch batch) {
+    private void noteMended(List<Reject> rejects, Batch batch) {
         Merge merge = batch.columns().merge().build();
         for (Reject row : rejects) {
             if (!merge.key().isEmpty()

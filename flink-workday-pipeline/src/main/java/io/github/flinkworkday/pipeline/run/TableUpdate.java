@@ -2,12 +2,15 @@ package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.connector.budget.Budget;
 import io.github.flinkworkday.connector.spec.Specification;
+import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.pipeline.Host;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.plan.Planner;
 import io.github.flinkworkday.pipeline.plan.PreparedUpdate;
+import io.github.flinkworkday.pipeline.plan.SweepPlanner;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
@@ -20,7 +23,6 @@ import javax.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** All that one run does to one table: its update, and then a sweep if one is due. */
 final class TableUpdate implements SideBySide.Work<List<Outcome>> {
@@ -57,16 +59,23 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
 
     @Override
     public void run(Budget.Share share) {
-        if (settings.dryRun()) {
-            TableState state = table.destination().state(table.tableName());
-            updateAndSweep(share, () -> state, prepared -> {});
-            return;
-        }
-        try (TableWriter writer = table.destination().open(table.tableName(), host.clock())) {
-            updateAndSweep(
-                    share,
-                    writer::state,
-                    prepared -> new Loader(prepared, writer, host, share, tally, notices).load());
+        if (!settings.dryRun()) {
+            try (TableWriter writer = table.destination().open(table.tableName(), host.clock())) {
+                updateAndSweep(
+                        share,
+                        writer,
+                        prepared ->
+                                new Loader(prepared, writer, host, share, tally, notices, runId)
+                                        .load());
+            }
+        } else if (table.destination().state(table.tableName()).is(TableState.Trait.EXISTS)) {
+            try (OpenTable open = table.destination().read(table.tableName())) {
+                updateAndSweep(share, open, prepared -> {});
+            }
+        } else {
+            update(
+                    planner.prepare(accept(TableState.NONE), table.describe(share), null),
+                    prepared -> {});
         }
     }
 
@@ -82,13 +91,23 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
         return outcomes;
     }
 
-    private void updateAndSweep(
-            Budget.Share share, Supplier<TableState> state, Consumer<PreparedUpdate> load) {
-        StoredState before = accept(state.get());
+    private void updateAndSweep(Budget.Share share, OpenTable open, Consumer<PreparedUpdate> load) {
+        StoredState before = accept(open.state());
         Specification source = table.describe(share);
-        update(planner.prepare(before, source, settings.sweep()), load);
-        if (planner.isSweepDue(before)) {
-            update(planner.prepare(accept(state.get()), source, true), load);
+        PreparedUpdate first = planner.prepare(before, source, open);
+        first.edits().forEach(edit -> host.listener().notice(table.name(), edit));
+        update(first, load);
+        if (table.shape() == Shape.Kind.SNAPSHOT
+                || (settings.dryRun() && first.leavesNothingToSweep())) {
+            return;
+        }
+        StoredState after = accept(open.state());
+        if (SweepPlanner.mayFollow(
+                first,
+                settings.dryRun() ? first.sweeps() : after.sweeps(),
+                host.clock().instant())) {
+            planner.sweepAfter(first, after, source, open.count())
+                    .ifPresent(sweep -> update(sweep, load));
         }
     }
 

@@ -51,6 +51,10 @@ final class OptionSettings {
                     "on-bad-row",
                     "on-blank-value",
                     "deletes.mode",
+                    SweepOptions.RANGE,
+                    SweepOptions.INTERVAL,
+                    SweepOptions.PURGED,
+                    SweepOptions.KEEP_REMOVED,
                     "freshness",
                     "track-changes",
                     "changes-retention");

@@ -36,7 +36,7 @@ public final class ReportOptions {
     private static final String END_PROMPT = "cursor.end-prompt";
     private static final String PROMPT = OptionSettings.PROMPT;
     private static final Pattern FOR_CURSORS =
-            Pattern.compile("cursor\\..*|deletes\\.sweep-.*|scan\\.window-size");
+            Pattern.compile("cursor\\..*|deletes\\.sweep-.*|deletes\\.purged|scan\\.window-size");
 
     private static final int DEFAULT_MOST_BAD_ROWS = 100;
     private static final String ROLLING_SNAPSHOT =
@@ -55,7 +55,7 @@ public final class ReportOptions {
     private final int mostBadRows;
     private final boolean skipsBlankValues;
     @Nullable private final String question;
-    @Nullable private final Duration sweepInterval;
+    private final SweepOptions sweeps;
 
     ReportOptions(Report report, Surroundings surroundings, Period period) {
         typed = new OptionSettings(report);
@@ -113,7 +113,11 @@ public final class ReportOptions {
         if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
             values.remove("on-duplicate-key");
         }
-        sweepInterval = takeSweepInterval(settings.get("deletes.sweep-interval"));
+        if (shape == Shape.Kind.BY_HIDDEN_CURSOR) {
+            // The mark comes from this clock, and the stamps on rows from Workday's.
+            values.putIfAbsent("cursor.lookback", "1 d");
+        }
+        sweeps = SweepOptions.of(typed, shape);
         specification = parse(report);
         Optional<String> rollingStart =
                 bounds.isEmpty() && report.table().incremental() == null
@@ -224,8 +228,8 @@ public final class ReportOptions {
         return Optional.ofNullable(question);
     }
 
-    public Optional<Duration> sweepInterval() {
-        return Optional.ofNullable(sweepInterval);
+    public SweepOptions sweeps() {
+        return sweeps;
     }
 
     private Map<String, Setting> promptsOf(
@@ -310,11 +314,13 @@ public final class ReportOptions {
     private void dropCursorOptions(Map<String, Setting> own) {
         String instead =
                 shape == Shape.Kind.PARTITIONED
-                        ? "has partitions. Remove it; to read all of them again, schedule run --sweep."
+                        ? "has partitions. Remove it."
                         : "is a snapshot: none of its parameters uses current_offset().";
         own.forEach(
                 (key, setting) -> {
-                    if (FOR_CURSORS.matcher(key).matches()) {
+                    boolean isForPartitions =
+                            shape == Shape.Kind.PARTITIONED && key.equals(SweepOptions.RANGE);
+                    if (FOR_CURSORS.matcher(key).matches() && !isForPartitions) {
                         throw setting.place()
                                 .error(
                                         "%s is for incremental reports, and this one %s"
@@ -322,18 +328,5 @@ public final class ReportOptions {
                     }
                 });
         values.keySet().removeIf(key -> FOR_CURSORS.matcher(key).matches());
-    }
-
-    /** The connector sweeps by itself only while it polls, so this schedule is ours to keep. */
-    @Nullable
-    private Duration takeSweepInterval(@Nullable Setting interval) {
-        if (interval == null || values.remove("deletes.sweep-interval") == null) {
-            return null;
-        } else if (!values.containsKey("deletes.sweep-range")) {
-            throw interval.place()
-                    .error(
-                            "deletes.sweep-interval needs deletes.sweep-range too: a duration, or all.");
-        }
-        return OptionSettings.duration("deletes.sweep-interval", interval);
     }
 }

@@ -16,6 +16,11 @@ public record RunSettings(
         return new RunSettings(period, false, false, false, true);
     }
 
+    /** The sweep of all that a comparison stands for. */
+    public static RunSettings comparison() {
+        return new RunSettings(new Period(null, null, null), true, false, false, true);
+    }
+
     /** The word for an update, in the closing table and in the increment log. */
     public String nameOf(PipelineTable table, UpdatePlan plan) {
         if (fullRefresh) {
@@ -23,8 +28,6 @@ public record RunSettings(
         } else if (table.shape() == Shape.Kind.PARTITIONED) {
             return sweep ? "sweep" : period.partitions().isEmpty() ? "partitions" : "backfill";
         }
-        return plan.kind == UpdatePlan.Kind.FULL_SWEEP
-                ? "sweep"
-                : plan.kind.name().toLowerCase(Locale.ROOT);
+        return sweep && table.isIncremental() ? "sweep" : plan.kind.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -54,7 +54,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
         boolean replaces = !table.isIncremental() || table.report().table().primaryKeys().isEmpty();
         if (replaces && stored.table().is(Trait.HAS_ROWS) && !stored.isLoadedByPipeline()) {
             throw ExplainedException.needsAPerson(
-                    "The table has rows that no pipeline loaded, and %s would replace them. Choose another destination_table, or pass --full-refresh, which deletes them."
+                    "The table has rows that no pipeline loaded, and %s would replace them. Choose another destination_table, or pass --full-refresh, which moves them to a table of removed rows."
                             .formatted(
                                     table.isIncremental()
                                             ? "an update without a key"
@@ -63,17 +63,17 @@ public record Safeguards(PipelineTable table, StoredState stored) {
     }
 
     /**
-     * Going on from the mark under another definition would skip rows that were never read. Without
-     * a mark, the rows that a run leaves standing still have the old key and the old hashes.
+     * Refuses the edits that no sweep can make up for, since the stored rows could not be matched
+     * with the new ones.
      */
     public void requireSameDefinition(ReportTable report) {
         Optional<String> change;
         if (stored.mark() != null
                 || (table.shape() == Shape.Kind.PARTITIONED
                         && !stored.coverage().loaded().isEmpty())) {
-            change = change(report, Part.values());
+            change = change(report, Part.PARTITIONS, Part.HASHING).or(() -> changeOfKey(report));
         } else if (table.shape() != Shape.Kind.SNAPSHOT) {
-            change = change(report, Part.PARTITIONS, Part.KEY, Part.HASHING);
+            change = change(report, Part.PARTITIONS, Part.HASHING).or(() -> changeOfKey(report));
         } else if (stored.table().is(Trait.MARKS_DELETES)) {
             change = change(report, Part.PARTITIONS, Part.HASHING);
         } else {
@@ -82,6 +82,21 @@ public record Safeguards(PipelineTable table, StoredState stored) {
         if (change.isPresent()) {
             throw ExplainedException.needsAPerson(change.get() + " " + table.fullRefreshAdvice());
         }
+    }
+
+    /**
+     * The commit finds out whether the stored rows allow a new key. A history's versions belong to
+     * the old one, and a mark to its cursor.
+     */
+    private Optional<String> changeOfKey(ReportTable report) {
+        String before = stored.properties().definition().parts().getOrDefault(Part.KEY, "");
+        String cursor =
+                report.keyIdentity().substring(report.keyIdentity().lastIndexOf(", cursor "));
+        boolean inPlace =
+                before.endsWith(cursor)
+                        && !report.layout.key.isEmpty()
+                        && !table.report().table().history();
+        return inPlace ? Optional.empty() : change(report, Part.KEY);
     }
 
     public Optional<String> change(ReportTable report, Part... compared) {

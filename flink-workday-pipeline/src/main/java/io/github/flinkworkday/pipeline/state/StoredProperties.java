@@ -40,12 +40,16 @@ public record StoredProperties(
         @Nullable Instant sweptAt,
         @Nullable Instant unfinishedSince,
         Map<String, String> fields,
-        Coverage coverage) {
+        Coverage coverage,
+        Sweeps sweeps) {
     private static final String VERSION = "workday.version";
     private static final String FIRST_VERSION = "1";
 
     /** Adds partitions, names of columns and rejects. */
-    private static final String CURRENT_VERSION = "2";
+    private static final String SECOND_VERSION = "2";
+
+    /** Adds {@link Sweeps}. */
+    private static final String CURRENT_VERSION = "3";
 
     private static final String FIELD = "workday.field.";
     private static final String CATALOG = "workday.catalog";
@@ -62,7 +66,7 @@ public record StoredProperties(
 
     static StoredProperties from(String table, Map<String, String> properties) {
         String version = properties.getOrDefault(VERSION, CURRENT_VERSION);
-        if (!List.of(FIRST_VERSION, CURRENT_VERSION).contains(version)) {
+        if (!List.of(FIRST_VERSION, SECOND_VERSION, CURRENT_VERSION).contains(version)) {
             throw ExplainedException.needsAPerson(
                     "%s was loaded by a newer flink-workday (pipeline format %s). Upgrade this one."
                             .formatted(table, version));
@@ -94,7 +98,8 @@ public record StoredProperties(
                 stored.apply(SWEPT_AT).map(Instant::parse).orElse(null),
                 stored.apply(UNFINISHED_SINCE).map(Instant::parse).orElse(null),
                 fields,
-                Coverage.from(properties));
+                Coverage.from(properties),
+                Sweeps.from(properties));
     }
 
     StoredProperties with(Definition other) {
@@ -107,11 +112,13 @@ public record StoredProperties(
                 sweptAt,
                 unfinishedSince,
                 fields,
-                coverage);
+                coverage,
+                sweeps);
     }
 
     public Map<String, String> toProperties() {
         Map<String, String> properties = coverage.toProperties();
+        properties.putAll(sweeps.toProperties());
         fields.forEach((column, field) -> properties.put(FIELD + column, field));
 
         BiConsumer<String, Object> store =

@@ -60,6 +60,13 @@ public record StoredState(TableState table, StoredProperties properties, boolean
         return StoredProperties.isIn(table.properties());
     }
 
+    /** The rows of an earlier release, or of another program, are not removed unasked. */
+    public Sweeps sweeps() {
+        return table.is(Trait.HAS_ROWS) && !Sweeps.areIn(table.properties())
+                ? properties.sweeps().promising()
+                : properties.sweeps();
+    }
+
     @Nullable
     public Object mark() {
         return startsOver ? null : table.mark();
@@ -79,7 +86,7 @@ public record StoredState(TableState table, StoredProperties properties, boolean
                         .equals(properties.definition().parts().get(Definition.Part.REPORT));
         return sameReport
                 ? new Progress(from, properties.firstStart(), properties.promptsProved())
-                : new Progress(from, null, false);
+                : new Progress(from, mark == null ? null : properties.firstStart(), false);
     }
 
     /**

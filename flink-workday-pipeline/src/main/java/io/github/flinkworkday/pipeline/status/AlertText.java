@@ -96,7 +96,7 @@ final class AlertText {
                 + switch (status.state()) {
                     case OK -> " has recovered.";
                     case NEVER -> " has never been loaded.";
-                    case STALE -> " is stale." + since;
+                    case STALE -> " is stale." + since + why;
                     case UNKNOWN -> " is in an unknown state." + since + why;
                     case FAILED ->
                             (status.overdue() ? " has failed, and is stale." : " has failed.")

@@ -26,11 +26,13 @@ import java.util.stream.Collectors;
  */
 @Internal
 public final class DbtSources {
-    /** For dbt to run, on any of its adapters. */
+    /** For dbt to run, on any of its adapters. A run whose sweep failed does not count. */
     private static final String LAST_SUCCESS =
             """
         select max(ended_at) from {{ this.replace_path(identifier='%s') }}
         where table_name = '%s' and result = 'done' and update_kind not in ('%s')
+        and run_id not in (select run_id from {{ this.replace_path(identifier='%1$s') }}
+        where table_name = '%2$s' and update_kind = 'sweep' and result <> 'done')
         """;
 
     /** A schema. A lake's database is what each engine calls it, so only the file can name it. */

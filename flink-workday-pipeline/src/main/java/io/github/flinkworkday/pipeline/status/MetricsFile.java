@@ -51,6 +51,10 @@ public final class MetricsFile {
                 "When the table was last made current.",
                 status -> Optional.ofNullable(status.lastSuccess()).map(Instant::getEpochSecond));
         gauge(
+                "checked_at_timestamp_seconds",
+                "Since when all of its days have been compared with the report.",
+                status -> Optional.ofNullable(status.checkedAt()).map(Instant::getEpochSecond));
+        gauge(
                 "last_attempt_timestamp_seconds",
                 "When its last attempt began.",
                 status -> Optional.ofNullable(status.lastAttempt()).map(Instant::getEpochSecond));

@@ -91,7 +91,8 @@ public final class Statuses {
                 StoredState.of(table.name(), table.destination().state(table.tableName()));
         TableStatus status =
                 TableStatus.of(table, attempts, stored.exists(), stored.mark(), now)
-                        .withSetAside(stored.coverage().setAside());
+                        .withSetAside(stored.coverage().setAside())
+                        .withSweepsOf(stored, now);
         Instant recorded = status.lastSuccess();
         if (status.state() == TableStatus.State.FAILED
                 || !stored.isLoadedByPipeline()

@@ -1,27 +1,39 @@
 package io.github.flinkworkday.pipeline.status;
 
+import io.github.flinkworkday.connector.update.Days;
+import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.SweepOptions;
 import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.Reject;
 import io.github.flinkworkday.pipeline.state.Rejects;
+import io.github.flinkworkday.pipeline.state.StoredState;
+import io.github.flinkworkday.pipeline.state.Sweeps;
 
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 
+import static java.util.Objects.requireNonNullElse;
+
 /**
  * How one table is doing.
  *
  * @param overdue whether its last success is older than its {@code freshness}, which a failed
  *     table's can be too
+ * @param checkedAt the time since which every stored day has been compared with the report
  * @param last its newest attempt, if the history has one
  */
 @Internal
@@ -33,7 +45,8 @@ public record TableStatus(
         @Nullable Attempt last,
         @Nullable Object mark,
         @Nullable Trouble trouble,
-        List<Reject> setAside) {
+        List<Reject> setAside,
+        @Nullable Instant checkedAt) {
     /** The words are printed, and stored. */
     @Internal
     public enum State {
@@ -51,7 +64,7 @@ public record TableStatus(
 
     /** Of a table whose destination could not be asked. */
     static TableStatus unread(PipelineTable table, State state, Trouble trouble) {
-        return new TableStatus(table, state, false, null, null, null, trouble, List.of());
+        return new TableStatus(table, state, false, null, null, null, trouble, List.of(), null);
     }
 
     static TableStatus of(
@@ -89,17 +102,61 @@ public record TableStatus(
                 attempts.stream().max(byTime).orElse(null),
                 mark,
                 failure.map(Trouble::of).orElse(null),
-                List.of());
+                List.of(),
+                null);
     }
 
     TableStatus withSetAside(List<Reject> rows) {
-        return new TableStatus(table, state, overdue, lastSuccess, last, mark, trouble, rows);
+        return new TableStatus(
+                table, state, overdue, lastSuccess, last, mark, trouble, rows, checkedAt);
     }
 
     /** This table, given a load that the history lacks. */
     TableStatus withUnrecordedLoad(Instant loadedAt) {
         return new TableStatus(
-                table, State.UNKNOWN, false, loadedAt, last, mark, Trouble.UNRECORDED, setAside);
+                table,
+                State.UNKNOWN,
+                false,
+                loadedAt,
+                last,
+                mark,
+                Trouble.UNRECORDED,
+                setAside,
+                checkedAt);
+    }
+
+    /** This table, given what its sweeps have read. A snapshot is checked by each success. */
+    TableStatus withSweepsOf(StoredState stored, Instant now) {
+        if (table.shape() == Shape.Kind.SNAPSHOT) {
+            return new TableStatus(
+                    table, state, overdue, lastSuccess, last, mark, trouble, setAside, lastSuccess);
+        }
+        SweepOptions options = table.options().sweeps();
+        ZoneId zone = table.options().zone();
+        Sweeps sweeps = stored.sweeps();
+        Days all =
+                table.isIncremental()
+                        ? sweeps.loaded(stored.properties().firstStart(), zone)
+                        : Days.ALL.from(0);
+        Days swept = all.alsoIn(options.range(LocalDate.ofInstant(now, zone).toEpochDay()));
+        // A sweep is not late on the day that it is due.
+        Duration allowed = requireNonNullElse(options.interval(), SweepSchedule.BOUND).plusDays(1);
+        boolean isLate =
+                state == State.OK
+                        && sweeps.schedule()
+                                .checkedAt(swept)
+                                .filter(time -> time.plus(allowed).isBefore(now))
+                                .isPresent();
+        return new TableStatus(
+                table,
+                isLate ? State.STALE : state,
+                overdue,
+                lastSuccess,
+                last,
+                mark,
+                isLate ? Trouble.UNSWEPT : trouble,
+                setAside,
+                sweeps.schedule().checkedAt(all).orElse(null));
     }
 
     /**

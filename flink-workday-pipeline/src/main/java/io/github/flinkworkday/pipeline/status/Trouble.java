@@ -11,7 +11,7 @@ import javax.annotation.Nullable;
 import java.time.temporal.ChronoUnit;
 
 /**
- * Why a table is failed or unknown.
+ * Why a table is failed or unknown, or stale for its sweeps.
  *
  * @param summary has no key and no value, and so may leave the machine
  * @param message for the terminal
@@ -22,6 +22,12 @@ public record Trouble(
     static final Trouble UNRECORDED =
             saying(
                     "The history of runs lacks the table's last load, so it may lack a failure too. The next run that can write the history mends this.",
+                    null,
+                    null);
+
+    static final Trouble UNSWEPT =
+            saying(
+                    "Its sweeps are overdue, so its older rows may differ from the report. The next run makes up for them.",
                     null,
                     null);
 

@@ -78,7 +78,7 @@ class PlannerTest {
             column      | loaded  | sweep    | sweep 2026-03-01 to 2026-03-10
             column      | loaded  | backfill | backfill 2026-02-01 to 2026-02-03
             column      | loaded  | refresh  | full refresh 2026-03-01 to 2026-03-10
-            hidden      | loaded  | run      | increment 2026-03-05 to 2026-03-10
+            hidden      | loaded  | run      | increment 2026-03-04 to 2026-03-10
             hidden      | loaded  | sweep    | sweep 2026-03-01 to 2026-03-10
             """)
     void whatIsRead(String shape, String state, String command, String expected) {
@@ -97,9 +97,9 @@ class PlannerTest {
             partitioned | run      | UPSERT | ANY                | [as_of] in [[02-28]]      | -            | -
             column      | run      | UPSERT | NOT_NEWER          | -                         | 03-05..03-10 | -
             column      | backfill | UPSERT | NOT_NEWER          | -                         | 02-01..02-03 | null..02-03 or undated
-            column      | sweep    | UPSERT | NOT_NEWER          | 03-01..03-10 or undated   | 03-01..03-10 or undated | -
+            column      | sweep    | UPSERT | NOT_NEWER          | 03-01..03-10              | 03-01..03-10 | -
             keyless     | run      | APPEND | ANY                | 03-05..03-10 or undated   | -            | -
-            versioned   | run      | UPSERT | NOT_NEWER_OR_FAILS | -                         | -            | -
+            versioned   | run      | UPSERT | NOT_NEWER_OR_FAILS | -                         | 03-05..03-10 | -
             hidden      | run      | UPSERT | ANY                | -                         | -            | -
             hidden      | backfill | UPSERT | ANY                | -                         | -            | -
             hidden      | sweep    | UPSERT | ANY                | all                       | -            | -
@@ -114,8 +114,7 @@ class PlannerTest {
             String replacesOnlyWithin) {
         PreparedUpdate update = prepare(table(shape), state(shape, "loaded"), command);
 
-        Merge merge = new Commits(update).merge(staged(update), update.plan(), null);
-
+        Merge merge = new Commits(update).merge(staged(update), update.plan());
         assertThat(describe(merge))
                 .containsExactly(mode, replaces, deletesWithin, correctsWithin, replacesOnlyWithin);
     }
@@ -135,7 +134,7 @@ class PlannerTest {
                     """
             column      | keyless  | The key or cursor changed
             column      | hidden   | The key or cursor changed
-            column      | snapshot | The URL, parameters or prompts changed
+            column      | snapshot | The key or cursor changed
             partitioned | snapshot | The partitioning changed
             """)
     void aTableThatWasLoadedInAnotherShapeIsRefused(String before, String now, String message) {
@@ -159,8 +158,7 @@ class PlannerTest {
                         /* allowDeletes= */ false,
                         /* dryRun= */ false);
         Planner planner = new Planner(table, settings, MARCH_10, warnings::add);
-        return planner.prepare(
-                planner.accept(state), table.options().specification(), settings.sweep());
+        return planner.prepare(planner.accept(state), table.options().specification(), null);
     }
 
     /** What a first load leaves, if its latest row is of March 5. */
@@ -182,7 +180,12 @@ class PlannerTest {
         Commits commits = new Commits(update);
         Coverage coverage = commits.covering(update.coverage(), update.plan());
         return commits.bookmark(
-                staged(update), update.plan(), update.plan().before, coverage, null);
+                staged(update),
+                update.plan(),
+                update.plan().before,
+                coverage,
+                update.sweeps(),
+                null);
     }
 
     private static StagedColumns staged(PreparedUpdate update) {

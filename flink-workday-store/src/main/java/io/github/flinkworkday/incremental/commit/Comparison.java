@@ -79,6 +79,7 @@ public final class Comparison {
         MergeSql sql = new MergeSql(session, target, scratch);
         String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
         String covered = sql.live() + " AND " + sql.within(scope);
+        String isSpared = merge.spared == null ? "FALSE" : sql.within(merge.spared);
         if (merge.key().isEmpty()) {
             lacking.forEach(target::requireColumn);
             String values =
@@ -87,8 +88,12 @@ public final class Comparison {
                             .collect(joining(", "));
             session.stream(
                     String.format(
-                            "SELECT %s, is_stored FROM (%s) AS unmatched",
-                            values, sql.unmatchedRows(shared, covered, isLoaded)),
+                            "SELECT %s, is_stored FROM (%s) AS unmatched WHERE NOT is_stored OR row_id NOT IN (SELECT t.%s FROM %s t WHERE %s)",
+                            values,
+                            sql.unmatchedRows(shared, covered, isLoaded),
+                            session.dialect().rowId(),
+                            sql.target(),
+                            isSpared),
                     row ->
                             differences.accept(
                                     new Difference(
@@ -98,7 +103,7 @@ public final class Comparison {
                                             row.subList(0, shared.size()),
                                             List.of())));
         } else {
-            compareKeys(session, sql, merge, covered, differences);
+            compareKeys(session, sql, merge, covered + " AND NOT " + isSpared, differences);
             compareValues(session, sql, merge, shared, lacking, differences);
         }
         return deletes;

@@ -53,6 +53,7 @@ final class MergeRun {
     private @Nullable Instant amendsSince;
     private boolean hasPast;
     private boolean updatesAll;
+    private @Nullable RemovedRows archive;
     private UnseenRows unseen = UnseenRows.NONE;
 
     MergeRun(Session session, StoredTable target, ScratchTable scratch, Merge merge, Instant time) {
@@ -96,6 +97,12 @@ final class MergeRun {
         return this;
     }
 
+    /** Copies missing rows there before they are deleted. */
+    MergeRun archivingIn(RemovedRows rows) {
+        archive = rows;
+        return this;
+    }
+
     /** Merges the rows, of which there is one per key; {@code read} counts the losers too. */
     RowCounts run(long read) {
         Scope complete = merge.complete;
@@ -119,7 +126,7 @@ final class MergeRun {
             flaggedRows = flaggedRows.filter(rows -> flaggedCount > 0);
             guardKeys(missingCount + flaggedCount, flaggedRows);
         }
-        long missing = missingRows.map(this::remove).orElse(0L);
+        long missing = missingRows.map(this::removeMissing).orElse(0L);
         if (read == 0 || hasOnlyNewKeys()) {
             return insertAll(read).plus(new RowCounts(0, 0, 0, 0, missing));
         }
@@ -222,7 +229,21 @@ final class MergeRun {
                         : "";
         return String.format(
                 "%s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s%s)",
-                covered(scope), sql.scratch(), sql.sameKey(merge.key()), written);
+                covered(scope) + " AND NOT " + isSpared(),
+                sql.scratch(),
+                sql.sameKey(merge.key()),
+                written);
+    }
+
+    private String isSpared() {
+        return merge.spared == null ? "FALSE" : sql.within(merge.spared);
+    }
+
+    private long removeMissing(String where) {
+        if (archive != null) {
+            archive.keep(target, where, columns);
+        }
+        return remove(where);
     }
 
     private String flaggedRows() {
@@ -246,6 +267,10 @@ final class MergeRun {
             long coveredRows = count(covered(scope)) + goneOutside + coveredUnseen;
             boolean wholeTable =
                     gone == coveredRows && liveRowsUpTo(gone + 1) == gone && unseen.live() == 0;
+            long least = guard.leastCovered();
+            if (coveredRows < least) {
+                coveredRows = Math.min(least, liveRowsUpTo(least) + unseen.live());
+            }
             guard.check(target.name(), gone, coveredRows, wholeTable);
         }
     }
@@ -267,6 +292,12 @@ final class MergeRun {
                 String.format(
                         "CREATE TEMPORARY TABLE %s AS SELECT is_stored, row_id FROM (%s) AS unmatched",
                         UNMATCHED, sql.unmatchedRows(columns, covered, isLoaded)));
+        if (merge.spared != null) {
+            session.execute(
+                    String.format(
+                            "DELETE FROM %s WHERE is_stored AND row_id IN (SELECT t.%s FROM %s t WHERE %s)",
+                            UNMATCHED, rowId, sql.target(), isSpared()));
+        }
         long stale = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE is_stored");
         long fresh = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE NOT is_stored");
         // Without a key, an edit looks like a delete and an insert, so only the net loss counts.
@@ -294,7 +325,7 @@ final class MergeRun {
                             sql.target() + " t WHERE " + covered,
                             Math.max(0, stale - fresh));
         }
-        long deleted = remove(isStale);
+        long deleted = removeMissing(isStale);
         long inserted = insert(isFresh);
         session.execute("DROP TABLE " + UNMATCHED);
         return new RowCounts(read, inserted, 0, read - inserted, deleted);

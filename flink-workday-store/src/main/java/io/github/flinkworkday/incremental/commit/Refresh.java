@@ -283,7 +283,9 @@ final class Refresh {
         if (merge.isRebuild()
                 || name.isStandIn()
                 || key.isEmpty()
-                || !(merge.table.hasSoftDeletes() || merge.aliveOnlyFlag != null)) {
+                || !(merge.table.hasSoftDeletes()
+                        || merge.aliveOnlyFlag != null
+                        || merge.spared != null)) {
             return deleted;
         } else if (merge.key().isEmpty()) {
             return "TRUE";

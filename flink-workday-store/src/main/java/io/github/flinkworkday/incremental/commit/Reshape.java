@@ -34,6 +34,7 @@ import java.util.stream.Collectors;
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.sql.Sql.literal;
 import static io.github.flinkworkday.incremental.sql.Sql.quote;
+import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
 /** Creates or alters a table so that a commit's rows fit it, inside that commit's transaction. */
@@ -78,6 +79,49 @@ final class Reshape {
                 && table.keepsHistory() == (merge.table.keepsHistory())
                 && bookkeeping().stream().allMatch(table::isBookkeeping)
                 && loaded.stream().allMatch(column -> takesAsItIs(table, column));
+    }
+
+    /**
+     * If a full refresh is about to change the table's shape or values, the condition for its rows
+     * {@code t} that are not staged. Afterwards they could no longer be told, nor be whole.
+     */
+    Optional<String> rowsLostToRefresh(ScratchTable scratch) {
+        StoredTable table = existing;
+        if (table == null
+                || !merge.isFullRefresh()
+                || !(merge.isRebuild()
+                        || new Refresh(session, table, merge, loaded, !hasSameKey(table))
+                                .changesShape())) {
+            return Optional.empty();
+        }
+        List<String> shared =
+                loadedNames.stream()
+                        .filter(
+                                column ->
+                                        table.column(column).isPresent()
+                                                && (merge.archive == null
+                                                        || !merge.archive.withheld.contains(
+                                                                column)))
+                        .collect(Collectors.toList());
+        List<String> key =
+                shared.stream()
+                        .filter(column -> table.key().contains(table.spelling(column)))
+                        .collect(Collectors.toList());
+        List<String> identity = !key.isEmpty() && key.size() == table.key().size() ? key : shared;
+        String staged =
+                identity.isEmpty()
+                        ? "FALSE"
+                        : String.format(
+                                "EXISTS (SELECT 1 FROM %s s WHERE %s = %s)",
+                                session.sql(scratch.name()),
+                                RemovedRows.content("s.", identity.stream()),
+                                RemovedRows.content("t.", identity.stream().map(table::spelling)));
+        // A spared row may have no value for a new key, and then goes.
+        String spared =
+                merge.spared == null || !hasSameKey(table)
+                        ? "FALSE"
+                        : ScopeSql.of(merge.spared, table, session.dialect());
+        return Optional.of(String.format("%s AND NOT %s AND NOT %s", table.live(), staged, spared));
     }
 
     private boolean takesAsItIs(StoredTable table, Column column) {
@@ -213,10 +257,14 @@ final class Reshape {
 
     private void alter(StoredTable table, Instant time) {
         boolean history = merge.table.keepsHistory();
-        if (history && !table.keepsHistory() && !merge.table.isDeclared()) {
+        boolean beginsInPlace =
+                merge.table.isDeclared() || (merge.table.isAlterable() && !table.marksDeletes());
+        if (history && !table.keepsHistory() && !beginsInPlace) {
             throw changed("%s keeps no history, and the load asks for one.", name);
         }
-        if (!hasSameKey(table) && !(merge.isFullRefresh() && history)) {
+        if (!hasSameKey(table) && mayTakeKey(table)) {
+            takeKey(table);
+        } else if (!hasSameKey(table) && !(merge.isFullRefresh() && history)) {
             throw changed(
                     "%s has %s, and the load has %s.",
                     name, describeKey(table.key()), describeKey(merge.key()));
@@ -306,6 +354,30 @@ final class Reshape {
         }
         alteration.convert(stored, type, hasValues ? "TRUE" : null);
         newTypes.add(new RowType.RowField(stored.name(), type));
+    }
+
+    private boolean mayTakeKey(StoredTable table) {
+        return merge.table.isAlterable()
+                && !merge.table.keepsHistory()
+                && table.record().has(Flag.LOGGED)
+                && !merge.key().isEmpty()
+                && merge.key().stream().allMatch(column -> table.column(column).isPresent());
+    }
+
+    private void takeKey(StoredTable table) {
+        List<String> key = storedNames(table, merge.key());
+        String anyNull =
+                key.stream().map(column -> quote(column) + " IS NULL").collect(joining(" OR "));
+        if (session.exists(
+                String.format(
+                        "(SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 OR %s) AS offending",
+                        session.sql(name.original()), quoteAll(key), anyNull))) {
+            throw changed(
+                    "%s has %s, and its rows do not allow %s: that is NULL in a row, or the same in two.",
+                    name, describeKey(table.key()), describeKey(key));
+        }
+        alteration.dropPrimaryKey();
+        table.key().stream().filter(column -> !key.contains(column)).forEach(alteration::allowNull);
     }
 
     private static String describeKey(List<String> key) {

@@ -31,6 +31,19 @@ public final class ScopeSql {
                 return "TRUE";
             case BETWEEN:
                 return between(scope, columns.get(0), dialect);
+            case RANGES:
+                return scope.tuples.stream()
+                        .map(
+                                bounds ->
+                                        Scope.between(
+                                                scope.columns.get(0), bounds.get(0), bounds.get(1)))
+                        .map(
+                                range ->
+                                        between(
+                                                scope.includesNulls ? range.withNulls() : range,
+                                                columns.get(0),
+                                                dialect))
+                        .collect(joining(" OR ", "(", ")"));
             case AMONG:
                 return scope.tuples.isEmpty() ? "FALSE" : among(scope, columns);
             default:

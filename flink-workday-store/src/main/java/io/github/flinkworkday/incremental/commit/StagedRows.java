@@ -14,12 +14,16 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.table.data.RowData;
 
+import javax.annotation.Nullable;
+
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -35,6 +39,7 @@ public final class StagedRows implements Staged {
     private final Session session;
     private final TableName table;
     private long superseded;
+    private boolean hadAJob;
 
     /** Rows that an earlier attempt at a commit has taken out, since another of their key won. */
     private long losers;
@@ -51,6 +56,10 @@ public final class StagedRows implements Staged {
 
     @Override
     public Sink<RowData> sink() {
+        if (hadAJob) {
+            scratch.forgetWriters();
+        }
+        hadAJob = true;
         return scratch.sink();
     }
 
@@ -130,6 +139,45 @@ public final class StagedRows implements Staged {
     @Override
     public long superseded() {
         return superseded;
+    }
+
+    @Override
+    public long keysWithVersions(Merge merge) {
+        Set<String> version = new LinkedHashSet<>(merge.key());
+        version.addAll(merge.sequence);
+        String repeated =
+                String.format(
+                        "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1",
+                        quoteAll(merge.key()), session.sql(scratch.name()));
+        return superseded
+                + session.number(
+                        String.format(
+                                "SELECT count(*) FROM (SELECT 1 FROM (SELECT DISTINCT %s FROM %s s WHERE NOT %s AND (%s) IN (%s)) AS versions GROUP BY %4$s HAVING count(*) > 1) AS several",
+                                quoteAll(version),
+                                session.sql(scratch.name()),
+                                MergeSql.flagged(merge.aliveOnlyFlag),
+                                quoteAll(merge.key()),
+                                repeated));
+    }
+
+    @Override
+    public void countAbsent(
+            Merge merge, Scope scope, @Nullable String column, ObjLongConsumer<Object> receiver) {
+        absences(merge, column).ifPresent(found -> found.count(scope, receiver));
+    }
+
+    @Override
+    public void findLaterVersions(Merge merge, String column, Consumer<Object> receiver) {
+        absences(merge, column).ifPresent(found -> found.laterVersions(receiver));
+    }
+
+    /** Empty if no stored row can have a value in that column. */
+    private Optional<Absences> absences(Merge merge, @Nullable String column) {
+        return session.tables()
+                .find(table)
+                .map(target -> target.seenBy(scratch.loadedNames(merge)))
+                .filter(target -> column == null || target.column(column).isPresent())
+                .map(target -> new Absences(session, target, scratch, merge, column));
     }
 
     @Override

@@ -44,8 +44,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 
 /**
  * A table of a warehouse with its load lock, which is held until this is closed. Pipelines, loads
@@ -303,6 +306,16 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
         }
         Instant time = record.nextCommitTime(clock.instant());
 
+        List<String> loaded = scratch.loadedNames(merge);
+        Optional<RemovedRows> archive =
+                merge.archive == null || name.isStandIn()
+                        ? Optional.empty()
+                        : Optional.of(new RemovedRows(session, name, merge, time));
+        archive.ifPresent(removed -> removed.follow(loaded));
+        Optional<String> lostToRefresh =
+                archive.flatMap(removed -> reshape.rowsLostToRefresh(scratch));
+        lostToRefresh.ifPresent(
+                rows -> archive.orElseThrow().keep(tables.require(name), rows, loaded));
         StoredTable shaped = reshape.apply(scratch, time);
 
         boolean rowsWereLost =
@@ -323,8 +336,15 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
 
         MergeRun statements = new MergeRun(session, table, scratch, merge, time).beside(unseen);
         reshape.refresh().ifPresent(statements::following);
+        archive.filter(removed -> lostToRefresh.isEmpty()).ifPresent(statements::archivingIn);
         RowCounts merged = wasEmpty ? statements.insertAll(read) : statements.run(read);
         RowCounts rows = merged.plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
+        if (archive.isPresent()) {
+            if (merged.inserted() > 0) {
+                archive.get().forget(RemovedRows.valueColumns(table), writtenAt(time));
+            }
+            archive.get().expire();
+        }
         if (merge.isRebuild()) {
             // The values that it replaced, as under another hashing, must not stay among the old
             // rows.
@@ -361,9 +381,13 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
         Alteration alteration = session.alter(name);
         Set<String> ranges = new LinkedHashSet<>(List.of(Bookkeeping.LOADED_AT));
         Scope complete = merge.complete == null ? Scope.ALL : merge.complete;
-        if (complete.kind == Scope.Kind.BETWEEN) {
-            ranges.add(table.requireColumn(complete.columns.get(0)).name());
-        }
+        Stream.of(complete, merge.correctable)
+                .filter(
+                        scope ->
+                                scope != null
+                                        && (scope.kind == Scope.Kind.BETWEEN
+                                                || scope.kind == Scope.Kind.RANGES))
+                .forEach(scope -> ranges.add(table.requireColumn(scope.columns.get(0)).name()));
         List<Column> key =
                 merge.key().stream().map(table::requireColumn).collect(Collectors.toList());
         List<String> keyNames = Column.namesOf(key);
@@ -435,5 +459,11 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
                         .withProperties(bookmark.properties)
                         .withCommitTime(time));
         recorded = log.marks();
+    }
+
+    private String writtenAt(Instant time) {
+        return String.format(
+                "%s t WHERE t.%s = %s",
+                session.sql(name), quote(Bookkeeping.LOADED_AT), literal(time));
     }
 }

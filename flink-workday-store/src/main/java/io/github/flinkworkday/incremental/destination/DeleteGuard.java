@@ -21,7 +21,14 @@ public final class DeleteGuard {
     private final String advice;
     private final boolean coversColumns;
 
+    private final long leastCovered;
+
     private DeleteGuard(double maxShare, String advice, boolean coversColumns) {
+        this(maxShare, advice, coversColumns, 0);
+    }
+
+    private DeleteGuard(double maxShare, String advice, boolean coversColumns, long leastCovered) {
+        this.leastCovered = leastCovered;
         this.coversColumns = coversColumns;
         this.maxShare = maxShare;
         this.advice = advice;
@@ -43,7 +50,19 @@ public final class DeleteGuard {
 
     /** This guard, which also refuses to empty a column of the rows that stay. */
     public DeleteGuard andColumns() {
-        return limitsShare() ? new DeleteGuard(maxShare, advice, true) : this;
+        return limitsShare() ? new DeleteGuard(maxShare, advice, true, leastCovered) : this;
+    }
+
+    /**
+     * This guard, for a commit that may cover few rows: it is judged against so many, or the whole
+     * table if that has fewer.
+     */
+    public DeleteGuard coveringAtLeast(long rows) {
+        return limitsShare() ? new DeleteGuard(maxShare, advice, coversColumns, rows) : this;
+    }
+
+    public long leastCovered() {
+        return leastCovered;
     }
 
     public boolean coversColumns() {

@@ -56,6 +56,8 @@ public final class Merge {
     public final @Nullable Scope correctable;
     public final @Nullable Scope replaceable;
     public final @Nullable Scope complete;
+    public final @Nullable Scope spared;
+    public final @Nullable Archive archive;
     public final DeleteGuard guard;
     public final @Nullable Instant amendsSince;
     public final Refresh refresh;
@@ -76,6 +78,8 @@ public final class Merge {
         complete =
                 given.refresh == Refresh.NONE || given.keepsUncovered ? given.complete : Scope.ALL;
         versionTime = given.versionTime;
+        spared = given.spared;
+        archive = given.archive;
         guard = given.guard;
         amendsSince = given.amendsSince;
         refresh = given.refresh;
@@ -118,6 +122,8 @@ public final class Merge {
         private @Nullable Scope correctable;
         private @Nullable Scope replaceable;
         private @Nullable Scope complete;
+        private @Nullable Scope spared;
+        private @Nullable Archive archive;
         private DeleteGuard guard = DeleteGuard.NONE;
         private @Nullable Instant amendsSince;
         private Refresh refresh = Refresh.NONE;
@@ -241,6 +247,18 @@ public final class Merge {
          */
         public Builder dateVersionsAt(Instant time) {
             versionTime = time;
+            return this;
+        }
+
+        /** A stored row in this scope stays even if it is missing. */
+        public Builder spare(Scope scope) {
+            spared = scope;
+            return this;
+        }
+
+        /** Missing rows move there, unless the table itself keeps deleted rows. */
+        public Builder keepRemovedIn(Archive place) {
+            archive = place;
             return this;
         }
 

@@ -4,7 +4,9 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * Some of a table's stored rows. Values are dates, instants, numbers or text, as Java's own
@@ -21,7 +23,8 @@ public final class Scope {
         ALL,
         BETWEEN,
         SHARING,
-        AMONG
+        AMONG,
+        RANGES
     }
 
     public final Kind kind;
@@ -29,7 +32,10 @@ public final class Scope {
     public final @Nullable Object from;
     public final @Nullable Object to;
     public final boolean includesNulls;
+
+    /** Of {@link #ranges}, the bounds of each. */
     public final List<List<Object>> tuples;
+
     public final @Nullable TableName list;
 
     private Scope(
@@ -83,5 +89,19 @@ public final class Scope {
     /** This range, and the rows whose column is NULL. */
     public Scope withNulls() {
         return new Scope(kind, columns, from, to, true, tuples);
+    }
+
+    /**
+     * The rows of any of these scopes, which are one or more of {@link #between}, of one column.
+     */
+    public static Scope ranges(List<Scope> parts) {
+        List<List<Object>> bounds =
+                parts.stream()
+                        .map(part -> Arrays.asList(part.from, part.to))
+                        .collect(Collectors.toList());
+        boolean nulls = parts.stream().anyMatch(part -> part.includesNulls);
+        return parts.size() == 1
+                ? parts.get(0)
+                : new Scope(Kind.RANGES, parts.get(0).columns, null, null, nulls, bounds);
     }
 }

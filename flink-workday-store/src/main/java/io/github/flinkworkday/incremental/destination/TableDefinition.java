@@ -21,6 +21,7 @@ public final class TableDefinition {
     public final List<String> key;
     private boolean softDeletes;
     private boolean declared;
+    private boolean alterable;
     private Map<String, String> childViews = Map.of();
     private List<String> storageOrder = List.of();
     private @Nullable Duration changesRetention;
@@ -68,6 +69,18 @@ public final class TableDefinition {
         return with(copy -> copy.changesRetention = retention);
     }
 
+    /**
+     * A stored table may take a new key that its rows allow, or begin a history, without a full
+     * refresh.
+     */
+    public TableDefinition asAlterable() {
+        return with(copy -> copy.alterable = true);
+    }
+
+    public boolean isAlterable() {
+        return alterable;
+    }
+
     public boolean keepsHistory() {
         return mode == WriteMode.HISTORY;
     }
@@ -96,6 +109,7 @@ public final class TableDefinition {
         TableDefinition copy = new TableDefinition(mode, key);
         copy.softDeletes = softDeletes;
         copy.declared = declared;
+        copy.alterable = alterable;
         copy.childViews = childViews;
         copy.storageOrder = storageOrder;
         copy.changesRetention = changesRetention;

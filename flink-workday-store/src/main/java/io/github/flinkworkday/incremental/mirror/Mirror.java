@@ -47,9 +47,9 @@ import java.util.List;
 @Internal
 public final class Mirror implements AutoCloseable {
     private final TemporaryWarehouse temporary = new TemporaryWarehouse();
-    private final Session session = temporary.session;
+    final Session session = temporary.session;
     private final WarehouseDestination destination = new WarehouseDestination(temporary.warehouse);
-    private final TableName name;
+    final TableName name;
     private boolean used;
 
     public Mirror(TableName name) {

@@ -158,4 +158,8 @@ public final class StoredBookmark {
         return Arrays.asList(
                 entry.get(IncrementLog.DATAFLOW), entry.get(IncrementLog.DATAFLOW_SET));
     }
+
+    public List<String> key() {
+        return record.key();
+    }
 }

@@ -189,4 +189,9 @@ public final class ScratchTable implements AutoCloseable {
     public List<String> loadedNames(Merge merge) {
         return loadedColumns(merge).stream().map(Column::name).collect(Collectors.toList());
     }
+
+    /** Lets another job write through the {@link #sink}, after the last one has ended. */
+    public void forgetWriters() {
+        session.execute("DROP TABLE IF EXISTS " + session.sql(startedWritersOf(name)));
+    }
 }

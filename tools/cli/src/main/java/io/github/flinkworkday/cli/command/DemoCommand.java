@@ -20,7 +20,7 @@ import java.util.concurrent.Callable;
         name = "demo",
         header = "Show the whole story against a simulated tenant, checked at each step.",
         description =
-                "A polling job keeps a DuckDB table equal to a payroll journal and is rewound by a savepoint. Then incremental loads carry a late correction and a delete to an aggregate.",
+                "A polling job keeps a DuckDB table equal to a payroll journal and is rewound by a savepoint. Then incremental loads carry a late correction and a delete to an aggregate, and a nightly run finds an old row that was deleted.",
         footer = {
             "  flink-workday demo",
             "  flink-workday demo --keep demo && flink-workday log --warehouse demo/warehouse.duckdb"
@@ -51,7 +51,10 @@ final class DemoCommand implements Callable<Integer> {
                         ? Files.createDirectories(invocation.resolve(keep))
                         : Files.createTempDirectory("flink-workday-demo-");
         try {
-            Demo.run(invocation.console(), folder);
+            Demo.run(
+                    invocation.console(),
+                    folder,
+                    arguments -> FlinkWorkdayCommand.execute(invocation, arguments));
         } finally {
             if (keep == null) {
                 FileUtils.deleteDirectoryQuietly(folder.toFile());

@@ -56,8 +56,7 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--from",
             paramLabel = "DATE",
-            description =
-                    "Backfill from this day or time. The mark stays, and no row is deleted for being absent.")
+            description = "Backfill from this day or time. The mark stays.")
     @Nullable
     private String from;
 
@@ -71,7 +70,7 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--sweep",
             description =
-                    "Read --from/--to, deletes.sweep-range or all partitions again, and delete the rows that are gone.")
+                    "Read all that is loaded again now, or --from/--to, and not only the day's share.")
     private boolean sweep;
 
     @Mixin private PartitionOption partitions;

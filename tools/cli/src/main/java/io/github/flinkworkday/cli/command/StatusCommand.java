@@ -28,7 +28,7 @@ import java.util.concurrent.Callable;
         name = "status",
         header = "Show how each table of a pipeline file is doing. Asks Workday nothing.",
         description =
-                "A table is ok, failed, stale (its last success is older than the option freshness), never loaded, or unknown. Exits with 1 unless all are ok.",
+                "A table is ok, failed, stale (its last success is older than the option freshness, or its sweeps are overdue), never loaded, or unknown. Exits with 1 unless all are ok.",
         footer = {
             "  flink-workday status pipeline.yml",
             "  flink-workday status pipeline.yml --notify '$${file:/etc/workday/webhook}'"
@@ -66,6 +66,7 @@ final class StatusCommand implements Callable<Integer> {
                                         "state",
                                         "last_success",
                                         "last_attempt",
+                                        "checked_at",
                                         "mark",
                                         "error"))) {
             statuses.forEach(
@@ -76,6 +77,7 @@ final class StatusCommand implements Callable<Integer> {
                                             status.state().toString(),
                                             toTheSecond(status.lastSuccess()),
                                             toTheSecond(status.lastAttempt()),
+                                            toTheSecond(status.checkedAt()),
                                             status.mark(),
                                             status.error())));
         }

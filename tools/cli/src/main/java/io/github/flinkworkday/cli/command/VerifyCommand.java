@@ -15,22 +15,30 @@ import picocli.CommandLine.Option;
 
 import javax.annotation.Nullable;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 @Command(
         name = "verify",
         header = "Compare the tables of a pipeline file with their reports.",
         description =
-                "Lists missing, extra and different rows by key, and exits with 3 if there are any. It changes no table.",
+                "Sums up missing, extra and different rows, lists them by key, and exits with 3 if there are any. It changes no table.",
         footer = {
             "  flink-workday verify pipeline.yml",
             "  flink-workday verify pipeline.yml --table journal --from 2025-01-01 --to 2025-01-31 --format csv"
         })
 final class VerifyCommand implements Callable<Integer> {
+    /**
+     * So many differences wait for their sums. Any more are listed as they come, to bound memory.
+     */
+    private static final int MOST_HELD = 100_000;
+
+    private final List<Verification.Mismatch> held = new ArrayList<>();
     private final Invocation invocation;
     @Nullable private ResultWriter differences;
 
@@ -39,7 +47,7 @@ final class VerifyCommand implements Callable<Integer> {
     @Option(
             names = "--from",
             paramLabel = "DATE",
-            description = "Compare from this day or time. Default: where the first load began.")
+            description = "Compare from this day or time. Default: all that was ever loaded.")
     @Nullable
     private String from;
 
@@ -69,19 +77,31 @@ final class VerifyCommand implements Callable<Integer> {
         flink.warmUp();
         List<PipelineTable> tables = pipeline.tables(invocation, flink, period);
         List<Verification.Verdict> verdicts =
-                new Verification(PipelineOptions.host(invocation, flink), period, this::print)
+                new Verification(PipelineOptions.host(invocation, flink), period, this::hold)
                         .verify(tables);
         if (differences != null) {
             differences.close();
         }
         verdicts.forEach(verdict -> verdict.sentence().ifPresent(invocation.console()::say));
+        if (differences == null && !held.isEmpty()) {
+            held.forEach(this::print);
+            requireNonNull(differences).close();
+        }
         return verdicts.stream()
                 .map(Verification.Verdict::status)
                 .reduce(ExitStatus.DONE, ExitStatus::and)
                 .code();
     }
 
-    private synchronized void print(Verification.Mismatch mismatch) {
+    private synchronized void hold(Verification.Mismatch mismatch) {
+        held.add(mismatch);
+        if (differences != null || held.size() > MOST_HELD) {
+            held.forEach(this::print);
+            held.clear();
+        }
+    }
+
+    private void print(Verification.Mismatch mismatch) {
         if (differences == null) {
             differences =
                     format.get()

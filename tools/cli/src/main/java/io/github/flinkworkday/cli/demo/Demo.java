@@ -39,12 +39,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-/** The setting of both stories: a tenant with a payroll journal, a warehouse, and Flink SQL. */
+/** The setting of the stories: a tenant with a payroll journal, a warehouse, and Flink SQL. */
 public final class Demo {
     static final int ROWS = 2000;
 
@@ -77,7 +78,11 @@ public final class Demo {
                                 .editable());
     }
 
-    public static void run(Console console, Path folder) throws Exception {
+    /**
+     * @param commandLine runs a command, and gives its exit status
+     */
+    public static void run(Console console, Path folder, ToIntFunction<String[]> commandLine)
+            throws Exception {
         FlinkTarget flink = FlinkTarget.embedded(Map.of());
         flink.warmUp();
         Address address = new Address("warehouse.duckdb", folder, null, null);
@@ -93,6 +98,7 @@ public final class Demo {
                     ROWS, demo.firstDay, demo.lastDay);
             new PollingStory(demo).tell();
             new VaultStory(demo).tell();
+            new HealingStory(demo, commandLine).tell();
             demo.say(
                     "%nEvery check passed. For a report of your own: flink-workday describe --help");
         }

@@ -17,12 +17,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 @Tag("thorough")
 class DemoITCase {
     @Test
-    void tellsBothStoriesAndLeavesAWarehouseToExplore(@TempDir Path folder) throws IOException {
+    void tellsItsStoriesAndLeavesAWarehouseToExplore(@TempDir Path folder) throws IOException {
         Cli cli = new Cli(Files.createDirectory(folder.resolve("it's here")));
 
         List<String> steps = List.of(cli.ok("demo", "--keep", "kept").out().split("\n\n\\d\\. "));
 
-        assertThat(steps).hasSize(8);
+        assertThat(steps).hasSize(10);
+        assertThat(steps.get(9))
+                .containsPattern("hr.journal +sweep +done .* 0 +0 +1 ")
+                .contains("hr.journal_removed");
         assertThat(steps.subList(1, 7))
                 .allSatisfy(
                         step ->

@@ -1,0 +1,113 @@
+package io.github.flinkworkday.incremental.mirror;
+
+import io.github.flinkworkday.incremental.commit.RemovedRows;
+import io.github.flinkworkday.incremental.commit.StagedRows;
+import io.github.flinkworkday.incremental.destination.Archive;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
+import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Staged;
+import io.github.flinkworkday.incremental.scratch.ScratchTable;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.IOUtils;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+import static io.github.flinkworkday.incremental.sql.Sql.literal;
+
+/**
+ * Carries what a commit to a mirror means for its table's {@link Archive} over to the mirror of
+ * that archive.
+ */
+@Internal
+public final class MirroredArchive {
+    private final Mirror source;
+    private final Merge merge;
+    private final Instant time;
+    private final RemovedRows removed;
+    private final List<String> loaded;
+
+    /**
+     * @param source has just made the commit
+     */
+    public MirroredArchive(Mirror source, Staged rows, Merge merge) {
+        this.source = source;
+        this.merge = merge;
+        this.time = source.session.tables().record(source.name).lastCommitTime().orElseThrow();
+        this.removed = new RemovedRows(source.session, source.name, merge, time);
+        this.loaded = ((StagedRows) rows).scratch().loadedNames(merge);
+    }
+
+    /** Makes a mirror ready for a commit, after which its archive has only that commit's rows. */
+    public static void clear(Mirror source, Archive archive) {
+        source.session.tables().drop(archive.name);
+    }
+
+    /** The type of the rows that the commit removed, if it removed any. */
+    public Optional<RowType> typeOfRemoved() {
+        return removed.table().map(RemovedRows::valueColumns).map(Column::rowType);
+    }
+
+    /** Whether a mirror's table is this archive, and no other table of that name. */
+    public boolean isIn(Mirror archive) {
+        return in(archive).table().isPresent();
+    }
+
+    /** Does what is due before the table's own commit. */
+    public void addRemovedTo(Mirror archive) {
+        in(archive).follow(loaded);
+        StoredTable rows = removed.table().orElse(null);
+        if (rows != null) {
+            List<Column> columns = RemovedRows.valueColumns(rows);
+            try (ScratchTable copy = copy(columns, source.sql(rows.name()), archive)) {
+                String from = archive.sql(copy.name()) + " t WHERE TRUE";
+                // A commit that failed after this step has left its rows here.
+                if (!merge.key().isEmpty()) {
+                    in(archive).forget(columns, from);
+                }
+                in(archive).add(columns, from);
+            }
+        }
+    }
+
+    /** Does what is due after the table's own commit. */
+    public void takeReturnedFrom(Mirror archive) {
+        List<Column> columns =
+                RemovedRows.valueColumns(source.session.tables().require(source.name));
+        columns.removeIf(
+                column ->
+                        !merge.key().isEmpty()
+                                && merge.key().stream().noneMatch(column.name()::equalsIgnoreCase));
+        String written =
+                String.format(
+                        "%s WHERE %s = %s", source.sql(), Bookkeeping.LOADED_AT, literal(time));
+        try (ScratchTable copy = copy(columns, written, archive)) {
+            in(archive).forget(columns, archive.sql(copy.name()) + " t");
+        }
+        in(archive).expire();
+    }
+
+    private RemovedRows in(Mirror archive) {
+        return new RemovedRows(archive.session, source.name, merge, time);
+    }
+
+    private ScratchTable copy(List<Column> columns, String from, Mirror target) {
+        target.session.tables().prepare(target.name.schema());
+        ScratchTable copy =
+                ScratchTable.create(target.session, target.name.schema(), Column.rowType(columns));
+        CloseableIterator<RowData> rows = source.scan(columns, from);
+        try {
+            copy.write(() -> rows);
+        } finally {
+            IOUtils.closeQuietly(rows);
+        }
+        return copy;
+    }
+}
