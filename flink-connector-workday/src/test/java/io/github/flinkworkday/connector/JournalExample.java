@@ -2,7 +2,8 @@ package io.github.flinkworkday.connector;
 
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 
-import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.DataTypes;
@@ -36,7 +37,7 @@ final class JournalExample {
                                                 row.getFieldAs("Journal_ID"),
                                                 row.getFieldAs("Journal_Date"),
                                                 row.getFieldAs("Amount")),
-                                TypeInformation.of(Line.class))
+                                Types.POJO(Line.class, Map.of("id", Types.STRING, "date", Types.LOCAL_DATE, "amount", Types.BIG_DEC)))
                         .build();
         DataStream<Change<Line>> changes = source.upserts(env, "journals");
         return changes;

@@ -13,9 +13,11 @@ import java.util.Map;
 /** The report as one dataset, without credentials or prompts. */
 final class ReportLineage implements SourceLineageVertex, LineageDataset {
     private final Address address;
+    private final String name;
     private final Boundedness boundedness;
 
-    ReportLineage(Address address, Boundedness boundedness) {
+    ReportLineage(Address address, String name, Boundedness boundedness) {
+        this.name = name;
         this.address = address;
         this.boundedness = boundedness;
     }
@@ -32,7 +34,7 @@ final class ReportLineage implements SourceLineageVertex, LineageDataset {
 
     @Override
     public String name() {
-        return address.path();
+        return name;
     }
 
     @Override

@@ -44,6 +44,7 @@ public final class ReportSource<T>
     private final Clock calendar;
     private final RowEmitter<T> emitter;
     private final TypeInformation<T> type;
+    private String dataset;
 
     /**
      * @param calendar says what day it is, and must be serializable
@@ -59,6 +60,13 @@ public final class ReportSource<T>
         this.calendar = calendar;
         this.emitter = emitter;
         this.type = type;
+        this.dataset = table.endpoint.address.path();
+    }
+
+    /** Gives lineage another name than the report's path. */
+    public ReportSource<T> asDataset(String dataset) {
+        this.dataset = dataset;
+        return this;
     }
 
     @Override
@@ -114,6 +122,6 @@ public final class ReportSource<T>
 
     @Override
     public LineageVertex getLineageVertex() {
-        return new ReportLineage(table.endpoint.address, getBoundedness());
+        return new ReportLineage(table.endpoint.address, dataset, getBoundedness());
     }
 }

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.table;
 
+import java.time.Instant;
+
 import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.update.Shape;
 
@@ -17,29 +19,27 @@ import java.util.stream.Collectors;
 /** A scan that makes one update, and so can ask for and decode only what the query needs. */
 final class SingleUpdateTableSource extends WorkdayTableSource
         implements SupportsFilterPushDown, SupportsProjectionPushDown {
-    SingleUpdateTableSource(Definition definition) {
+    SingleUpdateTableSource(DeclaredTable definition) {
         super(definition);
     }
 
     /**
-     * Flink still applies every filter. Those that narrow the range are also reported as accepted,
-     * or the planner would merge two scans with different ranges.
+     * Flink still applies every filter. Those that narrow the update are also reported as accepted,
+     * or the planner would merge two scans that read different rows.
      */
     @Override
     public Result applyFilters(List<ResolvedExpression> filters) {
-        Shape shape = definition.table.shape;
-        Optional<CursorFilter> ofCursor =
-                shape.cursorColumn()
-                        .map(column -> new CursorFilter(column, shape.cursor().timeline));
-        List<ResolvedExpression> narrowing = new ArrayList<>();
+        // CURRENT_DATE is Flink's, whatever the table's calendar says.
+        Constants constants = Constants.of(definition.settings, Instant.now());
+        List<ResolvedExpression> accepted = new ArrayList<>();
         for (ResolvedExpression filter : filters) {
-            Range bounds = ofCursor.map(cursor -> cursor.bounds(filter)).orElse(Range.ALL);
-            if (!bounds.equals(Range.ALL)) {
-                limits = limits.intersect(bounds);
-                narrowing.add(filter);
+            Narrowing more = Narrowing.by(filter, definition.table, constants, definition.calendar.instant());
+            if (!more.equals(Narrowing.NONE)) {
+                narrowing = narrowing.and(more);
+                accepted.add(filter);
             }
         }
-        return Result.of(narrowing, filters);
+        return Result.of(accepted, filters);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.table;
 
+import java.util.stream.Stream;
+
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
@@ -44,7 +46,7 @@ public class WorkdayTableFactory implements DynamicTableSourceFactory {
 
     @Override
     public Set<ConfigOption<?>> optionalOptions() {
-        return OptionValues.known().stream()
+        return Stream.concat(OptionValues.known().stream(), LookupReloads.OPTIONS.stream())
                 .filter(option -> option != WorkdayOptions.URL)
                 .collect(Collectors.toSet());
     }
@@ -71,11 +73,10 @@ public class WorkdayTableFactory implements DynamicTableSourceFactory {
                 .forEach(key -> options.put(key, context.getEnrichmentOptions().get(key)));
         String name = context.getObjectIdentifier().asSummaryString();
         try {
-            return define(name, options, context).newSource();
+            return new DeclaredTable(name, options, context.getCatalogTable().getResolvedSchema(), context.getConfiguration(), calendar()).newSource();
         } catch (WorkdayException e) {
             ValidationException refusal =
-                    new ValidationException(
-                            "Cannot read the table " + name + ": " + e.getMessage(), e);
+                    DeclaredTable.refusal(name, e);
             if (options.entrySet().stream()
                     .anyMatch(
                             option ->
@@ -94,25 +95,5 @@ public class WorkdayTableFactory implements DynamicTableSourceFactory {
         return Clock.systemUTC();
     }
 
-    private WorkdayTableSource.Definition define(
-            String name, Map<String, String> options, Context context) {
-        DataType physicalType = context.getPhysicalRowDataType();
-        List<String> key =
-                context.getCatalogTable()
-                        .getResolvedSchema()
-                        .getPrimaryKey()
-                        .map(UniqueConstraint::getColumns)
-                        .orElse(List.of());
-        ReportTable table =
-                ReportTable.standalone(options, (RowType) physicalType.getLogicalType(), key);
-        boolean batch =
-                context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-                        == RuntimeExecutionMode.BATCH;
-        if (batch && table.schedule.polls()) {
-            throw Errors.settings(
-                    "'scan.poll-interval' needs streaming mode. Remove it for a single update, or SET 'execution.runtime-mode' = 'streaming'.");
-        }
-        return new WorkdayTableSource.Definition(
-                name, options, table, physicalType, batch, calendar());
-    }
+
 }

@@ -1,5 +1,16 @@
 package io.github.flinkworkday.connector.table;
 
+import java.util.Arrays;
+import io.github.flinkworkday.connector.error.Errors;
+import java.util.function.Function;
+import java.time.Instant;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import io.github.flinkworkday.connector.error.WorkdayException;
+
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.lookup.PartialCachingLookupProvider;
+
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.source.ReportSource;
 import io.github.flinkworkday.connector.spec.ReportTable;
@@ -37,20 +48,20 @@ import java.util.stream.Collectors;
  * A scan that takes no push-down, so that the state of a polling table outlives changes to the
  * query.
  */
-class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
+class WorkdayTableSource implements ScanTableSource, LookupTableSource, SupportsReadingMetadata {
     private static final List<Metadata> READABLE =
             List.of(Metadata.WINDOW_START, Metadata.WINDOW_END, Metadata.FETCHED_AT, Metadata.RAW);
 
-    final Definition definition;
+    final DeclaredTable definition;
     List<String> columns;
     List<Metadata> metadata = List.of();
     DataType producedType;
-    Range limits = Range.ALL;
+    Narrowing narrowing = Narrowing.NONE;
 
-    WorkdayTableSource(Definition definition) {
+    WorkdayTableSource(DeclaredTable definition) {
         this.definition = definition;
         this.columns = definition.table.layout.type.getFieldNames();
-        this.producedType = definition.physicalType;
+        this.producedType = definition.schema.toPhysicalRowDataType();
     }
 
     @Override
@@ -68,6 +79,7 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        definition.refuseLosingWatermark();
         ReportTable table = narrowedTable();
         OutputRows rows =
                 new OutputRows(
@@ -91,18 +103,11 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
             @Override
             public DataStream<RowData> produceDataStream(
                     ProviderContext provider, StreamExecutionEnvironment env) {
-                // Two differently filtered scans of one table are two sources, whose uids must
-                // differ.
-                Topology topology =
-                        new Topology(
-                                name,
-                                table,
-                                table.schedule.polls()
-                                        ? Topology.uidsFrom(name)
-                                        : provider::generateUid);
-                return topology.records(
+                Topology topology = new Topology(name, table, uids(provider, env));
+                // Lineage gets the name that the planner gives it for a table without a key.
+ return topology.records(
                         topology.winners(
-                                topology.rows(env, definition.calendar),
+                                topology.rows(env, definition.calendar, name),
                                 definition.batch,
                                 retracts()),
                         rows::convert,
@@ -121,6 +126,17 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
                 return !table.schedule.polls();
             }
         };
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        if (definition.table.layout.key.isEmpty()) {
+            throw definition.refusal(Errors.settings("A lookup join needs a table with a key. Declare its PRIMARY KEY."));
+        }
+        RowData.FieldGetter[] joinColumns = Arrays.stream(context.getKeys()).map(this::joinColumn).toArray(RowData.FieldGetter[]::new);
+        ReportTable table = DeclaredTable.makingOneUpdate(narrowedTable());
+        ReportCache cache = new ReportCache(definition, table, new OutputRows(table, columns, metadata, RowKind.INSERT), joinColumns);
+        return PartialCachingLookupProvider.of(cache.asFunction(), cache);
     }
 
     @Override
@@ -150,7 +166,7 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
         copy.columns = columns;
         copy.metadata = metadata;
         copy.producedType = producedType;
-        copy.limits = limits;
+        copy.narrowing = narrowing;
         return copy;
     }
 
@@ -178,8 +194,22 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
                 definition.table.layout.key,
                 columns,
                 metadata,
-                producedType,
-                limits);
+                producedType, narrowing);
+    }
+
+    /** A scan that ends has no fixed uids, as differently filtered ones of one table are common. */
+    private Function<String, Optional<String>> uids(ProviderContext provider, StreamExecutionEnvironment env) {
+        return definition.table.schedule.polls()
+                ? Topology.uidsFrom(ScanNames.next(definition.name, env, definition.settings))
+                : provider::generateUid;
+    }
+
+    private RowData.FieldGetter joinColumn(int[] path) {
+        RowType.RowField column = ((RowType) producedType.getLogicalType()).getFields().get(path[0]);
+        if (column.getType().isAnyOf(LogicalTypeFamily.CONSTRUCTED, LogicalTypeFamily.BINARY_STRING)) {
+            throw definition.refusal(Errors.settings("A lookup join cannot match on %s, which is %s. Join on a column with a single value.", column.getName(), column.getType().asSummaryString()));
+        }
+        return RowData.createFieldGetter(column.getType().copy(/* isNullable= */ true), path[0]);
     }
 
     private ReportTable narrowedTable() {
@@ -193,8 +223,17 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
                 table.layout.reading(
                         readsAll ? table.layout.type.getFieldNames() : columns,
                         metadata.contains(Metadata.RAW));
-        return table.with(
-                layout, table.schedule.polls() ? table.schedule : table.schedule.limitedTo(limits));
+        ReportTable reading = table.with(layout, table.schedule);
+        if (table.schedule.polls()) {
+            return reading;
+        }
+        Instant now = definition.calendar.instant();
+        try {
+            narrowing.compareWithStart(definition.name, table, now);
+        } catch (WorkdayException e) {
+            throw definition.refusal(e);
+        }
+        return narrowing.applyTo(reading, now);
     }
 
     private boolean upserts() {
@@ -213,34 +252,5 @@ class WorkdayTableSource implements ScanTableSource, SupportsReadingMetadata {
                 && definition.table.retracts;
     }
 
-    /** The table as it was declared. */
-    static final class Definition {
-        final String name;
-        final Map<String, String> options;
-        final ReportTable table;
-        final DataType physicalType;
-        final boolean batch;
-        final Clock calendar;
 
-        Definition(
-                String name,
-                Map<String, String> options,
-                ReportTable table,
-                DataType physicalType,
-                boolean batch,
-                Clock calendar) {
-            this.name = name;
-            this.options = options;
-            this.table = table;
-            this.physicalType = physicalType;
-            this.batch = batch;
-            this.calendar = calendar;
-        }
-
-        WorkdayTableSource newSource() {
-            return table.schedule.polls()
-                    ? new WorkdayTableSource(this)
-                    : new SingleUpdateTableSource(this);
-        }
-    }
 }

@@ -1,5 +1,9 @@
 package io.github.flinkworkday.connector.update;
 
+import java.util.ArrayList;
+import java.time.Instant;
+import java.util.Set;
+
 import org.apache.flink.annotation.Internal;
 
 import java.util.List;
@@ -10,8 +14,28 @@ import java.util.stream.Collectors;
 public final class Partitioned extends Snapshot {
     private static final long serialVersionUID = 1L;
 
+    private final Set<List<String>> skipped;
+
     public Partitioned(Prompts prompts, boolean keyed) {
+        this(prompts, keyed, Set.of());
+    }
+
+    private Partitioned(Prompts prompts, boolean keyed, Set<List<String>> skipped) {
         super(prompts, keyed);
+        this.skipped = Set.copyOf(skipped);
+    }
+
+    /** The same shape, for a query that needs no row of these partitions. One must remain. */
+    public Partitioned skipping(Set<List<String>> partitions) {
+        return new Partitioned(prompts, keyed, partitions);
+    }
+
+    @Override
+    public UpdatePlan next(Progress progress, Instant now, Range limits) {
+        UpdatePlan all = super.next(progress, now, limits);
+        List<List<String>> wanted = new ArrayList<>(all.partitions);
+        wanted.removeIf(skipped::contains);
+        return skipped.isEmpty() ? all : all.withPartitions(wanted);
     }
 
     @Override

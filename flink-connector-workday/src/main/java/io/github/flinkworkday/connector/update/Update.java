@@ -69,7 +69,8 @@ public class Update {
     /** Makes a new update find out first whether the report heeds the prompts of its partitions. */
     void provePartitions() {
         if (shape.kind() == Shape.Kind.PARTITIONED && !plan.before.promptsProved) {
-            partitionProof = new PartitionProof(shape, plan.partitions);
+            // Among all partitions, since a query may have left the plan too few to compare.
+            partitionProof = new PartitionProof(shape, shape.prompts.partitions(plan.began));
         }
     }
 

@@ -59,6 +59,13 @@ public final class Topology {
 
     /** Every row that is read, as the bytes of a {@link ReportRow}. */
     public SingleOutputStreamOperator<byte[]> rows(StreamExecutionEnvironment env, Clock calendar) {
+        return rows(env, calendar, table.endpoint.address.path());
+    }
+
+    /**
+     * @param dataset the report's name in the job's lineage
+     */
+    public SingleOutputStreamOperator<byte[]> rows(StreamExecutionEnvironment env, Clock calendar, String dataset) {
         if (table.schedule.polls() && !env.getCheckpointConfig().isCheckpointingEnabled()) {
             LOG.warn(
                     "{} polls without checkpoints, so after any failure it reads everything again, or stops if that would leave the sink wrong. Set 'execution.checkpointing.interval'.",
@@ -68,8 +75,7 @@ public final class Topology {
                 "source",
                 env.fromSource(
                         new ReportSource<>(
-                                name, table, calendar, new Packed(table.schedule.polls()), BYTES),
-                        WatermarkStrategy.noWatermarks(),
+                                name, table, calendar, new Packed(table.schedule.polls()), BYTES).asDataset(dataset), WatermarkStrategy.noWatermarks(),
                         name));
     }
 

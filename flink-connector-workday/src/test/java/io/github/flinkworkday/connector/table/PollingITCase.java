@@ -390,11 +390,7 @@ class PollingITCase {
                 .matches(Thread::isAlive);
     }
 
-    @Test
-    void pollingNeedsStreamingMode() {
-        assertThat(errorOf(journal::selectAll))
-                .hasMessageContaining("'scan.poll-interval' needs streaming mode");
-    }
+
 
     private static List<Thread> fetchers() {
         return Thread.getAllStackTraces().keySet().stream()

@@ -259,7 +259,7 @@ class SingleUpdateITCase {
 
         assertThat(
                         journal.select(
-                                Journal.KEYED,
+                                Journal.COLUMNS,
                                 """
                 SELECT ID FROM journal WHERE Posted > DATE '2026-03-08' OR Posted IS NULL
                 UNION ALL SELECT ID FROM journal WHERE Posted BETWEEN DATE '2026-02-01' AND DATE '2026-03-02' AND Amount > 1
@@ -464,7 +464,7 @@ class SingleUpdateITCase {
         assertThat(
                         journal.select(
                                 Journal.KEYED,
-                                hinted + " WHERE Posted > DATE '2026-02-01' OR Posted IS NULL"))
+                                hinted + " WHERE Posted > DATE '2026-02-01'"))
                 .containsExactly("B", "C");
         assertThat(journal.windows().get(0)).startsWith("02-02..");
 

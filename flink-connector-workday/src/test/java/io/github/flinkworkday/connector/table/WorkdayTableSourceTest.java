@@ -1,5 +1,8 @@
 package io.github.flinkworkday.connector.table;
 
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.catalog.ResolvedSchema;
+
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Journal;
@@ -29,13 +32,7 @@ class WorkdayTableSourceTest {
         DataType all = TypeConversions.fromLogicalToDataType(table.layout.type);
         SingleUpdateTableSource source =
                 (SingleUpdateTableSource)
-                        new WorkdayTableSource.Definition(
-                                        "journal",
-                                        Tables.options(),
-                                        table,
-                                        all,
-                                        true,
-                                        Clock.systemUTC())
+                        new DeclaredTable("journal", Tables.options(), ResolvedSchema.physical(table.layout.type.getFieldNames(), all.getChildren()), new Configuration(), Clock.systemUTC())
                                 .newSource();
         CallExpression later =
                 CallExpression.permanent(

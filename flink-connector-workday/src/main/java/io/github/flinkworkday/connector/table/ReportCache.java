@@ -1,0 +1,246 @@
+package io.github.flinkworkday.connector.table;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.time.Clock;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.apache.flink.table.data.DecimalData;
+import io.github.flinkworkday.connector.error.Errors;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import io.github.flinkworkday.connector.upsert.OutputRows;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import org.apache.flink.table.data.RowData;
+import java.util.Set;
+import org.apache.flink.table.data.StringData;
+import java.util.UUID;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.flink.metrics.groups.CacheMetricGroup;
+import org.apache.flink.table.connector.source.lookup.cache.LookupCache;
+import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
+import org.apache.flink.table.functions.LookupFunction;
+import org.apache.flink.table.data.GenericRowData;
+import io.github.flinkworkday.connector.response.ReportRow;
+
+/**
+ * All rows of a table, for the subtasks of a lookup join that share a process. A reload replaces
+ * them at once, and only if it was whole and lost no more than the guard allows.
+ *
+ * <p>Flink's own full cache is not used, since each of its loads is blind to the one before.
+ */
+final class ReportCache implements LookupCache {
+    private static final long serialVersionUID = 1L;
+    private static final int ALWAYS_ALLOWED_LOSS = 10;
+
+    /** Flink shares caches that serialize alike, which those of two jobs must not. */
+    private final UUID identity = UUID.randomUUID();
+
+    private final String name;
+    private final ReportTable table;
+    private final Clock calendar;
+    private final OutputRows output;
+    private final RowData.FieldGetter[] joinColumns;
+    private final CacheReloadTrigger trigger;
+
+    @Nullable private transient CountDownLatch firstLoad;
+    @Nullable private transient volatile Rows rows;
+    @Nullable private transient volatile RuntimeException failure;
+
+    ReportCache(DeclaredTable definition, ReportTable table, OutputRows output, RowData.FieldGetter[] joinColumns) {
+        this.name = definition.name;
+        this.table = table;
+        this.calendar = definition.calendar;
+        this.output = output;
+        this.joinColumns = joinColumns.clone();
+        this.trigger = definition.reloads.newTrigger();
+    }
+
+    /** Each subtask calls this, and goes on when there are rows. */
+    @Override
+    public synchronized void open(CacheMetricGroup metrics) {
+        metrics.numCachedRecordsGauge(this::size);
+        try {
+            if (firstLoad == null) {
+                firstLoad = new CountDownLatch(1);
+                trigger.open(new Reloading(firstLoad));
+            } else if (failure != null && !needsAPerson()) {
+                // A subtask has restarted because of that failure, while others kept the cache.
+                reload();
+            }
+            firstLoad.await();
+        } catch (Exception e) {
+            throw new IllegalStateException("The first load of " + name + " was given up.", e);
+        }
+        current();
+    }
+
+    @Override
+    public Collection<RowData> getIfPresent(RowData key) {
+        Object[] values = new Object[joinColumns.length];
+        Arrays.setAll(values, i -> asKey(((GenericRowData) key).getField(i)));
+        return current().byJoinValues.getOrDefault(Arrays.asList(values), List.of());
+    }
+
+    @Override
+    public Collection<RowData> put(RowData key, Collection<RowData> value) {
+        throw new UnsupportedOperationException("Only a reload changes " + this);
+    }
+
+    @Override
+    public void invalidate(RowData key) {
+        throw new UnsupportedOperationException("Only a reload changes " + this);
+    }
+
+    @Override
+    public long size() {
+        Rows loaded = rows;
+        return loaded == null ? 0 : loaded.keys.size();
+    }
+
+    @Override
+    public void close() throws Exception {
+        trigger.close();
+    }
+
+    @Override
+    public String toString() {
+        return "the cache " + identity + " of " + name;
+    }
+
+    /** Flink wants a function for the keys that a cache lacks. This cache answers for all. */
+    LookupFunction asFunction() {
+        return new Lookup(this);
+    }
+
+    private Rows current() {
+        RuntimeException failed = failure;
+        if (failed != null) {
+            throw failed instanceof WorkdayException ? Errors.failingJob((WorkdayException) failed) : failed;
+        }
+        return requireNonNull(rows);
+    }
+
+    private void reload() {
+        try {
+            Map<String, ReportRow> read = WholeUpdate.rowsByKey(table, calendar);
+            Rows before = rows;
+            if (before != null) {
+                refuseMassLoss(before.keys, read.keySet());
+            }
+            rows = index(read);
+            failure = null;
+        } catch (RuntimeException e) {
+            failure = e;
+        } catch (OutOfMemoryError e) {
+            // The trigger's thread would swallow it, and leave the join on old rows.
+            failure = Errors.settings("A lookup join keeps all of %s in memory, and that is too small. Give the TaskManagers more heap, or use a regular join.", name);
+        }
+    }
+
+    private void refuseMassLoss(Set<String> before, Set<String> now) {
+        long lost = before.stream().filter(key -> !now.contains(key)).count();
+        boolean all = lost > 0 && lost == before.size();
+        boolean many = lost > ALWAYS_ALLOWED_LOSS && lost > table.maxDeleteShare * before.size();
+        if (table.maxDeleteShare < 1 && (all || many)) {
+            throw Errors.of(
+                    WorkdayException.Kind.DELETES,
+                    "The report no longer shows %d of the %d rows that a lookup join had of %s. That is what it looks like when the integration user loses a permission. If the rows are really gone, start the job again; 'deletes.max-share' = '1' allows any loss.",
+                    lost, before.size(), name);
+        }
+    }
+
+    private Rows index(Map<String, ReportRow> read) {
+        Map<List<Object>, List<RowData>> byJoinValues = new HashMap<>();
+        synchronized (output) {
+            for (ReportRow version : read.values()) {
+                RowData row = output.convert(version);
+                byJoinValues.computeIfAbsent(joinValuesOf(row), values -> new ArrayList<>(1)).add(row);
+            }
+        }
+        return new Rows(new HashSet<>(read.keySet()), byJoinValues);
+    }
+
+    private List<Object> joinValuesOf(RowData row) {
+        Object[] values = new Object[joinColumns.length];
+        Arrays.setAll(values, i -> asKey(joinColumns[i].getFieldOrNull(row)));
+        return Arrays.asList(values);
+    }
+
+    /** Flink's texts are not safe to compare from several threads, and its decimals hash by scale. */
+    @Nullable
+    private static Object asKey(@Nullable Object value) {
+        if (value instanceof DecimalData) {
+            return ((DecimalData) value).toBigDecimal().stripTrailingZeros();
+        }
+        return value instanceof StringData ? value.toString() : value;
+    }
+
+    private static final class Rows {
+        final Set<String> keys;
+        final Map<List<Object>, List<RowData>> byJoinValues;
+
+        Rows(Set<String> keys, Map<List<Object>, List<RowData>> byJoinValues) {
+            this.keys = keys;
+            this.byJoinValues = byJoinValues;
+        }
+    }
+
+    /** Reloads in the trigger's thread, which closing interrupts. */
+    private final class Reloading implements CacheReloadTrigger.Context {
+        private final CountDownLatch loaded;
+
+        Reloading(CountDownLatch loaded) {
+            this.loaded = loaded;
+        }
+
+        @Override
+        public long currentProcessingTime() {
+            return System.currentTimeMillis();
+        }
+
+        @Override
+        public long currentWatermark() {
+            return Long.MIN_VALUE;
+        }
+
+        @Override
+        public CompletableFuture<Void> triggerReload() {
+            try {
+                // A wrong password is sent once, however long the job takes to notice.
+                if (!needsAPerson()) {
+                    reload();
+                }
+            } finally {
+                loaded.countDown();
+            }
+            return CompletableFuture.completedFuture(null);
+        }
+    }
+
+    private boolean needsAPerson() {
+        RuntimeException failed = failure;
+        return failed instanceof WorkdayException && ((WorkdayException) failed).getKind() != WorkdayException.Kind.UNAVAILABLE;
+    }
+
+    public static final class Lookup extends LookupFunction {
+        private static final long serialVersionUID = 1L;
+
+        private final ReportCache cache;
+
+        Lookup(ReportCache cache) {
+            this.cache = cache;
+        }
+
+        @Override
+        public Collection<RowData> lookup(RowData key) {
+            return cache.getIfPresent(key);
+        }
+    }
+}
