@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
+import io.github.flinkworkday.cli.flink.FlinkTarget;
+
 import io.github.flinkworkday.cli.console.Invocation;
 import io.github.flinkworkday.cli.sql.Savepoints;
 import io.github.flinkworkday.incremental.destination.PrivateFiles;
@@ -16,7 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Objects;
 
-/** {@code --savepoint-dir} and {@code --from-savepoint}. */
+/** The options for the state of a streaming INSERT. */
 final class SavepointOptions {
     @Option(
             names = "--savepoint-dir",
@@ -30,15 +32,23 @@ final class SavepointOptions {
             names = "--from-savepoint",
             paramLabel = "PATH",
             description =
-                    "Start the first streaming INSERT from this savepoint: the last to go on, an earlier one to rewind.")
+                    "Start the first streaming INSERT from this savepoint, in place of the state that was kept.")
     @Nullable
     private String savepoint;
+
+    @Option(names = "--without-state", description = "Give up the state that was kept for a streaming INSERT, and start over. Empty its sink first.")
+    private boolean withoutState;
+
+    @Option(names = "--state-dir", paramLabel = "DIR", description = "Where streaming INSERTs keep their state. Default: .flink-workday-state beside the script.")
+    @Nullable
+    private String stateFolder;
 
     /**
      * Checks the paths now, where they are this machine's: a folder that fails at Ctrl-C costs the
      * job's state.
      */
-    Savepoints resolve(Invocation invocation, boolean embedded) {
+    Savepoints resolve(Invocation invocation, FlinkTarget flink, java.nio.file.Path scriptFolder) {
+        boolean embedded = flink.isEmbedded();
         Path folder = located(invocation, savepointFolder);
         Path start = located(invocation, savepoint);
         if (embedded && folder != null && isLocal(folder)) {
@@ -59,7 +69,9 @@ final class SavepointOptions {
                             + savepoint
                             + " is no savepoint. Give the path that was printed when the job was stopped.");
         }
-        return new Savepoints(Objects.toString(folder, null), Objects.toString(start, null));
+        return new Savepoints(Objects.toString(folder, null), Objects.toString(start, null),
+            stateFolder == null ? scriptFolder.resolve(".flink-workday-state") : invocation.workingDirectory().resolve(stateFolder),
+            withoutState);
     }
 
     @Nullable

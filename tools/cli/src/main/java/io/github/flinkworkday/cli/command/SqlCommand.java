@@ -77,7 +77,7 @@ final class SqlCommand implements Callable<Integer> {
         Script script = script();
         Address address = address(script);
         FlinkTarget flink = flinkOptions.target();
-        Savepoints savepoints = savepointOptions.resolve(invocation, flink.isEmbedded());
+        Savepoints savepoints = savepointOptions.resolve(invocation, flink, script.folder());
         flink.warmUp();
         try (SqlSession session =
                 new SqlSession(flink, invocation.console(), format.get(), savepoints)) {

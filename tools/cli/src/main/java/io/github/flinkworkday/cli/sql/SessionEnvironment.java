@@ -1,5 +1,17 @@
 package io.github.flinkworkday.cli.sql;
 
+import java.util.function.Consumer;
+import org.apache.flink.core.execution.JobClient;
+import java.util.List;
+import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import java.util.Optional;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.table.operations.CreateTableASOperation;
+import static java.util.Objects.requireNonNull;
+
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
@@ -40,6 +52,9 @@ final class SessionEnvironment implements AutoCloseable {
     private final CatalogManager catalogs;
     private final FunctionCatalog functions;
     @Nullable private TableEnvironmentInternal current;
+    @Nullable private Planner planner;
+    @Nullable private StreamExecutionEnvironment jobs;
+    private Consumer<StreamGraph> nextJobCheck = job -> {};
 
     SessionEnvironment(Configuration defaults) {
         this.defaults = defaults;
@@ -75,12 +90,10 @@ final class SessionEnvironment implements AutoCloseable {
     TableEnvironmentInternal tables() {
         if (current == null) {
             ClassLoader classLoader = resources.getUserClassLoader();
-            StreamExecutionEnvironment jobs =
-                    new StreamExecutionEnvironment(settings(), classLoader);
+            jobs = new CheckingEnvironment(settings(), classLoader);
             Executor executor =
                     AbstractStreamTableEnvironmentImpl.lookupExecutor(classLoader, jobs);
-            Planner planner =
-                    PlannerFactoryUtil.createPlanner(
+            planner = PlannerFactoryUtil.createPlanner(
                             executor, config, classLoader, modules, catalogs, functions);
             current =
                     new StreamTableEnvironmentImpl(
@@ -95,6 +108,35 @@ final class SessionEnvironment implements AutoCloseable {
                             isStreaming());
         }
         return current;
+    }
+
+    /** Plans operations, and runs nothing. */
+    List<Transformation<?>> translate(List<ModifyOperation> operations) {
+        tables();
+        return requireNonNull(planner).translate(operations);
+    }
+
+    /** The check sees the next job before it is submitted, and may refuse it. */
+    void checkNextJob(Consumer<StreamGraph> check) {
+        nextJobCheck = check;
+    }
+
+    /** The table that a CREATE TABLE AS would add to its catalog. */
+    Optional<ObjectIdentifier> tableMadeBy(ModifyOperation operation) {
+        return operation instanceof CreateTableASOperation creation
+                ? Optional.of(creation.getCreateTableOperation().getTableIdentifier()).filter(name -> catalogs.getTable(name).isEmpty())
+                : Optional.empty();
+    }
+
+    /** Goes back to earlier settings, and keeps the planner that has parsed the current statement. */
+    void restore(Configuration earlier) {
+        for (String key : settings().keySet()) {
+            if (!earlier.containsKey(key)) {
+                config.getConfiguration().removeKey(key);
+                ((Configuration) requireNonNull(jobs).getConfiguration()).removeKey(key);
+            }
+        }
+        config.addConfiguration(earlier);
     }
 
     Configuration settings() {
@@ -130,6 +172,20 @@ final class SessionEnvironment implements AutoCloseable {
             catalogs.close();
         } finally {
             resources.close();
+        }
+    }
+
+    private final class CheckingEnvironment extends StreamExecutionEnvironment {
+        CheckingEnvironment(Configuration settings, ClassLoader classLoader) {
+            super(settings, classLoader);
+        }
+
+        @Override
+        public JobClient executeAsync(StreamGraph job) throws Exception {
+            Consumer<StreamGraph> check = nextJobCheck;
+            nextJobCheck = next -> {};
+            check.accept(job);
+            return super.executeAsync(job);
         }
     }
 }

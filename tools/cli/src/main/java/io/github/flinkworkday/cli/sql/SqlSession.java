@@ -1,5 +1,7 @@
 package io.github.flinkworkday.cli.sql;
 
+import org.apache.flink.table.catalog.ObjectIdentifier;
+
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.cli.console.OutputFormat;
@@ -66,6 +68,7 @@ public final class SqlSession implements AutoCloseable {
 
     private final Savepoints savepoints;
     private boolean hasStreamed;
+    private String warehouseUrl = "";
 
     public SqlSession(FlinkTarget flink, Console console, OutputFormat format) {
         this(flink, console, format, Savepoints.NONE);
@@ -98,6 +101,7 @@ public final class SqlSession implements AutoCloseable {
                 .ifPresent(name -> options.set(IncrementalCatalogOptions.USERNAME, name));
         Optional.ofNullable(warehouse.password)
                 .ifPresent(reference -> options.set(IncrementalCatalogOptions.PASSWORD, reference));
+        warehouseUrl = options.get(IncrementalCatalogOptions.URL);
         tables().createCatalog(CATALOG, CatalogDescriptor.of(CATALOG, options));
         tables().useCatalog(CATALOG);
     }
@@ -117,10 +121,10 @@ public final class SqlSession implements AutoCloseable {
         if (statementSet != null) {
             throw ExplainedException.wrongInput(
                     name + ": BEGIN STATEMENT SET has no END, so its statements did not run.");
-        } else if (!hasStreamed && !savepoints.isNone()) {
+        } else if (!hasStreamed && savepoints.needStreamingInsert()) {
             throw ExplainedException.wrongInput(
                     name
-                            + " has run, but savepoints are for a streaming INSERT, and it has none. It may lack SET 'execution.runtime-mode' = 'streaming'.");
+                            + " has run, but savepoints and state are for a streaming INSERT, and it has none. It may lack SET 'execution.runtime-mode' = 'streaming'.");
         }
     }
 
@@ -147,7 +151,7 @@ public final class SqlSession implements AutoCloseable {
     }
 
     private interface Handler {
-        void handle(Operation operation) throws InterruptedException, ExecutionException;
+        void handle(Operation operation) throws InterruptedException, ExecutionException, IOException;
     }
 
     /** Parses each statement once those before it have been handled. */
@@ -171,7 +175,7 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private void execute(Operation operation) throws InterruptedException, ExecutionException {
+    private void execute(Operation operation) throws InterruptedException, ExecutionException, IOException {
         if (statementSet != null) {
             continueSet(statementSet, operation);
         } else if (operation instanceof BeginStatementSetOperation) {
@@ -187,22 +191,24 @@ public final class SqlSession implements AutoCloseable {
             reset.getKey()
                     .map(String::strip)
                     .ifPresentOrElse(environment::reset, environment::resetAll);
-        } else if (operation instanceof ModifyOperation
-                || operation instanceof StatementSetOperation) {
-            finish(operation, insert(() -> environment.tables().executeInternal(operation)));
+        } else if (operation instanceof ModifyOperation insert) {
+            insert(List.of(insert), () -> environment.tables().executeInternal(operation));
+        } else if (operation instanceof StatementSetOperation set) {
+            insert(set.getOperations(), () -> environment.tables().executeInternal(operation));
         } else {
-            finish(operation, environment.tables().executeInternal(operation));
+            TableResult result = environment.tables().executeInternal(operation);
+            finish(result, operation instanceof QueryOperation ? job -> print(result) : this::awaitOther);
         }
     }
 
     private void continueSet(List<ModifyOperation> inserts, Operation operation)
-            throws InterruptedException, ExecutionException {
+            throws InterruptedException, ExecutionException, IOException {
         if (operation instanceof ModifyOperation insert) {
             inserts.add(insert);
         } else if (operation instanceof EndStatementSetOperation) {
             statementSet = null;
             if (!inserts.isEmpty()) {
-                finish(operation, insert(() -> environment.tables().executeInternal(inserts)));
+                insert(inserts, () -> environment.tables().executeInternal(inserts));
             }
         } else {
             throw ExplainedException.wrongInput(
@@ -210,13 +216,40 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private TableResult insert(Supplier<TableResult> submission) {
-        if (!environment.isStreaming()) {
-            return submission.get();
+    /** A CREATE TABLE AS that is refused, or whose batch job fails, leaves no table. */
+    private void insert(List<ModifyOperation> inserts, Supplier<TableResult> submission)
+            throws InterruptedException, ExecutionException, IOException {
+        List<ObjectIdentifier> unfilled = new ArrayList<>();
+        inserts.forEach(insert -> environment.tableMadeBy(insert).ifPresent(unfilled::add));
+        try {
+            if (environment.isStreaming()) {
+                stream(inserts, submission, unfilled::clear);
+            } else {
+                finish(submission.get(), job -> job.getJobExecutionResult().get());
+            }
+        } catch (Exception | AssertionError e) {
+            unfilled.forEach(table -> dropAfter(e, table));
+            throw e;
         }
-        boolean isFirst = !hasStreamed;
+    }
+
+    private void dropAfter(Throwable failure, ObjectIdentifier table) {
+        try {
+            environment.tables().getCatalogManager().dropTable(table, /* ignoreIfNotExists= */ true);
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
+        }
+    }
+
+    private void stream(List<ModifyOperation> inserts, Supplier<TableResult> submission, Runnable onceSubmitted)
+            throws InterruptedException, ExecutionException, IOException {
+        Savepoints wishes = hasStreamed ? savepoints.withoutStart() : savepoints;
         hasStreamed = true;
-        return savepoints.submit(tables().getConfig(), isFirst, submission);
+        try (StreamingJob job = new StreamingJob(environment, console, wishes)) {
+            TableResult result = job.submit(inserts, warehouseUrl, submission);
+            onceSubmitted.run();
+            finish(result, job::await);
+        }
     }
 
     private void set(String key, String value) {
@@ -238,8 +271,12 @@ public final class SqlSession implements AutoCloseable {
                         ConfigurationUtils.hideSensitiveValues(environment.settings().toMap())));
     }
 
-    private void finish(Operation operation, TableResult result)
-            throws InterruptedException, ExecutionException {
+    private interface Waiting {
+        void await(JobClient job) throws InterruptedException, ExecutionException, IOException;
+    }
+
+    private void finish(TableResult result, Waiting waiting)
+            throws InterruptedException, ExecutionException, IOException {
         JobClient job = result.getJobClient().orElse(null);
         if (job == null) {
             if (result.getResultKind() == ResultKind.SUCCESS_WITH_CONTENT) {
@@ -247,21 +284,10 @@ public final class SqlSession implements AutoCloseable {
             }
             return;
         }
-        boolean streaming = environment.isStreaming();
-        Logs.showTaskFailures(streaming && mayRestart());
+        Logs.showTaskFailures(environment.isStreaming() && mayRestart());
         try {
-            if (operation instanceof QueryOperation) {
-                // Flink's result iterator swallows interrupts, so this thread only waits for it.
-                FutureTask<Void> printing =
-                        new FutureTask<>(() -> printer.printQuery(result, streaming), null);
-                new Thread(printing, "print-results").start();
-                printing.get();
-            } else if (streaming) {
-                savepoints.await(job, console);
-            } else {
-                job.getJobExecutionResult().get();
-            }
-        } catch (InterruptedException | ExecutionException e) {
+            waiting.await(job);
+        } catch (InterruptedException | ExecutionException | IOException e) {
             RunningJobs.cancel(job);
             throw e;
         } finally {
@@ -269,10 +295,30 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
+    /** Flink's result iterator swallows interrupts, so this thread only waits for it. */
+    private void print(TableResult query) throws InterruptedException, ExecutionException {
+        boolean streaming = environment.isStreaming();
+        FutureTask<Void> printing = new FutureTask<>(() -> printer.printQuery(query, streaming), null);
+        new Thread(printing, "print-results").start();
+        printing.get();
+    }
+
+    /** For a job that no INSERT has started, such as that of a compiled plan. */
+    private void awaitOther(JobClient job) throws InterruptedException, ExecutionException, IOException {
+        if (!environment.isStreaming()) {
+            job.getJobExecutionResult().get();
+            return;
+        }
+        try (StreamingJob streaming = new StreamingJob(environment, console, savepoints)) {
+            streaming.await(job);
+        }
+    }
+
     private boolean mayRestart() {
         Configuration settings = environment.settings();
-        return settings.contains(CheckpointingOptions.CHECKPOINTING_INTERVAL)
-                || settings.contains(RestartStrategyOptions.RESTART_STRATEGY);
+        return settings.getOptional(RestartStrategyOptions.RESTART_STRATEGY)
+                .map(strategy -> !strategy.equals("none"))
+                .orElse(settings.contains(CheckpointingOptions.CHECKPOINTING_INTERVAL));
     }
 
     /** Names the statement, and turns the parser's positions within it into the script's. */
