@@ -3,7 +3,6 @@ package io.github.flinkworkday.connector;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 
 import org.apache.flink.api.common.typeinfo.Types;
-import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.DataTypes;
@@ -11,6 +10,7 @@ import org.apache.flink.table.api.DataTypes;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.util.Map;
 
 /** The DataStream example of the manual. */
 final class JournalExample {
@@ -37,7 +37,15 @@ final class JournalExample {
                                                 row.getFieldAs("Journal_ID"),
                                                 row.getFieldAs("Journal_Date"),
                                                 row.getFieldAs("Amount")),
-                                Types.POJO(Line.class, Map.of("id", Types.STRING, "date", Types.LOCAL_DATE, "amount", Types.BIG_DEC)))
+                                Types.POJO(
+                                        Line.class,
+                                        Map.of(
+                                                "id",
+                                                Types.STRING,
+                                                "date",
+                                                Types.LOCAL_DATE,
+                                                "amount",
+                                                Types.BIG_DEC)))
                         .build();
         DataStream<Change<Line>> changes = source.upserts(env, "journals");
         return changes;

@@ -174,7 +174,9 @@ class ManualITCase {
 
             List<Change<JournalExample.Line>> changes =
                     JournalExample.journals(
-                                    Cluster.env(2, "pipeline.generic-types", "false"), report.url(), tenant.signIn().password())
+                                    Cluster.env(2, "pipeline.generic-types", "false"),
+                                    report.url(),
+                                    tenant.signIn().password())
                             .executeAndCollect((int) report.rowCount());
 
             assertThat(

@@ -1,15 +1,16 @@
 package io.github.flinkworkday.connector.table;
 
-import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.expressions.CallExpression;
-import org.apache.flink.table.functions.FunctionDefinition;
-import java.util.Map;
-import javax.annotation.Nullable;
-import java.util.Optional;
-import org.apache.flink.table.expressions.ResolvedExpression;
-import java.util.Set;
-
 import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import org.apache.flink.table.functions.FunctionDefinition;
+
+import javax.annotation.Nullable;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Takes apart the conditions that the planner offers. */
 final class Conditions {
@@ -28,7 +29,9 @@ final class Conditions {
     /** Null if the expression is no call. */
     @Nullable
     static FunctionDefinition functionOf(ResolvedExpression expression) {
-        return expression instanceof CallExpression ? ((CallExpression) expression).getFunctionDefinition() : null;
+        return expression instanceof CallExpression
+                ? ((CallExpression) expression).getFunctionDefinition()
+                : null;
     }
 
     static boolean isColumn(ResolvedExpression operand, String column) {
@@ -48,7 +51,9 @@ final class Conditions {
         if (isColumn(left, column)) {
             return Optional.of(new Comparison(right, signs, 1));
         }
-        return isColumn(right, column) ? Optional.of(new Comparison(left, signs, -1)) : Optional.empty();
+        return isColumn(right, column)
+                ? Optional.of(new Comparison(left, signs, -1))
+                : Optional.empty();
     }
 
     static final class Comparison {

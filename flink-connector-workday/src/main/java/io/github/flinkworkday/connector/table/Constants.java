@@ -1,28 +1,29 @@
 package io.github.flinkworkday.connector.table;
 
-import java.time.Duration;
-import org.apache.flink.configuration.ExecutionOptions;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import java.util.Optional;
 import io.github.flinkworkday.connector.update.Range;
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import java.time.ZoneId;
 
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
-import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.api.config.TableConfigOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.Period;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.LongUnaryOperator;
+
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.DATE;
 import static org.apache.flink.table.types.logical.LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
-import java.time.Period;
 
 /**
  * Works out what a date or instant that depends on no row can be: days since 1970 for a date, and
@@ -41,7 +42,10 @@ final class Constants {
     private final ZoneId zone;
 
     private Constants(Instant planned, Duration ahead, ZoneId zone) {
-        this.now = new Range(planned.minus(CLOCK_MARGIN).toEpochMilli(), planned.plus(ahead).toEpochMilli());
+        this.now =
+                new Range(
+                        planned.minus(CLOCK_MARGIN).toEpochMilli(),
+                        planned.plus(ahead).toEpochMilli());
         this.zone = zone;
     }
 
@@ -52,7 +56,9 @@ final class Constants {
         return new Constants(
                 planned,
                 batch ? CLOCK_MARGIN : LONGEST_RUN,
-                zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue()) ? ZoneId.systemDefault() : ZoneId.of(zone));
+                zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+                        ? ZoneId.systemDefault()
+                        : ZoneId.of(zone));
     }
 
     /** Empty if the expression is of another type, or not understood. */
@@ -61,9 +67,12 @@ final class Constants {
             return Optional.empty();
         }
         if (expression instanceof ValueLiteralExpression) {
-            return literal((ValueLiteralExpression) expression).map(value -> new Range(value, value));
+            return literal((ValueLiteralExpression) expression)
+                    .map(value -> new Range(value, value));
         }
-        return expression instanceof CallExpression ? call((CallExpression) expression, type) : Optional.empty();
+        return expression instanceof CallExpression
+                ? call((CallExpression) expression, type)
+                : Optional.empty();
     }
 
     private static Optional<Long> literal(ValueLiteralExpression literal) {
@@ -78,7 +87,8 @@ final class Constants {
         if (function == BuiltInFunctionDefinitions.CURRENT_DATE) {
             return Optional.of(map(now, this::dayOf));
         }
-        if (function == BuiltInFunctionDefinitions.CURRENT_TIMESTAMP || function == BuiltInFunctionDefinitions.NOW) {
+        if (function == BuiltInFunctionDefinitions.CURRENT_TIMESTAMP
+                || function == BuiltInFunctionDefinitions.NOW) {
             return Optional.of(now);
         }
         if (function == BuiltInFunctionDefinitions.CAST) {
@@ -101,12 +111,18 @@ final class Constants {
         }
         return typeOf(operand) == DATE
                 ? valuesOf(operand, DATE)
-                : valuesOf(operand, TIMESTAMP_WITH_LOCAL_TIME_ZONE).map(millis -> map(millis, this::dayOf));
+                : valuesOf(operand, TIMESTAMP_WITH_LOCAL_TIME_ZONE)
+                        .map(millis -> map(millis, this::dayOf));
     }
 
-    /** Only shifts that keep values in their order. Months do not, for the hours of a month's last days. */
-    private static Optional<LongUnaryOperator> shift(ResolvedExpression interval, int sign, LogicalTypeRoot type) {
-        if (!(interval instanceof ValueLiteralExpression) || ((ValueLiteralExpression) interval).isNull()) {
+    /**
+     * Only shifts that keep values in their order. Months do not, for the hours of a month's last
+     * days.
+     */
+    private static Optional<LongUnaryOperator> shift(
+            ResolvedExpression interval, int sign, LogicalTypeRoot type) {
+        if (!(interval instanceof ValueLiteralExpression)
+                || ((ValueLiteralExpression) interval).isNull()) {
             return Optional.empty();
         }
         ValueLiteralExpression literal = (ValueLiteralExpression) interval;

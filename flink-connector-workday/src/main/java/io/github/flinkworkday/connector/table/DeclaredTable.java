@@ -1,28 +1,25 @@
 package io.github.flinkworkday.connector.table;
 
-import java.util.regex.Pattern;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Range;
+
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.catalog.WatermarkSpec;
+import org.apache.flink.table.types.logical.RowType;
 
 import java.time.Clock;
-import io.github.flinkworkday.connector.error.Errors;
-import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.table.expressions.FieldReferenceExpression;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.spec.ReportTable;
-import org.apache.flink.table.expressions.ResolvedExpression;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.table.api.ValidationException;
-import io.github.flinkworkday.connector.error.WorkdayException;
-
-import org.apache.flink.table.catalog.UniqueConstraint;
-
-import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.WatermarkSpec;
+import java.util.regex.Pattern;
 
 /** A table as it was declared, with its hints, in the mode of the statement that reads it. */
 final class DeclaredTable {
@@ -42,7 +39,12 @@ final class DeclaredTable {
     final ReportTable table;
     final LookupReloads reloads;
 
-    DeclaredTable(String name, Map<String, String> options, ResolvedSchema schema, ReadableConfig settings, Clock calendar) {
+    DeclaredTable(
+            String name,
+            Map<String, String> options,
+            ResolvedSchema schema,
+            ReadableConfig settings,
+            Clock calendar) {
         this.name = name;
         this.options = options;
         this.schema = schema;
@@ -61,11 +63,15 @@ final class DeclaredTable {
     }
 
     WorkdayTableSource newSource() {
-        return table.schedule.polls() ? new WorkdayTableSource(this) : new SingleUpdateTableSource(this);
+        return table.schedule.polls()
+                ? new WorkdayTableSource(this)
+                : new SingleUpdateTableSource(this);
     }
 
     static ReportTable makingOneUpdate(ReportTable table) {
-        return table.schedule.polls() ? table.with(table.layout, table.schedule.limitedTo(Range.ALL)) : table;
+        return table.schedule.polls()
+                ? table.with(table.layout, table.schedule.limitedTo(Range.ALL))
+                : table;
     }
 
     /**
@@ -76,24 +82,26 @@ final class DeclaredTable {
         for (WatermarkSpec watermark : schema.getWatermarkSpecs()) {
             Column time = schema.getColumn(watermark.getRowtimeAttribute()).orElseThrow();
             if (!batch && !isClock(time)) {
-                throw refusal(Errors.settings(
-                        "A report's rows come in no order of time, so the WATERMARK for %s would make Flink drop some as late. Remove it: GROUP BY and a lookup join need none. In batch mode it does no harm.",
-                        time.getName()));
+                throw refusal(
+                        Errors.settings(
+                                "A report's rows come in no order of time, so the WATERMARK for %s would make Flink drop some as late. Remove it: GROUP BY and a lookup join need none. In batch mode it does no harm.",
+                                time.getName()));
             }
         }
     }
 
     private static boolean isClock(Column time) {
-        return time instanceof Column.ComputedColumn && CLOCK.matcher(((Column.ComputedColumn) time).getExpression().asSummaryString()).matches();
+        return time instanceof Column.ComputedColumn
+                && CLOCK.matcher(((Column.ComputedColumn) time).getExpression().asSummaryString())
+                        .matches();
     }
-
-
 
     ValidationException refusal(WorkdayException cause) {
         return refusal(name, cause);
     }
 
     static ValidationException refusal(String name, WorkdayException cause) {
-        return new ValidationException("Cannot read the table " + name + ": " + cause.getMessage(), cause);
+        return new ValidationException(
+                "Cannot read the table " + name + ": " + cause.getMessage(), cause);
     }
 }

@@ -1,23 +1,27 @@
 package io.github.flinkworkday.connector.table;
 
-import java.util.stream.Collectors;
 import io.github.flinkworkday.connector.error.Errors;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import javax.annotation.Nullable;
+import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Partitioned;
-import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.connector.update.Progress;
 import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.spec.ReportTable;
-import org.apache.flink.table.expressions.ResolvedExpression;
-import java.util.Set;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.expression.Point;
+
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import javax.annotation.Nullable;
+
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What the filters of a query leave for one update to read. It never changes their result. */
 final class Narrowing {
@@ -39,7 +43,8 @@ final class Narrowing {
         this.skippedPartitions = skippedPartitions;
     }
 
-    static Narrowing by(ResolvedExpression filter, ReportTable table, Constants constants, Instant now) {
+    static Narrowing by(
+            ResolvedExpression filter, ReportTable table, Constants constants, Instant now) {
         if (table.shape.kind() == Shape.Kind.PARTITIONED) {
             PartitionFilter partitions = new PartitionFilter(table, constants);
             return new Narrowing(
@@ -49,20 +54,35 @@ final class Narrowing {
                             .filter(partition -> partitions.excludes(filter, partition))
                             .collect(Collectors.toSet()));
         }
-        return table.shape.cursorColumn().map(column -> byCursor(filter, table, column, constants)).orElse(NONE);
+        return table.shape
+                .cursorColumn()
+                .map(column -> byCursor(filter, table, column, constants))
+                .orElse(NONE);
     }
 
-    /** A version within the filter may be superseded by one outside it, which must then be read too. */
-    private static Narrowing byCursor(ResolvedExpression filter, ReportTable table, String column, Constants constants) {
-        LogicalTypeRoot type = table.shape.hasTimestampCursor() ? LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE : LogicalTypeRoot.DATE;
+    /**
+     * A version within the filter may be superseded by one outside it, which must then be read too.
+     */
+    private static Narrowing byCursor(
+            ResolvedExpression filter, ReportTable table, String column, Constants constants) {
+        LogicalTypeRoot type =
+                table.shape.hasTimestampCursor()
+                        ? LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE
+                        : LogicalTypeRoot.DATE;
         TimeFilter cursor = new TimeFilter(column, type, constants);
         Range asked = cursor.bounds(filter);
         if (table.layout.key.isEmpty() || table.layout.key.contains(column)) {
             return new Narrowing(asked, asked, Set.of());
         }
-        // Only where the latest version wins can earlier ones go unread, and even those supersede an undated one.
-        boolean earlierNeverWins = table.shape.winner() == Shape.Winner.LATEST_BY_CURSOR && !cursor.asksForUndated(filter);
-        return new Narrowing(asked, earlierNeverWins ? new Range(asked.first, Range.ALL.last) : Range.ALL, Set.of());
+        // Only where the latest version wins can earlier ones go unread, and even those supersede
+        // an undated one.
+        boolean earlierNeverWins =
+                table.shape.winner() == Shape.Winner.LATEST_BY_CURSOR
+                        && !cursor.asksForUndated(filter);
+        return new Narrowing(
+                asked,
+                earlierNeverWins ? new Range(asked.first, Range.ALL.last) : Range.ALL,
+                Set.of());
     }
 
     Narrowing and(Narrowing other) {
@@ -83,7 +103,9 @@ final class Narrowing {
         return table.with(((Partitioned) table.shape).skipping(skipped));
     }
 
-    /** Keeps an empty answer about the time before the table's start from passing for the report's. */
+    /**
+     * Keeps an empty answer about the time before the table's start from passing for the report's.
+     */
     void compareWithStart(String name, ReportTable table, Instant now) {
         if (asked.equals(Range.ALL) || asked.isEmpty()) {
             return;
@@ -96,17 +118,22 @@ final class Narrowing {
                     start);
         }
         if (asked.first != Range.ALL.first && asked.first < first) {
-            LOG.warn("{} begins at {}, which is later than the query's filter. To read the report's earlier rows too, set 'cursor.start'.", name, start);
+            LOG.warn(
+                    "{} begins at {}, which is later than the query's filter. To read the report's earlier rows too, set 'cursor.start'.",
+                    name,
+                    start);
         }
     }
 
     private static UpdatePlan firstPlan(ReportTable table, Instant now) {
-        return table.shape.next(new Progress(table.initialOffset(), null, /* promptsProved= */ false), now);
+        return table.shape.next(
+                new Progress(table.initialOffset(), null, /* promptsProved= */ false), now);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Narrowing && ((Narrowing) other).comparedFields().equals(comparedFields());
+        return other instanceof Narrowing
+                && ((Narrowing) other).comparedFields().equals(comparedFields());
     }
 
     @Override

@@ -1,20 +1,22 @@
 package io.github.flinkworkday.connector.table;
 
-import java.time.format.DateTimeParseException;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.Range;
+
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDate;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import java.util.Optional;
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.spec.ReportTable;
-import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.expressions.ValueLiteralExpression;
+
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Finds the partitions in which no row can meet a condition. */
 final class PartitionFilter {
@@ -66,7 +68,8 @@ final class PartitionFilter {
             // A listed date may be spelled as Workday does, with an offset. It is then read.
             return false;
         }
-        return IntStream.rangeClosed(Long.compare(day, others.get().last), Long.compare(day, others.get().first))
+        return IntStream.rangeClosed(
+                        Long.compare(day, others.get().last), Long.compare(day, others.get().first))
                 .noneMatch(comparison::holdsFor);
     }
 

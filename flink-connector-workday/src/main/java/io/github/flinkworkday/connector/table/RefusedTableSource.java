@@ -1,10 +1,9 @@
 package io.github.flinkworkday.connector.table;
 
-import org.apache.flink.table.connector.source.LookupTableSource;
-
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 
 /**

@@ -1,33 +1,36 @@
 package io.github.flinkworkday.connector.table;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.time.Clock;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import org.apache.flink.table.data.DecimalData;
 import io.github.flinkworkday.connector.error.Errors;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import javax.annotation.Nullable;
-import io.github.flinkworkday.connector.upsert.OutputRows;
-import io.github.flinkworkday.connector.spec.ReportTable;
-import org.apache.flink.table.data.RowData;
-import java.util.Set;
-import org.apache.flink.table.data.StringData;
-import java.util.UUID;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import static java.util.Objects.requireNonNull;
+import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.upsert.OutputRows;
 
 import org.apache.flink.metrics.groups.CacheMetricGroup;
 import org.apache.flink.table.connector.source.lookup.cache.LookupCache;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
-import org.apache.flink.table.functions.LookupFunction;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
-import io.github.flinkworkday.connector.response.ReportRow;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.functions.LookupFunction;
+
+import javax.annotation.Nullable;
+
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * All rows of a table, for the subtasks of a lookup join that share a process. A reload replaces
@@ -53,7 +56,11 @@ final class ReportCache implements LookupCache {
     @Nullable private transient volatile Rows rows;
     @Nullable private transient volatile RuntimeException failure;
 
-    ReportCache(DeclaredTable definition, ReportTable table, OutputRows output, RowData.FieldGetter[] joinColumns) {
+    ReportCache(
+            DeclaredTable definition,
+            ReportTable table,
+            OutputRows output,
+            RowData.FieldGetter[] joinColumns) {
         this.name = definition.name;
         this.table = table;
         this.calendar = definition.calendar;
@@ -122,7 +129,9 @@ final class ReportCache implements LookupCache {
     private Rows current() {
         RuntimeException failed = failure;
         if (failed != null) {
-            throw failed instanceof WorkdayException ? Errors.failingJob((WorkdayException) failed) : failed;
+            throw failed instanceof WorkdayException
+                    ? Errors.failingJob((WorkdayException) failed)
+                    : failed;
         }
         return requireNonNull(rows);
     }
@@ -140,7 +149,10 @@ final class ReportCache implements LookupCache {
             failure = e;
         } catch (OutOfMemoryError e) {
             // The trigger's thread would swallow it, and leave the join on old rows.
-            failure = Errors.settings("A lookup join keeps all of %s in memory, and that is too small. Give the TaskManagers more heap, or use a regular join.", name);
+            failure =
+                    Errors.settings(
+                            "A lookup join keeps all of %s in memory, and that is too small. Give the TaskManagers more heap, or use a regular join.",
+                            name);
         }
     }
 
@@ -152,7 +164,9 @@ final class ReportCache implements LookupCache {
             throw Errors.of(
                     WorkdayException.Kind.DELETES,
                     "The report no longer shows %d of the %d rows that a lookup join had of %s. That is what it looks like when the integration user loses a permission. If the rows are really gone, start the job again; 'deletes.max-share' = '1' allows any loss.",
-                    lost, before.size(), name);
+                    lost,
+                    before.size(),
+                    name);
         }
     }
 
@@ -161,7 +175,9 @@ final class ReportCache implements LookupCache {
         synchronized (output) {
             for (ReportRow version : read.values()) {
                 RowData row = output.convert(version);
-                byJoinValues.computeIfAbsent(joinValuesOf(row), values -> new ArrayList<>(1)).add(row);
+                byJoinValues
+                        .computeIfAbsent(joinValuesOf(row), values -> new ArrayList<>(1))
+                        .add(row);
             }
         }
         return new Rows(new HashSet<>(read.keySet()), byJoinValues);
@@ -173,7 +189,9 @@ final class ReportCache implements LookupCache {
         return Arrays.asList(values);
     }
 
-    /** Flink's texts are not safe to compare from several threads, and its decimals hash by scale. */
+    /**
+     * Flink's texts are not safe to compare from several threads, and its decimals hash by scale.
+     */
     @Nullable
     private static Object asKey(@Nullable Object value) {
         if (value instanceof DecimalData) {
@@ -226,7 +244,8 @@ final class ReportCache implements LookupCache {
 
     private boolean needsAPerson() {
         RuntimeException failed = failure;
-        return failed instanceof WorkdayException && ((WorkdayException) failed).getKind() != WorkdayException.Kind.UNAVAILABLE;
+        return failed instanceof WorkdayException
+                && ((WorkdayException) failed).getKind() != WorkdayException.Kind.UNAVAILABLE;
     }
 
     public static final class Lookup extends LookupFunction {

@@ -2,12 +2,12 @@ package io.github.flinkworkday.connector.table;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-
-import org.apache.flink.configuration.ReadableConfig;
 import java.util.WeakHashMap;
 
 /**
@@ -29,7 +29,8 @@ final class ScanNames {
     }
 
     /** Savepoints hold these names: they must not change. */
-    static synchronized String next(String table, StreamExecutionEnvironment env, ReadableConfig settings) {
+    static synchronized String next(
+            String table, StreamExecutionEnvironment env, ReadableConfig settings) {
         Optional<Long> translation = settings.getOptional(TRANSLATION);
         if (translation.isEmpty()) {
             return table;

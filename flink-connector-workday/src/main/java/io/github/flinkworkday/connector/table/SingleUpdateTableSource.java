@@ -1,19 +1,14 @@
 package io.github.flinkworkday.connector.table;
 
-import java.time.Instant;
-
-import io.github.flinkworkday.connector.update.Range;
-import io.github.flinkworkday.connector.update.Shape;
-
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.DataType;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** A scan that makes one update, and so can ask for and decode only what the query needs. */
@@ -33,7 +28,9 @@ final class SingleUpdateTableSource extends WorkdayTableSource
         Constants constants = Constants.of(definition.settings, Instant.now());
         List<ResolvedExpression> accepted = new ArrayList<>();
         for (ResolvedExpression filter : filters) {
-            Narrowing more = Narrowing.by(filter, definition.table, constants, definition.calendar.instant());
+            Narrowing more =
+                    Narrowing.by(
+                            filter, definition.table, constants, definition.calendar.instant());
             if (!more.equals(Narrowing.NONE)) {
                 narrowing = narrowing.and(more);
                 accepted.add(filter);

@@ -1,12 +1,14 @@
 package io.github.flinkworkday.connector.table;
 
+import io.github.flinkworkday.connector.update.Range;
+
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.functions.FunctionDefinition;
-import java.util.List;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+import java.util.List;
 import java.util.Optional;
-import io.github.flinkworkday.connector.update.Range;
-import org.apache.flink.table.expressions.ResolvedExpression;
 
 /** Finds the values of a column of dates or instants outside which a condition cannot hold. */
 final class TimeFilter {
@@ -40,7 +42,8 @@ final class TimeFilter {
 
     /** Whether any part of a condition asks for the rows without a value. */
     boolean asksForUndated(ResolvedExpression condition) {
-        return isNullTest(condition) || condition.getResolvedChildren().stream().anyMatch(this::asksForUndated);
+        return isNullTest(condition)
+                || condition.getResolvedChildren().stream().anyMatch(this::asksForUndated);
     }
 
     private Range compared(Conditions.Comparison comparison) {

@@ -1,31 +1,36 @@
 package io.github.flinkworkday.connector.table;
 
 import io.github.flinkworkday.connector.budget.Attempts;
-import io.github.flinkworkday.connector.protocol.Blocking;
-import java.time.Clock;
-import io.github.flinkworkday.connector.update.CursorState;
-import java.time.Duration;
-import java.util.HashMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Random;
-import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.driver.UpdateDriver;
 import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.protocol.Blocking;
+import io.github.flinkworkday.connector.protocol.Connection;
+import io.github.flinkworkday.connector.protocol.Traffic;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.response.ResponseReader;
 import io.github.flinkworkday.connector.response.SchemaCheck;
 import io.github.flinkworkday.connector.response.SpooledResponse;
-import io.github.flinkworkday.connector.protocol.Traffic;
+import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.CursorState;
 import io.github.flinkworkday.connector.update.Update;
-import io.github.flinkworkday.connector.driver.UpdateDriver;
 import io.github.flinkworkday.connector.update.UpdateSequence;
 import io.github.flinkworkday.connector.update.Window;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+
 import static java.util.Objects.requireNonNull;
 
-import io.github.flinkworkday.connector.protocol.Connection;
-import io.github.flinkworkday.connector.response.ReportRow;
-
-/** Makes a table's one update outside any source, a request at a time and with all of a source's checks. */
+/**
+ * Makes a table's one update outside any source, a request at a time and with all of a source's
+ * checks.
+ */
 final class WholeUpdate {
     private static final Logger LOG = LoggerFactory.getLogger(WholeUpdate.class);
 
@@ -40,29 +45,39 @@ final class WholeUpdate {
     private WholeUpdate(ReportTable table, Clock calendar, Connection connection) {
         this.table = table;
         this.calendar = calendar;
-        this.driver = new UpdateDriver(table.limitedTo(1, table.millisBetweenRequests), new Random());
+        this.driver =
+                new UpdateDriver(table.limitedTo(1, table.millisBetweenRequests), new Random());
         this.reader = new ResponseReader(table, connection);
         this.schema = new SchemaCheck(table, connection);
     }
 
     /** The winning version of each key. An interrupt ends the wait. */
     static Map<String, ReportRow> rowsByKey(ReportTable table, Clock calendar) {
-        return Blocking.call(table.protocol, table.endpoint, connection -> new WholeUpdate(table, calendar, connection).read());
+        return Blocking.call(
+                table.protocol,
+                table.endpoint,
+                connection -> new WholeUpdate(table, calendar, connection).read());
     }
 
     private Map<String, ReportRow> read() {
-        UpdateSequence updates = new UpdateSequence(table.shape, 1, table.schedule, CursorState.FRESH, 0);
+        UpdateSequence updates =
+                new UpdateSequence(table.shape, 1, table.schedule, CursorState.FRESH, 0);
         Update update = requireNonNull(updates.running(calendar.instant(), 0));
         driver.begin(update);
         while (!update.isComplete(calendar.instant())) {
             long millis = System.currentTimeMillis();
-            Attempts.pause(Duration.ofMillis(Math.max(millis, driver.dueAt(calendar.instant())) - millis));
+            Attempts.pause(
+                    Duration.ofMillis(Math.max(millis, driver.dueAt(calendar.instant())) - millis));
             Window window = driver.take(System.currentTimeMillis());
             try {
                 attempt(window);
             } catch (RequestFailure failure) {
                 driver.failed(window, failure, System.currentTimeMillis());
-                LOG.warn("{} of {}: {}. Asking again.", driver.requestFor(window).label, table.endpoint.address, failure.getMessage());
+                LOG.warn(
+                        "{} of {}: {}. Asking again.",
+                        driver.requestFor(window).label,
+                        table.endpoint.address,
+                        failure.getMessage());
             }
         }
         return winners;
@@ -70,11 +85,15 @@ final class WholeUpdate {
 
     private void attempt(Window window) throws RequestFailure {
         schema.beforeRequest(System.currentTimeMillis());
-        try (SpooledResponse response = reader.rows(driver.requestFor(window), 0, secretFingerprint, new Traffic())) {
+        try (SpooledResponse response =
+                reader.rows(driver.requestFor(window), 0, secretFingerprint, new Traffic())) {
             schema.beforeEmitting(response.fields());
             secretFingerprint = response.secretFingerprint;
             for (ReportRow row = response.next(); row != null; row = response.next()) {
-                winners.merge(row.key(), row, (earlier, later) -> later.compareSequence(earlier) < 0 ? earlier : later);
+                winners.merge(
+                        row.key(),
+                        row,
+                        (earlier, later) -> later.compareSequence(earlier) < 0 ? earlier : later);
             }
             driver.read(window, response.result(), response.fields(), response.badRows());
         }

@@ -1,32 +1,23 @@
 package io.github.flinkworkday.connector.table;
 
-import java.util.stream.Stream;
-
 import io.github.flinkworkday.connector.config.WorkdayOptions;
-import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.spec.OptionValues;
-import io.github.flinkworkday.connector.spec.ReportTable;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.RowType;
 
 import java.time.Clock;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** {@code 'connector' = 'workday'}. */
 @Internal
@@ -73,10 +64,15 @@ public class WorkdayTableFactory implements DynamicTableSourceFactory {
                 .forEach(key -> options.put(key, context.getEnrichmentOptions().get(key)));
         String name = context.getObjectIdentifier().asSummaryString();
         try {
-            return new DeclaredTable(name, options, context.getCatalogTable().getResolvedSchema(), context.getConfiguration(), calendar()).newSource();
+            return new DeclaredTable(
+                            name,
+                            options,
+                            context.getCatalogTable().getResolvedSchema(),
+                            context.getConfiguration(),
+                            calendar())
+                    .newSource();
         } catch (WorkdayException e) {
-            ValidationException refusal =
-                    DeclaredTable.refusal(name, e);
+            ValidationException refusal = DeclaredTable.refusal(name, e);
             if (options.entrySet().stream()
                     .anyMatch(
                             option ->
@@ -94,6 +90,4 @@ public class WorkdayTableFactory implements DynamicTableSourceFactory {
     protected Clock calendar() {
         return Clock.systemUTC();
     }
-
-
 }

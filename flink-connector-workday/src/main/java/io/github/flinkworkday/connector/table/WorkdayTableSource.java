@@ -1,20 +1,10 @@
 package io.github.flinkworkday.connector.table;
 
-import java.util.Arrays;
 import io.github.flinkworkday.connector.error.Errors;
-import java.util.function.Function;
-import java.time.Instant;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.RowType;
 import io.github.flinkworkday.connector.error.WorkdayException;
-
-import org.apache.flink.table.connector.source.LookupTableSource;
-import org.apache.flink.table.connector.source.lookup.PartialCachingLookupProvider;
-
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.source.ReportSource;
 import io.github.flinkworkday.connector.spec.ReportTable;
-import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
@@ -27,21 +17,27 @@ import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.lookup.PartialCachingLookupProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 import javax.annotation.Nullable;
 
-import java.time.Clock;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -105,7 +101,7 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                     ProviderContext provider, StreamExecutionEnvironment env) {
                 Topology topology = new Topology(name, table, uids(provider, env));
                 // Lineage gets the name that the planner gives it for a table without a key.
- return topology.records(
+                return topology.records(
                         topology.winners(
                                 topology.rows(env, definition.calendar, name),
                                 definition.batch,
@@ -131,11 +127,21 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
     @Override
     public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
         if (definition.table.layout.key.isEmpty()) {
-            throw definition.refusal(Errors.settings("A lookup join needs a table with a key. Declare its PRIMARY KEY."));
+            throw definition.refusal(
+                    Errors.settings(
+                            "A lookup join needs a table with a key. Declare its PRIMARY KEY."));
         }
-        RowData.FieldGetter[] joinColumns = Arrays.stream(context.getKeys()).map(this::joinColumn).toArray(RowData.FieldGetter[]::new);
+        RowData.FieldGetter[] joinColumns =
+                Arrays.stream(context.getKeys())
+                        .map(this::joinColumn)
+                        .toArray(RowData.FieldGetter[]::new);
         ReportTable table = DeclaredTable.makingOneUpdate(narrowedTable());
-        ReportCache cache = new ReportCache(definition, table, new OutputRows(table, columns, metadata, RowKind.INSERT), joinColumns);
+        ReportCache cache =
+                new ReportCache(
+                        definition,
+                        table,
+                        new OutputRows(table, columns, metadata, RowKind.INSERT),
+                        joinColumns);
         return PartialCachingLookupProvider.of(cache.asFunction(), cache);
     }
 
@@ -194,20 +200,27 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                 definition.table.layout.key,
                 columns,
                 metadata,
-                producedType, narrowing);
+                producedType,
+                narrowing);
     }
 
     /** A scan that ends has no fixed uids, as differently filtered ones of one table are common. */
-    private Function<String, Optional<String>> uids(ProviderContext provider, StreamExecutionEnvironment env) {
+    private Function<String, Optional<String>> uids(
+            ProviderContext provider, StreamExecutionEnvironment env) {
         return definition.table.schedule.polls()
                 ? Topology.uidsFrom(ScanNames.next(definition.name, env, definition.settings))
                 : provider::generateUid;
     }
 
     private RowData.FieldGetter joinColumn(int[] path) {
-        RowType.RowField column = ((RowType) producedType.getLogicalType()).getFields().get(path[0]);
-        if (column.getType().isAnyOf(LogicalTypeFamily.CONSTRUCTED, LogicalTypeFamily.BINARY_STRING)) {
-            throw definition.refusal(Errors.settings("A lookup join cannot match on %s, which is %s. Join on a column with a single value.", column.getName(), column.getType().asSummaryString()));
+        RowType.RowField column =
+                ((RowType) producedType.getLogicalType()).getFields().get(path[0]);
+        if (column.getType()
+                .isAnyOf(LogicalTypeFamily.CONSTRUCTED, LogicalTypeFamily.BINARY_STRING)) {
+            throw definition.refusal(
+                    Errors.settings(
+                            "A lookup join cannot match on %s, which is %s. Join on a column with a single value.",
+                            column.getName(), column.getType().asSummaryString()));
         }
         return RowData.createFieldGetter(column.getType().copy(/* isNullable= */ true), path[0]);
     }
@@ -251,6 +264,4 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                 && metadata.stream().allMatch(Metadata.RAW::equals)
                 && definition.table.retracts;
     }
-
-
 }

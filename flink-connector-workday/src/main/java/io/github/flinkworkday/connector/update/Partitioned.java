@@ -1,12 +1,11 @@
 package io.github.flinkworkday.connector.update;
 
-import java.util.ArrayList;
-import java.time.Instant;
-import java.util.Set;
-
 import org.apache.flink.annotation.Internal;
 
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A report that is a snapshot for each combination of some prompts' values, which fill columns. */

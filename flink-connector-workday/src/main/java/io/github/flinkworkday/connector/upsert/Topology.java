@@ -65,7 +65,8 @@ public final class Topology {
     /**
      * @param dataset the report's name in the job's lineage
      */
-    public SingleOutputStreamOperator<byte[]> rows(StreamExecutionEnvironment env, Clock calendar, String dataset) {
+    public SingleOutputStreamOperator<byte[]> rows(
+            StreamExecutionEnvironment env, Clock calendar, String dataset) {
         if (table.schedule.polls() && !env.getCheckpointConfig().isCheckpointingEnabled()) {
             LOG.warn(
                     "{} polls without checkpoints, so after any failure it reads everything again, or stops if that would leave the sink wrong. Set 'execution.checkpointing.interval'.",
@@ -75,7 +76,13 @@ public final class Topology {
                 "source",
                 env.fromSource(
                         new ReportSource<>(
-                                name, table, calendar, new Packed(table.schedule.polls()), BYTES).asDataset(dataset), WatermarkStrategy.noWatermarks(),
+                                        name,
+                                        table,
+                                        calendar,
+                                        new Packed(table.schedule.polls()),
+                                        BYTES)
+                                .asDataset(dataset),
+                        WatermarkStrategy.noWatermarks(),
                         name));
     }
 

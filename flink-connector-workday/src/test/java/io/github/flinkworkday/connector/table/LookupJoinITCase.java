@@ -1,27 +1,29 @@
 package io.github.flinkworkday.connector.table;
 
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.testing.Cluster;
+import io.github.flinkworkday.connector.testing.Journal;
+import io.github.flinkworkday.connector.testing.PollingJob;
+import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.testing.Docs;
+
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.util.List;
+
 import static io.github.flinkworkday.connector.testing.Cluster.errorOf;
 import static io.github.flinkworkday.connector.testing.Journal.day;
 import static io.github.flinkworkday.connector.testing.Journal.row;
-import org.apache.flink.util.CloseableIterator;
-import io.github.flinkworkday.connector.testing.Cluster;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.github.flinkworkday.testing.Docs;
-import io.github.flinkworkday.simulator.Fault;
-import io.github.flinkworkday.connector.testing.Journal;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.flinkworkday.connector.testing.PollingJob;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.github.flinkworkday.simulator.Report;
-import org.apache.flink.types.Row;
-import org.apache.flink.table.api.TableEnvironment;
-import org.junit.jupiter.api.Test;
-import io.github.flinkworkday.connector.error.WorkdayException;
 import static org.assertj.core.api.Assertions.assertThat;
-
-import io.github.flinkworkday.simulator.ReportRow;
-import io.github.flinkworkday.simulator.Column;
 
 class LookupJoinITCase {
     private static final String PAGE = "docs/sql-tables.md";
@@ -35,9 +37,15 @@ class LookupJoinITCase {
     void theManualsExampleGivesEachLineItsCostCenter() {
         journal.tenant.signIn().required(false);
         journal.tenant.addReport(
-                Report.named("Cost_Centers").columns(Column.text("Code"), Column.text("Region")).key("Code").row("10", "West").row("20", "East").build());
+                Report.named("Cost_Centers")
+                        .columns(Column.text("Code"), Column.text("Region"))
+                        .key("Code")
+                        .row("10", "West")
+                        .row("20", "East")
+                        .build());
         TableEnvironment tables = Cluster.streaming(2);
-        tables.executeSql("CREATE VIEW claims AS SELECT *, PROCTIME() AS arrived FROM (VALUES ('c1', '20'), ('c2', '30')) AS t (id, cost_center)");
+        tables.executeSql(
+                "CREATE VIEW claims AS SELECT *, PROCTIME() AS arrived FROM (VALUES ('c1', '20'), ('c2', '30')) AS t (id, cost_center)");
 
         assertThat(run(tables, "lookup")).containsExactly("c1 East", "c2 null");
     }
@@ -47,12 +55,17 @@ class LookupJoinITCase {
         journal.tenant.signIn().required(false);
         journal.tenant.addReport(
                 Report.named("Rates")
-                        .columns(Column.text("Currency"), Column.date("Valid_From"), Column.date("Valid_To"), Column.decimal("Rate"))
+                        .columns(
+                                Column.text("Currency"),
+                                Column.date("Valid_From"),
+                                Column.date("Valid_To"),
+                                Column.decimal("Rate"))
                         .row("EUR", day("01-01"), day("01-31"), 2)
                         .row("EUR", day("02-01"), null, 3)
                         .build());
         TableEnvironment tables = Cluster.batch(1);
-        tables.executeSql("CREATE VIEW claims AS SELECT * FROM (VALUES ('c1', 'EUR', DATE '2026-01-31', 10), ('c2', 'EUR', DATE '2026-02-01', 10)) AS t (id, currency, spent, amount)");
+        tables.executeSql(
+                "CREATE VIEW claims AS SELECT * FROM (VALUES ('c1', 'EUR', DATE '2026-01-31', 10), ('c2', 'EUR', DATE '2026-02-01', 10)) AS t (id, currency, spent, amount)");
 
         assertThat(run(tables, "in-time")).containsExactly("c1 20", "c2 30");
     }
@@ -63,11 +76,16 @@ class LookupJoinITCase {
         journal.set("scan.poll-interval", "1 h").tenant.faults().next(Fault.status(503));
         TableEnvironment tables = Cluster.streaming(3);
         tables.executeSql(journal.ddl("ts AS CAST(Posted AS TIMESTAMP(3)), " + Journal.KEYED));
-        tables.executeSql("CREATE TABLE amounts (n INT, seen AS PROCTIME()) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '3')");
+        tables.executeSql(
+                "CREATE TABLE amounts (n INT, seen AS PROCTIME()) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '3')");
 
-        assertThat(texts(tables, "SELECT a.n, j.ID FROM amounts AS a JOIN journal FOR SYSTEM_TIME AS OF a.seen AS j ON j.Amount = CAST(a.n AS DECIMAL(18, 2))"))
+        assertThat(
+                        texts(
+                                tables,
+                                "SELECT a.n, j.ID FROM amounts AS a JOIN journal FOR SYSTEM_TIME AS OF a.seen AS j ON j.Amount = CAST(a.n AS DECIMAL(18, 2))"))
                 .containsExactly("2 B", "3 A", "3 C");
-        assertThat(journal.windows()).containsExactly("03-01..03-07", "03-01..03-07", "03-08..03-10");
+        assertThat(journal.windows())
+                .containsExactly("03-01..03-07", "03-01..03-07", "03-08..03-10");
     }
 
     @Test
@@ -75,9 +93,11 @@ class LookupJoinITCase {
         journal.add("A", "03-01", 1).add("B", "03-07", 2);
         TableEnvironment tables = Cluster.batch(1);
         tables.executeSql(journal.ddl(Journal.KEYED));
-        tables.executeSql("CREATE VIEW wanted AS SELECT *, PROCTIME() AS seen FROM (VALUES ('A'), ('B'), (CAST(NULL AS STRING))) AS t (id)");
+        tables.executeSql(
+                "CREATE VIEW wanted AS SELECT *, PROCTIME() AS seen FROM (VALUES ('A'), ('B'), (CAST(NULL AS STRING))) AS t (id)");
 
-        assertThat(texts(tables, JOIN + " AND j.Posted = DATE '2026-03-07'")).containsExactly("A null", "B 2", "null null");
+        assertThat(texts(tables, JOIN + " AND j.Posted = DATE '2026-03-07'"))
+                .containsExactly("A null", "B 2", "null null");
     }
 
     @Test
@@ -90,7 +110,13 @@ class LookupJoinITCase {
             PollingJob.await().until(() -> Journal.text(rows.next()).equals("A 2"));
 
             journal.report.delete("A");
-            assertThat(errorOf(() -> rows.forEachRemaining(row -> assertThat(row.getField(1)).isNotNull())))
+            assertThat(
+                            errorOf(
+                                    () ->
+                                            rows.forEachRemaining(
+                                                    row ->
+                                                            assertThat(row.getField(1))
+                                                                    .isNotNull())))
                     .hasMessageContaining("no longer shows 1 of the 1 rows");
         }
     }
@@ -100,7 +126,8 @@ class LookupJoinITCase {
         journal.set("password", "wrong", INTERVAL, "1 ms");
         TableEnvironment tables = endless("restart-strategy.type", "fixed-delay");
 
-        assertThat(errorOf(() -> Cluster.query(tables, JOIN)).getKind()).isEqualTo(WorkdayException.Kind.SIGN_IN);
+        assertThat(errorOf(() -> Cluster.query(tables, JOIN)).getKind())
+                .isEqualTo(WorkdayException.Kind.SIGN_IN);
         assertThat(journal.tenant.signIn().failedSignIns()).isOne();
     }
 
@@ -121,13 +148,17 @@ class LookupJoinITCase {
     private TableEnvironment endless(String... settings) {
         TableEnvironment tables = Cluster.streaming(2, settings);
         tables.executeSql(journal.ddl(Journal.KEYED));
-        tables.executeSql("CREATE TABLE ticks (n INT, seen AS PROCTIME()) WITH ('connector' = 'datagen', 'rows-per-second' = '100', 'fields.n.min' = '65', 'fields.n.max' = '65')");
+        tables.executeSql(
+                "CREATE TABLE ticks (n INT, seen AS PROCTIME()) WITH ('connector' = 'datagen', 'rows-per-second' = '100', 'fields.n.min' = '65', 'fields.n.max' = '65')");
         tables.executeSql("CREATE VIEW wanted AS SELECT CHR(n) AS id, seen FROM ticks");
         return tables;
     }
 
     private List<String> run(TableEnvironment tables, String example) {
-        String[] statements = Docs.example(PAGE, example).replace("https://tenant.example.com", journal.tenant.baseUrl()).split(";\n");
+        String[] statements =
+                Docs.example(PAGE, example)
+                        .replace("https://tenant.example.com", journal.tenant.baseUrl())
+                        .split(";\n");
         tables.executeSql(statements[0]);
         return texts(tables, statements[1]);
     }

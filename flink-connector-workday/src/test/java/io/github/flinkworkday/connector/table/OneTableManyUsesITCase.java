@@ -1,27 +1,26 @@
 package io.github.flinkworkday.connector.table;
 
-import static io.github.flinkworkday.connector.testing.Cluster.errorOf;
-import static io.github.flinkworkday.connector.testing.Journal.day;
-import static io.github.flinkworkday.connector.testing.Journal.row;
-import org.apache.flink.util.CloseableIterator;
 import io.github.flinkworkday.connector.testing.Cluster;
-import java.util.Comparator;
 import io.github.flinkworkday.connector.testing.Journal;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.flink.types.Row;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.TableEnvironment;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.flink.streaming.api.graph.StreamNode;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.Comparator;
+import java.util.List;
+
+import static io.github.flinkworkday.connector.testing.Cluster.errorOf;
+import static io.github.flinkworkday.connector.testing.Journal.row;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** One polling table in batch mode, in several scans, and with a watermark. */
 class OneTableManyUsesITCase {
@@ -39,18 +38,26 @@ class OneTableManyUsesITCase {
 
         assertThat(journal.selectAll()).containsExactly("A 03-08 2", "B 03-10 3");
         journal.tenant.clearRequests();
-        assertThat(journal.select(Journal.KEYED, "SELECT COUNT(*) FROM journal WHERE Posted > DATE '2026-03-07'")).containsExactly("2");
+        assertThat(
+                        journal.select(
+                                Journal.KEYED,
+                                "SELECT COUNT(*) FROM journal WHERE Posted > DATE '2026-03-07'"))
+                .containsExactly("2");
         assertThat(journal.windows()).containsExactly("03-08..03-10");
     }
 
     @Test
     void twoScansWithDifferentHintsRunWithoutGenericTypes() throws Exception {
-        journal.report.add(row("A", "03-02", 1).with("Company", "X"), row("B", "03-03", 2).with("Company", "Y"), row("C", "03-03", 3).with("Company", "Z"));
+        journal.report.add(
+                row("A", "03-02", 1).with("Company", "X"),
+                row("B", "03-03", 2).with("Company", "Y"),
+                row("C", "03-03", 3).with("Company", "Z"));
         TableEnvironment tables = Cluster.streaming(1, "pipeline.generic-types", "false");
         tables.executeSql(journal.ddl(Journal.KEYED));
 
         try (CloseableIterator<Row> rows = tables.executeSql(TWO_SCANS).collect()) {
-            assertThat(List.of(Journal.text(rows.next()), Journal.text(rows.next()))).containsExactlyInAnyOrder("A 1", "B 2");
+            assertThat(List.of(Journal.text(rows.next()), Journal.text(rows.next())))
+                    .containsExactlyInAnyOrder("A 1", "B 2");
         }
     }
 
@@ -60,31 +67,42 @@ class OneTableManyUsesITCase {
         tables.executeSql(journal.ddl(Journal.KEYED));
         String uid = "workday:default_catalog.default_database.journal%s:source";
 
-        assertThat(sourceUids(tables, TWO_SCANS)).containsExactly(uid.formatted(""), uid.formatted("#2"));
-        assertThat(sourceUids(tables, "SELECT * FROM journal /*+ OPTIONS('cursor.rewind-to' = '2026-03-02') */"))
+        assertThat(sourceUids(tables, TWO_SCANS))
+                .containsExactly(uid.formatted(""), uid.formatted("#2"));
+        assertThat(
+                        sourceUids(
+                                tables,
+                                "SELECT * FROM journal /*+ OPTIONS('cursor.rewind-to' = '2026-03-02') */"))
                 .containsExactly(uid.formatted(""));
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "Changed TIMESTAMP_LTZ(3), WATERMARK FOR Changed AS Changed - INTERVAL '1' DAY, " + Journal.COLUMNS,
+                "Changed TIMESTAMP_LTZ(3), WATERMARK FOR Changed AS Changed - INTERVAL '1' DAY, "
+                        + Journal.COLUMNS,
                 "ts AS CAST(Posted AS TIMESTAMP(3)), WATERMARK FOR ts AS ts, " + Journal.KEYED,
-                "fetched_at TIMESTAMP_LTZ(3) METADATA, WATERMARK FOR fetched_at AS fetched_at, " + Journal.KEYED
+                "fetched_at TIMESTAMP_LTZ(3) METADATA, WATERMARK FOR fetched_at AS fetched_at, "
+                        + Journal.KEYED
             })
     void aWatermarkOnTheRowsIsRefusedInStreamingModeOnly(String columns) {
-        journal.add("A", "03-02", 1).set("scan.poll-interval", columns.contains("KEY") ? "1 h" : null);
+        journal.add("A", "03-02", 1)
+                .set("scan.poll-interval", columns.contains("KEY") ? "1 h" : null);
         TableEnvironment tables = Cluster.streaming(1);
         tables.executeSql(journal.ddl(columns));
 
-        assertThat(errorOf(() -> tables.explainSql("SELECT * FROM journal"))).hasMessageContaining("WATERMARK");
+        assertThat(errorOf(() -> tables.explainSql("SELECT * FROM journal")))
+                .hasMessageContaining("WATERMARK");
         assertThat(journal.select(columns, "SELECT ID FROM journal")).containsExactly("A");
     }
 
     @Test
     void aWatermarkOnTheClockIsTaken() {
         TableEnvironment tables = Cluster.streaming(1);
-        tables.executeSql(journal.ddl("seen AS CURRENT_ROW_TIMESTAMP(), WATERMARK FOR seen AS seen, " + Journal.KEYED));
+        tables.executeSql(
+                journal.ddl(
+                        "seen AS CURRENT_ROW_TIMESTAMP(), WATERMARK FOR seen AS seen, "
+                                + Journal.KEYED));
         assertThat(tables.explainSql("SELECT * FROM journal")).contains("WatermarkAssigner");
     }
 
@@ -92,7 +110,10 @@ class OneTableManyUsesITCase {
     void lineageNamesATableAlikeWithAndWithoutAKey() {
         journal.set("scan.poll-interval", null);
         assertThat(List.of(lineage(Journal.KEYED), lineage(Journal.COLUMNS)))
-                .containsOnly(List.of(journal.tenant.baseUrl() + " default_catalog.default_database.journal"));
+                .containsOnly(
+                        List.of(
+                                journal.tenant.baseUrl()
+                                        + " default_catalog.default_database.journal"));
     }
 
     private List<String> lineage(String columns) {
@@ -107,7 +128,11 @@ class OneTableManyUsesITCase {
     }
 
     private static List<String> sourceUids(StreamTableEnvironment tables, String query) {
-        return tables.toChangelogStream(tables.sqlQuery(query)).getTransformation().getTransitivePredecessors().stream()
+        return tables
+                .toChangelogStream(tables.sqlQuery(query))
+                .getTransformation()
+                .getTransitivePredecessors()
+                .stream()
                 .map(step -> step.getUid())
                 .filter(uid -> uid != null && uid.endsWith(":source"))
                 .sorted(Comparator.comparing(String::length))

@@ -390,8 +390,6 @@ class PollingITCase {
                 .matches(Thread::isAlive);
     }
 
-
-
     private static List<Thread> fetchers() {
         return Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().startsWith("Source Data Fetcher"))

@@ -1,21 +1,21 @@
 package io.github.flinkworkday.connector.table;
 
-import static io.github.flinkworkday.connector.testing.Cluster.errorOf;
-import static io.github.flinkworkday.connector.testing.Journal.day;
-import static io.github.flinkworkday.connector.testing.Journal.row;
-import org.junit.jupiter.params.provider.CsvSource;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
-import java.util.List;
-import java.time.LocalDate;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.time.ZoneId;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.flinkworkday.simulator.ReportRow;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+
+import static io.github.flinkworkday.connector.testing.Cluster.errorOf;
+import static io.github.flinkworkday.connector.testing.Journal.row;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** Filters spare requests, and change no result. */
 class PushDownITCase {
@@ -51,7 +51,10 @@ class PushDownITCase {
     @Test
     void withAKeyALowerBoundStillSparesRequests() {
         journal.add("A", "03-02", 1).add("B", "03-08", 2).add("C", "03-10", 3);
-        assertThat(journal.select(Journal.KEYED, "SELECT ID FROM journal WHERE Posted BETWEEN DATE '2026-03-08' AND DATE '2026-03-09'"))
+        assertThat(
+                        journal.select(
+                                Journal.KEYED,
+                                "SELECT ID FROM journal WHERE Posted BETWEEN DATE '2026-03-08' AND DATE '2026-03-09'"))
                 .containsExactly("B");
         assertThat(journal.windows()).containsExactly("03-08..03-10");
     }
@@ -72,8 +75,10 @@ class PushDownITCase {
                 row("new", null, 2).with("Posted", today.minusDays(2)));
         journal.set("cursor.start", "date_sub(current_date(), 400)");
 
-        assertThat(journal.select(Journal.KEYED, "SELECT ID FROM journal WHERE " + filter)).containsExactly("new");
-        assertThat(journal.runs()).allSatisfy(run -> assertThat(run.date("From")).isAfter(today.minusDays(8)));
+        assertThat(journal.select(Journal.KEYED, "SELECT ID FROM journal WHERE " + filter))
+                .containsExactly("new");
+        assertThat(journal.runs())
+                .allSatisfy(run -> assertThat(run.date("From")).isAfter(today.minusDays(8)));
     }
 
     @Test
@@ -84,7 +89,10 @@ class PushDownITCase {
         assertThat(errorOf(() -> journal.select(Journal.KEYED, query.formatted(""))))
                 .hasMessageContainingAll("before 2026-03-01", "'cursor.start'");
         assertThat(journal.runs()).isEmpty();
-        assertThat(journal.select(Journal.KEYED, query.formatted("/*+ OPTIONS('cursor.start' = '2026-02-01') */")))
+        assertThat(
+                        journal.select(
+                                Journal.KEYED,
+                                query.formatted("/*+ OPTIONS('cursor.start' = '2026-02-01') */")))
                 .containsExactly("old");
     }
 
@@ -99,11 +107,19 @@ class PushDownITCase {
                 "as_of = DATE '2026-03-10' AND (firm = 'X' OR ID = 'B') | 2 | 03-10 X A, 03-10 X C, 03-10 Y B",
                 "firm = 'none' | 1 | \"\""
             })
-    void aFilterOnPartitionColumnsReadsOnlyThosePartitions(String filter, int partitions, String rows) {
+    void aFilterOnPartitionColumnsReadsOnlyThosePartitions(
+            String filter, int partitions, String rows) {
         partitionByDayAndFirm();
 
-        assertThat(String.join(", ", journal.select(PARTITIONED, "SELECT * FROM journal WHERE " + filter))).isEqualTo(rows);
-        assertThat(journal.runs()).as("beside three that prove the prompts").hasSize(partitions + 3);
+        assertThat(
+                        String.join(
+                                ", ",
+                                journal.select(
+                                        PARTITIONED, "SELECT * FROM journal WHERE " + filter)))
+                .isEqualTo(rows);
+        assertThat(journal.runs())
+                .as("beside three that prove the prompts")
+                .hasSize(partitions + 3);
     }
 
     @Test
@@ -111,7 +127,12 @@ class PushDownITCase {
         partitionByDayAndFirm();
         journal.set("partition.firm.prompt", "Unknown", "xsd.unlisted", "Unknown");
 
-        assertThat(errorOf(() -> journal.select(PARTITIONED, "SELECT * FROM journal WHERE as_of = DATE '2026-03-03' AND firm = 'X'")))
+        assertThat(
+                        errorOf(
+                                () ->
+                                        journal.select(
+                                                PARTITIONED,
+                                                "SELECT * FROM journal WHERE as_of = DATE '2026-03-03' AND firm = 'X'")))
                 .hasMessageContaining("Unknown");
     }
 
@@ -121,7 +142,13 @@ class PushDownITCase {
                 row("B", "03-01", 2).with("Company", "Y"),
                 row("C", "03-10", 3).with("Company", "X"));
         journal.asSnapshot()
-                .set("partition.as_of.prompt", "To", "partition.as_of.from", "2026-03-01", "partition.as_of.every", "day")
+                .set(
+                        "partition.as_of.prompt",
+                        "To",
+                        "partition.as_of.from",
+                        "2026-03-01",
+                        "partition.as_of.every",
+                        "day")
                 .set("partition.firm.prompt", "Company", "partition.firm.values", "X;Y");
     }
 }

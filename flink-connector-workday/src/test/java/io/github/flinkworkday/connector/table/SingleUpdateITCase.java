@@ -461,10 +461,7 @@ class SingleUpdateITCase {
         String hinted =
                 "SELECT ID FROM journal /*+ OPTIONS('cursor.initial-offset' = '2026-02-01') */";
 
-        assertThat(
-                        journal.select(
-                                Journal.KEYED,
-                                hinted + " WHERE Posted > DATE '2026-02-01'"))
+        assertThat(journal.select(Journal.KEYED, hinted + " WHERE Posted > DATE '2026-02-01'"))
                 .containsExactly("B", "C");
         assertThat(journal.windows().get(0)).startsWith("02-02..");
 

@@ -1,15 +1,14 @@
 package io.github.flinkworkday.connector.table;
 
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.catalog.ResolvedSchema;
-
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.Tables;
 
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
@@ -32,7 +31,14 @@ class WorkdayTableSourceTest {
         DataType all = TypeConversions.fromLogicalToDataType(table.layout.type);
         SingleUpdateTableSource source =
                 (SingleUpdateTableSource)
-                        new DeclaredTable("journal", Tables.options(), ResolvedSchema.physical(table.layout.type.getFieldNames(), all.getChildren()), new Configuration(), Clock.systemUTC())
+                        new DeclaredTable(
+                                        "journal",
+                                        Tables.options(),
+                                        ResolvedSchema.physical(
+                                                table.layout.type.getFieldNames(),
+                                                all.getChildren()),
+                                        new Configuration(),
+                                        Clock.systemUTC())
                                 .newSource();
         CallExpression later =
                 CallExpression.permanent(

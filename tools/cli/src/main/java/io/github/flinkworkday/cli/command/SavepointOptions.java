@@ -1,8 +1,7 @@
 package io.github.flinkworkday.cli.command;
 
-import io.github.flinkworkday.cli.flink.FlinkTarget;
-
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.cli.sql.Savepoints;
 import io.github.flinkworkday.incremental.destination.PrivateFiles;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
@@ -36,10 +35,17 @@ final class SavepointOptions {
     @Nullable
     private String savepoint;
 
-    @Option(names = "--without-state", description = "Give up the state that was kept for a streaming INSERT, and start over. Empty its sink first.")
+    @Option(
+            names = "--without-state",
+            description =
+                    "Give up the state that was kept for a streaming INSERT, and start over. Empty its sink first.")
     private boolean withoutState;
 
-    @Option(names = "--state-dir", paramLabel = "DIR", description = "Where streaming INSERTs keep their state. Default: .flink-workday-state beside the script.")
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description =
+                    "Where streaming INSERTs keep their state. Default: .flink-workday-state beside the script.")
     @Nullable
     private String stateFolder;
 
@@ -69,9 +75,13 @@ final class SavepointOptions {
                             + savepoint
                             + " is no savepoint. Give the path that was printed when the job was stopped.");
         }
-        return new Savepoints(Objects.toString(folder, null), Objects.toString(start, null),
-            stateFolder == null ? scriptFolder.resolve(".flink-workday-state") : invocation.workingDirectory().resolve(stateFolder),
-            withoutState);
+        return new Savepoints(
+                Objects.toString(folder, null),
+                Objects.toString(start, null),
+                stateFolder == null
+                        ? scriptFolder.resolve(".flink-workday-state")
+                        : invocation.workingDirectory().resolve(stateFolder),
+                withoutState);
     }
 
     @Nullable

@@ -1,29 +1,30 @@
 package io.github.flinkworkday.cli.sql;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import org.apache.flink.table.operations.ModifyOperation;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
-import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.CollectModifyOperation;
 import org.apache.flink.table.operations.CreateTableASOperation;
+import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.ReplaceTableAsOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.ddl.CreateTableOperation;
-import org.apache.flink.configuration.PipelineOptions;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * What tells one streaming job from another. Options and queries may hold secrets, so only their
@@ -36,15 +37,21 @@ import java.util.HexFormat;
 record InsertPlan(Set<String> sinks, String query, boolean isEndless, boolean createsSink) {
     /** Options of a sink that say how it is written, not where it is. */
     private static final Pattern TUNING =
-            Pattern.compile("(sink|scan|lookup|connection|load)\\..*|driver|.*(user|password|secret|token|jaas).*");
+            Pattern.compile(
+                    "(sink|scan|lookup|connection|load)\\..*|driver|.*(user|password|secret|token|jaas).*");
 
-    /** The planner's count of its operators, and all that follows a scan's table: columns that the query may not use, and hints. */
-    private static final Pattern INCIDENTAL = Pattern.compile("^\\[\\d+]:|(?<=]]), fields=\\[.*", Pattern.DOTALL);
+    /**
+     * The planner's count of its operators, and all that follows a scan's table: columns that the
+     * query may not use, and hints.
+     */
+    private static final Pattern INCIDENTAL =
+            Pattern.compile("^\\[\\d+]:|(?<=]]), fields=\\[.*", Pattern.DOTALL);
 
     /**
      * @param warehouse the address of the catalog whose own tables have no connector
      */
-    static InsertPlan of(List<ModifyOperation> inserts, SessionEnvironment session, String warehouse) {
+    static InsertPlan of(
+            List<ModifyOperation> inserts, SessionEnvironment session, String warehouse) {
         List<ModifyOperation> queries =
                 inserts.stream()
                         .map(ModifyOperation::getChild)
@@ -57,23 +64,39 @@ record InsertPlan(Set<String> sinks, String query, boolean isEndless, boolean cr
                         .flatMap(last -> last.getTransitivePredecessors().stream())
                         .toList();
         String job = session.settings().getOptional(PipelineOptions.NAME).orElse("");
-        List<String> sinks = inserts.stream().map(insert -> hash(job + "\n" + placeOf(insert, warehouse))).toList();
+        List<String> sinks =
+                inserts.stream()
+                        .map(insert -> hash(job + "\n" + placeOf(insert, warehouse)))
+                        .toList();
         String operators =
                 steps.stream()
                         .map(Transformation::getDescription)
                         .filter(Objects::nonNull)
                         .map(description -> INCIDENTAL.matcher(description).replaceAll(""))
                         .collect(Collectors.joining("\n"));
-        List<String> results = queries.stream().map(query -> query.getChild().getResolvedSchema().toSourceRowDataType().toString()).toList();
+        List<String> results =
+                queries.stream()
+                        .map(
+                                query ->
+                                        query.getChild()
+                                                .getResolvedSchema()
+                                                .toSourceRowDataType()
+                                                .toString())
+                        .toList();
         return new InsertPlan(
                 Set.copyOf(sinks),
                 hash(sinks + operators + results),
                 steps.stream().anyMatch(InsertPlan::isEndless),
-                inserts.stream().anyMatch(insert -> session.tableMadeBy(insert).isPresent() || insert instanceof ReplaceTableAsOperation));
+                inserts.stream()
+                        .anyMatch(
+                                insert ->
+                                        session.tableMadeBy(insert).isPresent()
+                                                || insert instanceof ReplaceTableAsOperation));
     }
 
     private static boolean isEndless(Transformation<?> step) {
-        return step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED;
+        return step instanceof WithBoundedness source
+                && source.getBoundedness() != Boundedness.BOUNDED;
     }
 
     private static String placeOf(ModifyOperation insert, String warehouse) {
@@ -85,19 +108,24 @@ record InsertPlan(Set<String> sinks, String query, boolean isEndless, boolean cr
                 insert instanceof ReplaceTableAsOperation replacing
                         ? replacing.getCreateTableOperation()
                         : ((CreateTableASOperation) insert).getCreateTableOperation();
-        return placeOf(creation.getTableIdentifier(), creation.getCatalogTable().getOptions(), warehouse);
+        return placeOf(
+                creation.getTableIdentifier(), creation.getCatalogTable().getOptions(), warehouse);
     }
 
     /** A table whose options say where it is stays the same under another name. */
-    private static String placeOf(ObjectIdentifier name, Map<String, String> options, String warehouse) {
+    private static String placeOf(
+            ObjectIdentifier name, Map<String, String> options, String warehouse) {
         Map<String, String> place = new TreeMap<>(options);
         place.keySet().removeIf(TUNING.asMatchPredicate());
-        return place.containsKey("connector") && place.size() > 1 ? place.toString() : warehouse + "\n" + name.asSerializableString();
+        return place.containsKey("connector") && place.size() > 1
+                ? place.toString()
+                : warehouse + "\n" + name.asSerializableString();
     }
 
     private static String hash(String text) {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every Java has SHA-256", e);
         }

@@ -1,24 +1,26 @@
 package io.github.flinkworkday.cli.sql;
 
-import java.util.Collections;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import javax.annotation.Nullable;
-import java.util.Optional;
 import io.github.flinkworkday.incremental.destination.PrivateFiles;
-import java.util.stream.Stream;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 
-import java.nio.file.Path;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.StandardCopyOption;
+import org.apache.flink.util.FileUtils;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
 import java.io.Reader;
 import java.io.Writer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
-import org.apache.flink.util.FileUtils;
+import java.util.stream.Stream;
 
 /**
  * The private folder of one endless job: its checkpoints, and a note of what it computes, where it
@@ -51,7 +53,11 @@ final class KeptState implements AutoCloseable {
                 }
             }
         }
-        FileChannel lock = FileChannel.open(PrivateFiles.createFolder(folder).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel lock =
+                FileChannel.open(
+                        PrivateFiles.createFolder(folder).resolve("lock"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.WRITE);
         try {
             requireFree(lock);
             return new KeptState(folder, lock);
@@ -76,10 +82,15 @@ final class KeptState implements AutoCloseable {
                 .or(() -> Optional.ofNullable(note.getProperty("before")));
     }
 
-    /** Whether the job may have written more than {@link #latest} knows of, since its later state can't be seen. */
+    /**
+     * Whether the job may have written more than {@link #latest} knows of, since its later state
+     * can't be seen.
+     */
     boolean isBehind() {
         return Boolean.parseBoolean(note.getProperty("unseen"))
-                && Optional.ofNullable(note.getProperty("checkpoints")).flatMap(StoredSnapshot::latestIn).isEmpty();
+                && Optional.ofNullable(note.getProperty("checkpoints"))
+                        .flatMap(StoredSnapshot::latestIn)
+                        .isEmpty();
     }
 
     Path checkpoints() {
@@ -87,12 +98,18 @@ final class KeptState implements AutoCloseable {
     }
 
     /**
-     * Notes a job that has been submitted, and deletes the checkpoints that nothing leads to any more.
+     * Notes a job that has been submitted, and deletes the checkpoints that nothing leads to any
+     * more.
      *
      * @param checkpoints the job's own folder of them, if it is known
      * @param before the snapshot to go on from until that folder has one
      */
-    void started(InsertPlan plan, @Nullable String checkpoints, @Nullable String before, Visibility visibility) throws IOException {
+    void started(
+            InsertPlan plan,
+            @Nullable String checkpoints,
+            @Nullable String before,
+            Visibility visibility)
+            throws IOException {
         note.clear();
         note.setProperty("format", FORMAT);
         note.setProperty("sinks", String.join(",", plan.sinks()));
@@ -118,7 +135,9 @@ final class KeptState implements AutoCloseable {
         }
     }
 
-    /** A stop with a savepoint deletes the job's checkpoints, before the savepoint's path is known. */
+    /**
+     * A stop with a savepoint deletes the job's checkpoints, before the savepoint's path is known.
+     */
     void stopping() throws IOException {
         note.setProperty("unseen", "true");
         save();
@@ -145,7 +164,12 @@ final class KeptState implements AutoCloseable {
 
     private void save() throws IOException {
         Path next = folder.resolve(NOTE + ".new");
-        try (Writer out = Files.newBufferedWriter(next, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC)) {
+        try (Writer out =
+                Files.newBufferedWriter(
+                        next,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.TRUNCATE_EXISTING,
+                        StandardOpenOption.SYNC)) {
             note.store(out, null);
         }
         Files.move(next, folder.resolve(NOTE), StandardCopyOption.ATOMIC_MOVE);
@@ -173,7 +197,8 @@ final class KeptState implements AutoCloseable {
             }
             if (!FORMAT.equals(note.getProperty("format"))) {
                 throw ExplainedException.wrongInput(
-                        file + " is damaged, or was written by a later release. Use that release, or delete its folder to give the job's state up.");
+                        file
+                                + " is damaged, or was written by a later release. Use that release, or delete its folder to give the job's state up.");
             }
         }
         return note;

@@ -12,8 +12,13 @@ import java.nio.file.Path;
  * @param stateFolder where endless jobs are kept track of; null if they are not
  * @param forgetsState whether the state that was kept there is given up
  */
-public record Savepoints(@Nullable String folder, @Nullable String start, @Nullable Path stateFolder, boolean forgetsState) {
-    public static final Savepoints NONE = new Savepoints(null, null, null, /* forgetsState= */ false);
+public record Savepoints(
+        @Nullable String folder,
+        @Nullable String start,
+        @Nullable Path stateFolder,
+        boolean forgetsState) {
+    public static final Savepoints NONE =
+            new Savepoints(null, null, null, /* forgetsState= */ false);
 
     /** For the jobs after a script's first. */
     Savepoints withoutStart() {

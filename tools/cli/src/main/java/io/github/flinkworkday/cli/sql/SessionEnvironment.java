@@ -1,21 +1,12 @@
 package io.github.flinkworkday.cli.sql;
 
-import java.util.function.Consumer;
-import org.apache.flink.core.execution.JobClient;
-import java.util.List;
-import org.apache.flink.table.operations.ModifyOperation;
-import org.apache.flink.table.catalog.ObjectIdentifier;
-import java.util.Optional;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.table.operations.CreateTableASOperation;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.bridge.internal.AbstractStreamTableEnvironmentImpl;
@@ -25,12 +16,15 @@ import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.CatalogStoreHolder;
 import org.apache.flink.table.catalog.FunctionCatalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.delegation.Executor;
 import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.factories.CatalogStoreFactory;
 import org.apache.flink.table.factories.PlannerFactoryUtil;
 import org.apache.flink.table.factories.TableFactoryUtil;
 import org.apache.flink.table.module.ModuleManager;
+import org.apache.flink.table.operations.CreateTableASOperation;
+import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.resource.ResourceManager;
 import org.apache.flink.util.FlinkUserCodeClassLoaders;
 import org.apache.flink.util.MutableURLClassLoader;
@@ -39,6 +33,11 @@ import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.net.URL;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * A table environment whose settings may change. Flink fixes the runtime mode when an environment
@@ -93,7 +92,8 @@ final class SessionEnvironment implements AutoCloseable {
             jobs = new CheckingEnvironment(settings(), classLoader);
             Executor executor =
                     AbstractStreamTableEnvironmentImpl.lookupExecutor(classLoader, jobs);
-            planner = PlannerFactoryUtil.createPlanner(
+            planner =
+                    PlannerFactoryUtil.createPlanner(
                             executor, config, classLoader, modules, catalogs, functions);
             current =
                     new StreamTableEnvironmentImpl(
@@ -124,11 +124,14 @@ final class SessionEnvironment implements AutoCloseable {
     /** The table that a CREATE TABLE AS would add to its catalog. */
     Optional<ObjectIdentifier> tableMadeBy(ModifyOperation operation) {
         return operation instanceof CreateTableASOperation creation
-                ? Optional.of(creation.getCreateTableOperation().getTableIdentifier()).filter(name -> catalogs.getTable(name).isEmpty())
+                ? Optional.of(creation.getCreateTableOperation().getTableIdentifier())
+                        .filter(name -> catalogs.getTable(name).isEmpty())
                 : Optional.empty();
     }
 
-    /** Goes back to earlier settings, and keeps the planner that has parsed the current statement. */
+    /**
+     * Goes back to earlier settings, and keeps the planner that has parsed the current statement.
+     */
     void restore(Configuration earlier) {
         for (String key : settings().keySet()) {
             if (!earlier.containsKey(key)) {

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.cli.sql;
 
-import org.apache.flink.table.catalog.ObjectIdentifier;
-
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.cli.console.OutputFormat;
@@ -28,6 +26,7 @@ import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.catalog.CatalogDescriptor;
 import org.apache.flink.table.catalog.CommonCatalogOptions;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.BeginStatementSetOperation;
 import org.apache.flink.table.operations.EndStatementSetOperation;
 import org.apache.flink.table.operations.ModifyOperation;
@@ -151,7 +150,8 @@ public final class SqlSession implements AutoCloseable {
     }
 
     private interface Handler {
-        void handle(Operation operation) throws InterruptedException, ExecutionException, IOException;
+        void handle(Operation operation)
+                throws InterruptedException, ExecutionException, IOException;
     }
 
     /** Parses each statement once those before it have been handled. */
@@ -175,7 +175,8 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private void execute(Operation operation) throws InterruptedException, ExecutionException, IOException {
+    private void execute(Operation operation)
+            throws InterruptedException, ExecutionException, IOException {
         if (statementSet != null) {
             continueSet(statementSet, operation);
         } else if (operation instanceof BeginStatementSetOperation) {
@@ -197,7 +198,9 @@ public final class SqlSession implements AutoCloseable {
             insert(set.getOperations(), () -> environment.tables().executeInternal(operation));
         } else {
             TableResult result = environment.tables().executeInternal(operation);
-            finish(result, operation instanceof QueryOperation ? job -> print(result) : this::awaitOther);
+            finish(
+                    result,
+                    operation instanceof QueryOperation ? job -> print(result) : this::awaitOther);
         }
     }
 
@@ -235,13 +238,17 @@ public final class SqlSession implements AutoCloseable {
 
     private void dropAfter(Throwable failure, ObjectIdentifier table) {
         try {
-            environment.tables().getCatalogManager().dropTable(table, /* ignoreIfNotExists= */ true);
+            environment
+                    .tables()
+                    .getCatalogManager()
+                    .dropTable(table, /* ignoreIfNotExists= */ true);
         } catch (RuntimeException e) {
             failure.addSuppressed(e);
         }
     }
 
-    private void stream(List<ModifyOperation> inserts, Supplier<TableResult> submission, Runnable onceSubmitted)
+    private void stream(
+            List<ModifyOperation> inserts, Supplier<TableResult> submission, Runnable onceSubmitted)
             throws InterruptedException, ExecutionException, IOException {
         Savepoints wishes = hasStreamed ? savepoints.withoutStart() : savepoints;
         hasStreamed = true;
@@ -298,13 +305,15 @@ public final class SqlSession implements AutoCloseable {
     /** Flink's result iterator swallows interrupts, so this thread only waits for it. */
     private void print(TableResult query) throws InterruptedException, ExecutionException {
         boolean streaming = environment.isStreaming();
-        FutureTask<Void> printing = new FutureTask<>(() -> printer.printQuery(query, streaming), null);
+        FutureTask<Void> printing =
+                new FutureTask<>(() -> printer.printQuery(query, streaming), null);
         new Thread(printing, "print-results").start();
         printing.get();
     }
 
     /** For a job that no INSERT has started, such as that of a compiled plan. */
-    private void awaitOther(JobClient job) throws InterruptedException, ExecutionException, IOException {
+    private void awaitOther(JobClient job)
+            throws InterruptedException, ExecutionException, IOException {
         if (!environment.isStreaming()) {
             job.getJobExecutionResult().get();
             return;

@@ -1,31 +1,33 @@
 package io.github.flinkworkday.cli.sql;
 
-import org.apache.flink.configuration.Configuration;
 import io.github.flinkworkday.cli.console.Console;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
+import io.github.flinkworkday.cli.flink.RunningJobs;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
-import java.io.IOException;
-import org.apache.flink.core.execution.JobClient;
-import java.util.List;
-import org.apache.flink.table.operations.ModifyOperation;
-import javax.annotation.Nullable;
-import java.util.Optional;
-import org.apache.flink.configuration.RestartStrategyOptions;
-import io.github.flinkworkday.cli.flink.RunningJobs;
-import java.util.function.Supplier;
-import org.apache.flink.table.api.TableConfig;
-import org.apache.flink.table.api.TableResult;
 
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.operations.ModifyOperation;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 
 /**
  * One streaming INSERT, from the state that it starts with to the state that it leaves.
@@ -50,10 +52,14 @@ final class StreamingJob implements AutoCloseable {
         this.settingsOfUser = session.settings();
     }
 
-    TableResult submit(List<ModifyOperation> inserts, String warehouse, Supplier<TableResult> submission) throws IOException {
+    TableResult submit(
+            List<ModifyOperation> inserts, String warehouse, Supplier<TableResult> submission)
+            throws IOException {
         // The session awaits every job. If Flink did, an interruption would find no job to stop.
         config().set(TableConfigOptions.TABLE_DML_SYNC, false);
-        Optional<String> given = Optional.ofNullable(wishes.start()).or(() -> settingsOfUser.getOptional(StateRecoveryOptions.SAVEPOINT_PATH));
+        Optional<String> given =
+                Optional.ofNullable(wishes.start())
+                        .or(() -> settingsOfUser.getOptional(StateRecoveryOptions.SAVEPOINT_PATH));
         Path home = wishes.stateFolder();
         if (home == null) {
             return submitFrom(given, submission);
@@ -82,7 +88,9 @@ final class StreamingJob implements AutoCloseable {
                     plan,
                     checkpoints.map(uri -> uri + "/" + job).orElse(null),
                     before.orElse(null),
-                    checkpoints.isPresent() && isEmbedded() ? KeptState.Visibility.CERTAIN : KeptState.Visibility.UNCERTAIN);
+                    checkpoints.isPresent() && isEmbedded()
+                            ? KeptState.Visibility.CERTAIN
+                            : KeptState.Visibility.UNCERTAIN);
             kept.keepOnly(List.of(job, start.orElse(""), before.orElse("")));
         }
         return result;
@@ -124,7 +132,8 @@ final class StreamingJob implements AutoCloseable {
         } catch (IOException e) {
             throw new ExplainedException(
                     ExitStatus.WRONG_INPUT,
-                    "The job's state can't be kept in %s (%s). Name another folder with --state-dir.".formatted(home, Failures.explain(e).getMessage()),
+                    "The job's state can't be kept in %s (%s). Name another folder with --state-dir."
+                            .formatted(home, Failures.explain(e).getMessage()),
                     e);
         }
     }
@@ -139,7 +148,8 @@ final class StreamingJob implements AutoCloseable {
         Optional<StoredSnapshot> seen = latest.flatMap(StoredSnapshot::at);
         if (given.isPresent()) {
             seen.ifPresent(newest -> refuseOlder(given.get(), newest));
-        } else if (kept.isBehind() || (latest.isPresent() && seen.isEmpty() && isLocal(latest.get()))) {
+        } else if (kept.isBehind()
+                || (latest.isPresent() && seen.isEmpty() && isLocal(latest.get()))) {
             throw ExplainedException.wrongInput(
                     "This statement has run before, but its latest state can't be found from here, and a new start would not delete the rows that have left since. Name its last savepoint or checkpoint with --from-savepoint, or empty the sink and pass --without-state.");
         }
@@ -147,7 +157,9 @@ final class StreamingJob implements AutoCloseable {
     }
 
     private static void refuseOlder(String savepoint, StoredSnapshot newest) {
-        if (StoredSnapshot.at(savepoint).filter(given -> given.number() < newest.number()).isPresent()) {
+        if (StoredSnapshot.at(savepoint)
+                .filter(given -> given.number() < newest.number())
+                .isPresent()) {
             throw ExplainedException.wrongInput(
                     "The job has run on since "
                             + savepoint
@@ -156,7 +168,8 @@ final class StreamingJob implements AutoCloseable {
     }
 
     private void checkpointByDefault() {
-        boolean hasPlace = isEmbedded() || settingsOfUser.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
+        boolean hasPlace =
+                isEmbedded() || settingsOfUser.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
         if (!hasPlace || settingsOfUser.contains(CheckpointingOptions.CHECKPOINTING_INTERVAL)) {
             return;
         }
@@ -169,14 +182,23 @@ final class StreamingJob implements AutoCloseable {
 
     /** Returns the folder in which the job's checkpoints will outlast it, if there is one. */
     private Optional<String> keepCheckpoints(KeptState kept) {
-        ExternalizedCheckpointRetention always = ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION;
+        ExternalizedCheckpointRetention always =
+                ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION;
         if (isEmbedded() && !settingsOfUser.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
             config().set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file:" + kept.checkpoints());
         }
         Optional<String> folder = config().getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
         boolean isTurnedOff =
-                settingsOfUser.getOptional(CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION).orElse(always) != always
-                        || settingsOfUser.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL).filter(Duration::isZero).isPresent()
+                settingsOfUser
+                                        .getOptional(
+                                                CheckpointingOptions
+                                                        .EXTERNALIZED_CHECKPOINT_RETENTION)
+                                        .orElse(always)
+                                != always
+                        || settingsOfUser
+                                .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
+                                .filter(Duration::isZero)
+                                .isPresent()
                         || !settingsOfUser.get(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR);
         if (folder.isEmpty() || isTurnedOff) {
             return Optional.empty();
@@ -190,7 +212,8 @@ final class StreamingJob implements AutoCloseable {
             return submission.get();
         }
         config().set(StateRecoveryOptions.SAVEPOINT_PATH, start.get());
-        StoredSnapshot.at(start.get()).ifPresent(snapshot -> session.checkNextJob(snapshot::refuseNewOperatorsWithState));
+        StoredSnapshot.at(start.get())
+                .ifPresent(snapshot -> session.checkNextJob(snapshot::refuseNewOperatorsWithState));
         try {
             return submission.get();
         } finally {
@@ -204,13 +227,21 @@ final class StreamingJob implements AutoCloseable {
             if (state != null) {
                 state.stopping();
             }
-            String savepoint = job.stopWithSavepoint(/* advanceToEndOfEventTime= */ false, folder, SavepointFormatType.CANONICAL).get();
+            String savepoint =
+                    job.stopWithSavepoint(
+                                    /* advanceToEndOfEventTime= */ false,
+                                    folder,
+                                    SavepointFormatType.CANONICAL)
+                            .get();
             if (state != null) {
                 state.stoppedAt(savepoint);
             }
             console.out().println(savepoint);
             console.flush();
-            console.say(state == null ? "To go on, pass that path as --from-savepoint." : "The same command goes on from there.");
+            console.say(
+                    state == null
+                            ? "To go on, pass that path as --from-savepoint."
+                            : "The same command goes on from there.");
         } catch (ExecutionException | IllegalStateException e) {
             console.error(
                     "No savepoint could be taken, so the job is cancelled: "

@@ -1,31 +1,34 @@
 package io.github.flinkworkday.cli.sql;
 
+import io.github.flinkworkday.cli.Cli;
+import io.github.flinkworkday.simulator.Column;
+import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
+import io.github.flinkworkday.simulator.Tenant;
+
+import org.apache.flink.util.FileUtils;
+
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import io.github.flinkworkday.cli.Cli;
-import java.sql.DriverManager;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.flinkworkday.simulator.Report;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import io.github.flinkworkday.simulator.Tenant;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.flinkworkday.simulator.Column;
-import io.github.flinkworkday.simulator.ReportRow;
-import java.sql.Connection;
-import org.apache.flink.util.FileUtils;
-import java.sql.Statement;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 /** A polling job that is stopped and started by the same command, and by others. */
@@ -38,7 +41,10 @@ class StreamingStateITCase {
     private final Report report =
             tenant.addReport(
                     Report.named("Journal")
-                            .columns(Column.text("ID"), Column.text("Status"), Column.decimal("Amount"))
+                            .columns(
+                                    Column.text("ID"),
+                                    Column.text("Status"),
+                                    Column.decimal("Amount"))
                             .key("ID")
                             .row("A", "Draft", 1)
                             .row("B", "Draft", 2)
@@ -72,17 +78,25 @@ class StreamingStateITCase {
         report.delete("B");
         settings = quick;
 
-        Cli.Result again = runUntil("A 1, C 4", "select ID,   Amount from journal /*+ OPTIONS('http.max-retries' = '2') */");
+        Cli.Result again =
+                runUntil(
+                        "A 1, C 4",
+                        "select ID,   Amount from journal /*+ OPTIONS('http.max-retries' = '2') */");
 
         assertThat(again.err()).contains("Going on from");
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve(".flink-workday-state")))).endsWith("---");
+        assertThat(
+                        PosixFilePermissions.toString(
+                                Files.getPosixFilePermissions(
+                                        folder.resolve(".flink-workday-state"))))
+                .endsWith("---");
     }
 
     @Test
     void aChangedQueryIsRefusedUntilItStartsOver() throws Exception {
         runUntil("A 1, B 2, C 4", COPY);
         for (String changed : List.of(SUMS, COPY + " WHERE Status = 'Draft'")) {
-            assertThat(run(changed).expect(2).err()).contains("is not the one that has filled this sink", "--without-state");
+            assertThat(run(changed).expect(2).err())
+                    .contains("is not the one that has filled this sink", "--without-state");
         }
         execute("DELETE FROM copy");
 
@@ -97,7 +111,8 @@ class StreamingStateITCase {
         report.add(ReportRow.of("ID", "D", "Amount", 8));
         assertThat(runUntil("A 1, B 2, C 4, D 8", COPY).err()).contains("Going on from " + older);
 
-        assertThat(run(COPY, "--from-savepoint", older).expect(2).err()).contains("has run on since");
+        assertThat(run(COPY, "--from-savepoint", older).expect(2).err())
+                .contains("has run on since");
         assertThat(run(SUMS, "--from-savepoint", older, "--state-dir", "elsewhere").expect(2).err())
                 .contains("GroupAggregate", "keeps state");
 
@@ -137,7 +152,8 @@ class StreamingStateITCase {
         cli.ok("sql", "-e", refresh);
         report.delete("C");
 
-        assertThat(cli.ok("sql", "-e", refresh, "--format", "csv").lines()).containsExactly("status,total", "Draft,3");
+        assertThat(cli.ok("sql", "-e", refresh, "--format", "csv").lines())
+                .containsExactly("status,total", "Draft,3");
     }
 
     @ParameterizedTest
@@ -155,7 +171,13 @@ class StreamingStateITCase {
     @Test
     void aCreateTableAsThatFailsLeavesATableThatWasThere() {
         cli.ok("sql", "-e", "CREATE TABLE made (n INT) WITH ('connector' = 'blackhole')");
-        assertThat(cli.run("sql", "-e", "CREATE TABLE made WITH ('connector' = 'no-such') AS SELECT 1 AS n").status()).isNotZero();
+        assertThat(
+                        cli.run(
+                                        "sql",
+                                        "-e",
+                                        "CREATE TABLE made WITH ('connector' = 'no-such') AS SELECT 1 AS n")
+                                .status())
+                .isNotZero();
         assertThat(cli.ok("sql", "-e", "SHOW TABLES").out()).contains("made");
     }
 
@@ -172,7 +194,9 @@ class StreamingStateITCase {
                 WITH ('connector' = 'jdbc', 'url' = '%s', 'table-name' = 'copy', 'sink.buffer-flush.max-rows' = '1');
                 INSERT INTO sink %s"""
                         .formatted(settings, journal(), url, query);
-        return cli.run(Stream.concat(Stream.of("sql", "-e", script), Stream.of(options)).toArray(String[]::new));
+        return cli.run(
+                Stream.concat(Stream.of("sql", "-e", script), Stream.of(options))
+                        .toArray(String[]::new));
     }
 
     /** Stops the job as Ctrl-C does, once the sink has these rows. */
@@ -181,7 +205,12 @@ class StreamingStateITCase {
         Thread thread = new Thread(command);
         thread.start();
         try {
-            await().atMost(Duration.ofMinutes(1)).until(() -> command.isDone() || (rows.equals(rowsOfSink()) && cli.errSoFar().contains("is running")));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(
+                            () ->
+                                    command.isDone()
+                                            || (rows.equals(rowsOfSink())
+                                                    && cli.errSoFar().contains("is running")));
         } finally {
             thread.interrupt();
         }
@@ -190,7 +219,9 @@ class StreamingStateITCase {
 
     private String rowsOfSink() throws SQLException {
         try (Statement statement = sink.createStatement();
-                ResultSet rows = statement.executeQuery("SELECT string_agg(id || ' ' || amount, ', ' ORDER BY id) FROM copy")) {
+                ResultSet rows =
+                        statement.executeQuery(
+                                "SELECT string_agg(id || ' ' || amount, ', ' ORDER BY id) FROM copy")) {
             rows.next();
             return rows.getString(1);
         }
