@@ -21,6 +21,7 @@ import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.Protocol;
 import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
+import io.delta.kernel.internal.data.DelegateRow;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
@@ -35,6 +36,7 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +102,7 @@ record DeltaChange(DeltaVersion read, RowType columns, Schema schema) implements
             AddFile stored = requireNonNull(read.actions.get(file.location()));
             actions.add(
                     SingleAction.createRemoveFileSingleAction(
-                            stored.toRemoveFileRow(changesRows, Optional.of(now))));
+                            withoutBounds(stored.toRemoveFileRow(changesRows, Optional.of(now)))));
         }
         for (int i = 0; i < added.size(); i++) {
             DataFileStatistics statistics = ofAdded.get(i);
@@ -169,6 +171,14 @@ record DeltaChange(DeltaVersion read, RowType columns, Schema schema) implements
             }
             return false;
         }
+    }
+
+    /**
+     * Bounds are values of rows, and checkpoints would carry them along after the file has gone.
+     */
+    private static Row withoutBounds(Row removal) {
+        return new DelegateRow(
+                removal, Collections.singletonMap(removal.getSchema().indexOf("stats"), null));
     }
 
     private static Metadata newMetadata(StructType columns) {

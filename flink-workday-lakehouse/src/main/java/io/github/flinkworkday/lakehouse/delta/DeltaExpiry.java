@@ -24,13 +24,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
+import static java.util.Objects.requireNonNull;
+
 /**
- * Ends the old versions of a Delta table, as far as the table's properties allow. The log is cut
- * only at a checkpoint, so expired versions may stay in it without their files, as after VACUUM.
+ * Ends the old versions of a Delta table, as far as the table's properties allow. The log holds
+ * values too, as the bounds of files, so it goes with the files unless the table asks to keep it
+ * longer.
  */
 final class DeltaExpiry {
     private static final String COMMIT = "json";
@@ -42,6 +46,9 @@ final class DeltaExpiry {
     private static final Pattern TABLE_FILE =
             Pattern.compile(
                     "([^/_.][^/]*/)*([^/]+\\.parquet|deletion_vector_[^/]+\\.bin)|(_delta_log/)?\\.[^/]+\\.tmp");
+
+    /** Also what only other engines write, such as checkpoints in parts and compacted commits. */
+    private static final Pattern ANY_LOG_FILE = Pattern.compile("_delta_log/\\d{20}\\.[^/]+");
 
     private static final ObjectReader ACTIONS = new ObjectMapper().readerFor(JsonNode.class);
 
@@ -96,7 +103,13 @@ final class DeltaExpiry {
                 removed.addAll(namedIn(commit, "remove"));
             }
         }
-        cutLog();
+        if (TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(properties)) {
+            boolean keepsLogLonger = properties.containsKey(TableConfig.LOG_RETENTION.getKey());
+            long first = keepsLogLonger ? Math.min(oldestKept, oldestKeptInLog()) : oldestKept;
+            if (first > firstReadable) {
+                beginLogAt(first);
+            }
+        }
         return (path, written) ->
                 TABLE_FILE.matcher(path).matches()
                         && !needed.contains(Storage.nameOf(path))
@@ -104,22 +117,59 @@ final class DeltaExpiry {
                                 || (written.isBefore(start) && retention.isAbandoned(written)));
     }
 
-    /** Oldest first, so that a log that is cut halfway has no holes. */
-    void cutLog() {
-        if (!TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(properties)) {
-            return;
+    /**
+     * Leaves only the newest version in the log. The result tells the other files that it lacks.
+     */
+    Predicate<String> forgetPast() throws IOException {
+        long newest = requireNonNull(table.snapshot).getVersion();
+        Set<String> needed = new HashSet<>();
+        for (AddFile file : table.filesAt(newest)) {
+            needed.addAll(namesOf(file.getPath(), file.getDeletionVector()));
         }
-        Duration longer =
-                Duration.ofMillis(
-                        Math.max(
-                                TableConfig.LOG_RETENTION.fromMetadata(properties),
-                                retentionOfFiles().toMillis()));
-        long oldestKept = currentAt(retention.start(longer));
-        long checkpoint =
-                versions(CHECKPOINT).filter(version -> version <= oldestKept).max().orElse(0);
+        beginLogAt(newest);
+        return path ->
+                ANY_LOG_FILE.matcher(path).matches()
+                        ? versionOf(path) < newest
+                        : TABLE_FILE.matcher(path).matches()
+                                && !needed.contains(Storage.nameOf(path));
+    }
+
+    private static long versionOf(String path) {
+        return Long.parseLong(Storage.nameOf(path).split("\\.", 2)[0]);
+    }
+
+    /** Cuts the log at a checkpoint that it has. */
+    void cutLog() {
+        if (TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(properties)) {
+            long oldestKept = oldestKeptInLog();
+            cutBefore(
+                    versions(CHECKPOINT).filter(version -> version <= oldestKept).max().orElse(0));
+        }
+    }
+
+    private void beginLogAt(long version) throws IOException {
+        boolean isNewest = versions(CHECKPOINT).noneMatch(other -> other > version);
+        DeltaCheckpoint checkpoint = new DeltaCheckpoint(table, table.snapshotAt(version));
+        checkpoint.write();
+        if (isNewest) {
+            checkpoint.announce();
+        }
+        cutBefore(version);
+    }
+
+    /** Oldest first, so that a log that is cut halfway has no holes. */
+    private void cutBefore(long checkpoint) {
         log.stream()
                 .filter(file -> file.version < checkpoint)
                 .forEach(file -> storage.io().deleteFile(file.location));
+    }
+
+    private long oldestKeptInLog() {
+        long millis =
+                Math.max(
+                        TableConfig.LOG_RETENTION.fromMetadata(properties),
+                        retentionOfFiles().toMillis());
+        return currentAt(retention.start(Duration.ofMillis(millis)));
     }
 
     /** Whoever asks to keep the log for long wants to read those versions too. */

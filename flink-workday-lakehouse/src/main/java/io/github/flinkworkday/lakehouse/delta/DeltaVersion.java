@@ -43,6 +43,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 import static io.github.flinkworkday.lakehouse.format.Refusals.refuseIf;
 import static java.util.Objects.requireNonNull;
@@ -149,9 +151,11 @@ final class DeltaVersion implements TableVersion {
     }
 
     List<AddFile> filesAt(long version) throws IOException {
-        return filesOf(
-                (SnapshotImpl)
-                        TableManager.loadSnapshot(location).atVersion(version).build(engine));
+        return filesOf(snapshotAt(version));
+    }
+
+    SnapshotImpl snapshotAt(long version) {
+        return (SnapshotImpl) TableManager.loadSnapshot(location).atVersion(version).build(engine);
     }
 
     /** As JSON, of the files that have any and that stay. */
@@ -251,5 +255,10 @@ final class DeltaVersion implements TableVersion {
     @Override
     public BiPredicate<String, Instant> expire(Retention retention) throws IOException {
         return new DeltaExpiry(this, retention).expire();
+    }
+
+    @Override
+    public Predicate<String> forgetPast(Consumer<String> left) throws IOException {
+        return new DeltaExpiry(this, Retention.ofTheTable()).forgetPast();
     }
 }

@@ -13,6 +13,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** One version of a table. Both formats describe columns with Iceberg's types. */
 @Internal
@@ -73,4 +75,17 @@ public interface TableVersion {
      * table's folder and the time of its writing, a file that no version needs.
      */
     BiPredicate<String, Instant> expire(Retention retention) throws IOException;
+
+    /**
+     * Drops the entries of removed files, with their bounds, that later versions would carry along.
+     */
+    default void dropRemovedEntries() {}
+
+    /**
+     * Forgets all earlier versions at once, whatever the table's retention. The result tells, by
+     * its path within the table's folder, a file that this version does not need.
+     *
+     * @param left takes a sentence for each thing that keeps old files alive
+     */
+    Predicate<String> forgetPast(Consumer<String> left) throws IOException;
 }

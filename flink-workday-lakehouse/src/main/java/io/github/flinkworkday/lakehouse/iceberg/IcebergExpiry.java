@@ -5,6 +5,7 @@ import io.github.flinkworkday.lakehouse.format.Retention;
 import io.github.flinkworkday.lakehouse.format.Storage;
 
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
@@ -34,6 +35,8 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -87,6 +90,37 @@ record IcebergExpiry(TableName name, Table table) {
                 table.properties().containsKey(TableProperties.MAX_SNAPSHOT_AGE_MS)
                         ? oldestCurrentSince(Retention.ofTheTable().start(tablesRetention()))
                         : oldestWithin(BYTES_AFTER_TRIMMING).orElseThrow());
+    }
+
+    /** Earlier metadata files go too, since they hold earlier bookmarks. */
+    Predicate<String> forgetPast(Consumer<String> left) throws IOException {
+        if (!ownsItsFiles()) {
+            left.accept(
+                    "The old versions of %s, whose property gc.enabled is false.".formatted(name));
+            return path -> false;
+        }
+        if (newestFirst().size() > 1) {
+            table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+            table.refresh();
+        }
+        if (newestFirst().size() > 1) {
+            left.accept(
+                    "The old versions of %s that a tag, a branch or a setting of its main branch keeps."
+                            .formatted(name));
+        }
+        Set<String> needed = neededFiles();
+        boolean sharesFolder = sharesFolder(needed);
+        for (TableMetadata.MetadataLogEntry earlier :
+                ((HasTableOperations) table).operations().current().previousFiles()) {
+            table.io().deleteFile(earlier.file());
+        }
+        if (sharesFolder) {
+            left.accept(
+                    "The files of another table, such as a renamed one, in the folder of %s, and those that failed runs left there."
+                            .formatted(name));
+            return path -> false;
+        }
+        return path -> TABLE_FILE.matcher(path).matches() && !needed.contains(Storage.nameOf(path));
     }
 
     private boolean ownsItsFiles() {

@@ -40,6 +40,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.StreamSupport;
 
@@ -230,5 +232,17 @@ final class IcebergVersion implements TableVersion {
     @Override
     public BiPredicate<String, Instant> expire(Retention retention) throws IOException {
         return new IcebergExpiry(name, requireNonNull(table)).expire(retention);
+    }
+
+    @Override
+    public void dropRemovedEntries() {
+        if (table != null && current != null) {
+            table.rewriteManifests().clusterBy(file -> "all").commit();
+        }
+    }
+
+    @Override
+    public Predicate<String> forgetPast(Consumer<String> left) throws IOException {
+        return new IcebergExpiry(name, requireNonNull(table)).forgetPast(left);
     }
 }

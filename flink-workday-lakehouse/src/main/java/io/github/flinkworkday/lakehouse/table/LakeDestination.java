@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.LogEntries;
@@ -198,6 +199,11 @@ public final class LakeDestination implements Destination {
                         lake.version.notes() == null
                                 ? Optional.empty()
                                 : Optional.of(Maintenance.run(lake, kept)));
+    }
+
+    @Override
+    public Eraser eraser(Clock clock) {
+        return new LakeEraser(address, clock);
     }
 
     @Override

@@ -20,7 +20,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Joins a table's small files, expires its old versions, and deletes what no version needs. */
 final class Maintenance {
@@ -38,27 +37,16 @@ final class Maintenance {
         lake.join(file -> true);
         Storage storage = lake.version.storage();
         List<FileInfo> found = list(storage);
-        List<String> innerTables =
-                found.stream()
-                        .map(file -> INNER_TABLE.matcher(pathWithin(storage, file.location())))
-                        .filter(Matcher::matches)
-                        .map(marker -> marker.group(1))
-                        .distinct()
-                        .toList();
+
         Retention retention = new Retention(kept, Instant.now());
         BiPredicate<String, Instant> isNeedless = lake.version.expire(retention);
-        for (FileInfo file : found) {
-            Instant written = Instant.ofEpochMilli(file.createdAtMillis());
-            String path = pathWithin(storage, file.location());
-            boolean isOfARun =
-                    Stream.of(storage.stagingFolder(), storage.claimsFolder())
-                            .anyMatch(folder -> path.startsWith(pathWithin(storage, folder)));
-            boolean goes =
-                    isOfARun ? retention.isAbandoned(written) : isNeedless.test(path, written);
-            if (goes && innerTables.stream().noneMatch(path::startsWith)) {
-                storage.io().deleteFile(file.location());
-            }
-        }
+        delete(
+                storage,
+                found,
+                (path, written) ->
+                        isOfARun(storage, path)
+                                ? retention.isAbandoned(written)
+                                : isNeedless.test(path, written));
         Set<String> left =
                 list(storage).stream().map(FileInfo::location).collect(Collectors.toSet());
         return new Upkeep(
@@ -67,7 +55,37 @@ final class Maintenance {
                 (int) found.stream().filter(file -> !left.contains(file.location())).count());
     }
 
-    private static List<FileInfo> list(Storage storage) {
+    /**
+     * Deletes the needless ones among the files of a table's folder, but none of a table within it.
+     */
+    static void delete(
+            Storage storage, List<FileInfo> found, BiPredicate<String, Instant> isNeedless) {
+        List<String> innerTables =
+                found.stream()
+                        .map(file -> INNER_TABLE.matcher(pathWithin(storage, file.location())))
+                        .filter(Matcher::matches)
+                        .map(marker -> marker.group(1))
+                        .distinct()
+                        .toList();
+        for (FileInfo file : found) {
+            String path = pathWithin(storage, file.location());
+            if (isNeedless.test(path, Instant.ofEpochMilli(file.createdAtMillis()))
+                    && innerTables.stream().noneMatch(path::startsWith)) {
+                storage.io().deleteFile(file.location());
+            }
+        }
+    }
+
+    static boolean isStaged(Storage storage, String path) {
+        return path.startsWith(pathWithin(storage, storage.stagingFolder()));
+    }
+
+    private static boolean isOfARun(Storage storage, String path) {
+        return isStaged(storage, path)
+                || path.startsWith(pathWithin(storage, storage.claimsFolder()));
+    }
+
+    static List<FileInfo> list(Storage storage) {
         List<FileInfo> files = new ArrayList<>();
         if (storage.io() instanceof SupportsPrefixOperations listing) {
             listing.listPrefix(storage.location() + "/").forEach(files::add);

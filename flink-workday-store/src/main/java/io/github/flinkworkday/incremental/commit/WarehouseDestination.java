@@ -5,6 +5,7 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.LogEntries;
@@ -162,6 +163,15 @@ public final class WarehouseDestination implements Destination {
     @Override
     public Ledger ledger(TableName name, RowType columns, int version) {
         return new WarehouseLedger(warehouse, this::exists, name, columns, version);
+    }
+
+    @Override
+    public Eraser eraser(Clock clock) {
+        return new WarehouseEraser(warehouse, clock);
+    }
+
+    public Warehouse warehouse() {
+        return warehouse;
     }
 
     @Override

@@ -83,6 +83,9 @@ public interface Destination {
      */
     Set<Feature> features();
 
+    /** Nothing is asked yet. The clock dates its commits. */
+    Eraser eraser(Clock clock);
+
     /** The schema of a name that has none. */
     String defaultSchema();
 

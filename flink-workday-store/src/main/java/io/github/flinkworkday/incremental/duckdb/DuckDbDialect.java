@@ -31,6 +31,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -211,6 +212,19 @@ final class DuckDbDialect extends Dialect {
                         .allMatch(lock -> !lock.startsWith(staging) || held.contains(lock))) {
             DuckDbMemory.emptyCache(session);
         }
+    }
+
+    /**
+     * No connection may be opened between the copy and the close, so this takes the turn of {@link
+     * #openInTurn}.
+     */
+    @Override
+    public List<String> wipe(Session session, Collection<TableName> tables) {
+        synchronized (DuckDbDialect.class) {
+            new DuckDbRewrite(session, database, Path.of(file)).run();
+            session.close();
+        }
+        return List.of();
     }
 
     @Override

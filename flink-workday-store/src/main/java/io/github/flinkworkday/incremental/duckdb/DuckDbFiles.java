@@ -3,13 +3,18 @@ package io.github.flinkworkday.incremental.duckdb;
 import io.github.flinkworkday.incremental.address.WarehouseAddress;
 import io.github.flinkworkday.incremental.destination.PrivateFiles;
 
+import org.apache.flink.util.FileUtils;
+
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Keeps other accounts out of the files that DuckDB makes. It gives them all the umask's mode, and
@@ -17,7 +22,8 @@ import java.util.UUID;
  */
 final class DuckDbFiles {
     private static final Logger LOG = LoggerFactory.getLogger(DuckDbFiles.class);
-    private static final String SPILL_FOLDER = "duckdb-spill-" + UUID.randomUUID();
+    private static final String SPILL_PREFIX = "duckdb-spill-";
+    private static final String SPILL_FOLDER = SPILL_PREFIX + UUID.randomUUID();
 
     private DuckDbFiles() {}
 
@@ -52,5 +58,22 @@ final class DuckDbFiles {
         Path folder = PrivateFiles.createFolder(parent.resolve(SPILL_FOLDER));
         folder.toFile().deleteOnExit();
         return folder;
+    }
+
+    /** DuckDB's spill files have fixed names. It makes and removes a folder of this name itself. */
+    static String spillNameOf(String file) {
+        return UUID.nameUUIDFromBytes(file.getBytes(UTF_8)).toString();
+    }
+
+    /** Other processes are dead or done with the file, since this one has it open. */
+    static void deleteSpillOfOthers(Path file, Path parent) throws IOException {
+        try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, SPILL_PREFIX + "*")) {
+            for (Path folder : folders) {
+                if (!folder.endsWith(SPILL_FOLDER)) {
+                    FileUtils.deleteDirectory(
+                            folder.resolve(spillNameOf(file.toString())).toFile());
+                }
+            }
+        }
     }
 }

@@ -8,11 +8,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -119,14 +117,19 @@ final class DuckDbMemory {
         }
     }
 
+    /** The folder in which each process has a folder of its own for what this file spills. */
+    static Path spillParentOf(Path file) {
+        String chosen = System.getProperty(SPILL_FOLDER);
+        return chosen == null ? file.toAbsolutePath().resolveSibling("") : Path.of(chosen);
+    }
+
     private static void spillPrivately(Session session, String file) {
         String chosen = System.getProperty(SPILL_FOLDER);
         Path usual =
                 session.warehouse().engine() == DuckDbEngine.TEMPORARY
                         ? Path.of(System.getProperty("java.io.tmpdir"))
                         : Path.of(file).toAbsolutePath().resolveSibling("");
-        // DuckDB's spill files have fixed names. It makes and removes this last folder itself.
-        String name = UUID.nameUUIDFromBytes(file.getBytes(StandardCharsets.UTF_8)).toString();
+        String name = DuckDbFiles.spillNameOf(file);
         String own;
         try {
             own =

@@ -145,6 +145,11 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
+    public List<String> wipe(Session session, Collection<TableName> tables) {
+        return new PostgresVacuum(session).rewrite(tables);
+    }
+
+    @Override
     public boolean usesIndexes() {
         return true;
     }

@@ -153,6 +153,23 @@ public final class ChangeTracking {
         }
     }
 
+    /** The table of the old rows, if there is one. */
+    public Optional<StoredTable> copies() {
+        return tables.find(oldRows);
+    }
+
+    /**
+     * The record of a table whose rows have changed without being kept, so that readers start over.
+     */
+    public static TableRecord withGap(TableRecord record, Instant time) {
+        return isOn(record) ? withHorizon(record, time) : record;
+    }
+
+    /** Deletes all old rows, also after a change of columns. Returns the record to save. */
+    public TableRecord discard(StoredTable stored, Instant time) {
+        return isOn(stored.record()) ? begin(stored, time) : stored.record();
+    }
+
     /** The name of the view, if the table has one. */
     Optional<String> view() {
         return Optional.of(view.name()).filter(name -> isOn(tables.record(table.original())));

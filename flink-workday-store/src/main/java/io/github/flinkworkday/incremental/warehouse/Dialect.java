@@ -104,6 +104,14 @@ public abstract class Dialect {
     /** Gives back the memory in which an embedded warehouse keeps what earlier commits wrote. */
     public void releaseMemory(Session session) {}
 
+    /**
+     * Removes from the disk the rows and columns that these tables once had. The session can only
+     * be closed afterwards.
+     *
+     * @return a sentence for each place that may still have them
+     */
+    public abstract List<String> wipe(Session session, Collection<TableName> tables);
+
     /** Whether rows are found through indexes, and not by skipping blocks of values. */
     public abstract boolean usesIndexes();
 

@@ -25,7 +25,7 @@ final class RecordStore {
     /** Covers a table's record and the layout of its log. */
     private static final int FORMAT_VERSION = 1;
 
-    private static final String TABLE = TableName.OWN_PREFIX + "tables";
+    static final String TABLE = TableName.OWN_PREFIX + "tables";
 
     private final Session session;
 

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.warehouse;
 
+import io.github.flinkworkday.incremental.destination.Eraser;
+
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -46,6 +48,8 @@ public final class TableRecord {
         STATE,
         /** Whatever the caller of a commit keeps with the table. */
         PROPERTY,
+        /** For each column by which people were erased, what the caller remembers of them. */
+        ERASED,
         /** The options that define the table's load. */
         LOAD,
         /** The dataflows that those options define. */
@@ -108,11 +112,23 @@ public final class TableRecord {
     }
 
     public Map<String, String> properties() {
-        return section(Section.PROPERTY);
+        Map<String, String> properties = section(Section.PROPERTY);
+        section(Section.ERASED)
+                .forEach((column, people) -> properties.put(Eraser.ERASED + column, people));
+        return properties;
     }
 
+    /** Leaves as they are the properties that say who was erased. */
     public TableRecord withProperties(Map<String, String> properties) {
-        return with(Section.PROPERTY, properties);
+        Map<String, String> others = new HashMap<>(properties);
+        others.keySet().removeIf(name -> name.startsWith(Eraser.ERASED));
+        return with(Section.PROPERTY, others);
+    }
+
+    /** With those too that say who was erased. */
+    public TableRecord withAllProperties(Map<String, String> properties) {
+        return withProperties(properties)
+                .with(Section.ERASED, new TableRecord(properties).section(Section.ERASED));
     }
 
     /** Whether the table is the target of a load in Flink SQL. */
@@ -180,7 +196,7 @@ public final class TableRecord {
     public TableRecord withRenamed(Map<String, String> names) {
         UnaryOperator<String> renamed = name -> names.getOrDefault(name, name);
         TableRecord changed = withKey(key().stream().map(renamed).collect(Collectors.toList()));
-        for (Section section : List.of(Section.TYPE, Section.DECLARED)) {
+        for (Section section : List.of(Section.TYPE, Section.DECLARED, Section.ERASED)) {
             Map<String, String> values = new HashMap<>();
             section(section).forEach((name, value) -> values.put(renamed.apply(name), value));
             changed = changed.with(section, values);

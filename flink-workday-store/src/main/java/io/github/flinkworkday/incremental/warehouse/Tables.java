@@ -61,6 +61,11 @@ public final class Tables {
                 .collect(Collectors.toList());
     }
 
+    /** The table that holds this table's record. */
+    public static TableName recordsBeside(TableName table) {
+        return table.sibling(RecordStore.TABLE);
+    }
+
     public List<String> schemas() {
         return session.strings(dialect.schemasQuery());
     }
