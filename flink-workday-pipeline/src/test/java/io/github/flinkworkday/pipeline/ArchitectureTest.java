@@ -53,6 +53,7 @@ class ArchitectureTest {
                         "PlannedUpdate",
                         "UpdateStatus",
                         "BadRow",
+                        "HashSecret",
                         "Budget",
                         "WorkdayException",
                         "Remedy",

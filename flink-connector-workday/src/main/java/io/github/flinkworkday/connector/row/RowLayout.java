@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -50,6 +51,9 @@ public final class RowLayout implements Serializable {
     /** Fields that the caller knows the report to have beside the columns. */
     public final Set<String> otherFields;
 
+    /** Null if no one was erased. */
+    @Nullable public final ErasedPeople erased;
+
     public RowLayout(
             RowType type,
             List<String> key,
@@ -68,6 +72,7 @@ public final class RowLayout implements Serializable {
         this.withRawRow = false;
         this.partitionColumns = List.of();
         this.idColumns = IdColumns.NONE;
+        this.erased = null;
         // Building the columns refuses the types that cannot be read.
         new Packing(this, null, new SeparateFields()).row();
     }
@@ -79,7 +84,9 @@ public final class RowLayout implements Serializable {
             Set<String> otherFields,
             boolean withRawRow,
             List<String> partitionColumns,
-            IdColumns idColumns) {
+            IdColumns idColumns,
+            @Nullable ErasedPeople erased) {
+        this.erased = erased;
         this.partitionColumns = List.copyOf(partitionColumns);
         this.idColumns = idColumns;
         this.type = type;
@@ -98,15 +105,34 @@ public final class RowLayout implements Serializable {
      * a column whose name differs only in letter case.
      */
     public RowLayout besides(Set<String> paths) {
-        return new RowLayout(this, type, skipped, paths, withRawRow, partitionColumns, idColumns);
+        return new RowLayout(
+                this, type, skipped, paths, withRawRow, partitionColumns, idColumns, erased);
     }
 
     public RowLayout partitionedBy(List<String> columns) {
-        return new RowLayout(this, type, skipped, otherFields, withRawRow, columns, idColumns);
+        return new RowLayout(
+                this, type, skipped, otherFields, withRawRow, columns, idColumns, erased);
     }
 
     public RowLayout withIdColumns(IdColumns ids) {
-        return new RowLayout(this, type, skipped, otherFields, withRawRow, partitionColumns, ids);
+        return new RowLayout(
+                this, type, skipped, otherFields, withRawRow, partitionColumns, ids, erased);
+    }
+
+    /**
+     * Passes over the rows that have one of these hashes, by column. Each must be a scalar that is
+     * read.
+     */
+    public RowLayout passingOver(Map<String, Set<String>> hashes, HashSecret secret) {
+        return new RowLayout(
+                this,
+                type,
+                skipped,
+                otherFields,
+                withRawRow,
+                partitionColumns,
+                idColumns,
+                new ErasedPeople(hashes, secret));
     }
 
     /** The columns that the report's fields fill. */
@@ -144,7 +170,8 @@ public final class RowLayout implements Serializable {
             }
         }
         RowType read = new RowType(fields);
-        return new RowLayout(this, read, unused, otherFields, rawRow, partitionColumns, idColumns);
+        return new RowLayout(
+                this, read, unused, otherFields, rawRow, partitionColumns, idColumns, erased);
     }
 
     /** Tells rows that were stored under other columns from those of today. */

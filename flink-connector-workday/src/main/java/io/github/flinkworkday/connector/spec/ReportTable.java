@@ -6,6 +6,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.connector.protocol.Protocol;
+import io.github.flinkworkday.connector.row.HashSecret;
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.row.cell.KeyedHash;
@@ -189,6 +190,11 @@ public final class ReportTable implements Serializable {
     /** See {@link RowLayout#besides}. */
     public ReportTable besides(Set<String> leftOut) {
         return with(layout.besides(leftOut), schedule);
+    }
+
+    /** See {@link RowLayout#passingOver}. */
+    public ReportTable passingOver(Map<String, Set<String>> hashes, HashSecret secret) {
+        return with(layout.passingOver(hashes, secret), schedule);
     }
 
     ReportTable withIdColumns(IdColumns ids) {

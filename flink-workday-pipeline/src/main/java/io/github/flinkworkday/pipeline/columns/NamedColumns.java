@@ -112,7 +112,12 @@ final class NamedColumns {
     }
 
     boolean isHashed(String path) {
-        return withItsInstance(path).stream().anyMatch(each -> isAmong(each, hashed));
+        return isHashedBy(hashed, path);
+    }
+
+    /** Whether these names, as the value of {@code hash-columns}, would hash the field. */
+    boolean isHashedBy(List<String> names, String path) {
+        return withItsInstance(path).stream().anyMatch(each -> isAmong(each, names));
     }
 
     /** What the file says of an instance holds for the columns of its ids too. */

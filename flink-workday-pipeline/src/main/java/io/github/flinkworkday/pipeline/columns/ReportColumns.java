@@ -2,12 +2,16 @@ package io.github.flinkworkday.pipeline.columns;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.row.HashSecret;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.spec.Specification;
+import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.settings.ColumnSettings;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.state.Erasures;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
@@ -15,6 +19,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,6 +29,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+
+import static java.util.Objects.requireNonNull;
 
 /** Decides which of a report's fields a pipeline reads, and as which types. */
 @Internal
@@ -140,8 +147,10 @@ public final class ReportColumns {
         Map<String, LogicalType> columns = selectedOrPlaceholder();
 
         List<String> hashed = Types.paths(columns).stream().filter(named::isHashed).toList();
+        Map<String, Set<String>> erased = erasedByField();
         boolean strayOwnSecret =
-                pipelineTable.options().hashedPaths().isEmpty()
+                erased.isEmpty()
+                        && pipelineTable.options().hashedPaths().isEmpty()
                         && pipelineTable.report().options().containsKey("hash-secret");
         // A connection's secret serves those of its reports that hash something.
         Specification source =
@@ -154,6 +163,10 @@ public final class ReportColumns {
                             Types.rowOf(columns), roles.key, roles.cursor, roles.sequence, hashed);
             if (pipelineTable.options().mostBadRows() > 0) {
                 report = report.settingAside(pipelineTable.options().mostBadRows());
+            }
+            if (!erased.isEmpty()) {
+                HashSecret secret = Erasures.secretOf(pipelineTable).orElseThrow();
+                report = report.passingOver(erased, secret);
             }
             Set<String> leftOut = new HashSet<>(known.paths());
             Types.paths(columns).forEach(leftOut::remove);
@@ -266,6 +279,46 @@ public final class ReportColumns {
     public void requireFit() {
         drift.requireTypesFit(selected());
         refuseNew();
+    }
+
+    public ClearValues clearValues() {
+        return new ClearValues(pipelineTable, state, named, roles::isNeeded, names().newAliases());
+    }
+
+    /** Refuses a table whose files hold values that are now excluded or hashed. */
+    public void refuseClearValues() {
+        ClearValues clear = clearValues();
+        if (!clear.isEmpty()) {
+            throw ExplainedException.needsAPerson(
+                    "The table holds values in clear that the file now excludes or hashes. Nothing was loaded. Undo that edit, or run once with --allow-deletes: that %s. It reaches old versions and removed rows too, and ends a lake table's time travel."
+                            .formatted(clear.describe()));
+        } else if (state.table().properties().containsKey(Eraser.HIDDEN)) {
+            throw ExplainedException.needsAPerson(
+                    "Values were excluded or hashed, and are still on the disk in clear. Nothing was loaded. Run again with --allow-deletes.");
+        }
+    }
+
+    /** The hashes of the people who were erased, by the field that now fills their column. */
+    private Map<String, Set<String>> erasedByField() {
+        Map<String, Set<String>> erased = new HashMap<>();
+        new Erasures(pipelineTable, state.table().properties())
+                .byColumn()
+                .forEach((column, hashes) -> erased.put(fieldToTellErased(column), hashes));
+        return erased;
+    }
+
+    private String fieldToTellErased(String column) {
+        ColumnNames names = names();
+        Map<String, LogicalType> selected = selected();
+        return selected.keySet().stream()
+                .filter(field -> names.storedNameOf(field).equalsIgnoreCase(column))
+                .filter(field -> requireNonNull(selected.get(field)).getChildren().isEmpty())
+                .findFirst()
+                .orElseThrow(
+                        () ->
+                                ExplainedException.needsAPerson(
+                                        "People were erased by the column %s, which is no longer read, so they would be loaded again. Nothing was changed. Load that field again, hashed if need be; if its alias was renamed, set column.<new alias>.name to %1$s."
+                                                .formatted(column)));
     }
 
     private void refuseNew() {

@@ -98,6 +98,7 @@ public final class Planner {
         }
         ReportColumns columns = ReportColumns.toLoad(table, source, found, settings.fullRefresh());
         columns.refuseChangedAliases();
+        columns.refuseClearValues();
         StoredState stored = columns.inTodaysTerms();
         StoredState kept = settings.fullRefresh() ? StoredState.NONE : stored;
         ReportTable report = columns.table();

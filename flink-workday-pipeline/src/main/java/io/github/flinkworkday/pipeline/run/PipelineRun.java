@@ -1,6 +1,7 @@
 package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.pipeline.Host;
+import io.github.flinkworkday.pipeline.erase.Hiding;
 import io.github.flinkworkday.pipeline.read.SideBySide;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
@@ -37,6 +38,7 @@ public final class PipelineRun {
 
     /** Runs one round. The outcomes are in the order of the tables. */
     public List<Outcome> update(List<PipelineTable> tables) {
+        new Hiding(host, settings).applyTo(tables);
         String runId = UUID.randomUUID().toString();
         try (RunHistory history = new RunHistory(host.listener())) {
             Map<PipelineTable, Duration> lastTime =

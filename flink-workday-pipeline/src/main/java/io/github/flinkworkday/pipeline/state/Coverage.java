@@ -6,6 +6,8 @@ import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -70,8 +72,29 @@ public record Coverage(Set<Long> loaded, List<Reject> rejects) {
     public List<Reject> setAside() {
         Set<Object> seen = new HashSet<>();
         return rejects.stream()
+                .filter(row -> !row.isAnonymous())
                 .filter(row -> seen.add(row.identity()) || row.key().isEmpty())
                 .toList();
+    }
+
+    /**
+     * A table's properties without the values of its rejects, since a reject does not say whose row
+     * it is. The next run looks for each again, except in a partition that one of these values
+     * names.
+     */
+    public static Map<String, String> withAnonymousRejects(
+            Map<String, String> properties, Collection<String> values) {
+        Coverage before = from(properties);
+        List<Reject> places =
+                before.rejects.stream()
+                        .filter(row -> Collections.disjoint(row.partition(), values))
+                        .map(Reject::anonymous)
+                        .distinct()
+                        .toList();
+        Map<String, String> edited = new HashMap<>(properties);
+        edited.keySet().removeIf(name -> name.startsWith(REJECT));
+        edited.putAll(new Coverage(before.loaded, places).toProperties());
+        return edited;
     }
 
     static Coverage from(Map<String, String> properties) {

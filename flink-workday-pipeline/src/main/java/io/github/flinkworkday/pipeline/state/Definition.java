@@ -44,7 +44,7 @@ public record Definition(Map<Part, String> parts) {
     }
 
     static final String NONE = "none";
-    private static final Pattern HASHED = Pattern.compile("(?s)\\[(.*)] with secret (.*)");
+    static final Pattern HASHED = Pattern.compile("(?s)\\[(.*)] with secret (.*)");
 
     public static Definition of(PipelineTable table, ReportTable report) {
         Setting filter = table.report().table().rowFilter();
@@ -105,7 +105,7 @@ public record Definition(Map<Part, String> parts) {
                 Matcher.quoteReplacement(present));
     }
 
-    private static String hashing(List<String> paths, String fingerprint) {
+    static String hashing(List<String> paths, String fingerprint) {
         return paths.stream()
                         .map(path -> path.toLowerCase(Locale.ROOT))
                         .sorted()

@@ -81,6 +81,15 @@ public record Reject(
         return KEY_VALUE.matcher(key).results().map(value -> value.group(1)).toList();
     }
 
+    /** Only where to look again, without any value of the row. */
+    Reject anonymous() {
+        return new Reject("", "", "", null, since, partition, first, last);
+    }
+
+    boolean isAnonymous() {
+        return column.isEmpty();
+    }
+
     Reject since(Instant earlier) {
         return new Reject(key, column, reason, value, earlier, partition, first, last);
     }

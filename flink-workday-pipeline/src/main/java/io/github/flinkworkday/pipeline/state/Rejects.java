@@ -39,13 +39,8 @@ public final class Rejects {
      * Makes these the listed rows of a table. A failure is a warning, and the next run mends it.
      */
     public static void show(PipelineTable table, List<Reject> rows, Listener listener) {
-        String name = table.tableName().name();
-        try (Ledger ledger =
-                table.destination()
-                        .ledger(table.tableName().sibling(TABLE), COLUMNS, FORMAT_VERSION)) {
-            ledger.replace(
-                    List.of(Scope.among(List.of(OWNER), List.of(List.of(name)))),
-                    rows.stream().map(row -> toRow(name, row)).toList());
+        try {
+            list(table, rows);
         } catch (RuntimeException e) {
             listener.warning(
                     table.name(),
@@ -53,6 +48,18 @@ public final class Rejects {
                             .formatted(
                                     table.tableName().sibling(TABLE),
                                     Failures.explain(e).getMessage()));
+        }
+    }
+
+    /** Makes these the listed rows of a table, or fails. */
+    public static void list(PipelineTable table, List<Reject> rows) {
+        String name = table.tableName().name();
+        try (Ledger ledger =
+                table.destination()
+                        .ledger(table.tableName().sibling(TABLE), COLUMNS, FORMAT_VERSION)) {
+            ledger.replace(
+                    List.of(Scope.among(List.of(OWNER), List.of(List.of(name)))),
+                    rows.stream().map(row -> toRow(name, row)).toList());
         }
     }
 

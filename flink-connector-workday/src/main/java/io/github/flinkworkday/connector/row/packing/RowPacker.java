@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -35,6 +36,7 @@ public final class RowPacker implements Entries {
     private final PackedRow row;
     private final FieldTree fields = new FieldTree();
     private final int[] partitionColumns;
+    private final Predicate<PackedRow> isErased;
     private byte[][] partitionCells = new byte[0][];
     @Nullable private BiConsumer<PackedRow, Misfit> misfits;
     @Nullable private RawRow raw;
@@ -67,6 +69,7 @@ public final class RowPacker implements Entries {
         this.columns = packing.row();
         this.partitionColumns = layout.positions(layout.partitionColumns);
         this.row = new PackedRow(layout);
+        this.isErased = layout.erased == null ? anyone -> false : layout.erased.among(layout);
         columns.shownAs(new FieldSurvey(fields));
     }
 
@@ -154,7 +157,7 @@ public final class RowPacker implements Entries {
     }
 
     private String describeRow() {
-        return layout.key.isEmpty() || row.missingKeyColumn() != null
+        return layout.key.isEmpty() || row.missingKeyColumn() != null || isErased.test(row)
                 ? "row " + count + " of the response"
                 : "the row with " + row.describeKey();
     }
@@ -170,6 +173,9 @@ public final class RowPacker implements Entries {
         // A bad value may be why the key is missing, and is then the one to name.
         boolean hasBadValue = packing.hasBadValue();
         Misfit misfit = packing.takeMisfit();
+        if (isErased.test(row)) {
+            return;
+        }
         if (missing != null && !hasBadValue) {
             if (misfits == null) {
                 throw withoutKey(missing);

@@ -57,6 +57,7 @@ public final class FlinkWorkdayCommand {
                     VerifyCommand.class,
                     StatusCommand.class,
                     MaintainCommand.class,
+                    EraseCommand.class,
                     DescribeCommand.class,
                     DbtSourcesCommand.class,
                     SqlCommand.class,
@@ -95,7 +96,7 @@ public final class FlinkWorkdayCommand {
                 return status;
             }
         } catch (ParameterException e) {
-            console.error(String.valueOf(e.getMessage()));
+            console.error(messageOf(e));
             UnmatchedArgumentException.printSuggestions(e, console.err());
             console.say(
                     "See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
@@ -129,6 +130,16 @@ public final class FlinkWorkdayCommand {
                 .findFirst()
                 .<List<Class<?>>>map(List::of)
                 .orElse(COMMANDS);
+    }
+
+    /** A stray argument of {@code erase} may name the person. */
+    private static String messageOf(ParameterException mistake) {
+        boolean mayNamePerson =
+                mistake instanceof UnmatchedArgumentException
+                        && mistake.getCommandLine().getCommand() instanceof EraseCommand;
+        return mayNamePerson
+                ? "An argument is no option of erase, nor the value of one. Give each id a --value of its own."
+                : String.valueOf(mistake.getMessage());
     }
 
     private CommandLine commandLine(Invocation invocation, List<Class<?>> commands) {
