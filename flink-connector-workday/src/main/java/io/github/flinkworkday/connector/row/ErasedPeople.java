@@ -1,5 +1,9 @@
 package io.github.flinkworkday.connector.row;
 
+import org.apache.flink.util.function.SerializableSupplier;
+
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
+
 import io.github.flinkworkday.connector.row.cell.Cells;
 import io.github.flinkworkday.connector.row.cell.Scalar;
 
@@ -24,34 +28,40 @@ import static java.util.Objects.requireNonNull;
 public final class ErasedPeople implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    private final Map<String, Set<String>> hashes;
-    private final HashSecret secret;
+    /** Half of a hash still tells any two people apart, and a table remembers many. */
+private static final int REMEMBERED_DIGITS = 32;
+
+private final Map<String, Set<String>> hashes;
+    private final SerializableSupplier<String> secret;
 
     /**
-     * @param hashes by column, each as {@link HashSecret#remembered} gives it
+     * @param hashes by column, each as {@link #remembered} gives it
      */
-    ErasedPeople(Map<String, Set<String>> hashes, HashSecret secret) {
+    ErasedPeople(Map<String, Set<String>> hashes, SerializableSupplier<String> secret) {
         this.hashes = Map.copyOf(hashes);
         this.secret = secret;
     }
 
-    /** Tells their rows, for one thread. */
+    /** The part of a hash by which a person is remembered. */
+public static String remembered(String hash) { return hash.substring(0, REMEMBERED_DIGITS); }
+
+/** Tells their rows, for one thread. */
     public Predicate<PackedRow> among(RowLayout layout) {
-        HashSecret own = secret.copy();
+        KeyedHash own = new KeyedHash(secret.get());
         Predicate<PackedRow> erased = row -> false;
         for (Map.Entry<String, Set<String>> column : hashes.entrySet()) {
             int position = layout.type.getFieldIndex(column.getKey());
             LogicalType type = layout.type.getTypeAt(position);
             Scalar scalar = requireNonNull(Scalar.of(type, layout.zone));
             UnaryOperator<String> hash =
-                    layout.isHashed(column.getKey()) ? text -> text : own::hash;
+                    layout.isHashed(column.getKey()) ? text -> text : own::of;
             erased =
                     erased.or(
                             row -> {
                                 String text = plainText(cellOf(row, position), scalar, row);
                                 return text != null
                                         && column.getValue()
-                                                .contains(HashSecret.remembered(hash.apply(text)));
+                                                .contains(remembered(hash.apply(text)));
                             });
         }
         return erased;

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.connector.row;
 
+import org.apache.flink.util.function.SerializableSupplier;
+
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.row.packing.Packing;
 
@@ -123,7 +125,7 @@ public final class RowLayout implements Serializable {
      * Passes over the rows that have one of these hashes, by column. Each must be a scalar that is
      * read.
      */
-    public RowLayout passingOver(Map<String, Set<String>> hashes, HashSecret secret) {
+    public RowLayout passingOver(Map<String, Set<String>> hashes, SerializableSupplier<String> secret) {
         return new RowLayout(
                 this,
                 type,

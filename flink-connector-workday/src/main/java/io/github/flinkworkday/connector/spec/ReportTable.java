@@ -6,7 +6,7 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.connector.protocol.Protocol;
-import io.github.flinkworkday.connector.row.HashSecret;
+
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.row.cell.KeyedHash;
@@ -194,7 +194,7 @@ public final class ReportTable implements Serializable {
 
     /** See {@link RowLayout#passingOver}. */
     public ReportTable passingOver(Map<String, Set<String>> hashes, HashSecret secret) {
-        return with(layout.passingOver(hashes, secret), schedule);
+        return with(layout.passingOver(hashes, secret.secret::resolve), schedule);
     }
 
     ReportTable withIdColumns(IdColumns ids) {

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.row.HashSecret;
+import io.github.flinkworkday.connector.spec.HashSecret;
 import io.github.flinkworkday.incremental.destination.HiddenColumns;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;

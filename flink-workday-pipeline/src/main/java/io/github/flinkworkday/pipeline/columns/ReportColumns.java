@@ -2,7 +2,7 @@ package io.github.flinkworkday.pipeline.columns;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.row.HashSecret;
+import io.github.flinkworkday.connector.spec.HashSecret;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.incremental.destination.Eraser;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.erase;
 
-import io.github.flinkworkday.connector.row.HashSecret;
+import io.github.flinkworkday.connector.spec.HashSecret;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.ErasedRows;
 import io.github.flinkworkday.incremental.destination.Eraser;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.row.HashSecret;
+import io.github.flinkworkday.connector.spec.HashSecret;
 import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.erase;
 
-import io.github.flinkworkday.connector.row.HashSecret;
+import io.github.flinkworkday.connector.spec.HashSecret;
 import io.github.flinkworkday.incremental.destination.Person;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;

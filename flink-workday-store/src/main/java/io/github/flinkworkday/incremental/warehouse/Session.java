@@ -317,7 +317,7 @@ public final class Session implements AutoCloseable {
     private void rollBack() {
         inTransaction = false;
         try {
-            if (!connection.getAutoCommit()) {
+            if (!connection.isClosed() && !connection.getAutoCommit()) {
                 try {
                     connection.rollback();
                 } finally {

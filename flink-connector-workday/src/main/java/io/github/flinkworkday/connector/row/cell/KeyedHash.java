@@ -28,11 +28,14 @@ public final class KeyedHash {
 
     /** Tells one secret from another. It is stored, so it is kept to 24 bits. */
     public static String fingerprint(String secret) {
-        byte[] constant = "flink-workday fingerprint".getBytes(US_ASCII);
+        return new KeyedHash(secret).of("flink-workday fingerprint").substring(0, 6); }
+
+    public String of(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
         Bytes value = new Bytes();
-        value.add(constant, 0, constant.length);
-        new KeyedHash(secret).replace(value);
-        return new String(value.array(), 0, 6, US_ASCII);
+        value.add(bytes, 0, bytes.length);
+        replace(value);
+        return new String(value.array(), 0, value.length(), US_ASCII);
     }
 
     public void replace(Bytes value) {
