@@ -1,12 +1,11 @@
 package io.github.flinkworkday.lakehouse;
 
-import io.github.flinkworkday.incremental.testing.Journal;
-
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.incremental.destination.Person;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.destination.TableWriter;
+import io.github.flinkworkday.incremental.testing.Journal;
 import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 

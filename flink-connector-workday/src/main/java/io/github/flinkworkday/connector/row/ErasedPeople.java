@@ -1,15 +1,13 @@
 package io.github.flinkworkday.connector.row;
 
-import org.apache.flink.util.function.SerializableSupplier;
-
-import io.github.flinkworkday.connector.row.cell.KeyedHash;
-
 import io.github.flinkworkday.connector.row.cell.Cells;
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.connector.row.cell.Scalar;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.util.function.SerializableSupplier;
 
 import javax.annotation.Nullable;
 
@@ -29,9 +27,9 @@ public final class ErasedPeople implements Serializable {
     private static final long serialVersionUID = 1L;
 
     /** Half of a hash still tells any two people apart, and a table remembers many. */
-private static final int REMEMBERED_DIGITS = 32;
+    private static final int REMEMBERED_DIGITS = 32;
 
-private final Map<String, Set<String>> hashes;
+    private final Map<String, Set<String>> hashes;
     private final SerializableSupplier<String> secret;
 
     /**
@@ -43,9 +41,11 @@ private final Map<String, Set<String>> hashes;
     }
 
     /** The part of a hash by which a person is remembered. */
-public static String remembered(String hash) { return hash.substring(0, REMEMBERED_DIGITS); }
+    public static String remembered(String hash) {
+        return hash.substring(0, REMEMBERED_DIGITS);
+    }
 
-/** Tells their rows, for one thread. */
+    /** Tells their rows, for one thread. */
     public Predicate<PackedRow> among(RowLayout layout) {
         KeyedHash own = new KeyedHash(secret.get());
         Predicate<PackedRow> erased = row -> false;
@@ -53,15 +53,13 @@ public static String remembered(String hash) { return hash.substring(0, REMEMBER
             int position = layout.type.getFieldIndex(column.getKey());
             LogicalType type = layout.type.getTypeAt(position);
             Scalar scalar = requireNonNull(Scalar.of(type, layout.zone));
-            UnaryOperator<String> hash =
-                    layout.isHashed(column.getKey()) ? text -> text : own::of;
+            UnaryOperator<String> hash = layout.isHashed(column.getKey()) ? text -> text : own::of;
             erased =
                     erased.or(
                             row -> {
                                 String text = plainText(cellOf(row, position), scalar, row);
                                 return text != null
-                                        && column.getValue()
-                                                .contains(remembered(hash.apply(text)));
+                                        && column.getValue().contains(remembered(hash.apply(text)));
                             });
         }
         return erased;

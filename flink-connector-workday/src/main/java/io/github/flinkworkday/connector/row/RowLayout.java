@@ -1,7 +1,5 @@
 package io.github.flinkworkday.connector.row;
 
-import org.apache.flink.util.function.SerializableSupplier;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.row.packing.Packing;
 
@@ -9,6 +7,7 @@ import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.util.function.SerializableSupplier;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 
@@ -125,7 +124,8 @@ public final class RowLayout implements Serializable {
      * Passes over the rows that have one of these hashes, by column. Each must be a scalar that is
      * read.
      */
-    public RowLayout passingOver(Map<String, Set<String>> hashes, SerializableSupplier<String> secret) {
+    public RowLayout passingOver(
+            Map<String, Set<String>> hashes, SerializableSupplier<String> secret) {
         return new RowLayout(
                 this,
                 type,

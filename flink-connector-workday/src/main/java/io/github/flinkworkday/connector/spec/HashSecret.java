@@ -1,18 +1,24 @@
 package io.github.flinkworkday.connector.spec;
 
-import io.github.flinkworkday.connector.row.ErasedPeople;
-import org.apache.flink.annotation.Internal;
-import io.github.flinkworkday.connector.row.cell.KeyedHash;
-import javax.annotation.Nullable;
 import io.github.flinkworkday.connector.http.Secret;
+import io.github.flinkworkday.connector.row.ErasedPeople;
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
 
-/** The option {@code hash-secret}, for a caller that must hash as the decoders do. For one thread. */
+import org.apache.flink.annotation.Internal;
+
+import javax.annotation.Nullable;
+
+/**
+ * The option {@code hash-secret}, for a caller that must hash as the decoders do. For one thread.
+ */
 @Internal
 public final class HashSecret {
     final Secret secret;
     @Nullable private KeyedHash hash;
 
-    /** @param text the secret, or a reference to it */
+    /**
+     * @param text the secret, or a reference to it
+     */
     public HashSecret(String text) {
         this.secret = new Secret("'hash-secret'", text);
     }

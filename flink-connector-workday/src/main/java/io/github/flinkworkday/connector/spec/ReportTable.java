@@ -6,7 +6,6 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.connector.protocol.Protocol;
-
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.row.cell.KeyedHash;

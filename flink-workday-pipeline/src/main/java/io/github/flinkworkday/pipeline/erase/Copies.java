@@ -1,29 +1,43 @@
 package io.github.flinkworkday.pipeline.erase;
 
+import io.github.flinkworkday.incremental.destination.Archive;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
-import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Rejects;
+import io.github.flinkworkday.pipeline.state.StoredState;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * The tables in which the pipeline's features keep values of a table. A feature that keeps such
  * values is listed here, or in the destination's {@link Eraser}, which has the tracked changes.
  */
 record Copies(PipelineTable table, TableState state) {
-    private static final String REMOVED_TABLE = "workday.removed-table";
 
-    /** Those that have the table's columns. */
+    /**
+     * Those that have the table's columns. In a lake, a run that was killed may have stored removed
+     * rows under the usual name, without the table remembering it.
+     */
     List<TableName> ofRows() {
-        return Stream.ofNullable(state.properties().get(REMOVED_TABLE))
-                .filter(name -> !name.isEmpty())
-                .map(table.tableName()::sibling)
-                .filter(name -> table.destination().state(name).is(Trait.EXISTS))
-                .toList();
+        String remembered =
+                StoredState.of(table.name(), state).properties().sweeps().removedTable();
+        TableName name =
+                table.tableName()
+                        .sibling(
+                                remembered.isEmpty()
+                                        ? table.tableName().name() + "_removed"
+                                        : remembered);
+        return table.destination().takesColumnName(name.name()) && isArchive(name)
+                ? List.of(name)
+                : List.of();
+    }
+
+    /** A person's own table may have that name. */
+    private boolean isArchive(TableName name) {
+        String owner = table.destination().state(name).properties().get(Archive.OWNER);
+        return table.tableName().name().equalsIgnoreCase(owner);
     }
 
     /** Empties the list that shows the rejects of the table's bookmark. */

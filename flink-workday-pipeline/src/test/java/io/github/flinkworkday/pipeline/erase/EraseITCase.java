@@ -61,7 +61,7 @@ class EraseITCase extends ErasingTestBase {
         run(SWEEP);
 
         assertThat(linesOf(erasure("employee_id", ID).count(tables())))
-                .contains("fin.history 3 0", "fin.soft 2 0");
+                .contains("fin.journal_removed 1 0", "fin.history 3 0", "fin.soft 2 0");
         assertThat(onDisk(PLANTED)).containsOnlyKeys(PLANTED);
         assertThat(erase("employee_id", ID))
                 .contains(
@@ -106,6 +106,28 @@ class EraseITCase extends ErasingTestBase {
         assertThat(erase("Employee_ID", ID)).containsExactly("fin.journal 0 0");
         run();
         assertThat(onDisk(ID, NAME)).isEmpty();
+    }
+
+    @Test
+    void removedRowsAreHashedAndExcludedWithTheirTable() throws Exception {
+        snapshot("primary_keys: Line_ID");
+        put("A", "03-02", "1", "Ann");
+        put("B", "03-03", ID, NAME);
+        run();
+        journal.delete("B");
+        run();
+        assertThat(onDisk(ID, NAME)).hasSize(2);
+
+        snapshot(
+                "primary_keys: Line_ID",
+                SECRET,
+                "hash-columns: Employee_ID",
+                "exclude_columns: [Memo]");
+        run(ALLOW_DELETES);
+
+        assertThat(onDisk(ID, NAME)).isEmpty();
+        assertThat(query("SELECT \"Employee_ID\" FROM fin.journal_removed"))
+                .containsExactly(new HashSecret("pepper").hash(ID));
     }
 
     @Test

@@ -28,7 +28,8 @@ public final class KeyedHash {
 
     /** Tells one secret from another. It is stored, so it is kept to 24 bits. */
     public static String fingerprint(String secret) {
-        return new KeyedHash(secret).of("flink-workday fingerprint").substring(0, 6); }
+        return new KeyedHash(secret).of("flink-workday fingerprint").substring(0, 6);
+    }
 
     public String of(String text) {
         byte[] bytes = text.getBytes(UTF_8);
