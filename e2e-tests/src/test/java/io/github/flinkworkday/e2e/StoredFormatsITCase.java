@@ -182,7 +182,7 @@ class StoredFormatsITCase {
                         "fin.journal,increment,done,.*,3,2,1,0,%s,%s"
                                 .formatted(payroll.lastDay, newDay))
                 .containsPattern("fin.ledger,.*,done,.*,3,2,1,0,");
-        assertThat(ledger.periodsAskedFor()).containsExactlyInAnyOrder("01", "04");
+        assertThat(ledger.periodsAskedFor()).containsExactlyInAnyOrder("01", "04", "02", "03");
         pipeline.start("verify").awaitSuccess();
     }
 
@@ -296,8 +296,11 @@ class StoredFormatsITCase {
 
         assertThat(pipeline.mark()).isEqualTo(newDay.toString());
         assertThat(payroll.tenant.requests())
-                .filteredOn(request -> "Journal".equals(request.report()) && !request.isSchema())
-                .allMatch(request -> !request.date("From").isBefore(payroll.lastDay));
+.filteredOn(request -> "Journal".equals(request.report()) && !request.isSchema())
+.map(request -> request.date("From"))
+.as("the increment goes on from the mark, and the table's first sweep follows")
+.endsWith(payroll.firstDay)
+.matches(days -> days.subList(0, days.size() - 1).stream().noneMatch(payroll.lastDay::isAfter));
         Warehouse warehouse = pipeline.warehouse;
         List<String> report = payroll.expected(Payroll.COLUMNS);
         Rows.assertEqual(warehouse.query("SELECT id, posted, amount FROM fin.fact"), report);
@@ -310,7 +313,7 @@ class StoredFormatsITCase {
         assertThat(warehouse.query("SELECT rows_read FROM fin.fact_inc ORDER BY id DESC LIMIT 1"))
                 .containsExactly("3");
         if (!release.equals(FIRST_RELEASE)) {
-            assertThat(ledger.periodsAskedFor()).containsExactlyInAnyOrder("01", "04");
+            assertThat(ledger.periodsAskedFor()).containsExactlyInAnyOrder("01", "04", "02", "03");
             assertThat(
                             warehouse.query(
                                     "SELECT cost_center || ' ' || CAST(total AS DECIMAL(9, 2)) FROM fin.totals"))

@@ -71,7 +71,7 @@ public record Purges(PipelineTable table, RunSettings settings, Sweeps sweeps) {
         String doubt =
                 concernsAll()
                         ? "The table was loaded when such rows were kept."
-                        : "The report has no older row, so Workday may have purged them by age.";
+                        : "The report has no older row, so Workday may have purged them by age, unless the user has lost access to them.";
         return "The report no longer has %s of the table%s. %s They stay for now, and all else is loaded. Set deletes.purged under options: keep, for such rows to stay for good, or remove, for them to leave the table."
                 .formatted(Wording.count(rows, "row"), dated, doubt);
     }

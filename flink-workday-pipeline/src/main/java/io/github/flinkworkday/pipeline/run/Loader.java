@@ -87,7 +87,7 @@ final class Loader {
         this.notices = notices;
         this.reader = new ReportReader(update.table(), update.columns(), host, share);
         this.commits = new Commits(update);
-        this.removals = new Removals(update, reader, runId);
+        this.removals = new Removals(update, reader, runId, host.clock().instant());
         this.rejects = new RejectTracker(update);
         this.stored = update.stored();
         this.witnesses = new PromptWitnesses(update.shape(), update.listed(), update.coverage());

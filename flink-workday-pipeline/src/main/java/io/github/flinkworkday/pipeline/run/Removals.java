@@ -46,12 +46,17 @@ final class Removals {
     private final Commits commits;
     private final Archives archives;
     private final boolean isByColumn;
+
+/** By the clock, whichever day the update takes for today. */
+private final Instant began;
+
     private Sweeps sweeps;
     private Fates fates = Fates.NOTHING_ABSENT;
     private boolean hasChosenArchive;
     private boolean hasLeftDaysUndecided;
 
-    Removals(PreparedUpdate update, ReportReader reader, String runId) {
+    Removals(PreparedUpdate update, ReportReader reader, String runId, Instant began) {
+this.began = began;
         this.update = update;
         this.reader = reader;
         this.commits = new Commits(update);
@@ -100,8 +105,11 @@ final class Removals {
         fates =
                 absent.judge(
                         update.settings().fullRefresh() && isByColumn
-                                ? Days.ALL.minus(days().of(step.plans())).upTo(days().today())
-                                : Days.NONE);
+                                ? Days.ALL.minus(days().of(step.plans())).upTo(days().today()) : Days.NONE);
+if (update.settings().fullRefresh() && batch.status().rows == 0 && fates.question().isPresent()) {
+// An empty report must not give the table its shape, so this is for the guard to refuse.
+fates = Fates.NOTHING_ABSENT;
+}
     }
 
     Removal removal(Batch batch, Step step) {
@@ -176,17 +184,15 @@ final class Removals {
     private SweepSchedule scheduleAfter(Step step) {
         SweepSchedule schedule = sweeps.schedule();
         Sweep sweep = update.sweep();
-        Instant began = update.plan().began;
-        long today = LocalDate.ofInstant(began, update.shape().zone).toEpochDay();
+        long today = LocalDate.ofInstant(update.plan().began, update.shape().zone).toEpochDay();
         if (update.table().shape() == Shape.Kind.SNAPSHOT) {
             return schedule;
         } else if (sweep != null) {
             SweepSchedule read =
                     schedule.afterReading(daysOf(step, sweep).minus(fates.undecided()), began);
             boolean isDone = step.isLast() && !hasLeftDaysUndecided && fates.undecided().isEmpty();
-            return isDone
-                    ? read.afterReading(sweep.alreadyRead().minus(sweep.days()), sweep.since())
-                            .after(sweep.share())
+            Instant since = update.settings().period().today() == null ? sweep.since() : began;
+return isDone ? read.afterReading(sweep.alreadyRead().minus(sweep.days()), since).after(sweep.share())
                     : read;
         }
         boolean isOwnStep = step.first().kind == update.plan().kind;

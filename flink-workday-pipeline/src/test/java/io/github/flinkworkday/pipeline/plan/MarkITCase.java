@@ -61,9 +61,7 @@ class MarkITCase extends PipelineTestBase {
 
     @Test
     void anEmptyReportMakesUpNoMarkMovesNoneAndDeletesNothing() {
-        incremental("cursor.lookback: 3 d");
-        run();
-        assertThat(mark()).isEqualTo("null");
+        incremental("cursor.lookback: 3 d", "deletes.purged: keep"); run(); assertThat(mark()).isEqualTo("null");
         put("A 03-09 1");
         run();
 
@@ -141,7 +139,7 @@ class MarkITCase extends PipelineTestBase {
 
         run(today("2026-03-25"));
 
-        assertThat(asked()).containsExactly("03-04..03-25");
+        assertThat(asked()).containsExactly("03-04..03-25", "03-03..03-03");
         assertThat(rows()).containsExactly("A 03-04 1", "B 03-11 1");
     }
 
@@ -150,14 +148,12 @@ class MarkITCase extends PipelineTestBase {
         incremental("sequence_by: Amount", "cursor.column: Posted");
         put("A 03-09 7");
         run();
-        put("A 03-10 5");
-        run();
-        assertThat(rows()).containsExactly("A 03-09 7");
+        put("A 03-10 5"); run();
+assertThat(rows()).as("the read covers the stored version, and lacks it").containsExactly("A 03-10 5");
 
         journal.hideColumn("Amount");
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
-                .contains("no longer has a value for Amount");
-        assertThat(rows()).containsExactly("A 03-09 7");
+                .contains("no longer has a value for Amount"); assertThat(rows()).containsExactly("A 03-10 5");
         run(FULL_REFRESH);
         assertThat(rows()).containsExactly("A 03-10 null");
     }

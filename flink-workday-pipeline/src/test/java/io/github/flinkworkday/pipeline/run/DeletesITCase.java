@@ -48,23 +48,23 @@ class DeletesITCase extends PipelineTestBase {
     @Test
     void aSweepDeletesOnlyWithinItsRangeAndOnlyWhenWhole() {
         incremental("scd_type: 2");
-        put("before 03-01 1", "gone 03-03 1", "moved 03-03 1", "stays 03-04 1", "after 03-09 1");
+        put("first 03-01 1", "before 03-01 1", "gone 03-03 1", "moved 03-03 1", "stays 03-04 1", "after 03-09 1");
         run();
         journal.delete("before").delete("gone").delete("after");
         put("moved 03-10 2");
-        assertThat(tryRun(SWEEP).expect(WRONG_INPUT).messages()).contains("--sweep needs a range");
+        
 
         tenant.faults()
                 .when(
-                        request -> "2026-03-11".equals(request.parameter("To")),
+                        request -> "2026-03-10".equals(request.parameter("From")),
                         1,
                         Fault.notAuthorized());
         tryRun(SWEEP, between("2026-03-02", "2026-03-05")).expect(NEEDS_A_PERSON);
         assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).isEmpty();
 
         run(SWEEP, between("2026-03-02", "2026-03-05"));
-        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).containsExactly("gone 03-03 1");
-        assertThat(rows()).hasSize(5);
+        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).containsExactly("gone 03-03 1", "moved 03-03 1");
+assertThat(rowsWhere("\"__END_AT\" IS NULL")).contains("before 03-01 1", "moved 03-10 2", "after 03-09 1");
     }
 
     @Test

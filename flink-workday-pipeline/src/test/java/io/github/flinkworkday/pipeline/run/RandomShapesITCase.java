@@ -60,10 +60,10 @@ class RandomShapesITCase extends ShapesTestBase {
                         .map(this::recipeText)
                         .toArray(String[]::new));
         editFile("from: 2023-03-31", "from: 2025-11-30");
-        editFile("sweep-range: 90 d", "sweep-range: all");
+        
         editFile(
                 "http.retry-backoff",
-                "http.max-retries: 20, deletes.max-share: 1, http.retry-backoff");
+                "http.max-retries: 20, deletes.max-share: 1, deletes.purged: remove, http.retry-backoff");
         IntStream.range(0, 80).forEach(n -> edit());
         tenant.faults().share(0.1, seed);
         for (int step = 0; step < STEPS; step++) {

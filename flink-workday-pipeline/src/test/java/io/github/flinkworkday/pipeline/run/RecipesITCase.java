@@ -62,11 +62,9 @@ class RecipesITCase extends ShapesTestBase {
         clock.advance(Duration.ofDays(1));
         assertThat(run().summary(UPDATE, READ, UPDATED, DELETED, MARK_AFTER))
                 .isEqualTo("increment 1 1 0 " + clock.instant());
-        assertThat(verify().expect(DIFFERENCES).lines()).endsWith("fin.Workers extra gone");
+        verify().expect(DONE);
         assertThat(tryRun(SWEEP, since("2026-01-01")).expect(WRONG_INPUT).messages())
                 .contains("only a sweep of all");
-        clock.advance(Duration.ofDays(7));
-        run();
         assertThat(query("SELECT \"Employee_ID\", \"Title\" FROM fin.\"Workers\" ORDER BY 1"))
                 .containsExactly("edited Chef", "old Clerk");
         workers.changePrompt("Changed_From", Prompt::ignored);
@@ -104,13 +102,15 @@ class RecipesITCase extends ShapesTestBase {
                         "C 03-09 9",
                         "C 03-09 9");
         assertThat(verify().expect(DIFFERENCES).messages()).contains("1 extra");
-        assertThat(run(SWEEP).summary(INSERTED, DELETED)).isEqualTo("0 1");
+        assertThat(tryRun(SWEEP).expect(NEEDS_A_PERSON).messages()).contains("deletes.purged");
+recipe("keyless", "deletes.purged: remove");
+assertThat(run(SWEEP).summary(INSERTED, DELETED)).isEqualTo("0 1");
         verify().expect(DONE);
         IntStream.range(0, 20).forEach(n -> results.add(pay("D", day("03-10"), n)));
         run();
         results.hideRows(row -> "D".equals(row.get("Worker")));
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
-                .contains("would delete 20 of the 24");
+                .contains("would delete 20 of the 25");
     }
 
     @Test
@@ -131,7 +131,8 @@ class RecipesITCase extends ShapesTestBase {
         assertThat(askedFor("Effective_as_of_Date")).hasSize(36).doesNotHaveDuplicates();
         headcount.hire(day("2025-11-20"), worker("late", "Cook")).terminate(day("02-10"), "B");
         clock.set(day("04-02"));
-        run();
+editFile("sweep-range: all", "sweep-range: none");
+run();
         assertThat(askedFor("Effective_as_of_Date"))
                 .containsExactlyInAnyOrder("2026-02-28", "2026-03-31");
         assertThat(rows.get())

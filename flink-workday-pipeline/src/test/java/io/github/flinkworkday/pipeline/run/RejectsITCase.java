@@ -72,15 +72,13 @@ class RejectsITCase extends PipelineTestBase {
     }
 
     @Test
-    void withoutAKeyOnlyASweepOfAllSettlesIt() {
+    void withoutAKeyTheWholeReportIsSearchedToo() {
         setAside("primary_keys: []", "deletes.sweep-range: all");
         put("B 03-04 2");
 
-        assertThat(run().messages()).contains("They stay listed until a run with --sweep");
-        assertThat(listed()).containsExactly("Amount");
+        assertThat(run().messages()).contains("may have moved");
 
-        run(SWEEP);
-        assertThat(rows()).containsExactly("A 03-09 1", "B 03-04 2");
+assertThat(rows()).containsExactly("A 03-09 1", "B 03-04 2");
         assertThat(listed()).isEmpty();
     }
 

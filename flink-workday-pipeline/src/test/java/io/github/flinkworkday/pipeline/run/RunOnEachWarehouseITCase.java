@@ -91,7 +91,7 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
     }
 
     @Test
-    void aBackfillDeletesNothingAndKeepsLaterVersionsAndTheMark() {
+    void aBackfillRemovesWhatIsGoneAndKeepsLaterVersionsAndTheMark() {
         incremental();
         put("gone 03-02 1", "moved 03-09 1", "edited 03-03 1");
         run();
@@ -101,7 +101,7 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
         run(between("2026-02-01", "2026-03-04"));
 
         assertThat(rows())
-                .containsExactly("edited 03-03 2", "gone 03-02 1", "moved 03-09 1", "old 02-10 2");
+                .containsExactly("edited 03-03 2", "moved 03-09 1", "old 02-10 2");
         assertThat(mark()).isEqualTo("03-09");
     }
 
@@ -119,8 +119,7 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
     }
 
     @Test
-    void historyKeepsEachRealChangeThroughAFullRefresh() {
-        incremental("scd_type: SCD_TYPE_2");
+    void historyKeepsEachRealChangeThroughAFullRefresh() { incremental("scd_type: SCD_TYPE_2", "deletes.purged: remove");
         put("A 03-09 1", "B 03-09 1");
         run();
         put("A 03-09 2");

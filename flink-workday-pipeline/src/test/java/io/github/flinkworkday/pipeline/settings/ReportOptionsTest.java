@@ -123,7 +123,7 @@ class ReportOptionsTest extends PipelineTestBase {
       child-views: true | needs primary_keys
       partition.p.prompt: To&partition.p.values: a&hash-columns: p&hash-secret: ${env:WORKDAY_PASSWORD} | hash
             on-bad-row: skip | fail or set-aside
-            partition.p.prompt: To&partition.p.values: a&deletes.sweep-interval: 7 d | schedule run --sweep
+            partition.p.prompt: To&partition.p.values: a&deletes.sweep-interval: 7 d | has partitions
       partition.Memo.prompt: To&partition.Memo.values: a | would take the place of the report's field
       partition.p.prompt: To&partition.p.values-from: fin.journal.Memo | goes round in a circle
       partition.p.prompt: To&partition.p.values-from: Memo | takes schema.table.column

@@ -68,7 +68,7 @@ class FullRefreshITCase extends PipelineTestBase {
 
         incremental("hash-columns: [Line_ID]", SECRET + "2");
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("hash-secret changed");
-        incremental("hash-columns: [Line_ID]", SECRET, "primary_keys: [Line_ID, Posted]");
+        incremental("hash-columns: [Line_ID]", SECRET, "primary_keys: []");
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("key or cursor changed");
         assertThat(rows()).hasSize(1);
     }
@@ -90,33 +90,22 @@ class FullRefreshITCase extends PipelineTestBase {
                 .containsExactly("stays false");
     }
 
-    @Test
-    void aChangedDefinitionAsksForAFullRefreshWhichKeepsTheTableUntilItIsWhole() {
-        incremental();
-        put("A 03-09 1");
-        run();
+@Test
+void aKeyThatTheRowsDoNotAllowAsksForAFullRefreshWhichKeepsTheTableUntilItIsWhole() {
+incremental();
+put("A 03-02 1", "B 03-09 1");
+run();
 
-        incremental("primary_keys: [Line_ID, Posted]");
-        assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
-                .contains("key or cursor changed", "--full-refresh");
-        incremental("row_filter: Amount > 0");
-        assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("row_filter changed");
-        journal = tenant.addReport(journalNamed("Journal_2"));
-        put("B 03-02 1", "C 03-09 1");
-        incremental();
-        assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
-                .contains("URL, parameters or prompts changed");
-        assertThat(asked()).isEmpty();
+incremental("primary_keys: [Amount]");
+assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("its rows do not allow", "--full-refresh");
+assertThat(asked()).isEmpty();
 
-        tenant.faults()
-                .when(
-                        request -> "2026-03-10".equals(request.parameter("To")),
-                        1,
-                        Fault.notAuthorized());
-        tryRun(FULL_REFRESH).expect(NEEDS_A_PERSON);
-        assertThat(rows()).containsExactly("A 03-09 1");
+tenant.faults().when(request -> "2026-03-10".equals(request.parameter("To")), 1, Fault.notAuthorized());
+tryRun(FULL_REFRESH).expect(NEEDS_A_PERSON);
+assertThat(rows()).containsExactly("A 03-02 1", "B 03-09 1");
 
-        run(FULL_REFRESH);
-        assertThat(rows()).containsExactly("B 03-02 1", "C 03-09 1");
-    }
+put("A 03-02 2");
+run(FULL_REFRESH);
+assertThat(rows()).containsExactly("A 03-02 2", "B 03-09 1");
+}
 }

@@ -55,7 +55,7 @@ public abstract class JournalFixture {
     protected final Map<String, String> environment = new HashMap<>();
 
     /** Set by {@link OnEachDestination} and its like. */
-    @Parameter protected DestinationKind destination = DestinationKind.DUCKDB;
+    @Parameter(0) protected DestinationKind destination = DestinationKind.DUCKDB;
 
     private TestPostgres postgres;
 

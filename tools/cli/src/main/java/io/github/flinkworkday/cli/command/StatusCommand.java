@@ -66,9 +66,7 @@ final class StatusCommand implements Callable<Integer> {
                                         "state",
                                         "last_success",
                                         "last_attempt",
-                                        "checked_at",
-                                        "mark",
-                                        "error"))) {
+                                        "mark", "error", "checked_at"))) {
             statuses.forEach(
                     status ->
                             out.write(
@@ -77,9 +75,7 @@ final class StatusCommand implements Callable<Integer> {
                                             status.state().toString(),
                                             toTheSecond(status.lastSuccess()),
                                             toTheSecond(status.lastAttempt()),
-                                            toTheSecond(status.checkedAt()),
-                                            status.mark(),
-                                            status.error())));
+                                            status.mark(), status.error(), toTheSecond(status.checkedAt()))));
         }
         watchers.tell(statuses);
         return statuses.stream()

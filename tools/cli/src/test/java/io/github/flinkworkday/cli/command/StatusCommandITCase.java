@@ -35,8 +35,8 @@ class StatusCommandITCase extends CommandTestBase {
         assertThat(folder.resolve("workday.prom")).content().contains("state=\"ok\"} 1");
         assertThat(command("status").expect(0).lines())
                 .containsExactly(
-                        "table,state,last_success,last_attempt,mark,error",
-                        "fin.journal,ok,%s,%<s,2026-03-09,".formatted(clock.instant()));
+                        "table,state,last_success,last_attempt,mark,error,checked_at",
+                        "fin.journal,ok,%s,%<s,2026-03-09,,%<s".formatted(clock.instant()));
         assertThat(cli.ok("dbt-sources", "p.yml").out())
                 .contains("database: warehouse", "schema: fin");
 
