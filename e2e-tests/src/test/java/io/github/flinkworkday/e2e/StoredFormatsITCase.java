@@ -296,11 +296,14 @@ class StoredFormatsITCase {
 
         assertThat(pipeline.mark()).isEqualTo(newDay.toString());
         assertThat(payroll.tenant.requests())
-.filteredOn(request -> "Journal".equals(request.report()) && !request.isSchema())
-.map(request -> request.date("From"))
-.as("the increment goes on from the mark, and the table's first sweep follows")
-.endsWith(payroll.firstDay)
-.matches(days -> days.subList(0, days.size() - 1).stream().noneMatch(payroll.lastDay::isAfter));
+                .filteredOn(request -> "Journal".equals(request.report()) && !request.isSchema())
+                .map(request -> request.date("From"))
+                .as("the increment goes on from the mark, and the table's first sweep follows")
+                .endsWith(payroll.firstDay)
+                .matches(
+                        days ->
+                                days.subList(0, days.size() - 1).stream()
+                                        .noneMatch(payroll.lastDay::isAfter));
         Warehouse warehouse = pipeline.warehouse;
         List<String> report = payroll.expected(Payroll.COLUMNS);
         Rows.assertEqual(warehouse.query("SELECT id, posted, amount FROM fin.fact"), report);

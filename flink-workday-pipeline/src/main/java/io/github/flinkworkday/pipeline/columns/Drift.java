@@ -20,7 +20,9 @@ record Drift(PipelineTable table, Map<String, LogicalType> stored) {
         selected.forEach(
                 (name, type) -> {
                     LogicalType old = stored.get(name);
-                    if (old != null && Widening.common(old, type).isEmpty()) {
+                    if (old != null
+                            && Widening.common(old, type).isEmpty()
+                            && !Widening.gainsDecimals(old, type)) {
                         throw ExplainedException.needsAPerson(
                                 "The column %s is %s in the table, but is now %s. Nothing was changed. %s"
                                         .formatted(
@@ -41,7 +43,9 @@ record Drift(PipelineTable table, Map<String, LogicalType> stored) {
                             LogicalType old = stored.get(name);
                             return old != null
                                     && type.getChildren().isEmpty()
-                                    && !Widening.holds(type, old);
+                                    && !Widening.holds(type, old)
+                                    && !(Widening.common(old, type).isEmpty()
+                                            && Widening.gainsDecimals(old, type));
                         })
                 .toList();
     }

@@ -207,9 +207,7 @@ final class ShapeChoice {
         options.put(prefix + ".prompt", prompt);
         options.put(prefix + ".from", monthEnd(dates.dayOf(prompt).orElseThrow()).toString());
         options.put(prefix + ".every", "month-end");
-        options.put("deletes.sweep-range", "all");
-        notes.add(
-                "Old months follow corrections. If a field always shows today's value, set deletes.sweep-range to none.");
+
         if (isHeeded(prompt)) {
             options.put(prefix + ".may-repeat", "true");
         }

@@ -71,6 +71,10 @@ public final class StarterFile {
 
     private static List<String> notes(Description report) {
         List<String> notes = new ArrayList<>(report.notes());
+        if (report.shape().partitionColumn() != null) {
+            notes.add(
+                    "Old months follow corrections. If a field always shows today's value, set deletes.sweep-range to none.");
+        }
         if (!report.shape().undecided().isEmpty()) {
             notes.add(
                     "Undecided: %s. The URL's value would never advance, so run asks whether it is meant, or a partition."
@@ -99,6 +103,7 @@ public final class StarterFile {
         }
         if (shape.partitionColumn() != null) {
             options.put("partition." + shape.partitionColumn() + ".reread", "2");
+            options.put("deletes.sweep-range", "all");
         }
         options.putAll(report.options());
         table += section("workday_report_parameters", section("parameters", lines(prompts)));

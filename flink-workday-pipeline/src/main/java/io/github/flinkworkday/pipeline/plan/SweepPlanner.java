@@ -84,7 +84,7 @@ public final class SweepPlanner {
         } else if (options.interval() != null) {
             return ofDays(
                     schedule.only(range.plus(schedule.owed()), today),
-                    Days.ALL.from(today + 1),
+                    notYetLoaded(),
                     made,
                     storedRows);
         }
@@ -113,7 +113,7 @@ public final class SweepPlanner {
         Days range = options.reach() == SweepOptions.Reach.NONE ? Days.ALL : options.range(today);
         return ofDays(
                         schedule.only(range.plus(schedule.owed()), today),
-                        Days.ALL.from(today + 1),
+                        notYetLoaded(),
                         regular,
                         Long.MAX_VALUE)
                 .orElseThrow(
@@ -173,6 +173,11 @@ public final class SweepPlanner {
         return Optional.of(
                 regular.sweeping(
                         shape.next(regular.plan().before, now).withPartitions(chosen), sweep));
+    }
+
+    private Days notYetLoaded() {
+        Days loaded = regular.days().loaded();
+        return loaded.isEmpty() ? Days.ALL : Days.ALL.from(loaded.last() + 1);
     }
 
     private boolean hasIntervalPassed(Duration interval, Instant clock) {

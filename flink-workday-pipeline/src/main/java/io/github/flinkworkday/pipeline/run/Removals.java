@@ -23,6 +23,7 @@ import io.github.flinkworkday.pipeline.plan.StoredDays;
 import io.github.flinkworkday.pipeline.plan.Sweep;
 import io.github.flinkworkday.pipeline.read.Batch;
 import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.settings.SweepOptions;
 import io.github.flinkworkday.pipeline.state.StoredState;
 import io.github.flinkworkday.pipeline.state.Sweeps;
 
@@ -47,8 +48,8 @@ final class Removals {
     private final Archives archives;
     private final boolean isByColumn;
 
-/** By the clock, whichever day the update takes for today. */
-private final Instant began;
+    /** By the clock, whichever day the update takes for today. */
+    private final Instant began;
 
     private Sweeps sweeps;
     private Fates fates = Fates.NOTHING_ABSENT;
@@ -56,7 +57,7 @@ private final Instant began;
     private boolean hasLeftDaysUndecided;
 
     Removals(PreparedUpdate update, ReportReader reader, String runId, Instant began) {
-this.began = began;
+        this.began = began;
         this.update = update;
         this.reader = reader;
         this.commits = new Commits(update);
@@ -105,11 +106,15 @@ this.began = began;
         fates =
                 absent.judge(
                         update.settings().fullRefresh() && isByColumn
-                                ? Days.ALL.minus(days().of(step.plans())).upTo(days().today()) : Days.NONE);
-if (update.settings().fullRefresh() && batch.status().rows == 0 && fates.question().isPresent()) {
-// An empty report must not give the table its shape, so this is for the guard to refuse.
-fates = Fates.NOTHING_ABSENT;
-}
+                                ? Days.ALL.minus(days().of(step.plans())).upTo(days().today())
+                                : Days.NONE);
+        if (update.settings().fullRefresh()
+                && batch.status().rows == 0
+                && fates.question().isPresent()) {
+            // An empty report must not give the table its shape, so this is for the guard to
+            // refuse.
+            fates = Fates.NOTHING_ABSENT;
+        }
     }
 
     Removal removal(Batch batch, Step step) {
@@ -189,10 +194,12 @@ fates = Fates.NOTHING_ABSENT;
             return schedule;
         } else if (sweep != null) {
             SweepSchedule read =
-                    schedule.afterReading(daysOf(step, sweep).minus(fates.undecided()), began);
+                    schedule.afterReading(daysOf(step).minus(fates.undecided()), began);
             boolean isDone = step.isLast() && !hasLeftDaysUndecided && fates.undecided().isEmpty();
             Instant since = update.settings().period().today() == null ? sweep.since() : began;
-return isDone ? read.afterReading(sweep.alreadyRead().minus(sweep.days()), since).after(sweep.share())
+            return isDone
+                    ? read.afterReading(sweep.alreadyRead().minus(sweep.days()), since)
+                            .after(sweep.share())
                     : read;
         }
         boolean isOwnStep = step.first().kind == update.plan().kind;
@@ -207,6 +214,14 @@ return isDone ? read.afterReading(sweep.alreadyRead().minus(sweep.days()), since
                     ? SweepSchedule.afterReadingAll(today, began)
                     : schedule;
         }
+        if (isOwnStep
+                && step.isLast()
+                && !schedule.hasSweptOn(today)
+                && schedule.owed().isEmpty()
+                && readsSweepRange(today)) {
+            return schedule.afterReading(days().from(update.plan()), began)
+                    .after(schedule.only(Days.NONE, today));
+        }
         Days paid =
                 isByColumn && readsAllValues(step)
                         ? schedule.owed().alsoIn(days().wholeOf(step.first()))
@@ -216,7 +231,18 @@ return isDone ? read.afterReading(sweep.alreadyRead().minus(sweep.days()), since
                 : schedule.afterReading(paid.minus(fates.undecided()), began);
     }
 
-    private Days daysOf(Step step, Sweep sweep) {
+    /**
+     * Whether the increment of a quiet table starts before a bounded range, and so leaves its sweep
+     * nothing.
+     */
+    private boolean readsSweepRange(long today) {
+        SweepOptions options = update.table().options().sweeps();
+        return options.reach() == SweepOptions.Reach.BOUNDED
+                && update.plan().kind == UpdatePlan.Kind.INCREMENT
+                && options.range(today).minus(days().from(update.plan())).isEmpty();
+    }
+
+    private Days daysOf(Step step) {
         if (update.table().isIncremental()) {
             return isByColumn ? days().of(step.plans()) : Days.ALL;
         }

@@ -119,7 +119,7 @@ class NightsITCase extends PipelineTestBase {
     private void play(int night) {
         int trouble = night == NIGHTS ? -1 : random.nextInt(16);
         Predicate<String> visible = id -> trouble != 0 || id.endsWith("0");
-        journal.hideRows(row -> !visible.test(row.get("Line_ID", String.class)));
+        journal.showAll().hideRows(row -> !visible.test(row.get("Line_ID", String.class)));
         model.shows(clock.today(), shown(line -> visible.test(line.id())));
         if (trouble == 1 || trouble == 2) {
             return;

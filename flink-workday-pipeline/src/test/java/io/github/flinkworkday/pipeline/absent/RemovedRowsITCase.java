@@ -106,8 +106,8 @@ class RemovedRowsITCase extends PipelineTestBase {
     }
 
     @Test
-    void aKeyAndAHistoryAreAddedInPlace() {
-        incremental("primary_keys: []");
+    void aKeyMoreDecimalsAndAHistoryAreAddedInPlace() {
+        incremental("primary_keys: []", "column.Amount.type: DECIMAL(38, 2)");
         put("A 03-02 1", "B 03-09 2");
         run();
 

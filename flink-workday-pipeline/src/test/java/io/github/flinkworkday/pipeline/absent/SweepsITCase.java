@@ -9,6 +9,8 @@ import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -179,6 +181,19 @@ class SweepsITCase extends PipelineTestBase {
         assertThat(rows()).containsExactly("B 03-09 1", "old 2025-02-01 1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"deletes.sweep-range: 30 d", "deletes.sweep-interval: 7 d"})
+    void aQuietTableWithALagIsNotStaleAfterARun(String option) {
+        incrementalWith(List.of(FROM_MARCH, "To: '{ current_date() - INTERVAL 2 DAY }'"), option);
+        put("A 03-05 1");
+        run();
+        clock.advance(Duration.ofDays(60));
+
+        run();
+
+        status().expect(DONE);
+    }
+
     @Test
     void anEarlierStartReadsTheGap() {
         incremental();
@@ -261,39 +276,59 @@ class SweepsITCase extends PipelineTestBase {
         }
     }
 
-@Test
-void oldPartitionsAreOnlyComparedUntilSomeoneSaysThatTheyFollow() {
-  Report headcount = tenant.addReport(Report.named("Headcount").columns(Column.text("Employee_ID")).key("Employee_ID").prompts(Prompt.asOf("As_Of")).build());
-  headcount.hire(day("2020-01-01"), ReportRow.of("Employee_ID", "A")).hire(day("02-01"), ReportRow.of("Employee_ID", "B"));
-  pipeline(report(headcount.url(), "headcount", "primary_keys: Employee_ID", "partition.as_of.prompt: As_Of", "partition.as_of.from: 2025-12-01", "partition.as_of.every: month-end"));
-  run();
-  headcount.hire(day("2025-12-20"), ReportRow.of("Employee_ID", "late"));
-  nextDay();
-  String months = "SELECT as_of FROM fin.headcount WHERE \"Employee_ID\" = 'late' ORDER BY 1";
+    @Test
+    void oldPartitionsAreOnlyComparedUntilSomeoneSaysThatTheyFollow() {
+        Report headcount =
+                tenant.addReport(
+                        Report.named("Headcount")
+                                .columns(Column.text("Employee_ID"))
+                                .key("Employee_ID")
+                                .prompts(Prompt.asOf("As_Of"))
+                                .build());
+        headcount
+                .hire(day("2020-01-01"), ReportRow.of("Employee_ID", "A"))
+                .hire(day("02-01"), ReportRow.of("Employee_ID", "B"));
+        pipeline(
+                report(
+                        headcount.url(),
+                        "headcount",
+                        "primary_keys: Employee_ID",
+                        "partition.as_of.prompt: As_Of",
+                        "partition.as_of.from: 2025-12-01",
+                        "partition.as_of.every: month-end"));
+        run();
+        headcount.hire(day("2025-12-20"), ReportRow.of("Employee_ID", "late"));
+        nextDay();
+        String months = "SELECT as_of FROM fin.headcount WHERE \"Employee_ID\" = 'late' ORDER BY 1";
 
-  assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("2 missing", "deletes.sweep-range");
-  assertThat(query(months)).containsExactly("02-28");
+        assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
+                .contains("2 missing", "deletes.sweep-range");
+        assertThat(query(months)).containsExactly("02-28");
 
-  editFile("partition.as_of.prompt: As_Of", "partition.as_of.prompt: As_Of\n" + " ".repeat(16) + "deletes.sweep-range: all");
-  run();
-  assertThat(query(months)).containsExactly("2025-12-31", "01-31", "02-28");
-}
+        editFile(
+                "partition.as_of.prompt: As_Of",
+                "partition.as_of.prompt: As_Of\n" + " ".repeat(16) + "deletes.sweep-range: all");
+        run();
+        assertThat(query(months)).containsExactly("2025-12-31", "01-31", "02-28");
+    }
 
-@Test
-void aTableOfAnEarlierReleaseLosesNoRowUnasked() {
-  incremental();
-  put("backfilled 2025-01-01 1", "A 03-01 1", "gone 03-05 1", "B 03-09 1");
-  run();
-  run(between("2025-01-01", "2025-01-01"));
-  query("UPDATE fin._incremental_tables SET record = regexp_replace(record, '\"property.workday.(sweeps|earlier-days)\"', '\"property.unknown.\\1\"', 'g')");
-  journal.delete("gone");
-  put("backfilled 2025-01-01 2");
+    @Test
+    void aTableOfAnEarlierReleaseLosesNoRowUnasked() {
+        incremental();
+        put("backfilled 2025-01-01 1", "A 03-01 1", "gone 03-05 1", "B 03-09 1");
+        run();
+        run(between("2025-01-01", "2025-01-01"));
+        query(
+                "UPDATE fin._incremental_tables SET record = regexp_replace(record, '\"property.workday.(sweeps|earlier-days)\"', '\"property.unknown.\\1\"', 'g')");
+        journal.delete("gone");
+        put("backfilled 2025-01-01 2");
 
-  assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("loaded when such rows were kept", "deletes.purged");
-  assertThat(rows()).contains("gone 03-05 1", "backfilled 2025-01-01 2");
+        assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
+                .contains("loaded when such rows were kept", "deletes.purged");
+        assertThat(rows()).contains("gone 03-05 1", "backfilled 2025-01-01 2");
 
-  incremental("deletes.purged: remove");
-  run();
-  assertThat(query("SELECT \"Line_ID\" FROM fin.journal_removed")).containsExactly("gone");
-}
+        incremental("deletes.purged: remove");
+        run();
+        assertThat(query("SELECT \"Line_ID\" FROM fin.journal_removed")).containsExactly("gone");
+    }
 }

@@ -35,7 +35,10 @@ class CheckITCase extends PipelineTestBase {
                         "sign-in ok",
                         "columns ok",
                         "prompts ok",
-                        "back-dating ok", "key ok", "rows warning"); assertThat(folder.resolve("warehouse.duckdb")).doesNotExist();
+                        "back-dating ok",
+                        "key ok",
+                        "rows warning");
+        assertThat(folder.resolve("warehouse.duckdb")).doesNotExist();
 
         journal.update("A", "Memo", "x");
         incremental("cursor.lookback: 3 d", "row_filter: Amount > 0");

@@ -61,7 +61,9 @@ class MarkITCase extends PipelineTestBase {
 
     @Test
     void anEmptyReportMakesUpNoMarkMovesNoneAndDeletesNothing() {
-        incremental("cursor.lookback: 3 d", "deletes.purged: keep"); run(); assertThat(mark()).isEqualTo("null");
+        incremental("cursor.lookback: 3 d", "deletes.sweep-range: none");
+        run();
+        assertThat(mark()).isEqualTo("null");
         put("A 03-09 1");
         run();
 
@@ -148,12 +150,16 @@ class MarkITCase extends PipelineTestBase {
         incremental("sequence_by: Amount", "cursor.column: Posted");
         put("A 03-09 7");
         run();
-        put("A 03-10 5"); run();
-assertThat(rows()).as("the read covers the stored version, and lacks it").containsExactly("A 03-10 5");
+        put("A 03-10 5");
+        run();
+        assertThat(rows())
+                .as("the read covers the stored version, and lacks it")
+                .containsExactly("A 03-10 5");
 
         journal.hideColumn("Amount");
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
-                .contains("no longer has a value for Amount"); assertThat(rows()).containsExactly("A 03-10 5");
+                .contains("no longer has a value for Amount");
+        assertThat(rows()).containsExactly("A 03-10 5");
         run(FULL_REFRESH);
         assertThat(rows()).containsExactly("A 03-10 null");
     }

@@ -194,7 +194,10 @@ class PromptsITCase extends ShapesTestBase {
                                 + "\n    "
                                 + UP_TO_TODAY,
                         "split.prompt: Period",
-                        "deletes.purged: remove", "split.values-from: fin.periods.Period")); run(); list.deleteOne(ReportRow.of("Period", "y"));
+                        "deletes.purged: remove",
+                        "split.values-from: fin.periods.Period"));
+        run();
+        list.deleteOne(ReportRow.of("Period", "y"));
 
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
                 .contains("has left split.values-from", "--allow-deletes");

@@ -13,13 +13,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.time.Instant;
 
-import static io.github.flinkworkday.pipeline.testing.Fact.RANGE;
-import static io.github.flinkworkday.pipeline.testing.Fact.UPDATE;
 import static io.github.flinkworkday.pipeline.error.ExitStatus.NEEDS_A_PERSON;
 import static io.github.flinkworkday.pipeline.error.ExitStatus.TRY_AGAIN;
 import static io.github.flinkworkday.pipeline.error.ExitStatus.WRONG_INPUT;
 import static io.github.flinkworkday.pipeline.testing.Fact.INSERTED;
+import static io.github.flinkworkday.pipeline.testing.Fact.RANGE;
 import static io.github.flinkworkday.pipeline.testing.Fact.REQUESTS;
+import static io.github.flinkworkday.pipeline.testing.Fact.UPDATE;
 import static io.github.flinkworkday.pipeline.testing.Option.FULL_REFRESH;
 import static io.github.flinkworkday.pipeline.testing.Option.SWEEP;
 import static io.github.flinkworkday.pipeline.testing.Option.today;
@@ -76,9 +76,12 @@ class ShapesITCase extends ShapesTestBase {
         run();
         headcount.hire(day("02-20"), worker("B", "Cook"));
         clock.set(day("05-02"));
-assertThat(run().summaries(UPDATE, RANGE)).containsExactly("partitions 4 partitions", "sweep 1 partition");
+        assertThat(run().summaries(UPDATE, RANGE))
+                .containsExactly("partitions 4 partitions", "sweep 1 partition");
         assertThat(askedFor("Effective_as_of_Date"))
-                .containsExactlyInAnyOrder("2026-01-31", "2026-02-28", "2026-03-31", "2026-04-30", "2025-12-31"); assertThat(query("SELECT min(as_of) FROM fin.\"Headcount\" WHERE \"Employee_ID\" = 'B'"))
+                .containsExactlyInAnyOrder(
+                        "2026-01-31", "2026-02-28", "2026-03-31", "2026-04-30", "2025-12-31");
+        assertThat(query("SELECT min(as_of) FROM fin.\"Headcount\" WHERE \"Employee_ID\" = 'B'"))
                 .containsExactly("02-28");
     }
 

@@ -48,11 +48,16 @@ class DeletesITCase extends PipelineTestBase {
     @Test
     void aSweepDeletesOnlyWithinItsRangeAndOnlyWhenWhole() {
         incremental("scd_type: 2");
-        put("first 03-01 1", "before 03-01 1", "gone 03-03 1", "moved 03-03 1", "stays 03-04 1", "after 03-09 1");
+        put(
+                "first 03-01 1",
+                "before 03-01 1",
+                "gone 03-03 1",
+                "moved 03-03 1",
+                "stays 03-04 1",
+                "after 03-09 1");
         run();
         journal.delete("before").delete("gone").delete("after");
         put("moved 03-10 2");
-        
 
         tenant.faults()
                 .when(
@@ -63,8 +68,10 @@ class DeletesITCase extends PipelineTestBase {
         assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).isEmpty();
 
         run(SWEEP, between("2026-03-02", "2026-03-05"));
-        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).containsExactly("gone 03-03 1", "moved 03-03 1");
-assertThat(rowsWhere("\"__END_AT\" IS NULL")).contains("before 03-01 1", "moved 03-10 2", "after 03-09 1");
+        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL"))
+                .containsExactly("gone 03-03 1", "moved 03-03 1");
+        assertThat(rowsWhere("\"__END_AT\" IS NULL"))
+                .contains("before 03-01 1", "moved 03-10 2", "after 03-09 1");
     }
 
     @Test

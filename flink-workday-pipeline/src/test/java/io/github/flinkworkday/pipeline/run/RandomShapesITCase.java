@@ -60,7 +60,7 @@ class RandomShapesITCase extends ShapesTestBase {
                         .map(this::recipeText)
                         .toArray(String[]::new));
         editFile("from: 2023-03-31", "from: 2025-11-30");
-        
+
         editFile(
                 "http.retry-backoff",
                 "http.max-retries: 20, deletes.max-share: 1, deletes.purged: remove, http.retry-backoff");

@@ -103,8 +103,8 @@ class RecipesITCase extends ShapesTestBase {
                         "C 03-09 9");
         assertThat(verify().expect(DIFFERENCES).messages()).contains("1 extra");
         assertThat(tryRun(SWEEP).expect(NEEDS_A_PERSON).messages()).contains("deletes.purged");
-recipe("keyless", "deletes.purged: remove");
-assertThat(run(SWEEP).summary(INSERTED, DELETED)).isEqualTo("0 1");
+        recipe("keyless", "deletes.purged: remove");
+        assertThat(run(SWEEP).summary(INSERTED, DELETED)).isEqualTo("0 1");
         verify().expect(DONE);
         IntStream.range(0, 20).forEach(n -> results.add(pay("D", day("03-10"), n)));
         run();
@@ -131,8 +131,8 @@ assertThat(run(SWEEP).summary(INSERTED, DELETED)).isEqualTo("0 1");
         assertThat(askedFor("Effective_as_of_Date")).hasSize(36).doesNotHaveDuplicates();
         headcount.hire(day("2025-11-20"), worker("late", "Cook")).terminate(day("02-10"), "B");
         clock.set(day("04-02"));
-editFile("sweep-range: all", "sweep-range: none");
-run();
+        editFile("sweep-range: all", "sweep-range: none");
+        run();
         assertThat(askedFor("Effective_as_of_Date"))
                 .containsExactlyInAnyOrder("2026-02-28", "2026-03-31");
         assertThat(rows.get())

@@ -78,7 +78,7 @@ class RejectsITCase extends PipelineTestBase {
 
         assertThat(run().messages()).contains("may have moved");
 
-assertThat(rows()).containsExactly("A 03-09 1", "B 03-04 2");
+        assertThat(rows()).containsExactly("A 03-09 1", "B 03-04 2");
         assertThat(listed()).isEmpty();
     }
 

@@ -100,8 +100,7 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
 
         run(between("2026-02-01", "2026-03-04"));
 
-        assertThat(rows())
-                .containsExactly("edited 03-03 2", "moved 03-09 1", "old 02-10 2");
+        assertThat(rows()).containsExactly("edited 03-03 2", "moved 03-09 1", "old 02-10 2");
         assertThat(mark()).isEqualTo("03-09");
     }
 
@@ -119,7 +118,8 @@ class RunOnEachWarehouseITCase extends PipelineTestBase {
     }
 
     @Test
-    void historyKeepsEachRealChangeThroughAFullRefresh() { incremental("scd_type: SCD_TYPE_2", "deletes.purged: remove");
+    void historyKeepsEachRealChangeThroughAFullRefresh() {
+        incremental("scd_type: SCD_TYPE_2", "deletes.purged: remove");
         put("A 03-09 1", "B 03-09 1");
         run();
         put("A 03-09 2");

@@ -90,22 +90,27 @@ class FullRefreshITCase extends PipelineTestBase {
                 .containsExactly("stays false");
     }
 
-@Test
-void aKeyThatTheRowsDoNotAllowAsksForAFullRefreshWhichKeepsTheTableUntilItIsWhole() {
-incremental();
-put("A 03-02 1", "B 03-09 1");
-run();
+    @Test
+    void aKeyThatTheRowsDoNotAllowAsksForAFullRefreshWhichKeepsTheTableUntilItIsWhole() {
+        incremental();
+        put("A 03-02 1", "B 03-09 1");
+        run();
 
-incremental("primary_keys: [Amount]");
-assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("its rows do not allow", "--full-refresh");
-assertThat(asked()).isEmpty();
+        incremental("primary_keys: [Amount]");
+        assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
+                .contains("its rows do not allow", "--full-refresh");
+        assertThat(asked()).isEmpty();
 
-tenant.faults().when(request -> "2026-03-10".equals(request.parameter("To")), 1, Fault.notAuthorized());
-tryRun(FULL_REFRESH).expect(NEEDS_A_PERSON);
-assertThat(rows()).containsExactly("A 03-02 1", "B 03-09 1");
+        tenant.faults()
+                .when(
+                        request -> "2026-03-10".equals(request.parameter("To")),
+                        1,
+                        Fault.notAuthorized());
+        tryRun(FULL_REFRESH).expect(NEEDS_A_PERSON);
+        assertThat(rows()).containsExactly("A 03-02 1", "B 03-09 1");
 
-put("A 03-02 2");
-run(FULL_REFRESH);
-assertThat(rows()).containsExactly("A 03-02 2", "B 03-09 1");
-}
+        put("A 03-02 2");
+        run(FULL_REFRESH);
+        assertThat(rows()).containsExactly("A 03-02 2", "B 03-09 1");
+    }
 }

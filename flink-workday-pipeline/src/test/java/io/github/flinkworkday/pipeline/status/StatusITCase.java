@@ -72,12 +72,13 @@ class StatusITCase extends PipelineTestBase {
         assertThat(state(DONE)).isEqualTo("ok");
         assertThat(
                         query(
-                                "SELECT update_kind, result, rows_inserted, mark_after, error_kind FROM fin._workday_runs ORDER BY started_at"))
+                                "SELECT update_kind, result, rows_inserted, mark_after, error_kind FROM fin._workday_runs ORDER BY started_at, update_kind"))
                 .containsExactly(
                         "increment done 2 03-09 null",
                         "increment failed 0 03-09 report",
                         "backfill done 0 03-09 null",
-                        "increment done 0 03-09 null");
+                        "increment done 0 03-09 null",
+                        "sweep done 0 03-09 null");
 
         clock.advance(Duration.ofDays(401));
         run();

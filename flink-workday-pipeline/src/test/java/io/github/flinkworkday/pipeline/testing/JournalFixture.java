@@ -55,7 +55,8 @@ public abstract class JournalFixture {
     protected final Map<String, String> environment = new HashMap<>();
 
     /** Set by {@link OnEachDestination} and its like. */
-    @Parameter(0) protected DestinationKind destination = DestinationKind.DUCKDB;
+    @Parameter(0)
+    protected DestinationKind destination = DestinationKind.DUCKDB;
 
     private TestPostgres postgres;
 

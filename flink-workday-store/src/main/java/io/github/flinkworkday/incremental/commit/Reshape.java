@@ -333,7 +333,9 @@ final class Reshape {
             return;
         }
         Optional<LogicalType> common = Widening.common(stored.type(), column.type());
-        if (common.isEmpty() && !merge.isFullRefresh()) {
+        boolean inPlace =
+                merge.table.isAlterable() && Widening.gainsDecimals(stored.type(), column.type());
+        if (common.isEmpty() && !merge.isFullRefresh() && !inPlace) {
             throw changed(
                             "Column '%s' of %s has type %s, and the load brings %s.",
                             stored.name(), name, stored.type(), column.type())
@@ -347,8 +349,11 @@ final class Reshape {
         boolean hasValues = common.isPresent() || alteration.hasValues(stored, "TRUE");
         if (common.isEmpty() && hasValues && !alteration.survives(stored, type, "TRUE")) {
             throw invalid(
-                            "The history in %s has values in column '%s' that the new type %s cannot hold as they are. Nothing was changed.",
-                            name, stored.name(), column.type())
+                            (table.keepsHistory() ? "The history in " : "")
+                                    + "%s has values in column '%s' that the new type %s cannot hold as they are. Nothing was changed.",
+                            name,
+                            stored.name(),
+                            column.type())
                     .withRemedy(Remedy.RENAME_STORED_COLUMN)
                     .withColumn(stored.name());
         }

@@ -215,4 +215,14 @@ public final class Widening {
         return Math.max(
                 1, Math.max(LogicalTypeChecks.getLength(a), LogicalTypeChecks.getLength(b)));
     }
+
+    /**
+     * Whether a number gains decimals at the cost of whole digits, which loses nothing if the
+     * stored values are small enough.
+     */
+    public static boolean gainsDecimals(LogicalType stored, LogicalType incoming) {
+        return stored.is(LogicalTypeRoot.DECIMAL)
+                && incoming.is(LogicalTypeRoot.DECIMAL)
+                && LogicalTypeChecks.getScale(incoming) > LogicalTypeChecks.getScale(stored);
+    }
 }

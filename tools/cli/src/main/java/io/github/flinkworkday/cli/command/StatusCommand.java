@@ -66,7 +66,9 @@ final class StatusCommand implements Callable<Integer> {
                                         "state",
                                         "last_success",
                                         "last_attempt",
-                                        "mark", "error", "checked_at"))) {
+                                        "mark",
+                                        "error",
+                                        "checked_at"))) {
             statuses.forEach(
                     status ->
                             out.write(
@@ -75,7 +77,9 @@ final class StatusCommand implements Callable<Integer> {
                                             status.state().toString(),
                                             toTheSecond(status.lastSuccess()),
                                             toTheSecond(status.lastAttempt()),
-                                            status.mark(), status.error(), toTheSecond(status.checkedAt()))));
+                                            status.mark(),
+                                            status.error(),
+                                            toTheSecond(status.checkedAt()))));
         }
         watchers.tell(statuses);
         return statuses.stream()

@@ -40,7 +40,8 @@ class PipelineCommandsITCase extends CommandTestBase {
         journal.clear();
         assertThat(command("run", "--full-refresh").expect(1).err())
                 .contains("Error: fin.journal: ", "--allow-deletes");
-        assertThat(summary(run("--sweep", "--from", "2026-03-01"), "update", "deleted")).isEqualTo("sweep 1");
+        assertThat(summary(run("--sweep", "--from", "2026-03-01"), "update", "deleted"))
+                .isEqualTo("sweep 1");
         assertThat(summary(run("--full-refresh", "--allow-deletes"), "update", "deleted"))
                 .isEqualTo("full refresh 1");
     }

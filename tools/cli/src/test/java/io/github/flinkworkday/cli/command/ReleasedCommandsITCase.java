@@ -82,10 +82,14 @@ class ReleasedCommandsITCase {
                 return;
             }
             SoftAssertions softly = new SoftAssertions();
-for (String step : asChanged(Files.readString(transcript)).split("(?m)^(?=\\$ )")) {
+            for (String step : asChanged(Files.readString(transcript)).split("(?m)^(?=\\$ )")) {
                 List<String> expected = step.lines().toList();
                 Cli.Result result = cli().run(arguments(expected.get(0)));
-                List<String> printed = steady(result.out(), result.status()).lines().filter(line -> !isDailySweep(expected.get(0), line)).toList();
+                List<String> printed =
+                        steady(result.out(), result.status())
+                                .lines()
+                                .filter(line -> !isDailySweep(expected.get(0), line))
+                                .toList();
                 assertThat(printed)
                         .as(expected.get(0) + "\n" + result.err())
                         .hasSize(expected.size() - 1);
@@ -98,8 +102,10 @@ for (String step : asChanged(Files.readString(transcript)).split("(?m)^(?=\\$ )"
                                     then.startsWith("{")
                                             ? Pattern.quote(then.substring(0, then.length() - 1))
                                                     + "(,.*)?}"
-                                            : Pattern.quote(then)); } }
-softly.assertAll();
+                                            : Pattern.quote(then));
+                }
+            }
+            softly.assertAll();
         }
     }
 
@@ -115,29 +121,38 @@ softly.assertAll();
     }
 
     /** Since release 0.3.0, the first run of a day also sweeps, which is a line of its own. */
-private static boolean isDailySweep(String command, String line) {
-  return command.startsWith("$ run") && !command.contains("--sweep") && line.matches(".*(,sweep,done,|\"update\":\"sweep\",\"result\":\"done\").*");
-}
+    private static boolean isDailySweep(String command, String line) {
+        return command.startsWith("$ run")
+                && !command.contains("--sweep")
+                && line.matches(".*(,sweep,done,|\"update\":\"sweep\",\"result\":\"done\").*");
+    }
 
-/** A transcript with the other differences that the changelog announces. */
-private static String asChanged(String transcript) {
-  return transcript
-    // A sweep sends no closing request unless a row is absent.
-    .replace("2025-01-13 to 2025-02-12,2,44", "2025-01-13 to 2025-02-12,1,42")
-    // A hidden cursor looks back a day.
-    .replace("2025-02-10 to 2025-02-12\",\"requests\":1,\"read\":5", "2025-02-09 to 2025-02-12\",\"requests\":1,\"read\":7")
-    // A daily sweep has an entry in the log.
-    .replace("{\"id\":6,", "{\"id\":7,").replace("{\"id\":5,", "{\"id\":6,")
-    .replaceFirst("\\{\"id\":2,(.*)\"increment\",.*\"rows_deleted\"", "{\"id\":3,$1\"sweep\",\"range_from\":\"2025-01-01\",\"range_to\":\"2025-02-09\",\"rows_read\":56,\"rows_inserted\":0,\"rows_updated\":0,\"rows_unchanged\":56,\"rows_deleted\"")
-    // A run whose sweep failed does not make a table fresh.
-    .replace("('backfill', 'sweep')\n", """
+    /** A transcript with the other differences that the changelog announces. */
+    private static String asChanged(String transcript) {
+        return transcript
+                // A sweep sends no closing request unless a row is absent.
+                .replace("2025-01-13 to 2025-02-12,2,44", "2025-01-13 to 2025-02-12,1,42")
+                // A hidden cursor looks back a day.
+                .replace(
+                        "2025-02-10 to 2025-02-12\",\"requests\":1,\"read\":5",
+                        "2025-02-09 to 2025-02-12\",\"requests\":1,\"read\":7")
+                // A daily sweep has an entry in the log.
+                .replace("{\"id\":6,", "{\"id\":7,")
+                .replace("{\"id\":5,", "{\"id\":6,")
+                .replaceFirst(
+                        "\\{\"id\":2,(.*)\"increment\",.*\"rows_deleted\"",
+                        "{\"id\":3,$1\"sweep\",\"range_from\":\"2025-01-01\",\"range_to\":\"2025-02-09\",\"rows_read\":56,\"rows_inserted\":0,\"rows_updated\":0,\"rows_unchanged\":56,\"rows_deleted\"")
+                // A run whose sweep failed does not make a table fresh.
+                .replace(
+                        "('backfill', 'sweep')\n",
+                        """
         ('backfill', 'sweep')
                     and run_id not in (select run_id from {{ this.replace_path(identifier='_workday_runs') }}
                     where table_name = 'journal' and update_kind = 'sweep' and result <> 'done')
         """);
-}
+    }
 
-private Cli cli() {
+    private Cli cli() {
         return new Cli(folder)
                 .set("WORKDAY_USERNAME", "isu")
                 .set("WORKDAY_PASSWORD", "set by Surefire");
