@@ -69,7 +69,8 @@ final class Reshape {
         return table != null
                 && !merge.isFullRefresh()
                 && merge.renames.isEmpty()
-                && (merge.table.changesRetention() == null || ChangeTracking.isOn(table.record()))
+                && (merge.table.changesRetention() == null
+                        || ChangeTracking.hasView(table.record()))
                 && table.record()
                         .section(TableRecord.Section.VIEW)
                         .keySet()

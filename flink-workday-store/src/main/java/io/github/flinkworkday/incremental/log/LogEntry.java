@@ -47,8 +47,23 @@ public final class LogEntry {
         return Set.of("load", "full-refresh").contains(String.valueOf(get(LogTable.ORIGIN)));
     }
 
+    /** Whether a person has moved the mark with this row. */
+    public boolean isOfAPerson() {
+        return !isOfALoad() && !"start".equals(get(LogTable.ORIGIN));
+    }
+
+    /** Whether a load has read the source up to its mark, and found rows. */
+    public boolean endsAtARow() {
+        return isOfALoad() && get(LogTable.RANGE_TO) != null;
+    }
+
+    /** Whether the table was filled from the start, whatever the marks before. */
+    public boolean startsOver() {
+        return value() == null || "full-refresh".equals(get(LogTable.ORIGIN));
+    }
+
     /** A row that names no dataflow, or no set, holds for all of them. */
-    boolean holdsFor(Dataflow flow) {
+    public boolean holdsFor(Dataflow flow) {
         return (dataflow() == null || flow.name().equals(dataflow()))
                 && (dataflowSet() == null || flow.set().equals(dataflowSet()));
     }
