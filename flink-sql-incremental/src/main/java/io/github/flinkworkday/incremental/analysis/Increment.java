@@ -3,8 +3,11 @@ package io.github.flinkworkday.incremental.analysis;
 import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.definition.OptionReader;
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
+import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.job.FlinkSql;
+import io.github.flinkworkday.incremental.log.LogEntry;
 import io.github.flinkworkday.incremental.log.Marks;
 
 import org.apache.flink.annotation.Internal;
@@ -21,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -41,10 +45,11 @@ public final class Increment {
     /** Null if there is no lower bound. */
     public final @Nullable Object low;
 
-    private final boolean inclusive;
+    public final boolean inclusive;
     private final LoadDefinition.OnNull onNull;
 
-    public Increment(LoadDefinition load, Feed feed, @Nullable Object mark) {
+    public Increment(LoadDefinition load, Feed feed, Marks marks) {
+        Object mark = load.isSnapshot() ? null : marks.of(feed.dataflow);
         this.feed = feed;
         this.low =
                 mark == null || load.lookback == null
@@ -53,18 +58,29 @@ public final class Increment {
         this.inclusive =
                 load.inclusive != null
                         ? load.inclusive
-                        : mark instanceof LocalDate && load.mayReadAgain();
+                        : mayHaveLaterRowsAt(mark, load, feed, marks);
         this.onNull = load.onNull;
+    }
+
+    /**
+     * More rows can come with the date or time of the mark. They are told from the loaded ones by
+     * the key, or by comparing them with the rows that a stage has of that time.
+     */
+    private static boolean mayHaveLaterRowsAt(
+            @Nullable Object mark, LoadDefinition load, Feed feed, Marks marks) {
+        if (mark instanceof LocalDate && load.mayReadAgain()) {
+            return true;
+        }
+        // No two commits share a load time, and a person's mark leaves its own rows out.
+        return mark instanceof Temporal
+                && (load.mayReadAgain() || load.storesCursor())
+                && !Identifiers.unquote(feed.cursor).equals(Bookkeeping.LOADED_AT)
+                && marks.entry(feed.dataflow).filter(LogEntry::endsAtARow).isPresent();
     }
 
     public static List<Increment> of(LoadDefinition load, Marks marks) {
         return load.feeds.stream()
-                .map(
-                        feed ->
-                                new Increment(
-                                        load,
-                                        feed,
-                                        load.isSnapshot() ? null : marks.of(feed.dataflow)))
+                .map(feed -> new Increment(load, feed, marks))
                 .collect(Collectors.toList());
     }
 

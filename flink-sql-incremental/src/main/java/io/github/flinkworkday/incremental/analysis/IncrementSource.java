@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
@@ -41,11 +42,13 @@ public final class IncrementSource {
         }
 
         LogicalType type = log.get().valueType();
+        Marks marks = log.get().marks();
+        Sources sources = new Sources(session, catalogName, catalog);
         String query =
                 query(
-                        Increment.of(load.get(), log.get().marks()),
+                        Increment.of(sources.withLookbackOfSource(load.get(), marks), marks),
                         type,
-                        new Sources(session, catalogName, catalog));
+                        sources);
         Schema schema =
                 Schema.newBuilder()
                         .column(IncrementLog.DATAFLOW, DataTypes.STRING())

@@ -6,6 +6,7 @@ import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.job.FlinkSql;
+import io.github.flinkworkday.incremental.plan.Calls;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.annotation.Internal;
@@ -22,7 +23,7 @@ import java.util.stream.Collectors;
 
 /**
  * What decides a load's rows: its options, its columns and the views that it reads. A digest of
- * each part is kept among the table's properties, to tell when rows of old and new logic are mixed.
+ * each part is kept among the table's properties, so that rows of old and new logic are not mixed.
  */
 @Internal
 public final class LogicDigests {
@@ -30,11 +31,20 @@ public final class LogicDigests {
     private static final String COLUMN = PREFIX + "the new column ";
     private static final String SOURCE = "the source";
 
-    /**
-     * Takes the place of a digest once a load has run under another, so that undoing the change
-     * hides nothing.
-     */
+    /** Release 0.2.0 put it in place of a digest once a load had run under another. */
     private static final String MIXED = "mixed";
+
+    /** The options of connectors that say which rows they read, as opposed to how. */
+    private static final List<String> WHAT_IS_READ =
+            List.of(
+                    "connector",
+                    "url",
+                    "path",
+                    "table-name",
+                    "format",
+                    "prompt.",
+                    "column.",
+                    "wql.query");
 
     /** By property name, which after its prefix is how a message names the part. */
     private final Map<String, String> parts = new TreeMap<>();
@@ -56,12 +66,48 @@ public final class LogicDigests {
                     .map(query -> FlinkSql.renameCatalog(query, sources.catalogName, "catalog"))
                     .or(() -> sources.ownQueryOf(relation))
                     .ifPresent(query -> add("the view " + relation, query));
+            addConnector(relation, sources.optionsOf(relation));
         }
         if (load.pit == null) {
             sources.columnsOf(load.table).stream()
                     .filter(name -> !RowColumns.OF_LOADS.contains(name))
                     .forEach(name -> parts.put(COLUMN + name, ""));
         }
+    }
+
+    /** With the parts that only the plans show. */
+    public LogicDigests(LoadDefinition load, Sources sources, LoadAnalysis analysis) {
+        this(load, sources);
+        Set<String> functions = new TreeSet<>();
+        Set<String> constants = new TreeSet<>();
+        for (Calls calls : analysis.calls()) {
+            functions.addAll(calls.classes());
+            constants.addAll(calls.constants());
+            if (calls.dependOnTimeZone()) {
+                add(
+                        "the session's time zone",
+                        analysis.timeZone().getRules().isFixedOffset()
+                                ? analysis.timeZone().normalized()
+                                : analysis.timeZone());
+            }
+        }
+        add("a function", functions);
+        if (!load.keepsRows() && !analysis.follows()) {
+            add("a constant, such as today's date", constants);
+        }
+    }
+
+    private void addConnector(TableName table, Map<String, String> options) {
+        Map<String, String> bearing = new TreeMap<>(options);
+        bearing.keySet().removeIf(key -> !saysWhatIsRead(key));
+        if (!bearing.isEmpty()) {
+            add("the options of " + table, bearing);
+        }
+    }
+
+    private static boolean saysWhatIsRead(String key) {
+        return WHAT_IS_READ.contains(key.substring(0, key.indexOf('.') + 1))
+                || WHAT_IS_READ.contains(key);
     }
 
     private void add(String name, @Nullable Object part) {
@@ -89,14 +135,7 @@ public final class LogicDigests {
                 .collect(Collectors.toList());
     }
 
-    /** For a load that goes on from its marks. */
-    public void continueIn(Map<String, String> properties) {
-        Set<String> changed = changed(properties);
-        beginIn(properties);
-        changed.forEach(name -> properties.put(name, MIXED));
-    }
-
-    /** For a load that reads everything. */
+    /** Notes this logic as that of all rows. */
     public void beginIn(Map<String, String> properties) {
         properties.keySet().removeIf(name -> name.startsWith(PREFIX));
         properties.putAll(parts);

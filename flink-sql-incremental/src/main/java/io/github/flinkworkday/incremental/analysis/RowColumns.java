@@ -4,8 +4,12 @@ import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.definition.LoadOptions;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
+import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.log.IncrementLog;
+import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.BooleanType;
@@ -53,6 +57,20 @@ public final class RowColumns {
                                                 field.getName(),
                                                 SourceTypes.plain(field.getType())))
                         .collect(Collectors.toList()));
+    }
+
+    /**
+     * Those of an existing table that rows fill, whether it is in the warehouse or has a connector.
+     */
+    public static RowType ofTable(TableName table, Session session, Sources sources, Jobs jobs) {
+        return session.tables()
+                .find(table)
+                .map(StoredTable::dataType)
+                .orElseGet(
+                        () ->
+                                without(
+                                        Bookkeeping.LOADED_AT,
+                                        jobs.writtenColumns(sources.sql(table))));
     }
 
     public static RowType without(String name, RowType columns) {

@@ -2,10 +2,13 @@ package io.github.flinkworkday.incremental.analysis;
 
 import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
+import io.github.flinkworkday.incremental.definition.LoadOptions;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.job.FlinkSql;
+import io.github.flinkworkday.incremental.job.SourceOffsets;
+import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
@@ -17,7 +20,10 @@ import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.util.TimeUtils;
 
+import java.time.Duration;
+import java.time.temporal.Temporal;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -25,9 +31,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+
+import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
 /**
  * What the catalog knows of the tables and views that feed loads, without planning a query. It
@@ -96,7 +105,58 @@ public final class Sources {
                 : Optional.empty();
     }
 
-    List<String> columnsOf(TableName relation) {
+    /**
+     * The definition with the lookback of a source that reads again by itself, unless it has its
+     * own.
+     */
+    public LoadDefinition withLookbackOfSource(LoadDefinition load, Marks marks) {
+        if (load.lookback != null
+                || load.isSnapshot()
+                || load.dataflows().stream().map(marks::of).noneMatch(Temporal.class::isInstance)) {
+            return load;
+        }
+        TreeMap<Duration, TableName> lookbacks = new TreeMap<>();
+        for (TableName table : readThrough(load.inputs())) {
+            Optional.ofNullable(optionsOf(table).get(SourceOffsets.LOOKBACK))
+                    .map(TimeUtils::parseDuration)
+                    .ifPresent(lookback -> lookbacks.put(lookback, table));
+        }
+        lookbacks.remove(Duration.ZERO);
+        if (lookbacks.isEmpty()) {
+            return load;
+        } else if (!load.mayReadAgain()) {
+            throw invalid(
+                    "'%s' of %s reads rows again, and %s has no primary key to know them by. Nothing was changed. Give it one.",
+                    SourceOffsets.LOOKBACK, lookbacks.lastEntry().getValue(), load.table);
+        }
+        return load.with(LoadOptions.LOOKBACK, lookbacks.lastKey().toMillis() + " ms");
+    }
+
+    Map<String, String> optionsOf(TableName relation) {
+        return find(relation).map(CatalogBaseTable::getOptions).orElse(Map.of());
+    }
+
+    List<String> keyOf(TableName relation) {
+        return find(relation)
+                .flatMap(table -> table.getUnresolvedSchema().getPrimaryKey())
+                .map(Schema.UnresolvedPrimaryKey::getColumnNames)
+                .orElse(List.of());
+    }
+
+    /** The table that a plan names in full, if it is one of this catalog. */
+    Optional<TableName> named(String identifier) {
+        List<String> parts = Identifiers.split(identifier, '.');
+        return parts.size() == 3 && parts.get(0).equals(catalogName)
+                ? Optional.of(TableName.of(parts.get(1), parts.get(2)))
+                : Optional.empty();
+    }
+
+    /** Whether it is the view {@code <table>_changes}. */
+    boolean showsChanges(TableName relation) {
+        return ChangeTracking.behind(session, relation).isPresent();
+    }
+
+    public List<String> columnsOf(TableName relation) {
         return find(relation).stream()
                 .flatMap(table -> table.getUnresolvedSchema().getColumns().stream())
                 .map(Schema.UnresolvedColumn::getName)

@@ -273,7 +273,11 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
     @Override
     public List<String> listProcedures(String database) {
         return database.equalsIgnoreCase(PROCEDURES)
-                ? List.of(RunAllProcedure.NAME, RunLoadProcedure.NAME, VerifyLoadProcedure.NAME)
+                ? List.of(
+                        ExplainLoadProcedure.NAME,
+                        RunAllProcedure.NAME,
+                        RunLoadProcedure.NAME,
+                        VerifyLoadProcedure.NAME)
                 : List.of();
     }
 
@@ -284,6 +288,8 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
             throw new ProcedureNotExistException(name(), path);
         }
         switch (procedure) {
+            case ExplainLoadProcedure.NAME:
+                return new ExplainLoadProcedure(this);
             case RunAllProcedure.NAME:
                 return new RunAllProcedure(this);
             case RunLoadProcedure.NAME:

@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.catalog;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.commit.WarehouseDestination;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.load.Explanation;
 import io.github.flinkworkday.incremental.load.LoadComparison;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.load.Loads;
@@ -115,6 +116,10 @@ public final class IncrementalLoads {
     /** Compares the table with one full evaluation of its load, and changes nothing. */
     public LoadComparison verify(String table) {
         return catalog.withLoads(config, loads -> loads.verify(resolve(loads, table)));
+    }
+
+    List<Explanation> explain(String table) {
+        return catalog.withLoads(config, loads -> loads.explain(resolve(loads, table)));
     }
 
     List<LoadResult> runAll(@Nullable String selection, boolean fullRefresh) {

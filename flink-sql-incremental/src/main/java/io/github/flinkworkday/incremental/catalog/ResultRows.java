@@ -16,7 +16,7 @@ import static java.util.stream.Collectors.joining;
 /** What the procedures return: a row for each load. */
 final class ResultRows {
     static final String TYPE =
-            "ROW<table_name STRING, rows_read BIGINT, rows_inserted BIGINT, rows_updated BIGINT, rows_unchanged BIGINT, rows_deleted BIGINT, mark_before STRING, mark_after STRING>";
+            "ROW<table_name STRING, rows_read BIGINT, rows_inserted BIGINT, rows_updated BIGINT, rows_unchanged BIGINT, rows_deleted BIGINT, mark_before STRING, mark_after STRING, way STRING, warnings STRING>";
 
     private ResultRows() {}
 
@@ -32,7 +32,11 @@ final class ResultRows {
                                         result.rowsUnchanged(),
                                         result.rowsDeleted(),
                                         describe(result.marksBefore()),
-                                        describe(result.marksAfter())))
+                                        describe(result.marksAfter()),
+                                        result.way(),
+                                        result.warnings().isEmpty()
+                                                ? null
+                                                : String.join(" ", result.warnings())))
                 .toArray(Row[]::new);
     }
 

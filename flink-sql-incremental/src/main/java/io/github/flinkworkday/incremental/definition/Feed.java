@@ -20,7 +20,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 @Internal
 public final class Feed {
     /** The cursor of a snapshot load, whose rows all wait every time. */
-    static final String NO_CURSOR = "CAST(NULL AS STRING)";
+    public static final String NO_CURSOR = "CAST(NULL AS STRING)";
 
     /** The column of a scratch table that holds the position of a row's feed among the load's. */
     public static final String POSITION = "_incremental_feed";

@@ -15,6 +15,7 @@ import javax.annotation.Nullable;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -131,9 +132,37 @@ public final class LoadDefinition {
         return key.startsWith("load.") || key.startsWith("dataflow.") || key.startsWith("pit.");
     }
 
-    /** Whether every run reads the whole source, having no cursor. */
+    /** Whether it has no cursor, so that each run makes the table equal to its source. */
     public boolean isSnapshot() {
         return !feeds.get(0).hasCursor();
+    }
+
+    /**
+     * Whether the table may keep rows that its source lacks, so that rebuilding it would lose them.
+     */
+    public boolean keepsRows() {
+        boolean appends = write == WriteMode.APPEND && has(LoadOptions.WRITE);
+        return protect
+                || write == WriteMode.INSERT_NEW
+                || (!isSnapshot() && (kind == Kind.STAGE || appends));
+    }
+
+    /**
+     * Whether a person has said which groups change, with {@code load.group} or {@code
+     * load.changes}.
+     */
+    public boolean namesItsChanges() {
+        return has(pit == null ? LoadOptions.GROUP : LoadOptions.CHANGES);
+    }
+
+    public boolean has(ConfigOption<?> option) {
+        return !options.getOrDefault(option.key(), "").isBlank();
+    }
+
+    public LoadDefinition with(ConfigOption<?> option, String value) {
+        Map<String, String> changed = new HashMap<>(options);
+        changed.put(option.key(), value);
+        return new LoadDefinition(table, changed, key);
     }
 
     /** Whether the cursor is a value of the rows that are loaded, and so can order them. */
@@ -214,9 +243,6 @@ public final class LoadDefinition {
                             option.key(), table);
                 }
             }
-        } else if (options.containsKey(LoadOptions.MAX_DELETE_SHARE.key())) {
-            throw invalid(
-                    "'load.max-delete-share' guards a snapshot load, and %s has a cursor.", table);
         }
         if (hasChangesApart() && group.isEmpty()) {
             throw invalid(

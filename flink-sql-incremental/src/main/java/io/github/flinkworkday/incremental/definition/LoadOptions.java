@@ -9,7 +9,7 @@ import org.apache.flink.configuration.ConfigOptions;
 public final class LoadOptions {
     static final ConfigOption<String> KIND = text("load.kind", "stage, fact, pit or business-pit.");
     static final ConfigOption<String> FROM = text("load.from", "The table or view to load from.");
-    static final ConfigOption<String> CURSOR =
+    public static final ConfigOption<String> CURSOR =
             text(
                     "load.cursor",
                     "A column or expression that grows with every change. Without one, the table is a snapshot of its source.");
@@ -18,8 +18,8 @@ public final class LoadOptions {
                     .booleanType()
                     .noDefaultValue()
                     .withDescription(
-                            "Whether rows at the mark are read again. The default for a DATE cursor and a table with a key.");
-    static final ConfigOption<String> LOOKBACK =
+                            "Whether rows at the mark are read again. The default for a date or timestamp.");
+    public static final ConfigOption<String> LOOKBACK =
             text(
                     "load.lookback",
                     "How far before the mark to read: a duration, or a number for a numeric cursor.");
@@ -27,7 +27,7 @@ public final class LoadOptions {
             text(
                     "load.on-null",
                     "What a row without a cursor value does: fail (the default), skip or load.");
-    static final ConfigOption<String> WRITE =
+    public static final ConfigOption<String> WRITE =
             text(
                     "load.write",
                     "upsert (the default with a key), append (without), insert-new or history.");
@@ -67,10 +67,10 @@ public final class LoadOptions {
                     .defaultValue(false)
                     .withDescription(
                             "Whether rows stay that the source no longer has, even in a full refresh.");
-    static final ConfigOption<String> MAX_DELETE_SHARE =
+    public static final ConfigOption<String> MAX_DELETE_SHARE =
             text(
                     "load.max-delete-share",
-                    "The share of its rows that a snapshot may lose in one load: 0.5 by default.");
+                    "The share of its rows that a table may lose in one load: 0.5 by default.");
     public static final ConfigOption<String> PIT_SNAPSHOTS =
             text(
                     "pit.snapshots",

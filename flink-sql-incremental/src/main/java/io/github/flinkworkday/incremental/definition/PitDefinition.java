@@ -25,7 +25,7 @@ public final class PitDefinition {
     public final List<String> key;
 
     public final String time;
-    final Feed hub;
+    public final Feed hub;
     public final List<Feed> satellites;
 
     /**

@@ -14,6 +14,7 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.config.TableConfigOptions;
@@ -24,12 +25,19 @@ import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.MutableURLClassLoader;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import javax.annotation.Nullable;
 
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
@@ -37,6 +45,7 @@ import java.util.function.Supplier;
 /** Plans and runs a load's queries as batch jobs, with the caller's configuration. */
 @Internal
 public final class Jobs {
+    private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
     private static final String FIXED_JOB_ID = "$internal.pipeline.job-id";
 
     /** Settings that describe one job of the caller's, and not how a load's jobs should run. */
@@ -50,6 +59,22 @@ public final class Jobs {
 
     private static final String APPLICATION_MODE = "embedded";
 
+    /**
+     * Without them, a plan has operators that can't be written as JSON, or lacks its tables' keys.
+     */
+    private static final Map<String, String> FOR_PLANS =
+            Map.of(
+                    "table.optimizer.adaptive-broadcast-join.strategy", "none",
+                    "table.optimizer.skewed-join-optimization.strategy", "none",
+                    "table.optimizer.multiple-input-enabled", "false",
+                    "table.optimizer.runtime-filter.enabled", "false",
+                    "table.optimizer.dynamic-filtering.enabled", "false",
+                    "table.optimizer.reuse-source-enabled", "false",
+                    "table.exec.operator-fusion-codegen.enabled", "false",
+                    "table.plan.compile.catalog-objects", "ALL");
+
+    public final ClassLoader classLoader;
+    private final Configuration config;
     private final boolean allowsOneJob;
     private boolean hasSubmitted;
     private final Supplier<TableEnvironment> creation;
@@ -62,7 +87,8 @@ public final class Jobs {
         allowsOneJob =
                 callers.containsKey(FIXED_JOB_ID)
                         && APPLICATION_MODE.equals(callers.get(DeploymentOptions.TARGET));
-        Configuration config = new Configuration(callers);
+        this.classLoader = classLoader;
+        this.config = new Configuration(callers);
         NOT_INHERITED.forEach(config::removeKey);
         config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
         config.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
@@ -143,6 +169,36 @@ public final class Jobs {
         } catch (RuntimeException e) {
             throw explain(Kind.INVALID, what, e);
         }
+    }
+
+    /** The JSON of a query's compiled plan. Empty if Flink can't write that down. */
+    public Optional<String> planOf(String query) {
+        Configuration settings = flink().getConfig().getConfiguration();
+        Map<String, String> before = new HashMap<>(settings.toMap());
+        FOR_PLANS.forEach(settings::setString);
+        try {
+            TableDescriptor nowhere = TableDescriptor.forConnector("blackhole").build();
+            return Optional.of(
+                    flink().sqlQuery(query).insertInto(nowhere).compilePlan().asJsonString());
+        } catch (RuntimeException e) {
+            Optional<IncrementalLoadException> ours = IncrementalLoadException.findIn(e);
+            if (ours.isPresent()) {
+                throw ours.get();
+            }
+            LOG.debug("Flink has no compiled plan for {}", query, e);
+            return Optional.empty();
+        } finally {
+            FOR_PLANS.keySet().forEach(settings::removeKey);
+            before.keySet().retainAll(FOR_PLANS.keySet());
+            before.forEach(settings::setString);
+        }
+    }
+
+    public ZoneId timeZone() {
+        String zone = config.get(TableConfigOptions.LOCAL_TIME_ZONE);
+        return zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+                ? ZoneId.systemDefault()
+                : ZoneId.of(zone);
     }
 
     /** The columns that an INSERT into a table must fill. */

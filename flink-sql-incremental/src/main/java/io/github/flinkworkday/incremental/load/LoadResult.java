@@ -17,7 +17,17 @@ public final class LoadResult {
     private final List<Dataflow> dataflows;
     private final CommitResult commit;
 
-    LoadResult(TableName table, List<Dataflow> dataflows, CommitResult commit) {
+    private final String way;
+    private final List<String> warnings;
+
+    LoadResult(
+            TableName table,
+            List<Dataflow> dataflows,
+            CommitResult commit,
+            String way,
+            List<String> warnings) {
+        this.way = way;
+        this.warnings = List.copyOf(warnings);
         this.table = table;
         this.dataflows = dataflows;
         this.commit = commit;
@@ -26,6 +36,18 @@ public final class LoadResult {
     /** As {@code schema.name}. */
     public String table() {
         return table.toString();
+    }
+
+    /**
+     * How the load went about it: {@code nothing changed}, {@code changed groups}, {@code cursor},
+     * {@code full refresh}, or {@code whole:} and the reason.
+     */
+    public String way() {
+        return way;
+    }
+
+    public List<String> warnings() {
+        return warnings;
     }
 
     public long rowsRead() {

@@ -1,23 +1,26 @@
 package io.github.flinkworkday.incremental.load;
 
+import io.github.flinkworkday.incremental.analysis.LoadAnalysis;
 import io.github.flinkworkday.incremental.analysis.LoadGraph;
-import io.github.flinkworkday.incremental.analysis.LoadWarnings;
 import io.github.flinkworkday.incremental.analysis.LogicDigests;
 import io.github.flinkworkday.incremental.analysis.PitColumns;
 import io.github.flinkworkday.incremental.analysis.RowColumns;
 import io.github.flinkworkday.incremental.analysis.SourceTypes;
 import io.github.flinkworkday.incremental.analysis.Sources;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
+import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.definition.LoadOptions;
 import io.github.flinkworkday.incremental.definition.OptionReader;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.log.Dataflows;
 import io.github.flinkworkday.incremental.log.IncrementLog;
@@ -112,6 +115,9 @@ public final class LoadTables {
         stored.remove(LoadOptions.KEY.key());
         List<String> key = new ArrayList<>(typedKey.isEmpty() ? declaredKey : typedKey);
         key.remove(Bookkeeping.START_AT);
+        if (lacksDefaultCursor(new LoadDefinition(table, stored, key))) {
+            stored.put(LoadOptions.CURSOR.key(), Feed.NO_CURSOR);
+        }
         LoadDefinition load = new LoadDefinition(table, stored, key);
         if (hasConnector) {
             ConnectorTarget.check(load);
@@ -147,7 +153,37 @@ public final class LoadTables {
                         name, table);
             }
         }
+        if (declared.getFieldCount() == 0 && leavesKeyOpen(load)) {
+            load = new LoadDefinition(table, stored, keyFor(load, columns));
+        }
+        new LoadAnalysis(load, sources, jobs, () -> columns).check(hasConnector);
         return new Plan(load, types, columns);
+    }
+
+    /** A PIT's cursor is its time by default, which a hub need not have. */
+    private boolean lacksDefaultCursor(LoadDefinition load) {
+        if (load.pit == null || load.has(LoadOptions.CURSOR) || load.namesItsChanges()) {
+            return false;
+        }
+        String time = Identifiers.unquote(load.pit.time);
+        return FlinkSql.findColumn(time, sources.columnsOf(load.pit.satellites.get(0).source))
+                        .isPresent()
+                && FlinkSql.findColumn(time, sources.columnsOf(load.pit.hub.source)).isEmpty();
+    }
+
+    private static boolean leavesKeyOpen(LoadDefinition load) {
+        return load.kind == LoadDefinition.Kind.FACT
+                && load.key.isEmpty()
+                && !load.has(LoadOptions.WRITE)
+                && !load.namesItsChanges();
+    }
+
+    /** A new table takes a key that the plan proves. One that exists stays as it is. */
+    private List<String> keyFor(LoadDefinition load, RowType columns) {
+        Optional<StoredTable> existing = session.tables().find(load.table);
+        return existing.isPresent()
+                ? existing.get().key()
+                : new LoadAnalysis(load, sources, jobs, () -> columns).provenKey();
     }
 
     /**
@@ -187,7 +223,6 @@ public final class LoadTables {
                     indexGroups(plan);
                     startDataflows(load, before);
                 });
-        LoadWarnings.ofStaleness(load, sources, plan.types.cursorType());
     }
 
     /** Refuses columns that the load could not fill. */

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.analysis.LoadAnalysis;
 import io.github.flinkworkday.incremental.analysis.LoadGraph;
 import io.github.flinkworkday.incremental.analysis.Selection;
 import io.github.flinkworkday.incremental.analysis.Sources;
@@ -32,7 +33,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static java.util.stream.Collectors.joining;
@@ -100,7 +101,15 @@ public final class Loads {
 
     /** Compares a table with one full evaluation of its load, and changes nothing. */
     public LoadComparison verify(TableName table) {
-        return withLock(table, (load, runner) -> runner.verify());
+        return withLock(table, TableRunner::verify);
+    }
+
+    /** Says how the load finds the changes of each table under it, and changes nothing. */
+    public List<Explanation> explain(TableName table) {
+        LoadDefinition load =
+                LoadDefinition.of(table, session.tables().record(table))
+                        .orElseThrow(() -> noLoad(table));
+        return Explanation.of(load, LoadAnalysis.ofExisting(load, session, sources, jobs));
     }
 
     /**
@@ -132,21 +141,20 @@ public final class Loads {
         LoadResult result =
                 withLock(
                         table,
-                        (load, runner) ->
-                                new LoadResult(
-                                        table,
-                                        load.dataflows(),
-                                        runner.run(fullRefresh, versionTime)));
-        LOG.info("Loaded {}", result);
+                        runner -> {
+                            runner.dateVersionsAt(versionTime);
+                            return fullRefresh ? runner.fullRefresh() : runner.run();
+                        });
+        LOG.info("Loaded {} ({})", result, result.way());
         return result;
     }
 
-    private <T> T withLock(TableName table, BiFunction<LoadDefinition, TableRunner, T> work) {
+    private <T> T withLock(TableName table, Function<TableRunner, T> work) {
         try (WarehouseWriter target =
                 new WarehouseDestination(session.warehouse()).open(table, Clock.systemUTC())) {
             TableRecord record = target.session().tables().record(table);
             LoadDefinition load = LoadDefinition.of(table, record).orElseThrow(() -> noLoad(table));
-            return work.apply(load, new TableRunner(load, target, record, sources, jobs));
+            return work.apply(new TableRunner(load, target, record, sources, jobs));
         }
     }
 

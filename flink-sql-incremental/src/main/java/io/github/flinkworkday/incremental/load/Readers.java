@@ -2,32 +2,34 @@ package io.github.flinkworkday.incremental.load;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.analysis.Increment;
+import io.github.flinkworkday.incremental.analysis.LoadAnalysis;
 import io.github.flinkworkday.incremental.analysis.LoadGraph;
-import io.github.flinkworkday.incremental.analysis.LoadWarnings;
 import io.github.flinkworkday.incremental.analysis.LogicDigests;
 import io.github.flinkworkday.incremental.analysis.RowColumns;
 import io.github.flinkworkday.incremental.analysis.SourceTypes;
 import io.github.flinkworkday.incremental.analysis.Sources;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
-import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.annotation.Internal;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The loads that fill or read tables and views which are being changed. */
 @Internal
 public final class Readers {
+    private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
+
     private final Session session;
     private final Sources sources;
     private final Jobs jobs;
@@ -57,31 +59,31 @@ public final class Readers {
     }
 
     /**
-     * After changes: refuses them if a load could no longer run, and warns of those whose rows they
-     * outdate.
+     * After changes: refuses them if a load could no longer run, and warns of those that will stop
+     * for them.
      */
     public void check(Collection<TableName> changed) {
         graph.inOrder();
         for (LoadDefinition load : concerning(changed)) {
-            SourceTypes types = new SourceTypes(load, sources, jobs);
-            Optional<StoredTable> table = session.tables().find(load.table);
+            LoadAnalysis analysis = LoadAnalysis.ofExisting(load, session, sources, jobs);
+            SourceTypes types = analysis.types();
             LoadTables.checkColumns(
-                    load,
-                    types,
-                    table.map(StoredTable::dataType)
-                            .orElseGet(
-                                    () ->
-                                            RowColumns.without(
-                                                    Bookkeeping.LOADED_AT,
-                                                    jobs.writtenColumns(sources.sql(load.table)))));
+                    load, types, RowColumns.ofTable(load.table, session, sources, jobs));
+            analysis.check(session.tables().record(load.table).isExternal());
             if (hasMarks(load)) {
                 IncrementLog.require(session, load.table).checkCursorType(types.cursorType());
-                LoadWarnings.ofChangedLogic(
-                        load, new LogicDigests(load, sources).changedSince(propertiesOf(load)));
+                warnOfStop(load, new LogicDigests(load, sources).changedSince(propertiesOf(load)));
             }
-            if (!changed.contains(load.table)) {
-                LoadWarnings.ofStaleness(load, sources, types.cursorType());
-            }
+        }
+    }
+
+    private static void warnOfStop(LoadDefinition load, List<String> changed) {
+        if (load.keepsRows() && !changed.isEmpty()) {
+            LOG.warn(
+                    "The logic of {} has changed since it was filled ({}). Its loads stop until it has had a full refresh, or a mark is inserted into {}.",
+                    load.table,
+                    String.join(", ", changed),
+                    load.table.log());
         }
     }
 

@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.PitDefinition;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
+import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.run.ChangedGroups;
 import io.github.flinkworkday.incremental.run.Evaluation;
 import io.github.flinkworkday.incremental.run.Run;
@@ -22,6 +23,7 @@ import javax.annotation.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.sql.Sql.literal;
@@ -68,7 +70,29 @@ public final class PitLoad {
         this.key = quoteAll(pit.key);
     }
 
-    public Evaluation evaluate() {
+    /** Rebuilds the keys that have a row past a mark. */
+    public Evaluation byCursor() {
+        boolean hasNoMark = run.increments.get(0).low == null;
+        return evaluate(
+                lostSnapshot -> ChangedGroups.find(run, columns.key, hasNoMark || lostSnapshot));
+    }
+
+    public Evaluation whole() {
+        run.findMarks();
+        return evaluate(lostSnapshot -> Optional.empty());
+    }
+
+    /** Rebuilds the keys of a list, if there is one, and looks after the snapshots. */
+    public Evaluation ofKeys(List<ChangedGroups> lists) {
+        run.findMarks();
+        ChangedGroups keys = lists.isEmpty() ? ChangedGroups.none(run, columns.key) : lists.get(0);
+        return evaluate(lostSnapshot -> lostSnapshot ? Optional.empty() : Optional.of(keys));
+    }
+
+    /**
+     * {@code changedKeys} is told whether a snapshot is gone, and gives none to rebuild all keys.
+     */
+    private Evaluation evaluate(Function<Boolean, Optional<ChangedGroups>> changedKeys) {
         columns.checkStored(run.load, run.session.tables().require(run.load.table).dataType());
         Merge.Builder merge = run.merge();
         run.rehearse(columns.all, merge);
@@ -77,9 +101,8 @@ public final class PitLoad {
                 pit.snapshots == null
                         ? null
                         : new PitSnapshots(run, pit.snapshots, columns.timeType);
-        boolean startsOver =
-                run.increments.get(0).low == null || (snapshots != null && snapshots.anyIsGone());
-        ChangedGroups changed = ChangedGroups.find(run, columns.key, startsOver).orElse(null);
+        ChangedGroups changed =
+                changedKeys.apply(snapshots != null && snapshots.anyIsGone()).orElse(null);
         Optional<String> added =
                 snapshots == null || changed == null ? Optional.empty() : snapshots.added();
         if (changed != null && changed.list.isEmpty() && added.isEmpty()) {
@@ -122,7 +145,7 @@ public final class PitLoad {
                     String.format(
                             "%s WHERE %s AND %s",
                             run.sources.withCursor(feed),
-                            new Increment(run.load, feed, null).waiting(),
+                            new Increment(run.load, feed, Marks.NONE).waiting(),
                             changed == null ? "TRUE" : changed.filter(feed.source));
             queries.add(run.select(feed, type, column -> valueOf(feed, column), from));
         }

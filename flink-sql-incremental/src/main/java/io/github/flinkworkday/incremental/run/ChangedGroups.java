@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.run;
 
+import io.github.flinkworkday.incremental.analysis.Grouping;
 import io.github.flinkworkday.incremental.analysis.Increment;
 import io.github.flinkworkday.incremental.analysis.SourceTypes;
 import io.github.flinkworkday.incremental.definition.Feed;
@@ -10,22 +11,16 @@ import io.github.flinkworkday.incremental.job.ChangedValues;
 import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.scratch.GroupList;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
-import io.github.flinkworkday.incremental.value.Values;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
-
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.sql.Sql.quote;
@@ -34,14 +29,13 @@ import static java.util.stream.Collectors.joining;
 /** The groups that have a change since the last load. For a PIT table, a group is a hub key. */
 @Internal
 public final class ChangedGroups {
-    private static final Logger LOG = LoggerFactory.getLogger(ChangedGroups.class);
 
     private final Run run;
-    private final List<String> columns;
+    final List<String> columns;
     private final TableName table;
     public final GroupList list;
 
-    private ChangedGroups(Run run, List<String> columns, TableName table) {
+    ChangedGroups(Run run, List<String> columns, TableName table) {
         this.run = run;
         this.columns = columns;
         this.table = table;
@@ -72,12 +66,7 @@ public final class ChangedGroups {
                             String.format(
                                     "group's columns '%s' in the changes and in the rows", name),
                             given);
-            if (load.pit == null
-                    && !Values.isOrdered(type)
-                    && !type.isAnyOf(
-                            LogicalTypeRoot.BOOLEAN,
-                            LogicalTypeRoot.BINARY,
-                            LogicalTypeRoot.VARBINARY)) {
+            if (load.pit == null && !Grouping.takes(type)) {
                 throw invalid(
                         "'load.group' of %s names '%s', of type %s. A group is made of exact numbers, text, bytes, booleans, dates and timestamps.",
                         load.table, name, type);
@@ -118,13 +107,14 @@ public final class ChangedGroups {
                 : Optional.of(new ChangedGroups(run, columns.getFieldNames(), changes.name()));
     }
 
+    public static ChangedGroups none(Run run, RowType columns) {
+        return new ChangedGroups(run, columns.getFieldNames(), run.createScratch(columns).name());
+    }
+
     private static boolean hasGaps(Run run, TrackedSources tracked) {
         List<TableName> gaps = tracked.withGaps();
         if (!gaps.isEmpty()) {
-            LOG.warn(
-                    "{} is rebuilt whole, since the tracked changes of {} do not reach back to its last load. The result is right; only this load takes longer.",
-                    run.load.table,
-                    gaps.get(0));
+            run.way = Way.whole("the tracked changes of " + gaps.get(0) + " do not reach back");
         }
         return !gaps.isEmpty();
     }
@@ -150,11 +140,10 @@ public final class ChangedGroups {
      * #removeOthers} removes.
      */
     public String filter(TableName relation) {
-        return IntStream.range(0, columns.size())
-                .mapToObj(
-                        position -> {
-                            String column = columns.get(position);
-                            String function = ChangedValues.NAME + position;
+        return columns.stream()
+                .map(
+                        column -> {
+                            String function = run.newFunctionName();
                             run.jobs.define(
                                     function,
                                     new ChangedValues(

@@ -9,6 +9,7 @@ import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.sql.Sql;
+import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
@@ -17,6 +18,13 @@ import org.apache.flink.types.Row;
 
 import javax.annotation.Nullable;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,11 +36,76 @@ import static io.github.flinkworkday.incremental.sql.Sql.quote;
 
 /** The high bound of each feed in one run: the greatest cursor value among its waiting rows. */
 final class HighBounds {
+    private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
     private final Run run;
     private final Map<Dataflow, Object> highBounds = new HashMap<>();
 
+    /** The greatest values that are not in the future, of the feeds whose high bound is. */
+    private final Map<Dataflow, Object> presentBounds = new HashMap<>();
+
+    private boolean ignoresNulls;
+
     HighBounds(Run run) {
         this.run = run;
+    }
+
+    /** For a load that does not go by its cursor, and so misses no row that lacks one. */
+    HighBounds ignoreNulls() {
+        ignoresNulls = true;
+        return this;
+    }
+
+    /**
+     * The new mark. One in the future would pass over all rows until then. Null leaves the old one.
+     */
+    @Nullable
+    Object markOf(Increment increment) {
+        return isInFuture(of(increment))
+                ? presentBounds.get(increment.feed.dataflow)
+                : of(increment);
+    }
+
+    /**
+     * Finds the marks of the feeds that have rows in the future, which each load then reads again.
+     */
+    void holdBackMarks(ScratchTable rows) {
+        for (Increment increment : run.increments) {
+            Object high = of(increment);
+            if (high == null || !isInFuture(high)) {
+                continue;
+            } else if (!run.load.mayReadAgain() && !ignoresNulls) {
+                throw invalid(
+                        "The cursor '%s' is in the future in a row of %s, and as the mark of %s it would pass over all rows until then. Nothing was changed. Correct that row, or give the table a primary key.",
+                        increment.feed.cursor, increment.feed.source, run.load.table);
+            }
+            String cursor = quote(Increment.CURSOR);
+            String present =
+                    String.format(
+                            "%s WHERE %s = %s AND %s <= %s",
+                            run.session.sql(rows.name()),
+                            Feed.POSITION,
+                            run.load.feeds.indexOf(increment.feed),
+                            cursor,
+                            Sql.literal(endOfPresent(high)));
+            run.session
+                    .aggregate("max(" + cursor + ")", run.types.cursorType(), present)
+                    .ifPresent(mark -> presentBounds.put(increment.feed.dataflow, mark));
+        }
+    }
+
+    static boolean isInFuture(@Nullable Object value) {
+        return value instanceof Temporal && Values.compare(value, endOfPresent(value)) > 0;
+    }
+
+    /** In the type of a value. A date or local time may be that of any zone. */
+    private static Object endOfPresent(Object like) {
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS).plus(CLOCK_SKEW);
+        LocalDateTime local = LocalDateTime.ofInstant(now, ZoneOffset.ofHours(14));
+        if (like instanceof Instant) {
+            return now;
+        }
+        return like instanceof LocalDate ? local.toLocalDate() : local;
     }
 
     /** Null if no waiting row had a cursor value. */
@@ -135,7 +208,7 @@ final class HighBounds {
     }
 
     private void found(Feed feed, @Nullable Object high, long withoutCursor) {
-        if (withoutCursor > 0 && run.load.onNull == LoadDefinition.OnNull.FAIL) {
+        if (withoutCursor > 0 && !ignoresNulls && run.load.onNull == LoadDefinition.OnNull.FAIL) {
             throw invalid(
                     "The cursor '%s' is NULL in %d of the rows of %s, so %s was not loaded. Give those rows a value, or set 'load.on-null' to 'skip' or 'load'.",
                     feed.cursor, withoutCursor, feed.changes, run.load.table);

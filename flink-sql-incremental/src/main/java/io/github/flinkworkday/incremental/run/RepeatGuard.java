@@ -64,13 +64,17 @@ final class RepeatGuard {
         }
     }
 
+    static void forget(Map<String, String> properties) {
+        properties
+                .keySet()
+                .removeIf(name -> name.startsWith(BY_DATAFLOW) || name.startsWith(BY_SOURCE));
+    }
+
     /** Notes in the run's properties how far it has read. */
     void remember() {
         if (!applies) {
             // A snapshot or a group adds rows that no mark accounts for.
-            run.properties
-                    .keySet()
-                    .removeIf(name -> name.startsWith(BY_DATAFLOW) || name.startsWith(BY_SOURCE));
+            forget(run.properties);
             return;
         }
         for (Increment increment : run.increments) {

@@ -9,8 +9,10 @@ import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.job.ChangedValues;
 import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.job.TextCheck;
@@ -65,12 +67,22 @@ public final class Run implements AutoCloseable {
     /** The table's properties as the commit is to leave them. */
     public final Map<String, String> properties;
 
+    /** One of {@link Way}'s. */
+    public String way = Way.CURSOR;
+
+    public final List<String> warnings = new ArrayList<>();
+
+    /** Limits what a whole evaluation or a replacement of groups deletes. */
+    public DeleteGuard guard = DeleteGuard.NONE;
+
+    private int functions;
     private final List<ScratchTable> scratchTables = new ArrayList<>();
 
     public Run(
             LoadDefinition load,
             WarehouseWriter target,
             Sources sources,
+            SourceTypes types,
             Jobs jobs,
             Purpose purpose,
             Map<String, String> properties) {
@@ -78,7 +90,7 @@ public final class Run implements AutoCloseable {
         this.target = target;
         this.session = target.session();
         this.sources = sources;
-        this.types = new SourceTypes(load, sources, jobs);
+        this.types = types;
         this.jobs = jobs;
         this.purpose = purpose;
         this.properties = properties;
@@ -115,6 +127,18 @@ public final class Run implements AutoCloseable {
         return FlinkSql.findColumn(name, types.columnsOf(relation).getFieldNames())
                 .flatMap(found -> sources.stored(relation).flatMap(table -> table.column(found)))
                 .filter(column -> !column.isOpaque());
+    }
+
+    /** For a {@link ChangedValues} that no other of this run shares. */
+    String newFunctionName() {
+        return ChangedValues.NAME + functions++;
+    }
+
+    /** Finds the marks for a load that does not go by them. */
+    public void findMarks() {
+        if (!load.isSnapshot()) {
+            highBounds.ignoreNulls().fix();
+        }
     }
 
     /** Runs one job, which writes the rows of all the queries. */
@@ -205,7 +229,7 @@ public final class Run implements AutoCloseable {
                                                 increment.feed.dataflow,
                                                 loggable(increment.low),
                                                 highBounds.of(increment),
-                                                highBounds.of(increment)))
+                                                highBounds.markOf(increment)))
                         .collect(Collectors.toList());
         return new Bookmark(
                 purpose == Purpose.LOAD ? "load" : "full-refresh",

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.run;
 
 import io.github.flinkworkday.incremental.analysis.Digest;
+import io.github.flinkworkday.incremental.analysis.LoadAnalysis;
 import io.github.flinkworkday.incremental.analysis.LogicDigests;
 import io.github.flinkworkday.incremental.analysis.Sources;
 import io.github.flinkworkday.incremental.definition.Feed;
@@ -25,21 +26,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
  * A digest of the tables behind a load on {@code _loaded_at}. If it and the marks are as the last
- * load left them, nothing is new, and the load needs neither a plan nor a job.
+ * load left them, nothing is new, and the load needs no job.
  */
 @Internal
 public final class SourceState {
     private static final String PROPERTY = "source-state";
-
-    /** What can give a view other rows although its tables have not changed. */
-    private static final Pattern VOLATILE =
-            Pattern.compile(
-                    "(?i)\\b(CURRENT_\\w+|LOCALTIME\\w*|NOW|PROCTIME|RAND\\w*|UUID|UNIX_TIMESTAMP)\\b");
 
     private final LoadDefinition load;
     private final List<Object> state;
@@ -54,7 +49,11 @@ public final class SourceState {
      * sources.
      */
     public static Optional<SourceState> of(
-            LoadDefinition load, LogicDigests logic, Sources sources, Session session) {
+            LoadDefinition load,
+            LogicDigests logic,
+            LoadAnalysis analysis,
+            Sources sources,
+            Session session) {
         boolean readsAgain =
                 load.lookback != null
                         || Boolean.TRUE.equals(load.inclusive)
@@ -68,20 +67,21 @@ public final class SourceState {
                 return Optional.empty();
             }
             for (TableName relation : sources.readThrough(List.of(feed.changes))) {
-                Optional<String> query = sources.queryOf(relation);
+                if (sources.queryOf(relation).isPresent()) {
+                    continue;
+                }
                 Optional<String> part =
-                        query.isPresent()
-                                ? query.filter(text -> !VOLATILE.matcher(text).find())
-                                        .map(text -> "")
-                                : stateOf(
-                                        session, sources, relation, !relation.equals(feed.changes));
+                        stateOf(session, sources, relation, !relation.equals(feed.changes));
                 if (part.isEmpty()) {
                     return Optional.empty();
                 }
                 state.add(part.get());
             }
         }
-        return Optional.of(new SourceState(load, state));
+        state.add(analysis.digest());
+        return analysis.whyAlwaysWhole().isPresent()
+                ? Optional.empty()
+                : Optional.of(new SourceState(load, state));
     }
 
     /**
@@ -118,7 +118,7 @@ public final class SourceState {
                 increment ->
                         marks.put(
                                 increment.feed.dataflow,
-                                Values.greatest(increment.low, run.highBounds.of(increment))));
+                                Values.greatest(increment.low, run.highBounds.markOf(increment))));
         run.properties.put(PROPERTY, digest(marks::get));
     }
 

@@ -83,8 +83,7 @@ class DefinitionITCase extends SqlTestBase {
                 "whose changes are tracked");
         assertNotCreated(
                 "WITH (" + STAGE.replace("cursor", "group") + ")", "needs a 'load.cursor'");
-        assertNotCreated(
-                "WITH (" + STAGE + ", 'load.max-delete-share' = '1')", "guards a snapshot");
+
         assertNotCreated("WITH (" + STAGE + ", 'load.protect' = 'true')", "needs a primary key");
         assertNotCreated(
                 "WITH ("
@@ -147,6 +146,8 @@ class DefinitionITCase extends SqlTestBase {
             ALTER TABLE stage_orders SET ('load.write' = 'history');""");
         db.execute("INSERT INTO erp_orders VALUES (1, 3, '2026-03-01 08:00:00', '2026-03-02')");
 
+        assertRefused(Kind.INVALID, () -> load("stage_orders"), "(the new column created)");
+        IncrementalLoads.of(flink).rewind("stage_orders", "2026-03-01 08:00:00");
         assertThat(load("stage_orders").rowsRead()).isOne();
         assertThat(
                         db.rows(
@@ -216,7 +217,7 @@ class DefinitionITCase extends SqlTestBase {
         assertThat(sql("CALL sys.run_load('" + schema + " My Mart.\"Select.All\"')"))
                 .singleElement()
                 .asString()
-                .endsWith("|1|0|0|1|0|2026-03-01|2026-03-01");
+                .endsWith("|1|0|0|1|0|2026-03-01|2026-03-01|cursor|null");
         assertThat(
                         db.rows(
                                 "SELECT \"Order\", \"Cost-Type`\" FROM \""

@@ -5,7 +5,6 @@ import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.log.IncrementLog;
-import io.github.flinkworkday.incremental.testing.Warnings;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
 import org.apache.flink.table.functions.ScalarFunction;
@@ -44,11 +43,12 @@ class LoadITCase extends SqlTestBase {
         assertThat(db.rows("SELECT * FROM t_inc")).isEmpty();
 
         assertThat(sql("CALL sys.run_load('t')"))
-                .containsExactly(schema + ".t|0|0|0|0|0|null|null");
+                .containsExactly(schema + ".t|0|0|0|0|0|null|null|cursor|null");
         db.execute("INSERT INTO src VALUES (1, 1), (2, 2)");
         assertThat(load("t").rowsInserted()).isEqualTo(2);
         db.execute("INSERT INTO src VALUES (3, 3)");
-        assertThat(sql("CALL sys.run_all()")).containsExactly(schema + ".t|1|1|0|0|0|2|3");
+        assertThat(sql("CALL sys.run_all()"))
+                .containsExactly(schema + ".t|1|1|0|0|0|2|3|cursor|null");
         assertThat(load("t").rowsRead()).isZero();
 
         assertThat(db.rows("SELECT id, increment_value FROM t ORDER BY id"))
@@ -75,10 +75,10 @@ class LoadITCase extends SqlTestBase {
                         + first
                         + ")");
         define("fact", "(id INT)", "");
-        load("t");
-        db.execute("INSERT INTO src VALUES (2, " + second + ")");
         sql(
                 "CREATE VIEW through_flink AS SELECT * FROM src;\nALTER TABLE t SET ('load.from' = 'through_flink')");
+        load("t");
+        db.execute("INSERT INTO src VALUES (2, " + second + ")");
 
         assertThat(load("t").rowsRead()).isOne();
         assertThat(ids()).containsExactly("1", "2");
@@ -148,7 +148,11 @@ class LoadITCase extends SqlTestBase {
     void aChangeOnEitherSideOfAJoinRevisesTheFact() {
         db.execute(
                 "CREATE TABLE orders (id int, customer int, ts int); CREATE TABLE customers (id int, name text, ts int); INSERT INTO orders VALUES (1, 7, 1)");
-        sql(example("join"));
+        sql(
+                """
+            CREATE VIEW sales AS SELECT o.id, c.name, o.ts AS order_ts, c.ts AS customer_ts FROM orders o LEFT JOIN customers c ON o.customer = c.id;
+            CREATE TABLE fact_sales (id INT PRIMARY KEY NOT ENFORCED, name STRING) WITH ('load.kind' = 'fact', 'load.from' = 'sales', 'load.on-null' = 'skip',
+              'dataflow.sales.orders.cursor' = 'order_ts', 'dataflow.sales.customers.cursor' = 'customer_ts');""");
         load("fact_sales");
         assertThat(db.rows("SELECT id, name FROM fact_sales")).containsExactly("1|null");
 
@@ -177,7 +181,7 @@ class LoadITCase extends SqlTestBase {
             INSERT INTO s1 VALUES ('K', '2026-03-01'), ('K', '2026-03-10'), ('L', '2026-03-02');
             INSERT INTO s2 VALUES ('K', '2026-03-05')""");
         sql(
-                "CREATE TABLE t WITH ('load.kind' = 'pit', 'pit.hub' = 'hub', 'pit.key' = 'k', 'pit.satellites' = 's1;s2', 'pit.time' = 'ts', 'load.inclusive' = 'false')");
+                "CREATE TABLE t WITH ('load.kind' = 'pit', 'pit.hub' = 'hub', 'pit.key' = 'k', 'pit.satellites' = 's1;s2', 'pit.time' = 'ts', 'load.cursor' = 'ts', 'load.inclusive' = 'false')");
         load("t");
         db.execute("INSERT INTO s2 VALUES ('K', '2026-03-07')");
         sql("ALTER TABLE t SET ('pit.satellites' = 's1; s2, s3')");
@@ -224,7 +228,7 @@ class LoadITCase extends SqlTestBase {
         assertRefused(Kind.INVALID, () -> load("t"), "from the start");
         db.execute("UPDATE src SET id = 5 WHERE id = 1");
         assertThat(sql("CALL sys.run_load(table_name => 't', full_refresh => true)"))
-                .containsExactly(schema + ".t|2|1|0|1|1|null|2");
+                .containsExactly(schema + ".t|2|1|0|1|1|null|2|full refresh|null");
         assertThat(ids()).containsExactly("2", "5");
     }
 
@@ -306,13 +310,18 @@ class LoadITCase extends SqlTestBase {
     void neitherAnAlteredLoadNorDeletedLogRowsLetATableWithoutAKeyDouble() {
         db.execute(
                 "CREATE TABLE src (id int, c int); CREATE TABLE shop (id int, c int); INSERT INTO src VALUES (1, 10); INSERT INTO shop VALUES (2, 20)");
-        define("fact", "(id INT)", ", 'dataflow.web.from' = 'src', 'dataflow.shop.from' = 'shop'");
+        define(
+                "fact",
+                "(id INT)",
+                ", 'load.write' = 'append', 'dataflow.web.from' = 'src', 'dataflow.shop.from' = 'shop'");
         load("t");
         db.execute("INSERT INTO src VALUES (3, 30)");
         load("t");
 
         sql("ALTER TABLE t SET ('dataflow.web.cursor' = 'c + 0')");
         db.execute("DELETE FROM t_inc WHERE increment_value = 30");
+        assertRefused(Kind.INVALID, () -> load("t"), "(the cursor of web.default)");
+        db.execute("INSERT INTO t_inc (dataflow, increment_value) VALUES ('shop', 20)");
         assertRefused(Kind.INVALID, () -> load("t"), "again from 10", "ended at 30");
         db.execute("DELETE FROM t_inc WHERE dataflow = 'web'");
         assertRefused(Kind.INVALID, () -> load("t"), "src from the start");
@@ -345,7 +354,7 @@ class LoadITCase extends SqlTestBase {
     @Test
     void aTableWithoutAKeyIsStillGuardedWhenItsCursorNarrows() {
         db.execute("CREATE TABLE src (id int, c decimal(20,2)); INSERT INTO src VALUES (1, 30)");
-        define("fact", "(id INT)", "");
+        define("fact", "(id INT)", ", 'load.write' = 'append'");
         load("t");
 
         sql("ALTER TABLE t SET ('load.cursor' = 'CAST(c AS INT)')");
@@ -471,6 +480,7 @@ class LoadITCase extends SqlTestBase {
         db.execute("INSERT INTO src VALUES (2, 2, 2), (2, 3, 2)");
         assertRemedy(Remedy.EXTEND_KEY, null, () -> load("t"), "(id) = (2)");
         sql("ALTER TABLE t MODIFY PRIMARY KEY (id, line) NOT ENFORCED");
+        IncrementalLoads.of(flink).rewind("t", "1");
         load("t");
 
         db.execute("INSERT INTO src VALUES (NULL, 4, 3)");
@@ -480,6 +490,7 @@ class LoadITCase extends SqlTestBase {
                 () -> sql("ALTER TABLE t MODIFY PRIMARY KEY (id) NOT ENFORCED"),
                 "the same in two");
         sql("ALTER TABLE t MODIFY PRIMARY KEY (line) NOT ENFORCED");
+        IncrementalLoads.of(flink).rewind("t", "2");
         load("t");
         assertThat(sql("SELECT id, line FROM t"))
                 .containsExactlyInAnyOrder("1|1", "2|2", "2|3", "null|4");
@@ -494,6 +505,8 @@ class LoadITCase extends SqlTestBase {
         db.execute("UPDATE stored SET id = 2");
         sql("ALTER VIEW src AS SELECT id, CAST(n AS STRING) AS c FROM stored");
 
+        assertRefused(Kind.INVALID, () -> load("t"), "The logic of");
+        IncrementalLoads.of(flink).rewind("t", "1");
         assertRemedy(Remedy.RESET_LOG, null, () -> load("t"), "its log has marks of type");
         sql("TRUNCATE TABLE t_inc");
         assertRefused(Kind.INVALID, () -> load("t"), "Set the cursor again with ALTER TABLE");
@@ -505,23 +518,14 @@ class LoadITCase extends SqlTestBase {
 
     @ParameterizedTest
     @ValueSource(strings = {"TRUNCATE TABLE t", "DELETE FROM t"})
-    void aLoadIntoAnEmptiedTableWarnsAndNamesTheReset(String emptying) {
+    void anEmptiedTableIsFilledAgain(String emptying) {
         db.execute("CREATE TABLE src (id int, c int); INSERT INTO src VALUES (1, 1)");
         define("stage", "(id INT PRIMARY KEY NOT ENFORCED)", "");
         load("t");
         sql(emptying);
         db.execute("INSERT INTO src VALUES (2, 2)");
 
-        try (Warnings warnings = new Warnings()) {
-            load("t");
-            assertThat(warnings.take())
-                    .singleElement()
-                    .asString()
-                    .contains("was emptied", "TRUNCATE TABLE " + schema + ".t_inc");
-            sql(emptying + ";\nTRUNCATE TABLE t_inc");
-            load("t");
-            assertThat(warnings.take()).isEmpty();
-        }
+        assertThat(load("t").way()).endsWith("was emptied");
         assertThat(db.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
     }
 

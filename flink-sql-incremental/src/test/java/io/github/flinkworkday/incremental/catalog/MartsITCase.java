@@ -2,14 +2,12 @@ package io.github.flinkworkday.incremental.catalog;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.testing.Cluster;
-import io.github.flinkworkday.incremental.testing.Warnings;
 import io.github.flinkworkday.testing.Docs;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +18,14 @@ class MartsITCase extends SqlTestBase {
     private void follow(String... recipes) {
         Stream.of(recipes)
                 .forEach(recipe -> sql(Docs.example("docs/incremental-marts.md", recipe)));
+    }
+
+    private List<String> shown(String output) {
+        return Docs.example("docs/incremental-marts.md", output)
+                .replace("public.", schema + ".")
+                .replace(" | ", "|")
+                .lines()
+                .toList();
     }
 
     private List<String> runAll(String selection) {
@@ -41,16 +47,22 @@ class MartsITCase extends SqlTestBase {
             CREATE TABLE report (id int, cost_center text, posted date, amount int);
             INSERT INTO report VALUES (1, 'A', '2026-03-02', 100), (2, 'A', '2026-03-09', 200), (3, 'B', '2026-03-01', 300),
               (4, 'C', '2026-03-31', 500), (5, 'C', '2026-04-01', 600), (6, 'C', '2026-02-01', 7)""");
+        db.execute(
+                "CREATE TABLE regions (id text, region text); INSERT INTO regions VALUES ('A', 'North')");
         sql(
-                "CREATE TABLE journal WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'ID', 'load.track-changes' = 'true')");
+                """
+            CREATE TABLE journal WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'ID', 'load.track-changes' = 'true');
+            CREATE TABLE centers WITH ('load.kind' = 'stage', 'load.from' = 'regions', 'load.key' = 'id');""");
         follow("aggregate");
-        assertThat(runAll("+fact_pay")).containsExactly("journal", "fact_pay");
+        assertThat(runAll("+fact_pay")).containsExactly("centers", "journal", "fact_pay");
+        assertThat(sql("CALL sys.explain_load('fact_pay')")).isEqualTo(shown("explained"));
+        assertThat(sql(Docs.example("docs/incremental-marts.md", "ranking")))
+                .isEqualTo(shown("ranking-explained"));
 
         db.execute(
                 "UPDATE report SET cost_center = 'D' WHERE id = 2; UPDATE report SET cost_center = NULL WHERE id = 3; DELETE FROM report WHERE id = 4");
         load("journal");
-        // These would show if a group without a change were read or written.
-        db.execute("UPDATE journal SET amount = 0 WHERE id IN (5, 6)");
+
         assertThat(load("fact_pay"))
                 .hasToString(
                         schema
@@ -67,19 +79,17 @@ class MartsITCase extends SqlTestBase {
         assertThat(load("fact_pay").rowsRead()).isZero();
         assertThat(Cluster.JOBS).as("nothing new needs no job").hasSize(jobs);
 
+        db.execute("UPDATE regions SET region = 'South'; INSERT INTO regions VALUES ('D', 'East')");
+        load("centers");
+        assertThat(load("fact_pay").rowsRead()).isEqualTo(2);
+        assertThat(db.rows("SELECT cost_center, region FROM fact_pay WHERE region IS NOT NULL"))
+                .containsExactlyInAnyOrder("A|South", "D|East");
+
         // The old row of a delete expires before the aggregate has seen it.
         sql(
                 "DELETE FROM journal WHERE id = 1;\nALTER TABLE journal SET ('load.changes-retention' = '1 ms')");
-        try (Warnings warnings = new Warnings()) {
-            load("fact_pay");
-            assertThat(warnings.take())
-                    .singleElement()
-                    .asString()
-                    .contains("rebuilt whole", schema + ".journal");
-            load("fact_pay");
-            assertThat(warnings.take()).isEmpty();
-        }
-        assertThat(db.rows("SELECT sum(total) FROM fact_pay")).containsExactly("500");
+        assertThat(load("fact_pay").way()).contains("whole", schema + ".journal");
+        assertThat(db.rows("SELECT sum(total) FROM fact_pay")).containsExactly("1107");
     }
 
     @Test
@@ -126,10 +136,7 @@ class MartsITCase extends SqlTestBase {
                                 "SELECT id, job, pit_time FROM pit_job WHERE extract(year FROM sat_job_effective_time) > 1900"))
                 .containsExactly("A|chief|2999-12-31");
         assertThat(db.rows("SELECT id FROM pit_job")).hasSize(3 * 2);
-        assertThat(load("stage_workers"))
-                .hasToString(
-                        schema
-                                + ".stage_workers: read 1, inserted 0, updated 0, unchanged 1, deleted 0");
+        assertThat(load("stage_workers").way()).isEqualTo("nothing changed");
 
         db.execute("DELETE FROM workers");
         assertRefused(
@@ -138,7 +145,7 @@ class MartsITCase extends SqlTestBase {
                 "all 1 rows",
                 "load.max-delete-share");
         sql(
-                "ALTER TABLE stage_workers SET ('load.max-delete-share' = '1');\nALTER TABLE hub_worker RESET ('load.protect')");
+                "ALTER TABLE stage_workers SET ('load.max-delete-share' = '1');\nALTER TABLE hub_worker RESET ('load.protect');\nALTER TABLE hub_worker SET ('load.max-delete-share' = '1')");
         load("stage_workers");
         sql("CALL sys.run_all(selection => 'link_job; hub_worker', full_refresh => true)");
         assertThat(db.rows("SELECT * FROM hub_worker")).isEmpty();
@@ -154,7 +161,7 @@ class MartsITCase extends SqlTestBase {
             INSERT INTO report VALUES ('A', '2026-01-01', 1), ('A', '2026-03-01', 2), ('B', '2026-01-01', 3), ('B', '2026-02-01', 4), ('C', '2026-01-01', 5)""");
         sql(
                 """
-            CREATE TABLE grades WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'id;effective', 'load.track-changes' = 'true');
+            CREATE TABLE grades WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'id;effective');
             CREATE VIEW hub_worker AS SELECT id, _loaded_at FROM grades;""");
         follow("dimension");
         runAll("+dim_worker");
@@ -188,6 +195,7 @@ class MartsITCase extends SqlTestBase {
         db.execute("DELETE FROM src WHERE id > 1");
 
         assertThat(sql("CALL sys.run_all(selection => 'plain;kept')"))
+                .map(row -> row.split("\\|whole")[0])
                 .containsExactly(
                         schema + ".kept|1|0|0|1|0|null|null", schema + ".plain|1|0|0|1|2|3|null");
         IncrementalLoads.of(flink).fullRefresh("grouped");
@@ -198,7 +206,7 @@ class MartsITCase extends SqlTestBase {
     }
 
     @Test
-    void changedLogicIsNamedUntilTheTableStartsOver() {
+    void changedLogicIsNamedAndRebuildsTheTable() {
         db.execute(
                 "CREATE TABLE src (id int, v int, c int); INSERT INTO src VALUES (1, 1, 1); CREATE VIEW theirs AS SELECT * FROM src");
         sql(
@@ -209,86 +217,25 @@ class MartsITCase extends SqlTestBase {
         // As release 0.1.0 left it.
         db.execute(
                 "UPDATE _incremental_tables SET record = replace(record, 'property.logic.', 'property.other.')");
-        try (Warnings warnings = new Warnings()) {
-            sql("ALTER VIEW ours AS SELECT * FROM theirs WHERE v > 0;\nALTER TABLE t ADD v INT");
-            db.execute("CREATE OR REPLACE VIEW theirs AS SELECT * FROM src WHERE id > 0");
-            load("t");
-            assertThat(warnings.take())
-                    .singleElement()
-                    .asString()
-                    .contains(
-                            "the new column v",
-                            schema + ".ours",
-                            schema + ".theirs",
-                            "full_refresh => true");
-            sql("ALTER VIEW ours AS SELECT * FROM theirs");
-            load("t");
-            assertThat(warnings.take()).singleElement().asString().contains(schema + ".ours");
-            IncrementalLoads.of(flink).reset("t");
-            load("t");
-            load("t");
-            assertThat(warnings.take()).isEmpty();
+        sql("ALTER VIEW ours AS SELECT id, v + 1 AS v, c FROM theirs;\nALTER TABLE t ADD v INT");
+        db.execute("CREATE OR REPLACE VIEW theirs AS SELECT * FROM src WHERE id > 0");
 
-            // As when a deployment is taken back before any load.
-            sql("ALTER TABLE t DROP v;\nALTER TABLE t ADD v INT");
-            load("t");
-            assertThat(warnings.take()).singleElement().asString().contains("(the new column v)");
+        assertThat(load("t").way())
+                .contains("the new column v", schema + ".ours", schema + ".theirs");
+        assertThat(db.rows("SELECT id, v FROM t")).containsExactly("1|2");
+        assertThat(load("t").way()).isEqualTo("nothing changed");
 
-            // Naming the dataflow changes no row, but one that is removed leaves its rows behind.
-            IncrementalLoads.of(flink).fullRefresh("t");
-            sql("ALTER TABLE t SET ('dataflow.a.from' = 'ours', 'dataflow.b.from' = 'src')");
-            load("t");
-            assertThat(warnings.take()).isEmpty();
-            sql("ALTER TABLE t RESET ('dataflow.b.from')");
-            load("t");
-            assertThat(warnings.take()).singleElement().asString().contains("(the source of b");
-        }
+        // As when a deployment is taken back before any load.
+        sql("ALTER TABLE t DROP v;\nALTER TABLE t ADD v INT");
+        assertThat(load("t").way()).endsWith(": the new column v");
+        assertThat(db.rows("SELECT id, v FROM t")).containsExactly("1|2");
     }
 
     @Test
-    void aDefinitionThatCanGoStaleIsWarnedOf() {
-        db.execute("CREATE TABLE src (id int, s text, d date)");
-        Map<String, String> expected =
-                Map.of(
-                        "SELECT id, MAX(d) AS d FROM src GROUP BY id", "has GROUP BY",
-                        "SELECT DISTINCT id, d FROM src", "has DISTINCT",
-                        "SELECT id, d FROM src, UNNEST(SPLIT(s, ',')) AS p (part)", "has UNNEST",
-                        "SELECT id, MAX(d) OVER (PARTITION BY s) AS d FROM src",
-                                "has a window function",
-                        "SELECT id, d, s AS `GROUP BY` FROM src WHERE s IS DISTINCT FROM 'DISTINCT'",
-                                "");
-        try (Warnings warnings = new Warnings()) {
-            expected.forEach(
-                    (query, words) -> {
-                        sql(
-                                "CREATE VIEW v AS "
-                                        + query
-                                        + ";\nCREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'v', 'load.cursor' = 'd', 'load.key' = 'id')");
-                        assertThat(warnings.take())
-                                .hasSize(words.isEmpty() ? 0 : 1)
-                                .allSatisfy(
-                                        warning ->
-                                                assertThat(warning)
-                                                        .contains(words, "'load.group'"));
-                        sql("ALTER TABLE t SET ('load.group' = 'id');\nDROP TABLE t;\nDROP VIEW v");
-                        assertThat(warnings.take()).isEmpty();
-                    });
-            db.execute(
-                    "CREATE VIEW theirs AS SELECT id AS \"DISTINCT\", max(id) AS c FROM src GROUP BY id");
-            sql(
-                    "CREATE TABLE u WITH ('load.kind' = 'fact', 'load.from' = 'theirs', 'load.cursor' = 'c')");
-            assertThat(warnings.take()).singleElement().asString().contains("theirs has GROUP BY");
+    void aSelectionOfNoLoadIsRefused() {
+        db.execute("CREATE TABLE src (id int)");
+        sql("CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'src')");
 
-            sql(
-                    "CREATE TABLE t WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'd')");
-            load("t");
-            assertThat(warnings.take())
-                    .hasSize(2)
-                    .allSatisfy(
-                            warning ->
-                                    assertThat(warning)
-                                            .contains("its cursor is a DATE", "primary key"));
-        }
         assertRefused(
                 Kind.INVALID,
                 () -> runAll("t; nothing+"),

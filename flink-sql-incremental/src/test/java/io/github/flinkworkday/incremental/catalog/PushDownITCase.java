@@ -34,7 +34,7 @@ class PushDownITCase extends SqlTestBase {
         CREATE VIEW src AS SELECT id, CAST(v AS int) AS v, c FROM stored""";
 
     private static final String POISON =
-            "UPDATE stored SET v = 'poison'; INSERT INTO stored VALUES (2, '2', '2026-03-02')";
+            "UPDATE stored SET v = 'poison' WHERE id = 1; INSERT INTO stored VALUES (2, '2', '2026-03-02')";
 
     @ParameterizedTest
     @ValueSource(strings = {"stage", "fact"})
@@ -73,6 +73,9 @@ class PushDownITCase extends SqlTestBase {
                 CREATE TABLE u WITH ('load.kind' = 'stage', 'load.from' = 'remote', 'load.cursor' = 'c');"""
                             .formatted(db.url(), schema, TestPostgres.USERNAME, db.passwordFile()));
         }
+        sql("CALL sys.run_all()");
+        // A later row takes the mark, whose own time is read again.
+        db.execute("INSERT INTO stored VALUES (3, '3', '2026-03-01 00:00:00.000002')");
         sql("CALL sys.run_all()");
         db.execute(POISON);
 

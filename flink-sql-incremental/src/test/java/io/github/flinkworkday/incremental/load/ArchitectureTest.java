@@ -26,6 +26,7 @@ class ArchitectureTest {
             List.of(
                     ROOT + ".definition",
                     ROOT + ".job",
+                    ROOT + ".plan",
                     ROOT + ".analysis",
                     ROOT + ".run",
                     ROOT + ".pit",
@@ -56,6 +57,7 @@ class ArchitectureTest {
                         "",
                         "java..",
                         "javax.annotation..",
+                        "com.fasterxml.jackson.core..",
                         "org.apache.flink..",
                         "org.slf4j")
                 .check(CLASSES);

@@ -117,9 +117,8 @@ WITH ('connector' = 'workday', 'url' = '%s', 'username' = '%s', 'password' = '${
 """
 CREATE VIEW inner_view AS SELECT Posted AS booked, Line_ID AS id FROM journal WHERE fetched_at IS NOT NULL;
 CREATE VIEW renamed AS SELECT * FROM inner_view WHERE booked >= DATE '2020-01-01';
-CREATE TABLE t (%s STRING PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = '%s', 'load.from' = '%s', 'load.cursor' = '%s');
-"""
-                                        .formatted(key, kind, from, cursor)
+CREATE TABLE t (%s STRING PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = '%s', 'load.from' = '%s', 'load.cursor' = '%s', 'load.protect' = 'true');
+                                """ .formatted(key, kind, from, cursor)
                                 + markAt(55)
                                 + "CALL sys.run_load('t'); SELECT "
                                 + key
@@ -153,25 +152,18 @@ CREATE TABLE t (id STRING PRIMARY KEY NOT ENFORCED, corrects STRING) WITH ('load
     }
 
     @Test
-    void aSourcesLookbackIsAWarningUntilTheLoadHasOne() {
+    void aStageTakesItsSourcesLookback() {
         put("late", 20);
-        Cli.Result first =
+        Cli.Result result =
                 sql(
                         source(
                                         "'cursor.start' = 'coalesce(current_offset(), date_sub(current_date(), 90))', 'cursor.lookback' = '30 d'")
                                 + "CREATE TABLE t (Line_ID STRING PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'stage', 'load.from' = 'journal', 'load.cursor' = 'Posted');\n"
                                 + markAt(5)
-                                + "CALL sys.run_load('t')");
-        assertThat(first.err())
-                .contains(
-                        "'cursor.lookback' of main.journal has no effect",
-                        "Set 'load.lookback' of main.t to '30 d'");
+                                + "CALL sys.run_load('t'); SELECT Line_ID FROM t");
 
-        Cli.Result second =
-                sql(
-                        "ALTER TABLE t SET ('load.lookback' = '30 d'); CALL sys.run_load('t'); SELECT Line_ID FROM t");
         assertThat(firstDayAsked()).isEqualTo(today.minusDays(35));
-        assertThat(second.lines()).endsWith("late");
-        assertThat(second.err()).doesNotContain("Warning");
+        assertThat(result.lines()).endsWith("late");
+        assertThat(result.err()).doesNotContain("Warning");
     }
 }

@@ -16,7 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class ReleasedWarehouseITCase {
     @Test
-    void theLoadsOfRelease010GoOnFromTheirMarksAndNoticeAChangedView(@TempDir Path folder)
+    void theLoadsOfRelease010GoOnFromTheirMarksAndFollowAChangedView(@TempDir Path folder)
             throws IOException {
         try (InputStream in =
                 new GZIPInputStream(
@@ -42,9 +42,7 @@ class ReleasedWarehouseITCase {
             CALL sys.verify_load('fact');""");
 
         assertThat(result.out())
-                .contains("fin.versions,1,0,1,0,0,", "fin.fact,1,0,1,0,0,", "fin.fact,0,0,119");
-        assertThat(result.err())
-                .contains("The logic of fin.fact has changed", "the view fin.debits")
-                .hasLineCount(1);
+                .contains("fin.versions,120,0,1,119,0,", "fin.fact,120,0,120,0,0,", "the view fin.debits", "fin.fact,0,0,0");
+        assertThat(result.err()).isEmpty();
     }
 }
