@@ -15,31 +15,28 @@ CREATE TABLE IF NOT EXISTS stage_journal (
   Journal_ID STRING, Journal_Date DATE, Amount DECIMAL(18, 2), Company STRING, Cost_Center STRING,
   PRIMARY KEY (Journal_ID) NOT ENFORCED
 ) WITH ('load.kind' = 'stage', 'load.from' = 'workday_journal',
-  'load.cursor' = 'Journal_Date', 'load.lookback' = '7 days',
-  'load.track-changes' = 'true');
+  'load.cursor' = 'Journal_Date', 'load.lookback' = '7 days');
 
--- From here on the cursor is _loaded_at, which changes only when a row does.
+-- From here on no table needs a cursor: each follows the changes of those that it reads.
 CREATE TABLE IF NOT EXISTS hub_journal (Journal_ID STRING PRIMARY KEY NOT ENFORCED)
 WITH ('load.kind' = 'fact', 'load.from' = 'stage_journal',
-  'load.cursor' = '_loaded_at', 'load.write' = 'insert-new', 'load.protect' = 'true');
+  'load.write' = 'insert-new', 'load.protect' = 'true');
 
--- The stage's tracked changes also name its deleted lines, whose versions then end.
+-- A line that is deleted from the stage has its version ended.
 CREATE TABLE IF NOT EXISTS sat_amount (
   Journal_ID STRING PRIMARY KEY NOT ENFORCED, Journal_Date DATE, Amount DECIMAL(18, 2)
-) WITH ('load.kind' = 'fact', 'load.from' = 'stage_journal', 'load.write' = 'history',
-  'load.group' = 'Journal_ID', 'load.changes' = 'stage_journal_changes', 'load.cursor' = '_loaded_at');
+) WITH ('load.kind' = 'fact', 'load.from' = 'stage_journal', 'load.write' = 'history');
 
 CREATE TABLE IF NOT EXISTS sat_costing (
   Journal_ID STRING PRIMARY KEY NOT ENFORCED, Company STRING, Cost_Center STRING
-) WITH ('load.kind' = 'fact', 'load.from' = 'stage_journal', 'load.write' = 'history',
-  'load.group' = 'Journal_ID', 'load.changes' = 'stage_journal_changes', 'load.cursor' = '_loaded_at');
+) WITH ('load.kind' = 'fact', 'load.from' = 'stage_journal', 'load.write' = 'history');
 
 CREATE TABLE IF NOT EXISTS pit_journal WITH ('load.kind' = 'pit',
   'pit.hub' = 'hub_journal', 'pit.key' = 'Journal_ID', 'pit.satellites' = 'sat_amount;sat_costing',
-  'pit.time' = '__START_AT', 'load.cursor' = '_loaded_at');
+  'pit.time' = '__START_AT');
 
 CREATE VIEW IF NOT EXISTS payroll_versions AS
-SELECT p.Journal_ID, p.pit_time, p._loaded_at, a.Journal_Date, a.Amount, c.Company, c.Cost_Center
+SELECT p.Journal_ID, p.pit_time, a.Journal_Date, a.Amount, c.Company, c.Cost_Center
 FROM pit_journal p
 LEFT JOIN sat_amount a ON a.Journal_ID = p.Journal_ID AND a.`__START_AT` = p.sat_amount_time
 LEFT JOIN sat_costing c ON c.Journal_ID = p.Journal_ID AND c.`__START_AT` = p.sat_costing_time;
@@ -48,16 +45,11 @@ CREATE TABLE IF NOT EXISTS fact_payroll (
   Journal_ID STRING PRIMARY KEY NOT ENFORCED, Journal_Date DATE, Amount DECIMAL(18, 2),
   Company STRING, Cost_Center STRING, pit_time TIMESTAMP_LTZ(6)
 ) WITH ('load.kind' = 'fact', 'load.from' = 'payroll_versions',
-  'load.cursor' = '_loaded_at', 'load.sequence-by' = 'pit_time',
-  'load.delete-when' = 'Journal_Date IS NULL', 'load.track-changes' = 'true');
+  'load.sequence-by' = 'pit_time', 'load.delete-when' = 'Journal_Date IS NULL');
 
 -- An aggregate. Only the groups that gained or lost a line are summed again.
 CREATE VIEW IF NOT EXISTS pay_by_month AS
 SELECT Cost_Center, FLOOR(Journal_Date TO MONTH) AS period_start, COUNT(*) AS line_count, SUM(Amount) AS total
 FROM fact_payroll GROUP BY Cost_Center, FLOOR(Journal_Date TO MONTH);
 
-CREATE VIEW IF NOT EXISTS touched_months AS
-SELECT Cost_Center, FLOOR(Journal_Date TO MONTH) AS period_start, _loaded_at FROM fact_payroll_changes;
-
-CREATE TABLE IF NOT EXISTS fact_monthly_pay WITH ('load.kind' = 'fact', 'load.from' = 'pay_by_month',
-  'load.group' = 'Cost_Center;period_start', 'load.changes' = 'touched_months', 'load.cursor' = '_loaded_at');
+CREATE TABLE IF NOT EXISTS fact_monthly_pay WITH ('load.kind' = 'fact', 'load.from' = 'pay_by_month');

@@ -3,6 +3,7 @@ package io.github.flinkworkday.benchmarks.warehouse;
 import io.github.flinkworkday.benchmarks.Setting;
 import io.github.flinkworkday.benchmarks.result.Figure;
 import io.github.flinkworkday.benchmarks.result.Target;
+import io.github.flinkworkday.incremental.catalog.IncrementalLoads;
 
 import org.apache.flink.table.api.TableEnvironment;
 
@@ -13,11 +14,11 @@ import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
 import static io.github.flinkworkday.benchmarks.Samples.count;
 
 /**
- * Whether an aggregate costs what its changed groups hold. It is timed in a warm JVM, where no
- * start-up hides a cost that grows with the source.
+ * What an aggregate costs after a few changes, beside a whole evaluation. It is timed in a warm
+ * JVM.
  */
 public final class Groups {
-    private static final int ROUNDS = 10;
+    private static final int ROUNDS = 4;
     private static final int COST_CENTERS = 100;
 
     /** A longer journal has more months, so a filter on the cost centre alone would not do. */
@@ -28,10 +29,10 @@ public final class Groups {
 
     private static final String DEFINITIONS =
             """
-        CREATE TABLE journal WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'id', 'load.cursor' = 'change_number', 'load.track-changes' = 'true')
-        CREATE VIEW pay_by_month AS SELECT cost_center, FLOOR(posted TO MONTH) AS period_start, SUM(amount) AS total FROM journal GROUP BY cost_center, FLOOR(posted TO MONTH)
-        CREATE VIEW touched AS SELECT cost_center, FLOOR(posted TO MONTH) AS period_start, _loaded_at FROM journal_changes
-        CREATE TABLE fact_pay WITH ('load.kind' = 'fact', 'load.from' = 'pay_by_month', 'load.group' = 'cost_center;period_start', 'load.changes' = 'touched', 'load.cursor' = '_loaded_at')""";
+        CREATE TABLE journal WITH ('load.kind' = 'stage', 'load.from' = 'report', 'load.key' = 'id', 'load.cursor' = 'change_number')
+        CREATE TABLE centers WITH ('load.kind' = 'stage', 'load.from' = 'center_report', 'load.key' = 'id')
+        CREATE VIEW pay AS SELECT j.cost_center, c.region, FLOOR(j.posted TO MONTH) AS period_start, SUM(j.amount) AS total FROM journal j LEFT JOIN centers c ON c.id = j.cost_center GROUP BY j.cost_center, c.region, FLOOR(j.posted TO MONTH)
+        CREATE TABLE fact_pay WITH ('load.kind' = 'fact', 'load.from' = 'pay')""";
 
     private final Database warehouse;
     private final TableEnvironment flink;
@@ -40,7 +41,10 @@ public final class Groups {
     private Groups(Database warehouse, Engine engine, long rows) throws Exception {
         this.warehouse = warehouse;
         warehouse.execute(
-                "CREATE TABLE report (id BIGINT, cost_center TEXT, posted DATE, amount DECIMAL(18, 2), change_number INT)");
+                "CREATE TABLE report (id BIGINT, cost_center TEXT, posted DATE, amount DECIMAL(18, 2), change_number INT)",
+                "CREATE TABLE center_report AS SELECT 'CC' || n AS id, 'R' || n % 7 AS region FROM generate_series(0, "
+                        + (COST_CENTERS - 1)
+                        + ") AS numbers (n)");
         this.flink = warehouse.asCatalog();
         DEFINITIONS.lines().forEach(statement -> flink.executeSql(statement));
         // The journal's own first load is not what is measured, so the warehouse fills it.
@@ -54,22 +58,23 @@ public final class Groups {
             warehouse.execute("CREATE INDEX ON journal (cost_center, posted)");
         }
         warehouse.execute(engine.settle);
-        flink.executeSql("CALL sys.run_load('fact_pay')").await();
+        flink.executeSql("CALL sys.run_load('centers')").await();
+        load("whole");
     }
 
     public static List<Figure> measure(Setting setting, Engine engine) throws Exception {
         long many = setting.rows(5_000_000);
-        long few = setting.rows(500_000);
+
         try (Databases databases = new Databases(setting, engine)) {
             Groups large = new Groups(databases.create(), engine, many);
-            Groups small = new Groups(databases.create(), engine, few);
-            BestTimes times = BestTimes.of(ROUNDS, large::changeAndLoad, small::changeAndLoad);
+            BestTimes times = BestTimes.of(ROUNDS, large::changeAndLoad, large::loadWhole);
+            large.changeAndLoad();
             large.requireEqualToSource();
-            small.requireEqualToSource();
+            large.load("nothing changed");
             String work =
                     "Aggregate after %s changes in %d groups, over %s rows in %s"
                             .formatted(count(CHANGED_ROWS), CHANGED_GROUPS, count(many), engine);
-            return List.of(times.figure(work, "Over " + count(few), Target.costAtMost(1.5)));
+            return List.of(times.figure(work, "Evaluated whole", Target.costAtMost(0.2)));
         }
     }
 
@@ -87,8 +92,22 @@ public final class Groups {
                                 COST_CENTERS,
                                 CHANGED_GROUPS));
         flink.executeSql("CALL sys.run_load('journal')").await();
+        return load("changed groups");
+    }
+
+    private double loadWhole() throws Exception {
+        warehouse.execute("DELETE FROM fact_pay_inc");
+        return load("whole");
+    }
+
+    /** The seconds that the aggregate's load takes, which must go this way. */
+    private double load(String way) {
         long start = System.nanoTime();
-        flink.executeSql("CALL sys.run_load('fact_pay')").await();
+        String taken = IncrementalLoads.of(flink).run("fact_pay").way();
+        if (!taken.startsWith(way)) {
+            throw new IllegalStateException(
+                    "The load went by way of '" + taken + "', and not '" + way + "'.");
+        }
         return (System.nanoTime() - start) / 1e9;
     }
 

@@ -31,7 +31,8 @@ final class VaultStory {
                     "rows_inserted",
                     "rows_updated",
                     "rows_unchanged",
-                    "rows_deleted");
+                    "rows_deleted",
+                    "way");
 
     private final Demo demo;
 
@@ -70,7 +71,7 @@ final class VaultStory {
                                 table ->
                                         String.format(
                                                 Locale.ROOT,
-                                                "SELECT %d AS n, '%s_inc' AS log_table, id, dataflow, CAST(increment_value AS STRING) AS increment_value, rows_read FROM %2$s_inc WHERE increment_value IS NOT NULL",
+                                                "SELECT %d AS n, '%s_inc' AS log_table, id, dataflow, CAST(increment_value AS STRING) AS increment_value, rows_read FROM %2$s_inc  WHERE rows_read > 0",
                                                 LOADS.indexOf(table),
                                                 table))
                         .collect(

@@ -118,7 +118,8 @@ WITH ('connector' = 'workday', 'url' = '%s', 'username' = '%s', 'password' = '${
 CREATE VIEW inner_view AS SELECT Posted AS booked, Line_ID AS id FROM journal WHERE fetched_at IS NOT NULL;
 CREATE VIEW renamed AS SELECT * FROM inner_view WHERE booked >= DATE '2020-01-01';
 CREATE TABLE t (%s STRING PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = '%s', 'load.from' = '%s', 'load.cursor' = '%s', 'load.protect' = 'true');
-                                """ .formatted(key, kind, from, cursor)
+                                """
+                                        .formatted(key, kind, from, cursor)
                                 + markAt(55)
                                 + "CALL sys.run_load('t'); SELECT "
                                 + key

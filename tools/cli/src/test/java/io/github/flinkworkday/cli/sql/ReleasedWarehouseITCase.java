@@ -42,7 +42,11 @@ class ReleasedWarehouseITCase {
             CALL sys.verify_load('fact');""");
 
         assertThat(result.out())
-                .contains("fin.versions,120,0,1,119,0,", "fin.fact,120,0,120,0,0,", "the view fin.debits", "fin.fact,0,0,0");
+                .contains(
+                        "fin.versions,120,0,1,119,0,",
+                        "fin.fact,120,0,120,0,0,",
+                        "the view fin.debits",
+                        "fin.fact,0,0,0");
         assertThat(result.err()).isEmpty();
     }
 }
