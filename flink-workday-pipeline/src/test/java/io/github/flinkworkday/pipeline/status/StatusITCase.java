@@ -82,7 +82,8 @@ class StatusITCase extends PipelineTestBase {
 
         clock.advance(Duration.ofDays(401));
         run();
-        assertThat(query("SELECT count(*) FROM fin._workday_runs")).containsExactly("1");
+        assertThat(query("SELECT update_kind FROM fin._workday_runs ORDER BY 1"))
+                .containsExactly("increment", "sweep");
     }
 
     @Test

@@ -131,11 +131,11 @@ class ReleasedCommandsITCase {
     private static String asChanged(String transcript) {
         return transcript
                 // A sweep sends no closing request unless a row is absent.
-                .replace("2025-01-13 to 2025-02-12,2,44", "2025-01-13 to 2025-02-12,1,42")
+                .replace("2025-01-13 to 2025-02-12,2,44", "2025-01-13 to 2025-02-12,1,43")
                 // A hidden cursor looks back a day.
                 .replace(
                         "2025-02-10 to 2025-02-12\",\"requests\":1,\"read\":5",
-                        "2025-02-09 to 2025-02-12\",\"requests\":1,\"read\":7")
+                        "2025-02-09 to 2025-02-12\",\"requests\":1,\"read\":6")
                 // A daily sweep has an entry in the log.
                 .replace("{\"id\":6,", "{\"id\":7,")
                 .replace("{\"id\":5,", "{\"id\":6,")
