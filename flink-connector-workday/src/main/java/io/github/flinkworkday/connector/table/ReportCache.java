@@ -1,5 +1,8 @@
 package io.github.flinkworkday.connector.table;
 
+import io.github.flinkworkday.connector.upsert.Metadata;
+import org.apache.flink.types.RowKind;
+
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.ReportRow;
@@ -40,7 +43,7 @@ import static java.util.Objects.requireNonNull;
  */
 final class ReportCache implements LookupCache {
     private static final long serialVersionUID = 1L;
-    private static final int ALWAYS_ALLOWED_LOSS = 10;
+    
 
     /** Flink shares caches that serialize alike, which those of two jobs must not. */
     private final UUID identity = UUID.randomUUID();
@@ -48,23 +51,24 @@ final class ReportCache implements LookupCache {
     private final String name;
     private final ReportTable table;
     private final Clock calendar;
-    private final OutputRows output;
+    private final List<String> columns;
+private final OutputRows output;
     private final RowData.FieldGetter[] joinColumns;
     private final CacheReloadTrigger trigger;
 
     @Nullable private transient CountDownLatch firstLoad;
-    @Nullable private transient volatile Rows rows;
+    @Nullable private transient volatile CachedRows rows;
     @Nullable private transient volatile RuntimeException failure;
 
     ReportCache(
             DeclaredTable definition,
             ReportTable table,
-            OutputRows output,
-            RowData.FieldGetter[] joinColumns) {
+            List<String> columns, List<Metadata> metadata, RowData.FieldGetter[] joinColumns) {
         this.name = definition.name;
         this.table = table;
         this.calendar = definition.calendar;
-        this.output = output;
+        this.columns = List.copyOf(columns);
+this.output = new OutputRows(table, columns, metadata, RowKind.INSERT);
         this.joinColumns = joinColumns.clone();
         this.trigger = definition.reloads.newTrigger();
     }
@@ -90,9 +94,7 @@ final class ReportCache implements LookupCache {
 
     @Override
     public Collection<RowData> getIfPresent(RowData key) {
-        Object[] values = new Object[joinColumns.length];
-        Arrays.setAll(values, i -> asKey(((GenericRowData) key).getField(i)));
-        return current().byJoinValues.getOrDefault(Arrays.asList(values), List.of());
+        return current().matching((GenericRowData) key);
     }
 
     @Override
@@ -107,8 +109,8 @@ final class ReportCache implements LookupCache {
 
     @Override
     public long size() {
-        Rows loaded = rows;
-        return loaded == null ? 0 : loaded.keys.size();
+        CachedRows loaded = rows;
+return loaded == null ? 0 : loaded.size();
     }
 
     @Override
@@ -126,7 +128,7 @@ final class ReportCache implements LookupCache {
         return new Lookup(this);
     }
 
-    private Rows current() {
+    private CachedRows current() {
         RuntimeException failed = failure;
         if (failed != null) {
             throw failed instanceof WorkdayException
@@ -139,11 +141,16 @@ final class ReportCache implements LookupCache {
     private void reload() {
         try {
             Map<String, ReportRow> read = WholeUpdate.rowsByKey(table, calendar);
-            Rows before = rows;
-            if (before != null) {
-                refuseMassLoss(before.keys, read.keySet());
+            CachedRows loaded;
+            // A restarting subtask may load beside the trigger.
+            synchronized (output) {
+                loaded = new CachedRows(read, output, joinColumns);
             }
-            rows = index(read);
+            CachedRows before = rows;
+            if (before != null && table.maxDeleteShare < 1) {
+                loaded.refuseMassLossSince(before, name, columns, table.maxDeleteShare);
+            }
+            rows = loaded;
             failure = null;
         } catch (RuntimeException e) {
             failure = e;
@@ -156,59 +163,15 @@ final class ReportCache implements LookupCache {
         }
     }
 
-    private void refuseMassLoss(Set<String> before, Set<String> now) {
-        long lost = before.stream().filter(key -> !now.contains(key)).count();
-        boolean all = lost > 0 && lost == before.size();
-        boolean many = lost > ALWAYS_ALLOWED_LOSS && lost > table.maxDeleteShare * before.size();
-        if (table.maxDeleteShare < 1 && (all || many)) {
-            throw Errors.of(
-                    WorkdayException.Kind.DELETES,
-                    "The report no longer shows %d of the %d rows that a lookup join had of %s. That is what it looks like when the integration user loses a permission. If the rows are really gone, start the job again; 'deletes.max-share' = '1' allows any loss.",
-                    lost,
-                    before.size(),
-                    name);
-        }
-    }
 
-    private Rows index(Map<String, ReportRow> read) {
-        Map<List<Object>, List<RowData>> byJoinValues = new HashMap<>();
-        synchronized (output) {
-            for (ReportRow version : read.values()) {
-                RowData row = output.convert(version);
-                byJoinValues
-                        .computeIfAbsent(joinValuesOf(row), values -> new ArrayList<>(1))
-                        .add(row);
-            }
-        }
-        return new Rows(new HashSet<>(read.keySet()), byJoinValues);
-    }
 
-    private List<Object> joinValuesOf(RowData row) {
-        Object[] values = new Object[joinColumns.length];
-        Arrays.setAll(values, i -> asKey(joinColumns[i].getFieldOrNull(row)));
-        return Arrays.asList(values);
-    }
 
-    /**
-     * Flink's texts are not safe to compare from several threads, and its decimals hash by scale.
-     */
-    @Nullable
-    private static Object asKey(@Nullable Object value) {
-        if (value instanceof DecimalData) {
-            return ((DecimalData) value).toBigDecimal().stripTrailingZeros();
-        }
-        return value instanceof StringData ? value.toString() : value;
-    }
 
-    private static final class Rows {
-        final Set<String> keys;
-        final Map<List<Object>, List<RowData>> byJoinValues;
 
-        Rows(Set<String> keys, Map<List<Object>, List<RowData>> byJoinValues) {
-            this.keys = keys;
-            this.byJoinValues = byJoinValues;
-        }
-    }
+
+
+
+
 
     /** Reloads in the trigger's thread, which closing interrupts. */
     private final class Reloading implements CacheReloadTrigger.Context {

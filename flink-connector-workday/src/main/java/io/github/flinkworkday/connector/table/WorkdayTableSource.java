@@ -140,8 +140,7 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                 new ReportCache(
                         definition,
                         table,
-                        new OutputRows(table, columns, metadata, RowKind.INSERT),
-                        joinColumns);
+                        columns, metadata, joinColumns);
         return PartialCachingLookupProvider.of(cache.asFunction(), cache);
     }
 

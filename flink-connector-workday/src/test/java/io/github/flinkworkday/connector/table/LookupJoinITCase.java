@@ -122,6 +122,19 @@ class LookupJoinITCase {
     }
 
     @Test
+    void aReloadStopsAtAColumnThatHasLostItsValues() throws Exception {
+        journal.asSnapshot().add("A", "03-01", 1).add("B", "03-01", 2).set(INTERVAL, "20 ms");
+        try (CloseableIterator<Row> rows = endless().executeSql(JOIN).collect()) {
+            assertThat(Journal.text(rows.next())).isEqualTo("A 1");
+
+            journal.report.hideColumn("Amount");
+
+            assertThat(errorOf(() -> rows.forEachRemaining(row -> assertThat(row.getField(1)).isNotNull())))
+                    .hasMessageContaining("no longer shows Amount in 2 of the 2 rows");
+        }
+    }
+
+    @Test
     void aWrongPasswordIsSentOnce() {
         journal.set("password", "wrong", INTERVAL, "1 ms");
         TableEnvironment tables = endless("restart-strategy.type", "fixed-delay");

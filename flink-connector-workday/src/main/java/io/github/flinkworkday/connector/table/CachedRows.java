@@ -1,0 +1,98 @@
+package io.github.flinkworkday.connector.table;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.flink.table.data.GenericRowData;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import io.github.flinkworkday.connector.upsert.OutputRows;
+import org.apache.flink.table.data.RowData;
+
+import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.StringData;
+
+/** One load of a lookup join's table, by key and by the values that the join asks for. */
+final class CachedRows {
+    private static final int ALWAYS_ALLOWED_LOSS = 10;
+
+    private final Map<String, RowData> byKey = new HashMap<>();
+    private final Map<List<Object>, List<RowData>> byJoinValues = new HashMap<>();
+
+    CachedRows(Map<String, ReportRow> read, OutputRows output, RowData.FieldGetter[] joinColumns) {
+        for (Map.Entry<String, ReportRow> version : read.entrySet()) {
+            RowData row = output.convert(version.getValue());
+            Object[] values = new Object[joinColumns.length];
+            Arrays.setAll(values, i -> comparable(joinColumns[i].getFieldOrNull(row)));
+            byKey.put(version.getKey(), row);
+            byJoinValues.computeIfAbsent(Arrays.asList(values), first -> new ArrayList<>(1)).add(row);
+        }
+    }
+
+    int size() {
+        return byKey.size();
+    }
+
+    List<RowData> matching(GenericRowData wanted) {
+        Object[] values = new Object[wanted.getArity()];
+        Arrays.setAll(values, i -> comparable(wanted.getField(i)));
+        return byJoinValues.getOrDefault(Arrays.asList(values), List.of());
+    }
+
+    /**
+     * A lost permission looks like rows that are gone, or like a field that is empty.
+     *
+     * @param columns the names of the rows' first fields
+     */
+    void refuseMassLossSince(CachedRows before, String table, List<String> columns, double maxShare) {
+        long lost = before.byKey.keySet().stream().filter(key -> !byKey.containsKey(key)).count();
+        if (exceeds(lost, before.size(), maxShare) || (lost > 0 && lost == before.size())) {
+            throw refusal(lost + " of the " + before.size() + " rows", table);
+        }
+        for (int column = 0; column < columns.size(); column++) {
+            refuseEmptied(before, column, columns.get(column), table, maxShare);
+        }
+    }
+
+    private void refuseEmptied(CachedRows before, int column, String name, String table, double maxShare) {
+        long filled = 0;
+        long emptied = 0;
+        boolean hasValues = false;
+        for (Map.Entry<String, RowData> row : byKey.entrySet()) {
+            RowData earlier = before.byKey.get(row.getKey());
+            boolean isEmpty = row.getValue().isNullAt(column);
+            hasValues |= !isEmpty;
+            if (earlier != null && !earlier.isNullAt(column)) {
+                filled++;
+                emptied += isEmpty ? 1 : 0;
+            }
+        }
+        if (exceeds(emptied, filled, maxShare) || (emptied > 1 && !hasValues)) {
+            throw refusal(name + " in " + emptied + " of the " + filled + " rows", table);
+        }
+    }
+
+    private static boolean exceeds(long lost, long outOf, double maxShare) {
+        return lost > ALWAYS_ALLOWED_LOSS && lost > maxShare * outOf;
+    }
+
+    private static WorkdayException refusal(String loss, String table) {
+        return Errors.of(
+                WorkdayException.Kind.DELETES,
+                "The report no longer shows %s that a lookup join had of %s. That is what it looks like when the integration user loses a permission. If the loss is real, start the job again; 'deletes.max-share' = '1' allows any.",
+                loss, table);
+    }
+
+    /** Flink's texts are not safe to compare from several threads, and its decimals hash by scale. */
+    @Nullable
+    private static Object comparable(@Nullable Object value) {
+        if (value instanceof DecimalData) {
+            return ((DecimalData) value).toBigDecimal().stripTrailingZeros();
+        }
+        return value instanceof StringData ? value.toString() : value;
+    }
+}
