@@ -1,19 +1,20 @@
 package io.github.flinkworkday.e2e;
 
-import org.junit.jupiter.api.AutoClose;
-import io.github.flinkworkday.e2e.support.PaimonSink;
-import java.nio.file.Path;
-import io.github.flinkworkday.e2e.support.Payroll;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.github.flinkworkday.e2e.support.Cluster;
 import io.github.flinkworkday.e2e.support.Flink;
-
+import io.github.flinkworkday.e2e.support.PaimonSink;
+import io.github.flinkworkday.e2e.support.Payroll;
+import io.github.flinkworkday.e2e.support.Rows;
 import io.github.flinkworkday.e2e.support.Sink;
 import io.github.flinkworkday.e2e.support.Wait;
-import io.github.flinkworkday.e2e.support.Rows;
+
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+import java.nio.file.Path;
+
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** One polling table in its other uses, through Flink's own SQL client and its gateway. */
 class SqlTablesITCase {
@@ -40,7 +41,12 @@ class SqlTablesITCase {
                                 .formatted(lake));
 
         Sink table = new PaimonSink(lake);
-        Wait.forIt("the refresh").untilAsserted(() -> Rows.assertEqual(table.rows(Payroll.COLUMNS), payroll.expected(Payroll.COLUMNS)));
+        Wait.forIt("the refresh")
+                .untilAsserted(
+                        () ->
+                                Rows.assertEqual(
+                                        table.rows(Payroll.COLUMNS),
+                                        payroll.expected(Payroll.COLUMNS)));
     }
 
     @Test
@@ -78,7 +84,11 @@ class SqlTablesITCase {
     }
 
     private void start(Cluster.Builder builder) throws Exception {
-        cluster = builder.withSqlJars().oneTaskManager().environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password()).start();
+        cluster =
+                builder.withSqlJars()
+                        .oneTaskManager()
+                        .environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password())
+                        .start();
     }
 
     private String report() {

@@ -1,20 +1,22 @@
 package io.github.flinkworkday.connector.table;
 
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.upsert.OutputRows;
+
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+
+import javax.annotation.Nullable;
+
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.flink.table.data.GenericRowData;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import javax.annotation.Nullable;
-import io.github.flinkworkday.connector.upsert.OutputRows;
-import org.apache.flink.table.data.RowData;
-
-import io.github.flinkworkday.connector.response.ReportRow;
-import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.WorkdayException;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.StringData;
 
 /** One load of a lookup join's table, by key and by the values that the join asks for. */
 final class CachedRows {
@@ -29,7 +31,9 @@ final class CachedRows {
             Object[] values = new Object[joinColumns.length];
             Arrays.setAll(values, i -> comparable(joinColumns[i].getFieldOrNull(row)));
             byKey.put(version.getKey(), row);
-            byJoinValues.computeIfAbsent(Arrays.asList(values), first -> new ArrayList<>(1)).add(row);
+            byJoinValues
+                    .computeIfAbsent(Arrays.asList(values), first -> new ArrayList<>(1))
+                    .add(row);
         }
     }
 
@@ -48,7 +52,8 @@ final class CachedRows {
      *
      * @param columns the names of the rows' first fields
      */
-    void refuseMassLossSince(CachedRows before, String table, List<String> columns, double maxShare) {
+    void refuseMassLossSince(
+            CachedRows before, String table, List<String> columns, double maxShare) {
         long lost = before.byKey.keySet().stream().filter(key -> !byKey.containsKey(key)).count();
         if (exceeds(lost, before.size(), maxShare) || (lost > 0 && lost == before.size())) {
             throw refusal(lost + " of the " + before.size() + " rows", table);
@@ -58,7 +63,8 @@ final class CachedRows {
         }
     }
 
-    private void refuseEmptied(CachedRows before, int column, String name, String table, double maxShare) {
+    private void refuseEmptied(
+            CachedRows before, int column, String name, String table, double maxShare) {
         long filled = 0;
         long emptied = 0;
         boolean hasValues = false;
@@ -84,10 +90,13 @@ final class CachedRows {
         return Errors.of(
                 WorkdayException.Kind.DELETES,
                 "The report no longer shows %s that a lookup join had of %s. That is what it looks like when the integration user loses a permission. If the loss is real, start the job again; 'deletes.max-share' = '1' allows any.",
-                loss, table);
+                loss,
+                table);
     }
 
-    /** Flink's texts are not safe to compare from several threads, and its decimals hash by scale. */
+    /**
+     * Flink's texts are not safe to compare from several threads, and its decimals hash by scale.
+     */
     @Nullable
     private static Object comparable(@Nullable Object value) {
         if (value instanceof DecimalData) {

@@ -6,6 +6,8 @@ import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Range;
 
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
@@ -26,6 +28,10 @@ final class DeclaredTable {
     /** The planner shows a computed column only as text. */
     private static final Pattern CLOCK =
             Pattern.compile("(?i)`?(CURRENT_?(ROW_?)?TIMESTAMP|LOCALTIMESTAMP|NOW)`?(\\(\\))?");
+
+    /** An incremental load sets this while it plans the query for what is past its mark. */
+    private static final ConfigOption<String> LOAD_MARK =
+            ConfigOptions.key("$internal.incremental.low").stringType().noDefaultValue();
 
     final String name;
     final Map<String, String> options;
@@ -66,6 +72,13 @@ final class DeclaredTable {
         return table.schedule.polls()
                 ? new WorkdayTableSource(this)
                 : new SingleUpdateTableSource(this);
+    }
+
+    /**
+     * Such a reader has the versions before its mark already, and weighs the new ones against them.
+     */
+    boolean isReadFromAMark() {
+        return settings.getOptional(LOAD_MARK).isPresent();
     }
 
     static ReportTable makingOneUpdate(ReportTable table) {

@@ -43,8 +43,9 @@ final class Narrowing {
         this.skippedPartitions = skippedPartitions;
     }
 
-    static Narrowing by(
-            ResolvedExpression filter, ReportTable table, Constants constants, Instant now) {
+    static Narrowing by(ResolvedExpression filter, DeclaredTable declared, Constants constants) {
+        ReportTable table = declared.table;
+        Instant now = declared.calendar.instant();
         if (table.shape.kind() == Shape.Kind.PARTITIONED) {
             PartitionFilter partitions = new PartitionFilter(table, constants);
             return new Narrowing(
@@ -56,7 +57,7 @@ final class Narrowing {
         }
         return table.shape
                 .cursorColumn()
-                .map(column -> byCursor(filter, table, column, constants))
+                .map(column -> byCursor(filter, declared, column, constants))
                 .orElse(NONE);
     }
 
@@ -64,7 +65,8 @@ final class Narrowing {
      * A version within the filter may be superseded by one outside it, which must then be read too.
      */
     private static Narrowing byCursor(
-            ResolvedExpression filter, ReportTable table, String column, Constants constants) {
+            ResolvedExpression filter, DeclaredTable declared, String column, Constants constants) {
+        ReportTable table = declared.table;
         LogicalTypeRoot type =
                 table.shape.hasTimestampCursor()
                         ? LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE
@@ -81,7 +83,9 @@ final class Narrowing {
                         && !cursor.asksForUndated(filter);
         return new Narrowing(
                 asked,
-                earlierNeverWins ? new Range(asked.first, Range.ALL.last) : Range.ALL,
+                earlierNeverWins || declared.isReadFromAMark()
+                        ? new Range(asked.first, Range.ALL.last)
+                        : Range.ALL,
                 Set.of());
     }
 

@@ -1,34 +1,26 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.upsert.Metadata;
-import org.apache.flink.types.RowKind;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 
 import org.apache.flink.metrics.groups.CacheMetricGroup;
 import org.apache.flink.table.connector.source.lookup.cache.LookupCache;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.CacheReloadTrigger;
-import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.functions.LookupFunction;
+import org.apache.flink.types.RowKind;
 
 import javax.annotation.Nullable;
 
 import java.time.Clock;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -43,7 +35,6 @@ import static java.util.Objects.requireNonNull;
  */
 final class ReportCache implements LookupCache {
     private static final long serialVersionUID = 1L;
-    
 
     /** Flink shares caches that serialize alike, which those of two jobs must not. */
     private final UUID identity = UUID.randomUUID();
@@ -52,7 +43,7 @@ final class ReportCache implements LookupCache {
     private final ReportTable table;
     private final Clock calendar;
     private final List<String> columns;
-private final OutputRows output;
+    private final OutputRows output;
     private final RowData.FieldGetter[] joinColumns;
     private final CacheReloadTrigger trigger;
 
@@ -63,12 +54,14 @@ private final OutputRows output;
     ReportCache(
             DeclaredTable definition,
             ReportTable table,
-            List<String> columns, List<Metadata> metadata, RowData.FieldGetter[] joinColumns) {
+            List<String> columns,
+            List<Metadata> metadata,
+            RowData.FieldGetter[] joinColumns) {
         this.name = definition.name;
         this.table = table;
         this.calendar = definition.calendar;
         this.columns = List.copyOf(columns);
-this.output = new OutputRows(table, columns, metadata, RowKind.INSERT);
+        this.output = new OutputRows(table, columns, metadata, RowKind.INSERT);
         this.joinColumns = joinColumns.clone();
         this.trigger = definition.reloads.newTrigger();
     }
@@ -110,7 +103,7 @@ this.output = new OutputRows(table, columns, metadata, RowKind.INSERT);
     @Override
     public long size() {
         CachedRows loaded = rows;
-return loaded == null ? 0 : loaded.size();
+        return loaded == null ? 0 : loaded.size();
     }
 
     @Override
@@ -162,16 +155,6 @@ return loaded == null ? 0 : loaded.size();
                             name);
         }
     }
-
-
-
-
-
-
-
-
-
-
 
     /** Reloads in the trigger's thread, which closing interrupts. */
     private final class Reloading implements CacheReloadTrigger.Context {

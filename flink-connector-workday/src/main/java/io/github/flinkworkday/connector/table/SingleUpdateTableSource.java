@@ -28,9 +28,7 @@ final class SingleUpdateTableSource extends WorkdayTableSource
         Constants constants = Constants.of(definition.settings, Instant.now());
         List<ResolvedExpression> accepted = new ArrayList<>();
         for (ResolvedExpression filter : filters) {
-            Narrowing more =
-                    Narrowing.by(
-                            filter, definition.table, constants, definition.calendar.instant());
+            Narrowing more = Narrowing.by(filter, definition, constants);
             if (!more.equals(Narrowing.NONE)) {
                 narrowing = narrowing.and(more);
                 accepted.add(filter);

@@ -136,11 +136,7 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                         .map(this::joinColumn)
                         .toArray(RowData.FieldGetter[]::new);
         ReportTable table = DeclaredTable.makingOneUpdate(narrowedTable());
-        ReportCache cache =
-                new ReportCache(
-                        definition,
-                        table,
-                        columns, metadata, joinColumns);
+        ReportCache cache = new ReportCache(definition, table, columns, metadata, joinColumns);
         return PartialCachingLookupProvider.of(cache.asFunction(), cache);
     }
 

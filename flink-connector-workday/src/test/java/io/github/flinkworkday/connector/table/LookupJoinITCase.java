@@ -129,7 +129,13 @@ class LookupJoinITCase {
 
             journal.report.hideColumn("Amount");
 
-            assertThat(errorOf(() -> rows.forEachRemaining(row -> assertThat(row.getField(1)).isNotNull())))
+            assertThat(
+                            errorOf(
+                                    () ->
+                                            rows.forEachRemaining(
+                                                    row ->
+                                                            assertThat(row.getField(1))
+                                                                    .isNotNull())))
                     .hasMessageContaining("no longer shows Amount in 2 of the 2 rows");
         }
     }
