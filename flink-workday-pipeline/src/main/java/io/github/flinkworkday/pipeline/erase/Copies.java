@@ -29,9 +29,8 @@ record Copies(PipelineTable table, TableState state) {
                                 remembered.isEmpty()
                                         ? table.tableName().name() + "_removed"
                                         : remembered);
-        return table.destination().takesColumnName(name.name()) && isArchive(name)
-                ? List.of(name)
-                : List.of();
+        boolean mayExist = !remembered.isEmpty() || table.destination().takesColumnName(name.name());
+return mayExist && isArchive(name) ? List.of(name) : List.of();
     }
 
     /** A person's own table may have that name. */
