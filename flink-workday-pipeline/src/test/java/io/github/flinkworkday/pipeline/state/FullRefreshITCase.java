@@ -82,12 +82,11 @@ class FullRefreshITCase extends PipelineTestBase {
         journal.delete("gone");
         snapshot("primary_keys: Line_ID", "deletes.mode: soft", "hash-columns: [Memo]", SECRET);
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
-                .contains("hash-secret changed", "--full-refresh");
+                .contains("hashes the stored values of Memo", "--allow-deletes");
 
-        run(FULL_REFRESH);
+run(FULL_REFRESH);
 
-        assertThat(query("SELECT \"Line_ID\", \"Memo\" = 'clear' FROM fin.journal"))
-                .containsExactly("stays false");
+assertThat(query("SELECT \"Line_ID\", \"Memo\" = 'clear' FROM fin.journal")).containsExactlyInAnyOrder("gone false", "stays false");
     }
 
     @Test

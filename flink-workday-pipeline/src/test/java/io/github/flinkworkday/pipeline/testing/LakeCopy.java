@@ -90,7 +90,7 @@ final class LakeCopy {
         }
     }
 
-    /** Replays the log from its start. */
+    /** Replays the log from its start, which may be a checkpoint. */
     private void copyDelta(Path lake) throws SQLException, IOException {
         try (Stream<Path> logs =
                 Files.find(lake, 3, (path, attributes) -> path.endsWith("_delta_log"))) {
@@ -98,8 +98,11 @@ final class LakeCopy {
                 String log =
                         "read_json_objects(%s, filename = true)"
                                 .formatted(literal(table + "/_delta_log/*.json"));
-                create(
-                        table.getParent().getFileName().toString(),
+                String checkpoints = literal(table + "/_delta_log/*.checkpoint.parquet");
+                if (!texts("FROM glob(%s)".formatted(checkpoints)).isEmpty()) {
+                    log = "(FROM %s UNION ALL SELECT to_json(c), filename FROM read_parquet(%s, filename = true, union_by_name = true) c)".formatted(log, checkpoints);
+                }
+                create( table.getParent().getFileName().toString(),
                         table.getFileName().toString(),
                         texts(
                                 "SELECT unnest(json_extract_string(arg_max(json ->> '$.metaData.schemaString', filename), '$.fields[*].name')) FROM "
