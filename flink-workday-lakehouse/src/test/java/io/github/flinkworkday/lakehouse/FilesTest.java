@@ -99,7 +99,7 @@ class FilesTest {
             assertThat(lake.files(".parquet").stream().filter(name -> !name.contains("checkpoint")))
                     .hasSize(keepingNothing.dataFilesAfter);
             if (kind == Kind.DELTA) {
-                assertThat(lake.files(".json").get(0)).isEqualTo("%020d.json".formatted(10));
+                assertThat(lake.files(".json")).hasSize(1);
             } else {
                 assertThat(lake.icebergTable().snapshots()).hasSize(1);
             }

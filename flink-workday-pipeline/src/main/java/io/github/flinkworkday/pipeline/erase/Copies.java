@@ -29,8 +29,9 @@ record Copies(PipelineTable table, TableState state) {
                                 remembered.isEmpty()
                                         ? table.tableName().name() + "_removed"
                                         : remembered);
-        boolean mayExist = !remembered.isEmpty() || table.destination().takesColumnName(name.name());
-return mayExist && isArchive(name) ? List.of(name) : List.of();
+        boolean mayExist =
+                !remembered.isEmpty() || table.destination().takesColumnName(name.name());
+        return mayExist && isArchive(name) ? List.of(name) : List.of();
     }
 
     /** A person's own table may have that name. */

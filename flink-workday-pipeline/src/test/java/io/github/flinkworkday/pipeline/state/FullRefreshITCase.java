@@ -84,9 +84,10 @@ class FullRefreshITCase extends PipelineTestBase {
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
                 .contains("hashes the stored values of Memo", "--allow-deletes");
 
-run(FULL_REFRESH);
+        run(FULL_REFRESH);
 
-assertThat(query("SELECT \"Line_ID\", \"Memo\" = 'clear' FROM fin.journal")).containsExactlyInAnyOrder("gone false", "stays false");
+        assertThat(query("SELECT \"Line_ID\", \"Memo\" = 'clear' FROM fin.journal"))
+                .containsExactlyInAnyOrder("gone false", "stays false");
     }
 
     @Test

@@ -100,9 +100,12 @@ final class LakeCopy {
                                 .formatted(literal(table + "/_delta_log/*.json"));
                 String checkpoints = literal(table + "/_delta_log/*.checkpoint.parquet");
                 if (!texts("FROM glob(%s)".formatted(checkpoints)).isEmpty()) {
-                    log = "(FROM %s UNION ALL SELECT to_json(c), filename FROM read_parquet(%s, filename = true, union_by_name = true) c)".formatted(log, checkpoints);
+                    log =
+                            "(FROM %s UNION ALL SELECT to_json(c), filename FROM read_parquet(%s, filename = true, union_by_name = true) c)"
+                                    .formatted(log, checkpoints);
                 }
-                create( table.getParent().getFileName().toString(),
+                create(
+                        table.getParent().getFileName().toString(),
                         table.getFileName().toString(),
                         texts(
                                 "SELECT unnest(json_extract_string(arg_max(json ->> '$.metaData.schemaString', filename), '$.fields[*].name')) FROM "

@@ -18,6 +18,8 @@ class EraseCommandITCase extends CommandTestBase {
             CREATE VIEW fin.renamed AS SELECT Line_ID, Memo AS person, _loaded_at AS seen FROM fin.journal;
             CREATE TABLE fin.satellite WITH ('load.kind' = 'fact', 'load.from' = 'fin.renamed', 'load.cursor' = 'seen', 'load.key' = 'Line_ID', 'load.write' = 'history');
             CREATE TABLE fin.further WITH ('load.kind' = 'fact', 'load.from' = 'fin.satellite', 'load.cursor' = '_loaded_at', 'load.key' = 'Line_ID');
+            CREATE VIEW fin.counted AS SELECT Posted, COUNT(*) AS entries FROM fin.journal GROUP BY Posted;
+            CREATE TABLE fin.daily WITH ('load.kind' = 'fact', 'load.from' = 'fin.counted', 'load.key' = 'Posted');
             CALL sys.run_all();
             """;
 
@@ -62,6 +64,7 @@ class EraseCommandITCase extends CommandTestBase {
         run();
         cli.ok("sql", "--file", "p.yml", "-e", "CALL sys.run_all()");
         assertThat(query("SELECT person FROM fin.further")).containsExactly("Ann");
+        assertThat(query("SELECT Posted, entries FROM fin.daily")).containsExactly("03-02 1");
         assertThat(folder.resolve("warehouse.duckdb"))
                 .content(StandardCharsets.ISO_8859_1)
                 .doesNotContain(PERSON);
