@@ -10,6 +10,7 @@ import org.apache.flink.util.FileUtils;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 /** A polling job that is stopped and started by the same command, and by others. */
+@Tag("thorough")
 class StreamingStateITCase {
     private static final String COPY = "SELECT ID, Amount FROM journal";
     private static final String SUMS = "SELECT Status, SUM(Amount) FROM journal GROUP BY Status";
