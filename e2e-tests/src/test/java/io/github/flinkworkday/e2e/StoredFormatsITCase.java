@@ -313,7 +313,9 @@ class StoredFormatsITCase {
                 report);
         assertThat(warehouse.query("SELECT id FROM fin.versions WHERE \"__END_AT\" IS NOT NULL"))
                 .containsExactly("J000120");
-        assertThat(warehouse.query("SELECT rows_read FROM fin.fact_inc ORDER BY id DESC LIMIT 1"))
+        assertThat(
+                        warehouse.query(
+                                "SELECT rows_inserted + rows_updated FROM fin.fact_inc ORDER BY id DESC LIMIT 1"))
                 .containsExactly("3");
         if (!release.equals(FIRST_RELEASE)) {
             assertThat(ledger.periodsAskedFor()).containsExactlyInAnyOrder("01", "04", "02", "03");
