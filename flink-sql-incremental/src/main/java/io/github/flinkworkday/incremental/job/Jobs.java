@@ -71,7 +71,9 @@ public final class Jobs {
                     "table.optimizer.dynamic-filtering.enabled", "false",
                     "table.optimizer.reuse-source-enabled", "false",
                     "table.exec.operator-fusion-codegen.enabled", "false",
-                    "table.plan.compile.catalog-objects", "ALL");
+                    "table.plan.compile.catalog-objects", "ALL",
+ // Tells a connector that no row will be read, so that it need not judge the query.
+ "$internal.incremental.plan-only", "true");
 
     public final ClassLoader classLoader;
     private final Configuration config;

@@ -216,7 +216,7 @@ final class TableRunner {
             if (beginsAtCutOff) {
                 // After a mere rewind, the changes that the cursor does not show are still to be
                 // followed.
-                boolean isRewind = !steering.hasNewCutOff && Fingerprints.areKeptIn(properties);
+                boolean isRewind = !steering.hasNewCutOff() && Fingerprints.areKeptIn(properties);
                 Evaluation evaluation = byCursor(run);
                 return isRewind
                         ? result(run, commit(run, evaluation))

@@ -35,8 +35,8 @@ public final class Steering {
     /** Whether a person's mark has passed over rows, which a whole evaluation would bring in. */
     public final boolean hasCutOff;
 
-    /** Whether that mark is newer than the last load. */
-    public boolean hasNewCutOff;
+    
+    private boolean hasNewCutOff;
 
     private Steering() {
         this.isFresh = false;
@@ -88,6 +88,11 @@ public final class Steering {
 
     private static boolean isPast(@Nullable Object byHand, @Nullable Object reached) {
         return byHand != null && (reached == null || Values.compare(byHand, reached) > 0);
+    }
+
+    /** Whether the mark that passes over rows is newer than the last load. */
+    public boolean hasNewCutOff() {
+        return hasNewCutOff;
     }
 
     public void rememberIn(Map<String, String> properties) {
