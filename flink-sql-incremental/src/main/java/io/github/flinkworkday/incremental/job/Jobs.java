@@ -64,16 +64,26 @@ public final class Jobs {
      */
     private static final Map<String, String> FOR_PLANS =
             Map.of(
-                    "table.optimizer.adaptive-broadcast-join.strategy", "none",
-                    "table.optimizer.skewed-join-optimization.strategy", "none",
-                    "table.optimizer.multiple-input-enabled", "false",
-                    "table.optimizer.runtime-filter.enabled", "false",
-                    "table.optimizer.dynamic-filtering.enabled", "false",
-                    "table.optimizer.reuse-source-enabled", "false",
-                    "table.exec.operator-fusion-codegen.enabled", "false",
-                    "table.plan.compile.catalog-objects", "ALL",
- // Tells a connector that no row will be read, so that it need not judge the query.
- "$internal.incremental.plan-only", "true");
+                    "table.optimizer.adaptive-broadcast-join.strategy",
+                    "none",
+                    "table.optimizer.skewed-join-optimization.strategy",
+                    "none",
+                    "table.optimizer.multiple-input-enabled",
+                    "false",
+                    "table.optimizer.runtime-filter.enabled",
+                    "false",
+                    "table.optimizer.dynamic-filtering.enabled",
+                    "false",
+                    "table.optimizer.reuse-source-enabled",
+                    "false",
+                    "table.exec.operator-fusion-codegen.enabled",
+                    "false",
+                    "table.plan.compile.catalog-objects",
+                    "ALL",
+                    // Tells a connector that no row will be read, so that it need not judge the
+                    // query.
+                    "$internal.incremental.plan-only",
+                    "true");
 
     public final ClassLoader classLoader;
     private final Configuration config;

@@ -23,9 +23,9 @@ import java.util.stream.Collectors;
 final class PlanJson {
     private static final PlanJson MISSING = new PlanJson();
 
-    /** Those that differ between two plans of one query. */
+    /** Those that can differ between two plans of one query over the same rows. */
     private static final Set<String> INCIDENTAL =
-            Set.of("description", "dynamicFilteringDataListenerID");
+            Set.of("description", "options", "dynamicFilteringDataListenerID");
 
     private final Map<String, PlanJson> fields = new LinkedHashMap<>();
     private final List<PlanJson> items = new ArrayList<>();

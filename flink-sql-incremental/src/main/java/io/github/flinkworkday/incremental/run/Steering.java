@@ -35,7 +35,6 @@ public final class Steering {
     /** Whether a person's mark has passed over rows, which a whole evaluation would bring in. */
     public final boolean hasCutOff;
 
-    
     private boolean hasNewCutOff;
 
     private Steering() {
