@@ -69,6 +69,7 @@ class NightsITCase extends PipelineTestBase {
     private Kind kind;
 
     private final Map<String, Line> lines = new TreeMap<>();
+    private final Map<String, LocalDate> lastRejected = new TreeMap<>();
     private final NightsModel model = new NightsModel();
     private final Set<String> settings = new LinkedHashSet<>();
     private Random random;
@@ -112,6 +113,9 @@ class NightsITCase extends PipelineTestBase {
             }
             start = night == NIGHTS / 4 ? start.minusDays(30) : start;
             filters |= night == NIGHTS * 3 / 4;
+            lines.values().stream()
+                    .filter(line -> filters && line.amount() == FILTERED_AMOUNT)
+                    .forEach(line -> lastRejected.put(line.id(), clock.today()));
             play(night);
         }
     }
@@ -179,10 +183,7 @@ class NightsITCase extends PipelineTestBase {
 
     private boolean mayGo(Line line, LocalDate lastStored) {
         boolean isFiltered =
-                filters
-                        && (line.amount() == FILTERED_AMOUNT
-                                || (lines.containsKey(line.id())
-                                        && lines.get(line.id()).amount() == FILTERED_AMOUNT));
+                !lastRejected.getOrDefault(line.id(), LocalDate.MIN).isBefore(lastStored);
         return isFiltered
                 || (kind == Kind.SNAPSHOT && lastStored.isBefore(clock.today().minusDays(34)));
     }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -89,16 +90,16 @@ final class NightsModel {
                 Stream.concat(table.stream(), removed.stream())
                         .map(identity)
                         .collect(Collectors.toSet());
-        Set<Object> excused =
-                lastStored.entrySet().stream()
-                        .filter(stored -> mayGo.test(stored.getKey(), stored.getValue()))
-                        .map(stored -> identity.apply(stored.getKey()))
-                        .collect(Collectors.toSet());
+        Map<Object, LocalDate> lastOfEach = new HashMap<>();
+        lastStored.forEach(
+                (line, stored) ->
+                        lastOfEach.merge(
+                                identity.apply(line),
+                                stored,
+                                BinaryOperator.maxBy(Comparator.naturalOrder())));
         return lastStored.keySet().stream()
-                .filter(
-                        line ->
-                                !kept.contains(identity.apply(line))
-                                        && !excused.contains(identity.apply(line)))
+                .filter(line -> !kept.contains(identity.apply(line)))
+                .filter(line -> !mayGo.test(line, lastOfEach.get(identity.apply(line))))
                 .toList();
     }
 
