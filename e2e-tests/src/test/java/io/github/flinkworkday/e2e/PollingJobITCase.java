@@ -45,6 +45,7 @@ class PollingJobITCase {
     private List<Sink> sinks;
     private List<Job> jobs;
 
+    @Tag("kills")
     @Test
     void tablesEqualTheReportWhateverHappensToTheJobs() throws Exception {
         start(Cluster.of(Flink.V2_2).with(PaimonSink.jars()));
@@ -66,8 +67,8 @@ class PollingJobITCase {
 
     @Tag("manual")
     @ParameterizedTest
-    @EnumSource(Flink.class)
-    void sinksEqualTheirQueriesOnEachVersionOfFlink(Flink flink) throws Exception {
+    @EnumSource(names = {"V1_20", "V2_3"})
+    void sinksEqualTheirQueriesOnOtherVersionsOfFlink(Flink flink) throws Exception {
         start(Cluster.of(flink));
         new Outages(cluster, payroll, postgres).play();
     }

@@ -32,8 +32,6 @@ class RandomHistoryITCase {
                     .set(
                             "scan.poll-interval",
                             "10 ms",
-                            "deletes.sweep-interval",
-                            "10 ms",
                             "deletes.sweep-range",
                             "all",
                             "scan.window-size",
@@ -52,9 +50,17 @@ class RandomHistoryITCase {
     private int inserted;
 
     @ParameterizedTest
-    @CsvSource({"1, Posted", "2, Posted", "3, Posted", "4, Posted", "5,", "6,"})
-    void afterALastSweepTheTableEqualsTheReport(int seed, String cursorColumn) throws Exception {
-        journal.set("cursor.column", cursorColumn);
+    @CsvSource({
+        "1, Posted, 10 ms",
+        "2, Posted, 10 ms",
+        "3, Posted,",
+        "4, Posted,",
+        "5,, 10 ms",
+        "6,,"
+    })
+    void afterALastSweepTheTableEqualsTheReport(int seed, String cursorColumn, String sweepInterval)
+            throws Exception {
+        journal.set("cursor.column", cursorColumn, "deletes.sweep-interval", sweepInterval);
         random = new Random(seed);
         IntStream.rangeClosed(1, 10)
                 .forEach(day -> journal.add("fixed" + day, "03-%02d".formatted(day), 0));

@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.PollingJob;
+import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.ReportRow;
 
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
@@ -68,6 +69,35 @@ class RollingSweepITCase {
                         "-gone 03-03 2",
                         "-undated null 5");
         assertThat(job.log.lines("(closing)")).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"date", "date-time"})
+    void aTimestampCursorIsSweptByTheDaysOfItsZone(String promptType) throws Exception {
+        boolean moments = promptType.equals("date-time");
+        journal.report
+                .putPrompt(
+                        moments
+                                ? Prompt.momentFrom("From", "Changed")
+                                : Prompt.dateFrom("From", "Changed"))
+                .putPrompt(
+                        moments ? Prompt.momentTo("To", "Changed") : Prompt.dateTo("To", "Changed"))
+                .add(
+                        Journal.row("oldest", null, 1).with("Changed", "2026-03-01T23:59:59-08:00"),
+                        Journal.row("gone", null, 2).with("Changed", "2026-03-02T00:00:00-08:00"),
+                        Journal.row("edited", null, 3).with("Changed", "2026-03-04T23:59:59-08:00"),
+                        Journal.row("last", null, 4).with("Changed", "2026-03-09T12:00:00-07:00"));
+        journal.set("cursor.column", "Changed", "cursor.prompt-type", promptType);
+        job.start(
+                journal.ddl("Changed TIMESTAMP_LTZ(3), " + Journal.KEYED),
+                "SELECT ID, Posted, Amount FROM journal",
+                2);
+        job.awaitUpdates("increment");
+
+        journal.report.delete("gone").update("edited", "Amount", 30);
+        DatedTableFactory.setToday(day("03-11"));
+
+        job.awaitTable(journal.expected());
     }
 
     @Test

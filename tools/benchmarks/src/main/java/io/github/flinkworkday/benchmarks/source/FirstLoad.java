@@ -118,13 +118,18 @@ public final class FirstLoad {
         JobClient job = JournalJob.start(settings, task.options(), task.columns());
         long began = System.nanoTime();
         double processorBefore = processorSeconds();
+        // A checkpoint that is due before the tasks run counts as failed.
+        await(job, () -> JournalJob.totals().rows() > 0);
+        long tooEarly = LocalFlink.checkpoints(job).getCounts().getNumberOfFailedCheckpoints();
         await(job, () -> JournalJob.totals().rows() >= task.rows() && UpdateCount.finished() > 0);
         double seconds = (System.nanoTime() - began) / 1e9;
         double processor = processorSeconds() - processorBefore;
         Totals totals = JournalJob.totals();
         CheckpointStatsSnapshot checkpoints = LocalFlink.checkpoints(job);
         requireEqual(
-                "Failed checkpoints", checkpoints.getCounts().getNumberOfFailedCheckpoints(), 0L);
+                "Failed checkpoints",
+                checkpoints.getCounts().getNumberOfFailedCheckpoints(),
+                tooEarly);
         double slowest =
                 checkpoints.getSummaryStats().getEndToEndDurationStats().getMaximum() / 1e3;
         String folder = Path.of("savepoint").toAbsolutePath().toUri().toString();

@@ -79,7 +79,9 @@ final class JournalJob {
 
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(settings);
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
-        Table journal = tables.from(descriptor.build());
+        // Its uids come from its name, which a restored job must find again.
+        tables.createTemporaryTable("journal", descriptor.build());
+        Table journal = tables.from("journal");
         // As a SQL sink takes them: making Java's own objects of them is no work of the source's.
         Schema internal =
                 Schema.newBuilder()
