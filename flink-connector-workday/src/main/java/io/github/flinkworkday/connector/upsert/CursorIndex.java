@@ -13,12 +13,12 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 import javax.annotation.Nullable;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
@@ -40,7 +40,7 @@ final class CursorIndex {
     private final MapState<Long, byte[]> weeks;
     private final long valuesInWeek;
 
-    /** By key group and week, whether each edited key now belongs there. */
+    /** By key group and week, whether each edited key has come or gone. */
     private final Map<Integer, Map<Long, Map<String, Boolean>>> edits = new HashMap<>();
 
     private int editCount;
@@ -58,10 +58,10 @@ final class CursorIndex {
         }
         String key = groups.currentKey();
         if (from != null) {
-            editsAt(key, from).put(key, false);
+            editsAt(key, from).merge(key, false, CursorIndex::undone);
         }
         if (to != null) {
-            editsAt(key, to).put(key, true);
+            editsAt(key, to).merge(key, true, CursorIndex::undone);
         }
         if (++editCount >= MOST_EDITS) {
             write();
@@ -116,16 +116,35 @@ final class CursorIndex {
         return touched;
     }
 
+    /** A key's next edit in one week takes back the last. */
+    @Nullable
+    private static Boolean undone(Boolean last, Boolean next) {
+        return last.equals(next) ? next : null;
+    }
+
     private void apply(Map<Long, Map<String, Boolean>> byWeek) throws Exception {
         for (Map.Entry<Long, Map<String, Boolean>> week : byWeek.entrySet()) {
             Map<String, Boolean> edited = week.getValue();
-            List<String> keys = keysIn(week.getKey());
-            keys.removeIf(edited::containsKey);
-            edited.keySet().stream().filter(edited::get).forEach(keys::add);
-            if (keys.isEmpty()) {
+            DataOutputSerializer out = new DataOutputSerializer(32 * edited.size() + 32);
+            if (edited.containsValue(false)) {
+                for (String key : keysIn(week.getKey())) {
+                    if (!edited.containsKey(key)) {
+                        StringValue.writeString(key, out);
+                    }
+                }
+            } else {
+                // A first load only adds keys, and must not pay for decoding those that are there.
+                out.write(Objects.requireNonNullElse(weeks.get(week.getKey()), new byte[0]));
+            }
+            for (Map.Entry<String, Boolean> edit : edited.entrySet()) {
+                if (edit.getValue()) {
+                    StringValue.writeString(edit.getKey(), out);
+                }
+            }
+            if (out.length() == 0) {
                 weeks.remove(week.getKey());
             } else {
-                weeks.put(week.getKey(), toBytes(keys));
+                weeks.put(week.getKey(), out.getCopyOfBuffer());
             }
         }
     }
@@ -140,14 +159,6 @@ final class CursorIndex {
             }
         }
         return keys;
-    }
-
-    private static byte[] toBytes(List<String> keys) throws IOException {
-        DataOutputSerializer out = new DataOutputSerializer(32 * keys.size());
-        for (String key : keys) {
-            StringValue.writeString(key, out);
-        }
-        return out.getCopyOfBuffer();
     }
 
     private long weekOf(long cursor) {
