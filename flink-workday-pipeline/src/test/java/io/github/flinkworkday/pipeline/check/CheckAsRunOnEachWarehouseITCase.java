@@ -64,7 +64,7 @@ class CheckAsRunOnEachWarehouseITCase extends PipelineTestBase {
         run();
         bothFail(
                 "changed since the table was loaded",
-                () -> incremental("column.Amount.type: INT", "row_filter: Amount > 0"));
+                () -> incremental("column.Amount.type: INT", "primary_keys: []"));
         bothFail("but is now STRING", () -> incremental("column.Amount.type: STRING"));
         query("ALTER TABLE fin.journal ADD note text");
         bothFail(
