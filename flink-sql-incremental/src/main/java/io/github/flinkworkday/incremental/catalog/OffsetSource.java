@@ -33,6 +33,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import static java.util.Objects.requireNonNull;
+
 /**
  * A connector's source that is made again, with an offset, once the planner hands it a load's bound
  * on its cursor column. The planner does so through views, and only for the scans that the bound
@@ -45,7 +47,9 @@ final class OffsetSource
                 SupportsReadingMetadata {
     private final Function<Map<String, String>, DynamicTableSource> withOptions;
     private final String column;
-    private final String low;
+
+    /** Null while the query is only planned. */
+    private final @Nullable String low;
 
     /** What the planner has pushed down so far, to be done again to a new source. */
     private final List<Consumer<DynamicTableSource>> pushed;
@@ -55,7 +59,7 @@ final class OffsetSource
     private OffsetSource(
             Function<Map<String, String>, DynamicTableSource> withOptions,
             String column,
-            String low,
+            @Nullable String low,
             List<Consumer<DynamicTableSource>> pushed,
             DynamicTableSource source) {
         this.withOptions = withOptions;
@@ -78,6 +82,11 @@ final class OffsetSource
                                 .anyMatch(option -> option.key().equals(SourceOffsets.OFFSET))
                         && Arrays.stream(OffsetSource.class.getInterfaces())
                                 .allMatch(ability -> ability.isInstance(source));
+        if (takesOffset
+                && column != null
+                && context.getConfiguration().get(SourceOffsets.PLAN_ONLY)) {
+            return new OffsetSource(withOptions, column.strip(), null, List.of(), source);
+        }
         return takesOffset && column != null && low.isPresent()
                 ? new OffsetSource(withOptions, column.strip(), low.get(), List.of(), source)
                 : source;
@@ -85,6 +94,11 @@ final class OffsetSource
 
     @Override
     public Result applyFilters(List<ResolvedExpression> filters) {
+        if (low == null) {
+            // Without the load's offset, the source would judge the filters against the wrong
+            // start.
+            return Result.of(List.of(), filters);
+        }
         filters.stream()
                 .flatMap(filter -> lowerBound(filter).stream())
                 .min(Values::compare)
@@ -200,7 +214,7 @@ final class OffsetSource
                             bound,
                             Values.parse(
                                     literal.getOutputDataType().getLogicalType(),
-                                    low,
+                                    requireNonNull(low),
                                     ZoneOffset.UTC))
                     >= 0;
         } catch (IncrementalLoadException ofAnotherType) {

@@ -80,9 +80,7 @@ public final class Jobs {
                     "false",
                     "table.plan.compile.catalog-objects",
                     "ALL",
-                    // Tells a connector that no row will be read, so that it need not judge the
-                    // query.
-                    "$internal.incremental.plan-only",
+                    SourceOffsets.PLAN_ONLY.key(),
                     "true");
 
     public final ClassLoader classLoader;
@@ -203,6 +201,9 @@ public final class Jobs {
             FOR_PLANS.keySet().forEach(settings::removeKey);
             before.keySet().retainAll(FOR_PLANS.keySet());
             before.forEach(settings::setString);
+            // Planning has copied the settings to the environment's, which hold where these have
+            // none.
+            settings.set(SourceOffsets.PLAN_ONLY, false);
         }
     }
 

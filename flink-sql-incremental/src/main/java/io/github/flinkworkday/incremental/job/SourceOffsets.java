@@ -25,6 +25,10 @@ public final class SourceOffsets {
     private static final ConfigOption<String> LOW =
             ConfigOptions.key("$internal.incremental.low").stringType().noDefaultValue();
 
+    /** Set while a query is planned only for its plan to be read, without the load's bound. */
+    public static final ConfigOption<Boolean> PLAN_ONLY =
+            ConfigOptions.key("$internal.incremental.plan-only").booleanType().defaultValue(false);
+
     private SourceOffsets() {}
 
     /** The least low bound of the load that plans a query with this configuration, as text. */
