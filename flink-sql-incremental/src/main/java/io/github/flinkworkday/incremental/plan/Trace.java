@@ -18,7 +18,7 @@ import java.util.TreeMap;
  */
 @Internal
 public final class Trace {
-    /** With catalog and schema, as {@link FlinkSql#name} spells it. */
+    /** With catalog and schema, as {@code FlinkSql.name} spells it. */
     public final String table;
 
     /** By the column's position. */
