@@ -115,6 +115,10 @@ public final class ChangedGroups {
         List<TableName> gaps = tracked.withGaps();
         if (!gaps.isEmpty()) {
             run.way = Way.whole("the tracked changes of " + gaps.get(0) + " do not reach back");
+            run.warnings.add(
+                    "The tracked changes of "
+                            + gaps.get(0)
+                            + " had expired. To spare such rebuilds, load more often or keep them longer.");
         }
         return !gaps.isEmpty();
     }

@@ -198,11 +198,8 @@ public final class RowLoad {
                     .filter(increment -> increment.inclusive)
                     .forEach(increment -> dropStoredRowsAtMark(increment, rows));
         }
-        for (TableName table : tracked.withGaps()) {
-            run.warnings.add(
-                    String.format(
-                            "The tracked changes of %s do not reach back to the last load of %s, which misses those in between.",
-                            table, load.table));
+        if (run.purpose == Run.Purpose.LOAD) {
+            tracked.refuseGaps();
         }
         if (!load.sequenceBy.isEmpty()) {
             merge.replacing(Merge.Replaces.NOT_NEWER);

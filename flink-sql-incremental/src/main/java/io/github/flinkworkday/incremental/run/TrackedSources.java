@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.run;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.analysis.Increment;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.log.LogEntry;
@@ -59,6 +60,20 @@ final class TrackedSources {
             return (Instant) increment.low;
         }
         return noted == null ? Instant.MIN : Instant.parse(noted);
+    }
+
+    /** For a load that can't make up for the changes that it has missed. */
+    void refuseGaps() {
+        for (TableName table : withGaps()) {
+            throw IncrementalLoadException.invalid(
+                    "The tracked changes of %s begin at %s, so %s would miss those since its last load. Nothing was changed. Run a full refresh, or go on without them by inserting that time as a mark into %s.",
+                    table,
+                    ChangeTracking.horizonOf(run.session.tables().record(table))
+                            .map(Instant::toString)
+                            .orElse("its next load"),
+                    run.load.table,
+                    run.load.table.log());
+        }
     }
 
     /** The tables that, by now, lack old rows which the load has not seen. */

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The shortest definitions give the right table, or stop and say why. */
 @Tag("thorough")
@@ -214,20 +215,39 @@ class MartAsViewITCase extends SqlTestBase {
     }
 
     @Test
-    void aResultCarriesItsWarnings() {
-        stageWorkers();
-        sql(
-                """
-            ALTER TABLE workers SET ('load.track-changes' = 'true');
-            CREATE TABLE t WITH ('load.kind' = 'stage', 'load.from' = 'workers_changes', 'load.cursor' = '_loaded_at');""");
+    void aLoadThatWouldMissExpiredChangesStopsUntilItIsRefreshed() {
+        missTrackedChanges(
+                "'load.kind' = 'stage', 'load.from' = 'workers_changes', 'load.cursor' = '_loaded_at'");
+
+        assertThatThrownBy(() -> load("t"))
+                .hasStackTraceContaining("would miss those since its last load");
+
+        sql("CALL sys.run_load(table_name => 't', full_refresh => true)");
+        assertThat(rows("id")).doesNotContain("1");
         load("t");
-        sql(
-                "DELETE FROM workers WHERE id = 1;\nALTER TABLE workers SET ('load.changes-retention' = '1 ms')");
+    }
+
+    @Test
+    void aResultCarriesItsWarnings() {
+        missTrackedChanges(
+                "'load.kind' = 'fact', 'load.from' = 'workers', 'load.changes' = 'workers_changes', 'load.cursor' = '_loaded_at', 'load.group' = 'id'");
 
         assertThat(sql("CALL sys.run_load('t')"))
                 .singleElement()
                 .asString()
-                .contains("|cursor|The tracked changes of");
+                .contains("had expired");
+        assertThat(rows("id")).doesNotContain("1");
+    }
+
+    private void missTrackedChanges(String options) {
+        stageWorkers();
+        sql(
+                "ALTER TABLE workers SET ('load.track-changes' = 'true');\nCREATE TABLE t WITH ("
+                        + options
+                        + ");");
+        load("t");
+        sql(
+                "DELETE FROM workers WHERE id = 1;\nALTER TABLE workers SET ('load.changes-retention' = '1 ms')");
     }
 
     @Test
