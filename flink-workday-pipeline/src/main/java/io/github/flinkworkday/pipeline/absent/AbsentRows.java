@@ -5,7 +5,9 @@ import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.pipeline.commit.Scopes;
 import io.github.flinkworkday.pipeline.plan.StoredDays;
@@ -122,7 +124,7 @@ public final class AbsentRows {
      * @param beyondDoubt days whose rows go unless they are kept already, since the file no longer
      *     asks for them
      */
-    public Fates judge(Days beyondDoubt) {
+    public Fates judge(Days beyondDoubt, OpenTable table) {
         Absent absent = absent();
         long oldest = oldestRemaining(absent.days(rule::needsOldestFor).minus(beyondDoubt));
         Days gone =
@@ -132,19 +134,75 @@ public final class AbsentRows {
         Days asked = absent.days(day -> rule.of(day, oldest) == PurgeRule.Fate.ASK).minus(gone);
         Days kept = absent.days(day -> rule.of(day, oldest) == PurgeRule.Fate.KEEP).minus(gone);
         long askedRows = absent.rowsOn(asked) + undatedIf(PurgeRule.Fate.ASK);
-        // A report without any row looks like a lost permission, which must not fix the fate of
-        // later deletes.
-        Days forGood =
-                purges.keepsForGood() && oldest != Long.MAX_VALUE
-                        ? kept.from(firstRemovable)
-                        : Days.NONE;
+        OptionalLong keptUntil = OptionalLong.empty();
+        Optional<String> question =
+                askedRows == 0 ? Optional.empty() : Optional.of(purges.question(askedRows, asked));
+        Days newlyPurged = purges.keepsForGood() ? kept.from(firstRemovable) : Days.NONE;
+        if (!newlyPurged.isEmpty()) {
+            long reallyOldest = oldestAfter(newlyPurged.last(), oldest);
+            Absent all =
+                    Absent.in(
+                            batch,
+                            merge,
+                            scopeOf(
+                                    days.loaded()
+                                            .from(firstRemovable)
+                                            .upTo(reallyOldest - 1)
+                                            .plus(newlyPurged)),
+                            days);
+            Days purged =
+                    all.days(day -> day >= firstRemovable && day < reallyOldest).plus(newlyPurged);
+            long rows = all.rowsOn(purged.minus(newlyPurged)) + absent.rowsOn(newlyPurged);
+            question =
+                    purges.doubt(
+                            rows,
+                            table.count(),
+                            reallyOldest,
+                            batch.columns().report().maxDeleteShare);
+            keptUntil = question.isPresent() ? keptUntil : OptionalLong.of(purged.last());
+        }
+        Days undecided = question.isPresent() ? asked.plus(newlyPurged) : Days.NONE;
         return new Fates(
                 spared(asked.plus(kept), gone),
                 absent.rowsOn(gone) + undatedIf(PurgeRule.Fate.REMOVE),
                 absent.rowsOn(kept) + undatedIf(PurgeRule.Fate.KEEP),
-                forGood.isEmpty() ? OptionalLong.empty() : OptionalLong.of(forGood.last()),
-                undatedIf(PurgeRule.Fate.ASK) > 0 ? Days.ALL : asked,
-                askedRows == 0 ? Optional.empty() : Optional.of(purges.question(askedRows, asked)));
+                keptUntil,
+                undatedIf(PurgeRule.Fate.ASK) > 0 ? Days.ALL : undecided,
+                question);
+    }
+
+    /**
+     * The day of the report's oldest row, given that it has none before one day and has one on
+     * another.
+     */
+    private long oldestAfter(long emptyBefore, long known) {
+        Days unread = days.loaded().from(emptyBefore).upTo(known - 1).minus(days.of(batch.plans()));
+        for (long step = SweepSchedule.CLOSING_DAYS; !unread.isEmpty(); step *= 4) {
+            Days probed = unread.runs().get(0).oldest(step);
+            Optional<Point> found = reader.oldestIn(days.probe(probed));
+            if (found.isPresent()) {
+                return days.dayOf(found.get());
+            }
+            unread = unread.minus(probed);
+        }
+        return known;
+    }
+
+    private Scope scopeOf(Days chosen) {
+        Scopes scopes = new Scopes(batch.columns(), days.basis());
+        String column = days.shape().cursorColumn().orElseThrow();
+        List<Scope> ranges =
+                chosen.runs().stream()
+                        .map(
+                                run ->
+                                        scopes.between(
+                                                column,
+                                                days.startOf(run.first()),
+                                                days.endOf(run.last())))
+                        .toList();
+        return ranges.isEmpty()
+                ? scopes.between(column, days.endOf(1), days.startOf(0))
+                : Scope.ranges(ranges);
     }
 
     private long undatedIf(PurgeRule.Fate fate) {
@@ -162,21 +220,7 @@ public final class AbsentRows {
         // With a key, a day without an absent row may be spared too, which keeps the condition
         // short.
         Days spared = byKey && !staying.isEmpty() ? staying.inRuns(1).minus(gone) : staying;
-        Scopes scopes = new Scopes(batch.columns(), days.basis());
-        String column = days.shape().cursorColumn().orElseThrow();
-        List<Scope> ranges =
-                spared.runs().stream()
-                        .map(
-                                run ->
-                                        scopes.between(
-                                                column,
-                                                days.startOf(run.first()),
-                                                days.endOf(run.last())))
-                        .toList();
-        Scope dated =
-                ranges.isEmpty()
-                        ? scopes.between(column, days.endOf(1), days.startOf(0))
-                        : Scope.ranges(ranges);
+        Scope dated = scopeOf(spared);
         return undatedStay ? dated.withNulls() : dated;
     }
 

@@ -3,6 +3,7 @@ package io.github.flinkworkday.pipeline.absent;
 import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
@@ -12,6 +13,8 @@ import io.github.flinkworkday.pipeline.state.Sweeps;
 import org.apache.flink.annotation.Internal;
 
 import java.time.LocalDate;
+import java.util.Locale;
+import java.util.Optional;
 
 /** Turns the options, and what a table remembers, into the rule for its absent rows. */
 @Internal
@@ -74,6 +77,27 @@ public record Purges(PipelineTable table, RunSettings settings, Sweeps sweeps) {
                         : "The report has no older row, so Workday may have purged them by age, unless the user has lost access to them.";
         return "The report no longer has %s of the table%s. %s They stay for now, and all else is loaded. Set deletes.purged under options: keep, for such rows to stay for good, or remove, for them to leave the table."
                 .formatted(Wording.count(rows, "row"), dated, doubt);
+    }
+
+    /**
+     * The guard's objection to keeping more rows for good, since a lost permission looks just like
+     * a purge.
+     *
+     * @param oldest the day of the report's oldest row; {@link Long#MAX_VALUE} if it has none
+     */
+    Optional<String> doubt(long purged, long stored, long oldest, double maxShare) {
+        boolean isEmpty = oldest == Long.MAX_VALUE;
+        boolean areMany = purged > DeleteGuard.ALWAYS_ALLOWED && purged > maxShare * stored;
+        if (settings.allowDeletes() || maxShare >= 1 || !(isEmpty || areMany)) {
+            return Optional.empty();
+        }
+        String lacks = isEmpty ? "any row" : "a row before " + LocalDate.ofEpochDay(oldest);
+        return Optional.of(
+                ("The report no longer has %s, so %s of the table's %s would count as purged for good. They stay, and all else is loaded. A changed Workday permission or report filter looks just like this: check what the integration user may see. If Workday has purged them, run once with --allow-deletes, which keeps them.")
+                        .formatted(
+                                lacks,
+                                String.format(Locale.ROOT, "%,d", purged),
+                                Wording.count(stored, "row")));
     }
 
     private boolean removesNothing() {

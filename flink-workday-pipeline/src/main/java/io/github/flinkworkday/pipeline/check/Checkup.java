@@ -217,7 +217,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
         try {
             return warehouseFailed ? Optional.empty() : Optional.of(step.get());
         } catch (RuntimeException e) {
-            ExplainedException failure = Remedies.explain(e, table.name());
+            ExplainedException failure = Remedies.explain(e, table::fullRefreshAdvice);
             findings.failed("warehouse", failure.getMessage(), failure.status());
             warehouseFailed = true;
             return Optional.empty();

@@ -176,7 +176,7 @@ public final class Verification {
                         plans,
                         open,
                         reader.wholeProgress(),
-                        read -> kept.set(keptRows(read, reader, plans, sweeps)))) {
+                        read -> kept.set(keptRows(read, reader, plans, sweeps, open)))) {
             PipelineTable table = batch.columns().table();
             Merge.Builder merge = batch.columns().merge();
             if (period.isBounded() && table.isIncremental()) {
@@ -216,7 +216,11 @@ public final class Verification {
      * an extra one.
      */
     private Fates keptRows(
-            Batch batch, ReportReader reader, List<UpdatePlan> plans, Sweeps sweeps) {
+            Batch batch,
+            ReportReader reader,
+            List<UpdatePlan> plans,
+            Sweeps sweeps,
+            OpenTable open) {
         PipelineTable table = batch.columns().table();
         Shape shape = batch.columns().report().shape;
         if (!table.isIncremental()
@@ -233,7 +237,8 @@ public final class Verification {
                         batch.columns().merge().build(),
                         covered(batch, plans));
         absent.searchTheFuture();
-        return purges.mayKeep() ? absent.judge(Days.NONE) : Fates.NOTHING_ABSENT;
+        Fates fates = purges.mayKeep() ? absent.judge(Days.NONE, open) : Fates.NOTHING_ABSENT;
+        return fates.question().isEmpty() ? fates : Fates.NOTHING_ABSENT;
     }
 
     private Scope covered(Batch batch, List<UpdatePlan> plans) {

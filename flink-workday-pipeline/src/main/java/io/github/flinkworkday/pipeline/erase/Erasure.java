@@ -251,7 +251,7 @@ public final class Erasure {
             }
             return secret;
         } catch (RuntimeException e) {
-            throw Remedies.explain(e, table.name()).at(table.name());
+            throw Remedies.explain(e, table::fullRefreshAdvice).at(table.name());
         }
     }
 

@@ -138,7 +138,7 @@ public record Hiding(Host host, RunSettings settings) {
     }
 
     private void warn(PipelineTable table, RuntimeException thrown) {
-        ExplainedException failure = Remedies.explain(thrown, table.name());
+        ExplainedException failure = Remedies.explain(thrown, table::fullRefreshAdvice);
         if (failure.status() == ExitStatus.INTERRUPTED) {
             throw failure;
         }

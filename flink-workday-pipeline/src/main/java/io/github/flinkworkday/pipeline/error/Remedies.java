@@ -9,6 +9,7 @@ import javax.annotation.Nullable;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -33,20 +34,26 @@ public final class Remedies {
 
     private Remedies() {}
 
-    public static String fullRefresh(String table) {
-        return "Run again with --full-refresh --table %s. That drops the columns that the report no longer has, and destroys no row: those that are gone move to the table of removed rows, and those that Workday may have purged stay until you decide."
-                .formatted(table);
+    /**
+     * @param rows says how many rows the table has
+     */
+    public static String fullRefresh(String table, String rows) {
+        return "Run again with --full-refresh --table %s. That drops the columns that the report no longer has. It removes at most the table's %s, and destroys none: those that are gone are kept as removed rows, and those that Workday may have purged stay until you decide."
+                .formatted(table, rows);
     }
 
     /** The failure of work on a table, explained. */
-    public static ExplainedException explain(Throwable thrown, String table) {
+    public static ExplainedException explain(Throwable thrown, Supplier<String> fullRefreshAdvice) {
         ExplainedException failure = Failures.explain(thrown);
         String message = failure.getMessage();
         Optional<IncrementalLoadException> ofStore =
                 Failures.find(thrown, IncrementalLoadException.class);
         Optional<WorkdayException> ofConnector = Failures.find(thrown, WorkdayException.class);
         if (ofStore.isPresent()) {
-            message = message.replace(ofStore.get().getMessage(), messageOf(ofStore.get(), table));
+            message =
+                    message.replace(
+                            ofStore.get().getMessage(),
+                            messageOf(ofStore.get(), fullRefreshAdvice));
         } else if (ofConnector.isPresent()) {
             message = message.replace(ofConnector.get().getMessage(), messageOf(ofConnector.get()));
         }
@@ -62,12 +69,13 @@ public final class Remedies {
                 : problem + " " + sentenceFor(failure.getRemedy(), failure.getColumn());
     }
 
-    private static String messageOf(IncrementalLoadException failure, String table) {
+    private static String messageOf(
+            IncrementalLoadException failure, Supplier<String> fullRefreshAdvice) {
         return failure.getRemedy() == null
                 ? failure.getMessage()
                 : failure.getProblem()
                         + " "
-                        + sentenceFor(failure.getRemedy(), failure.getColumn(), table);
+                        + sentenceFor(failure.getRemedy(), failure.getColumn(), fullRefreshAdvice);
     }
 
     private static String sentenceFor(
@@ -135,7 +143,7 @@ public final class Remedies {
     private static String sentenceFor(
             io.github.flinkworkday.incremental.Remedy remedy,
             @Nullable String column,
-            String table) {
+            Supplier<String> fullRefreshAdvice) {
         String leaveOut = LEAVE_OUT.formatted(requireNonNullElse(column, "the column"));
         return switch (remedy) {
             case RENAME_COLUMN ->
@@ -156,10 +164,10 @@ public final class Remedies {
                     sentenceFor(io.github.flinkworkday.connector.error.Remedy.EXTEND_KEY, column);
             case RESTORE_SEQUENCE ->
                     "Check that the report has that field and that the user may see it. If it is meant to be empty: "
-                            + fullRefresh(table);
+                            + fullRefreshAdvice.get();
             case RENAME_TABLE -> "Choose another destination_table.";
             case RENAME_SCHEMA -> "Choose another destination_schema.";
-            case FULL_REFRESH, RESET_LOG -> fullRefresh(table);
+            case FULL_REFRESH, RESET_LOG -> fullRefreshAdvice.get();
             case RESTORE_HISTORY ->
                     "Restore scd_type: SCD_TYPE_2, or drop the table to give the history up.";
             case GRANT_TEMPORARY ->

@@ -47,6 +47,8 @@ public final class SideBySide {
     /** By tenant. Each round has new ones, which take over what is known of the credentials. */
     private final Map<String, Budget> budgets = new HashMap<>();
 
+    @Nullable private ExplainedException interruption;
+
     public SideBySide(Host host) {
         this.host = host;
     }
@@ -62,8 +64,22 @@ public final class SideBySide {
      */
     public <T> Map<PipelineTable, T> run(
             List<PipelineTable> tables, Function<PipelineTable, Work<T>> work) {
+        interruption = null;
         host.listener().began(tables.size());
         return new Round<>(tables, work).run();
+    }
+
+    /** More work after {@link #run}, which is not begun if that was interrupted. */
+    public <T> Map<PipelineTable, T> runNext(
+            List<PipelineTable> tables, Function<PipelineTable, Work<T>> work) {
+        ExplainedException failure = interruption;
+        if (failure == null && !tables.isEmpty()) {
+            return run(tables, work);
+        }
+        return tables.stream()
+                .collect(
+                        Collectors.toMap(
+                                table -> table, table -> work.apply(table).end(failure, false)));
     }
 
     private boolean isRefused(PipelineTable table) {
@@ -121,6 +137,7 @@ public final class SideBySide {
                     running.remove(ended.take());
                 }
             } catch (InterruptedException e) {
+                interruption = Failures.explain(e);
                 running.values().forEach(Thread::interrupt);
                 running.values().forEach(this::awaitEnd);
                 waiting.forEach(
@@ -177,7 +194,7 @@ public final class SideBySide {
                             ? null
                             : Failures.find(thrown, WorkdayException.class).orElse(null));
             ExplainedException failure =
-                    thrown == null ? null : Remedies.explain(thrown, table.name());
+                    thrown == null ? null : Remedies.explain(thrown, table::fullRefreshAdvice);
             results.put(table, own.end(failure, !share.wasNotTried()));
             host.listener().ended(table.name(), failure);
         }

@@ -246,7 +246,11 @@ final class Loader {
                                         windows + status.windows,
                                         tally.rowsRead() + status.rows);
         try (Batch batch =
-                reader.read(plans, writer, progress, read -> removals.settle(read, step, stored))) {
+                reader.read(
+                        plans,
+                        writer,
+                        progress,
+                        read -> removals.settle(read, step, stored, writer))) {
             UpdateStatus status = batch.status();
             witnesses.requireHeeded(status);
             if (update.sweep() != null && update.sweep().comparesOnly()) {
@@ -347,6 +351,8 @@ final class Loader {
                                 sweeps,
                                 firstCommit));
         removals.committed(sweeps);
+        sweeps.checkedAt(update.table(), batch.status().progress.firstStart, host.clock().instant())
+                .ifPresent(tally::checkedSince);
         return result;
     }
 

@@ -11,9 +11,11 @@ import org.apache.flink.annotation.Internal;
 
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 
 import static java.util.Objects.requireNonNull;
 
@@ -53,10 +55,26 @@ public final class PipelineRun {
                                                             lastTime.getOrDefault(table, UNKNOWN))
                                             .reversed())
                             .toList();
+            Map<PipelineTable, TableUpdate> updates = new HashMap<>();
+            TableUpdate.Sweeping when =
+                    tables.size() == 1 || settings.dryRun()
+                            ? TableUpdate.Sweeping.AT_ONCE
+                            : TableUpdate.Sweeping.LATER;
+            tables.forEach(
+                    table ->
+                            updates.put(
+                                    table,
+                                    new TableUpdate(runId, table, settings, host, history, when)));
+            Function<PipelineTable, SideBySide.Work<List<Outcome>>> work =
+                    table -> requireNonNull(updates.get(table));
             Map<PipelineTable, List<Outcome>> outcomes =
-                    sideBySide.run(
-                            longestFirst,
-                            table -> new TableUpdate(runId, table, settings, host, history));
+                    new HashMap<>(sideBySide.run(longestFirst, work));
+            // Sweeps come last, so that they delay no table's increment.
+            List<PipelineTable> due =
+                    longestFirst.stream()
+                            .filter(table -> requireNonNull(updates.get(table)).hasSweepLeft())
+                            .toList();
+            outcomes.putAll(sideBySide.runNext(due, work));
             return tables.stream()
                     .flatMap(table -> requireNonNull(outcomes.get(table)).stream())
                     .toList();

@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.incremental.destination.Archive;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.pipeline.absent.AbsentRows;
@@ -78,7 +79,7 @@ final class Removals {
     }
 
     /** Adds to a batch the reads that its absent rows call for, and decides about them. */
-    void settle(Batch batch, Step step, StoredState now) {
+    void settle(Batch batch, Step step, StoredState now, OpenTable table) {
         Scope covered = covered(batch, step);
         fates = Fates.NOTHING_ABSENT;
         if (covered == null
@@ -107,7 +108,8 @@ final class Removals {
                 absent.judge(
                         update.settings().fullRefresh() && isByColumn
                                 ? Days.ALL.minus(days().of(step.plans())).upTo(days().today())
-                                : Days.NONE);
+                                : Days.NONE,
+                        table);
         if (update.settings().fullRefresh()
                 && batch.status().rows == 0
                 && fates.question().isPresent()) {

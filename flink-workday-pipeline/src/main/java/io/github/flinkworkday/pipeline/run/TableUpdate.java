@@ -26,6 +26,18 @@ import java.util.function.Consumer;
 
 /** All that one run does to one table: its update, and then a sweep if one is due. */
 final class TableUpdate implements SideBySide.Work<List<Outcome>> {
+    /**
+     * Whether a sweep follows its update in one turn, or the work must be run a second time for it.
+     */
+    enum Sweeping {
+        AT_ONCE,
+        LATER
+    }
+
+    /** A regular update that a sweep is to follow. */
+    private record Made(PreparedUpdate update, Specification source) {}
+
+    private final Sweeping when;
     private final String runId;
     private final RunHistory history;
     private final PipelineTable table;
@@ -35,13 +47,16 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
     private final ColumnNotices notices;
     private final List<Outcome> outcomes = new ArrayList<>();
     private Tally tally;
+    @Nullable private Made unswept;
 
     TableUpdate(
             String runId,
             PipelineTable table,
             RunSettings settings,
             Host host,
-            RunHistory history) {
+            RunHistory history,
+            Sweeping when) {
+        this.when = when;
         this.runId = runId;
         this.history = history;
         this.table = table;
@@ -57,8 +72,13 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
         this.tally = new Tally(runId, table, host.clock());
     }
 
+    boolean hasSweepLeft() {
+        return unswept != null;
+    }
+
     @Override
     public void run(Budget.Share share) {
+        tally = new Tally(runId, table, host.clock());
         if (!settings.dryRun()) {
             try (TableWriter writer = table.destination().open(table.tableName(), host.clock())) {
                 updateAndSweep(
@@ -82,31 +102,50 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
     @Override
     public List<Outcome> end(@Nullable ExplainedException failure, boolean tried) {
         if (failure != null) {
+            unswept = null;
             outcomes.add(
                     tally.end(tried ? Attempt.Result.FAILED : Attempt.Result.NOT_TRIED, failure));
         }
         if (!settings.dryRun()) {
-            history.end(runId, table, outcomes.stream().map(Outcome::attempt).toList());
+            List<Attempt> attempts =
+                    new ArrayList<>(outcomes.stream().map(Outcome::attempt).toList());
+            if (hasSweepLeft()) {
+                attempts.add(
+                        Attempt.unfinished(
+                                runId, table.tableName().name(), "sweep", host.clock().instant()));
+            }
+            history.end(runId, table, attempts);
         }
         return outcomes;
     }
 
     private void updateAndSweep(Budget.Share share, OpenTable open, Consumer<PreparedUpdate> load) {
-        StoredState before = accept(open.state());
-        Specification source = table.describe(share);
-        PreparedUpdate first = planner.prepare(before, source, open);
-        first.edits().forEach(edit -> host.listener().notice(table.name(), edit));
-        update(first, load);
+        Made made = unswept;
+        boolean isFirstTurn = made == null;
+        unswept = null;
+        if (made == null) {
+            StoredState before = accept(open.state());
+            Specification source = table.describe(share);
+            made = new Made(planner.prepare(before, source, open), source);
+            made.update().edits().forEach(edit -> host.listener().notice(table.name(), edit));
+            update(made.update(), load);
+        }
+        PreparedUpdate first = made.update();
         if (table.shape() == Shape.Kind.SNAPSHOT
                 || (settings.dryRun() && first.leavesNothingToSweep())) {
             return;
         }
         StoredState after = accept(open.state());
-        if (SweepPlanner.mayFollow(
+        if (!SweepPlanner.mayFollow(
                 first,
                 settings.dryRun() ? first.sweeps() : after.sweeps(),
                 host.clock().instant())) {
-            planner.sweepAfter(first, after, source, open.count())
+            return;
+        }
+        if (isFirstTurn && when == Sweeping.LATER) {
+            unswept = made;
+        } else {
+            planner.sweepAfter(first, after, made.source(), open.count())
                     .ifPresent(sweep -> update(sweep, load));
         }
     }

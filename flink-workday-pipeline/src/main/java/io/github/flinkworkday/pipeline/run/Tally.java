@@ -31,6 +31,7 @@ final class Tally {
     private long superseded;
     @Nullable private Object markBefore;
     @Nullable private Object markAfter;
+    @Nullable private Instant checkedAt;
 
     Tally(String runId, PipelineTable table, Clock clock) {
         this.runId = runId;
@@ -60,6 +61,10 @@ final class Tally {
         markAfter = commit.marksAfter().get(Dataflow.DEFAULT);
     }
 
+    void checkedSince(Instant time) {
+        checkedAt = time;
+    }
+
     long superseded() {
         return superseded;
     }
@@ -83,7 +88,8 @@ final class Tally {
                         Objects.toString(markBefore, null),
                         Objects.toString(markAfter, null),
                         failure == null ? null : Fault.of(failure),
-                        failure == null ? null : failure.getMessage());
+                        failure == null ? null : failure.getMessage(),
+                        checkedAt);
         return new Outcome(table, attempt, setAside, superseded, failure);
     }
 }

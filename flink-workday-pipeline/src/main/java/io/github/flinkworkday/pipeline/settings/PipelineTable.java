@@ -4,9 +4,13 @@ import io.github.flinkworkday.connector.budget.Budget;
 import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Destination;
+import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.destination.TableState;
 import io.github.flinkworkday.pipeline.error.Remedies;
+import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.Report;
 
 import org.apache.flink.annotation.Internal;
@@ -106,7 +110,20 @@ public final class PipelineTable {
     }
 
     public String fullRefreshAdvice() {
-        return Remedies.fullRefresh(name());
+        return Remedies.fullRefresh(name(), storedRows());
+    }
+
+    /** How many rows the table has now, as in "12 rows", for a message. */
+    public String storedRows() {
+        try (OpenTable open =
+                destination.state(tableName()).is(TableState.Trait.EXISTS)
+                        ? destination.read(tableName())
+                        : null) {
+            return Wording.count(open == null ? 0 : open.count(), "row");
+        } catch (IncrementalLoadException uncountable) {
+            // The failure that is being explained matters more than this one.
+            return "rows";
+        }
     }
 
     /**

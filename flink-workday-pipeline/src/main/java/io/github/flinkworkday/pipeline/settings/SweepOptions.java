@@ -3,6 +3,7 @@ package io.github.flinkworkday.pipeline.settings;
 import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
+import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.pipeline.file.Setting;
 
 import org.apache.flink.annotation.Internal;
@@ -11,6 +12,8 @@ import javax.annotation.Nullable;
 
 import java.time.Duration;
 import java.util.Locale;
+
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * What the {@code deletes.*} options say about reading again, and about the rows that turn out to
@@ -86,6 +89,11 @@ public record SweepOptions(
             return Days.ALL.from(today - lookingBack.plusDays(1).minusMillis(1).toDays());
         }
         return reach == Reach.NONE ? Days.NONE : Days.ALL;
+    }
+
+    /** How long a day may go unread. A sweep is not late on the day that it is due. */
+    public Duration longestWait() {
+        return requireNonNullElse(interval, SweepSchedule.BOUND).plusDays(1);
     }
 
     @Nullable

@@ -27,6 +27,7 @@ import static java.util.Objects.requireNonNullElse;
  * @param update null if it failed before that was decided
  * @param endedAt null while it is running, and if its process was killed
  * @param error the failure's message, which is never stored
+ * @param checkedAt the time since which all days that are swept had been compared with the report
  */
 @Internal
 public record Attempt(
@@ -42,7 +43,8 @@ public record Attempt(
         @Nullable String markBefore,
         @Nullable String markAfter,
         @Nullable Fault fault,
-        @Nullable String error) {
+        @Nullable String error,
+        @Nullable Instant checkedAt) {
     static final int FORMAT_VERSION = 1;
     static final String RUN_ID = "run_id";
     static final String TABLE = "table_name";
@@ -56,7 +58,7 @@ public record Attempt(
                             """
         ROW<run_id STRING, table_name STRING, update_kind STRING, started_at TIMESTAMP_LTZ(6), ended_at TIMESTAMP_LTZ(6),
             `result` STRING, date_range STRING, requests BIGINT, rows_read BIGINT, rows_inserted BIGINT, rows_updated BIGINT,
-            rows_deleted BIGINT, mark_before STRING, mark_after STRING, error_kind STRING, error STRING>""",
+            rows_deleted BIGINT, mark_before STRING, mark_after STRING, error_kind STRING, error STRING, checked_at TIMESTAMP_LTZ(6)>""",
                             Attempt.class.getClassLoader());
 
     /** The updates that speak for only a part of a table, and so don't make it current. */
@@ -80,17 +82,19 @@ public record Attempt(
     /**
      * What stands for a table from the start of a run until the table's own attempts replace it.
      */
-    static Attempt unfinished(String runId, String table, Instant now) {
+    public static Attempt unfinished(
+            String runId, String table, @Nullable String update, Instant now) {
         return new Attempt(
                 runId,
                 table,
-                null,
+                update,
                 now,
                 null,
                 Result.UNFINISHED,
                 null,
                 0,
                 RowCounts.NONE,
+                null,
                 null,
                 null,
                 null,
@@ -133,7 +137,8 @@ public record Attempt(
                         markBefore,
                         markAfter,
                         fault == null ? null : fault.kind(),
-                        fault == null ? null : fault.sentence().replaceAll("[\\x00\\p{Cs}]", "?"));
+                        fault == null ? null : fault.sentence().replaceAll("[\\x00\\p{Cs}]", "?"),
+                        checkedAt);
         Row row = Row.withNames();
         for (int i = 0; i < values.size(); i++) {
             row.setField(COLUMNS.getFieldNames().get(i), values.get(i));
@@ -168,6 +173,7 @@ public record Attempt(
                 row.getFieldAs("mark_before"),
                 row.getFieldAs("mark_after"),
                 kind == null ? null : Fault.parse(kind, row.getFieldAs("error")),
-                null);
+                null,
+                row.getFieldAs("checked_at"));
     }
 }

@@ -134,7 +134,8 @@ public final class RunHistory implements AutoCloseable {
                 tables.stream()
                         .map(
                                 table ->
-                                        Attempt.unfinished(runId, table.tableName().name(), now)
+                                        Attempt.unfinished(
+                                                        runId, table.tableName().name(), null, now)
                                                 .toRow())
                         .toList());
     }

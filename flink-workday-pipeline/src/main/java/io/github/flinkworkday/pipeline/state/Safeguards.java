@@ -54,11 +54,12 @@ public record Safeguards(PipelineTable table, StoredState stored) {
         boolean replaces = !table.isIncremental() || table.report().table().primaryKeys().isEmpty();
         if (replaces && stored.table().is(Trait.HAS_ROWS) && !stored.isLoadedByPipeline()) {
             throw ExplainedException.needsAPerson(
-                    "The table has rows that no pipeline loaded, and %s would replace them. Choose another destination_table, or pass --full-refresh, which moves them to a table of removed rows."
+                    "The table has rows that no pipeline loaded, and %s would replace them. Choose another destination_table, or pass --full-refresh, which moves up to %s to a table of removed rows."
                             .formatted(
                                     table.isIncremental()
                                             ? "an update without a key"
-                                            : "a snapshot"));
+                                            : "a snapshot",
+                                    table.storedRows()));
         }
     }
 

@@ -3,11 +3,14 @@ package io.github.flinkworkday.pipeline.state;
 import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.expression.Point;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
@@ -76,6 +79,21 @@ public record Sweeps(
         return firstStart == null
                 ? earlier
                 : earlier.plus(Days.ALL.from(firstStart.toDate(zone).toEpochDay()));
+    }
+
+    /** The days of a table, or the positions of its partitions. */
+    public Days daysOf(PipelineTable table, @Nullable Point firstStart) {
+        return table.isIncremental()
+                ? loaded(firstStart, table.options().zone())
+                : Days.ALL.from(0);
+    }
+
+    /** The time since which all of them that regular sweeps reach have been read. */
+    public Optional<Instant> checkedAt(
+            PipelineTable table, @Nullable Point firstStart, Instant now) {
+        long today = LocalDate.ofInstant(now, table.options().zone()).toEpochDay();
+        return schedule.checkedAt(
+                daysOf(table, firstStart).alsoIn(table.options().sweeps().range(today)));
     }
 
     public Sweeps with(SweepSchedule next) {

@@ -1,7 +1,9 @@
 package io.github.flinkworkday.pipeline.status;
 
+import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.pipeline.file.ReportNames;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.SweepOptions;
 import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.RunHistory;
 
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A pipeline's tables as dbt's {@code sources.yml}. Freshness comes from the history of runs, since
@@ -52,6 +55,12 @@ public final class DbtSources {
             return shared ? catalog + "_" + schema : schema;
         }
     }
+
+    private static final String CHECKED_AT =
+            """
+            select max(checked_at) from {{ this.replace_path(identifier='%s') }}
+            where table_name = '%s'
+            """;
 
     private DbtSources() {}
 
@@ -87,7 +96,14 @@ public final class DbtSources {
         }
         source.put("schema", text(place.schema()));
         source.put("quoting", inOrder("schema", true, "identifier", true));
-        source.put("tables", tables.stream().map(DbtSources::table).toList());
+        source.put(
+                "tables",
+                Stream.concat(
+                                tables.stream().map(DbtSources::table),
+                                tables.stream()
+                                        .filter(DbtSources::isSwept)
+                                        .map(DbtSources::sweepsOf))
+                        .toList());
         return source;
     }
 
@@ -132,6 +148,31 @@ public final class DbtSources {
                 text("The Workday report " + ReportNames.of(table.report().url()) + "."));
         entry.put("config", config);
         return entry;
+    }
+
+    private static boolean isSwept(PipelineTable table) {
+        return table.shape() != Shape.Kind.SNAPSHOT
+                && table.options().sweeps().reach() != SweepOptions.Reach.NONE;
+    }
+
+    /**
+     * A source has one age, so the time since which all of a table's days are checked is a second
+     * one.
+     */
+    private static Map<String, Object> sweepsOf(PipelineTable table) {
+        String name = table.tableName().name();
+        long hours = table.options().sweeps().longestWait().plusHours(1).minusMillis(1).toHours();
+        return inOrder(
+                "name",
+                text(name + "__checked"),
+                "identifier",
+                text(asStored(table, name)),
+                "config",
+                inOrder(
+                        "loaded_at_query",
+                        CHECKED_AT.formatted(RunHistory.TABLE, text(name.replace("'", "''"))),
+                        "freshness",
+                        inOrder("error_after", inOrder("count", hours, "period", "hour"))));
     }
 
     /** dbt renders its YAML with Jinja. */

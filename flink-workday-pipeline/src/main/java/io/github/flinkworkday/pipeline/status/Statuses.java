@@ -65,7 +65,7 @@ public final class Statuses {
                         continue;
                     }
                 } catch (RuntimeException e) {
-                    ExplainedException failure = Remedies.explain(e, table.name());
+                    ExplainedException failure = Remedies.explain(e, table::fullRefreshAdvice);
                     failures.accept(failure);
                     trouble = Trouble.of(failure);
                     if (failure.status() == ExitStatus.TRY_AGAIN) {

@@ -2,10 +2,9 @@ package io.github.flinkworkday.pipeline.status;
 
 import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.Shape;
-import io.github.flinkworkday.connector.update.SweepSchedule;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
-import io.github.flinkworkday.pipeline.settings.SweepOptions;
 import io.github.flinkworkday.pipeline.state.Attempt;
 import io.github.flinkworkday.pipeline.state.Reject;
 import io.github.flinkworkday.pipeline.state.Rejects;
@@ -16,17 +15,12 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * How one table is doing.
@@ -131,21 +125,14 @@ public record TableStatus(
             return new TableStatus(
                     table, state, overdue, lastSuccess, last, mark, trouble, setAside, lastSuccess);
         }
-        SweepOptions options = table.options().sweeps();
-        ZoneId zone = table.options().zone();
         Sweeps sweeps = stored.sweeps();
-        Days all =
-                table.isIncremental()
-                        ? sweeps.loaded(stored.properties().firstStart(), zone)
-                        : Days.ALL.from(0);
-        Days swept = all.alsoIn(options.range(LocalDate.ofInstant(now, zone).toEpochDay()));
-        // A sweep is not late on the day that it is due.
-        Duration allowed = requireNonNullElse(options.interval(), SweepSchedule.BOUND).plusDays(1);
+        Point firstStart = stored.properties().firstStart();
+        Days all = sweeps.daysOf(table, firstStart);
+        Instant earliest = now.minus(table.options().sweeps().longestWait());
         boolean isLate =
                 state == State.OK
-                        && sweeps.schedule()
-                                .checkedAt(swept)
-                                .filter(time -> time.plus(allowed).isBefore(now))
+                        && sweeps.checkedAt(table, firstStart, now)
+                                .filter(earliest::isAfter)
                                 .isPresent();
         return new TableStatus(
                 table,

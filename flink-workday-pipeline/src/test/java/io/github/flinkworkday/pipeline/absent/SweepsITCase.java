@@ -30,6 +30,8 @@ import static io.github.flinkworkday.pipeline.testing.Fact.UPDATE;
 import static io.github.flinkworkday.pipeline.testing.Option.ALLOW_DELETES;
 import static io.github.flinkworkday.pipeline.testing.Option.DRY_RUN;
 import static io.github.flinkworkday.pipeline.testing.Option.FULL_REFRESH;
+import static io.github.flinkworkday.pipeline.testing.Option.ONE_JOB_AT_A_TIME;
+import static io.github.flinkworkday.pipeline.testing.Option.SWEEP;
 import static io.github.flinkworkday.pipeline.testing.Option.between;
 import static io.github.flinkworkday.pipeline.testing.Option.metricsFile;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -191,6 +193,77 @@ class SweepsITCase extends PipelineTestBase {
 
         run();
 
+        status().expect(DONE);
+    }
+
+    @Test
+    void aLostPermissionDoesNotPassForAPurge() {
+        startingOn("2025-01-01", "deletes.purged: keep");
+        IntStream.range(0, 30)
+                .forEach(n -> put("L" + n + " " + day("2025-02-01").plusDays(n) + " 1"));
+        put("A 03-08 1", "B 03-09 1");
+        run();
+        journal.hideRows(row -> true);
+        assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
+                .contains("no longer has any row", "32 of the table's 32 rows", "--allow-deletes");
+
+        journal.showAll().hideRows(row -> row.get("Line_ID", String.class).startsWith("L"));
+        verify().expect(DIFFERENCES);
+        assertThat(
+                        tryRun(SWEEP, between("2025-02-01", "2025-02-03"))
+                                .expect(NEEDS_A_PERSON)
+                                .messages())
+                .contains("a row before 2026-03-08", "30 of the table's 32 rows");
+
+        journal.showAll().delete("L5");
+        nextDay();
+        run();
+        assertThat(rows()).as("deletes are followed once access is back").hasSize(31);
+
+        journal.hideRows(row -> row.get("Line_ID", String.class).startsWith("L"));
+        nextDay();
+        run(ALLOW_DELETES);
+        nextDay();
+        run();
+        assertThat(verify().expect(DONE).messages()).contains("keeps 29 purged rows");
+    }
+
+    @Test
+    void adviceToRefreshSaysHowManyRowsItCanRemove() {
+        incremental();
+        put("A 03-02 1", "B 03-09 1");
+        run();
+        for (String edit :
+                List.of(
+                        "primary_keys: []",
+                        "primary_keys: [Amount]",
+                        "column.Amount.type: STRING")) {
+            incremental(edit);
+            assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
+                    .contains("--full-refresh", "at most the table's 2 rows");
+        }
+    }
+
+    @Test
+    void sweepsComeAfterAllIncrements() {
+        String[] lines = {
+            "primary_keys: Line_ID",
+            "sequence_by: Posted",
+            "workday_report_parameters:\n  parameters:\n    " + FROM_MARCH + "\n    " + UP_TO_TODAY
+        };
+        pipeline(report(journal.url(), "journal", lines), report(journal.url(), "copy", lines));
+        put("A 03-02 1", "B 03-09 1");
+        run();
+        put("A 03-02 2");
+        nextDay();
+
+        assertThat(run(ONE_JOB_AT_A_TIME).summaries(UPDATE))
+                .containsExactly("increment", "sweep", "increment", "sweep");
+
+        assertThat(asked())
+                .containsExactly("03-09..03-11", "03-09..03-11", "03-01..03-08", "03-01..03-08");
+        assertThat(rows()).contains("A 03-02 2");
+        assertThat(query("SELECT DISTINCT result FROM fin._workday_runs")).containsExactly("done");
         status().expect(DONE);
     }
 

@@ -4,6 +4,7 @@ import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
@@ -74,6 +75,7 @@ final class WarehouseLedger implements Ledger {
             create(open);
         }
         StoredTable table = open.tables().require(name);
+        addLacking(open, table);
         open.alter(name).allowChanges();
         for (Scope scope : removed) {
             String within = ScopeSql.of(scope, table, open.dialect());
@@ -101,8 +103,11 @@ final class WarehouseLedger implements Ledger {
                 String.format(
                         "(SELECT *, row_number() OVER (PARTITION BY %s ORDER BY %s DESC) AS nth FROM %s) AS ranked WHERE nth = 1",
                         quoteAll(groups), quote(order), open.sql(name));
+        StoredTable table = open.tables().require(name);
+        List<Column> stored = open.tables().columns(columns);
+        stored.removeIf(column -> table.column(column.name()).isEmpty());
         List<Row> rows = new ArrayList<>();
-        for (Map<String, Object> fields : open.select(open.tables().columns(columns), newest)) {
+        for (Map<String, Object> fields : open.select(stored, newest)) {
             Row row = Row.withNames();
             fields.forEach(row::setField);
             rows.add(row);
@@ -149,6 +154,16 @@ final class WarehouseLedger implements Ledger {
                     name, stored, version);
         }
         return table.isPresent();
+    }
+
+    /** An earlier release made the ledger with fewer columns. It can still write to it. */
+    private void addLacking(Session open, StoredTable table) {
+        for (RowType.RowField field : columns.getFields()) {
+            if (table.column(field.getName()).isEmpty()) {
+                open.alter(name).addColumn(field.getName(), field.getType(), null);
+                open.tables().save(name, table.record().withTypes(columns));
+            }
+        }
     }
 
     private void create(Session open) {

@@ -141,7 +141,7 @@ final class DescribeCommand implements Callable<Integer> {
                                         invocation.surroundings())
                                 .describe());
             } catch (RuntimeException e) {
-                ExplainedException failure = Remedies.explain(e, "");
+                ExplainedException failure = Remedies.explain(e, /* fullRefreshAdvice= */ () -> "");
                 invocation
                         .console()
                         .error(

@@ -142,6 +142,22 @@ class ReleasedCommandsITCase {
                 .replaceFirst(
                         "\\{\"id\":2,(.*)\"increment\",.*\"rows_deleted\"",
                         "{\"id\":3,$1\"sweep\",\"range_from\":\"2025-01-01\",\"range_to\":\"2025-02-09\",\"rows_read\":56,\"rows_inserted\":0,\"rows_updated\":0,\"rows_unchanged\":56,\"rows_deleted\"")
+                // A table's sweeps have a freshness of their own.
+                .replace(
+                        "              period: minute\n",
+"""
+              period: minute
+      - name: journal__checked
+        identifier: journal
+        config:
+          loaded_at_query: |
+            select max(checked_at) from {{ this.replace_path(identifier='_workday_runs') }}
+            where table_name = 'journal'
+          freshness:
+            error_after:
+              count: 864
+              period: hour
+""")
                 // A run whose sweep failed does not make a table fresh.
                 .replace(
                         "('backfill', 'sweep')\n",
