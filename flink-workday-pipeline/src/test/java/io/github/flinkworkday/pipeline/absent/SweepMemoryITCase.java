@@ -15,21 +15,18 @@ import java.util.concurrent.atomic.AtomicLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Compares the live heap of a night, as sampled at each request and at its end, over one year of
- * rows and over five.
+ * Loads and sweeps one year of rows and five, and compares the live heap after each night. Run it
+ * with a small heap, such as 128 MB. The peak is only printed: it follows the requests in flight.
  */
 @Tag("manual")
 class SweepMemoryITCase extends PipelineTestBase {
     private static final int ROWS_A_DAY = 300;
 
     @Test
-    void aNightNeedsNoMoreHeapForMoreYears() {
+    void aNightLeavesNoMoreHeapForMoreYears() {
         long ofOneYear = heapOfANight(1);
         long ofFiveYears = heapOfANight(5);
 
-        System.out.printf(
-                "Live heap of a night: %d MB with 1 year, %d MB with 5%n",
-                ofOneYear >> 20, ofFiveYears >> 20);
         assertThat(ofFiveYears).isLessThan(ofOneYear * 6 / 5);
     }
 
@@ -61,7 +58,11 @@ class SweepMemoryITCase extends PipelineTestBase {
         tenant.beforeRequest(request -> most.accumulateAndGet(liveHeap(), Math::max));
         assertThat(run().text()).contains("sweep done");
         tenant.clearHooks();
-        return Math.max(most.get(), liveHeap());
+        long left = liveHeap();
+        System.out.printf(
+                "Live heap with %d years: %d MB at most, %d MB afterwards%n",
+                years, most.get() >> 20, left >> 20);
+        return left;
     }
 
     private static long liveHeap() {
