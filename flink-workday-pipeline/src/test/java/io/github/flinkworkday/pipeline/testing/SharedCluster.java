@@ -118,13 +118,15 @@ public final class SharedCluster implements PipelineExecutorFactory {
                             // machine.
                             .set(HeartbeatManagerOptions.HEARTBEAT_INTERVAL, Duration.ofMillis(500))
                             .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(1));
-            cluster =
+            MiniCluster starting =
                     new MiniCluster(
                             new MiniClusterConfiguration.Builder()
                                     .setConfiguration(settings)
                                     .setNumSlotsPerTaskManager(SLOTS)
                                     .build());
-            cluster.start();
+            starting.start();
+            // Only now, since a test may interrupt the start, and the next must try again.
+            cluster = starting;
             Runtime.getRuntime().addShutdownHook(new Thread(() -> cluster.closeAsync().join()));
         }
         return cluster;
