@@ -4,6 +4,7 @@ import io.github.flinkworkday.pipeline.testing.OnEachDestination;
 import io.github.flinkworkday.pipeline.testing.PipelineTestBase;
 import io.github.flinkworkday.pipeline.testing.Result;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,6 +23,7 @@ import static io.github.flinkworkday.pipeline.testing.Option.FULL_REFRESH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The rule for absent rows, as each destination carries it out. */
+@Tag("thorough")
 @OnEachDestination
 class RemovedRowsITCase extends PipelineTestBase {
     private static final List<String> FROM_2025 =
