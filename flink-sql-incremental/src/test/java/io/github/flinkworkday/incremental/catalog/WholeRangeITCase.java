@@ -353,7 +353,7 @@ class WholeRangeITCase extends SqlTestBase {
     void aLookbackMayReachBeforeTheFirstYear() {
         store("src", "c DATE", List.of(Row.of(1, LocalDate.of(0, 1, 1))));
         sql(
-                "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'c', 'load.lookback' = '30 d')");
+                "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED) WITH ('load.kind' = 'fact', 'load.from' = 'src', 'load.cursor' = 'c', 'load.lookback' = '30 d', 'load.protect' = 'true')");
         load("t");
         assertThat(load("t").rowsUnchanged()).isOne();
         assertThat(sql("SELECT increment_value, range_from FROM t_inc"))
