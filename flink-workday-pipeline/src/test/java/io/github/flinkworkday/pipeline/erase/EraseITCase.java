@@ -147,7 +147,8 @@ class EraseITCase extends ErasingTestBase {
                 destination.isLake() ? "" : "track-changes: true",
                 SECRET,
                 "hash-columns: Employee_ID;Line_ID;Amount;Kin.Who",
-                "exclude_columns: [Memo, Kin.Born]");
+                "exclude_columns: [Memo, Kin.Born]",
+                "deletes.purged: keep");
         String[] planted = {ID, NAME, FORMER_NAME, "zzLine", "zzChild", "zzMay"};
 
         assertThat(tryRun().expect(ExitStatus.NEEDS_A_PERSON).messages())
