@@ -35,6 +35,8 @@ final class Maintenance {
     static Upkeep run(LakeTable lake, @Nullable Duration kept) throws IOException {
         int dataFiles = lake.version.files().size();
         lake.join(file -> true);
+        // A version reads its files from a log that the expiry may cut.
+        int dataFilesAfter = lake.version.files().size();
         Storage storage = lake.version.storage();
         List<FileInfo> found = list(storage);
 
@@ -51,7 +53,7 @@ final class Maintenance {
                 list(storage).stream().map(FileInfo::location).collect(Collectors.toSet());
         return new Upkeep(
                 dataFiles,
-                lake.version.files().size(),
+                dataFilesAfter,
                 (int) found.stream().filter(file -> !left.contains(file.location())).count());
     }
 

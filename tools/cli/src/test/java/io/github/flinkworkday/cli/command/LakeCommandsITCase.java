@@ -49,16 +49,18 @@ class LakeCommandsITCase extends CommandTestBase {
                 .update("A", "Region", "North")
                 .update("B", "Region", "South");
         assertThat(run().err()).contains("New in the table: Region");
-        assertThat(asked()).containsExactly("03-05..03-08");
+        assertThat(asked()).containsExactly("03-05..03-08", "2024-07-01..03-08");
+        command("verify").expect(0);
+        journal.update("A", "Region", "West");
         assertThat(command("verify").expect(3).lines()).endsWith("fin.journal,different,A,Region");
         cli.ok("rewind", "fin.journal", "2024-07-01");
         assertThat(summary(run(), "updated", "mark_after")).isEqualTo("1 2026-03-05");
         run("--from", "2024-06-01", "--to", "2024-06-30");
         assertThat(query("SELECT \"Line_ID\", \"Region\" FROM fin.journal ORDER BY 1"))
-                .containsExactly("A North", "B South", "early null");
+                .containsExactly("A West", "B South", "early null");
         assertThat(query("SELECT update_kind FROM fin._workday_runs WHERE result = 'done'"))
-                .hasSize(4)
-                .contains("backfill");
+                .containsExactlyInAnyOrder(
+                        "increment", "increment", "sweep", "increment", "backfill");
         assertThat(summary(command("status").expect(0), "state", "mark"))
                 .isEqualTo("ok 2026-03-05");
 
