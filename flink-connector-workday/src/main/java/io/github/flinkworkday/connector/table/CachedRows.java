@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.table;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.row.FilledFields;
 import io.github.flinkworkday.connector.upsert.OutputRows;
 
 import org.apache.flink.table.data.DecimalData;
@@ -14,6 +15,7 @@ import javax.annotation.Nullable;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,15 +24,24 @@ import java.util.Map;
 final class CachedRows {
     private static final int ALWAYS_ALLOWED_LOSS = 10;
 
-    private final Map<String, RowData> byKey = new HashMap<>();
+    private final FilledFields fields;
+    private final Map<String, BitSet> filledByKey = new HashMap<>();
     private final Map<List<Object>, List<RowData>> byJoinValues = new HashMap<>();
 
-    CachedRows(Map<String, ReportRow> read, OutputRows output, RowData.FieldGetter[] joinColumns) {
+    CachedRows(
+            Map<String, ReportRow> read,
+            FilledFields fields,
+            OutputRows output,
+            RowData.FieldGetter[] joinColumns) {
+        this.fields = fields;
+        // Most rows have values in the same fields, and share one set of them.
+        Map<BitSet, BitSet> shared = new HashMap<>();
         for (Map.Entry<String, ReportRow> version : read.entrySet()) {
             RowData row = output.convert(version.getValue());
             Object[] values = new Object[joinColumns.length];
             Arrays.setAll(values, i -> comparable(joinColumns[i].getFieldOrNull(row)));
-            byKey.put(version.getKey(), row);
+            BitSet filled = fields.in(version.getValue().bytes, version.getValue().rowOffset());
+            filledByKey.put(version.getKey(), shared.computeIfAbsent(filled, first -> first));
             byJoinValues
                     .computeIfAbsent(Arrays.asList(values), first -> new ArrayList<>(1))
                     .add(row);
@@ -38,7 +49,7 @@ final class CachedRows {
     }
 
     int size() {
-        return byKey.size();
+        return filledByKey.size();
     }
 
     List<RowData> matching(GenericRowData wanted) {
@@ -47,38 +58,36 @@ final class CachedRows {
         return byJoinValues.getOrDefault(Arrays.asList(values), List.of());
     }
 
-    /**
-     * A lost permission looks like rows that are gone, or like a field that is empty.
-     *
-     * @param columns the names of the rows' first fields
-     */
-    void refuseMassLossSince(
-            CachedRows before, String table, List<String> columns, double maxShare) {
-        long lost = before.byKey.keySet().stream().filter(key -> !byKey.containsKey(key)).count();
+    /** A lost permission looks like rows that are gone, or like a field that is empty. */
+    void refuseMassLossSince(CachedRows before, String table, double maxShare) {
+        long lost =
+                before.filledByKey.keySet().stream()
+                        .filter(key -> !filledByKey.containsKey(key))
+                        .count();
         if (exceeds(lost, before.size(), maxShare) || (lost > 0 && lost == before.size())) {
             throw refusal(lost + " of the " + before.size() + " rows", table);
         }
-        for (int column = 0; column < columns.size(); column++) {
-            refuseEmptied(before, column, columns.get(column), table, maxShare);
+        for (int field = 0; field < fields.count(); field++) {
+            refuseEmptied(before, field, table, maxShare);
         }
     }
 
-    private void refuseEmptied(
-            CachedRows before, int column, String name, String table, double maxShare) {
+    private void refuseEmptied(CachedRows before, int field, String table, double maxShare) {
         long filled = 0;
         long emptied = 0;
         boolean hasValues = false;
-        for (Map.Entry<String, RowData> row : byKey.entrySet()) {
-            RowData earlier = before.byKey.get(row.getKey());
-            boolean isEmpty = row.getValue().isNullAt(column);
-            hasValues |= !isEmpty;
-            if (earlier != null && !earlier.isNullAt(column)) {
+        for (Map.Entry<String, BitSet> row : filledByKey.entrySet()) {
+            BitSet earlier = before.filledByKey.get(row.getKey());
+            boolean hasValue = row.getValue().get(field);
+            hasValues |= hasValue;
+            if (earlier != null && earlier.get(field)) {
                 filled++;
-                emptied += isEmpty ? 1 : 0;
+                emptied += hasValue ? 0 : 1;
             }
         }
         if (exceeds(emptied, filled, maxShare) || (emptied > 1 && !hasValues)) {
-            throw refusal(name + " in " + emptied + " of the " + filled + " rows", table);
+            throw refusal(
+                    fields.path(field) + " in " + emptied + " of the " + filled + " rows", table);
         }
     }
 

@@ -3,6 +3,7 @@ package io.github.flinkworkday.connector.table;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.ReportRow;
+import io.github.flinkworkday.connector.row.FilledFields;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.upsert.Metadata;
 import io.github.flinkworkday.connector.upsert.OutputRows;
@@ -42,7 +43,7 @@ final class ReportCache implements LookupCache {
     private final String name;
     private final ReportTable table;
     private final Clock calendar;
-    private final List<String> columns;
+
     private final OutputRows output;
     private final RowData.FieldGetter[] joinColumns;
     private final CacheReloadTrigger trigger;
@@ -60,7 +61,7 @@ final class ReportCache implements LookupCache {
         this.name = definition.name;
         this.table = table;
         this.calendar = definition.calendar;
-        this.columns = List.copyOf(columns);
+
         this.output = new OutputRows(table, columns, metadata, RowKind.INSERT);
         this.joinColumns = joinColumns.clone();
         this.trigger = definition.reloads.newTrigger();
@@ -137,11 +138,13 @@ final class ReportCache implements LookupCache {
             CachedRows loaded;
             // A restarting subtask may load beside the trigger.
             synchronized (output) {
-                loaded = new CachedRows(read, output, joinColumns);
+                loaded =
+                        new CachedRows(
+                                read, new FilledFields(table.layout.type), output, joinColumns);
             }
             CachedRows before = rows;
             if (before != null && table.maxDeleteShare < 1) {
-                loaded.refuseMassLossSince(before, name, columns, table.maxDeleteShare);
+                loaded.refuseMassLossSince(before, name, table.maxDeleteShare);
             }
             rows = loaded;
             failure = null;

@@ -40,6 +40,7 @@ final class WholeUpdate {
     private final ResponseReader reader;
     private final SchemaCheck schema;
     private final Map<String, ReportRow> winners = new HashMap<>();
+    private final Map<String, ReportRow> contradictions = new HashMap<>();
     private String secretFingerprint = "";
 
     private WholeUpdate(ReportTable table, Clock calendar, Connection connection) {
@@ -56,10 +57,32 @@ final class WholeUpdate {
         return Blocking.call(
                 table.protocol,
                 table.endpoint,
-                connection -> new WholeUpdate(table, calendar, connection).read());
+                connection -> withoutContradictions(table, calendar, connection));
     }
 
-    private Map<String, ReportRow> read() {
+    /**
+     * A row that is edited between two requests looks like two rows with one key, but not in a
+     * second read too.
+     */
+    private static Map<String, ReportRow> withoutContradictions(
+            ReportTable table, Clock calendar, Connection connection) {
+        WholeUpdate first = new WholeUpdate(table, calendar, connection);
+        first.read();
+        if (first.contradictions.isEmpty()) {
+            return first.winners;
+        }
+        first.winners.clear();
+        WholeUpdate second = new WholeUpdate(table, calendar, connection);
+        second.read();
+        for (ReportRow row : second.contradictions.values()) {
+            if (first.contradictions.containsKey(row.key())) {
+                throw SpooledResponse.duplicateKey(row, table.layout);
+            }
+        }
+        return second.winners;
+    }
+
+    private void read() {
         UpdateSequence updates =
                 new UpdateSequence(table.shape, 1, table.schedule, CursorState.FRESH, 0);
         Update update = requireNonNull(updates.running(calendar.instant(), 0));
@@ -80,7 +103,6 @@ final class WholeUpdate {
                         failure.getMessage());
             }
         }
-        return winners;
     }
 
     private void attempt(Window window) throws RequestFailure {
@@ -90,12 +112,16 @@ final class WholeUpdate {
             schema.beforeEmitting(response.fields());
             secretFingerprint = response.secretFingerprint;
             for (ReportRow row = response.next(); row != null; row = response.next()) {
-                winners.merge(
-                        row.key(),
-                        row,
-                        (earlier, later) -> later.compareSequence(earlier) < 0 ? earlier : later);
+                winners.merge(row.key(), row, this::winner);
             }
             driver.read(window, response.result(), response.fields(), response.badRows());
         }
+    }
+
+    private ReportRow winner(ReportRow earlier, ReportRow later) {
+        if (table.refusesContradictions() && later.contradicts(earlier)) {
+            contradictions.put(later.key(), later);
+        }
+        return later.compareSequence(earlier) < 0 ? earlier : later;
     }
 }

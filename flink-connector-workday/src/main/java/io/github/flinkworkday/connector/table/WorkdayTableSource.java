@@ -203,7 +203,7 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
     private Function<String, Optional<String>> uids(
             ProviderContext provider, StreamExecutionEnvironment env) {
         return definition.table.schedule.polls()
-                ? Topology.uidsFrom(ScanNames.next(definition.name, env, definition.settings))
+                ? Topology.uidsFrom(ScanNames.next(definition.name, env))
                 : provider::generateUid;
     }
 

@@ -39,6 +39,8 @@ public final class Topology {
     private static final TypeInformation<byte[]> BYTES =
             PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
 
+    private static final String SOURCE = "source";
+
     private final String name;
     private final ReportTable table;
     private final Function<String, Optional<String>> uids;
@@ -54,7 +56,15 @@ public final class Topology {
 
     /** Uids that last as long as the name does. Savepoints hold them: they must not change. */
     public static Function<String, Optional<String>> uidsFrom(String name) {
-        return role -> Optional.of("workday:" + name + ":" + role);
+        return role -> Optional.of(uid(name, role));
+    }
+
+    public static String sourceUid(String name) {
+        return uid(name, SOURCE);
+    }
+
+    private static String uid(String name, String role) {
+        return "workday:" + name + ":" + role;
     }
 
     /** Every row that is read, as the bytes of a {@link ReportRow}. */
@@ -73,7 +83,7 @@ public final class Topology {
                     name);
         }
         return finish(
-                "source",
+                SOURCE,
                 env.fromSource(
                         new ReportSource<>(
                                         name,

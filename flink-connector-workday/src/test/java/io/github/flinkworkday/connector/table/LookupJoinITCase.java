@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.testing.Docs;
 
 import org.apache.flink.table.api.TableEnvironment;
@@ -141,6 +142,47 @@ class LookupJoinITCase {
     }
 
     @Test
+    void aReloadStopsAtAFieldOfAGroupThatHasLostItsValues() throws Exception {
+        journal.asSnapshot()
+                .set(INTERVAL, "20 ms")
+                .report
+                .addColumn(Column.group("Lines", Column.text("Account"), Column.text("Payee")));
+        ReportRow line = ReportRow.of("Account", "6000", "Payee", "Ann");
+        journal.report.add(
+                row("A", "03-01", 1).with("Lines", List.of(line)),
+                row("B", "03-01", 2).with("Lines", List.of(line)));
+        TableEnvironment tables =
+                endlessOver("Lines ARRAY<ROW<Account STRING, Payee STRING>>, " + Journal.KEYED);
+
+        try (CloseableIterator<Row> rows =
+                tables.executeSql(JOIN.replace("j.Amount", "j.Lines[1].Payee")).collect()) {
+            assertThat(Journal.text(rows.next())).isEqualTo("A Ann");
+            journal.report.updateWhere(
+                    row -> true, row -> row.with("Lines", List.of(line.with("Payee", null))));
+            assertThat(
+                            errorOf(
+                                    () ->
+                                            rows.forEachRemaining(
+                                                    row ->
+                                                            assertThat(row.getField(1))
+                                                                    .isNotNull())))
+                    .hasMessageContaining("no longer shows Lines.Payee in 2 of the 2 rows");
+        }
+    }
+
+    @Test
+    void twoRowsWithOneKeyInTwoResponsesStopTheJoin() {
+        journal.set("split.prompt", "Company", "split.values", "X;Y")
+                .report
+                .add(
+                        row("A", "03-09", 1).with("Company", "X"),
+                        row("A", "03-09", 2).with("Company", "Y"));
+
+        assertThat(errorOf(() -> Cluster.query(endless(), JOIN)))
+                .hasMessageContainingAll("ID='A'", "on-duplicate-key");
+    }
+
+    @Test
     void aWrongPasswordIsSentOnce() {
         journal.set("password", "wrong", INTERVAL, "1 ms");
         TableEnvironment tables = endless("restart-strategy.type", "fixed-delay");
@@ -165,8 +207,12 @@ class LookupJoinITCase {
     }
 
     private TableEnvironment endless(String... settings) {
+        return endlessOver(Journal.KEYED, settings);
+    }
+
+    private TableEnvironment endlessOver(String columns, String... settings) {
         TableEnvironment tables = Cluster.streaming(2, settings);
-        tables.executeSql(journal.ddl(Journal.KEYED));
+        tables.executeSql(journal.ddl(columns));
         tables.executeSql(
                 "CREATE TABLE ticks (n INT, seen AS PROCTIME()) WITH ('connector' = 'datagen', 'rows-per-second' = '100', 'fields.n.min' = '65', 'fields.n.max' = '65')");
         tables.executeSql("CREATE VIEW wanted AS SELECT CHR(n) AS id, seen FROM ticks");

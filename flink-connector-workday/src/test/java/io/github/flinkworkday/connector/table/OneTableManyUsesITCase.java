@@ -3,8 +3,10 @@ package io.github.flinkworkday.connector.table;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Journal;
 
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
@@ -62,18 +64,36 @@ class OneTableManyUsesITCase {
     }
 
     @Test
-    void theFirstScanOfEachStatementKeepsTheTablesUid() {
-        StreamTableEnvironment tables = Cluster.streaming(1);
+    void theFirstScanOfEachJobKeepsTheTablesUid() {
+        StreamExecutionEnvironment env = Cluster.env(1);
+        StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         tables.executeSql(journal.ddl(Journal.KEYED));
         String uid = "workday:default_catalog.default_database.journal%s:source";
 
-        assertThat(sourceUids(tables, TWO_SCANS))
-                .containsExactly(uid.formatted(""), uid.formatted("#2"));
-        assertThat(
-                        sourceUids(
-                                tables,
-                                "SELECT * FROM journal /*+ OPTIONS('cursor.rewind-to' = '2026-03-02') */"))
-                .containsExactly(uid.formatted(""));
+        tables.explainSql(TWO_SCANS);
+        tables.toChangelogStream(tables.sqlQuery(TWO_SCANS));
+        tables.toChangelogStream(tables.from("journal"));
+        assertThat(sourceUids(env))
+                .containsExactly(uid.formatted(""), uid.formatted("#2"), uid.formatted("#3"));
+
+        tables.toChangelogStream(
+                tables.sqlQuery(
+                        "SELECT * FROM journal /*+ OPTIONS('cursor.rewind-to' = '2026-03-02') */"));
+        assertThat(sourceUids(env)).containsExactly(uid.formatted(""));
+    }
+
+    @Test
+    void twoConversionsOfOneTableRunInOneJob() throws Exception {
+        StreamTableEnvironment tables = Cluster.streaming(1);
+        tables.executeSql(journal.add("A", "03-02", 1).ddl(Journal.KEYED));
+        DataStream<Row> both =
+                tables.toChangelogStream(tables.from("journal"))
+                        .union(tables.toChangelogStream(tables.from("journal")));
+
+        try (CloseableIterator<Row> rows = both.executeAndCollect()) {
+            assertThat(List.of(Journal.text(rows.next()), Journal.text(rows.next())))
+                    .containsExactly("A 03-02 1", "A 03-02 1");
+        }
     }
 
     @ParameterizedTest
@@ -127,15 +147,12 @@ class OneTableManyUsesITCase {
                 .toList();
     }
 
-    private static List<String> sourceUids(StreamTableEnvironment tables, String query) {
-        return tables
-                .toChangelogStream(tables.sqlQuery(query))
-                .getTransformation()
-                .getTransitivePredecessors()
-                .stream()
-                .map(step -> step.getUid())
+    /** Takes the job out of the environment, as running it would. */
+    private static List<String> sourceUids(StreamExecutionEnvironment env) {
+        return env.getStreamGraph().getStreamNodes().stream()
+                .sorted(Comparator.comparing(StreamNode::getId))
+                .map(StreamNode::getTransformationUID)
                 .filter(uid -> uid != null && uid.endsWith(":source"))
-                .sorted(Comparator.comparing(String::length))
                 .toList();
     }
 }
