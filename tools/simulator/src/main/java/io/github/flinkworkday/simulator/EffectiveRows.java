@@ -18,8 +18,11 @@ final class EffectiveRows {
     private final Map<List<Object>, NavigableMap<LocalDate, Optional<ReportRow>>> histories =
             new LinkedHashMap<>();
 
+    private boolean everHadRows;
+
     /** The row holds until the next date in its key's history. */
     void begin(List<Object> key, LocalDate effective, ReportRow row) {
+        everHadRows = true;
         histories.computeIfAbsent(key, absent -> new TreeMap<>()).put(effective, Optional.of(row));
     }
 
@@ -64,6 +67,16 @@ final class EffectiveRows {
                                 history.values().stream()
                                         .flatMap(Optional::stream)
                                         .anyMatch(which));
+    }
+
+    boolean everHadRows() {
+        return everHadRows;
+    }
+
+    EffectiveRows copy() {
+        EffectiveRows copy = new EffectiveRows();
+        histories.forEach((key, history) -> copy.histories.put(key, new TreeMap<>(history)));
+        return copy;
     }
 
     void clear() {

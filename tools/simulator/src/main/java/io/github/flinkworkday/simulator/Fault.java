@@ -4,10 +4,8 @@ import javax.annotation.Nullable;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -73,9 +71,7 @@ public final class Fault {
 
     /** 429 with {@code Retry-After} as an HTTP date. */
     public static Fault tooManyRequests(Instant retryAt) {
-        return tooManyRequests(
-                DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
-                        .format(retryAt.atZone(ZoneOffset.UTC)));
+        return tooManyRequests(Reply.httpDate(retryAt));
     }
 
     /** 429 with any {@code Retry-After}. */
@@ -86,6 +82,28 @@ public final class Fault {
     /** The 500 that no retry mends. */
     public static Fault notAuthorized() {
         return status(500, "500: Processing error occurred. The task submitted is not authorized.");
+    }
+
+    /** WQL's error body, with any status, even 200. */
+    public static Fault wqlError(int status, String text) {
+        return wqlError(status, Map.of("error", text));
+    }
+
+    /** WQL's 403 for a missing scope or domain. */
+    public static Fault wqlNotPermitted() {
+        return wqlError(403, Map.of("error", "permission denied", "code", "S22"));
+    }
+
+    /** WQL's 500 for a user who may not see a data source's prompt fields, which no retry mends. */
+    public static Fault wqlPromptsNotSecured() {
+        return wqlError(
+                500,
+                "Your security configuration gives no access to these prompt fields: "
+                        + Instance.of("prompt").wid());
+    }
+
+    private static Fault wqlError(int status, Map<String, String> entry) {
+        return status(status).changingAnswer(plain -> Reply.wqlError(status, entry));
     }
 
     /** 303 to a path on this tenant, so that the log shows a client that follows it. */

@@ -35,7 +35,30 @@ record Incoming(
     }
 
     boolean isSchema() {
-        return parameters.containsKey("xsd") || parameters.containsKey("xsds");
+        return parameters.containsKey("xsd")
+                || parameters.containsKey("xsds")
+                || (WqlService.serves(this) && path.contains("/dataSources"));
+    }
+
+    /** The parameters, with the WQL of a POST's body as {@code query}. */
+    Map<String, List<String>> parametersWithPostedQuery() {
+        if (!method.equals("POST") || !WqlService.serves(this)) {
+            return parameters;
+        }
+        Map<String, List<String>> all = new LinkedHashMap<>(parameters);
+        all.remove("query");
+        postedQuery().ifPresent(query -> all.put("query", List.of(query)));
+        return all;
+    }
+
+    private Optional<String> postedQuery() {
+        try {
+            return Json.object(Json.read(body)).get("query") instanceof String query
+                    ? Optional.of(query)
+                    : Optional.empty();
+        } catch (IllegalArgumentException notAnObject) {
+            return Optional.empty();
+        }
     }
 
     String header(String name) {

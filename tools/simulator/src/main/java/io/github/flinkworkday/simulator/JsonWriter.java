@@ -11,7 +11,7 @@ import java.util.Random;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Workday's JSON: one line, every scalar a string, no key for an empty field. */
-final class JsonWriter extends ReportWriter {
+class JsonWriter extends ReportWriter {
     private static final String[] ESCAPES = new String[128];
 
     static {
@@ -95,8 +95,12 @@ final class JsonWriter extends ReportWriter {
         } else if (bareValues && (value instanceof Number || value instanceof Money)) {
             buffer.add(text(value));
         } else {
-            buffer.add('"').add(text(value), ESCAPES, JsonWriter::escape).add('"');
+            quoted(text(value));
         }
+    }
+
+    final void quoted(String text) {
+        buffer.add('"').add(text, ESCAPES, JsonWriter::escape).add('"');
     }
 
     private void group(Column group, List<?> members) {

@@ -80,8 +80,13 @@ final class PayrollRows extends SampleRows {
     }
 
     @Override
-    Report.Builder columnsAndKey(Report.Builder report) {
-        return report.columns(COLUMNS.toArray(Column[]::new)).key("Journal_ID");
+    String keyColumn() {
+        return "Journal_ID";
+    }
+
+    @Override
+    List<Column> columns() {
+        return COLUMNS;
     }
 
     @Override

@@ -316,13 +316,13 @@ public final class Prompt {
         return (value instanceof LocalDate || value instanceof Instant) && day(value).isBefore(day);
     }
 
-    private static LocalDate day(Object value) {
+    static LocalDate day(Object value) {
         return value instanceof Instant moment
                 ? LocalDate.ofInstant(moment, TypedValues.PACIFIC)
                 : (LocalDate) value;
     }
 
-    private static Instant moment(Object value) {
+    static Instant moment(Object value) {
         return value instanceof LocalDate day
                 ? day.atStartOfDay(TypedValues.PACIFIC).toInstant()
                 : (Instant) value;

@@ -1,5 +1,11 @@
 package io.github.flinkworkday.simulator;
 
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -24,8 +30,20 @@ record Reply(int status, Map<String, String> headers, Body body, Framing framing
         return of(status, Format.JSON.contentType, Json.write(body) + "\n");
     }
 
+    static Reply wqlError(int status, Map<String, String> entry) {
+        Map<String, Object> body = new LinkedHashMap<>();
+        body.put("error", status == 400 ? "invalid request: WQL error." : "The request failed.");
+        body.put("errors", List.of(new TreeMap<>(entry)));
+        return json(status, body);
+    }
+
     static Reply report(Format format, Body body, Framing framing, long rows) {
         return new Reply(200, Map.of("Content-Type", format.contentType), body, framing, rows);
+    }
+
+    static String httpDate(Instant moment) {
+        return DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
+                .format(moment.atZone(ZoneOffset.UTC));
     }
 
     static void checkHeader(String name, String value) {

@@ -4,8 +4,8 @@ import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.math.BigDecimal;
 import java.time.Clock;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +24,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import static io.github.flinkworkday.simulator.TypedValues.keyPart;
+
 /**
  * A custom report: columns, prompts and rows, all of which can be changed while it is served.
  *
@@ -35,8 +37,7 @@ public final class Report {
     private final String owner;
     private final GeneratedRows generated;
 
-    private final Map<List<Object>, List<ReportRow>> rowsByKey = new LinkedHashMap<>();
-    private final EffectiveRows effective = new EffectiveRows();
+    private final StoredRows stored = new StoredRows();
     private final Purges purges = new Purges();
     private final Map<String, Prompt> prompts = new LinkedHashMap<>();
     private final Set<String> hiddenColumns = new HashSet<>();
@@ -141,7 +142,7 @@ public final class Report {
     }
 
     public synchronized long rowCount() {
-        return select(Format.JSON, List.of(), today()).count();
+        return select(Format.JSON, today()).count();
     }
 
     public synchronized List<Column> columns() {
@@ -163,9 +164,8 @@ public final class Report {
         requireEditable();
         requireKey();
         for (ReportRow row : Stream.of(rows).map(this::typed).toList()) {
-            ReportRow old =
-                    rowsByKey.getOrDefault(keyOf(row), List.of()).stream().findFirst().orElse(null);
-            rowsByKey.put(keyOf(row), new ArrayList<>(List.of(stamped(row, old))));
+            ReportRow old = stored.get(keyOf(row)).stream().findFirst().orElse(null);
+            stored.set(keyOf(row), List.of(stamped(row, old)));
         }
         return this;
     }
@@ -179,11 +179,9 @@ public final class Report {
         List<ReportRow> versions = versions(key);
         List<ReportRow> changed =
                 versions.stream().map(row -> stamped(typed(change.apply(row)), row)).toList();
-        versions.clear();
-        changed.forEach(this::store);
-        if (versions.isEmpty()) {
-            rowsByKey.remove(typedKey(key));
-        }
+        List<Object> oldKey = typedKey(key);
+        stored.set(oldKey, changed.stream().filter(row -> keyOf(row).equals(oldKey)).toList());
+        changed.stream().filter(row -> !keyOf(row).equals(oldKey)).forEach(this::store);
         return this;
     }
 
@@ -198,7 +196,7 @@ public final class Report {
     /** Deletes the rows with this key, which must exist. */
     public synchronized Report delete(Object key) {
         versions(key);
-        rowsByKey.remove(typedKey(key));
+        stored.set(typedKey(key), List.of());
         return this;
     }
 
@@ -209,18 +207,16 @@ public final class Report {
     /** Deletes one row that equals this one, which must exist, and leaves its copies. */
     public synchronized Report deleteOne(ReportRow row) {
         ReportRow wanted = typed(row);
-        List<ReportRow> held = rowsByKey.getOrDefault(keyOf(wanted), new ArrayList<>());
+        List<ReportRow> held = new ArrayList<>(stored.get(keyOf(wanted)));
         if (!held.remove(wanted)) {
             throw new IllegalArgumentException("Report %s has no row %s.".formatted(name, wanted));
         }
-        if (held.isEmpty()) {
-            rowsByKey.remove(keyOf(wanted));
-        }
+        stored.set(keyOf(wanted), held);
         return this;
     }
 
     public synchronized Report clear() {
-        effective.clear();
+        stored.editEffective().clear();
         return deleteWhere(row -> true);
     }
 
@@ -231,24 +227,25 @@ public final class Report {
     public synchronized Report hire(LocalDate effectiveDate, ReportRow row) {
         requireKey();
         ReportRow typed = typed(row);
-        effective.begin(keyOf(typed), effectiveDate, typed);
+        stored.editEffective().begin(keyOf(typed), effectiveDate, typed);
         return this;
     }
 
     /** Sets a field of an effective-dated row from a date on, up to that field's next change. */
     public synchronized Report change(
             LocalDate effectiveDate, Object key, String column, @Nullable Object value) {
-        effective.change(
-                typedKey(key),
-                effectiveDate,
-                column(column).name(),
-                row -> typed(row.with(column, value)));
+        stored.editEffective()
+                .change(
+                        typedKey(key),
+                        effectiveDate,
+                        column(column).name(),
+                        row -> typed(row.with(column, value)));
         return this;
     }
 
     /** Ends an effective-dated row. The date is the first without it. */
     public synchronized Report terminate(LocalDate effectiveDate, Object key) {
-        effective.end(typedKey(key), effectiveDate);
+        stored.editEffective().end(typedKey(key), effectiveDate);
         return this;
     }
 
@@ -336,7 +333,7 @@ public final class Report {
         return reshapeRows(row -> row.with(newName, row.get(column)).with(column, null));
     }
 
-    /** Changes a column's type. TypedValues that don't fit the new type become empty. */
+    /** Changes a column's type. Values that don't fit the new type become empty. */
     public synchronized Report retypeColumn(String column, Column.Type type) {
         requireEditable();
         Column retyped = column(column).retyped(type);
@@ -375,40 +372,57 @@ public final class Report {
 
     /** Writes the whole report as the body of a response, without HTTP. */
     public void writeTo(OutputStream out, Format format) throws IOException {
-        select(format, List.of(), today()).writeTo(out);
+        select(format, today()).writeTo(out);
     }
 
     synchronized void servedAt(String baseUrl, Clock tenantClock) {
         address = baseUrl;
         clock = tenantClock;
-        rowsByKey.values().forEach(rows -> rows.replaceAll(row -> stamped(row, null)));
+        replaceRows(stored.undated().map(row -> stamped(row, null)).toList());
     }
 
-    synchronized Snapshot run(Format format, Map<String, List<String>> parameters) {
+    synchronized Snapshot run(Format format, Selection selection) {
+        List<RowFilter> filters = new ArrayList<>(selection.filters());
+        LocalDate asOf = selection.effectiveDate() == null ? today() : selection.effectiveDate();
         boolean keepEmptyDates = !quirks.contains(Quirk.WINDOWS_SKIP_EMPTY_DATES);
-        List<RowFilter> filters =
-                prompts.values().stream()
-                        .filter(prompt -> !prompt.isAsOf())
-                        .flatMap(
-                                prompt ->
-                                        prompt
-                                                .filter(
-                                                        parameters,
-                                                        column(prompt.column()),
-                                                        keepEmptyDates)
-                                                .stream())
-                        .toList();
-        LocalDate asOf =
-                prompts.values().stream()
-                        .filter(Prompt::isAsOf)
-                        .flatMap(prompt -> prompt.date(parameters).stream())
-                        .findFirst()
-                        .orElseGet(this::today);
-        Snapshot snapshot = select(format, filters, asOf);
+        for (Prompt prompt : prompts.values()) {
+            if (!prompt.isAsOf()) {
+                prompt.filter(selection.prompts(), column(prompt.column()), keepEmptyDates)
+                        .ifPresent(filters::add);
+            } else if (selection.effectiveDate() == null) {
+                asOf = prompt.date(selection.prompts()).orElse(asOf);
+            }
+        }
+        Instant entered = selection.entryMoment();
+        Snapshot snapshot =
+                select(
+                        format,
+                        filters,
+                        (entered == null ? stored : stored.enteredBy(entered)).on(asOf));
         if (quirks.contains(Quirk.SHUFFLED_ROWS)) {
             snapshot.shuffle(shuffling);
         }
         return snapshot;
+    }
+
+    synchronized Definition definition() {
+        boolean dated =
+                stored.isEffectiveDated() || prompts.values().stream().anyMatch(Prompt::isAsOf);
+        return new Definition(
+                new Layout(
+                        name,
+                        Format.JSON,
+                        columns,
+                        Set.copyOf(hiddenColumns),
+                        EnumSet.copyOf(quirks)),
+                keyColumns,
+                prompts.values().stream().filter(prompt -> !prompt.isAsOf()).toList(),
+                dated,
+                stored.keepsEntryHistory());
+    }
+
+    synchronized void keepEntryHistory() {
+        stored.keepEntryHistory(clock);
     }
 
     synchronized String schema(boolean simple) {
@@ -427,8 +441,7 @@ public final class Report {
         Set<String> visible = new HashSet<>(names);
         visible.removeAll(hiddenColumns);
         List<ReportRow> rows = new ArrayList<>();
-        select(Format.JSON, List.of(), day)
-                .<RuntimeException>forEach(row -> rows.add(row.only(visible)));
+        select(Format.JSON, day).<RuntimeException>forEach(row -> rows.add(row.only(visible)));
         return rows;
     }
 
@@ -463,9 +476,12 @@ public final class Report {
                 : row;
     }
 
-    private synchronized Snapshot select(Format format, List<RowFilter> filters, LocalDate asOf) {
-        Stream<ReportRow> held = Stream.concat(heldRows(), effective.on(asOf));
-        held = purges.leftOf(held, today());
+    private synchronized Snapshot select(Format format, LocalDate asOf) {
+        return select(format, List.of(), stored.on(asOf));
+    }
+
+    private Snapshot select(Format format, List<RowFilter> filters, Stream<ReportRow> all) {
+        Stream<ReportRow> held = purges.leftOf(all, today());
         GeneratedRows computed = purges.leftOf(generated, today());
         for (RowFilter filter : filters) {
             held = held.filter(filter.accepts());
@@ -483,7 +499,9 @@ public final class Report {
                         Set.copyOf(hiddenColumns),
                         EnumSet.copyOf(quirks));
         return new Snapshot(
-                layout, held.collect(Collectors.toCollection(ArrayList::new)), computed);
+                () -> ReportWriter.of(layout),
+                held.collect(Collectors.toCollection(ArrayList::new)),
+                computed);
     }
 
     private synchronized Column column(String column) {
@@ -520,19 +538,15 @@ public final class Report {
         return TypedValues.typed(columns, columnNames, row);
     }
 
-    private Stream<ReportRow> heldRows() {
-        return rowsByKey.values().stream().flatMap(List::stream);
-    }
-
     private Stream<ReportRow> editableRows() {
         requireEditable();
-        return heldRows();
+        return stored.undated();
     }
 
     private Report purgeWhere(Predicate<ReportRow> which) {
-        effective.purge(which);
+        stored.purge(which);
         purges.addForGenerated(which);
-        return replaceRows(heldRows().filter(which.negate()).toList());
+        return this;
     }
 
     private void requireDates(String column) {
@@ -540,31 +554,24 @@ public final class Report {
     }
 
     private Report reshapeRows(UnaryOperator<ReportRow> change) {
-        effective.replaceAll(row -> typed(change.apply(row)));
-        return replaceRows(heldRows().map(change).map(this::typed).toList());
+        stored.editEffective().replaceAll(row -> typed(change.apply(row)));
+        return replaceRows(stored.undated().map(change).map(this::typed).toList());
     }
 
     private Report replaceRows(List<ReportRow> rows) {
-        rowsByKey.clear();
-        rows.forEach(this::store);
+        stored.replaceUndated(rows, this::keyOf);
         return this;
     }
 
     private void store(ReportRow row) {
-        rowsByKey.computeIfAbsent(keyOf(row), key -> new ArrayList<>(1)).add(row);
+        stored.add(keyOf(row), row);
     }
 
     private List<Object> keyOf(ReportRow row) {
-        return keyColumns.stream().map(row::get).map(Report::keyPart).toList();
+        return TypedValues.key(keyColumns, row);
     }
 
-    private static Object keyPart(@Nullable Object value) {
-        return value instanceof BigDecimal number
-                ? number.stripTrailingZeros()
-                : TypedValues.plain(value == null ? "" : value);
-    }
-
-    private List<Object> typedKey(Object key) {
+    synchronized List<Object> typedKey(Object key) {
         requireKey();
         List<?> parts = TypedValues.asList(key);
         if (parts.size() != keyColumns.size()) {
@@ -577,8 +584,8 @@ public final class Report {
     }
 
     private List<ReportRow> versions(Object key) {
-        List<ReportRow> versions = rowsByKey.get(typedKey(key));
-        if (versions == null) {
+        List<ReportRow> versions = stored.get(typedKey(key));
+        if (versions.isEmpty()) {
             requireEditable();
             throw new IllegalArgumentException(
                     "Report " + name + " has no row with the key " + key + ".");

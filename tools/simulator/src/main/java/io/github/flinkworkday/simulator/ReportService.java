@@ -39,6 +39,10 @@ final class ReportService {
         this.framing = framing;
     }
 
+    Framing framing() {
+        return framing;
+    }
+
     void add(Report report) {
         sources.put(
                 path(report.owner(), report.name()),
@@ -54,7 +58,8 @@ final class ReportService {
                         throw Refusal.validation("The format was given more than once.");
                     }
                     Format format = Format.requested(formats.isEmpty() ? null : formats.get(0));
-                    Snapshot snapshot = report.run(format, request.parameters());
+                    Snapshot snapshot =
+                            report.run(format, Selection.byPrompts(request.parameters()));
                     limits.run(snapshot, snapshot.count(), connection);
                     return Reply.report(format, snapshot, framing, snapshot.count());
                 });

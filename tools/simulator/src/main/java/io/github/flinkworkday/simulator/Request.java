@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ public final class Request {
     private static final Pattern SECRET_NAME =
             Pattern.compile(
                     "(?i).*(authorization|cookie|password|secret|token|assertion|api-?key).*");
+    private static final Pattern FROM = Pattern.compile("(?i)\\sFROM\\s+(\\w+)");
     private static final String MASK = "***";
 
     private final int number;
@@ -123,9 +125,16 @@ public final class Request {
         return masked.path();
     }
 
-    /** The last part of the path. */
+    /** The data source that a WQL query names, or else the last part of the path. */
     public String report() {
-        return path().substring(path().lastIndexOf('/') + 1);
+        Matcher from = FROM.matcher(Objects.requireNonNullElse(query(), ""));
+        return from.find() ? from.group(1) : path().substring(path().lastIndexOf('/') + 1);
+    }
+
+    /** The WQL of a GET or a POST, or null. */
+    @Nullable
+    public String query() {
+        return parameter("query");
     }
 
     public String rawQuery() {
@@ -151,7 +160,7 @@ public final class Request {
                         .substring(0, 10));
     }
 
-    /** Whether it asks for {@code ?xsd} or {@code ?xsds}. */
+    /** Whether it asks for {@code ?xsd}, {@code ?xsds} or anything of WQL's discovery. */
     public boolean isSchema() {
         return masked.isSchema();
     }

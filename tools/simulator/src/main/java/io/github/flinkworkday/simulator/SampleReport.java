@@ -78,7 +78,7 @@ public final class SampleReport {
     public Report generated() {
         SampleRows sample = rowsForSeed.apply(seed);
         return sample.define(name)
-                .generatedRows(rows, spread(sample), sample.dateColumn(), SampleRows.LAST_CHANGED)
+                .generatedRows(rows, spread(sample), sample.ascendingColumns(rows))
                 .build();
     }
 

@@ -20,14 +20,25 @@ abstract class SampleRows {
         this.seed = mix(seed);
     }
 
+    abstract String keyColumn();
+
     abstract String dateColumn();
 
-    abstract Report.Builder columnsAndKey(Report.Builder report);
+    abstract List<Column> columns();
 
     abstract ReportRow row(long number, LocalDate day, Instant changed);
 
+    /** Keys ascend as text only while their eight digits last. */
+    final String[] ascendingColumns(long rows) {
+        return rows < 100_000_000
+                ? new String[] {dateColumn(), LAST_CHANGED, keyColumn()}
+                : new String[] {dateColumn(), LAST_CHANGED};
+    }
+
     final Report.Builder define(String name) {
-        return columnsAndKey(Report.named(name))
+        return Report.named(name)
+                .columns(columns().toArray(Column[]::new))
+                .key(keyColumn())
                 .prompts(
                         Prompt.dateFrom("Date_Start", dateColumn()),
                         Prompt.dateTo("Date_End", dateColumn()),

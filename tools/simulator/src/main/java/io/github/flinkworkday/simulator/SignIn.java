@@ -198,6 +198,14 @@ public final class SignIn {
         return failures;
     }
 
+    /** As {@link #authorize}, for an interface that takes no password. */
+    synchronized void authorizeToken(Incoming request) {
+        if (required && request.authorization("Bearer").isEmpty()) {
+            throw new Refusal(401, "An access token is required.");
+        }
+        authorize(request);
+    }
+
     synchronized void authorize(Incoming request) {
         if (!required) {
             return;

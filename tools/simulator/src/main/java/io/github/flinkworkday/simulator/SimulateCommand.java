@@ -38,7 +38,7 @@ import java.util.regex.Pattern;
         showDefaultValues = true,
         header = "Run a simulated Workday tenant on this machine.",
         description = {
-            "Serves a payroll journal and a worker report of seeded, synthetic rows on 127.0.0.1, and prints a line for each request, until you press Ctrl-C.",
+            "Serves a payroll journal, a worker report and WQL data sources of seeded, synthetic rows on 127.0.0.1, and prints a line for each request, until you press Ctrl-C.",
             ""
         },
         footer = {
@@ -52,6 +52,7 @@ import java.util.regex.Pattern;
         })
 public final class SimulateCommand implements Callable<Integer> {
     private static final long MOST_EDITABLE_ROWS = 100_000;
+    private static final long MOST_SOURCE_ROWS = 10_000;
     private static final long MOST_ROWS = 1_000_000_000;
     private static final int MOST_DAYS = 36_500;
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?(us|ms|s|min|m)|0");
@@ -71,7 +72,7 @@ public final class SimulateCommand implements Callable<Integer> {
             names = "--rows",
             paramLabel = "N",
             description =
-                    "Rows in each report. Above 100000 they are generated for each request, and can be added to but not changed.")
+                    "Rows in each report. Above 100000 they are generated for each request, and can be added to but not changed. A WQL data source has at most 10000.")
     private long rows = 1000;
 
     @Option(
@@ -179,6 +180,7 @@ public final class SimulateCommand implements Callable<Integer> {
             LocalDate firstDay = lastDay.minusDays(days - 1L);
             Map<String, String> urls = addSamples(tenant, firstDay, lastDay);
             addSavedFiles(tenant, urls);
+            SampleSources.addTo(tenant, seed, (int) Math.min(rows, MOST_SOURCE_ROWS), lastDay);
             print(out, introduction(tenant, urls, firstDay, lastDay));
             new CountDownLatch(1).await();
         } catch (IllegalArgumentException e) {
@@ -245,6 +247,8 @@ public final class SimulateCommand implements Callable<Integer> {
                         + lastDay
                         + "; prompts Date_Start and Date_End):");
         urls.values().forEach(url -> lines.add("  " + url));
+        lines.add("WQL:     " + tenant.wql().url());
+        lines.add("         data sources " + String.join(", ", tenant.wql().aliases()));
         lines.add(
                 "Basic:   username "
                         + username

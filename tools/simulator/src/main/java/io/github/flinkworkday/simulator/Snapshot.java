@@ -3,9 +3,13 @@ package io.github.flinkworkday.simulator;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigInteger;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /** The rows of one response, as they were at one moment. Reading it again gives the same bytes. */
 final class Snapshot implements Body {
@@ -14,15 +18,15 @@ final class Snapshot implements Body {
         boolean visit(ReportRow row) throws E;
     }
 
-    private final Layout layout;
+    private final Supplier<ReportWriter> writers;
     private final List<ReportRow> held;
     private final GeneratedRows generated;
     private long count = -1;
     private long start;
     private long stride = 1;
 
-    Snapshot(Layout layout, List<ReportRow> held, GeneratedRows generated) {
-        this.layout = layout;
+    Snapshot(Supplier<ReportWriter> writers, List<ReportRow> held, GeneratedRows generated) {
+        this.writers = writers;
         this.held = held;
         this.generated = generated;
     }
@@ -49,6 +53,38 @@ final class Snapshot implements Body {
         return count;
     }
 
+    /** The rows by their place. Generated ones are computed each time they are asked for. */
+    List<ReportRow> rows() {
+        long size = generated.to() - generated.from();
+        LongUnaryOperator indexAt = place -> generated.from() + (start + place * stride) % size;
+        if (generated.visible() == GeneratedRows.ALL) {
+            return beforeHeld((int) size, indexAt);
+        }
+        long[] visible =
+                LongStream.range(0, size)
+                        .map(indexAt)
+                        .filter(index -> generated.visible().test(generated.row().apply(index)))
+                        .toArray();
+        return beforeHeld(visible.length, place -> visible[(int) place]);
+    }
+
+    /** Whether {@link #rows} is known to ascend in each of these columns. */
+    boolean ascendsIn(Collection<String> columns) {
+        return held.isEmpty()
+                && start == 0
+                && stride == 1
+                && generated.ascendingColumns().containsAll(columns);
+    }
+
+    private List<ReportRow> beforeHeld(int generatedRows, LongUnaryOperator indexAt) {
+        return new ComputedList<>(
+                generatedRows + held.size(),
+                place ->
+                        place < generatedRows
+                                ? generated.row().apply(indexAt.applyAsLong(place))
+                                : held.get(place - generatedRows));
+    }
+
     <E extends Exception> void forEach(Visitor<E> visitor) throws E {
         long size = generated.to() - generated.from();
         for (long done = 0, at = start; done < size; done++, at = (at + stride) % size) {
@@ -66,7 +102,7 @@ final class Snapshot implements Body {
 
     @Override
     public void writeTo(OutputStream out) throws IOException {
-        ReportWriter writer = ReportWriter.of(layout);
+        ReportWriter writer = writers.get();
         writer.begin(count() == 0);
         forEach(
                 row -> {
@@ -90,7 +126,7 @@ final class Snapshot implements Body {
     }
 
     private long lengthThrough(long rows) throws IOException {
-        ReportWriter writer = ReportWriter.of(layout);
+        ReportWriter writer = writers.get();
         OutputStream nowhere = OutputStream.nullOutputStream();
         writer.begin(false);
         forEach(

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** A simulated Workday tenant that serves reports over HTTP on 127.0.0.1. Thread-safe. */
+/** A simulated Workday tenant that serves reports and WQL over HTTP on 127.0.0.1. Thread-safe. */
 public final class Tenant implements AutoCloseable {
     static final String DEFAULT_OWNER = "isu";
 
@@ -33,6 +33,8 @@ public final class Tenant implements AutoCloseable {
     private final SignIn signIn;
     private final Limits limits;
     private final ReportService service;
+    private final Wql wql;
+    private final WqlService wqlService;
     private final Map<String, Report> reports = new ConcurrentHashMap<>();
     private final AtomicReference<Throwable> firstFailure = new AtomicReference<>();
     private final Endpoint reportEndpoint =
@@ -53,6 +55,12 @@ public final class Tenant implements AutoCloseable {
         signIn = new SignIn(clock, baseUrl + tokenPath);
         limits = new Limits(clock);
         service = new ReportService(builder.name, signIn, limits);
+        wql =
+                new Wql(
+                        baseUrl + "/ccx/api/wql/v1/" + ReportService.encode(builder.name),
+                        clock,
+                        this::addReport);
+        wqlService = new WqlService(builder.name, wql, signIn, limits);
     }
 
     public static Builder builder() {
@@ -148,6 +156,10 @@ public final class Tenant implements AutoCloseable {
         return this;
     }
 
+    public Wql wql() {
+        return wql;
+    }
+
     public SignIn signIn() {
         return signIn;
     }
@@ -156,7 +168,7 @@ public final class Tenant implements AutoCloseable {
         return limits;
     }
 
-    /** The script for report and schema requests. */
+    /** The script for report, schema and WQL requests. */
     public Faults faults() {
         return reportEndpoint.faults;
     }
@@ -298,7 +310,9 @@ public final class Tenant implements AutoCloseable {
 
     private boolean serveReport(Incoming incoming, Connection connection) throws IOException {
         int running = limits.enter();
-        Request arrived = reportEndpoint.log.add(clock.instant(), incoming, incoming.parameters());
+        Request arrived =
+                reportEndpoint.log.add(
+                        clock.instant(), incoming, incoming.parametersWithPostedQuery());
         boolean compress =
                 gzip
                         && incoming.header("Accept-Encoding")
@@ -308,7 +322,11 @@ public final class Tenant implements AutoCloseable {
                 arrived,
                 connection,
                 compress,
-                () -> service.answer(incoming, running, connection),
+                () ->
+                        WqlService.serves(incoming)
+                                ? wqlService.answer(
+                                        incoming, running, connection, service.framing())
+                                : service.answer(incoming, running, connection),
                 limits::leave);
     }
 

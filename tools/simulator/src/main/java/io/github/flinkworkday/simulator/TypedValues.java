@@ -173,4 +173,14 @@ final class TypedValues {
             return null;
         }
     }
+
+    static List<Object> key(List<String> keyColumns, ReportRow row) {
+        return keyColumns.stream().map(row::get).map(TypedValues::keyPart).toList();
+    }
+
+    static Object keyPart(@Nullable Object value) {
+        return value instanceof BigDecimal number
+                ? number.stripTrailingZeros()
+                : plain(value == null ? "" : value);
+    }
 }

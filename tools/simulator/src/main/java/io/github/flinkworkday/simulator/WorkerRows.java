@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 final class WorkerRows extends SampleRows {
     private static final int DENSE = 6;
     private static final int FILLED_PERCENT = 25;
-    private static final List<Column> COLUMNS = columns();
+    private static final List<Column> COLUMNS = allColumns();
     private static final List<String> NAMES = Column.names(COLUMNS);
     private static final List<List<?>> POOLS =
             pool(COLUMNS.size(), i -> i < DENSE ? List.of() : choices(COLUMNS.get(i)));
@@ -21,7 +21,7 @@ final class WorkerRows extends SampleRows {
         super(seed);
     }
 
-    private static List<Column> columns() {
+    private static List<Column> allColumns() {
         List<Column> columns =
                 new ArrayList<>(
                         List.of(
@@ -131,8 +131,13 @@ final class WorkerRows extends SampleRows {
     }
 
     @Override
-    Report.Builder columnsAndKey(Report.Builder report) {
-        return report.columns(COLUMNS.toArray(Column[]::new)).key("Employee_ID");
+    String keyColumn() {
+        return "Employee_ID";
+    }
+
+    @Override
+    List<Column> columns() {
+        return COLUMNS;
     }
 
     @Override
