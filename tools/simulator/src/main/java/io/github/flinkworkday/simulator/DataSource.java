@@ -1,6 +1,8 @@
 package io.github.flinkworkday.simulator;
 
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,12 +10,16 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * A report's rows as WQL serves them. Its columns are the fields, with {@code workdayID} if it has
  * a key, and its prompts are the parameters. Thread-safe.
  */
 public final class DataSource {
     static final String WORKDAY_ID = "workdayID";
+
+    private static final int WID_BYTES = 16;
 
     private final Report report;
     private final Map<String, Predicate<ReportRow>> filters = new ConcurrentHashMap<>();
@@ -92,7 +98,33 @@ public final class DataSource {
         return fields;
     }
 
+    /**
+     * The column that sorts as a field does: for a {@code workdayID} made of a short text, the key.
+     */
+    static String sortingLike(String field, Definition definition, ReportRow sample) {
+        boolean derived =
+                field.equals(WORKDAY_ID)
+                        && !Column.names(definition.layout().columns()).contains(WORKDAY_ID);
+        return derived && spelledOut(TypedValues.key(definition.key(), sample)).isPresent()
+                ? definition.key().get(0)
+                : field;
+    }
+
     private String idOfKey(List<Object> key) {
-        return Instance.of(alias() + key).wid();
+        return spelledOut(key).orElseGet(() -> Instance.of(alias() + key).wid());
+    }
+
+    /**
+     * A short text in hexadecimal, which is quick and keeps the order of millions of generated
+     * keys.
+     */
+    private static Optional<String> spelledOut(List<Object> key) {
+        if (key.size() != 1 || !(key.get(0) instanceof String text)) {
+            return Optional.empty();
+        }
+        byte[] bytes = text.getBytes(UTF_8);
+        return bytes.length > WID_BYTES
+                ? Optional.empty()
+                : Optional.of(HexFormat.of().formatHex(Arrays.copyOf(bytes, WID_BYTES)));
     }
 }

@@ -39,11 +39,31 @@ record WqlConditions(Function<Term, WqlField> fields, WqlValues values) {
                             side(comparison.operator()),
                             test(comparison)));
         }
+        List<Condition> alternatives = ((Any) condition).parts();
+        if (alternatives.size() == 2
+                && alternatives.get(1) instanceof Comparison last
+                && last.operator() == Operator.IS_EMPTY) {
+            return filters(alternatives.get(0)).stream()
+                    .map(filter -> orEmpty(filter, last))
+                    .toList();
+        }
         return List.of(new RowFilter("", RowFilter.Side.NEITHER, test(condition)));
     }
 
+    /** A sorted column is never empty, so a bound on it stays one. */
+    private RowFilter orEmpty(RowFilter filter, Comparison isEmpty) {
+        RowFilter.Side side =
+                filter.column().equals(isEmpty.term().field())
+                        ? filter.side()
+                        : RowFilter.Side.NEITHER;
+        return new RowFilter(filter.column(), side, filter.accepts().or(test(isEmpty)));
+    }
+
     private static RowFilter.Side side(Operator operator) {
-        if (operator.boundsBelow()) {
+        // All rows or none pass a test for emptiness on a sorted column, as for a bound.
+        if (operator.boundsBelow()
+                || operator == Operator.IS_EMPTY
+                || operator == Operator.IS_NOT_EMPTY) {
             return RowFilter.Side.LOWER;
         }
         return operator.boundsAbove() ? RowFilter.Side.UPPER : RowFilter.Side.NEITHER;

@@ -142,7 +142,8 @@ final class WqlParser {
     }
 
     private Condition conjunction() {
-        return new All(separated("and", this::comparison));
+        List<Condition> parts = separated("and", this::comparison);
+        return parts.size() == 1 ? parts.get(0) : new All(parts);
     }
 
     private Condition comparison() {

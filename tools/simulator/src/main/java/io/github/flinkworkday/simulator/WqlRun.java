@@ -58,7 +58,7 @@ final class WqlRun {
         } else if (!query.having().equals(Condition.ALWAYS)) {
             throw Refusal.invalidQuery("HAVING needs an aggregate.");
         }
-        if (!isInOrder(snapshot)) {
+        if (!isInOrder(snapshot, rows)) {
             rows = ordered(rows);
         }
         rows = rows.subList(0, Math.min(rows.size(), query.limit()));
@@ -156,13 +156,19 @@ final class WqlRun {
                 : kept.get(0);
     }
 
-    private boolean isInOrder(Snapshot snapshot) {
-        List<String> columns =
+    private boolean isInOrder(Snapshot snapshot, List<ReportRow> rows) {
+        List<String> aliases =
                 query.orderBy().stream().map(order -> namedField(order.term()).alias()).toList();
-        return columns.isEmpty()
-                || (!query.aggregates()
-                        && query.orderBy().stream().noneMatch(Order::descending)
-                        && snapshot.ascendsIn(columns));
+        if (aliases.isEmpty() || rows.isEmpty()) {
+            return true;
+        }
+        if (query.aggregates() || query.orderBy().stream().anyMatch(Order::descending)) {
+            return false;
+        }
+        return snapshot.ascendsIn(
+                aliases.stream()
+                        .map(alias -> DataSource.sortingLike(alias, definition, rows.get(0)))
+                        .toList());
     }
 
     /** Sorts the values that decide the order, so that generated rows need not be held. */

@@ -337,6 +337,10 @@ class WqlTest extends TenantFixture {
                 .isEqualTo(column("SELECT Journal_ID FROM held" + text));
         assertThat(column("SELECT COUNT() FROM huge WHERE Journal_Date > '2025-02-11'"))
                 .isEqualTo("2000000");
+        assertThat(
+                        column(
+                                "SELECT workdayID FROM huge WHERE (Journal_Date > '2025-02-11' AND Journal_Date <= '2025-02-12') OR Journal_Date is empty ORDER BY workdayID LIMIT 1"))
+                .isEqualTo(wql.source("huge").workdayId("J84000001"));
     }
 
     @Test
