@@ -121,18 +121,7 @@ public final class Report {
     public synchronized List<List<Object>> tableAsOf(LocalDate day, String... selectedColumns) {
         List<String> names = selectedColumns.length == 0 ? shownNames() : List.of(selectedColumns);
         names.forEach(this::column);
-        return rows(day, names).stream()
-                .map(
-                        row ->
-                                names.stream()
-                                        .map(row::get)
-                                        .map(
-                                                value ->
-                                                        value == null
-                                                                ? null
-                                                                : TypedValues.plain(value))
-                                        .toList())
-                .toList();
+        return rows(day, names).stream().map(row -> TypedValues.plain(row, names)).toList();
     }
 
     /** The row last added under a key, hidden or not. */

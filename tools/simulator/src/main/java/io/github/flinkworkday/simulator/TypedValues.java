@@ -183,4 +183,11 @@ final class TypedValues {
                 ? number.stripTrailingZeros()
                 : plain(value == null ? "" : value);
     }
+
+    static List<Object> plain(ReportRow row, List<String> columns) {
+        return columns.stream()
+                .map(row::get)
+                .map(value -> value == null ? null : plain(value))
+                .toList();
+    }
 }

@@ -182,14 +182,13 @@ final class WqlRun {
                 keys[i][place] = values.comparableOrNull(keyFields.get(i).read(row));
             }
         }
-        Comparator<Integer> order = (left, right) -> 0;
+        List<Comparator<Integer>> byKey = new ArrayList<>();
         for (int i = 0; i < keys.length; i++) {
             Object[] key = keys[i];
             Comparator<Integer> ascending = (left, right) -> values.compare(key[left], key[right]);
-            order =
-                    order.thenComparing(
-                            orders.get(i).descending() ? ascending.reversed() : ascending);
+            byKey.add(orders.get(i).descending() ? ascending.reversed() : ascending);
         }
+        Comparator<Integer> order = byKey.stream().reduce(Comparator::thenComparing).orElseThrow();
         int[] places =
                 IntStream.range(0, rows.size())
                         .boxed()
