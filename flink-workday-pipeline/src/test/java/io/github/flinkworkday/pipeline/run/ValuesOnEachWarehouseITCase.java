@@ -161,6 +161,7 @@ class ValuesOnEachWarehouseITCase extends PipelineTestBase {
     private void splitByMemo() {
         put("A 03-09 1");
         journal.update("A", "Memo", "east").putPrompt(Prompt.value("Area", "Memo"));
-        snapshot("primary_keys: Line_ID", SPLIT);
+        // One request at a time, so that east is always read before a row moves west.
+        snapshot("primary_keys: Line_ID", SPLIT, "http.max-concurrent-requests: 1");
     }
 }
