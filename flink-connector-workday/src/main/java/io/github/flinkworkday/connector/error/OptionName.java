@@ -12,12 +12,16 @@ public final class OptionName implements Serializable {
 
     public static final OptionName URL = new OptionName("url", "The report's URL");
 
-    private final String key;
+    final String key;
     private final String usualWords;
 
     public OptionName(String key, String usualWords) {
         this.key = key;
         this.usualWords = usualWords;
+    }
+
+    public static OptionName quoted(String key) {
+        return new OptionName(key, "'" + key + "'");
     }
 
     String spelled(Map<String, String> spellings) {

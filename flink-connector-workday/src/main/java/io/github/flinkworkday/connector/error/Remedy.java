@@ -3,8 +3,6 @@ package io.github.flinkworkday.connector.error;
 import org.apache.flink.annotation.Internal;
 
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A way out of an error whose wording depends on the interface. Each has its sentence for SQL and
@@ -93,8 +91,6 @@ public enum Remedy {
     LEAVE_OUT_LARGEST(
             "Leave its largest field or group out of the table, and the metadata 'raw' too.");
 
-    private static final Pattern OPTION = Pattern.compile("'([a-z.-]+)'");
-
     private final String sentence;
 
     Remedy(String sentence) {
@@ -108,10 +104,6 @@ public enum Remedy {
 
     /** For an interface that has its own words for some options, by their keys. */
     public String sentence(Map<String, String> spellings) {
-        return OPTION.matcher(sentence)
-                .replaceAll(
-                        option ->
-                                Matcher.quoteReplacement(
-                                        spellings.getOrDefault(option.group(1), option.group())));
+        return new Problem(sentence).worded(spellings);
     }
 }

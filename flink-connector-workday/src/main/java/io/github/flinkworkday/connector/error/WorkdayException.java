@@ -6,6 +6,7 @@ import org.apache.flink.annotation.PublicEvolving;
 import javax.annotation.Nullable;
 
 import java.util.Map;
+import java.util.Optional;
 
 /** Why a read stopped. The message names the cause and the way out, and holds no secret. */
 @PublicEvolving
@@ -109,6 +110,12 @@ public final class WorkdayException extends RuntimeException {
     @Internal
     public String getProblem(Map<String, String> spellings) {
         return problem.worded(spellings);
+    }
+
+    /** The key of the option at fault, if there is one. */
+    @Internal
+    public Optional<String> getOption() {
+        return problem.option();
     }
 
     /** Null if the message suits every interface as it is. */

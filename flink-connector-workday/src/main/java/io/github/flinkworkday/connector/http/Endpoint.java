@@ -55,6 +55,10 @@ public final class Endpoint implements Serializable {
         this.gate = gate;
     }
 
+    public Endpoint withOwnPrompts(Set<String> prompts) {
+        return new Endpoint(address, signIn, transport, retries, prompts, gate);
+    }
+
     /** The same report, with each request waiting at one of the {@link RequestGates}. */
     public Endpoint through(UUID gateName) {
         return new Endpoint(address, signIn, transport, retries, ownPrompts, gateName);

@@ -49,10 +49,8 @@ final class AxisOptions {
                 columns(options).stream()
                         .map(column -> partition(options, column))
                         .collect(Collectors.toList());
-        if (!axes.isEmpty() && options.has(WorkdayOptions.CURSOR_START_PROMPT)) {
-            throw Errors.settings(
-                    "A report is read either in partitions or along a cursor, but here both are set. Remove 'partition.%s.prompt' and its options, or the cursor. A cursor's requests are cut by another prompt with 'split.prompt'.",
-                    columns(options).first());
+        if (options.has(WorkdayOptions.CURSOR_START_PROMPT)) {
+            refuseCursor(options);
         }
         options.onlyWith(
                 WorkdayOptions.SPLIT_PROMPT, WorkdayOptions.SPLIT_VALUES, SPLIT_VALUES_FROM);
@@ -80,6 +78,15 @@ final class AxisOptions {
                         /* mayRepeat= */ false));
     }
 
+    /** Stops a source with a cursor, if it has partitions too. */
+    static void refuseCursor(OptionValues options) {
+        if (!columns(options).isEmpty()) {
+            throw Errors.settings(
+                    "A report is read either in partitions or along a cursor, but here both are set. Remove 'partition.%s.prompt' and its options, or the cursor. A cursor's requests are cut by another prompt with 'split.prompt'.",
+                    columns(options).first());
+        }
+    }
+
     static boolean isKnown(String key) {
         return key.equals(SPLIT_VALUES_FROM.key()) || PARTITION_KEY.matcher(key).matches();
     }
@@ -101,8 +108,8 @@ final class AxisOptions {
         for (ConfigOption<String> option : refused) {
             if (options.has(option)) {
                 throw Errors.settings(
-                        "'%s' works only in a pipeline file. Remove it: here the values are listed or are dates, and each update reads them all.",
-                        option.key());
+                        "%s works only in a pipeline file. Remove it: here the values are listed or are dates, and each update reads them all.",
+                        option);
             }
         }
     }

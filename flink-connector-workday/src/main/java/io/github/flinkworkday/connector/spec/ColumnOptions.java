@@ -30,10 +30,10 @@ final class ColumnOptions {
         } else if (options.has(WorkdayOptions.HASH_SECRET)) {
             throw OptionValues.needs(WorkdayOptions.HASH_SECRET, WorkdayOptions.HASH_COLUMNS);
         }
-        requireScalars("'cursor.column'", cursorColumn, columns);
+        requireScalars(WorkdayOptions.CURSOR_COLUMN, cursorColumn, columns);
         requireScalars("The primary key", key, columns);
-        requireScalars("'sequence-by'", sequence, columns);
-        requireAmong("'hash-columns'", hashed, paths("", columns));
+        requireScalars(WorkdayOptions.SEQUENCE_BY, sequence, columns);
+        requireAmong(WorkdayOptions.HASH_COLUMNS, hashed, paths("", columns));
         for (String column : sequence) {
             if (hashed.contains(column)) {
                 throw Errors.settings(
@@ -53,8 +53,8 @@ final class ColumnOptions {
                             ? !sequence.isEmpty()
                             : options.has(option))) {
                 throw Errors.settings(
-                                "'%s' needs a primary key, to tell a row that is read again from a new one.",
-                                option.key())
+                                "%s needs a primary key, to tell a row that is read again from a new one.",
+                                option)
                         .withRemedy(Remedy.DECLARE_KEY);
             }
         }
@@ -67,7 +67,7 @@ final class ColumnOptions {
                 new HashSet<>(hashed));
     }
 
-    private static void requireScalars(String setting, List<String> names, RowType columns) {
+    private static void requireScalars(Object setting, List<String> names, RowType columns) {
         requireAmong(setting, names, columns.getFieldNames());
         for (String name : names) {
             LogicalType type = columns.getTypeAt(columns.getFieldIndex(name));
@@ -81,7 +81,7 @@ final class ColumnOptions {
         }
     }
 
-    private static void requireAmong(String setting, List<String> names, List<String> declared) {
+    private static void requireAmong(Object setting, List<String> names, List<String> declared) {
         for (String name : names) {
             if (!declared.contains(name)) {
                 String hint = Errors.didYouMean(name, declared);

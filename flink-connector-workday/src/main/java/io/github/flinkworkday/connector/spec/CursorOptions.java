@@ -17,7 +17,6 @@ import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.Snapshot;
 import io.github.flinkworkday.connector.update.SweepOptions;
 import io.github.flinkworkday.connector.update.Timeline;
-import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.connector.update.expression.Template;
 
@@ -31,10 +30,6 @@ import javax.annotation.Nullable;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
 
 /** Reads the options that say which requests are made, and when. */
 final class CursorOptions {
@@ -48,10 +43,34 @@ final class CursorOptions {
         }
     }
 
-    static Shape shape(Specification specification, RowLayout layout, ZoneId zone) {
-        OptionValues options = specification.options;
+    static Shape shape(Specification specification, RowLayout layout) {
+        PromptOptions prompts = specification.prompts;
+        if (prompts.startPrompt == null) {
+            refuseThoseOfCursors(specification.options, layout);
+        }
+        if (specification.windowSize != null && prompts.endPrompt == null) {
+            throw Errors.settings(
+                            "'scan.window-size' needs an end prompt, without which an update is one request.")
+                    .withRemedy(Remedy.ADD_END_PROMPT);
+        }
+        Prompts shared = new Prompts(specification.zone, prompts.shared(), specification.axes);
+        if (prompts.startPrompt != null) {
+            Cursor cursor = cursor(specification, prompts.startPrompt, layout);
+            return layout.cursor == null
+                    ? new ByHiddenCursor(shared, cursor)
+                    : new ByColumn(shared, cursor, layout.cursor, layout.sequence);
+        }
+        shared.templates.forEach(CursorOptions::refuseOffset);
+        boolean keyed = !layout.key.isEmpty();
+        return layout.partitionColumns.isEmpty()
+                ? new Snapshot(shared, keyed)
+                : new Partitioned(shared, keyed);
+    }
+
+    private static void refuseThoseOfCursors(OptionValues options, RowLayout layout) {
         if (layout.cursor != null) {
-            options.requireFor(WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT);
+            throw OptionValues.needs(
+                    WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT);
         }
         options.onlyWith(
                 WorkdayOptions.CURSOR_START_PROMPT,
@@ -65,36 +84,6 @@ final class CursorOptions {
                 WorkdayOptions.CURSOR_PROMPT_TYPE,
                 WorkdayOptions.DELETES_SWEEP_INTERVAL,
                 WorkdayOptions.DELETES_SWEEP_RANGE);
-
-        Duration windowSize = options.durationOr("auto", WorkdayOptions.SCAN_WINDOW_SIZE);
-        if (windowSize != null && !options.has(WorkdayOptions.CURSOR_END_PROMPT)) {
-            throw Errors.settings(
-                            "'scan.window-size' needs an end prompt, without which an update is one request.")
-                    .withRemedy(Remedy.ADD_END_PROMPT);
-        }
-        Map<String, Template> prompts = new LinkedHashMap<>(specification.templates);
-        Set<String> taken = new HashSet<>(options.under(WorkdayOptions.PROMPT_PREFIX).keySet());
-        for (ConfigOption<String> option : EndpointOptions.promptOptions(options)) {
-            String name = options.required(option);
-            if (!taken.add(name)) {
-                throw Errors.settings(
-                        "'%s' names the prompt %s, which another option sets too. A prompt takes one value.",
-                        option.key(), name);
-            }
-            prompts.remove(name);
-        }
-        Prompts shared = new Prompts(zone, prompts, specification.axes);
-        if (options.has(WorkdayOptions.CURSOR_START_PROMPT)) {
-            Cursor cursor = cursor(options, layout, zone, windowSize);
-            return layout.cursor == null
-                    ? new ByHiddenCursor(shared, cursor)
-                    : new ByColumn(shared, cursor, layout.cursor, layout.sequence);
-        }
-        prompts.forEach(CursorOptions::refuseOffset);
-        boolean keyed = !layout.key.isEmpty();
-        return layout.partitionColumns.isEmpty()
-                ? new Snapshot(shared, keyed)
-                : new Partitioned(shared, keyed);
     }
 
     private static void refuseOffset(String prompt, Template value) {
@@ -188,35 +177,35 @@ final class CursorOptions {
     }
 
     private static Cursor cursor(
-            OptionValues options, RowLayout layout, ZoneId zone, @Nullable Duration windowSize) {
+            Specification specification, String startPrompt, RowLayout layout) {
+        OptionValues options = specification.options;
+        ZoneId zone = specification.zone;
+        PromptOptions prompts = specification.prompts;
         Duration lookback = options.optionalDuration(WorkdayOptions.CURSOR_LOOKBACK);
-        if (lookback == null
-                && layout.cursor == null
-                && options.has(WorkdayOptions.SCAN_POLL_INTERVAL)) {
+        boolean goesOn =
+                specification.isContinued || options.has(WorkdayOptions.SCAN_POLL_INTERVAL);
+        if (lookback == null && layout.cursor == null && goesOn) {
             // Such a mark comes from this clock, and Workday may stamp a change before it shows.
             lookback = Duration.ofDays(1);
         }
         boolean exclusive =
                 options.choice(WorkdayOptions.CURSOR_PROMPTS, PromptBounds.class)
                         == PromptBounds.EXCLUSIVE;
-        return new Cursor(
+        Timeline timeline =
                 layout.cursor == null
                         ? timelineOfPrompts(options, layout, zone)
-                        : timelineOfColumn(options, layout.cursor, layout.type, zone),
-                options.required(WorkdayOptions.CURSOR_START_PROMPT),
-                options.optional(WorkdayOptions.CURSOR_END_PROMPT),
-                expression(options, WorkdayOptions.CURSOR_START),
-                options.has(WorkdayOptions.CURSOR_END)
-                        ? expression(options, WorkdayOptions.CURSOR_END)
-                        : null,
+                        : timelineOfColumn(options, layout.cursor, layout.type, zone);
+
+        return new Cursor(
+                timeline,
+                startPrompt,
+                prompts.endPrompt,
+                prompts.start,
+                prompts.end,
                 lookback == null ? Duration.ZERO : lookback,
-                windowSize,
+                specification.windowSize,
                 // Without a column, no row can prove that the prompts include their bounds.
                 exclusive || layout.cursor == null);
-    }
-
-    private static Expression expression(OptionValues options, ConfigOption<String> option) {
-        return Expression.parse(option.key(), options.required(option));
     }
 
     @Nullable

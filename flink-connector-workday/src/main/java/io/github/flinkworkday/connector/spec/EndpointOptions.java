@@ -4,8 +4,6 @@ import io.github.flinkworkday.connector.budget.RetryPolicy;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.config.WorkdayOptions.ClientAuthentication;
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.Remedy;
-import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Address;
 import io.github.flinkworkday.connector.http.BasicSignIn;
 import io.github.flinkworkday.connector.http.Endpoint;
@@ -15,17 +13,11 @@ import io.github.flinkworkday.connector.http.SignIn;
 import io.github.flinkworkday.connector.http.Transport;
 import io.github.flinkworkday.connector.protocol.Protocol;
 import io.github.flinkworkday.connector.protocol.raas.Raas;
-import io.github.flinkworkday.connector.update.expression.Template;
 
 import org.apache.flink.configuration.ConfigOption;
 
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the options that say where a report is, and how to sign in. */
@@ -43,13 +35,8 @@ final class EndpointOptions {
         return new Raas(address);
     }
 
-    /**
-     * @param shared the prompts that all requests of an update share
-     */
     static Endpoint endpoint(
-            OptionValues options, Address address, Protocol protocol, Set<String> shared) {
-        Set<String> ownPrompts = new HashSet<>(shared);
-        promptOptions(options).forEach(option -> ownPrompts.add(options.required(option)));
+            OptionValues options, Address address, Protocol protocol, Set<String> ownPrompts) {
         RetryPolicy retries =
                 new RetryPolicy(
                         options.count(WorkdayOptions.HTTP_MAX_RETRIES, 0),
@@ -59,45 +46,6 @@ final class EndpointOptions {
                         options.duration(WorkdayOptions.HTTP_MAINTENANCE_TIMEOUT));
         return new Endpoint(
                 address, signIn(options, protocol), transport(options), retries, ownPrompts);
-    }
-
-    /** The options that are set and name a prompt whose value changes from request to request. */
-    static List<ConfigOption<String>> promptOptions(OptionValues options) {
-        return Stream.concat(
-                        Stream.of(
-                                WorkdayOptions.CURSOR_START_PROMPT,
-                                WorkdayOptions.CURSOR_END_PROMPT),
-                        AxisOptions.promptOptions(options))
-                .filter(options::has)
-                .collect(Collectors.toList());
-    }
-
-    /** The {@code prompt.*} options, and the parameters of the URL that hold an expression. */
-    static Map<String, Template> prompts(OptionValues options, Protocol protocol) {
-        Map<String, Template> prompts = new LinkedHashMap<>();
-        protocol.pasted()
-                .forEach(
-                        (name, value) -> {
-                            if (value.contains("{")) {
-                                prompts.put(name, templateInUrl(name, value));
-                            }
-                        });
-        options.under(WorkdayOptions.PROMPT_PREFIX)
-                .forEach(
-                        (name, value) ->
-                                prompts.put(
-                                        name,
-                                        new Template(WorkdayOptions.PROMPT_PREFIX + name, value)));
-        protocol.requireSendable(prompts.keySet());
-        return prompts;
-    }
-
-    private static Template templateInUrl(String parameter, String value) {
-        try {
-            return new Template(parameter, value);
-        } catch (WorkdayException e) {
-            throw e.withRemedy(Remedy.CHECK_URL);
-        }
     }
 
     private static boolean allowsInsecure(OptionValues options) {

@@ -71,9 +71,7 @@ final class OptionText {
             String prompt = key.substring(WorkdayOptions.PROMPT_PREFIX.length());
             return new OptionName(key, "The prompt " + Errors.quote(prompt));
         }
-        return key.equals(WorkdayOptions.URL.key())
-                ? OptionName.URL
-                : new OptionName(key, "'" + key + "'");
+        return key.equals(WorkdayOptions.URL.key()) ? OptionName.URL : OptionName.quoted(key);
     }
 
     private static Set<String> keys(ConfigOption<?>... options) {

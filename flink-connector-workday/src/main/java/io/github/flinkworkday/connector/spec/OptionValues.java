@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -99,7 +100,7 @@ public final class OptionValues {
     String required(ConfigOption<String> option) {
         String value = optional(option);
         if (value == null) {
-            throw Errors.settings("The option '%s' is missing.", option.key());
+            throw Errors.settings("The option %s is missing.", option);
         }
         return value;
     }
@@ -211,7 +212,7 @@ public final class OptionValues {
     }
 
     static WorkdayException needs(ConfigOption<?> dependent, ConfigOption<?> needed) {
-        return Errors.settings("'%s' needs '%s' too.", dependent.key(), needed.key());
+        return Errors.settings("%s needs %s too.", dependent, needed);
     }
 
     void together(ConfigOption<?> one, ConfigOption<?> other) {
@@ -231,14 +232,14 @@ public final class OptionValues {
 
     WorkdayException wrong(ConfigOption<?> option, String expected) {
         return Errors.settings(
-                "'%s' is %s, but must be %s.",
-                option.key(), Errors.quote(values.getOrDefault(option.key(), "")), expected);
+                "%s is %s, but must be %s.",
+                option, Errors.quote(values.getOrDefault(option.key(), "")), expected);
     }
 
     private String nonBlank(ConfigOption<?> option) {
         String value = values.getOrDefault(option.key(), "");
         if (value.isBlank()) {
-            throw Errors.settings("'%s' is empty. Give it a value, or remove it.", option.key());
+            throw Errors.settings("%s is empty. Give it a value, or remove it.", option);
         }
         return value;
     }
@@ -257,9 +258,9 @@ public final class OptionValues {
         return List.copyOf(options);
     }
 
-    OptionValues without(ConfigOption<?>... dropped) {
+    OptionValues without(Predicate<String> isDropped) {
         Map<String, String> rest = new HashMap<>(values);
-        Stream.of(dropped).map(ConfigOption::key).forEach(rest::remove);
+        rest.keySet().removeIf(isDropped);
         return new OptionValues(rest);
     }
 }

@@ -36,6 +36,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 
+import static java.util.Objects.requireNonNull;
+
 /** A report with its columns and checked options. SQL, the builder and pipelines all start here. */
 @Internal
 public final class ReportTable implements Serializable {
@@ -81,7 +83,7 @@ public final class ReportTable implements Serializable {
 
     ReportTable(Specification specification, RowType columns, ColumnRoles roles) {
         OptionValues options = specification.options;
-        ZoneId zone = CursorOptions.zone(options);
+        ZoneId zone = specification.zone;
         endpoint = specification.endpoint;
         protocol = specification.protocol;
         PartitionColumns partitionColumns = new PartitionColumns(specification.axes);
@@ -92,7 +94,7 @@ public final class ReportTable implements Serializable {
                                 partitionColumns.addedTo(columns),
                                 roles.withKey(partitionColumns.addedTo(roles.key)),
                                 zone));
-        shape = CursorOptions.shape(specification, layout, zone);
+        shape = CursorOptions.shape(specification, layout);
         concurrency = options.count(WorkdayOptions.HTTP_MAX_CONCURRENT_REQUESTS, 1);
         mostBadRows = null;
         schedule = CursorOptions.schedule(options, zone);
@@ -119,7 +121,7 @@ public final class ReportTable implements Serializable {
                 options.has(WorkdayOptions.SCAN_PARALLELISM)
                         ? options.count(WorkdayOptions.SCAN_PARALLELISM, 1)
                         : null;
-        hashSecret = options.optionalSecret(WorkdayOptions.HASH_SECRET);
+        hashSecret = specification.hashSecret;
         spoolDirectory = options.optional(WorkdayOptions.SCAN_SPOOL_DIRECTORY);
         unlisted = Set.copyOf(options.list(WorkdayOptions.XSD_UNLISTED, ";,"));
         hasPromptType = options.has(WorkdayOptions.CURSOR_PROMPT_TYPE);
@@ -191,9 +193,10 @@ public final class ReportTable implements Serializable {
         return with(layout.besides(leftOut), schedule);
     }
 
-    /** See {@link RowLayout#passingOver}. */
-    public ReportTable passingOver(Map<String, Set<String>> hashes, HashSecret secret) {
-        return with(layout.passingOver(hashes, secret.secret::resolve), schedule);
+    /** See {@link RowLayout#passingOver}. The hashes are under the secret of that source. */
+    public ReportTable passingOver(Map<String, Set<String>> hashes, Specification source) {
+        return with(
+                layout.passingOver(hashes, requireNonNull(source.hashSecret)::resolve), schedule);
     }
 
     ReportTable withIdColumns(IdColumns ids) {
@@ -233,7 +236,7 @@ public final class ReportTable implements Serializable {
             Map<String, String> values, RowType columns, List<String> key) {
         OptionValues options = new OptionValues(values);
         AxisOptions.refuseThoseOfPipelines(options);
-        Specification specification = new Specification(values);
+        Specification specification = new Specification(options);
         new PartitionColumns(specification.axes).requireDeclared(columns, key);
         ReportTable table = new ReportTable(specification, columns, key);
         options.onlyWith(

@@ -6,14 +6,18 @@ import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Address;
 import io.github.flinkworkday.connector.http.Endpoint;
+import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.connector.protocol.Blocking;
 import io.github.flinkworkday.connector.protocol.Connection;
 import io.github.flinkworkday.connector.protocol.Protocol;
 import io.github.flinkworkday.connector.protocol.SourceSchema;
 import io.github.flinkworkday.connector.protocol.SourceSchema.PromptKind;
 import io.github.flinkworkday.connector.protocol.Traffic;
+import io.github.flinkworkday.connector.row.ErasedPeople;
 import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.connector.update.expression.Template;
 
 import org.apache.flink.annotation.Internal;
@@ -23,6 +27,9 @@ import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +38,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * A source before its columns are chosen: its options, parsed once, and what it has said of itself
@@ -47,9 +57,18 @@ public final class Specification {
     /** The partition columns in the order of their names, or the split prompt, or nothing. */
     public final List<Axis> axes;
 
+    public final ZoneId zone;
+
+    /** Null for {@code auto}. */
+    @Nullable public final Duration windowSize;
+
     final OptionValues options;
     final Protocol protocol;
-    final Map<String, Template> templates;
+    final PromptOptions prompts;
+    @Nullable final Secret hashSecret;
+
+    /** Whether a caller keeps the mark, so that each update goes on from an earlier one. */
+    final boolean isContinued;
 
     private final Optional<SourceSchema> schema;
     private final Map<String, PromptKind> listedPrompts;
@@ -59,12 +78,20 @@ public final class Specification {
      * @throws WorkdayException if the address, the sign-in or a prompt is wrong
      */
     public Specification(Map<String, String> values) {
-        this.options = new OptionValues(new HashMap<>(values));
+        this(new OptionValues(new HashMap<>(values)));
+    }
+
+    Specification(OptionValues options) {
+        this.options = options;
         Address address = EndpointOptions.address(options);
         this.protocol = EndpointOptions.protocol(address);
-        this.templates = EndpointOptions.prompts(options, protocol);
-        this.endpoint = EndpointOptions.endpoint(options, address, protocol, templates.keySet());
+        this.prompts = new PromptOptions(options, protocol);
+        this.endpoint = EndpointOptions.endpoint(options, address, protocol, prompts.names());
         this.axes = AxisOptions.axes(options);
+        this.zone = CursorOptions.zone(options);
+        this.windowSize = options.durationOr("auto", WorkdayOptions.SCAN_WINDOW_SIZE);
+        this.hashSecret = options.optionalSecret(WorkdayOptions.HASH_SECRET);
+        this.isContinued = false;
         this.schema = Optional.empty();
         this.listedPrompts = Map.of();
         this.ids = IdColumns.NONE;
@@ -73,14 +100,20 @@ public final class Specification {
     private Specification(
             Specification parsed,
             OptionValues options,
+            PromptOptions prompts,
+            boolean isContinued,
             Optional<SourceSchema> schema,
             Map<String, PromptKind> listedPrompts,
             IdColumns ids) {
         this.protocol = parsed.protocol;
-        this.templates = parsed.templates;
-        this.endpoint = parsed.endpoint;
+        this.endpoint = parsed.endpoint.withOwnPrompts(prompts.names());
         this.axes = parsed.axes;
+        this.zone = parsed.zone;
+        this.windowSize = options.has(WorkdayOptions.SCAN_WINDOW_SIZE) ? parsed.windowSize : null;
+        this.hashSecret = options.has(WorkdayOptions.HASH_SECRET) ? parsed.hashSecret : null;
         this.options = options;
+        this.prompts = prompts;
+        this.isContinued = isContinued;
         this.schema = schema;
         this.listedPrompts = listedPrompts;
         this.ids = ids;
@@ -130,6 +163,64 @@ public final class Specification {
         return values;
     }
 
+    /** The prompts that have one value for a whole update. */
+    public Set<String> prompts() {
+        return prompts.templates.keySet();
+    }
+
+    /** The date or time in one of the {@link #prompts} at that moment, with the mark on its day. */
+    public Optional<ZonedDateTime> dateIn(String prompt, ZonedDateTime now) {
+        Point today = Point.of(now.toLocalDate());
+        return template(prompt)
+                .date()
+                .map(
+                        date ->
+                                Optional.ofNullable(date.evaluate(now.toInstant(), zone, today))
+                                        .map(this::inZone)
+                                        .orElse(now));
+    }
+
+    /** Whether one of the {@link #prompts} is a date or a time, with no text around it. */
+    public boolean isDateAlone(String prompt) {
+        return template(prompt).isDateAlone();
+    }
+
+    /** Whether one of the {@link #prompts} uses {@code current_offset()}. */
+    public boolean followsMark(String prompt) {
+        return template(prompt).usesOffset();
+    }
+
+    /**
+     * For a caller who keeps the mark: these prompts bound the cursor. One that is among the {@link
+     * #prompts} must be a date alone, which takes the place of {@code cursor.start} or {@code
+     * cursor.end}.
+     */
+    public Specification boundedBy(String startPrompt, @Nullable String endPrompt) {
+        AxisOptions.refuseCursor(options);
+        PromptOptions bounded =
+                prompts.boundedBy(startPrompt, endPrompt).withoutRepeatsOf(pasted());
+        return new Specification(
+                this, options, bounded, /* isContinued= */ true, schema, listedPrompts, ids);
+    }
+
+    /** For such a caller, of a source that has no cursor: the options for one do not count. */
+    public Specification withoutCursor() {
+        PromptOptions unbounded = prompts.withoutRepeatsOf(pasted()).unbounded();
+        return new Specification(
+                this,
+                options.without(Specification::isForCursors),
+                unbounded,
+                /* isContinued= */ true,
+                schema,
+                listedPrompts,
+                ids);
+    }
+
+    /** Whether an option means nothing without a cursor. */
+    public static boolean isForCursors(String key) {
+        return key.matches("cursor\\..*|deletes\\.sweep-.*|deletes\\.purged|scan\\.window-size");
+    }
+
     /** Whether an instance comes with its ids. */
     public boolean carriesIds() {
         return protocol.carriesIds();
@@ -137,8 +228,7 @@ public final class Specification {
 
     /** Asks the source for its fields. It blocks, and retries as the options say. */
     public Specification withFields() {
-        return new Specification(
-                this, options, ask(endpoint, Connection::describeFields), Map.of(), ids);
+        return told(ask(endpoint, Connection::describeFields), Map.of(), ids);
     }
 
     /** As {@link #withFields}, and asks for the prompts that a {@link #table} is then held to. */
@@ -147,9 +237,9 @@ public final class Specification {
         Optional<SourceSchema> fields = ask(gated, Connection::describeFields);
         boolean sendsPrompts = !endpoint.ownPrompts.isEmpty() || !protocol.fingerprints().isEmpty();
         boolean asksAgain = sendsPrompts && fields.isPresent() && !fields.get().listsAllPrompts();
-        Optional<SourceSchema> prompts =
+        Optional<SourceSchema> listed =
                 asksAgain ? ask(gated, Connection::describePrompts) : fields;
-        return new Specification(this, options, fields, promptsOf(prompts), ids);
+        return told(fields, promptsOf(listed), ids);
     }
 
     /**
@@ -172,7 +262,7 @@ public final class Specification {
     public Specification withIds(List<String> types) {
         IdColumns chosen =
                 schema.map(listed -> listed.idColumns(types)).orElseGet(() -> new IdColumns(types));
-        return new Specification(this, options, schema, listedPrompts, chosen);
+        return told(schema, listedPrompts, chosen);
     }
 
     public boolean hasIds() {
@@ -180,12 +270,23 @@ public final class Specification {
     }
 
     public Specification withoutHashing() {
-        return new Specification(
-                this,
-                options.without(WorkdayOptions.HASH_COLUMNS, WorkdayOptions.HASH_SECRET),
-                schema,
-                listedPrompts,
-                ids);
+        OptionValues rest = options.without(key -> key.startsWith("hash-"));
+        return new Specification(this, rest, prompts, isContinued, schema, listedPrompts, ids);
+    }
+
+    /** Tells the secret that values are hashed with from others, if there is one. */
+    public Optional<String> hashFingerprint() {
+        return Optional.ofNullable(hashSecret).map(Secret::resolve).map(KeyedHash::fingerprint);
+    }
+
+    /** Hashes text as the decoders do. It needs {@code hash-secret}, and serves one thread. */
+    public UnaryOperator<String> hashing() {
+        return new KeyedHash(requireNonNull(hashSecret).resolve())::of;
+    }
+
+    /** What a table keeps of an erased value, by which {@link ReportTable#passingOver} knows it. */
+    public String remembered(String erased) {
+        return ErasedPeople.remembered(hashing().apply(erased));
     }
 
     /** Empty if the source was not asked, or does not tell. */
@@ -212,6 +313,19 @@ public final class Specification {
                                 this, columns, new ColumnRoles(key, cursor, sequence, hashed)),
                         listedPrompts);
         return hasIds() ? table.withIdColumns(ids) : table;
+    }
+
+    private Specification told(
+            Optional<SourceSchema> fields, Map<String, PromptKind> listed, IdColumns chosen) {
+        return new Specification(this, options, prompts, isContinued, fields, listed, chosen);
+    }
+
+    private Template template(String prompt) {
+        return requireNonNull(prompts.templates.get(prompt));
+    }
+
+    private ZonedDateTime inZone(Point point) {
+        return point.toInstant(zone).atZone(zone);
     }
 
     private Optional<SourceSchema> ask(Endpoint at, Question question) {

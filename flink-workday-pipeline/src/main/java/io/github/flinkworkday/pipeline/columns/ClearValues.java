@@ -1,11 +1,9 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.connector.spec.HashSecret;
 import io.github.flinkworkday.incremental.destination.HiddenColumns;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Coverage;
-import io.github.flinkworkday.pipeline.state.Erasures;
 import io.github.flinkworkday.pipeline.state.StoredHashing;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
@@ -94,7 +92,7 @@ public final class ClearValues {
         UnaryOperator<String> hash =
                 hashedColumns.isEmpty()
                         ? UnaryOperator.identity()
-                        : Erasures.secretOf(table).orElseThrow()::hash;
+                        : table.options().specification().hashing();
         return new HiddenColumns(droppedColumns, narrowedColumns, hashedColumns, hash);
     }
 
@@ -104,9 +102,7 @@ public final class ClearValues {
         paths.removeIf(path -> NamedColumns.find(path, lostFields).isPresent());
         paths.addAll(table.options().hashedPaths());
         String fingerprint =
-                paths.isEmpty()
-                        ? ""
-                        : Erasures.secretOf(table).map(HashSecret::fingerprint).orElse("");
+                paths.isEmpty() ? "" : table.options().specification().hashFingerprint().orElse("");
         return Coverage.withAnonymousRejects(
                 new StoredHashing(properties).with(paths, fingerprint, hashedFields), List.of());
     }

@@ -1,16 +1,14 @@
 package io.github.flinkworkday.pipeline.columns;
 
 import io.github.flinkworkday.connector.error.Errors;
-import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.spec.HashSecret;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.settings.ColumnSettings;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
+import io.github.flinkworkday.pipeline.settings.ReportOptions;
 import io.github.flinkworkday.pipeline.state.Erasures;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
@@ -157,23 +155,25 @@ public final class ReportColumns {
                 hashed.isEmpty() && !strayOwnSecret
                         ? known.source().withoutHashing()
                         : known.source();
-        try {
-            ReportTable report =
-                    source.table(
-                            Types.rowOf(columns), roles.key, roles.cursor, roles.sequence, hashed);
-            if (pipelineTable.options().mostBadRows() > 0) {
-                report = report.settingAside(pipelineTable.options().mostBadRows());
-            }
-            if (!erased.isEmpty()) {
-                HashSecret secret = Erasures.secretOf(pipelineTable).orElseThrow();
-                report = report.passingOver(erased, secret);
-            }
-            Set<String> leftOut = new HashSet<>(known.paths());
-            Types.paths(columns).forEach(leftOut::remove);
-            return report.besides(leftOut);
-        } catch (WorkdayException e) {
-            throw pipelineTable.report().place().error(Remedies.messageOf(e));
+        ReportOptions options = pipelineTable.options();
+        ReportTable report =
+                options.locating(
+                        () ->
+                                source.table(
+                                        Types.rowOf(columns),
+                                        roles.key,
+                                        roles.cursor,
+                                        roles.sequence,
+                                        hashed));
+        if (options.mostBadRows() > 0) {
+            report = report.settingAside(options.mostBadRows());
         }
+        if (!erased.isEmpty()) {
+            report = report.passingOver(erased, options.specification());
+        }
+        Set<String> leftOut = new HashSet<>(known.paths());
+        Types.paths(columns).forEach(leftOut::remove);
+        return report.besides(leftOut);
     }
 
     /**

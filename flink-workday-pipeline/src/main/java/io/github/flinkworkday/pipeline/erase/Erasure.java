@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.erase;
 
-import io.github.flinkworkday.connector.spec.HashSecret;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.ErasedRows;
 import io.github.flinkworkday.incremental.destination.Eraser;
@@ -152,15 +152,11 @@ public final class Erasure {
 
     private Map<String, String> remembering(Target target, Map<String, String> properties) {
         PipelineTable table = target.owner.table();
-        HashSecret secret = Erasures.secretOf(table).orElseThrow();
         Person typed = new Person(List.of(), values);
-        Map<String, List<String>> hashes = new HashMap<>();
-        for (Map.Entry<String, LogicalType> column : target.columns.entrySet()) {
-            hashes.put(
-                    column.getKey(),
-                    typed.valuesFor(column.getValue()).stream().map(secret::hash).toList());
-        }
-        return Coverage.withAnonymousRejects(new Erasures(table, properties).with(hashes), values);
+        Map<String, List<String>> byColumn = new HashMap<>();
+        target.columns.forEach((column, type) -> byColumn.put(column, typed.valuesFor(type)));
+        return Coverage.withAnonymousRejects(
+                new Erasures(table, properties).with(byColumn), values);
     }
 
     private List<Target> targetsAmong(List<PipelineTable> tables, List<String> left) {
@@ -200,10 +196,9 @@ public final class Erasure {
             StoredState state,
             Map<String, LogicalType> found,
             List<String> left) {
-        HashSecret secret = requireSecret(table, state);
+        UnaryOperator<String> hashing = hashingOf(table, state);
         // A column may be hashed, here or only in the tables downstream.
-        List<String> forms =
-                Stream.concat(values.stream(), values.stream().map(secret::hash)).toList();
+        List<String> forms = Stream.concat(values.stream(), values.stream().map(hashing)).toList();
         Copies copies = new Copies(table, state.table());
         List<Target> targets = new ArrayList<>();
         targets.add(
@@ -235,21 +230,22 @@ public final class Erasure {
         return targets;
     }
 
-    private static HashSecret requireSecret(PipelineTable table, StoredState state) {
+    private static UnaryOperator<String> hashingOf(PipelineTable table, StoredState state) {
         try {
             new Safeguards(table, state).requireOwnTable();
             new Erasures(table, state.table().properties()).byColumn();
-            HashSecret secret =
-                    Erasures.secretOf(table)
+            Specification source = table.options().specification();
+            String fingerprint =
+                    source.hashFingerprint()
                             .orElseThrow(
                                     () ->
                                             ExplainedException.wrongInput(
                                                     "erase needs hash-secret, under which the table remembers whom not to load again. Nothing was changed. Set it for the connection, as in hash-secret: ${env:HASH_SECRET}, and keep it for good."));
-            if (!new StoredHashing(state.table().properties()).isUnder(secret.fingerprint())) {
+            if (!new StoredHashing(state.table().properties()).isUnder(fingerprint)) {
                 throw ExplainedException.needsAPerson(
                         "The stored hashes are of another hash-secret, so the person's rows can't be found. Nothing was changed. Put that hash-secret back.");
             }
-            return secret;
+            return source.hashing();
         } catch (RuntimeException e) {
             throw Remedies.explain(e, table::fullRefreshAdvice).at(table.name());
         }

@@ -7,6 +7,7 @@ import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -20,7 +21,8 @@ import static java.util.Objects.requireNonNullElse;
 @Internal
 public final class Remedies {
     /** The options that a pipeline file calls otherwise. */
-    private static final Map<String, String> SPELLINGS = Map.of("url", "source_url");
+    private static final Map<String, String> SPELLINGS =
+            Map.of("url", "source_url", "sequence-by", "sequence_by");
 
     private static final String LEAVE_OUT = "add %s to exclude_columns";
     private static final String IF_LOADED =
@@ -55,15 +57,22 @@ public final class Remedies {
                             ofStore.get().getMessage(),
                             messageOf(ofStore.get(), fullRefreshAdvice));
         } else if (ofConnector.isPresent()) {
-            message = message.replace(ofConnector.get().getMessage(), messageOf(ofConnector.get()));
+            message =
+                    message.replace(
+                            ofConnector.get().getMessage(), messageOf(ofConnector.get(), Map.of()));
         }
         return message.equals(failure.getMessage())
                 ? failure
                 : new ExplainedException(failure.status(), message, thrown);
     }
 
-    public static String messageOf(WorkdayException failure) {
-        String problem = failure.getProblem(SPELLINGS);
+    /**
+     * @param ownSpellings what one report calls some options, by their keys
+     */
+    public static String messageOf(WorkdayException failure, Map<String, String> ownSpellings) {
+        Map<String, String> spellings = new HashMap<>(SPELLINGS);
+        spellings.putAll(ownSpellings);
+        String problem = failure.getProblem(spellings);
         return failure.getRemedy() == null
                 ? problem
                 : problem + " " + sentenceFor(failure.getRemedy(), failure.getColumn());

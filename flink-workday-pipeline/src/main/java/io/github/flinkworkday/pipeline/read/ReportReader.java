@@ -100,10 +100,7 @@ public final class ReportReader {
 
     /** Lets a range of up to so many days be one request, since it is known to have few rows. */
     public void takeAtOnce(long days) {
-        if (table.options()
-                .get("scan.window-size")
-                .filter(size -> !size.strip().equalsIgnoreCase("auto"))
-                .isEmpty()) {
+        if (table.options().specification().windowSize == null) {
             daysAtOnce = days;
         }
     }

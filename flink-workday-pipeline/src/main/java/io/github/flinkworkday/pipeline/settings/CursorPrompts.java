@@ -1,26 +1,17 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.error.WorkdayException;
-import io.github.flinkworkday.connector.update.expression.Expression;
-import io.github.flinkworkday.connector.update.expression.Point;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
 
 import javax.annotation.Nullable;
 
-import java.time.DateTimeException;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 import static java.util.stream.Collectors.joining;
 
@@ -29,39 +20,47 @@ import static java.util.stream.Collectors.joining;
  * they are told by their values.
  */
 record CursorPrompts(String start, @Nullable String end) {
-    /** A lone expression, perhaps with the offset that Workday's own URLs put after a date. */
-    private static final Pattern BRACED = Pattern.compile("\\{([^{}]*)}(?:[+-]\\d\\d:\\d\\d)?");
+    /** A prompt with a date in it. */
+    record Dated(String prompt, Specification source) {
+        /** Those of the prompts that have one, in their order. */
+        static List<Dated> among(
+                Collection<String> prompts, Specification source, ZonedDateTime now) {
+            return prompts.stream()
+                    .filter(prompt -> source.dateIn(prompt, now).isPresent())
+                    .map(prompt -> new Dated(prompt, source))
+                    .toList();
+        }
 
-    private record Dated(String prompt, Expression value) {
         ZonedDateTime at(ZonedDateTime now) {
-            return valueAt(value, now);
+            return source.dateIn(prompt, now).orElseThrow();
+        }
+
+        boolean movesAfter(ZonedDateTime now) {
+            return !at(now).equals(at(now.plusYears(1)));
+        }
+
+        private boolean followsMark() {
+            return source.followsMark(prompt);
         }
     }
 
-    /** With the mark at that day. */
-    static ZonedDateTime valueAt(Expression value, ZonedDateTime now) {
-        ZoneId zone = now.getZone();
-        Point point = value.evaluate(now.toInstant(), zone, Point.of(now.toLocalDate()));
-        return point == null ? now : point.toInstant(zone).atZone(zone);
+    boolean has(String prompt) {
+        return prompt.equals(start) || prompt.equals(end);
     }
 
     /** Empty for a snapshot. */
     static Optional<CursorPrompts> among(
-            Map<String, Setting> prompts,
-            Report report,
-            boolean hasCursorColumn,
-            ZonedDateTime now) {
-        List<Dated> dated = new ArrayList<>();
-        prompts.forEach(
-                (prompt, setting) ->
-                        expression(prompt, setting)
-                                .ifPresent(value -> dated.add(new Dated(prompt, value))));
+            List<Dated> all, Report report, boolean hasCursorColumn, ZonedDateTime now) {
         // Of two on one day, the start is the one that will be earlier from now on.
-        dated.sort(
-                Comparator.comparing((Dated each) -> !each.value().usesOffset())
-                        .thenComparing(each -> each.at(now).toLocalDate())
-                        .thenComparing(each -> each.at(now.plusYears(1))));
-        boolean followsMark = !dated.isEmpty() && dated.get(0).value().usesOffset();
+        List<Dated> dated =
+                all.stream()
+                        .filter(each -> each.source().isDateAlone(each.prompt()))
+                        .sorted(
+                                Comparator.comparing((Dated each) -> !each.followsMark())
+                                        .thenComparing(each -> each.at(now).toLocalDate())
+                                        .thenComparing(each -> each.at(now.plusYears(1))))
+                        .toList();
+        boolean followsMark = !dated.isEmpty() && dated.get(0).followsMark();
         Boolean declared = report.table().incremental();
         if (Boolean.FALSE.equals(declared)) {
             if (followsMark) {
@@ -100,74 +99,37 @@ record CursorPrompts(String start, @Nullable String end) {
         if (dated.size() != 1) {
             return dated.size() > 1;
         }
-        Dated only = dated.get(0);
         // Judged at midnight, so that the answer is the same at every hour.
         ZonedDateTime midnight = now.truncatedTo(ChronoUnit.DAYS);
-        return only.at(midnight).isBefore(midnight)
-                && !only.at(midnight).equals(only.at(midnight.plusYears(1)));
+        return dated.get(0).at(midnight).isBefore(midnight) && dated.get(0).movesAfter(midnight);
     }
 
     /**
      * A prompt of a snapshot that follows today as a start does, so that rows leave the report as
      * they age.
      */
-    static Optional<String> rollingStart(Map<String, Setting> prompts, ZonedDateTime now) {
-        List<Dated> dated = new ArrayList<>();
-        prompts.forEach(
-                (prompt, setting) ->
-                        expressionWithin(prompt, setting)
-                                .ifPresent(expression -> dated.add(new Dated(prompt, expression))));
+    static Optional<String> rollingStart(List<Dated> dated, ZonedDateTime now) {
         return dated.stream()
                 .min(Comparator.comparing(each -> each.at(now.plusYears(1))))
-                .filter(
-                        start ->
-                                formsRange(dated, now)
-                                        && !start.at(now).equals(start.at(now.plusYears(1))))
+                .filter(start -> formsRange(dated, now) && start.movesAfter(now))
                 .map(Dated::prompt);
     }
 
-    /**
-     * Also finds one within a text, as in <code>{ date_sub(current_date(), 7) }T00:00:00</code>.
-     */
-    static Optional<Expression> expressionWithin(String prompt, Setting setting) {
-        String value =
-                BRACED.matcher(setting.value().replace("{{", ""))
-                        .results()
-                        .map(MatchResult::group)
-                        .findFirst()
-                        .orElse(setting.value());
-        return expression(prompt, new Setting(value, setting.place()));
-    }
-
-    /** A prompt's value as an expression, if it is a date or a time. */
-    static Optional<Expression> expression(String prompt, Setting setting) {
-        try {
-            boolean usesOffset = Expression.usesOffsetWithin(prompt, setting.value());
-            Matcher braced = BRACED.matcher(setting.value());
-            if (braced.matches()) {
-                return Optional.of(Expression.parse(prompt, braced.group(1)));
-            } else if (usesOffset) {
-                throw setting.place()
-                        .error(
-                                prompt
-                                        + " has text around current_offset(). Leave only the expression; for a prompt"
-                                        + " that takes a time, set cursor.prompt-type: date-time under options.");
-            } else if (setting.value().matches("(?is).*\\bcurrent_(offset|date|timestamp)\\s*\\(.*")
-                    && !setting.value().contains("{")) {
-                throw setting.place()
-                        .error(
-                                "The value of "
-                                        + prompt
-                                        + " would be sent as it stands. Put an expression in braces: '{ ... }'.");
-            }
-            String function =
-                    Point.parse(setting.value(), ZoneOffset.UTC).isDate() ? "date" : "timestamp";
-            return Optional.of(
-                    Expression.parse(prompt, function + "(\"" + setting.value() + "\")"));
-        } catch (WorkdayException e) {
-            throw setting.place().error(String.valueOf(e.getMessage()));
-        } catch (DateTimeException notADate) {
-            return Optional.empty();
+    /** Refuses a value that looks like a date's, and would not be sent as one. */
+    static void requireMeant(String prompt, Setting setting, Specification source) {
+        if (source.followsMark(prompt) && !source.isDateAlone(prompt)) {
+            throw setting.place()
+                    .error(
+                            prompt
+                                    + " has text around current_offset(). Leave only the expression; for a prompt"
+                                    + " that takes a time, set cursor.prompt-type: date-time under options.");
+        } else if (setting.value().matches("(?is).*\\bcurrent_(offset|date|timestamp)\\s*\\(.*")
+                && !setting.value().contains("{")) {
+            throw setting.place()
+                    .error(
+                            "The value of "
+                                    + prompt
+                                    + " would be sent as it stands. Put an expression in braces: '{ ... }'.");
         }
     }
 }

@@ -1,21 +1,23 @@
 package io.github.flinkworkday.pipeline.settings;
 
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.spec.Specification;
+import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.Place;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
 
-import java.time.DateTimeException;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,7 +27,7 @@ import java.util.stream.Stream;
  * line.
  */
 final class OptionSettings {
-    static final String PROMPT = "prompt.";
+    private static final String PROMPT = "prompt.";
 
     /** Options that pipelines have another way to say. */
     private static final Map<String, String> INSTEAD =
@@ -65,11 +67,13 @@ final class OptionSettings {
 
     static final Pattern OF_ONE_FIELD = Pattern.compile("(?s)column\\.(.+)\\.(name|type)");
 
+    private final Report report;
     final Map<String, Setting> ofConnection;
     final Map<String, Setting> own;
     final Map<String, Setting> all = new LinkedHashMap<>();
 
     OptionSettings(Report report) {
+        this.report = report;
         this.own = known(report.options());
         this.ofConnection = known(report.connectionOptions());
         all.putAll(ofConnection);
@@ -78,9 +82,57 @@ final class OptionSettings {
 
     Map<String, String> forConnector() {
         Map<String, String> values = new LinkedHashMap<>();
-        all.forEach((key, setting) -> values.put(key, setting.value()));
+        withParameters().forEach((key, setting) -> values.put(key, setting.value()));
         values.keySet().removeIf(OptionSettings::isOfPipelines);
+        values.put("url", report.url());
+        // A connection's default concerns those of its reports that have a key.
+        if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
+            values.remove("on-duplicate-key");
+        }
         return values;
+    }
+
+    /**
+     * Where each of the source's prompts is set: in its URL first, and then in the file's order.
+     */
+    Map<String, Setting> promptsOf(Specification source) {
+        Map<String, Setting> prompts = new LinkedHashMap<>();
+        source.pasted()
+                .forEach(
+                        (prompt, value) -> prompts.put(prompt, new Setting(value, report.place())));
+        prompts.values().removeIf(setting -> !setting.value().contains("{"));
+        withParameters()
+                .forEach(
+                        (key, setting) -> {
+                            if (key.startsWith(PROMPT)) {
+                                prompts.put(key.substring(PROMPT.length()), setting);
+                            }
+                        });
+        return prompts;
+    }
+
+    /** Does a step of the connector's, whose refusal then names the line of the option at fault. */
+    <T> T locating(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (WorkdayException e) {
+            Place place =
+                    e.getOption()
+                            .map(withParameters()::get)
+                            .map(Setting::place)
+                            .orElse(report.place());
+            Map<String, String> aliases = new HashMap<>();
+            report.parameters()
+                    .keySet()
+                    .forEach(prompt -> aliases.put(PROMPT + prompt, "'" + prompt + "'"));
+            throw place.error(Remedies.messageOf(e, aliases));
+        }
+    }
+
+    private Map<String, Setting> withParameters() {
+        Map<String, Setting> settings = new LinkedHashMap<>(all);
+        report.parameters().forEach((prompt, setting) -> settings.put(PROMPT + prompt, setting));
+        return settings;
     }
 
     /** One of the choices, of which the first is the default. */
@@ -127,22 +179,6 @@ final class OptionSettings {
         return setting == null
                 ? OptionalInt.empty()
                 : OptionalInt.of(Integer.parseInt(setting.value().strip()));
-    }
-
-    ZoneId zone() {
-        Setting zone = all.get("time-zone");
-        if (zone == null) {
-            return ZoneId.of(Specification.defaults().get("time-zone"));
-        }
-        try {
-            return ZoneId.of(zone.value().strip());
-        } catch (DateTimeException e) {
-            throw zone.place()
-                    .error(
-                            "time-zone must be a zone such as Europe/London, not "
-                                    + zone.value()
-                                    + ".");
-        }
     }
 
     private static Map<String, Setting> known(Map<String, Setting> typed) {

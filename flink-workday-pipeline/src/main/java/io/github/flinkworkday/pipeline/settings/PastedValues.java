@@ -1,8 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.pipeline.file.ReportNames;
-import io.github.flinkworkday.pipeline.file.Setting;
 
 import org.apache.flink.annotation.Internal;
 
@@ -36,9 +34,9 @@ public final class PastedValues {
 
     /**
      * @param pasted the URL's parameters that nothing else in the file sets
-     * @param typed the file's own prompts, without those that bound the cursor
+     * @param typed the file's own dates, without those that bound the cursor
      */
-    PastedValues(Map<String, String> pasted, Map<String, Setting> typed, ZonedDateTime now) {
+    PastedValues(Map<String, String> pasted, List<CursorPrompts.Dated> typed, ZonedDateTime now) {
         this.pasted = pasted;
         this.now = now;
         pasted.values().forEach(value -> dayIn(value).ifPresent(this::addUnmoving));
@@ -68,15 +66,12 @@ public final class PastedValues {
         return !isFar(day) && openEnds.stream().filter(day::isBefore).count() < fixed.size();
     }
 
-    private void addTyped(String prompt, Setting setting) {
-        Optional<Expression> value = CursorPrompts.expressionWithin(prompt, setting);
-        if (value.isPresent()) {
-            ZonedDateTime today = CursorPrompts.valueAt(value.get(), now);
-            if (today.equals(CursorPrompts.valueAt(value.get(), now.plusYears(1)))) {
-                addUnmoving(today.toLocalDate());
-            } else {
-                openEnds.add(today.toLocalDate());
-            }
+    private void addTyped(CursorPrompts.Dated date) {
+        LocalDate today = date.at(now).toLocalDate();
+        if (date.movesAfter(now)) {
+            openEnds.add(today);
+        } else {
+            addUnmoving(today);
         }
     }
 

@@ -1,13 +1,10 @@
 package io.github.flinkworkday.pipeline.settings;
 
-import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.connector.update.Axis;
 import io.github.flinkworkday.connector.update.Shape;
-import io.github.flinkworkday.connector.update.expression.Expression;
 import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.pipeline.Surroundings;
-import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.Setting;
 
@@ -20,37 +17,34 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.function.Supplier;
 
-/** Turns what a pipeline file says about a report into the connector's options. */
+/** What a pipeline file says about a report, parsed and checked. */
 @Internal
 public final class ReportOptions {
 
     private static final String START_PROMPT = "cursor.start-prompt";
     private static final String END_PROMPT = "cursor.end-prompt";
-    private static final String PROMPT = OptionSettings.PROMPT;
-    private static final Pattern FOR_CURSORS =
-            Pattern.compile("cursor\\..*|deletes\\.sweep-.*|deletes\\.purged|scan\\.window-size");
 
     private static final int DEFAULT_MOST_BAD_ROWS = 100;
     private static final String ROLLING_SNAPSHOT =
             "%s moves with today, so as a snapshot the table would lose each row as it ages. Under workday_report_parameters, set incremental: true to keep such rows, or incremental: false if that is meant.";
 
     private final OptionSettings typed;
-    private final Map<String, String> values;
+    private final Map<String, String> signIn;
     private final boolean signsIn;
     private final Specification specification;
     @Nullable private final Duration freshness;
     private final boolean softDeletes;
     @Nullable private final Duration changesRetention;
     private final ColumnSettings columns;
-    private final List<Axis> axes;
+
     private final Shape.Kind shape;
     private final int mostBadRows;
     private final boolean skipsBlankValues;
@@ -59,8 +53,7 @@ public final class ReportOptions {
 
     ReportOptions(Report report, Surroundings surroundings, Period period) {
         typed = new OptionSettings(report);
-        Map<String, Setting> own = typed.own;
-        Map<String, Setting> settings = typed.all;
+
         softDeletes = typed.choice("deletes.mode", "hard", "soft").equals("soft");
         freshness = typed.duration("freshness").orElse(null);
         Duration retention =
@@ -72,61 +65,59 @@ public final class ReportOptions {
         int most = count("bad-rows.max").orElse(DEFAULT_MOST_BAD_ROWS);
         mostBadRows = typed.choice("on-bad-row", "fail", "set-aside").equals("fail") ? 0 : most;
         skipsBlankValues = typed.choice("on-blank-value", "fail", "skip").equals("skip");
-        values = typed.forConnector();
-        values.put("url", report.url());
+        Map<String, String> values = typed.forConnector();
         signsIn = SignInDefaults.addTo(values, surroundings);
-        Specification typedOnly = parse(report);
-        Map<String, String> inUrl = typedOnly.pasted();
-        Map<String, Setting> prompts = promptsOf(report, inUrl, settings);
-        prompts.forEach(
-                (prompt, setting) -> {
-                    // To say that the URL's value is meant is no change of the table's definition.
-                    if (setting.value().contains("{")
-                            || !setting.value().equals(inUrl.get(prompt))) {
-                        values.put(PROMPT + prompt, setting.value());
-                    }
-                });
+        signIn = new HashMap<>(values);
+        signIn.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
+        Specification source = typed.locating(() -> new Specification(values));
 
-        axes = typedOnly.axes;
+        ZonedDateTime now = period.now(surroundings.clock(), source.zone).atZone(source.zone);
+        Map<String, Setting> prompts = typed.promptsOf(source);
+        prompts.forEach((prompt, setting) -> CursorPrompts.requireMeant(prompt, setting, source));
+        List<CursorPrompts.Dated> dated = CursorPrompts.Dated.among(prompts.keySet(), source, now);
+        boolean isPartitioned = source.axes.stream().anyMatch(axis -> axis.column != null);
         boolean hasCursorColumn =
-                !report.table().sequenceBy().isEmpty() || values.containsKey("cursor.column");
-        ZoneId zone = typed.zone();
-        ZonedDateTime now = period.now(surroundings.clock(), zone).atZone(zone);
+                !report.table().sequenceBy().isEmpty() || get("cursor.column").isPresent();
         Optional<CursorPrompts> bounds =
-                values.containsKey(START_PROMPT)
-                        ? Optional.of(
-                                new CursorPrompts(values.get(START_PROMPT), values.get(END_PROMPT)))
-                        : CursorPrompts.among(
-                                prompts,
-                                report,
-                                hasCursorColumn && partitionColumns().isEmpty(),
-                                now);
+                get(START_PROMPT)
+                        .map(
+                                start ->
+                                        new CursorPrompts(
+                                                start.strip(),
+                                                get(END_PROMPT).map(String::strip).orElse(null)))
+                        .or(
+                                () ->
+                                        CursorPrompts.among(
+                                                dated,
+                                                report,
+                                                hasCursorColumn && !isPartitioned,
+                                                now));
         if (bounds.isPresent()) {
             shape = hasCursorColumn ? Shape.Kind.BY_COLUMN : Shape.Kind.BY_HIDDEN_CURSOR;
             requireKeyOrCursorColumn(report);
-            bind("start", bounds.get().start(), prompts);
-            bind("end", bounds.get().end(), prompts);
+            requireBound("start", bounds.get().start(), prompts, source);
+            requireBound("end", bounds.get().end(), prompts, source);
+            specification =
+                    typed.locating(
+                            () -> source.boundedBy(bounds.get().start(), bounds.get().end()));
         } else {
-            shape = partitionColumns().isEmpty() ? Shape.Kind.SNAPSHOT : Shape.Kind.PARTITIONED;
-            dropCursorOptions(own);
-        }
-        if (report.table().primaryKeys().isEmpty() && !own.containsKey("on-duplicate-key")) {
-            values.remove("on-duplicate-key");
-        }
-        if (shape == Shape.Kind.BY_HIDDEN_CURSOR) {
-            // The mark comes from this clock, and the stamps on rows from Workday's.
-            values.putIfAbsent("cursor.lookback", "1 d");
+            shape = isPartitioned ? Shape.Kind.PARTITIONED : Shape.Kind.SNAPSHOT;
+            refuseOwnCursorOptions();
+            specification = source.withoutCursor();
         }
         sweeps = SweepOptions.of(typed, shape);
-        specification = parse(report);
+
+        boolean mayRoll = bounds.isEmpty() && report.table().incremental() == null;
         Optional<String> rollingStart =
-                bounds.isEmpty() && report.table().incremental() == null
-                        ? CursorPrompts.rollingStart(prompts, now)
-                        : Optional.empty();
+                mayRoll ? CursorPrompts.rollingStart(dated, now) : Optional.empty();
+        List<CursorPrompts.Dated> others =
+                dated.stream()
+                        .filter(date -> bounds.isEmpty() || !bounds.get().has(date.prompt()))
+                        .toList();
         question =
                 rollingStart
                         .map(ROLLING_SNAPSHOT::formatted)
-                        .or(() -> frozenValue(report, prompts, now))
+                        .or(() -> frozenValue(report, prompts.keySet(), others, now))
                         .orElse(null);
     }
 
@@ -145,9 +136,12 @@ public final class ReportOptions {
 
     /** Equal for reports that sign in alike. It holds secrets, so it is for comparing only. */
     public Object account() {
-        Map<String, String> account = new HashMap<>(values);
-        account.keySet().removeIf(key -> !key.matches("username|password|oauth\\..*"));
-        return account;
+        return signIn;
+    }
+
+    /** Does a step of the connector's, whose refusal then names the line of the option at fault. */
+    public <T> T locating(Supplier<T> step) {
+        return typed.locating(step);
     }
 
     /** The options that name columns wait for the report's schema. */
@@ -156,11 +150,11 @@ public final class ReportOptions {
     }
 
     public ZoneId zone() {
-        return typed.zone();
+        return specification.zone;
     }
 
     public Optional<String> get(String key) {
-        return Optional.ofNullable(values.get(key));
+        return Optional.ofNullable(typed.all.get(key)).map(Setting::value);
     }
 
     Shape.Kind shape() {
@@ -182,11 +176,11 @@ public final class ReportOptions {
 
     /** The prompts that are asked one value at a time. */
     public List<Axis> axes() {
-        return axes;
+        return specification.axes;
     }
 
     public List<String> partitionColumns() {
-        return axes.stream().map(axis -> axis.column).filter(Objects::nonNull).toList();
+        return axes().stream().map(axis -> axis.column).filter(Objects::nonNull).toList();
     }
 
     /** How many rows an update may set aside; 0 if the first stops it. */
@@ -232,36 +226,16 @@ public final class ReportOptions {
         return sweeps;
     }
 
-    private Map<String, Setting> promptsOf(
-            Report report, Map<String, String> inUrl, Map<String, Setting> settings) {
-        Map<String, Setting> prompts = new LinkedHashMap<>();
-        inUrl.forEach(
-                (prompt, value) -> {
-                    if (value.contains("{")) {
-                        prompts.put(prompt, new Setting(value, report.place()));
-                    }
-                });
-        settings.forEach(
-                (key, setting) -> {
-                    if (key.startsWith(PROMPT)) {
-                        prompts.put(key.substring(PROMPT.length()), setting);
-                    }
-                });
-        prompts.putAll(report.parameters());
-        return prompts;
-    }
-
     private Optional<String> frozenValue(
-            Report report, Map<String, Setting> prompts, ZonedDateTime now) {
+            Report report,
+            Set<String> prompts,
+            List<CursorPrompts.Dated> dated,
+            ZonedDateTime now) {
         Map<String, String> pasted = specification.sentAsPasted();
-        pasted.keySet().removeAll(prompts.keySet());
-
-        Map<String, Setting> others = new LinkedHashMap<>(prompts);
-        others.remove(values.get(START_PROMPT));
-        others.remove(values.get(END_PROMPT));
+        pasted.keySet().removeAll(prompts);
         return report.isOneOff()
                 ? Optional.empty()
-                : new PastedValues(pasted, others, now).question();
+                : new PastedValues(pasted, dated, now).question();
     }
 
     private void requireKeyOrCursorColumn(Report report) {
@@ -272,38 +246,24 @@ public final class ReportOptions {
         }
     }
 
-    private Specification parse(Report report) {
-        try {
-            return new Specification(values);
-        } catch (WorkdayException e) {
-            throw report.place().error(Remedies.messageOf(e));
-        }
-    }
-
-    private void bind(String side, @Nullable String prompt, Map<String, Setting> prompts) {
-        if (prompt == null) {
-            return;
-        }
-        values.put("cursor." + side + "-prompt", prompt);
+    private void requireBound(
+            String side,
+            @Nullable String prompt,
+            Map<String, Setting> prompts,
+            Specification source) {
         Setting setting = prompts.get(prompt);
-        if (setting != null) {
-            Expression value =
-                    CursorPrompts.expression(prompt, setting)
-                            .orElseThrow(
-                                    () ->
-                                            setting.place()
-                                                    .error(
-                                                            prompt
-                                                                    + " bounds the cursor, so it must be a date or an expression in braces."));
-            values.remove(PROMPT + prompt);
-            if (values.put("cursor." + side, value.toString()) != null) {
-                throw setting.place()
-                        .error(
-                                prompt
-                                        + " is set both here and by the option cursor."
-                                        + side
-                                        + ". Remove one of the two.");
-            }
+        if (prompt == null || setting == null) {
+            return;
+        } else if (!source.isDateAlone(prompt)) {
+            throw setting.place()
+                    .error(
+                            prompt
+                                    + " bounds the cursor, so it must be a date or an expression in braces.");
+        } else if (get("cursor." + side).isPresent()) {
+            throw setting.place()
+                    .error(
+                            "%s is set both here and by the option cursor.%s. Remove one of the two."
+                                    .formatted(prompt, side));
         }
     }
 
@@ -311,22 +271,21 @@ public final class ReportOptions {
      * A connection's defaults for cursors don't concern its snapshots; a report's own are a
      * mistake.
      */
-    private void dropCursorOptions(Map<String, Setting> own) {
+    private void refuseOwnCursorOptions() {
         String instead =
                 shape == Shape.Kind.PARTITIONED
                         ? "has partitions. Remove it."
                         : "is a snapshot: none of its parameters uses current_offset().";
-        own.forEach(
+        typed.own.forEach(
                 (key, setting) -> {
                     boolean isForPartitions =
                             shape == Shape.Kind.PARTITIONED && key.equals(SweepOptions.RANGE);
-                    if (FOR_CURSORS.matcher(key).matches() && !isForPartitions) {
+                    if (Specification.isForCursors(key) && !isForPartitions) {
                         throw setting.place()
                                 .error(
                                         "%s is for incremental reports, and this one %s"
                                                 .formatted(key, instead));
                     }
                 });
-        values.keySet().removeIf(key -> FOR_CURSORS.matcher(key).matches());
     }
 }

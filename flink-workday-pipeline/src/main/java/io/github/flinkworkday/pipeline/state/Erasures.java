@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.spec.HashSecret;
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -10,7 +10,6 @@ import org.apache.flink.annotation.Internal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -25,11 +24,6 @@ public record Erasures(PipelineTable table, Map<String, String> properties) {
     private static final String VERSION = "1";
     private static final int HEAD = 2;
 
-    /** The table's {@code hash-secret}, if the file gives it one. */
-    public static Optional<HashSecret> secretOf(PipelineTable table) {
-        return table.options().get("hash-secret").map(HashSecret::new);
-    }
-
     /** The hashes by stored column. It refuses a secret under which they would match no one. */
     public Map<String, Set<String>> byColumn() {
         Map<String, Set<String>> hashes = new TreeMap<>();
@@ -42,14 +36,15 @@ public record Erasures(PipelineTable table, Map<String, String> properties) {
         return hashes;
     }
 
-    /** The properties, once these hashes are remembered too. */
-    public Map<String, String> with(Map<String, List<String>> hashesByColumn) {
+    /** The properties, once these values are remembered too. */
+    public Map<String, String> with(Map<String, List<String>> valuesByColumn) {
         Map<String, String> edited = new HashMap<>(properties);
         Map<String, Set<String>> before = byColumn();
-        String head = VERSION + " " + secretOf(table).orElseThrow().fingerprint();
-        for (Map.Entry<String, List<String>> column : hashesByColumn.entrySet()) {
+        Specification source = table.options().specification();
+        String head = VERSION + " " + source.hashFingerprint().orElseThrow();
+        for (Map.Entry<String, List<String>> column : valuesByColumn.entrySet()) {
             Set<String> all = new TreeSet<>(before.getOrDefault(column.getKey(), Set.of()));
-            column.getValue().stream().map(HashSecret::remembered).forEach(all::add);
+            column.getValue().stream().map(source::remembered).forEach(all::add);
             if (!all.isEmpty()) {
                 edited.put(Eraser.ERASED + column.getKey(), head + " " + String.join(" ", all));
             }
@@ -63,8 +58,9 @@ public record Erasures(PipelineTable table, Map<String, String> properties) {
             throw ExplainedException.needsAPerson(
                     "People were erased from this table by a newer flink-workday (format %s). Upgrade this one."
                             .formatted(parts.get(0)));
-        } else if (secretOf(table)
-                .map(HashSecret::fingerprint)
+        } else if (table.options()
+                .specification()
+                .hashFingerprint()
                 .filter(parts.get(1)::equals)
                 .isEmpty()) {
             throw ExplainedException.needsAPerson(

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.erase;
 
-import io.github.flinkworkday.connector.spec.HashSecret;
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.incremental.destination.Person;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
@@ -127,7 +127,7 @@ class EraseITCase extends ErasingTestBase {
 
         assertThat(onDisk(ID, NAME)).isEmpty();
         assertThat(query("SELECT \"Employee_ID\" FROM fin.journal_removed"))
-                .containsExactly(new HashSecret("pepper").hash(ID));
+                .containsExactly(new KeyedHash("pepper").of(ID));
     }
 
     @Test
@@ -157,21 +157,21 @@ class EraseITCase extends ErasingTestBase {
         run(ALLOW_DELETES);
         assertThat(onDisk(planted)).isEmpty();
 
-        HashSecret secret = new HashSecret("pepper");
+        KeyedHash secret = new KeyedHash("pepper");
         assertThat(columns()).doesNotContain("Memo");
         assertThat(
                         query(
                                 "SELECT \"Employee_ID\", \"Amount\" FROM fin.journal WHERE \"Line_ID\" = '"
-                                        + secret.hash("zzLine")
+                                        + secret.of("zzLine")
                                         + "'"))
                 .hasSize(2)
-                .containsOnly(secret.hash(ID) + " " + secret.hash("1"));
+                .containsOnly(secret.of(ID) + " " + secret.of("1"));
         assertThat(
                         query(
                                 "SELECT \"Line_ID\", CAST(\"Kin\" AS text) FROM fin.journal WHERE \"Kin\" IS NOT NULL AND \"__END_AT\" IS NULL"))
                 .singleElement()
                 .asString()
-                .contains(secret.hash("B"), "son", secret.hash("zzChild"));
+                .contains(secret.of("B"), "son", secret.of("zzChild"));
         run();
     }
 }

@@ -1,6 +1,6 @@
 package io.github.flinkworkday.pipeline.erase;
 
-import io.github.flinkworkday.connector.spec.HashSecret;
+import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.testing.DestinationKind;
@@ -85,7 +85,7 @@ class ErasureRulesITCase extends ErasingTestBase {
         run();
         run();
         assertThat(query("SELECT line_id, worker FROM fin.journal"))
-                .containsExactly("A " + new HashSecret("pepper").hash("1"));
+                .containsExactly("A " + new KeyedHash("pepper").of("1"));
     }
 
     @Test

@@ -1,15 +1,18 @@
 package io.github.flinkworkday.connector.update.expression;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
 import java.io.Serializable;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Optional;
 
 /** A checked expression such as {@code coalesce(current_offset(), date("2025-01-01"))}. */
 @Internal
@@ -29,7 +32,8 @@ public final class Expression implements Serializable {
     Expression(String option, String text, int from, int to) {
         if (to - from > MAX_LENGTH) {
             throw Errors.settings(
-                    "'%s' holds an expression of more than %d characters.", option, MAX_LENGTH);
+                    "%s holds an expression of more than %d characters.",
+                    OptionName.quoted(option), MAX_LENGTH);
         }
         this.option = option;
         this.text = text;
@@ -48,9 +52,14 @@ public final class Expression implements Serializable {
                 : new Expression(option, text, 0, text.length());
     }
 
-    /** Whether a prompt's value has an expression in braces that uses {@code current_offset()}. */
-    public static boolean usesOffsetWithin(String prompt, String value) {
-        return new Template(prompt, value).usesOffset();
+    /** The expression for a date or a time that is written out, if the text is one. */
+    static Optional<Expression> ofLiteral(String option, String text) {
+        try {
+            String function = Point.parse(text, ZoneOffset.UTC).isDate() ? "date" : "timestamp";
+            return Optional.of(parse(option, function + "(\"" + text + "\")"));
+        } catch (DateTimeException notADate) {
+            return Optional.empty();
+        }
     }
 
     @Nullable

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.update.expression;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.error.WorkdayException;
 
 import javax.annotation.Nullable;
@@ -300,7 +301,7 @@ final class Interpreter {
 
     private WorkdayException mistake(int at, String problem, String advice) {
         return Errors.settings(
-                "'%s' has a mistake at position %d of %s: %s.%s",
-                option, at + 1, Errors.quote(text), problem, advice);
+                "%s has a mistake at position %d of %s: %s.%s",
+                OptionName.quoted(option), at + 1, Errors.quote(text), problem, advice);
     }
 }

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.update.expression;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 
 import org.apache.flink.annotation.Internal;
 
@@ -9,12 +10,18 @@ import javax.annotation.Nullable;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The value of a prompt: literal text, with expressions in braces. Doubled braces are literal. */
 @Internal
 public final class Template implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    /** Workday's own URLs put one after a date. */
+    private static final Pattern OFFSET = Pattern.compile("([+-]\\d\\d:\\d\\d)?");
+
+    private final String option;
     private final String text;
 
     /** One more than there are expressions, which stand between them. */
@@ -23,6 +30,7 @@ public final class Template implements Serializable {
     private final List<Expression> expressions = new ArrayList<>();
 
     public Template(String option, String text) {
+        this.option = option;
         this.text = text;
         StringBuilder literal = new StringBuilder();
         int at = 0;
@@ -34,8 +42,8 @@ public final class Template implements Serializable {
                 int close = text.indexOf('}', at);
                 if (close < 0) {
                     throw Errors.settings(
-                            "'%s' has a mistake at position %d of %s: the brace is never closed. Write {{ for a literal one.",
-                            option, at + 1, Errors.quote(text));
+                            "%s has a mistake at position %d of %s: the brace is never closed. Write {{ for a literal one.",
+                            OptionName.quoted(option), at + 1, Errors.quote(text));
                 }
                 literals.add(literal.toString());
                 literal.setLength(0);
@@ -60,6 +68,22 @@ public final class Template implements Serializable {
             rendered.append(value.toPrompt(context.zone)).append(literals.get(i + 1));
         }
         return rendered.toString();
+    }
+
+    /** The date or time that the text holds, alone or as its first expression. */
+    public Optional<Expression> date() {
+        return expressions.isEmpty()
+                ? Expression.ofLiteral(option, text)
+                : Optional.of(expressions.get(0));
+    }
+
+    /** Whether the text is a {@link #date} and nothing else. */
+    public boolean isDateAlone() {
+        return expressions.isEmpty()
+                ? date().isPresent()
+                : expressions.size() == 1
+                        && literals.get(0).isEmpty()
+                        && OFFSET.matcher(literals.get(1)).matches();
     }
 
     public boolean usesOffset() {
