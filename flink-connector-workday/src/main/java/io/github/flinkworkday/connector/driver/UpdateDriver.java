@@ -6,12 +6,14 @@ import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.response.BadRows;
+import io.github.flinkworkday.connector.response.SchemaCheck;
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Update;
 import io.github.flinkworkday.connector.update.Window;
 import io.github.flinkworkday.connector.update.WindowRequest;
 import io.github.flinkworkday.connector.update.WindowResult;
+import io.github.flinkworkday.connector.update.expression.Point;
 
 import org.apache.flink.annotation.Internal;
 
@@ -90,6 +92,15 @@ public final class UpdateDriver {
 
     public WindowRequest requestFor(Window window) {
         return table.shape.request(update().plan, window);
+    }
+
+    /** Only the first read of a whole table is expected to show each of its columns. */
+    public SchemaCheck.Evidence evidence() {
+        Point mark = update().plan.before.mark;
+        boolean isFirst = mark == null || mark.equals(table.schedule.initialOffset);
+        return isFirst && !table.schedule.isLimited()
+                ? SchemaCheck.Evidence.FIRST_LOAD
+                : SchemaCheck.Evidence.LATER_ROWS;
     }
 
     /** Tells how many requests a window took, before what came of them. */

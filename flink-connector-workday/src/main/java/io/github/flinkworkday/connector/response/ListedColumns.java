@@ -20,8 +20,9 @@ import static java.util.Objects.requireNonNullElse;
  * Refuses a column that is no field of the report, and would read as NULL.
  *
  * <p>Rows leave out empty fields, and may have some that the XSD lacks, so either can vouch for a
- * column. Without an XSD, one that no row has may just be empty: it is refused only if it is to be
- * hashed, or the rows have an undeclared field of a similar name.
+ * column. Without an XSD, one that no row has may just be empty: it is refused if it is to be
+ * hashed, or the rows have an undeclared field that may be meant. In a first load that is any, and
+ * later one of a similar name.
  */
 final class ListedColumns {
     private static final FieldTree NO_FIELDS = new FieldTree();
@@ -29,6 +30,7 @@ final class ListedColumns {
     private final ReportTable table;
     private final FieldTree declared;
     private final Set<String> vouchedFor;
+    private boolean anyFieldMayBeMeant;
 
     ListedColumns(ReportTable table) {
         this.table = table;
@@ -40,7 +42,8 @@ final class ListedColumns {
      * @param listed the XSD's fields, if there is one
      * @param shown the fields of a response that has rows
      */
-    void check(@Nullable RowType listed, FieldTree shown) {
+    void check(@Nullable RowType listed, FieldTree shown, SchemaCheck.Evidence evidence) {
+        anyFieldMayBeMeant = listed == null && evidence == SchemaCheck.Evidence.FIRST_LOAD;
         check("", declared, listed == null ? NO_FIELDS : FieldTree.of(listed), shown);
     }
 
@@ -76,8 +79,10 @@ final class ListedColumns {
     }
 
     private void refuse(String path, String name, FieldTree listed, Set<String> undeclared) {
-        boolean similar = undeclared.stream().anyMatch(field -> Errors.mayBeMeantBy(name, field));
-        if (listed.children().isEmpty() && !similar && !isHashed(path)) {
+        boolean mayBeMisspelt =
+                undeclared.stream()
+                        .anyMatch(field -> anyFieldMayBeMeant || Errors.mayBeMeantBy(name, field));
+        if (listed.children().isEmpty() && !mayBeMisspelt && !isHashed(path)) {
             return;
         }
         throw Errors.settings(

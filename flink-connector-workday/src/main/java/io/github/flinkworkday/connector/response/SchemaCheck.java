@@ -39,6 +39,15 @@ public final class SchemaCheck {
     @Nullable private RowType fields;
     private long expiresAtMillis = Long.MIN_VALUE;
 
+    /** What it means that a response lacks a column, where there is no XSD to ask. */
+    @Internal
+    public enum Evidence {
+        /** Any undeclared field may be the one that is meant. */
+        FIRST_LOAD,
+        /** These rows may be few, and the column may have had values in others. */
+        LATER_ROWS
+    }
+
     public SchemaCheck(ReportTable table, Connection connection) {
         this.table = table;
         this.connection = connection;
@@ -53,7 +62,8 @@ public final class SchemaCheck {
         ListedPrompts.check(table, prompts);
     }
 
-    public synchronized void beforeEmitting(FieldTree shown) throws RequestFailure {
+    public synchronized void beforeEmitting(FieldTree shown, Evidence evidence)
+            throws RequestFailure {
         if (shown.children().isEmpty()) {
             return;
         }
@@ -65,7 +75,7 @@ public final class SchemaCheck {
             fetch();
         }
         fieldsMet.addAll(paths);
-        columns.check(fields, shown);
+        columns.check(fields, shown, evidence);
     }
 
     private boolean hasUnlisted(Set<String> paths, RowType listed) {

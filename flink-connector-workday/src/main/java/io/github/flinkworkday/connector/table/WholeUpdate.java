@@ -109,7 +109,7 @@ final class WholeUpdate {
         schema.beforeRequest(System.currentTimeMillis());
         try (SpooledResponse response =
                 reader.rows(driver.requestFor(window), 0, secretFingerprint, new Traffic())) {
-            schema.beforeEmitting(response.fields());
+            schema.beforeEmitting(response.fields(), driver.evidence());
             secretFingerprint = response.secretFingerprint;
             for (ReportRow row = response.next(); row != null; row = response.next()) {
                 winners.merge(row.key(), row, this::winner);

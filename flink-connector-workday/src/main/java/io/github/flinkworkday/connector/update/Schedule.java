@@ -70,6 +70,10 @@ public final class Schedule implements Serializable {
         return widthOfJobBefore > 0;
     }
 
+    public boolean isLimited() {
+        return !limits.equals(Range.ALL);
+    }
+
     public boolean polls() {
         return pollInterval != null;
     }

@@ -81,6 +81,14 @@ final class Sweep {
         return options.interval == null && schedule.isWholeDue(today, sweeps.rows);
     }
 
+    Days allowedDays() {
+        return daysOf(allowed);
+    }
+
+    boolean readsAll() {
+        return allowedDays().minus(read).isEmpty();
+    }
+
     UpdatePlan nextPlan(Progress progress) {
         if (!rolls) {
             boolean rewoundFurther =

@@ -57,6 +57,7 @@ public final class UpdateSequence {
 
     private boolean sweepGoesOn;
     private boolean sweepIsDue;
+    private boolean latestSweepReadsAll;
 
     /**
      * A sweep counts as done only after the next update, by when the keyed step has surely taken in
@@ -177,6 +178,17 @@ public final class UpdateSequence {
                 .checkedAt(Days.of(firstDay, Math.max(firstDay, dayOf(mark) - 1)));
     }
 
+    /** Makes all that may be swept due at once, unless the latest sweep reads it all. */
+    public void sweepAllAgain(Instant now) {
+        if (latestSweepReadsAll) {
+            return;
+        }
+        Days all = new Sweep(shape, schedule.sweeps, sweeps, progress, now).allowedDays();
+        sweeps = sweeps.owing(all);
+        settledSweeps = settledSweeps.owing(all);
+        sweepIsDue = true;
+    }
+
     /** Whether the latest update is part of a sweep. */
     public boolean isSweeping() {
         return sweep != null;
@@ -244,6 +256,7 @@ public final class UpdateSequence {
         if (!sweepGoesOn) {
             sweep = sweepBegins ? new Sweep(shape, schedule.sweeps, sweeps, progress, now) : null;
             sweepIsDue = false;
+            latestSweepReadsAll = sweep == null ? latestSweepReadsAll : sweep.readsAll();
         }
         return sweep == null
                 ? shape.next(progress, now, schedule.limits)

@@ -10,6 +10,8 @@ import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 
+import static java.util.Objects.requireNonNull;
+
 /** What is known of one key, and the rules for which of its versions wins. */
 final class KeyState {
     private static final byte VERSION = 1;
@@ -19,7 +21,10 @@ final class KeyState {
 
     private ReportRow winner;
 
-    /** A lesser version that wins if its update ends without showing the winner again. */
+    /**
+     * A lesser version that was read after the winner. It wins if a read that shows it covers the
+     * winner, and lacks it.
+     */
     @Nullable private ReportRow correction;
 
     private long seenIn;
@@ -50,49 +55,30 @@ final class KeyState {
     /**
      * Takes in a version, and returns whether the winner must be emitted. Rows of one update can
      * overtake those of the one before, so nothing here rests on the order of arrival.
-     *
-     * @param correctable whether an update that covers a version's date would show that version
      */
-    boolean offer(ReportRow row, boolean correctable, long run) {
+    boolean offer(ReportRow row, long run) {
         markSeenIn(row.update());
         if (row.kind() == ReportRow.Kind.WAITING) {
             return false;
         }
         createdIn = Math.min(createdIn, row.update());
         int order = row.compareSequence(winner);
-        boolean stale =
-                row.update() < winner.update()
-                        || (order == 0
-                                && row.update() == winner.update()
-                                && row.fetchedAtMillis() < winner.fetchedAtMillis());
         boolean changed = false;
-        if (order > 0
-                ? !(stale && correctable && wouldHaveShown(winner, row))
-                : order == 0 && !stale) {
+        if (order >= 0 && !isOutdated(row, order)) {
             changed = !row.hasSameValues(winner);
             winner = row;
             if (correction != null
                     && (correction.update() <= row.update() || !wouldHaveShown(correction, row))) {
                 correction = null;
             }
-        } else if (order < 0
-                && row.update() > winner.update()
-                && (correctable ? wouldHaveShown(row, winner) : lostSequence(row))) {
-            if (correction == null
-                    || row.update() > correction.update()
-                    || (row.update() == correction.update()
-                            && row.compareSequence(correction) >= 0)) {
-                correction = row;
-            }
+        } else if (order < 0 && row.update() > winner.update() && isBetterCorrection(row)) {
+            correction = row;
         }
         // While a correction is pending, repeating the old winner would only make the sink flap.
         // One that was stored under other columns may lack values, so it waits to be read again.
-        return emits(
-                changed
-                        || (emittedBy != run
-                                && correction == null
-                                && winner.layout() == row.layout()),
-                run);
+        boolean owedToSink =
+                emittedBy != run && awaitedUpdate().isEmpty() && winner.layout() == row.layout();
+        return emits(changed || owedToSink, run);
     }
 
     void markSeenIn(long update) {
@@ -101,17 +87,26 @@ final class KeyState {
 
     /** The update at whose end {@link #settle} must be called, if any. */
     OptionalLong awaitedUpdate() {
-        return correction == null ? OptionalLong.empty() : OptionalLong.of(correction.update());
+        return correction != null && challengesWinner(correction)
+                ? OptionalLong.of(correction.update())
+                : OptionalLong.empty();
     }
 
     /** Returns whether the winner must be emitted, now that the update is complete. */
     boolean settle(long update, long run) {
-        if (correction == null || correction.update() > update) {
-            return false;
-        }
-        winner = correction;
-        correction = null;
-        return emits(true, run);
+        return awaitedUpdate().orElse(Long.MAX_VALUE) <= update && correct(run);
+    }
+
+    /**
+     * The same for a sweep, which may have covered the winner in one update and shown the
+     * correction in another.
+     */
+    boolean settle(SweepScope sweep, long run) {
+        return correction != null
+                && correction.update() >= sweep.firstUpdate
+                && winner.update() < sweep.firstUpdate
+                && sweep.covers(winner.cursor())
+                && correct(run);
     }
 
     /** Gives up a pending correction that meets the condition. */
@@ -169,13 +164,42 @@ final class KeyState {
         return emit;
     }
 
+    private boolean correct(long run) {
+        winner = requireNonNull(correction);
+        correction = null;
+        return emits(true, run);
+    }
+
     /**
-     * Whether the row lacks a sequence value that the winner has. If its update ends without a
-     * better version, the job stops.
+     * For a version that is no less than the winner: whether the winner's later read has shown it
+     * to be gone or edited.
      */
-    private boolean lostSequence(ReportRow row) {
-        return row.lostSequenceColumn(winner) >= 0
-                && (wouldHaveShown(row, winner) || row.cursor() >= winner.cursor());
+    private boolean isOutdated(ReportRow row, int order) {
+        if (row.update() != winner.update()) {
+            return row.update() < winner.update() && (order == 0 || wouldHaveShown(winner, row));
+        }
+        return order == 0 && row.fetchedAtMillis() < winner.fetchedAtMillis();
+    }
+
+    private boolean isBetterCorrection(ReportRow row) {
+        if (correction == null) {
+            return true;
+        }
+        if (challengesWinner(row) != challengesWinner(correction)) {
+            return challengesWinner(row);
+        }
+        return row.update() == correction.update()
+                ? row.compareSequence(correction) >= 0
+                : row.update() > correction.update();
+    }
+
+    /**
+     * Whether the end of a lesser version's update decides. A later row that has lost its sequence
+     * value could never win otherwise.
+     */
+    private boolean challengesWinner(ReportRow row) {
+        return wouldHaveShown(row, winner)
+                || (row.lostSequenceColumn(winner) >= 0 && row.cursor() >= winner.cursor());
     }
 
     /** Whether the update that read one row would have shown the other, had it still been there. */

@@ -38,6 +38,9 @@ final class StoredKeys {
     /** Null for a table that is never searched by its cursor. */
     @Nullable private final CursorIndex index;
 
+    /** Has every stored key, during a first load. */
+    @Nullable private KeyFilter loaded;
+
     StoredKeys(KeyedStateBackend<String> backend, @Nullable CursorIndex index) throws Exception {
         this.backend = backend;
         this.index = index;
@@ -68,6 +71,18 @@ final class StoredKeys {
         indexed.update(List.of(new byte[] {CursorIndex.VERSION}));
     }
 
+    /**
+     * For empty state. Looking for keys that are not there would be half of RocksDB's work in a
+     * first load.
+     */
+    void expectNewKeys(int subtasks) {
+        loaded = new KeyFilter(subtasks);
+    }
+
+    void expectStoredKeys() {
+        loaded = null;
+    }
+
     void snapshot() throws Exception {
         if (index != null) {
             index.write();
@@ -76,6 +91,9 @@ final class StoredKeys {
 
     @Nullable
     KeyState find() throws IOException {
+        if (loaded != null && !loaded.mayHave(backend.getCurrentKey())) {
+            return null;
+        }
         byte[] stored = versions.value();
         return stored == null ? null : KeyState.fromBytes(stored);
     }
@@ -89,6 +107,9 @@ final class StoredKeys {
      */
     void put(KeyState key, @Nullable ReportRow before) throws Exception {
         versions.update(key.toBytes());
+        if (loaded != null) {
+            loaded.add(backend.getCurrentKey());
+        }
         if (index != null) {
             index.move(before, key.winner());
         }

@@ -19,10 +19,12 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.SchedulerExecutionMode;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -79,7 +81,7 @@ public final class Topology {
             StreamExecutionEnvironment env, Clock calendar, String dataset) {
         if (table.schedule.polls() && !env.getCheckpointConfig().isCheckpointingEnabled()) {
             LOG.warn(
-                    "{} polls without checkpoints, so after any failure it reads everything again, or stops if that would leave the sink wrong. Set 'execution.checkpointing.interval'.",
+                    "{} polls without checkpoints, so any failure stops it for good. Set 'execution.checkpointing.interval'.",
                     name);
         }
         return finish(
@@ -116,13 +118,7 @@ public final class Topology {
                             .name(name + ": one row per key"));
         }
         SingleOutputStreamOperator<byte[]> changes =
-                finish(
-                        "upsert",
-                        byKey(rows)
-                                .transform(
-                                        name + ": upserts",
-                                        BYTES,
-                                        new UpsertOperator(name, table, retracts)));
+                finish("upsert", keyedStep(rows, new UpsertOperator(name, table, retracts)));
         if (!table.deletes() && !table.guardsColumns()) {
             return changes;
         }
@@ -153,6 +149,19 @@ public final class Topology {
         return table.parallelism == null ? operator : operator.setParallelism(table.parallelism);
     }
 
+    private SingleOutputStreamOperator<byte[]> keyedStep(
+            DataStream<byte[]> rows, UpsertOperator step) {
+        String label = name + ": upserts";
+        if (!table.deletes() || table.shape.cursorColumn().isEmpty()) {
+            return byKey(rows).transform(label, BYTES, step);
+        }
+        SourceTransformation<?, ?, ?> source =
+                (SourceTransformation<?, ?, ?>) rows.getTransformation();
+        source.setCoordinatorListeningID(source.getUid());
+        return byKey(rows)
+                .transform(label, BYTES, new EnumeratorRelay.Factory(step, source.getUid()));
+    }
+
     private static KeyedStream<byte[], String> byKey(DataStream<byte[]> rows) {
         return rows.keyBy(Topology::keyOf, Types.STRING);
     }
@@ -167,8 +176,22 @@ public final class Topology {
 
         private final boolean polls;
 
+        private transient volatile long lastEndMillis;
+
         Packed(boolean polls) {
             this.polls = polls;
+        }
+
+        /**
+         * Takes the gauge's name before Flink does, which would read an update's number as a moment
+         * in 1970.
+         */
+        private void showLag(SourceReaderMetricGroup metrics) {
+            boolean isFirst = lastEndMillis == 0;
+            lastEndMillis = System.currentTimeMillis();
+            if (isFirst) {
+                metrics.gauge("watermarkLag", () -> System.currentTimeMillis() - lastEndMillis);
+            }
         }
 
         @Override
@@ -177,7 +200,9 @@ public final class Topology {
         }
 
         @Override
-        public void announce(SourceEvent event, SourceOutput<byte[]> output) throws IOException {
+        public void announce(
+                SourceEvent event, SourceOutput<byte[]> output, SourceReaderMetricGroup metrics)
+                throws IOException {
             if (event instanceof UpdateStatus) {
                 output.collect(ControlMessages.status((UpdateStatus) event));
             } else if (polls) {
@@ -185,6 +210,7 @@ public final class Topology {
                 if (end.sweep != null) {
                     output.collect(ControlMessages.sweepEnd(end.update, end.sweep));
                 }
+                showLag(metrics);
                 output.emitWatermark(new Watermark(end.update));
             }
         }

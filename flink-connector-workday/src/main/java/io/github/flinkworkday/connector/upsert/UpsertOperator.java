@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.row.FilledFields;
 import io.github.flinkworkday.connector.row.PackedRow;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.source.event.VersionsMayRemain;
 import io.github.flinkworkday.connector.source.reader.ControlMessages;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Range;
@@ -22,6 +23,8 @@ import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.operators.coordination.OperatorEventGateway;
+import org.apache.flink.runtime.source.event.SourceEventWrapper;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.runtime.state.VoidNamespace;
@@ -31,6 +34,7 @@ import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.Triggerable;
+import org.apache.flink.streaming.api.operators.sorted.state.BatchExecutionKeyedStateBackend;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
@@ -41,7 +45,6 @@ import javax.annotation.Nullable;
 
 import java.io.IOException;
 import java.security.SecureRandom;
-import java.time.Instant;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -60,7 +63,7 @@ import static java.util.Objects.requireNonNull;
  * is still on its way. These watermarks are not times, and go no further.
  *
  * <p>Three things wait for that watermark: corrections, deletes, and changes that empty a column.
- * Then every change of a polling table waits in the {@link Outbox} for a checkpoint.
+ * Then every change waits in the {@link Outbox} for a checkpoint.
  */
 final class UpsertOperator extends AbstractStreamOperator<byte[]>
         implements OneInputStreamOperator<byte[], byte[]>, Triggerable<String, VoidNamespace> {
@@ -70,9 +73,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private final String table;
     private final boolean polls;
     private final boolean refusesContradictions;
-    private final boolean correctable;
+    private final boolean needsSequenceValue;
     private final boolean deletes;
-    private final boolean needsState;
+
     private final boolean guardsColumns;
     private final boolean retracts;
     private final double maxDeleteShare;
@@ -89,6 +92,12 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private transient StoredLayouts layouts;
     private transient Counter deleted;
     private transient long run;
+    @Nullable private transient OperatorEventGateway enumerator;
+
+    /** Whether an update has ever shown one key at two dates. The state has an entry if so. */
+    private transient boolean hasVersions;
+
+    private transient ListState<byte[]> versionsShown;
 
     /** Not in state: after a failure the enumerator repeats a sweep rather than trust it. */
     private transient NavigableMap<Long, SweepScope> sweepEnds;
@@ -98,14 +107,17 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         this.table = name;
         this.refusesContradictions = table.refusesContradictions();
         this.polls = table.schedule.polls();
-        this.correctable = table.shape.winner() != Shape.Winner.GREATEST_SEQUENCE;
+        this.needsSequenceValue = table.shape.winner() == Shape.Winner.GREATEST_SEQUENCE;
         this.deletes = table.deletes();
-        this.needsState =
-                table.deletes() || (table.schedule.polls() && table.hasRollingStart(Instant.now()));
+
         this.guardsColumns = table.guardsColumns();
         this.maxDeleteShare = table.maxDeleteShare;
         this.layout = table.layout;
         this.shape = table.shape;
+    }
+
+    void connectTo(OperatorEventGateway gateway) {
+        enumerator = gateway;
     }
 
     @Override
@@ -118,9 +130,12 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                         .getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
                         .filter(interval -> interval.toMillis() > 0)
                         .isPresent();
-        awaitsCheckpoints = polls && checkpointed;
+        // A batch job takes none whatever its settings say, and its state knows one key at a time.
+        awaitsCheckpoints =
+                checkpointed
+                        && !(getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend);
         restored = context.isRestored();
-        if (needsState && restarted && !checkpointed && !restored) {
+        if (polls && restarted && !checkpointed) {
             throw Errors.failingJob(
                     Errors.settings(
                             "%s was restarted without checkpoints, so it no longer knows what it has read or which rows to delete. Set 'execution.checkpointing.interval', empty the sink and start again.",
@@ -147,6 +162,10 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         deleted = getMetricGroup().addGroup("workday").counter("deletedRows");
         run = new SecureRandom().nextLong();
         sweepEnds = new TreeMap<>();
+        versionsShown = unionState("versions-shown");
+        if (versionsShown.get().iterator().hasNext()) {
+            rememberVersions();
+        }
         KeyGroups groups = new KeyGroups(this, getRuntimeContext().getTaskInfo());
         boolean searchedByCursor = polls && shape.cursorColumn().isPresent();
         keys =
@@ -156,6 +175,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                                 ? new CursorIndex(groups, mapState("weeks"), shape)
                                 : null);
         keys.openIndex(unionState("indexed"));
+        if (!restored) {
+            keys.expectNewKeys(getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+        }
         outbox = new Outbox(groups, mapState("outbox"), this::send);
         pace = new OutboxPace(outbox, getProcessingTimeService());
         if (restored) {
@@ -199,7 +221,8 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             if (refusesContradictions && row.contradicts(before)) {
                 refuseUnlessEdited(row, before);
             }
-            store(key, before, key.offer(row, correctable, run));
+            noteVersions(row, before);
+            store(key, before, key.offer(row, run));
             key.awaitedUpdate()
                     .ifPresent(
                             update ->
@@ -221,17 +244,20 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             output.emitWatermark(watermark);
             return;
         }
+        keys.expectStoredKeys();
         getTimeServiceManager().orElseThrow().advanceWatermark(watermark);
         Map<Long, SweepScope> complete = sweepEnds.headMap(watermark.getTimestamp(), true);
         long update = watermark.getTimestamp();
         // What an interrupted sweep left held is read again by the next, and waits for that.
         long oldestDue = deletes && complete.isEmpty() ? update : Long.MIN_VALUE;
         Range due = new Range(oldestDue, update);
-        if (guardsColumns) {
+        if (complete.isEmpty()) {
             judgeHeld(due);
         }
         for (SweepScope sweep : complete.values()) {
-            deleteMissing(sweep);
+            DeleteGuard absent = compareWith(sweep);
+            judgeHeld(due);
+            deleteMissing(sweep, absent);
         }
         complete.clear();
         keys.forEachHeld(() -> releaseIfDue(due));
@@ -246,12 +272,16 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             key.markSeenIn(timer.getTimestamp());
             // A sweep whose own watermark never came was cut short, and is made again.
             key.dropCorrectionIf(row -> deletes && row.update() < timers.currentWatermark());
-            boolean corrected = key.settle(timer.getTimestamp(), run);
-            if (corrected && !correctable) {
-                throw Errors.failingJob(lostSequence(key.winner(), before));
-            }
-            store(key, before, corrected);
+            storeCorrected(key, before, key.settle(timer.getTimestamp(), run));
         }
+    }
+
+    private void storeCorrected(KeyState key, ReportRow before, boolean corrected)
+            throws Exception {
+        if (needsSequenceValue && key.winner().lostSequenceColumn(before) >= 0) {
+            throw Errors.failingJob(lostSequence(key.winner(), before));
+        }
+        store(key, before, corrected);
     }
 
     /**
@@ -266,13 +296,27 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         }
     }
 
+    private void noteVersions(ReportRow row, ReportRow other) throws Exception {
+        if (!hasVersions
+                && row.kind() == ReportRow.Kind.ROW
+                && row.update() == other.update()
+                && row.cursor() != other.cursor()) {
+            rememberVersions();
+        }
+    }
+
+    private void rememberVersions() throws Exception {
+        hasVersions = true;
+        versionsShown.update(List.of(new byte[0]));
+    }
+
     private WorkdayException lostSequence(ReportRow row, ReportRow before) {
         byte[] values = layouts.upToDate(row).copyOfRow();
         return Errors.data(
                 "The row of %s with %s no longer has a value for %s, which 'sequence-by' names, so none of its edits would be loaded. Give it one in Workday, or check that the report has that field and that the user may see it. Then restore with a new 'cursor.rewind-to', or empty the sink and start without state.",
                 table,
                 new PackedRow(layout).pointTo(values, values.length).describeKey(),
-                layout.sequence.get(Math.max(0, row.lostSequenceColumn(before))));
+                layout.sequence.get(row.lostSequenceColumn(before)));
     }
 
     @Override
@@ -318,6 +362,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     }
 
     private void judgeHeld(Range updates) throws Exception {
+        if (!guardsColumns) {
+            return;
+        }
         ColumnGuard guard = new ColumnGuard(fields);
         Set<Range> readIn = new HashSet<>();
         keys.forEachHeld(
@@ -394,9 +441,25 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         }
     }
 
-    private void deleteMissing(SweepScope sweep) throws Exception {
+    /**
+     * Corrects the keys that the sweep has shown in a lesser version, and counts those that it
+     * lacks.
+     */
+    private DeleteGuard compareWith(SweepScope sweep) throws Exception {
         DeleteGuard guard = new DeleteGuard(sweep, shape, layout);
-        keys.forEachNear(sweep.covered, guard::count);
+        keys.forEachNear(
+                sweep.covered,
+                key -> {
+                    guard.count(key);
+                    ReportRow before = key.winner();
+                    if (key.settle(sweep, run)) {
+                        storeCorrected(key, before, /* corrected= */ true);
+                    }
+                });
+        return guard;
+    }
+
+    private void deleteMissing(SweepScope sweep, DeleteGuard guard) throws Exception {
         try {
             guard.askAboutPurges(table);
             if (guard.missing() == 0) {
@@ -421,6 +484,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
                     }
                 });
         deleted.inc(guard.missing());
+        if (hasVersions && enumerator != null) {
+            enumerator.sendEventToCoordinator(new SourceEventWrapper(new VersionsMayRemain()));
+        }
         LOGGER.info(
                 "{}: the sweep from update {} deleted {} rows.",
                 table,

@@ -12,6 +12,7 @@ import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -38,6 +39,7 @@ class MetricsITCase {
         assertThat(value("mark")).isEqualTo(Instant.parse("2026-03-02T08:00:00Z").toEpochMilli());
         assertThat(value("markLag"))
                 .isCloseTo(System.currentTimeMillis() - value("mark"), Offset.offset(60_000L));
+        assertThat(value("watermarkLag")).isBetween(0L, Duration.ofHours(1).toMillis());
         assertThat(List.of(value("retries"), value("throttled"), value("unassignedSplits")))
                 .startsWith(2L, 1L);
         assertThat(

@@ -153,7 +153,7 @@ class PollingITCase {
     }
 
     @Test
-    void aLesserVersionInALaterUpdateLoses() throws Exception {
+    void aLesserVersionThatJoinsTheWinnerLaterLoses() throws Exception {
         journal.report.add(row("A", "03-09", 70).with("Version", 7));
         job.start(
                 journal.set("sequence-by", "Version").ddl("Version INT, " + Journal.KEYED),
@@ -161,9 +161,9 @@ class PollingITCase {
                 2);
         job.awaitTable(List.of("A 70"));
 
-        journal.report.put(row("A", "03-09", 50).with("Version", 5));
+        journal.report.add(row("A", "03-09", 50).with("Version", 5));
         job.awaitUpdates("increment");
-        journal.report.put(row("A", "03-09", 80).with("Version", 8));
+        journal.report.add(row("A", "03-09", 80).with("Version", 8));
 
         job.awaitTable(List.of("A 80"));
         assertThat(job.takeChanges()).containsExactly("+A 70", "+A 80");
@@ -355,22 +355,14 @@ class PollingITCase {
     }
 
     @Test
-    void withoutCheckpointsAFailureReadsEverythingAgain() throws Exception {
+    void withoutCheckpointsAFailureStopsEvenATableThatNeverDeletes() throws Exception {
+        job.failOnce(change -> true);
         job.start(
-                journal.add("A", "03-02", 1)
-                        .add("B", "03-08", 2)
-                        .set("deletes.sweep-range", "none"),
+                journal.add("A", "03-02", 1).set("deletes.sweep-range", "none"),
                 2,
                 Arrays.copyOfRange(RESTARTING, 2, RESTARTING.length));
-        job.awaitUpdates("increment");
-        job.takeChanges();
 
-        job.failOnce(change -> true);
-        journal.add("C", "03-09", 3);
-
-        job.awaitTable(journal.expected());
-        job.awaitUpdates("increment");
-        assertThat(job.takeChanges()).contains("+A 03-02 1", "+C 03-09 3");
+        assertThat(job.awaitError()).hasMessageContaining("restarted without checkpoints");
         assertThat(job.log.lines("polls without checkpoints")).hasSize(1);
     }
 

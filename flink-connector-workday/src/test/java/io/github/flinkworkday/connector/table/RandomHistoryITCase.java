@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.connector.testing.Journal.day;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -83,7 +84,12 @@ class RandomHistoryITCase {
                         "cursor.end",
                         "date_sub(current_date(), " + seed % 2 + ")"),
                 1 + seed % 4,
-                PollingITCase.RESTARTING);
+                Stream.concat(
+                                Stream.of(PollingITCase.RESTARTING),
+                                Stream.of(
+                                        "execution.checkpointing.unaligned.enabled",
+                                        String.valueOf(seed % 2 == 1)))
+                        .toArray(String[]::new));
 
         job.awaitThat(() -> assertThat(edits).hasValue(EDITS));
         DatedTableFactory.setToday(today.plusDays(5));

@@ -30,6 +30,8 @@ class RestoreWithinAResponseITCase {
 
     @Test
     void aFailoverLosesNoRow() throws Exception {
+        // A table that polls would stop, since this job has no interval of checkpoints.
+        journal.set("scan.poll-interval", null);
         sink.start(
                 journal,
                 folder,

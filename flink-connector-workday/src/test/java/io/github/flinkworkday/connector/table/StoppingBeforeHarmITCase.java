@@ -69,22 +69,6 @@ class StoppingBeforeHarmITCase {
                         "restarted without checkpoints", "'execution.checkpointing.interval'");
     }
 
-    @Test
-    void aRestartWithoutCheckpointsStopsRatherThanLetARollingStartSkipRows() throws Exception {
-        journal.set("cursor.start", "date_sub(current_date(), 3)").add("A", "03-09", 1);
-        job.failOnce(change -> true);
-
-        job.start(
-                journal,
-                1,
-                "restart-strategy.type",
-                "fixed-delay",
-                "restart-strategy.fixed-delay.delay",
-                "1 ms");
-
-        assertThat(job.awaitError()).hasMessageContaining("restarted without checkpoints");
-    }
-
     private List<String> clearOneAmount() {
         journal.report.update("R0", "Amount", null);
         return journal.expected();

@@ -68,18 +68,16 @@ class KeyStateTest {
                         Tables.options(), Tables.columns("ID STRING, Posted DATE"), List.of("ID"));
         KeyState key = new KeyState(row(TABLE, 1, "{'ID':'A','Posted':'2026-03-09'}"), 1);
 
-        assertThat(key.offer(row(narrower, 1, "{'ID':'A','Posted':'2026-03-02'}"), true, 2))
-                .isFalse();
-        assertThat(key.offer(row(narrower, 2, "{'ID':'A','Posted':'2026-03-09'}"), true, 2))
-                .isTrue();
+        assertThat(key.offer(row(narrower, 1, "{'ID':'A','Posted':'2026-03-02'}"), 2)).isFalse();
+        assertThat(key.offer(row(narrower, 2, "{'ID':'A','Posted':'2026-03-09'}"), 2)).isTrue();
     }
 
     @Test
     void onATieWithinAnUpdateTheLaterRequestWins() throws IOException {
         KeyState key = new KeyState(row(TABLE, 1, 2000, "{'ID':'A','Amount':'2'}"), 1);
 
-        assertThat(key.offer(row(TABLE, 1, 1000, "{'ID':'A','Amount':'1'}"), true, 1)).isFalse();
-        assertThat(key.offer(row(TABLE, 1, 3000, "{'ID':'A','Amount':'3'}"), true, 1)).isTrue();
+        assertThat(key.offer(row(TABLE, 1, 1000, "{'ID':'A','Amount':'1'}"), 1)).isFalse();
+        assertThat(key.offer(row(TABLE, 1, 3000, "{'ID':'A','Amount':'3'}"), 1)).isTrue();
     }
 
     @Test
@@ -91,7 +89,7 @@ class KeyStateTest {
         String values =
                 "'ID':'é','A':'-1.5','B':'2.25','C':'-3','D':'-0.5','E':'1','F':'2026-03-09T10:00:00.000000007Z','G':[{'a':'09:30:00'},{'b':'x'}]}";
         KeyState state = new KeyState(row(table, 1, "{'Posted':'2026-03-09'," + values), 77);
-        state.offer(row(table, 2, "{'Posted':'2026-03-04'," + values), true, 77);
+        state.offer(row(table, 2, "{'Posted':'2026-03-04'," + values), 77);
         byte[] golden = Golden.bytes("key-v1");
 
         KeyState restored = KeyState.fromBytes(golden);
@@ -124,7 +122,7 @@ class KeyStateTest {
                 continue;
             } else {
                 ReportRow row = rows.remove(random.nextInt(rows.size()));
-                emitted = key == null || key.offer(row, true, 0);
+                emitted = key == null || key.offer(row, 0);
                 key = key == null ? new KeyState(row, 0) : KeyState.fromBytes(key.toBytes());
             }
             sink = emitted ? key.winner() : sink;

@@ -6,9 +6,11 @@ import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.source.event.StillReading;
 import io.github.flinkworkday.connector.source.event.UpdateEnd;
+import io.github.flinkworkday.connector.source.event.VersionsMayRemain;
 import io.github.flinkworkday.connector.source.event.WindowOutcome;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 import io.github.flinkworkday.connector.spec.ReportTable;
+import io.github.flinkworkday.connector.update.CursorState;
 import io.github.flinkworkday.connector.update.SweepScope;
 import io.github.flinkworkday.connector.update.Update;
 import io.github.flinkworkday.connector.update.UpdatePlan;
@@ -52,6 +54,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     private final UpdateDriver driver;
     private final UpdateLog log;
     private final SendGuard sendGuard = new SendGuard();
+    private final RepeatGuard repeatGuard;
     private final Map<Long, Assignment> assignments = new LinkedHashMap<>();
 
     /** Readers that were told to finish. Flink still lists them, but they take nothing more. */
@@ -84,6 +87,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
                         table.schedule,
                         state.resumeFor(table, name),
                         time.millis());
+        this.repeatGuard = new RepeatGuard(name, table, state.cursor);
         this.secretFingerprint = state.secretFingerprint;
         this.driver = new UpdateDriver(table, random);
         this.log = new UpdateLog(name, table, EnumeratorMetrics.in(context.metricGroup()));
@@ -110,6 +114,10 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
             advanceAfter(() -> sendGuard.stillReading(reader, ((StillReading) event).checkpointId));
             return;
         }
+        if (event instanceof VersionsMayRemain) {
+            advanceAfter(() -> updates.sweepAllAgain(time.now()));
+            return;
+        }
         WindowOutcome outcome = (WindowOutcome) event;
         Assignment assignment = assignments.remove(outcome.ticket);
         advanceAfter(() -> handleOutcome(assignment, outcome));
@@ -118,6 +126,7 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     /** Flink's list is of no use here: it lacks the splits assigned before the last checkpoint. */
     @Override
     public void addSplitsBack(List<WindowSplit> ignored, int reader) {
+        stoppingAtErrors(repeatGuard::backAtLastCheckpoint);
         for (Iterator<Assignment> all = assignments.values().iterator(); all.hasNext(); ) {
             Assignment assignment = all.next();
             if (assignment.reader == reader) {
@@ -136,12 +145,15 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     @Override
     public EnumeratorState snapshotState(long checkpointId) {
         sendGuard.snapshotTaken(checkpointId);
-        return EnumeratorState.of(table, updates.snapshot(checkpointId), secretFingerprint);
+        CursorState cursor = updates.snapshot(checkpointId);
+        repeatGuard.snapshotTaken(checkpointId, cursor);
+        return EnumeratorState.of(table, cursor, secretFingerprint);
     }
 
     @Override
     public void notifyCheckpointComplete(long checkpointId) {
         updates.confirm(checkpointId);
+        repeatGuard.completed(checkpointId);
         advanceAfter(() -> sendGuard.completed(checkpointId));
     }
 
@@ -157,12 +169,16 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
     }
 
     private void advanceAfter(Runnable step) {
+        stoppingAtErrors(step);
+        stoppingAtErrors(this::advance);
+    }
+
+    private void stoppingAtErrors(Runnable step) {
         if (stopped) {
             return;
         }
         try {
             step.run();
-            advance();
         } catch (WorkdayException e) {
             // Events keep coming until the job is down, and must start no more requests.
             stopped = true;
@@ -213,7 +229,8 @@ public final class WorkdayEnumerator implements SplitEnumerator<WindowSplit, Enu
                             nextTicket++,
                             update.number,
                             driver.requestFor(window),
-                            secretFingerprint);
+                            secretFingerprint,
+                            driver.evidence());
             lastReader = leastBusy(readers);
             assignments.put(split.ticket, new Assignment(lastReader, update, window, split));
             log.sent();

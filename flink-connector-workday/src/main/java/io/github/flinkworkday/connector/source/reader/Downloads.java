@@ -128,7 +128,7 @@ public final class Downloads implements AutoCloseable {
         open.add(response);
         try {
             if (schemaCheck != null) {
-                schemaCheck.beforeEmitting(response.fields());
+                schemaCheck.beforeEmitting(response.fields(), split.evidence);
             }
             return response;
         } catch (RequestFailure | RuntimeException e) {

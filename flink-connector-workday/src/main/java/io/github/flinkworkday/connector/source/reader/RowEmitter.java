@@ -7,6 +7,7 @@ import io.github.flinkworkday.connector.source.event.UpdateEnd;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
 
 import java.io.IOException;
 import java.io.Serializable;
@@ -17,5 +18,7 @@ public interface RowEmitter<T> extends Serializable {
     void emit(ReportRow row, SourceOutput<T> output) throws Exception;
 
     /** An {@link UpdateEnd} or {@link UpdateStatus}, after the rows that it speaks of. */
-    default void announce(SourceEvent event, SourceOutput<T> output) throws IOException {}
+    default void announce(
+            SourceEvent event, SourceOutput<T> output, SourceReaderMetricGroup metrics)
+            throws IOException {}
 }

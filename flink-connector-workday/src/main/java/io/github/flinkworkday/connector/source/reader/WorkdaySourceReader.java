@@ -55,7 +55,7 @@ public final class WorkdaySourceReader<T>
             afterCheckpoint = null;
         }
         while (!announcements.isEmpty()) {
-            emitter.announce(announcements.remove(), output);
+            emitter.announce(announcements.remove(), output, context.metricGroup());
         }
         return super.pollNext(output);
     }

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.source.split;
 
+import io.github.flinkworkday.connector.response.SchemaCheck;
 import io.github.flinkworkday.connector.update.WindowRequest;
 
 import org.apache.flink.annotation.Internal;
@@ -21,8 +22,16 @@ public final class WindowSplit implements SourceSplit {
     /** Of the secret that earlier rows were hashed with, or empty if there were none. */
     public final String secretFingerprint;
 
+    public final SchemaCheck.Evidence evidence;
+
     public WindowSplit(
-            int slot, long ticket, long update, WindowRequest request, String secretFingerprint) {
+            int slot,
+            long ticket,
+            long update,
+            WindowRequest request,
+            String secretFingerprint,
+            SchemaCheck.Evidence evidence) {
+        this.evidence = evidence;
         this.secretFingerprint = secretFingerprint;
         this.slot = slot;
         this.ticket = ticket;

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.source.split;
 
+import io.github.flinkworkday.connector.response.SchemaCheck;
 import io.github.flinkworkday.connector.update.Range;
 import io.github.flinkworkday.connector.update.WindowRequest;
 
@@ -14,7 +15,7 @@ import java.util.List;
 /** Carries splits to the readers. No checkpoint holds one. */
 @Internal
 public final class WindowSplitSerializer implements SimpleVersionedSerializer<WindowSplit> {
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
 
     @Override
     public int getVersion() {
@@ -37,6 +38,7 @@ public final class WindowSplitSerializer implements SimpleVersionedSerializer<Wi
         out.writeBoolean(request.keepsUndated);
         out.writeBoolean(request.emitsRows);
         StateFormat.writeText(split.secretFingerprint, out);
+        out.writeUTF(split.evidence.name());
         return out.getCopyOfBuffer();
     }
 
@@ -53,7 +55,10 @@ public final class WindowSplitSerializer implements SimpleVersionedSerializer<Wi
                                 in.readLong(),
                                 in.readLong(),
                                 readRequest(in),
-                                StateFormat.readText(in)));
+                                StateFormat.readText(in),
+                                stored < 3
+                                        ? SchemaCheck.Evidence.LATER_ROWS
+                                        : SchemaCheck.Evidence.valueOf(in.readUTF())));
     }
 
     private static WindowRequest readRequest(DataInputDeserializer in) throws IOException {

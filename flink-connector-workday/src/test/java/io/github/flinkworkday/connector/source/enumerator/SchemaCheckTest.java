@@ -97,6 +97,26 @@ class SchemaCheckTest {
     }
 
     @Test
+    void withoutAnXsdAFirstLoadAsksAboutAColumnThatAnyUndeclaredFieldMayBe() {
+        journal.report.enable(Quirk.NO_SCHEMA);
+
+        assertThat(errorOf(() -> start("Description STRING")))
+                .hasMessageContainingAll("No row has the column Description", "'xsd.unlisted'");
+        assertThat(source.takeRows()).isEmpty();
+    }
+
+    @Test
+    void withoutAnXsdARestoredJobTakesAColumnThatItsFewRowsLack() throws Exception {
+        journal.report.enable(Quirk.NO_SCHEMA);
+        journal.report.update("B", "Company", "Undeclared");
+        start("Memo STRING");
+
+        source.restore();
+
+        assertThat(source.takeRows()).containsExactly("A", "B", "B");
+    }
+
+    @Test
     void aMisspeltFieldOfAGroupStopsThoughNoRowHasTheGroup() {
         journal.report.addColumn(Column.group("Lines", Column.text("Account")));
 

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.source.enumerator;
 
+import io.github.flinkworkday.connector.response.SchemaCheck;
 import io.github.flinkworkday.connector.source.ReportSource;
 import io.github.flinkworkday.connector.source.split.WindowSplit;
 import io.github.flinkworkday.connector.source.split.WindowSplitSerializer;
@@ -73,7 +74,10 @@ class SerializersTest {
     void aSplitKeepsItsForm() throws IOException {
         WindowSplitSerializer serializer = new WindowSplitSerializer();
 
-        check(serializer, "split-v2", split(PARTITION), split -> {});
+        check(serializer, "split-v3", split(PARTITION), split -> {});
+        assertThat(serializer.deserialize(2, Golden.bytes("split-v2")))
+                .usingRecursiveComparison()
+                .isEqualTo(split(PARTITION));
     }
 
     @Test
@@ -184,7 +188,8 @@ class SerializersTest {
                         Range.ALL,
                         true,
                         false),
-                "c0ffee");
+                "c0ffee",
+                SchemaCheck.Evidence.LATER_ROWS);
     }
 
     private static <T> void check(

@@ -167,8 +167,5 @@ final class SteppedSource implements AfterEachCallback {
         public void emit(ReportRow row, SourceOutput<ReportRow> out) {
             out.collect(row);
         }
-
-        @Override
-        public void announce(SourceEvent event, SourceOutput<ReportRow> out) {}
     }
 }
