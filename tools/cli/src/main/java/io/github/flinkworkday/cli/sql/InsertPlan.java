@@ -19,6 +19,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -33,8 +34,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param sinks one hash for each place that the job writes to
  * @param query a hash of what it computes, whatever the statement's spelling and hints
  * @param createsSink whether a sink does not exist until the statement makes it
+ * @param clock see {@link ClockInQuery}
  */
-record InsertPlan(Set<String> sinks, String query, boolean isEndless, boolean createsSink) {
+record InsertPlan(
+        Set<String> sinks,
+        String query,
+        boolean isEndless,
+        boolean createsSink,
+        Optional<String> clock) {
     /** Options of a sink that say how it is written, not where it is. */
     private static final Pattern TUNING =
             Pattern.compile(
@@ -91,7 +98,8 @@ record InsertPlan(Set<String> sinks, String query, boolean isEndless, boolean cr
                         .anyMatch(
                                 insert ->
                                         session.tableMadeBy(insert).isPresent()
-                                                || insert instanceof ReplaceTableAsOperation));
+                                                || insert instanceof ReplaceTableAsOperation),
+                ClockInQuery.among(steps));
     }
 
     private static boolean isEndless(Transformation<?> step) {

@@ -71,6 +71,10 @@ final class KeptState implements AutoCloseable {
         return !note.isEmpty();
     }
 
+    Optional<String> lastJob() {
+        return Optional.ofNullable(note.getProperty("job"));
+    }
+
     boolean isOf(InsertPlan plan) {
         return plan.query().equals(note.getProperty("query"));
     }
@@ -106,6 +110,7 @@ final class KeptState implements AutoCloseable {
      */
     void started(
             InsertPlan plan,
+            String job,
             @Nullable String checkpoints,
             @Nullable String before,
             Visibility visibility)
@@ -114,6 +119,7 @@ final class KeptState implements AutoCloseable {
         note.setProperty("format", FORMAT);
         note.setProperty("sinks", String.join(",", plan.sinks()));
         note.setProperty("query", plan.query());
+        note.setProperty("job", job);
         note.setProperty("unseen", Boolean.toString(visibility == Visibility.UNCERTAIN));
         Optional.ofNullable(checkpoints).ifPresent(uri -> note.setProperty("checkpoints", uri));
         Optional.ofNullable(before).ifPresent(uri -> note.setProperty("before", uri));

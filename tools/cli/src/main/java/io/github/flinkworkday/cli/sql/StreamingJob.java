@@ -7,15 +7,19 @@ import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
+import org.apache.flink.table.api.config.OptimizerConfigOptions.NonDeterministicUpdateStrategy;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.operations.ModifyOperation;
 
@@ -54,7 +58,7 @@ final class StreamingJob implements AutoCloseable {
 
     TableResult submit(
             List<ModifyOperation> inserts, String warehouse, Supplier<TableResult> submission)
-            throws IOException {
+            throws IOException, InterruptedException {
         // The session awaits every job. If Flink did, an interruption would find no job to stop.
         config().set(TableConfigOptions.TABLE_DML_SYNC, false);
         Optional<String> given =
@@ -71,13 +75,16 @@ final class StreamingJob implements AutoCloseable {
             session.restore(settingsOfUser.set(TableConfigOptions.TABLE_DML_SYNC, false));
             return submitFrom(given, submission);
         }
+        plan.clock().ifPresent(this::refuseClock);
         KeptState kept = open(plan, home);
         state = kept;
+        refuseSecondJob(kept);
         boolean goesOn = kept.hasRun() && !wishes.forgetsState() && !plan.createsSink();
         Optional<String> latest = goesOn ? latestFor(plan, kept, given) : Optional.empty();
         if (given.isEmpty() && latest.isPresent()) {
             console.say("Going on from " + latest.get() + ". --without-state would start over.");
         }
+        keepStateOnDisk();
         Optional<String> checkpoints = keepCheckpoints(kept);
         Optional<String> start = given.or(() -> latest);
         TableResult result = submitFrom(start, submission);
@@ -86,6 +93,7 @@ final class StreamingJob implements AutoCloseable {
             Optional<String> before = latest.or(() -> given);
             kept.started(
                     plan,
+                    job,
                     checkpoints.map(uri -> uri + "/" + job).orElse(null),
                     before.orElse(null),
                     checkpoints.isPresent() && isEmbedded()
@@ -138,6 +146,31 @@ final class StreamingJob implements AutoCloseable {
         }
     }
 
+    private void refuseClock(String function) {
+        ConfigOption<?> consent =
+                OptimizerConfigOptions.TABLE_OPTIMIZER_NONDETERMINISTIC_UPDATE_STRATEGY;
+        if (settingsOfUser
+                .getOptional(consent)
+                .filter(NonDeterministicUpdateStrategy.IGNORE::equals)
+                .isEmpty()) {
+            throw ExplainedException.wrongInput(
+                    "The query filters, groups or joins a polling table by %s. Flink judges a row only when it changes, so the sink would not follow the clock, and would miss corrections and deletes. Write a fixed date, and apply the clock where the sink is read. To accept that, SET '%s' = 'IGNORE'."
+                            .formatted(function, consent.key()));
+        }
+    }
+
+    /** A job on a cluster outlives a command that is killed. */
+    private void refuseSecondJob(KeptState kept) throws InterruptedException {
+        Optional<String> job = kept.lastJob();
+        if (!isEmbedded()
+                && job.isPresent()
+                && new RemoteCluster(settingsOfUser).isRunning(job.get())) {
+            throw ExplainedException.wrongInput(
+                    "Job %s of an earlier command still runs on the cluster, and writes to this sink. Leave it running, or cancel it there and run this command again."
+                            .formatted(job.get()));
+        }
+    }
+
     /** The snapshot that the sink agrees with, after all other starts have been refused. */
     private Optional<String> latestFor(InsertPlan plan, KeptState kept, Optional<String> given) {
         Optional<String> latest = kept.latest();
@@ -167,9 +200,14 @@ final class StreamingJob implements AutoCloseable {
         }
     }
 
-    private void checkpointByDefault() {
-        boolean hasPlace =
-                isEmbedded() || settingsOfUser.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
+    private void checkpointByDefault() throws InterruptedException {
+        ConfigOption<String> folder = CheckpointingOptions.CHECKPOINTS_DIRECTORY;
+        if (!isEmbedded() && !settingsOfUser.contains(folder)) {
+            new RemoteCluster(settingsOfUser)
+                    .checkpointFolder()
+                    .ifPresent(uri -> config().set(folder, uri));
+        }
+        boolean hasPlace = isEmbedded() || config().getOptional(folder).isPresent();
         if (!hasPlace || settingsOfUser.contains(CheckpointingOptions.CHECKPOINTING_INTERVAL)) {
             return;
         }
@@ -177,6 +215,18 @@ final class StreamingJob implements AutoCloseable {
         // With checkpoints Flink would restart for ever, and the command never say that it failed.
         if (isEmbedded() && !settingsOfUser.contains(RestartStrategyOptions.RESTART_STRATEGY)) {
             config().set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+        }
+    }
+
+    /** On the heap a large table would not fit, and each checkpoint would write all of it again. */
+    private void keepStateOnDisk() {
+        if (isEmbedded() && !settingsOfUser.contains(StateBackendOptions.STATE_BACKEND)) {
+            config().set(StateBackendOptions.STATE_BACKEND, "rocksdb");
+            config().set(
+                            CheckpointingOptions.INCREMENTAL_CHECKPOINTS,
+                            settingsOfUser
+                                    .getOptional(CheckpointingOptions.INCREMENTAL_CHECKPOINTS)
+                                    .orElse(true));
         }
     }
 

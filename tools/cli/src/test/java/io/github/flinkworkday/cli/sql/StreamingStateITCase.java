@@ -6,6 +6,11 @@ import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.simulator.Tenant;
 
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.util.FileUtils;
 
 import org.junit.jupiter.api.AfterEach;
@@ -142,6 +147,69 @@ class StreamingStateITCase {
 
         first.get().expect(130);
         assertThat(second.expect(2).err()).contains("Another command");
+    }
+
+    /** A copy of the state's folder is what a killed command leaves: the note, and no lock. */
+    @Test
+    void onAClusterAJobGoesOnFromItsCheckpointsButNeverRunsTwice() throws Exception {
+        Configuration own =
+                new Configuration()
+                        .set(RestOptions.BIND_ADDRESS, "127.0.0.1")
+                        .set(RestOptions.BIND_PORT, "0")
+                        .set(
+                                CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+                                folder.resolve("of-cluster").toUri().toString());
+        try (MiniCluster cluster =
+                new MiniCluster(
+                        new MiniClusterConfiguration.Builder()
+                                .setConfiguration(own)
+                                .setNumSlotsPerTaskManager(2)
+                                .build())) {
+            cluster.start();
+            String remote = "--cluster=127.0.0.1:" + cluster.getRestAddress().get().getPort();
+            // This cluster has the connectors already.
+            String noJars = "-Dpipeline.jars=[]";
+            runUntil("A 1, B 2, C 4", COPY, remote, noJars);
+            report.delete("B");
+
+            FutureTask<Cli.Result> again = new FutureTask<>(() -> run(COPY, remote, noJars));
+            Thread thread = new Thread(again);
+            thread.start();
+            await().atMost(Duration.ofMinutes(1))
+                    .until(
+                            () ->
+                                    again.isDone()
+                                            || (rowsOfSink().equals("A 1, C 4")
+                                                    && cli.errSoFar().contains("is running")));
+            FileUtils.copy(
+                    new org.apache.flink.core.fs.Path(
+                            folder.resolve(".flink-workday-state").toUri()),
+                    new org.apache.flink.core.fs.Path(folder.resolve("left").toUri()),
+                    /* executable= */ false);
+            Cli.Result second = run(COPY, remote, noJars, "--state-dir", "left", "--without-state");
+            thread.interrupt();
+
+            assertThat(again.get().expect(130).err()).contains("Going on from", "of-cluster");
+            assertThat(second.expect(2).err()).contains("still runs on the cluster");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                COPY + " WHERE Amount < DAYOFMONTH(CURRENT_DATE)",
+                "SELECT IF(Amount < YEAR(NOW()), 'due', 'later'), SUM(Amount) FROM journal GROUP BY IF(Amount < YEAR(NOW()), 'due', 'later')",
+                "SELECT a.ID, b.Amount FROM journal AS a JOIN journal AS b ON a.ID = b.ID AND a.Amount + b.Amount < YEAR(LOCALTIMESTAMP)"
+            })
+    void aQueryWhoseRowsDependOnTheClockIsRefused(String query) {
+        assertThat(run(query).expect(2).err()).contains("would not follow the clock");
+    }
+
+    @Test
+    void theClockMayFillAColumnOfTheSink() throws Exception {
+        runUntil(
+                "A 1, B 1, C 1",
+                "SELECT ID, SIGN(CAST(YEAR(CURRENT_TIMESTAMP) AS INT)) FROM journal WHERE Status <> 'NOW()'");
     }
 
     /** This is the statement that Flink runs to refresh a materialized table. */
