@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental;
 
-import org.apache.flink.annotation.Internal;
-import org.apache.flink.annotation.PublicEvolving;
+import io.github.flinkworkday.incremental.testing.LibraryRules;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -13,7 +12,7 @@ import java.util.List;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
-class ArchitectureTest {
+class ArchitectureTest extends LibraryRules {
     private static final String ROOT = "io.github.flinkworkday.incremental";
     private static final JavaClasses CLASSES =
             new ClassFileImporter()
@@ -36,18 +35,8 @@ class ArchitectureTest {
                     ROOT + ".commit",
                     ROOT + ".mirror");
 
-    @Test
-    void dependenciesPointOneWay() {
-        classes().should().resideInAnyPackage(LAYERS.toArray(String[]::new)).check(CLASSES);
-        for (int i = 1; i < LAYERS.size(); i++) {
-            noClasses()
-                    .that()
-                    .resideInAnyPackage(LAYERS.subList(0, i).toArray(String[]::new))
-                    .should()
-                    .dependOnClassesThat()
-                    .resideInAPackage(LAYERS.get(i))
-                    .check(CLASSES);
-        }
+    ArchitectureTest() {
+        super(CLASSES, LAYERS);
     }
 
     @Test
@@ -77,14 +66,6 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         "org.apache.flink.table.api..", "org.apache.flink.table.catalog..")
                 .check(CLASSES);
-        noClasses()
-                .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(
-                        "org.apache.flink.table.planner..",
-                        "org.apache.flink.table.runtime..",
-                        "org.apache.flink.runtime..")
-                .check(CLASSES);
     }
 
     @Test
@@ -102,19 +83,6 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.postgresql..")
-                .check(CLASSES);
-    }
-
-    /** Those annotations are not kept at run time, but ArchUnit reads class files. */
-    @Test
-    void everyPublicClassSaysWhetherItIsApi() {
-        classes()
-                .that()
-                .arePublic()
-                .should()
-                .beAnnotatedWith(PublicEvolving.class)
-                .orShould()
-                .beAnnotatedWith(Internal.class)
                 .check(CLASSES);
     }
 }

@@ -3,8 +3,6 @@ package io.github.flinkworkday.incremental.analysis;
 import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.definition.OptionReader;
-import io.github.flinkworkday.incremental.destination.Bookkeeping;
-import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.log.LogEntry;
@@ -64,7 +62,7 @@ public final class Increment {
 
     /**
      * More rows can come with the date or time of the mark. They are told from the loaded ones by
-     * the key, or by comparing them with the rows that a stage has of that time.
+     * the key, or by comparing them with the rows that the table has of that time.
      */
     private static boolean mayHaveLaterRowsAt(
             @Nullable Object mark, LoadDefinition load, Feed feed, Marks marks) {
@@ -73,8 +71,8 @@ public final class Increment {
         }
         // No two commits share a load time, and a person's mark leaves its own rows out.
         return mark instanceof Temporal
-                && (load.mayReadAgain() || load.storesCursor())
-                && !Identifiers.unquote(feed.cursor).equals(Bookkeeping.LOADED_AT)
+                && (load.mayReadAgain() || load.keepsRows())
+                && !feed.goesByLoadTime()
                 && marks.entry(feed.dataflow).filter(LogEntry::endsAtARow).isPresent();
     }
 

@@ -43,7 +43,12 @@ public final class IncrementSource {
 
         LogicalType type = log.get().valueType();
         Marks marks = log.get().marks();
-        Sources sources = new Sources(session, catalogName, catalog);
+        Sources sources =
+                new Sources(
+                        session,
+                        catalogName,
+                        catalog,
+                        Thread.currentThread().getContextClassLoader());
         String query =
                 query(
                         Increment.of(sources.withLookbackOfSource(load.get(), marks), marks),

@@ -2,36 +2,27 @@ package io.github.flinkworkday.incremental.analysis;
 
 import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
-import io.github.flinkworkday.incremental.definition.LoadOptions;
-import io.github.flinkworkday.incremental.destination.Bookkeeping;
-import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.plan.Calls;
 import io.github.flinkworkday.incremental.plan.QueryPlan;
-import io.github.flinkworkday.incremental.plan.Term;
 import io.github.flinkworkday.incremental.plan.Trace;
 import io.github.flinkworkday.incremental.warehouse.Session;
-import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 
@@ -45,8 +36,8 @@ public final class LoadAnalysis {
     private final Sources sources;
     private final Jobs jobs;
     private final Supplier<RowType> tableColumns;
-    private final Map<TableName, Optional<QueryPlan>> plans = new LinkedHashMap<>();
-    private @Nullable SourceTypes types;
+    public final SourcePlans plans;
+    public final CursorTrust cursor;
     private @Nullable List<BaseTable> baseTables;
 
     /** {@code tableColumns} gives those of the load's table that its rows fill. */
@@ -56,6 +47,8 @@ public final class LoadAnalysis {
         this.sources = sources;
         this.jobs = jobs;
         this.tableColumns = tableColumns;
+        this.plans = new SourcePlans(load, sources, jobs, tableColumns);
+        this.cursor = new CursorTrust(load, sources, plans);
     }
 
     /** For a load whose table exists. */
@@ -65,111 +58,54 @@ public final class LoadAnalysis {
                 load, sources, jobs, () -> RowColumns.ofTable(load.table, session, sources, jobs));
     }
 
-    public SourceTypes types() {
-        if (types == null) {
-            types = new SourceTypes(load, sources, jobs);
-        }
-        return types;
-    }
-
     /** Whether the load goes by the changes of the tables under it, and not by a cursor. */
     public boolean follows() {
-        return load.isSnapshot() || objectionToCursor().isPresent();
-    }
-
-    /**
-     * Why the rows past the mark are not all that changed, for a table that is to equal its source.
-     */
-    public Optional<String> objectionToCursor() {
-        if (load.isSnapshot() || load.keepsRows() || load.namesItsChanges()) {
-            return Optional.empty();
-        }
-        return load.feeds.stream().map(this::objectionTo).flatMap(Optional::stream).findFirst();
-    }
-
-    private Optional<String> objectionTo(Feed feed) {
-        Optional<String> reason = whyAlwaysWhole();
-        if (reason.isPresent()) {
-            return reason;
-        }
-        QueryPlan plan = planOf(feed.source).orElseThrow();
-        if (plan.reshapedBy().isPresent()) {
-            return Optional.of(feed.source + " has " + plan.reshapedBy().get());
-        }
-        TableName table = sources.named(plan.traces().get(0).table).orElse(feed.source);
-        StoredTable stored = sources.stored(table).orElse(null);
-        if (stored != null && stored.isBookkeeping(Bookkeeping.LOADED_AT)) {
-            return Optional.of("rows can leave " + table);
-        } else if (stored != null && stored.isView() && !sources.showsChanges(table)) {
-            return Optional.of(table + " is a view of the warehouse's own");
-        } else if (stored != null && load.pit != null && !load.has(LoadOptions.CURSOR)) {
-            return Optional.of("a version can be dated before the mark");
-        }
-        return load.key.isEmpty()
-                ? objectionWithoutKey(feed, plan, sources.keyOf(table))
-                : Optional.empty();
-    }
-
-    private Optional<String> objectionWithoutKey(
-            Feed feed, QueryPlan plan, List<String> keyOfSource) {
-        Optional<Term> cursor =
-                FlinkSql.findColumn(Identifiers.unquote(feed.cursor), plan.columns)
-                        .map(plan.columns::indexOf)
-                        .map(plan.traces().get(0).terms::get);
-        if (!keyOfSource.isEmpty()
-                && (cursor.isEmpty() || keyOfSource.stream().noneMatch(cursor.get()::isColumn))) {
-            return Optional.of("without a key, the table would have an edited row twice");
-        } else if (types().cursorType().is(LogicalTypeRoot.DATE)) {
-            return Optional.of("without a key, the day of the mark can't be read again");
-        }
-        return Optional.empty();
-    }
-
-    /** Why the sources may give other rows although no table has changed. */
-    public Optional<String> whyAlwaysWhole() {
-        for (Feed feed : load.feeds) {
-            if (planOf(feed.source).isEmpty()) {
-                return Optional.of("Flink does not show the plan of " + feed.source);
-            }
-        }
-        return calls().stream()
-                .map(Calls::notDeterministic)
-                .flatMap(Optional::stream)
-                .findFirst()
-                .map(name -> name + " is not deterministic");
+        return load.isSnapshot() || cursor.objection().isPresent();
     }
 
     /** Refuses a definition that could not give the right table. */
     public void check(boolean hasConnector) {
         if (!jobs.timeZone().getRules().isFixedOffset()
-                && calls().stream().anyMatch(Calls::roundInstantsToDays)) {
+                && plans.calls().stream().anyMatch(Calls::roundInstantsToDays)) {
             throw invalid(
                     "A view of %s rounds a TIMESTAMP_LTZ to days or more. Flink does that with each row's own offset, so in %s a period in which the clocks change would come twice. Round CAST(... AS DATE) instead.",
                     load.table, jobs.timeZone());
-        }
-        boolean losesLateRows =
-                load.keepsRows()
-                        && !load.mayReadAgain()
-                        && !load.storesCursor()
-                        && load.inclusive == null;
-        if (losesLateRows && types().cursorType().is(LogicalTypeRoot.DATE)) {
+        } else if (hasConnector && !load.keepsRows()) {
             throw invalid(
-                    "%s appends by a DATE, and would miss later rows of the mark's day. Set 'load.kind' to 'stage', which finds them.",
+                    "%s has a connector, so a load can't remove the rows that its source loses. Set 'load.kind' to 'stage' if it is to keep them.",
                     load.table);
         }
-        Optional<String> objection = objectionToCursor();
-        if (objection.isEmpty()) {
-            return;
-        } else if (hasConnector) {
+        load.feeds.forEach(this::requireRowsOfMarkToBeKnown);
+        cursor.objection().ifPresent(this::refuseConnectors);
+    }
+
+    /**
+     * More rows can come with the mark's own time. Without a key, only the stored rows of that time
+     * tell which are new.
+     */
+    private void requireRowsOfMarkToBeKnown(Feed feed) {
+        boolean appends = load.keepsRows() && !load.mayReadAgain() && load.inclusive == null;
+        if (appends
+                && !feed.goesByLoadTime()
+                && plans.types().cursorType().is(LogicalTypeFamily.DATETIME)
+                && RowColumns.cursorIn(tableColumns.get(), load, feed).isEmpty()) {
             throw invalid(
-                    "The cursor of %s is not enough, since %s, and a load can't remove rows from a table with a connector. Set 'load.kind' to 'stage' if it is to keep them.",
-                    load.table, objection.get());
+                    "%s appends by a date or time that it does not store, and would miss later rows with the mark's own. Set 'load.kind' to 'stage', which finds them.",
+                    load.table);
         }
+    }
+
+    private void refuseConnectors(String objection) {
         for (BaseTable table : baseTables()) {
             if (table.stored == null) {
+                String toKeep =
+                        load.pit != null
+                                ? "load " + table.name + " into a stage first"
+                                : load.settingThatKeepsRows()
+                                        + " to go by the cursor and keep what the source loses";
                 throw invalid(
-                        "The cursor of %s is not enough, since %s. To equal its source, it would have to read all of %s each time. Remove 'load.cursor' to allow that, or load %s into a stage first.",
-                        load.table, objection.get(), table.name, table.name);
+                        "The cursor of %s is not enough, since %s. To equal its source, it would have to read all of %s each time. Remove 'load.cursor' to allow that, or %s.",
+                        load.table, objection, table.name, toKeep);
             }
         }
     }
@@ -180,7 +116,7 @@ public final class LoadAnalysis {
             return List.of();
         }
         TableName source = load.feeds.get(0).source;
-        for (List<String> key : planOf(source).map(QueryPlan::keys).orElse(List.of())) {
+        for (List<String> key : plans.planOf(source).map(QueryPlan::keys).orElse(List.of())) {
             if (key.stream().allMatch(name -> canBeKey(source, name))) {
                 return key;
             }
@@ -192,7 +128,7 @@ public final class LoadAnalysis {
         if (tableColumns.get().getFieldIndex(name) < 0) {
             return false;
         }
-        LogicalType type = types().column(source, name).getType();
+        LogicalType type = plans.types().column(source, name).getType();
         return !type.isNullable() && Grouping.takes(type);
     }
 
@@ -200,7 +136,7 @@ public final class LoadAnalysis {
     public List<BaseTable> baseTables() {
         if (baseTables == null) {
             Groupings groupings =
-                    new Groupings(load, types(), tableColumns.get(), hasOneRowPerKey());
+                    new Groupings(load, plans.types(), tableColumns.get(), hasOneRowPerKey());
             Map<String, BaseTable> found = new LinkedHashMap<>();
             load.feeds.forEach(feed -> addTablesUnder(feed.source, groupings, found));
             baseTables = List.copyOf(found.values());
@@ -210,7 +146,7 @@ public final class LoadAnalysis {
 
     private void addTablesUnder(
             TableName source, Groupings groupings, Map<String, BaseTable> found) {
-        QueryPlan plan = planOf(source).orElse(null);
+        QueryPlan plan = plans.planOf(source).orElse(null);
         if (plan == null) {
             for (TableName table : sources.readThrough(List.of(source))) {
                 if (sources.queryOf(table).isEmpty()) {
@@ -249,95 +185,12 @@ public final class LoadAnalysis {
         if (load.feeds.stream().map(feed -> feed.source).distinct().count() > 1) {
             return false;
         }
-        QueryPlan plan = planOf(load.feeds.get(0).source).orElse(null);
+        QueryPlan plan = plans.planOf(load.feeds.get(0).source).orElse(null);
         if (plan == null) {
             return false;
         }
         List<String> key = new ArrayList<>();
         load.key.forEach(name -> FlinkSql.findColumn(name, plan.columns).ifPresent(key::add));
         return plan.keys().stream().anyMatch(key::containsAll);
-    }
-
-    /** Changes whenever a plan does, also with the day, if the planner has worked that into it. */
-    public String digest() {
-        return Digest.of(
-                allPlans().stream()
-                        .map(
-                                plan ->
-                                        plan.toString()
-                                                .replace(FlinkSql.name(sources.catalogName), ""))
-                        .collect(Collectors.toList()));
-    }
-
-    List<Calls> calls() {
-        return allPlans().stream().map(plan -> plan.calls).collect(Collectors.toList());
-    }
-
-    ZoneId timeZone() {
-        return jobs.timeZone();
-    }
-
-    private List<QueryPlan> allPlans() {
-        List<QueryPlan> all = new ArrayList<>();
-        for (Feed feed : load.feeds) {
-            planOf(feed.source).ifPresent(all::add);
-            if (!feed.changes.equals(feed.source)) {
-                planOf(feed.changes).ifPresent(all::add);
-            }
-        }
-        return all;
-    }
-
-    private Optional<QueryPlan> planOf(TableName relation) {
-        return plans.computeIfAbsent(relation, this::plan);
-    }
-
-    /** Plans only the columns and expressions that the load takes, since no other bears on it. */
-    private Optional<QueryPlan> plan(TableName relation) {
-        List<String> available = sources.columnsOf(relation);
-        List<String> names = new ArrayList<>();
-        Set<String> expressions = new LinkedHashSet<>();
-        for (String name : load.pit != null ? load.pit.key : tableColumns.get().getFieldNames()) {
-            FlinkSql.findColumn(name, available).ifPresent(names::add);
-        }
-        for (String text : expressionsOn(relation)) {
-            FlinkSql.findColumn(Identifiers.unquote(text), available)
-                    .ifPresentOrElse(
-                            names::add, () -> expressions.add(sources.expression(relation, text)));
-        }
-        List<String> columns = names.stream().distinct().collect(Collectors.toList());
-        boolean isTable = sources.find(relation).isPresent() && sources.queryOf(relation).isEmpty();
-        if (isTable && expressions.isEmpty()) {
-            return Optional.of(
-                    QueryPlan.ofTable(sources.sql(relation), columns, sources.keyOf(relation)));
-        }
-        // This names a source that is missing, or an expression that does not fit.
-        types();
-        List<String> values = columns.stream().map(FlinkSql::name).collect(Collectors.toList());
-        for (String expression : expressions) {
-            columns.add(TableName.OWN_PREFIX + columns.size());
-            values.add(expression + " AS " + columns.get(columns.size() - 1));
-        }
-        String query = "SELECT " + String.join(", ", values) + " FROM " + sources.sql(relation);
-        return jobs.planOf(query).map(json -> QueryPlan.parse(json, columns, jobs.classLoader));
-    }
-
-    private List<String> expressionsOn(TableName relation) {
-        List<String> texts = new ArrayList<>();
-        for (Feed feed : load.feeds) {
-            if (feed.changes.equals(relation) && feed.hasCursor()) {
-                texts.add(sources.cursorOf(feed));
-            }
-            if (feed.source.equals(relation) && load.deleteWhen != null) {
-                texts.add(load.deleteWhen);
-            }
-            if (feed.source.equals(relation)
-                    && load.pit != null
-                    && load.pit.satellites.contains(feed)) {
-                texts.add(load.pit.time);
-                sources.atEnd(feed, load.pit.time).ifPresent(texts::add);
-            }
-        }
-        return texts;
     }
 }

@@ -61,6 +61,11 @@ public final class LoadGraph {
         inOrder();
     }
 
+    /** Refuses a load with a view that can't be resolved, which would seem to read nothing. */
+    public void requireKnownSources() {
+        loads.values().forEach(load -> load.ifPresent(sources::readBy));
+    }
+
     public Set<TableName> tables() {
         return loads.keySet();
     }

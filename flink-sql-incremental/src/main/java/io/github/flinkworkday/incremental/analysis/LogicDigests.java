@@ -6,13 +6,20 @@ import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.job.FlinkSql;
+import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.plan.Calls;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.catalog.CatalogBaseTable;
 
 import javax.annotation.Nullable;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +27,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * What decides a load's rows: its options, its columns and the views that it reads. A digest of
- * each part is kept among the table's properties, so that rows of old and new logic are not mixed.
+ * What decides a load's rows: its options and columns, the views, connectors and functions that it
+ * uses, and some settings of the session. A digest of each part is kept among the table's
+ * properties, so that rows of old and new logic are not mixed.
  */
 @Internal
 public final class LogicDigests {
@@ -34,17 +43,40 @@ public final class LogicDigests {
     /** Release 0.2.0 put it in place of a digest once a load had run under another. */
     private static final String MIXED = "mixed";
 
-    /** The options of connectors that say which rows they read, as opposed to how. */
-    private static final List<String> WHAT_IS_READ =
-            List.of(
-                    "connector",
-                    "url",
-                    "path",
-                    "table-name",
-                    "format",
-                    "prompt.",
-                    "column.",
-                    "wql.query");
+    /**
+     * The words of those options of connectors that say how rows are read or written. Any other
+     * option may say which rows, or what they hold.
+     */
+    private static final Set<String> HOW_IT_IS_READ =
+            Set.of(
+                    "access",
+                    "backoff",
+                    "batch",
+                    "buffer",
+                    "cache",
+                    "changelog",
+                    "credentials",
+                    "cursor",
+                    "deletes",
+                    "driver",
+                    "fetch",
+                    "http",
+                    "lookup",
+                    "oauth",
+                    "parallelism",
+                    "password",
+                    "poll",
+                    "retries",
+                    "retry",
+                    "secret",
+                    "sink",
+                    "spool",
+                    "timeout",
+                    "token",
+                    "user",
+                    "username",
+                    "window",
+                    "xsd");
 
     /** By property name, which after its prefix is how a message names the part. */
     private final Map<String, String> parts = new TreeMap<>();
@@ -66,7 +98,7 @@ public final class LogicDigests {
                     .map(query -> FlinkSql.renameCatalog(query, sources.catalogName, "catalog"))
                     .or(() -> sources.ownQueryOf(relation))
                     .ifPresent(query -> add("the view " + relation, query));
-            addConnector(relation, sources.optionsOf(relation));
+            sources.find(relation).ifPresent(table -> addConnector(relation, table));
         }
         if (load.pit == null) {
             sources.columnsOf(load.table).stream()
@@ -76,38 +108,60 @@ public final class LogicDigests {
     }
 
     /** With the parts that only the plans show. */
-    public LogicDigests(LoadDefinition load, Sources sources, LoadAnalysis analysis) {
+    public LogicDigests(LoadDefinition load, Sources sources, LoadAnalysis analysis, Jobs jobs) {
         this(load, sources);
-        Set<String> functions = new TreeSet<>();
         Set<String> constants = new TreeSet<>();
-        for (Calls calls : analysis.calls()) {
-            functions.addAll(calls.classes());
+        for (Calls calls : analysis.plans.calls()) {
             constants.addAll(calls.constants());
             if (calls.dependOnTimeZone()) {
-                add(
-                        "the session's time zone",
-                        analysis.timeZone().getRules().isFixedOffset()
-                                ? analysis.timeZone().normalized()
-                                : analysis.timeZone());
+                add("the session's time zone", jobs.timeZone().normalized());
+            }
+            if (calls.haveCast()) {
+                addSetting(jobs, ExecutionConfigOptions.TABLE_EXEC_LEGACY_CAST_BEHAVIOUR);
             }
         }
-        add("a function", functions);
+        Map<String, String> code = new TreeMap<>();
+        analysis.plans
+                .functions()
+                .forEach(
+                        (name, function) ->
+                                code.put(name, Digest.of(List.of(function.classFiles))));
+        if (!code.isEmpty()) {
+            add("a function", code);
+            addSetting(jobs, PipelineOptions.GLOBAL_JOB_PARAMETERS);
+        }
         if (!load.keepsRows() && !analysis.follows()) {
             add("a constant, such as today's date", constants);
         }
     }
 
-    private void addConnector(TableName table, Map<String, String> options) {
-        Map<String, String> bearing = new TreeMap<>(options);
+    private void addSetting(Jobs jobs, ConfigOption<?> option) {
+        Object value = jobs.setting(option);
+        add(
+                "'" + option.key() + "'",
+                value instanceof Map ? new TreeMap<>((Map<?, ?>) value) : value);
+    }
+
+    private void addConnector(TableName name, CatalogBaseTable table) {
+        Map<String, String> bearing = new TreeMap<>(table.getOptions());
         bearing.keySet().removeIf(key -> !saysWhatIsRead(key));
         if (!bearing.isEmpty()) {
-            add("the options of " + table, bearing);
+            add("the options of " + name, bearing);
+        }
+        for (Schema.UnresolvedColumn column : table.getUnresolvedSchema().getColumns()) {
+            if (!(column instanceof Schema.UnresolvedPhysicalColumn)) {
+                add("the column " + column.getName() + " of " + name, column);
+            }
         }
     }
 
     private static boolean saysWhatIsRead(String key) {
-        return WHAT_IS_READ.contains(key.substring(0, key.indexOf('.') + 1))
-                || WHAT_IS_READ.contains(key);
+        // The rest of a prompt's or column's option is a name that a person has chosen.
+        boolean namesSomething =
+                Stream.of("prompt.", "column.", "partition.").anyMatch(key::startsWith);
+        return namesSomething
+                || (!LoadDefinition.isLoadOption(key)
+                        && Collections.disjoint(Arrays.asList(key.split("[.-]")), HOW_IT_IS_READ));
     }
 
     private void add(String name, @Nullable Object part) {

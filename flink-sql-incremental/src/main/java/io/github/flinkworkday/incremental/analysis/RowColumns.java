@@ -4,8 +4,10 @@ import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.definition.LoadOptions;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
+import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.Widening;
+import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -22,6 +24,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -112,6 +115,13 @@ public final class RowColumns {
             fields.add(new RowType.RowField(DELETES, new BooleanType()));
         }
         return new RowType(fields);
+    }
+
+    /** The column of a table that has a feed's cursor values, if one does. */
+    public static Optional<String> cursorIn(RowType columns, LoadDefinition load, Feed feed) {
+        return load.storesCursor()
+                ? Optional.of(IncrementLog.VALUE)
+                : FlinkSql.findColumn(Identifiers.unquote(feed.cursor), columns.getFieldNames());
     }
 
     public static boolean holdsCursor(LoadDefinition load, String column) {

@@ -1,17 +1,21 @@
 package io.github.flinkworkday.incremental.analysis;
 
+import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.definition.LoadOptions;
+import io.github.flinkworkday.incremental.definition.OptionReader;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.job.FlinkSql;
+import io.github.flinkworkday.incremental.job.NameResolver;
 import io.github.flinkworkday.incremental.job.SourceOffsets;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.warehouse.ChangeTracking;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
+import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.Schema;
@@ -37,22 +41,26 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
+import static java.util.stream.Collectors.joining;
 
-/**
- * What the catalog knows of the tables and views that feed loads, without planning a query. It
- * remembers its answers.
- */
+/** What the catalog knows of the tables and views that feed loads. It remembers its answers. */
 @Internal
 public final class Sources {
     private static final Pattern START = Pattern.compile("(?i)\\b" + Bookkeeping.START_AT + "\\b");
 
+    /** The entry of a view's definition that lists the tables and views which its query names. */
+    private static final String READS = "reads";
+
     final String catalogName;
     private final Catalog catalog;
+    private final ClassLoader classLoader;
+    private final Map<TableName, Set<TableName>> named = new HashMap<>();
     private final Session session;
     private final Map<TableName, Optional<CatalogBaseTable>> found = new HashMap<>();
     private final Map<TableName, Optional<StoredTable>> stored = new HashMap<>();
 
-    public Sources(Session session, String catalogName, Catalog catalog) {
+    public Sources(Session session, String catalogName, Catalog catalog, ClassLoader classLoader) {
+        this.classLoader = classLoader;
         this.session = session;
         this.catalogName = catalogName;
         this.catalog = catalog;
@@ -216,13 +224,46 @@ public final class Sources {
         return stored.computeIfAbsent(relation, session.tables()::find);
     }
 
-    private void collect(TableName relation, Set<TableName> all) {
-        if (all.add(relation)) {
-            queryOf(relation)
-                    .ifPresent(
-                            query ->
-                                    FlinkSql.tablesIn(query, catalogName)
-                                            .forEach(table -> collect(table, all)));
+    /**
+     * Entries to keep with a view's definition, which spare later calls the planner. There are none
+     * if the view needs what only the user's session has.
+     */
+    public Map<String, String> entriesFor(TableName view, String query) {
+        try {
+            return Map.of(
+                    READS,
+                    resolve(view, query).stream()
+                            .map(
+                                    table ->
+                                            FlinkSql.name(table.schema())
+                                                    + "."
+                                                    + FlinkSql.name(table.name()))
+                            .collect(joining(";")));
+        } catch (IncrementalLoadException e) {
+            if (e.getKind() != IncrementalLoadException.Kind.INVALID) {
+                throw e;
+            }
+            return Map.of();
         }
+    }
+
+    private void collect(TableName relation, Set<TableName> all) {
+        if (all.add(relation) && queryOf(relation).isPresent()) {
+            named.computeIfAbsent(relation, this::namedBy).forEach(table -> collect(table, all));
+        }
+    }
+
+    private Set<TableName> namedBy(TableName view) {
+        String kept = session.tables().record(view).section(TableRecord.Section.FLINK).get(READS);
+        if (kept == null) {
+            return resolve(view, queryOf(view).orElseThrow());
+        }
+        return OptionReader.list(kept).stream()
+                .map(name -> TableName.parse(name, view.schema()))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    private Set<TableName> resolve(TableName view, String query) {
+        return NameResolver.namedBy(view, query, catalogName, catalog, classLoader);
     }
 }

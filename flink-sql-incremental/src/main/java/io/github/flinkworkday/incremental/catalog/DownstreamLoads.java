@@ -16,7 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Finds the tables that may hold copies of a table's values, without starting Flink. */
+/** Finds the tables that may hold copies of a table's values. */
 @Internal
 public final class DownstreamLoads {
     private DownstreamLoads() {}
@@ -31,7 +31,15 @@ public final class DownstreamLoads {
                         new Configuration(),
                         DownstreamLoads.class.getClassLoader());
         try (Session session = warehouse.connect()) {
-            LoadGraph graph = new LoadGraph(session, new Sources(session, catalogName, catalog));
+            LoadGraph graph =
+                    new LoadGraph(
+                            session,
+                            new Sources(
+                                    session,
+                                    catalogName,
+                                    catalog,
+                                    DownstreamLoads.class.getClassLoader()));
+            graph.requireKnownSources();
             Deque<TableName> sources = new ArrayDeque<>(List.of(table));
             session.tables()
                     .record(table)

@@ -9,6 +9,7 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 import io.github.flinkworkday.incremental.warehouse.Tables;
 
+import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.TableChange;
 
 import java.time.Instant;
@@ -38,7 +39,7 @@ final class TableStatements {
     void create(Declaration table) {
         session.names().checkTable(name);
         if (table.isKept()) {
-            Map<String, String> definition = KeptDefinitions.write(name, table.table, catalogName);
+            Map<String, String> definition = entriesOf(table);
             apply(
                     table,
                     () -> {
@@ -68,7 +69,7 @@ final class TableStatements {
             if (!table.isKept()) {
                 throw invalid("%s cannot lose its connector. Drop it, and create it again.", name);
             }
-            Map<String, String> definition = KeptDefinitions.write(name, table.table, catalogName);
+            Map<String, String> definition = entriesOf(table);
             apply(
                     table,
                     () ->
@@ -105,6 +106,15 @@ final class TableStatements {
         session.lock(name);
         loads.get().readers().noteLogicOf(name);
         tables.drop(name);
+    }
+
+    private Map<String, String> entriesOf(Declaration kept) {
+        Map<String, String> entries = KeptDefinitions.write(name, kept.table, catalogName);
+        if (kept.table instanceof CatalogView) {
+            entries.putAll(
+                    loads.get().entriesFor(name, ((CatalogView) kept.table).getExpandedQuery()));
+        }
+        return entries;
     }
 
     /** Makes the change and, with it, gives the table the load that its options now define. */

@@ -1,6 +1,8 @@
 package io.github.flinkworkday.incremental.definition;
 
+import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Identifiers;
 import io.github.flinkworkday.incremental.destination.TableName;
 
 import org.apache.flink.annotation.Internal;
@@ -107,6 +109,11 @@ public final class Feed {
                 option.apply(".changes").map(reader::relation).orElse(source),
                 option.apply(".cursor").orElse(NO_CURSOR),
                 false);
+    }
+
+    /** Whether the cursor is a table's load time, which no two commits share. */
+    public boolean goesByLoadTime() {
+        return Identifiers.unquote(cursor).equals(Bookkeeping.LOADED_AT);
     }
 
     public boolean hasCursor() {

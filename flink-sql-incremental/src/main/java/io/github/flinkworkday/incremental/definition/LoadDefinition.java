@@ -155,6 +155,11 @@ public final class LoadDefinition {
         return has(pit == null ? LoadOptions.GROUP : LoadOptions.CHANGES);
     }
 
+    /** In words, for a stage or fact. */
+    public String settingThatKeepsRows() {
+        return key.isEmpty() ? "set 'load.write' to 'append'" : "set 'load.protect' to 'true'";
+    }
+
     public boolean has(ConfigOption<?> option) {
         return !options.getOrDefault(option.key(), "").isBlank();
     }
@@ -178,6 +183,13 @@ public final class LoadDefinition {
     /** Whether reading a row a second time is harmless. */
     public boolean mayReadAgain() {
         return !key.isEmpty() || !group.isEmpty() || isSnapshot();
+    }
+
+    /**
+     * The columns that name what a changed row of a source replaces: the key, or a PIT's hub key.
+     */
+    public List<String> identity() {
+        return pit == null ? key : pit.key;
     }
 
     public List<Dataflow> dataflows() {

@@ -17,10 +17,8 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -140,20 +138,6 @@ public final class FlinkSql {
         return alike.contains(name)
                 ? Optional.of(name)
                 : alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
-    }
-
-    /** The tables and views of a catalog that a view's expanded query names. */
-    public static Set<TableName> tablesIn(String expandedQuery, String catalog) {
-        return QUALIFIED
-                .matcher(expandedQuery)
-                .results()
-                .filter(found -> name(catalog).equals(found.group(1)))
-                .map(
-                        found ->
-                                TableName.of(
-                                        Identifiers.unquote(found.group(2)),
-                                        Identifiers.unquote(found.group(3))))
-                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     /** A view's expanded query, for the same catalog under another name. */

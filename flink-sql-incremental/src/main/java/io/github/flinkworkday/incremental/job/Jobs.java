@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.scratch.ScratchTable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
@@ -14,9 +15,12 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.api.config.OptimizerConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -33,7 +37,6 @@ import javax.annotation.Nullable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -62,28 +65,21 @@ public final class Jobs {
     /**
      * Without them, a plan has operators that can't be written as JSON, or lacks its tables' keys.
      */
-    private static final Map<String, String> FOR_PLANS =
+    private static final Map<ConfigOption<?>, String> FOR_PLANS =
             Map.of(
-                    "table.optimizer.adaptive-broadcast-join.strategy",
-                    "none",
-                    "table.optimizer.skewed-join-optimization.strategy",
-                    "none",
-                    "table.optimizer.multiple-input-enabled",
-                    "false",
-                    "table.optimizer.runtime-filter.enabled",
-                    "false",
-                    "table.optimizer.dynamic-filtering.enabled",
-                    "false",
-                    "table.optimizer.reuse-source-enabled",
-                    "false",
-                    "table.exec.operator-fusion-codegen.enabled",
-                    "false",
-                    "table.plan.compile.catalog-objects",
-                    "ALL",
-                    SourceOffsets.PLAN_ONLY.key(),
-                    "true");
+                    OptimizerConfigOptions.TABLE_OPTIMIZER_ADAPTIVE_BROADCAST_JOIN_STRATEGY, "none",
+                    OptimizerConfigOptions
+                                    .TABLE_OPTIMIZER_ADAPTIVE_SKEWED_JOIN_OPTIMIZATION_STRATEGY,
+                            "none",
+                    OptimizerConfigOptions.TABLE_OPTIMIZER_MULTIPLE_INPUT_ENABLED, "false",
+                    OptimizerConfigOptions.TABLE_OPTIMIZER_RUNTIME_FILTER_ENABLED, "false",
+                    OptimizerConfigOptions.TABLE_OPTIMIZER_DYNAMIC_FILTERING_ENABLED, "false",
+                    OptimizerConfigOptions.TABLE_OPTIMIZER_REUSE_SOURCE_ENABLED, "false",
+                    ExecutionConfigOptions.TABLE_EXEC_OPERATOR_FUSION_CODEGEN_ENABLED, "false",
+                    TableConfigOptions.PLAN_COMPILE_CATALOG_OBJECTS, "ALL",
+                    SourceOffsets.PLAN_ONLY, "true");
 
-    public final ClassLoader classLoader;
+    private final ClassLoader classLoader;
     private final Configuration config;
     private final boolean allowsOneJob;
     private boolean hasSubmitted;
@@ -183,9 +179,8 @@ public final class Jobs {
 
     /** The JSON of a query's compiled plan. Empty if Flink can't write that down. */
     public Optional<String> planOf(String query) {
-        Configuration settings = flink().getConfig().getConfiguration();
-        Map<String, String> before = new HashMap<>(settings.toMap());
-        FOR_PLANS.forEach(settings::setString);
+        List<Runnable> restorations = new ArrayList<>();
+        FOR_PLANS.forEach((option, value) -> restorations.add(override(option, value)));
         try {
             TableDescriptor nowhere = TableDescriptor.forConnector("blackhole").build();
             return Optional.of(
@@ -198,13 +193,33 @@ public final class Jobs {
             LOG.debug("Flink has no compiled plan for {}", query, e);
             return Optional.empty();
         } finally {
-            FOR_PLANS.keySet().forEach(settings::removeKey);
-            before.keySet().retainAll(FOR_PLANS.keySet());
-            before.forEach(settings::setString);
-            // Planning has copied the settings to the environment's, which hold where these have
-            // none.
-            settings.set(SourceOffsets.PLAN_ONLY, false);
+            restorations.forEach(Runnable::run);
         }
+    }
+
+    /**
+     * Sets an option, and returns what gives it its value back. Removing it would not, since
+     * planning copies the settings to the environment's.
+     */
+    private <T> Runnable override(ConfigOption<T> option, String value) {
+        TableConfig settings = flink().getConfig();
+        T before = settings.get(option);
+        settings.set(option.key(), value);
+        return () -> settings.set(option, before);
+    }
+
+    /** The code of a function that a query of this call has used. */
+    public FunctionCode codeOf(String className) {
+        List<String> jars = new ArrayList<>();
+        flink().executeSql("SHOW JARS")
+                .collect()
+                .forEachRemaining(row -> jars.add(row.getFieldAs(0)));
+        return FunctionCode.of(className, jars, classLoader);
+    }
+
+    /** The value of one of the session's settings. */
+    public <T> T setting(ConfigOption<T> option) {
+        return config.get(option);
     }
 
     public ZoneId timeZone() {
@@ -265,7 +280,7 @@ public final class Jobs {
         }
     }
 
-    private static IncrementalLoadException explain(Kind kind, String what, Exception failure) {
+    static IncrementalLoadException explain(Kind kind, String what, Exception failure) {
         Throwable root = failure;
         while (root.getCause() != null && root.getCause().getMessage() != null) {
             root = root.getCause();

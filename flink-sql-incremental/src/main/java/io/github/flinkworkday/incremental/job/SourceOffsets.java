@@ -33,14 +33,13 @@ public final class SourceOffsets {
 
     /** The least low bound of the load that plans a query with this configuration, as text. */
     public static Optional<String> announced(ReadableConfig config) {
-        return config.getOptional(LOW);
+        return config.getOptional(LOW).filter(low -> !low.isEmpty());
     }
 
+    /**
+     * An option that is removed would keep the value that planning has copied to the environment.
+     */
     static void announce(Configuration config, @Nullable Object low) {
-        if (low == null) {
-            config.removeConfig(LOW);
-        } else {
-            config.set(LOW, Values.format(low));
-        }
+        config.set(LOW, low == null ? "" : Values.format(low));
     }
 }

@@ -30,7 +30,7 @@ public final class Explanation {
 
     static List<Explanation> of(LoadDefinition load, LoadAnalysis analysis) {
         if (analysis.follows()) {
-            Optional<String> always = analysis.whyAlwaysWhole();
+            Optional<String> always = analysis.plans.whyAlwaysWhole();
             return analysis.baseTables().stream()
                     .map(table -> of(table, always))
                     .collect(Collectors.toList());

@@ -31,6 +31,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -55,7 +56,7 @@ public final class Loads {
             Configuration config,
             ClassLoader classLoader) {
         this.session = session;
-        this.sources = new Sources(session, catalogName, catalog);
+        this.sources = new Sources(session, catalogName, catalog, classLoader);
         this.jobs = new Jobs(catalogName, catalog, config, classLoader);
     }
 
@@ -130,6 +131,11 @@ public final class Loads {
     /** Creates and alters the tables of loads. */
     public LoadTables tables() {
         return new LoadTables(session, sources, jobs);
+    }
+
+    /** What is kept with a view's definition, beside its query. */
+    public Map<String, String> entriesFor(TableName view, String query) {
+        return sources.entriesFor(view, query);
     }
 
     /** Looks after the loads that a change of a table or view concerns. */

@@ -66,7 +66,7 @@ public final class Readers {
         graph.inOrder();
         for (LoadDefinition load : concerning(changed)) {
             LoadAnalysis analysis = LoadAnalysis.ofExisting(load, session, sources, jobs);
-            SourceTypes types = analysis.types();
+            SourceTypes types = analysis.plans.types();
             LoadTables.checkColumns(
                     load, types, RowColumns.ofTable(load.table, session, sources, jobs));
             analysis.check(session.tables().record(load.table).isExternal());

@@ -21,10 +21,13 @@ import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.pit.PitLoad;
 import io.github.flinkworkday.incremental.run.ChangedGroups;
 import io.github.flinkworkday.incremental.run.ConnectorTarget;
+import io.github.flinkworkday.incremental.run.CursorCheck;
+import io.github.flinkworkday.incremental.run.CursorLoad;
 import io.github.flinkworkday.incremental.run.Evaluation;
 import io.github.flinkworkday.incremental.run.Fingerprints;
 import io.github.flinkworkday.incremental.run.FollowedChanges;
-import io.github.flinkworkday.incremental.run.RowLoad;
+import io.github.flinkworkday.incremental.run.RepeatGuard;
+import io.github.flinkworkday.incremental.run.ReplacingLoad;
 import io.github.flinkworkday.incremental.run.Run;
 import io.github.flinkworkday.incremental.run.SourceState;
 import io.github.flinkworkday.incremental.run.Steering;
@@ -54,7 +57,7 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
  *   <li>If the logic has changed or the table was emptied, it rebuilds the table, or stops where
  *       that would lose rows.
  *   <li>A load whose cursor is enough, or is what a person has asked for, reads the rows past its
- *       marks.
+ *       marks. It evaluates whole if a check finds that the cursor has missed a change.
  *   <li>Any other compares fingerprints, and then does nothing, replaces groups, or evaluates
  *       whole.
  * </ol>
@@ -106,7 +109,7 @@ final class TableRunner {
                 .ifPresent(log -> log.overrides().refuseThoseForNobody(load.dataflows()));
         Map<String, String> properties = record.properties();
         Steering steering = new Steering(load, target, properties);
-        LogicDigests logic = new LogicDigests(load, sources, analysis);
+        LogicDigests logic = new LogicDigests(load, sources, analysis, jobs);
         Optional<String> reason = whyRebuild(logic, steering);
         if (reason.isPresent()) {
             return rebuild(Way.whole(reason.get()));
@@ -116,7 +119,7 @@ final class TableRunner {
         properties.put(EQUALS_SOURCE, "true");
         return analysis.follows()
                 ? follow(logic, steering, properties)
-                : goByCursor(logic, properties);
+                : goByCursor(logic, steering, properties);
     }
 
     LoadResult fullRefresh() {
@@ -156,28 +159,23 @@ final class TableRunner {
 
     private LoadResult rebuild(String way) {
         Map<String, String> properties = new HashMap<>(Map.of(EQUALS_SOURCE, "true"));
-        LogicDigests logic = new LogicDigests(load, sources, analysis);
+        LogicDigests logic = new LogicDigests(load, sources, analysis, jobs);
         logic.beginIn(properties);
         boolean isAsked = way.equals(Way.FULL_REFRESH);
+        boolean limitsShare =
+                !isAsked || load.isSnapshot() || load.has(LoadOptions.MAX_DELETE_SHARE);
+        DeleteGuard guard =
+                limitsShare
+                        ? usualGuard()
+                        : unlessPassingDeletesOn(DeleteGuard.againstEmptying(GUARD_ADVICE));
         try (Run run = newRun(Run.Purpose.FULL_REFRESH, properties)) {
-            boolean limitsShare =
-                    !isAsked || load.isSnapshot() || load.has(LoadOptions.MAX_DELETE_SHARE);
-            run.guard =
-                    guard(
-                            limitsShare
-                                    ? DeleteGuard.of(load.maxDeleteShare, GUARD_ADVICE)
-                                    : DeleteGuard.againstEmptying(GUARD_ADVICE));
             Fingerprints found =
                     analysis.follows()
                             ? new Fingerprints(
                                     load, logic, analysis, session, Steering.NONE, Map.of())
                             : null;
-            Optional<SourceState> state =
-                    found == null
-                            ? SourceState.of(load, logic, analysis, sources, session)
-                            : Optional.empty();
-            Evaluation evaluation = found == null ? byCursor(run) : whole(run);
-            state.ifPresent(taken -> taken.remember(run));
+            Evaluation evaluation =
+                    found == null ? fromStartByCursor(run, logic, guard) : whole(run, guard);
             run.way = way;
             if (!isAsked) {
                 refuseUnaskedLoss(evaluation);
@@ -188,7 +186,21 @@ final class TableRunner {
         }
     }
 
-    private LoadResult goByCursor(LogicDigests logic, Map<String, String> properties) {
+    private Evaluation fromStartByCursor(Run run, LogicDigests logic, DeleteGuard guard) {
+        Optional<SourceState> state = SourceState.of(load, logic, analysis, sources, session);
+        CursorCheck check = new CursorCheck(run, analysis.cursor, Map.of());
+        Evaluation evaluation = byCursor(run);
+        if (load.pit == null) {
+            evaluation.merge.guard(guard);
+        }
+        new RepeatGuard(run).remember();
+        check.remember();
+        state.ifPresent(taken -> taken.remember(run));
+        return evaluation;
+    }
+
+    private LoadResult goByCursor(
+            LogicDigests logic, Steering steering, Map<String, String> properties) {
         Fingerprints.forget(properties);
         Optional<SourceState> state = SourceState.of(load, logic, analysis, sources, session);
         if (state.isPresent() && state.get().isAsLastLoadLeftIt(properties, target.marks())) {
@@ -196,10 +208,30 @@ final class TableRunner {
         }
         SourceState.forget(properties);
         try (Run run = newRun(Run.Purpose.LOAD, properties)) {
-            Evaluation evaluation = byCursor(run);
+            RepeatGuard repeats = new RepeatGuard(run);
+            repeats.check();
+            CursorCheck check = new CursorCheck(run, analysis.cursor, record.properties());
+            Optional<String> reason =
+                    check.lacksFingerprints() && !steering.hasCutOff
+                            ? Optional.of("no earlier load to go on from")
+                            : check.whyWhole();
+            Evaluation evaluation =
+                    reason.isPresent() ? wholeBecause(reason.get(), run, steering) : byCursor(run);
+            repeats.remember();
+            check.remember();
             state.ifPresent(taken -> taken.remember(run));
             return result(run, commit(run, evaluation));
         }
+    }
+
+    private Evaluation wholeBecause(String reason, Run run, Steering steering) {
+        if (steering.hasCutOff) {
+            throw Steering.standsInTheWay(load.table, reason);
+        }
+        run.way = Way.whole(reason);
+        Evaluation evaluation = whole(run, usualGuard());
+        refuseUnaskedLoss(evaluation);
+        return evaluation;
     }
 
     private LoadResult follow(
@@ -217,25 +249,21 @@ final class TableRunner {
                 // After a mere rewind, the changes that the cursor does not show are still to be
                 // followed.
                 boolean isRewind = !steering.hasNewCutOff() && Fingerprints.areKeptIn(properties);
+                RepeatGuard repeats = new RepeatGuard(run);
+                repeats.check();
                 Evaluation evaluation = byCursor(run);
+                repeats.remember();
                 return isRewind
                         ? result(run, commit(run, evaluation))
                         : commit(run, evaluation, found);
             }
-            run.guard = guard(DeleteGuard.of(load.maxDeleteShare, GUARD_ADVICE));
+            RepeatGuard.forget(properties);
             Optional<List<ChangedGroups>> groups = FollowedChanges.find(run, found);
             if (groups.isPresent()) {
                 run.way = Way.GROUPS;
                 return commit(run, ofGroups(run, groups.get()), found);
             }
-            String reason = found.whyWhole().orElseThrow();
-            if (steering.hasCutOff) {
-                throw Steering.standsInTheWay(load.table, reason);
-            }
-            run.way = Way.whole(reason);
-            Evaluation evaluation = whole(run);
-            refuseUnaskedLoss(evaluation);
-            return commit(run, evaluation, found);
+            return commit(run, wholeBecause(found.whyWhole().orElseThrow(), run, steering), found);
         }
     }
 
@@ -243,13 +271,17 @@ final class TableRunner {
      * A fact needs none if all tables under it are loaded ones, whose own guards have had their
      * say.
      */
-    private DeleteGuard guard(DeleteGuard usual) {
+    private DeleteGuard unlessPassingDeletesOn(DeleteGuard usual) {
         boolean passesDeletesOn =
                 load.kind != LoadDefinition.Kind.STAGE
                         && !load.keepsRows()
                         && !load.has(LoadOptions.MAX_DELETE_SHARE)
                         && analysis.baseTables().stream().allMatch(BaseTable::isLoaded);
         return passesDeletesOn ? DeleteGuard.NONE : usual;
+    }
+
+    private DeleteGuard usualGuard() {
+        return unlessPassingDeletesOn(DeleteGuard.of(load.maxDeleteShare, GUARD_ADVICE));
     }
 
     /** Under an earlier release, the table was promised the rows that its source has lost since. */
@@ -261,13 +293,12 @@ final class TableRunner {
         if (extra == 0) {
             return;
         }
-        String toKeep =
-                load.key.isEmpty()
-                        ? "set 'load.write' to 'append'"
-                        : "set 'load.protect' to 'true'";
+
         throw invalid(
                 "%s has %s rows that its source no longer gives. An earlier release kept them, and this one would remove them. Nothing was changed. Run a full refresh to have the table equal its source from now on, or %s to keep them.",
-                load.table, extra, load.pit == null ? toKeep : "copy the table first");
+                load.table,
+                extra,
+                load.pit == null ? load.settingThatKeepsRows() : "copy the table first");
     }
 
     private boolean isOfEarlierRelease() {
@@ -281,7 +312,8 @@ final class TableRunner {
                     load.table);
         }
         try (Run run = newRun(Run.Purpose.VERIFY, new HashMap<>())) {
-            Evaluation evaluation = analysis.follows() ? whole(run) : byCursor(run);
+            Evaluation evaluation =
+                    analysis.follows() ? whole(run, DeleteGuard.NONE) : byCursor(run);
             // A column whose change makes no new version is no difference either.
             evaluation.merge.build().uncompared.forEach(evaluation.merge::helperColumn);
             return new LoadComparison(load.table, differences(evaluation));
@@ -298,24 +330,26 @@ final class TableRunner {
     }
 
     private Run newRun(Run.Purpose purpose, Map<String, String> properties) {
-        return new Run(load, target, sources, analysis.types(), jobs, purpose, properties);
+        return new Run(load, target, sources, analysis.plans.types(), jobs, purpose, properties);
     }
 
     private Evaluation byCursor(Run run) {
         if (record.isExternal()) {
             return new ConnectorTarget(run).evaluate();
         }
-        return load.pit != null ? new PitLoad(run, load.pit).byCursor() : RowLoad.byCursor(run);
+        return load.pit != null ? new PitLoad(run, load.pit).byCursor() : CursorLoad.of(run);
     }
 
-    private Evaluation whole(Run run) {
-        return load.pit != null ? new PitLoad(run, load.pit).whole() : RowLoad.whole(run);
+    private Evaluation whole(Run run, DeleteGuard guard) {
+        return load.pit != null
+                ? new PitLoad(run, load.pit).whole()
+                : new ReplacingLoad(run, guard).whole();
     }
 
     private Evaluation ofGroups(Run run, List<ChangedGroups> lists) {
         return load.pit != null
                 ? new PitLoad(run, load.pit).ofKeys(lists)
-                : RowLoad.ofGroups(run, lists);
+                : new ReplacingLoad(run, usualGuard()).ofGroups(lists);
     }
 
     private LoadResult commit(Run run, Evaluation evaluation, Fingerprints found) {

@@ -96,7 +96,7 @@ public final class PitLoad {
         columns.checkStored(run.load, run.session.tables().require(run.load.table).dataType());
         Merge.Builder merge = run.merge();
         run.rehearse(columns.all, merge);
-        StagedRows rows = run.stage(columns.all, List.of());
+        StagedRows rows = run.staging.stage(columns.all, List.of());
         PitSnapshots snapshots =
                 pit.snapshots == null
                         ? null
@@ -137,7 +137,7 @@ public final class PitLoad {
         fields.add(new RowType.RowField(BEGINS, columns.timeType));
         fields.add(new RowType.RowField(ENDS, columns.timeType));
         RowType type = new RowType(fields);
-        ScratchTable versions = run.createScratch(type);
+        ScratchTable versions = run.staging.createScratch(type);
         run.jobs.startAt(null);
         List<String> queries = new ArrayList<>();
         for (Feed feed : pit.feeds.subList(0, 1 + pit.satellites.size())) {
@@ -147,9 +147,9 @@ public final class PitLoad {
                             run.sources.withCursor(feed),
                             new Increment(run.load, feed, Marks.NONE).waiting(),
                             changed == null ? "TRUE" : changed.filter(feed.source));
-            queries.add(run.select(feed, type, column -> valueOf(feed, column), from));
+            queries.add(run.staging.select(feed, type, column -> valueOf(feed, column), from));
         }
-        run.fill(versions, queries);
+        run.staging.fill(versions, queries);
         run.session
                 .dialect()
                 .analyze(

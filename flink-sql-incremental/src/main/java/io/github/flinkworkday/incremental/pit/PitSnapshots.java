@@ -36,7 +36,7 @@ final class PitSnapshots {
         this.run = run;
         Session session = run.session;
         ScratchTable times =
-                run.createScratch(
+                run.staging.createScratch(
                         new RowType(List.of(new RowType.RowField(PitDefinition.PIT_TIME, type))));
         Optional<Column> column = run.storedColumn(source.table, source.column);
         if (column.isPresent()) {
@@ -47,7 +47,7 @@ final class PitSnapshots {
                             quote(column.get().name()),
                             session.sql(source.table)));
         } else {
-            run.fill(
+            run.staging.fill(
                     times,
                     List.of(
                             String.format(

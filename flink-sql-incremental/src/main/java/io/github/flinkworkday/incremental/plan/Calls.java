@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.plan;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.functions.FunctionDefinition;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -49,14 +48,12 @@ public final class Calls {
             Set.of("DAY", "WEEK", "MONTH", "QUARTER", "YEAR", "DECADE", "CENTURY", "MILLENNIUM");
 
     private final List<PlanJson> parts = new ArrayList<>();
-    private final ClassLoader classLoader;
 
-    Calls(List<PlanJson> operators, ClassLoader classLoader) {
+    Calls(List<PlanJson> operators) {
         operators.forEach(operator -> parts.addAll(operator.parts()));
-        this.classLoader = classLoader;
     }
 
-    /** A function that may give another result for the same rows. */
+    /** A built-in function that may give another result for the same rows. */
     public Optional<String> notDeterministic() {
         for (PlanJson part : parts) {
             String name = part.builtIn();
@@ -65,7 +62,7 @@ public final class Calls {
                 return Optional.of(name);
             }
         }
-        return classes().stream().filter(name -> !isDeterministic(name)).findFirst();
+        return Optional.empty();
     }
 
     /** The classes of the functions that people have defined. */
@@ -88,6 +85,10 @@ public final class Calls {
                 .filter(part -> part.text("kind").equals("LITERAL"))
                 .map(part -> part.text("value") + part.get("sarg"))
                 .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    public boolean haveCast() {
+        return parts.stream().anyMatch(part -> part.builtIn().equals("CAST"));
     }
 
     public boolean dependOnTimeZone() {
@@ -124,17 +125,5 @@ public final class Calls {
 
     private static boolean isInstant(PlanJson expression) {
         return expression.text("type").contains("WITH LOCAL TIME ZONE");
-    }
-
-    private boolean isDeterministic(String className) {
-        try {
-            return Class.forName(className, true, classLoader)
-                    .asSubclass(FunctionDefinition.class)
-                    .getConstructor()
-                    .newInstance()
-                    .isDeterministic();
-        } catch (ReflectiveOperationException | ClassCastException unknown) {
-            return false;
-        }
     }
 }

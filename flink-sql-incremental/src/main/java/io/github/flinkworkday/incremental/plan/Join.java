@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.plan;
 
+import org.apache.flink.util.Preconditions;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +11,8 @@ import java.util.TreeMap;
 /** Takes traces and keys through a join. */
 final class Join {
     private static final String NAME = "a join";
+    private static final Set<String> TYPES =
+            Set.of("INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI");
 
     private final Output output;
     private final Side left;
@@ -40,6 +44,8 @@ final class Join {
     private Join(PlanJson node, Output leftInput, Output rightInput) {
         PlanJson spec = node.get("joinSpec").isEmpty() ? node : node.get("joinSpec");
         String type = spec.text("joinType");
+        Preconditions.checkArgument(
+                TYPES.contains(type), "A join of type '%s' is not known.", type);
         boolean onlyLeft = type.equals("SEMI") || type.equals("ANTI");
         boolean keepsLeft = onlyLeft || type.equals("LEFT") || type.equals("FULL");
         boolean keepsRight = type.equals("RIGHT") || type.equals("FULL");

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.plan;
 
+import org.apache.flink.util.Preconditions;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -47,13 +49,15 @@ final class Operators {
     }
 
     private static boolean isSink(PlanJson node) {
-        return typeOf(node).equals("sink");
+        return typeOf(node).startsWith("sink");
     }
 
-    /** The plan spells it {@code batch-exec-type_version}. */
+    /**
+     * The plan spells it {@code batch-exec-type_version}. A version after the first is left in,
+     * which makes it an unknown operator.
+     */
     private static String typeOf(PlanJson node) {
-        String type = node.text("type").replace("batch-exec-", "");
-        return type.substring(0, type.lastIndexOf('_'));
+        return node.text("type").replaceAll("^batch-exec-|_1$", "");
     }
 
     private Output outputOf(String id) {
@@ -68,7 +72,7 @@ final class Operators {
     }
 
     private Output apply(PlanJson node, List<Output> given) {
-        switch (typeOf(node)) {
+        switch (isSink(node) ? "sink" : typeOf(node)) {
             case "table-source-scan":
                 return scan(node);
             case "values":
@@ -106,7 +110,7 @@ final class Operators {
 
     private Output scan(PlanJson node) {
         PlanJson source = node.get("scanTableSource");
-        String table = source.get("table").text("identifier");
+        String table = source.get("table").require("identifier").toString();
         PlanJson schema = source.get("table").get("resolvedTable").get("schema");
         List<String> key =
                 schema.get("primaryKey").list("columns").stream()
@@ -126,8 +130,8 @@ final class Operators {
     }
 
     private static Output calc(PlanJson node, Output input) {
-        List<PlanJson> projection = node.list("projection");
-        boolean filters = input.reshapedBy == null && !node.get("condition").isEmpty();
+        List<PlanJson> projection = node.require("projection").items();
+        boolean filters = !node.require("condition").isEmpty() && input.reshapedBy == null;
         Output output = new Output(projection.size(), filters ? FILTER : input.reshapedBy);
         input.traces.forEach(
                 trace -> output.traces.add(trace.projected("a SELECT list", List.of(projection))));
@@ -181,6 +185,7 @@ final class Operators {
 
     private static Output unknown(PlanJson node, List<Output> given) {
         String name = "the operator '" + typeOf(node) + "'";
+        Preconditions.checkArgument(!given.isEmpty(), "It is not known what %s reads.", name);
         Output output = together(node, given, name);
         output.traces.replaceAll(trace -> trace.within(name, Map.of()));
         // A lookup join reads a table that no scan names.

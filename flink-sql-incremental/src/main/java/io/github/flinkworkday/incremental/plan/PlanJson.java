@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.plan;
 
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.util.Preconditions;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -71,6 +72,12 @@ final class PlanJson {
         return Objects.toString(get(name).text, "");
     }
 
+    /** For a part without which an operator would be taken for one that does less. */
+    PlanJson require(String name) {
+        Preconditions.checkArgument(fields.containsKey(name), "The plan has no '%s'.", name);
+        return get(name);
+    }
+
     List<PlanJson> list(String name) {
         return get(name).items;
     }
@@ -82,13 +89,6 @@ final class PlanJson {
     List<Integer> numbers(String name) {
         return list(name).stream()
                 .map(item -> Integer.valueOf(item.toString()))
-                .collect(Collectors.toList());
-    }
-
-    /** This part and all within it that are expressions of a kind, such as {@code CALL}. */
-    List<PlanJson> expressions(String kind) {
-        return parts().stream()
-                .filter(part -> part.text("kind").equals(kind))
                 .collect(Collectors.toList());
     }
 

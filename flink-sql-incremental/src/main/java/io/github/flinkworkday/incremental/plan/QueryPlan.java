@@ -2,6 +2,9 @@ package io.github.flinkworkday.incremental.plan;
 
 import org.apache.flink.annotation.Internal;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +17,8 @@ import static java.util.stream.Collectors.joining;
 /** What a query's plan shows: the tables under it, where their changes can show, and its keys. */
 @Internal
 public final class QueryPlan {
+    private static final Logger LOG = LoggerFactory.getLogger(QueryPlan.class);
+
     /** The query's columns, to which traces and keys refer by position. */
     public final List<String> columns;
 
@@ -26,24 +31,31 @@ public final class QueryPlan {
             List<String> columns,
             Output result,
             Map<String, Set<String>> columnsRead,
-            List<PlanJson> operators,
-            ClassLoader classLoader) {
+            List<PlanJson> operators) {
         this.columns = columns;
         this.result = result;
         this.columnsRead = columnsRead;
         this.operators = operators;
-        this.calls = new Calls(operators, classLoader);
+        this.calls = new Calls(operators);
     }
 
-    /** From the JSON of a compiled batch plan that inserts the query's rows somewhere. */
-    public static QueryPlan parse(String json, List<String> columns, ClassLoader classLoader) {
-        Operators operators = new Operators(PlanJson.parse(json));
-        return new QueryPlan(
-                columns,
-                operators.result(),
-                operators.columnsRead,
-                operators.ofQuery(),
-                classLoader);
+    /**
+     * From the JSON of a compiled batch plan that inserts the query's rows somewhere. Empty if it
+     * is laid out in a way that is not known here.
+     */
+    public static Optional<QueryPlan> parse(String json, List<String> columns) {
+        try {
+            Operators operators = new Operators(PlanJson.parse(json));
+            return Optional.of(
+                    new QueryPlan(
+                            columns,
+                            operators.result(),
+                            operators.columnsRead,
+                            operators.ofQuery()));
+        } catch (RuntimeException e) {
+            LOG.debug("A plan of this version of Flink is not understood.", e);
+            return Optional.empty();
+        }
     }
 
     /** For some columns of a table, which take no planner. */
@@ -52,8 +64,7 @@ public final class QueryPlan {
                 columns,
                 Output.ofTable(table, columns, key),
                 Map.of(table, Set.copyOf(columns)),
-                List.of(),
-                QueryPlan.class.getClassLoader());
+                List.of());
     }
 
     /** For each table at least one, and one more for each further way that its rows take. */

@@ -58,6 +58,11 @@ public final class Term {
         return new Term(FlinkSql.name(name), Sql.quote(name), Set.of(name));
     }
 
+    /** The column, if the term is nothing more. */
+    public Optional<String> asColumn() {
+        return columns.stream().filter(this::isColumn).findAny();
+    }
+
     public boolean isColumn(String name) {
         return flinkSql.equals(FlinkSql.name(name));
     }

@@ -91,9 +91,9 @@ public final class ChangedGroups {
         fields.add(new RowType.RowField(Increment.CURSOR, run.types.cursorType()));
         fields.add(new RowType.RowField(Feed.POSITION, new IntType()));
         RowType type = new RowType(fields);
-        ScratchTable changes = run.createScratch(type);
+        ScratchTable changes = run.staging.createScratch(type);
         if (run.highBounds.mayHaveRows()) {
-            run.fill(
+            run.staging.fill(
                     changes,
                     run.increments.stream()
                             .map(increment -> changesOf(run, increment, type))
@@ -108,7 +108,8 @@ public final class ChangedGroups {
     }
 
     public static ChangedGroups none(Run run, RowType columns) {
-        return new ChangedGroups(run, columns.getFieldNames(), run.createScratch(columns).name());
+        return new ChangedGroups(
+                run, columns.getFieldNames(), run.staging.createScratch(columns).name());
     }
 
     private static boolean hasGaps(Run run, TrackedSources tracked) {
@@ -124,7 +125,7 @@ public final class ChangedGroups {
     }
 
     private static String changesOf(Run run, Increment increment, RowType type) {
-        return run.select(
+        return run.staging.select(
                 increment.feed,
                 type,
                 name ->
@@ -147,7 +148,7 @@ public final class ChangedGroups {
         return columns.stream()
                 .map(
                         column -> {
-                            String function = run.newFunctionName();
+                            String function = run.staging.newFunctionName();
                             run.jobs.define(
                                     function,
                                     new ChangedValues(

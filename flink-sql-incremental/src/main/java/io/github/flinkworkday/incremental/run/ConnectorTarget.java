@@ -55,13 +55,13 @@ public final class ConnectorTarget {
                     load.table);
         } else if (!onlyUpserts) {
             throw invalid(
-                    "%s has a connector, so its load can only be a stage or fact that upserts by a 'load.cursor', without 'load.delete-when', 'load.sequence-by', 'load.group', 'load.protect' or 'load.track-changes'. Keep the table in the warehouse for those.",
+                    "%s has a connector, so its load can only be a stage that upserts by a 'load.cursor', without 'load.delete-when', 'load.sequence-by', 'load.group', 'load.protect' or 'load.track-changes'. Keep the table in the warehouse for those.",
                     load.table);
         }
     }
 
     public Evaluation evaluate() {
-        return new RowLoad(run, columns).evaluate();
+        return new CursorLoad(run, new RowQueries(run, columns)).evaluate();
     }
 
     public CommitResult commit(Evaluation evaluation) {

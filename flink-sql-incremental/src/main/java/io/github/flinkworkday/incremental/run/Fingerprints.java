@@ -35,7 +35,7 @@ import static java.util.Objects.requireNonNull;
  */
 @Internal
 public final class Fingerprints {
-    private static final String PREFIX = "fingerprint.";
+    static final String PREFIX = "fingerprint.";
     private static final String PLAN = PREFIX + "plan";
     private static final String OWN = PREFIX + "own";
     private static final String SOURCE = PREFIX + "source.";
@@ -70,7 +70,7 @@ public final class Fingerprints {
         this.session = session;
         this.steering = steering;
         this.before = Map.copyOf(properties);
-        analysis.whyAlwaysWhole().ifPresent(this::needsWhole);
+        analysis.plans.whyAlwaysWhole().ifPresent(this::needsWhole);
         for (BaseTable table : analysis.baseTables()) {
             if (table.stored == null) {
                 needsWhole(table.name + " is outside the warehouse");
@@ -84,7 +84,7 @@ public final class Fingerprints {
                 Digest.of(
                         List.of(
                                 logic.digest(),
-                                analysis.digest(),
+                                analysis.plans.digest(),
                                 load.onNull,
                                 load.write,
                                 load.protect)));
@@ -135,7 +135,7 @@ public final class Fingerprints {
 
     private String ofOwnRows() {
         StoredTable table = session.tables().require(load.table);
-        return Fingerprint.of(session, table.name(), table.columns()).toString();
+        return Fingerprint.of(session, session.sql(table.name()), table.columns()).toString();
     }
 
     private void compare(BaseTable table) {
@@ -155,7 +155,10 @@ public final class Fingerprints {
         }
         String now =
                 tracked.map(found -> found.now)
-                        .orElseGet(() -> Fingerprint.of(session, name, table.columnsRead()))
+                        .orElseGet(
+                                () ->
+                                        Fingerprint.of(
+                                                session, session.sql(name), table.columnsRead()))
                         .toString();
         taken.put(SOURCE + table.name, now);
         String seen = before.get(SOURCE + table.name);

@@ -83,7 +83,7 @@ public final class FollowedChanges {
     }
 
     private void add(Grouping grouping, StoredTable source, TrackedChanges changes) {
-        ScratchTable list = lists.computeIfAbsent(grouping.columns, run::createScratch);
+        ScratchTable list = lists.computeIfAbsent(grouping.columns, run.staging::createScratch);
         Set<String> read = new TreeSet<>();
         grouping.terms.forEach(term -> read.addAll(term.columns));
         boolean needsFlink = grouping.terms.stream().anyMatch(term -> term.warehouseSql == null);
@@ -105,7 +105,7 @@ public final class FollowedChanges {
         }
         String rows = changes.distinct(String.join(", ", values));
         if (needsFlink) {
-            ScratchTable copy = run.createScratch(new RowType(fields));
+            ScratchTable copy = run.staging.createScratch(new RowType(fields));
             insert(copy, rows);
             insert(list, "SELECT DISTINCT * FROM " + session.sql(evaluate(grouping, copy).name()));
         } else {
@@ -121,8 +121,8 @@ public final class FollowedChanges {
             values.add(
                     FlinkSql.cast(grouping.terms.get(i).flinkSql, grouping.columns.getTypeAt(i)));
         }
-        ScratchTable groups = run.createScratch(grouping.columns);
-        run.fill(
+        ScratchTable groups = run.staging.createScratch(grouping.columns);
+        run.staging.fill(
                 groups,
                 List.of("SELECT " + String.join(", ", values) + " FROM " + run.jobs.nameOf(rows)));
         return groups;

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.incremental.run;
 
+import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.scratch.GroupList;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -60,7 +61,7 @@ final class GroupUnion {
                         .collect(Collectors.toList());
         List<Column> columns =
                 names.stream().map(table::requireColumn).collect(Collectors.toList());
-        ScratchTable stored = run.createScratch(Column.rowType(columns));
+        ScratchTable stored = run.staging.createScratch(Column.rowType(columns));
         session.execute(
                 String.format(
                         "INSERT INTO %s SELECT %s FROM %s",
@@ -72,11 +73,11 @@ final class GroupUnion {
     /**
      * Judges what the groups lose against the whole table, since a group may well lose all it has.
      */
-    void guardNetLoss(ScratchTable rows) {
-        if (run.guard.limitsShare()) {
+    void guardNetLoss(ScratchTable rows, DeleteGuard guard) {
+        if (guard.limitsShare()) {
             long lost = count(storedRows()) - count(session.sql(rows.name()));
             long all = count(session.sql(table.name()) + " t WHERE " + table.live());
-            run.guard.check(table.name(), lost, all, lost == all);
+            guard.check(table.name(), lost, all, lost == all);
         }
     }
 

@@ -6,6 +6,8 @@ import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.value.Values;
 
+import org.apache.flink.annotation.Internal;
+
 import javax.annotation.Nullable;
 
 import java.time.ZoneOffset;
@@ -21,7 +23,8 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
  * Keeps a table without a key from loading the same rows twice. How far each dataflow was loaded is
  * kept with the table and outlasts changes of its load, since the log can be rewritten.
  */
-final class RepeatGuard {
+@Internal
+public final class RepeatGuard {
     private static final String BY_DATAFLOW = "loaded-through.";
     private static final String BY_SOURCE = "source-loaded-through.";
 
@@ -30,7 +33,7 @@ final class RepeatGuard {
     private final boolean hasRows;
     private final Map<String, String> loaded;
 
-    RepeatGuard(Run run) {
+    public RepeatGuard(Run run) {
         this.run = run;
         this.applies = !run.load.mayReadAgain();
         this.hasRows =
@@ -40,7 +43,7 @@ final class RepeatGuard {
         this.loaded = hasRows ? Map.copyOf(run.properties) : Map.of();
     }
 
-    void check() {
+    public void check() {
         if (!hasRows || run.load.allowRepeats) {
             return;
         }
@@ -64,14 +67,14 @@ final class RepeatGuard {
         }
     }
 
-    static void forget(Map<String, String> properties) {
+    public static void forget(Map<String, String> properties) {
         properties
                 .keySet()
                 .removeIf(name -> name.startsWith(BY_DATAFLOW) || name.startsWith(BY_SOURCE));
     }
 
     /** Notes in the run's properties how far it has read. */
-    void remember() {
+    public void remember() {
         if (!applies) {
             // A snapshot or a group adds rows that no mark accounts for.
             forget(run.properties);

@@ -3,43 +3,32 @@ package io.github.flinkworkday.incremental.run;
 import io.github.flinkworkday.incremental.analysis.Increment;
 import io.github.flinkworkday.incremental.analysis.SourceTypes;
 import io.github.flinkworkday.incremental.analysis.Sources;
-import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
-import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.Advance;
 import io.github.flinkworkday.incremental.destination.Bookmark;
-import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableName;
-import io.github.flinkworkday.incremental.job.ChangedValues;
 import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.job.Jobs;
-import io.github.flinkworkday.incremental.job.TextCheck;
 import io.github.flinkworkday.incremental.log.IncrementLog;
 import io.github.flinkworkday.incremental.log.Marks;
-import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.value.Values;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-
-import static java.util.stream.Collectors.joining;
 
 /** One run of one load: what all kinds have in common. Closing it drops its scratch tables. */
 @Internal
@@ -72,11 +61,7 @@ public final class Run implements AutoCloseable {
 
     public final List<String> warnings = new ArrayList<>();
 
-    /** Limits what a whole evaluation or a replacement of groups deletes. */
-    public DeleteGuard guard = DeleteGuard.NONE;
-
-    private int functions;
-    private final List<ScratchTable> scratchTables = new ArrayList<>();
+    public final Staging staging;
 
     public Run(
             LoadDefinition load,
@@ -93,6 +78,7 @@ public final class Run implements AutoCloseable {
         this.types = types;
         this.jobs = jobs;
         this.purpose = purpose;
+        this.staging = new Staging(load, target, jobs);
         this.properties = properties;
         this.increments = Increment.of(load, purpose == Purpose.LOAD ? target.marks() : Marks.NONE);
         if (purpose == Purpose.LOAD && !load.isSnapshot()) {
@@ -108,20 +94,6 @@ public final class Run implements AutoCloseable {
                         .orElse(null));
     }
 
-    /** For the rows that are to be committed. */
-    public StagedRows stage(RowType type, List<String> key) {
-        StagedRows rows = target.stage(type, key);
-        scratchTables.add(rows.scratch());
-        return rows;
-    }
-
-    /** For what the run works out on the way. */
-    public ScratchTable createScratch(RowType type) {
-        ScratchTable scratch = ScratchTable.create(session, load.table.schema(), type);
-        scratchTables.add(scratch);
-        return scratch;
-    }
-
     /** A source's column, if the warehouse holds it and can compare its values. */
     public Optional<Column> storedColumn(TableName relation, String name) {
         return FlinkSql.findColumn(name, types.columnsOf(relation).getFieldNames())
@@ -129,78 +101,11 @@ public final class Run implements AutoCloseable {
                 .filter(column -> !column.isOpaque());
     }
 
-    /** For a {@link ChangedValues} that no other of this run shares. */
-    String newFunctionName() {
-        return ChangedValues.NAME + functions++;
-    }
-
     /** Finds the marks for a load that does not go by them. */
     public void findMarks() {
         if (!load.isSnapshot()) {
             highBounds.ignoreNulls().fix();
         }
-    }
-
-    /** Runs one job, which writes the rows of all the queries. */
-    public void fill(ScratchTable scratch, List<String> queries) {
-        jobs.run(
-                String.format(
-                        "INSERT INTO %s %s",
-                        jobs.nameOf(scratch), String.join(" UNION ALL ", queries)),
-                load.table);
-        if (!scratch.wasWritten()) {
-            // With a fixed job id, Flink answers a second job with the result of the first.
-            throw Jobs.oneJobOnly("Flink did not run the job that loads " + load.table);
-        }
-    }
-
-    /**
-     * A feed's query for a scratch table that has the column {@link Feed#POSITION}.
-     *
-     * @param valueOf the expression for each of the other columns, by name
-     * @param from all that follows FROM
-     */
-    public String select(Feed feed, RowType type, UnaryOperator<String> valueOf, String from) {
-        Map<String, String> values = new HashMap<>();
-        for (RowType.RowField field : type.getFields()) {
-            String value =
-                    field.getName().equals(Feed.POSITION)
-                            ? String.valueOf(load.feeds.indexOf(feed))
-                            : valueOf.apply(field.getName());
-            // The planner would cut a TIME(3) that is cast to one.
-            values.put(
-                    field.getName(),
-                    field.getType().is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)
-                            ? value
-                            : FlinkSql.cast(value, field.getType()));
-        }
-        if (TextCheck.hasText(type)) {
-            RowType checked =
-                    new RowType(
-                            type.getFields().stream()
-                                    .filter(
-                                            field ->
-                                                    load.key.contains(field.getName())
-                                                            || TextCheck.hasText(field.getType()))
-                                    .collect(Collectors.toList()));
-            jobs.define(
-                    TextCheck.NAME,
-                    new TextCheck(
-                            checked,
-                            checked.getFieldNames().containsAll(load.key) ? load.key : List.of()));
-            values.put(
-                    Feed.POSITION,
-                    String.format(
-                            "%s(%s, %s)",
-                            TextCheck.NAME,
-                            values.get(Feed.POSITION),
-                            checked.getFieldNames().stream()
-                                    .map(values::get)
-                                    .collect(joining(", "))));
-        }
-        return String.format(
-                "SELECT %s FROM %s",
-                type.getFieldNames().stream().map(values::get).collect(joining(", ")), from);
     }
 
     public Merge.Builder merge() {
@@ -246,6 +151,6 @@ public final class Run implements AutoCloseable {
 
     @Override
     public void close() {
-        scratchTables.forEach(ScratchTable::close);
+        staging.close();
     }
 }

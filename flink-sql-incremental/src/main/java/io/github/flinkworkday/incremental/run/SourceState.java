@@ -78,8 +78,8 @@ public final class SourceState {
                 state.add(part.get());
             }
         }
-        state.add(analysis.digest());
-        return analysis.whyAlwaysWhole().isPresent()
+        state.add(analysis.plans.digest());
+        return analysis.plans.whyAlwaysWhole().isPresent()
                 ? Optional.empty()
                 : Optional.of(new SourceState(load, state));
     }

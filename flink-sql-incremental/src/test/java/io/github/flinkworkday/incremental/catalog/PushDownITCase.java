@@ -42,7 +42,7 @@ class PushDownITCase extends SqlTestBase {
         sql(
                 "CREATE TABLE src (id INT) WITH ('connector' = 'counting');\nCREATE TABLE t WITH ('load.kind' = '"
                         + kind
-                        + "', 'load.from' = 'src', 'load.cursor' = 'id')");
+                        + "', 'load.from' = 'src', 'load.cursor' = 'id', 'load.write' = 'append')");
         db.execute("INSERT INTO t_inc (increment_value) VALUES (2)");
         CountingConnector.rows = 5;
         CountingConnector.SCANS.clear();

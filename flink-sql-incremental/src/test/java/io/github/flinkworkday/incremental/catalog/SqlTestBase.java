@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.catalog;
 import io.github.flinkworkday.incremental.load.LoadResult;
 import io.github.flinkworkday.incremental.testing.Cluster;
 import io.github.flinkworkday.incremental.testing.OnEachWarehouse;
+import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.testing.Docs;
 import io.github.flinkworkday.testing.TestPostgres;
 
@@ -38,6 +39,11 @@ abstract class SqlTestBase extends OnEachWarehouse {
     }
 
     TableEnvironment environment(String catalog) {
+        return environment(catalog, db, TestPostgres.USERNAME, schema);
+    }
+
+    static TableEnvironment environment(
+            String catalog, TestWarehouse db, String user, String schema) {
         Configuration config = Cluster.clientConfiguration();
         config.set(TableConfigOptions.LOCAL_TIME_ZONE, "America/Los_Angeles");
         TableEnvironment environment =
@@ -48,12 +54,7 @@ abstract class SqlTestBase extends OnEachWarehouse {
                                 .build());
         environment.executeSql(
                 "CREATE CATALOG %s WITH ('type' = 'incremental', 'url' = '%s', 'username' = '%s', 'password' = '%s', 'default-database' = '%s')"
-                        .formatted(
-                                catalog,
-                                db.url(),
-                                TestPostgres.USERNAME,
-                                TestPostgres.PASSWORD,
-                                schema));
+                        .formatted(catalog, db.url(), user, TestPostgres.PASSWORD, schema));
         environment.useCatalog(catalog);
         return environment;
     }

@@ -12,6 +12,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import java.util.List;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,9 +38,8 @@ class QueryPlanTest {
 
     private static QueryPlan plan(String query) {
         return QueryPlan.parse(
-                jobs.planOf(query).orElseThrow(),
-                jobs.typeOf(query, "").getFieldNames(),
-                jobs.classLoader);
+                        jobs.planOf(query).orElseThrow(), jobs.typeOf(query, "").getFieldNames())
+                .orElseThrow();
     }
 
     private static String describe(QueryPlan plan, Trace trace) {
@@ -82,6 +83,37 @@ class QueryPlanTest {
         assertThat(plan.traces().stream().map(trace -> describe(plan, trace)).distinct())
                 .containsExactlyInAnyOrder(traces.split("; "));
         assertThat(plan.keys()).hasToString(keys);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "joinType, kindOfJoin",
+        "identifier, name",
+        "condition, filter",
+        "nodes, operators",
+        "source-scan_1, source-scan_2"
+    })
+    void aPlanThatIsLaidOutOtherwiseIsNotUnderstood(String known, String other) {
+        String json =
+                jobs.planOf("SELECT region AS id FROM j LEFT JOIN k ON k.id = cc WHERE v > 0")
+                        .orElseThrow();
+
+        assertThat(QueryPlan.parse(json, List.of("id"))).isPresent();
+        assertThat(QueryPlan.parse(json.replace(known + '"', other + '"'), List.of("id")))
+                .isEmpty();
+    }
+
+    @Test
+    void aNewVersionOfAnOperatorIsNotFollowed() {
+        String json =
+                jobs.planOf("SELECT id FROM j WHERE v > 0")
+                        .orElseThrow()
+                        .replace("calc_1", "calc_2");
+
+        assertThat(QueryPlan.parse(json, List.of("id")).orElseThrow().traces())
+                .singleElement()
+                .extracting(trace -> trace.lostAt)
+                .isEqualTo("the operator 'calc_2'");
     }
 
     @Test

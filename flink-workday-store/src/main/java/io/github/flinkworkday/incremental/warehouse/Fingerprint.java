@@ -1,6 +1,5 @@
 package io.github.flinkworkday.incremental.warehouse;
 
-import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Column;
 
 import org.apache.flink.annotation.Internal;
@@ -27,15 +26,19 @@ public final class Fingerprint {
         this.sum = sum;
     }
 
-    /** Of a table's or view's values in these columns. */
-    public static Fingerprint of(Session session, TableName table, List<Column> columns) {
+    /** Of the values in these columns, in the rows that follow FROM. */
+    public static Fingerprint of(Session session, String from, List<Column> columns) {
         List<String> row =
                 session.texts(
                                 String.format(
                                         "SELECT count(*), sum(%s) FROM %s",
-                                        hashOf(session, columns), session.sql(table)))
+                                        hashOf(session, columns), from))
                         .get(0);
         return new Fingerprint(row.get(0), row.get(1));
+    }
+
+    public Fingerprint plus(Fingerprint more) {
+        return new Fingerprint(rows + more.rows, sum.add(more.sum));
     }
 
     static String hashOf(Session session, List<Column> columns) {
