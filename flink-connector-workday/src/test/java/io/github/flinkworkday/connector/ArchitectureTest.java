@@ -64,7 +64,7 @@ class ArchitectureTest {
                 .whereLayer("row")
                 .mayOnlyAccessLayers("error")
                 .whereLayer("protocol")
-                .mayOnlyAccessLayers("error", "http", "row")
+                .mayOnlyAccessLayers("error", "budget", "http", "row")
                 .whereLayer("spec")
                 .mayOnlyAccessLayers("error", "update", "budget", "http", "row", "protocol")
                 .whereLayer("response")

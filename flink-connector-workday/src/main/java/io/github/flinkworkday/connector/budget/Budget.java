@@ -174,9 +174,9 @@ public final class Budget {
     }
 
     /** One report's way to the budget, from its start to its end. */
-    public final class Share {
+    public final class Share implements RequestGate {
         /** For the report's requests from this process. */
-        public final UUID gate = RequestGates.add(this::enter);
+        public final UUID gate = RequestGates.add(this);
 
         private final Member member;
         private volatile boolean askedForRows;
@@ -228,7 +228,13 @@ public final class Budget {
             reportEnded(member, failure);
         }
 
-        private RequestGate.Pass enter(boolean forReport) throws InterruptedException {
+        @Override
+        public int mostAtOnce() {
+            return concurrent;
+        }
+
+        @Override
+        public RequestGate.Pass enter(boolean forReport) throws InterruptedException {
             Turn turn = new Turn(member, forReport, 1, Turns.SILENCE_MILLIS);
             begin(turn, this);
             return new RequestGate.Pass() {

@@ -23,6 +23,11 @@ public interface RequestGate {
      */
     Pass enter(boolean forReport) throws InterruptedException;
 
+    /** How many turns can be under way together. */
+    default int mostAtOnce() {
+        return Integer.MAX_VALUE;
+    }
+
     /** One turn. */
     interface Pass {
         /** Waits until the next HTTP request of this turn may be sent. */

@@ -24,6 +24,10 @@ public final class WorkdayOptions {
             text(
                     "url",
                     "The report's address, as copied from Workday. Its `format` chooses the decoder; without one, JSON is asked for.");
+    public static final ConfigOption<String> WQL_QUERY =
+            text(
+                    "wql.query",
+                    "A query in Workday Query Language, which is read in place of a report. `url` is then the tenant's address of WQL.");
     public static final ConfigOption<String> USERNAME =
             text("username", "The integration user, for Basic and JWT sign-in.");
     public static final ConfigOption<String> PASSWORD =

@@ -96,7 +96,7 @@ public final class Sampling {
     }
 
     private void attempt(Window window, ResponseReader reader) throws RequestFailure {
-        Traffic traffic = new Traffic();
+        Traffic traffic = table.newTraffic();
         try (SpooledResponse response = reader.rows(driver.requestFor(window), 0, "", traffic)) {
             for (ReportRow row = response.next(); row != null; row = response.next()) {
                 receiver.accept(row);

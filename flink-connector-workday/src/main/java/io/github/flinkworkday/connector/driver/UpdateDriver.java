@@ -57,7 +57,7 @@ public final class UpdateDriver {
     public UpdateDriver(ReportTable table, Random jitter) {
         this.table = table;
         this.jitter = jitter;
-        this.budget = new TableBudget(table.concurrency, table.millisBetweenRequests);
+        this.budget = new TableBudget(table.windowsAtOnce(), table.millisBetweenRequests);
     }
 
     public boolean hasBegun(Update other) {
@@ -132,7 +132,12 @@ public final class UpdateDriver {
             return Optional.empty();
         }
         String subject = requestFor(window).label + " of " + table.endpoint.address;
-        Duration delay = tried.delayAfter(failure, subject, nowMillis);
+        Duration delay;
+        try {
+            delay = tried.delayAfter(failure, subject, nowMillis);
+        } catch (WorkdayException last) {
+            throw table.protocol.withOwnRemedy(last);
+        }
         update().putBack(window);
         budget.failed(failure.reason, nowMillis + delay.toMillis());
         return Optional.of(delay);

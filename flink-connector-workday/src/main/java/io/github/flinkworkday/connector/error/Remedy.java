@@ -20,6 +20,22 @@ public enum Remedy {
     /** The retries have run out. */
     TRY_LATER(
             "Try again later. If it lasts, check the host, tenant and report name in 'url', and that the user may run the report."),
+    /** Workday refuses a query as it is written. */
+    CORRECT_QUERY(
+            "Correct 'wql.query' or its parameters. The command describe, with --source, lists what a data source has."),
+
+    /** The retries of a query have run out. */
+    TRY_QUERY_LATER(
+            "Try again later. If it lasts, check the host and tenant in 'url', or narrow 'wql.query'."),
+
+    /** The smallest request of a query is too large or too slow. */
+    CUT_QUERY(
+            "Narrow the WHERE of 'wql.query', name a date in 'cursor.column' if there is none, or cut requests by a parameter ('split.prompt' and 'split.values')."),
+
+    /** A query's row lies outside the window that was asked for. */
+    CHECK_QUERY_CURSOR(
+            "Check the cursor's type and 'time-zone', or choose another field as the cursor."),
+
     /** The format is unknown, or was given as a prompt. */
     CHOOSE_FORMAT("Put format=json, xml, simplexml or csv in 'url'."),
     /** The server sends one format, whichever is asked for. */

@@ -16,6 +16,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.GZIPInputStream;
 
@@ -60,6 +62,11 @@ public final class Body extends InputStream {
         return isGzipped(response)
                 || response.header("Content-Length") != null
                 || response.header("Transfer-Encoding") != null;
+    }
+
+    /** When it was sent, in whole seconds of the server's clock. */
+    public Optional<Instant> sentAt() {
+        return Optional.ofNullable(response.headers().getInstant("Date"));
     }
 
     public long bytesReceived() {

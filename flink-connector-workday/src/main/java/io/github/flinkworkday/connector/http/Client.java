@@ -47,11 +47,18 @@ public abstract class Client implements Closeable {
     protected abstract void refuseForeign(String start);
 
     /**
-     * Throws if a status other than 200 and 401 will be no other the next time.
+     * Throws if a status other than a success and 401 will be no other the next time, or means more
+     * than its number says.
      *
      * @param answer the status and the body, as an error may quote them
      */
-    protected abstract void refuse(Response response, String body, String answer);
+    protected abstract void refuse(Response response, String body, String answer)
+            throws RequestFailure;
+
+    /** What the server said, as an error may quote it. */
+    protected final String excerpt(String said) {
+        return exchange.redactor.excerpt(said);
+    }
 
     /**
      * @param onSend runs for each request for the rows, of which a 401 can make two
@@ -111,7 +118,8 @@ public abstract class Client implements Closeable {
             onSend.run();
             long began = System.nanoTime();
             try (Response response = exchange.send(request)) {
-                if (response.code() == 200) {
+                if (response.code() == 200
+                        || (response.code() == 201 && response.request().method().equals("POST"))) {
                     return read(response, reader, began);
                 }
                 if (response.code() != 401
@@ -164,7 +172,7 @@ public abstract class Client implements Closeable {
     }
 
     /** Returns a failure that may pass, and throws one that will not. */
-    private RequestFailure failure(Response response) {
+    private RequestFailure failure(Response response) throws RequestFailure {
         int status = response.code();
         // The body of a success may be rows, which must not be quoted.
         String body = response.isSuccessful() ? "" : exchange.peek(response);

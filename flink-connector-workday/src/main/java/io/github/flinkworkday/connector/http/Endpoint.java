@@ -59,6 +59,11 @@ public final class Endpoint implements Serializable {
         return new Endpoint(address, signIn, transport, retries, prompts, gate);
     }
 
+    /** How many requests its gate lets through at once. */
+    public int mostAtOnce() {
+        return RequestGates.find(gate).mostAtOnce();
+    }
+
     /** The same report, with each request waiting at one of the {@link RequestGates}. */
     public Endpoint through(UUID gateName) {
         return new Endpoint(address, signIn, transport, retries, ownPrompts, gateName);

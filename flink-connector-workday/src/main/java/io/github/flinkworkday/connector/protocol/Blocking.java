@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.http.Endpoint;
 
 import org.apache.flink.annotation.Internal;
 
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
@@ -16,11 +17,13 @@ public final class Blocking {
     /** A blocked read ignores interrupts, so it gets a thread of its own, and closing aborts it. */
     public static <T> T call(Protocol protocol, Endpoint endpoint, Function<Connection, T> work) {
         try (Connection connection = protocol.connect(endpoint)) {
-            return await(new FutureTask<>(() -> work.apply(connection)));
+            return call(() -> work.apply(connection));
         }
     }
 
-    private static <T> T await(FutureTask<T> answer) {
+    /** The caller closes what the work uses. */
+    public static <T> T call(Callable<T> work) {
+        FutureTask<T> answer = new FutureTask<>(work);
         new Thread(answer, "inspect-report").start();
         try {
             return answer.get();

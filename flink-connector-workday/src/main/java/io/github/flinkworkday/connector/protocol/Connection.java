@@ -43,6 +43,15 @@ public interface Connection extends AutoCloseable {
     void survey(Map<String, String> prompts, Entries entries, Traffic traffic)
             throws RequestFailure;
 
+    /**
+     * The least value of a column, as the source writes it. Nothing if there is none, or only a
+     * read can tell.
+     */
+    default Optional<String> least(String column, Map<String, String> prompts, Traffic traffic)
+            throws RequestFailure {
+        return Optional.empty();
+    }
+
     /** Aborts what is under way. */
     @Override
     void close();

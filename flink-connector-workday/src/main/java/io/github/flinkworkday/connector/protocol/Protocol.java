@@ -1,5 +1,6 @@
 package io.github.flinkworkday.connector.protocol;
 
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Address;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.row.IdColumns;
@@ -37,10 +38,13 @@ public interface Protocol extends Serializable {
     Optional<String> tenantName();
 
     /**
-     * The part of an {@link Address#hostAndPath}, of this or an earlier source, that names its
-     * tenant.
+     * The part of an {@link Address#hostAndPath}, of this or an earlier source of any protocol,
+     * that names its tenant.
      */
-    String tenantIn(String hostAndPath);
+    default String tenantIn(String hostAndPath) {
+        return hostAndPath.replaceFirst(
+                "(?s)([^/]*)(?:.*?/(?:(?:custom|system)report2|wql/v\\d+)(/[^/]+))?.*", "$1$2");
+    }
 
     /** The tenant's token endpoint, if the address shows it. */
     Optional<String> tokenUrl();
@@ -53,4 +57,14 @@ public interface Protocol extends Serializable {
 
     /** Refuses columns that the protocol can't fill. */
     void requireCarried(RowType columns, IdColumns ids);
+
+    /** Nothing for a report. */
+    default Optional<Query> query() {
+        return Optional.empty();
+    }
+
+    /** An error of the code that all protocols share, with a way out that this one has. */
+    default WorkdayException withOwnRemedy(WorkdayException error) {
+        return error;
+    }
 }

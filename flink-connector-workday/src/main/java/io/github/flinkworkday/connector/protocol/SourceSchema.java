@@ -1,11 +1,14 @@
 package io.github.flinkworkday.connector.protocol;
 
 import io.github.flinkworkday.connector.row.IdColumns;
+import io.github.flinkworkday.connector.row.packing.GroupWriter;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
 
 import java.util.List;
 import java.util.Map;
@@ -15,6 +18,15 @@ import java.util.Map;
 public interface SourceSchema {
     /** The type of a number, unless the caller chooses another. */
     LogicalType NUMBER = new DecimalType(38, 18);
+
+    /** An instance's descriptor, and its ids by their types. */
+    LogicalType INSTANCE =
+            RowType.of(
+                    new LogicalType[] {
+                        VarCharType.STRING_TYPE,
+                        new MapType(VarCharType.STRING_TYPE, VarCharType.STRING_TYPE)
+                    },
+                    new String[] {GroupWriter.DESCRIPTOR, GroupWriter.IDS});
 
     /** What a prompt takes. */
     enum PromptKind {

@@ -183,7 +183,7 @@ public final class SpooledResponse implements AutoCloseable {
             return true;
         }
         if (!request.asked.contains(cursor)) {
-            throw outsideWindow(row, cursor);
+            throw table.protocol.withOwnRemedy(outsideWindow(row, cursor));
         }
         return request.kept.contains(cursor);
     }
@@ -218,7 +218,7 @@ public final class SpooledResponse implements AutoCloseable {
                         column,
                         cursor.timeline.point(value).toPrompt(cursor.timeline.zone),
                         cursor.describePrompts(),
-                        cursor.timeline.timestampCursor
+                        cursor.timeline.timestampCursor && !cursor.isInQuery()
                                 ? ", or else 'cursor.prompt-type' or 'time-zone' is wrong"
                                 : "")
                 .inColumn(column)

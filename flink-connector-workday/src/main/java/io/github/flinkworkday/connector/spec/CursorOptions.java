@@ -5,6 +5,7 @@ import io.github.flinkworkday.connector.config.WorkdayOptions.PromptBounds;
 import io.github.flinkworkday.connector.config.WorkdayOptions.PromptType;
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.Remedy;
+import io.github.flinkworkday.connector.protocol.Query;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.update.ByColumn;
 import io.github.flinkworkday.connector.update.ByHiddenCursor;
@@ -30,6 +31,7 @@ import javax.annotation.Nullable;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Optional;
 
 /** Reads the options that say which requests are made, and when. */
 final class CursorOptions {
@@ -45,8 +47,19 @@ final class CursorOptions {
 
     static Shape shape(Specification specification, RowLayout layout) {
         PromptOptions prompts = specification.prompts;
+        Optional<Query> query = specification.protocol.query();
+        if (specification.options.has(WorkdayOptions.SPLIT_PROMPT)) {
+            query.ifPresent(Query::requireDivisible);
+        }
+        if (query.isPresent() && prompts.startPrompt != null) {
+            query.get().requireWindows(layout.cursor);
+        } else if (query.isPresent() && layout.cursor != null) {
+            return shapeOfQuery(specification, query.get(), layout.cursor, layout);
+        } else if (query.isPresent()) {
+            refuseThoseOfCursors(specification.options, WorkdayOptions.CURSOR_COLUMN);
+        }
         if (prompts.startPrompt == null) {
-            refuseThoseOfCursors(specification.options, layout);
+            refuseCursorWithoutPrompt(specification.options, layout);
         }
         if (specification.windowSize != null && prompts.endPrompt == null) {
             throw Errors.settings(
@@ -67,13 +80,52 @@ final class CursorOptions {
                 : new Partitioned(shared, keyed);
     }
 
-    private static void refuseThoseOfCursors(OptionValues options, RowLayout layout) {
+    /**
+     * The query's WHERE bounds the cursor, so no option need say how, nor where the rows begin and
+     * end.
+     */
+    private static Shape shapeOfQuery(
+            Specification specification, Query query, String column, RowLayout layout) {
+        OptionValues options = specification.options;
+        AxisOptions.refuseCursor(options);
+        options.onlyWith(WorkdayOptions.CURSOR_START_PROMPT, WorkdayOptions.CURSOR_END_PROMPT);
+        Query.Bounds bounds = query.boundsOf(column);
+        boolean timestamp = isTimestamp(column, layout.type);
+        PromptOptions prompts =
+                specification.prompts.hasFirstStart()
+                        ? specification.prompts
+                        : specification.prompts.startingAt("date('0001-01-01')");
+        Duration lookback = options.optionalDuration(WorkdayOptions.CURSOR_LOOKBACK);
+        Cursor cursor =
+                new Cursor(
+                        new Timeline(specification.zone, timestamp, timestamp),
+                        new Cursor.PromptNames(bounds.first, bounds.last, bounds.undated),
+                        prompts.start,
+                        prompts.end,
+                        lookback == null ? Duration.ZERO : lookback,
+                        specification.windowSize,
+                        /* mayBeExclusive= */ false);
+        return new ByColumn(
+                new Prompts(specification.zone, prompts.shared(), specification.axes),
+                cursor,
+                column,
+                layout.sequence);
+    }
+
+    private static void refuseCursorWithoutPrompt(OptionValues options, RowLayout layout) {
         if (layout.cursor != null) {
             throw OptionValues.needs(
                     WorkdayOptions.CURSOR_COLUMN, WorkdayOptions.CURSOR_START_PROMPT);
         }
+        refuseThoseOfCursors(options, WorkdayOptions.CURSOR_START_PROMPT);
+    }
+
+    /**
+     * @param missing the option that would make a cursor
+     */
+    private static void refuseThoseOfCursors(OptionValues options, ConfigOption<String> missing) {
         options.onlyWith(
-                WorkdayOptions.CURSOR_START_PROMPT,
+                missing,
                 WorkdayOptions.CURSOR_END_PROMPT,
                 WorkdayOptions.CURSOR_START,
                 WorkdayOptions.CURSOR_END,
@@ -154,8 +206,7 @@ final class CursorOptions {
         return new Timeline(zone, moments, moments);
     }
 
-    private static Timeline timelineOfColumn(
-            OptionValues options, String column, RowType columns, ZoneId zone) {
+    private static boolean isTimestamp(String column, RowType columns) {
         LogicalType type = columns.getTypeAt(columns.getFieldIndex(column));
         boolean timestamp = type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
         if (!timestamp && !type.is(LogicalTypeRoot.DATE)) {
@@ -163,6 +214,12 @@ final class CursorOptions {
                     .inColumn(column)
                     .withRemedy(Remedy.RETYPE_CURSOR);
         }
+        return timestamp;
+    }
+
+    private static Timeline timelineOfColumn(
+            OptionValues options, String column, RowType columns, ZoneId zone) {
+        boolean timestamp = isTimestamp(column, columns);
         boolean moments =
                 options.has(WorkdayOptions.CURSOR_PROMPT_TYPE)
                         ? options.choice(WorkdayOptions.CURSOR_PROMPT_TYPE, PromptType.class)
@@ -198,8 +255,7 @@ final class CursorOptions {
 
         return new Cursor(
                 timeline,
-                startPrompt,
-                prompts.endPrompt,
+                new Cursor.PromptNames(startPrompt, prompts.endPrompt, /* undated= */ null),
                 prompts.start,
                 prompts.end,
                 lookback == null ? Duration.ZERO : lookback,

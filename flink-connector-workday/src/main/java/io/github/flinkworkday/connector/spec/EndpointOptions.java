@@ -4,6 +4,7 @@ import io.github.flinkworkday.connector.budget.RetryPolicy;
 import io.github.flinkworkday.connector.config.WorkdayOptions;
 import io.github.flinkworkday.connector.config.WorkdayOptions.ClientAuthentication;
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.OptionName;
 import io.github.flinkworkday.connector.http.Address;
 import io.github.flinkworkday.connector.http.BasicSignIn;
 import io.github.flinkworkday.connector.http.Endpoint;
@@ -13,10 +14,14 @@ import io.github.flinkworkday.connector.http.SignIn;
 import io.github.flinkworkday.connector.http.Transport;
 import io.github.flinkworkday.connector.protocol.Protocol;
 import io.github.flinkworkday.connector.protocol.raas.Raas;
+import io.github.flinkworkday.connector.protocol.wql.Wql;
+import io.github.flinkworkday.connector.protocol.wql.WqlQuery;
+import io.github.flinkworkday.connector.protocol.wql.WqlUrl;
 
 import org.apache.flink.configuration.ConfigOption;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -31,12 +36,31 @@ final class EndpointOptions {
     }
 
     /** The one place that chooses a protocol. */
-    static Protocol protocol(Address address) {
+    static Protocol protocol(OptionValues options, Address address) {
+        if (options.has(WorkdayOptions.WQL_QUERY)) {
+            requireToken(options);
+            return new Wql(address, WqlQuery.parse(options.required(WorkdayOptions.WQL_QUERY)));
+        } else if (WqlUrl.isAt(address)) {
+            throw Errors.settings(
+                    "%s is an address of WQL, so it needs a query in %s.",
+                    OptionName.URL, WorkdayOptions.WQL_QUERY);
+        }
         return new Raas(address);
     }
 
+    /** A password would be sent in vain, and might lock the account. */
+    static void requireToken(OptionValues options) {
+        if (options.has(WorkdayOptions.PASSWORD)) {
+            throw Errors.settings(
+                    "WQL takes no password. Sign in with 'oauth.client-id', 'oauth.client-secret' and 'oauth.refresh-token'.");
+        }
+    }
+
     static Endpoint endpoint(
-            OptionValues options, Address address, Protocol protocol, Set<String> ownPrompts) {
+            OptionValues options,
+            Address address,
+            Optional<String> ownTokenUrl,
+            Set<String> ownPrompts) {
         RetryPolicy retries =
                 new RetryPolicy(
                         options.count(WorkdayOptions.HTTP_MAX_RETRIES, 0),
@@ -45,14 +69,14 @@ final class EndpointOptions {
                         options.duration(WorkdayOptions.HTTP_MAX_RETRY_AFTER),
                         options.duration(WorkdayOptions.HTTP_MAINTENANCE_TIMEOUT));
         return new Endpoint(
-                address, signIn(options, protocol), transport(options), retries, ownPrompts);
+                address, signIn(options, ownTokenUrl), transport(options), retries, ownPrompts);
     }
 
     private static boolean allowsInsecure(OptionValues options) {
         return options.typed(WorkdayOptions.HTTP_ALLOW_INSECURE, "true or false");
     }
 
-    private static SignIn signIn(OptionValues options, Protocol protocol) {
+    private static SignIn signIn(OptionValues options, Optional<String> ownTokenUrl) {
         options.onlyWith(
                 WorkdayOptions.OAUTH_CLIENT_ID,
                 WorkdayOptions.OAUTH_REFRESH_TOKEN,
@@ -88,10 +112,10 @@ final class EndpointOptions {
                         ? OAuthSignIn.checkTokenUrl(
                                 options.secret(WorkdayOptions.OAUTH_TOKEN_URL).resolve(),
                                 allowsInsecure(options))
-                        : protocol.tokenUrl().orElse(null);
+                        : ownTokenUrl.orElse(null);
         if (tokenUrl == null) {
             throw Errors.settings(
-                    "The tenant cannot be told from the path of the report's URL. Set 'oauth.token-url' to the API client's token endpoint.");
+                    "The tenant cannot be told from the path of the URL. Set 'oauth.token-url' to the API client's token endpoint.");
         }
         Secret clientId = options.secret(WorkdayOptions.OAUTH_CLIENT_ID);
         if (options.has(WorkdayOptions.OAUTH_PRIVATE_KEY_SECRET)) {

@@ -100,6 +100,22 @@ final class PromptOptions {
         return with(rest, first, last == null ? endPrompt : last, from, to);
     }
 
+    /** Whether the start has a value before there is a mark. */
+    boolean hasFirstStart() {
+        return !start.toString().equals(WorkdayOptions.CURSOR_START.defaultValue());
+    }
+
+    /**
+     * @param day an expression for the start until there is a mark
+     */
+    PromptOptions startingAt(String day) {
+        Expression from =
+                Expression.parse(
+                        WorkdayOptions.CURSOR_START.key(),
+                        "coalesce(current_offset(), " + day + ")");
+        return with(templates, startPrompt, endPrompt, from, end);
+    }
+
     PromptOptions unbounded() {
         return with(templates, null, null, start, null);
     }

@@ -6,6 +6,9 @@ import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.http.Endpoint;
 import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.connector.protocol.Protocol;
+import io.github.flinkworkday.connector.protocol.Traffic;
+import io.github.flinkworkday.connector.protocol.wql.Wql;
+import io.github.flinkworkday.connector.protocol.wql.WqlQuery;
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.row.cell.KeyedHash;
@@ -130,24 +133,24 @@ public final class ReportTable implements Serializable {
 
     private ReportTable(
             ReportTable other,
+            Protocol protocol,
             Endpoint endpoint,
             RowLayout layout,
             Shape shape,
             Schedule schedule,
-            int concurrency,
-            long millisBetweenRequests,
+            Pace pace,
             @Nullable Integer mostBadRows) {
         this.mostBadRows = mostBadRows;
         this.endpoint = endpoint;
-        this.protocol = other.protocol;
+        this.protocol = protocol;
         this.layout = layout;
         this.shape = shape;
         this.schedule = schedule;
         this.lastDuplicateWins = other.lastDuplicateWins;
         this.retracts = other.retracts;
         this.maxDeleteShare = other.maxDeleteShare;
-        this.concurrency = concurrency;
-        this.millisBetweenRequests = millisBetweenRequests;
+        this.concurrency = pace.concurrency;
+        this.millisBetweenRequests = pace.millisBetweenRequests;
         this.parallelism = other.parallelism;
         this.hashSecret = other.hashSecret;
         this.spoolDirectory = other.spoolDirectory;
@@ -157,26 +160,12 @@ public final class ReportTable implements Serializable {
 
     public ReportTable with(Shape newShape) {
         return new ReportTable(
-                this,
-                endpoint,
-                layout,
-                newShape,
-                schedule,
-                concurrency,
-                millisBetweenRequests,
-                mostBadRows);
+                this, protocol, endpoint, layout, newShape, schedule, pace(), mostBadRows);
     }
 
     public ReportTable with(RowLayout newLayout, Schedule newSchedule) {
         return new ReportTable(
-                this,
-                endpoint,
-                newLayout,
-                shape,
-                newSchedule,
-                concurrency,
-                millisBetweenRequests,
-                mostBadRows);
+                this, protocol, endpoint, newLayout, shape, newSchedule, pace(), mostBadRows);
     }
 
     /**
@@ -184,8 +173,7 @@ public final class ReportTable implements Serializable {
      * the update's status.
      */
     public ReportTable settingAside(int most) {
-        return new ReportTable(
-                this, endpoint, layout, shape, schedule, concurrency, millisBetweenRequests, most);
+        return new ReportTable(this, protocol, endpoint, layout, shape, schedule, pace(), most);
     }
 
     /** See {@link RowLayout#besides}. */
@@ -208,24 +196,24 @@ public final class ReportTable implements Serializable {
     public ReportTable through(UUID gate) {
         return new ReportTable(
                 this,
+                protocol,
                 endpoint.through(gate),
                 layout,
                 shape,
                 schedule,
-                concurrency,
-                millisBetweenRequests,
+                pace(),
                 mostBadRows);
     }
 
     public ReportTable limitedTo(int concurrentRequests, long leastMillisBetween) {
         return new ReportTable(
                 this,
+                protocol,
                 endpoint,
                 layout,
                 shape,
                 schedule,
-                concurrentRequests,
-                leastMillisBetween,
+                new Pace(concurrentRequests, leastMillisBetween),
                 mostBadRows);
     }
 
@@ -243,10 +231,60 @@ public final class ReportTable implements Serializable {
                 WorkdayOptions.SCAN_POLL_INTERVAL,
                 WorkdayOptions.DELETES_SWEEP_RANGE,
                 WorkdayOptions.DELETES_PURGED);
-        options.onlyWith(WorkdayOptions.CURSOR_START_PROMPT, WorkdayOptions.DELETES_PURGED);
+        if (!table.shape.isIncremental()) {
+            options.onlyWith(
+                    table.isQuery()
+                            ? WorkdayOptions.CURSOR_COLUMN
+                            : WorkdayOptions.CURSOR_START_PROMPT,
+                    WorkdayOptions.DELETES_PURGED);
+        }
+        table.protocol
+                .query()
+                .ifPresent(query -> query.requireSelected(table.layout.fieldColumns()));
         new UpdateSequence(table.shape, table.concurrency, table.schedule, CursorState.FRESH, 0)
                 .running(Instant.now(), 0);
         return table;
+    }
+
+    /** Whether the source is a query, whose windows may have several pages. */
+    public boolean isQuery() {
+        return protocol.query().isPresent();
+    }
+
+    public Optional<WqlQuery> wqlQuery() {
+        return protocol instanceof Wql ? Optional.of(((Wql) protocol).query) : Optional.empty();
+    }
+
+    /**
+     * The same table from a narrower form of its {@link #wqlQuery}, which must still fill the
+     * columns that are read.
+     */
+    public ReportTable withQuery(WqlQuery query) {
+        return new ReportTable(
+                this,
+                new Wql(endpoint.address, query),
+                endpoint,
+                layout,
+                shape,
+                schedule,
+                pace(),
+                mostBadRows);
+    }
+
+    /** Pages keep a pace only within their window, so a query with a pace reads one at a time. */
+    public int windowsAtOnce() {
+        return isQuery() && millisBetweenRequests > 0 ? 1 : concurrency;
+    }
+
+    /**
+     * What one attempt at a window may ask. It has all of the table's concurrent requests if no
+     * other window is read beside it, or if a gate holds them all to that number.
+     */
+    public Traffic newTraffic() {
+        boolean isAlone = windowsAtOnce() == 1 || (!shape.takesWindows() && shape.axes.isEmpty());
+        return new Traffic(
+                isAlone || endpoint.mostAtOnce() <= concurrency ? concurrency : 1,
+                millisBetweenRequests);
     }
 
     /** Whether a running source emits deletes. */
@@ -357,5 +395,19 @@ public final class ReportTable implements Serializable {
     public String stateIdentity() {
         return keyIdentity()
                 + (layout.hashed.isEmpty() ? "" : ", hashing " + new TreeSet<>(layout.hashed));
+    }
+
+    private Pace pace() {
+        return new Pace(concurrency, millisBetweenRequests);
+    }
+
+    private static final class Pace {
+        final int concurrency;
+        final long millisBetweenRequests;
+
+        Pace(int concurrency, long millisBetweenRequests) {
+            this.concurrency = concurrency;
+            this.millisBetweenRequests = millisBetweenRequests;
+        }
     }
 }

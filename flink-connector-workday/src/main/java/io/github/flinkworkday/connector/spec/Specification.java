@@ -10,6 +10,7 @@ import io.github.flinkworkday.connector.http.Secret;
 import io.github.flinkworkday.connector.protocol.Blocking;
 import io.github.flinkworkday.connector.protocol.Connection;
 import io.github.flinkworkday.connector.protocol.Protocol;
+import io.github.flinkworkday.connector.protocol.Query;
 import io.github.flinkworkday.connector.protocol.SourceSchema;
 import io.github.flinkworkday.connector.protocol.SourceSchema.PromptKind;
 import io.github.flinkworkday.connector.protocol.Traffic;
@@ -17,6 +18,7 @@ import io.github.flinkworkday.connector.row.ErasedPeople;
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.connector.update.Axis;
+import io.github.flinkworkday.connector.update.Prompts;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.connector.update.expression.Template;
 
@@ -27,7 +29,9 @@ import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.HashMap;
@@ -84,9 +88,10 @@ public final class Specification {
     Specification(OptionValues options) {
         this.options = options;
         Address address = EndpointOptions.address(options);
-        this.protocol = EndpointOptions.protocol(address);
+        this.protocol = EndpointOptions.protocol(options, address);
         this.prompts = new PromptOptions(options, protocol);
-        this.endpoint = EndpointOptions.endpoint(options, address, protocol, prompts.names());
+        this.endpoint =
+                EndpointOptions.endpoint(options, address, protocol.tokenUrl(), prompts.names());
         this.axes = AxisOptions.axes(options);
         this.zone = CursorOptions.zone(options);
         this.windowSize = options.durationOr("auto", WorkdayOptions.SCAN_WINDOW_SIZE);
@@ -201,6 +206,59 @@ public final class Specification {
                 prompts.boundedBy(startPrompt, endPrompt).withoutRepeatsOf(pasted());
         return new Specification(
                 this, options, bounded, /* isContinued= */ true, schema, listedPrompts, ids);
+    }
+
+    /** Whether the source is a query, whose cursor needs no prompts. */
+    public boolean isQuery() {
+        return protocol.query().isPresent();
+    }
+
+    /** For such a caller, of a query: its WHERE bounds the cursor. */
+    public Specification boundedByQuery() {
+        AxisOptions.refuseCursor(options);
+        return new Specification(
+                this,
+                options,
+                prompts.withoutRepeatsOf(pasted()),
+                /* isContinued= */ true,
+                schema,
+                listedPrompts,
+                ids);
+    }
+
+    /**
+     * Asks a query for its earliest row, where a first load then begins, unless an option says
+     * where. Otherwise such a load searches all years.
+     */
+    public Specification startingAtEarliest(String cursor, UUID gate) {
+        Optional<Query> query = protocol.query().filter(asked -> asked.takesCursor(cursor));
+        if (query.isEmpty()
+                || prompts.startPrompt != null
+                || prompts.hasFirstStart()
+                || !axes.isEmpty()) {
+            return this;
+        }
+        Map<String, String> sent =
+                new Prompts(zone, prompts.shared(), axes).render(Instant.now(), null);
+        Optional<String> least =
+                ask(
+                        endpoint.through(gate),
+                        (connection, traffic) -> connection.least(cursor, sent, traffic));
+        try {
+            String day =
+                    least.map(value -> "date('" + Point.parse(value, zone).toDate(zone) + "')")
+                            .orElse("current_date()");
+            return new Specification(
+                    this,
+                    options,
+                    prompts.startingAt(day),
+                    isContinued,
+                    schema,
+                    listedPrompts,
+                    ids);
+        } catch (DateTimeException refusedByTheLoad) {
+            return this;
+        }
     }
 
     /** For such a caller, of a source that has no cursor: the options for one do not count. */
@@ -328,11 +386,15 @@ public final class Specification {
         return point.toInstant(zone).atZone(zone);
     }
 
-    private Optional<SourceSchema> ask(Endpoint at, Question question) {
-        return Blocking.call(protocol, at, connection -> retrying(connection, question));
+    private <T> T ask(Endpoint at, Question<T> question) {
+        try {
+            return Blocking.call(protocol, at, connection -> retrying(connection, question));
+        } catch (WorkdayException e) {
+            throw protocol.withOwnRemedy(e);
+        }
     }
 
-    private Optional<SourceSchema> retrying(Connection connection, Question question) {
+    private <T> T retrying(Connection connection, Question<T> question) {
         return Attempts.repeat(
                 endpoint.retries,
                 "the schema of " + endpoint.address,
@@ -343,7 +405,7 @@ public final class Specification {
         return schema.map(SourceSchema::promptTypes).orElse(Map.of());
     }
 
-    private interface Question {
-        Optional<SourceSchema> ask(Connection connection, Traffic traffic) throws RequestFailure;
+    private interface Question<T> {
+        T ask(Connection connection, Traffic traffic) throws RequestFailure;
     }
 }

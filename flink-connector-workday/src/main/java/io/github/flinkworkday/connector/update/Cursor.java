@@ -22,9 +22,27 @@ public final class Cursor implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final Expression TODAY = Expression.parse("cursor.end", "current_date()");
 
+    /** What a request calls the cursor's prompts. */
+    public static final class PromptNames {
+        private final String start;
+        @Nullable private final String end;
+        @Nullable private final String undated;
+
+        public PromptNames(String start, @Nullable String end, @Nullable String undated) {
+            this.start = start;
+            this.end = end;
+            this.undated = undated;
+        }
+    }
+
     public final Timeline timeline;
     public final String startPrompt;
     @Nullable public final String endPrompt;
+
+    /**
+     * Asks a query for the rows without a value. A report shows those in every window, or in none.
+     */
+    @Nullable final String undatedPrompt;
 
     /**
      * Whether requests reach a unit past both bounds, so that the prompts need not be proved
@@ -46,8 +64,7 @@ public final class Cursor implements Serializable {
      */
     public Cursor(
             Timeline timeline,
-            String startPrompt,
-            @Nullable String endPrompt,
+            PromptNames names,
             Expression start,
             @Nullable Expression end,
             Duration lookback,
@@ -55,8 +72,9 @@ public final class Cursor implements Serializable {
             boolean mayBeExclusive) {
 
         this.timeline = timeline;
-        this.startPrompt = startPrompt;
-        this.endPrompt = endPrompt;
+        this.startPrompt = names.start;
+        this.endPrompt = names.end;
+        this.undatedPrompt = names.undated;
         this.start = start;
         this.end = end;
         this.lookback = lookback;
@@ -69,7 +87,13 @@ public final class Cursor implements Serializable {
     /** The same cursor, for prompts of another type. */
     Cursor on(Timeline other) {
         return new Cursor(
-                other, startPrompt, endPrompt, start, end, lookback, windowSize, mayBeExclusive);
+                other,
+                new PromptNames(startPrompt, endPrompt, undatedPrompt),
+                start,
+                end,
+                lookback,
+                windowSize,
+                mayBeExclusive);
     }
 
     /** The value of {@code current_offset()}: the mark, less the lookback. */
@@ -131,12 +155,25 @@ public final class Cursor implements Serializable {
         return timeline.unitOf(timeline.earliest(point)) - plan.units.first + 1;
     }
 
-    /** Whether rows dated after the range are loaded too, as nothing holds them back. */
-    boolean isOpenEnded() {
-        return endPrompt == null && end == null;
+    /** Whether the prompts are conditions that are added to a query. */
+    public boolean isInQuery() {
+        return undatedPrompt != null;
+    }
+
+    /**
+     * Whether rows dated after a plan's range are loaded too, as nothing holds them back. A query's
+     * range is open once it reaches today.
+     */
+    boolean isOpenEnded(UpdatePlan plan) {
+        boolean reachesNow =
+                plan.units.last >= timeline.unitOf(timeline.earliest(Point.of(plan.began)));
+        return end == null && (endPrompt == null || (isInQuery() && reachesNow));
     }
 
     public String describePrompts() {
+        if (isInQuery()) {
+            return "the bounds that are added to its WHERE";
+        }
         return endPrompt == null
                 ? "the prompt " + startPrompt
                 : "the prompts " + startPrompt + " and " + endPrompt;

@@ -148,7 +148,11 @@ public abstract class Incremental extends Shape {
         boolean emitsRows = !window.purpose.isProbe();
         Map<String, String> sent = prompts.of(plan, window);
         sent.put(cursor.startPrompt, timeline.prompt(askedUnits.first));
-        if (cursor.endPrompt != null) {
+        boolean isOpenEnd =
+                emitsRows
+                        && window.units.last >= plan.units.last
+                        && covered(plan).last == Long.MAX_VALUE;
+        if (cursor.endPrompt != null && !isOpenEnd) {
             sent.put(cursor.endPrompt, timeline.prompt(askedUnits.last));
         } else {
             asked = new Range(asked.first, Long.MAX_VALUE);
@@ -160,10 +164,12 @@ public abstract class Incremental extends Shape {
         }
         // A report that shows undated rows shows them in every window. Without a key to merge them,
         // only the first window keeps them.
-        boolean keepsUndated =
-                keyed
-                        || (window.purpose == Window.Purpose.ROWS
-                                && window.units.first == plan.units.first);
+        boolean isFirst =
+                window.purpose == Window.Purpose.ROWS && window.units.first == plan.units.first;
+        boolean keepsUndated = keyed || isFirst;
+        if (cursor.undatedPrompt != null && (isFirst || window.purpose == Window.Purpose.CLOSING)) {
+            sent.put(cursor.undatedPrompt, "");
+        }
         String label = timeline.describe(units) + prompts.qualifier(window);
         return new WindowRequest(
                 label,
@@ -182,7 +188,7 @@ public abstract class Incremental extends Shape {
             return plan.units;
         }
         Range values = timeline.values(plan.units);
-        return cursor.isOpenEnded() && plan.kind != UpdatePlan.Kind.BACKFILL
+        return cursor.isOpenEnded(plan) && plan.kind != UpdatePlan.Kind.BACKFILL
                 ? new Range(values.first, Long.MAX_VALUE)
                 : values;
     }

@@ -55,7 +55,7 @@ public final class Prompts implements Serializable {
         return Axis.cross(axes.stream().map(axis -> axis.values(now)).collect(Collectors.toList()));
     }
 
-    Map<String, String> render(Instant now, @Nullable Point offset) {
+    public Map<String, String> render(Instant now, @Nullable Point offset) {
         ExpressionContext context = new ExpressionContext(now, zone, offset);
         Map<String, String> values = new LinkedHashMap<>();
         templates.forEach((name, template) -> values.put(name, template.render(context)));

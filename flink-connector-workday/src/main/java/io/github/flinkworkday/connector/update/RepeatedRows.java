@@ -37,11 +37,12 @@ final class RepeatedRows {
             return;
         }
         boolean onlyUndated = shape.isIncremental() && result.values.isEmpty();
+        boolean repeatsUndated = !shape.isIncremental() || !shape.cursor().isInQuery();
         WindowResult earlier = read.get(earlier(byPartition, window.partition, window));
-        if (earlier != null && earlier.undatedRows != result.undatedRows) {
+        if (repeatsUndated && earlier != null && earlier.undatedRows != result.undatedRows) {
             throw unclearRepeats(earlier, result);
         }
-        if (onlyUndated) {
+        if (onlyUndated && repeatsUndated) {
             earlier = read.get(earlier(onlyUndatedByPartition, window.partition, window));
             if (earlier != null
                     && earlier.values.isEmpty()

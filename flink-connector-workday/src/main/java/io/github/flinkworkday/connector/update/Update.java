@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 @Internal
 public class Update {
     private static final Duration LEAST_GUESSED_SPLIT = Duration.ofHours(1);
+    private static final Duration LONG_AGO = Duration.ofDays(25 * 365);
 
     public final long number;
     public final UpdatePlan plan;
@@ -220,6 +221,15 @@ public class Update {
                 && units.length() > timeline.unitsIn(Duration.ofDays(366));
     }
 
+    /** A query's range may begin in the year 1, and few rows are older than Workday. */
+    private Range farPastOf(Range units) {
+        Cursor cursor = shape.cursor();
+        long now = cursor.timeline.unitOf(cursor.timeline.earliest(Point.of(plan.began)));
+        return cursor.isInQuery()
+                ? units.intersect(new Range(units.first, now - cursor.unitsIn(LONG_AGO)))
+                : Range.NONE;
+    }
+
     private void plan(Instant now) {
         if (partitionProof != null && probePartitions(partitionProof)) {
             return;
@@ -246,6 +256,10 @@ public class Update {
     private List<Range> cut(Range rest) {
         if (!shape.takesWindows() || isFarFuture(rest)) {
             return List.of(rest);
+        }
+        Range farPast = farPastOf(rest);
+        if (!farPast.isEmpty()) {
+            return List.of(farPast);
         }
         long least = proof.isOwed() ? WindowSizer.LEAST_UNPROVED_DAYS : 1;
         return sizer.cut(rest, least, plan.before.mark != null, plan.partitions.size());

@@ -107,6 +107,21 @@ public final class Journal implements AfterEachCallback {
         return this;
     }
 
+    /** Reads the same rows through WQL, with the same cursor. */
+    public Journal asQuery(String query) {
+        tenant.wql().serve(report);
+        return useRefreshToken()
+                .set(
+                        "url",
+                        tenant.wql().url(),
+                        "wql.query",
+                        query,
+                        "cursor.start-prompt",
+                        null,
+                        "cursor.end-prompt",
+                        null);
+    }
+
     /** With a token that no other test has, as a process shares what it buys. */
     public Journal useRefreshToken() {
         var client = tenant.signIn().client("id", "secret", UUID.randomUUID().toString());

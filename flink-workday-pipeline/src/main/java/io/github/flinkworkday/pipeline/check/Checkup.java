@@ -120,12 +120,16 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             WorkdayException.Kind kind = cause.map(WorkdayException::getKind).orElse(null);
             String check = cause.map(this::checkOf).orElse(current);
             String advice =
-                    kind == WorkdayException.Kind.REPORT
+                    kind == WorkdayException.Kind.REPORT && !isQuery()
                             ? " Ask the admin for the XML aliases of the report's prompts, whether its filter uses them, and whether it is enabled as a web service and shared with the integration user."
                             : "";
             findings.failed(check, failure.getMessage() + advice, failure.status());
         }
         return findings.inOrder();
+    }
+
+    private boolean isQuery() {
+        return table.options().specification().isQuery();
     }
 
     private String checkOf(WorkdayException failure) {
@@ -148,7 +152,9 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
             findings.ok(
                     "columns",
                     Wording.count(columns.table().layout.type.getFieldCount(), "column")
-                            + ", typed by the report's XSD.");
+                            + (isQuery()
+                                    ? ", typed as Workday lists their fields."
+                                    : ", typed by the report's XSD."));
         } else {
             findings.warning(
                     "columns",

@@ -121,9 +121,13 @@ final class AliasChanges {
                 table.report().table().excludeColumns().contains(name)
                         ? "exclude_columns"
                         : "hash-columns";
+        String ifListed =
+                known.source().isQuery()
+                        ? "If the query no longer selects it, remove the name."
+                        : "If it is gone, remove the name; if only the XSD lacks it, name it in xsd.unlisted too.";
         String otherwise =
                 wouldBeListed(name)
-                        ? "If it is gone, remove the name; if only the XSD lacks it, name it in xsd.unlisted too."
+                        ? ifListed
                         : suspects.isEmpty()
                                 ? "If it is only empty, list the columns to load in include_columns."
                                 : "If it is only empty, let the new field in with column.%s.name: %s."

@@ -98,11 +98,16 @@ final class FieldRoles {
                 return name;
             }
         }
+        String wayOut =
+                known.source().isQuery()
+                        ? "If it is one, set column.%s.type to DATE or TIMESTAMP_LTZ(3). To read the query whole, set incremental: false under workday_report_parameters."
+                                .formatted(candidates.get(0))
+                        : "Name the column that the prompts filter in sequence_by, or under options as cursor.column.";
         throw table.report()
                 .place()
                 .error(
-                        "The cursor must be a date or a date-time, which %s is not. Name the column that the prompts filter in sequence_by, or under options as cursor.column."
-                                .formatted(String.join(" or ", candidates)));
+                        "The cursor must be a date or a date-time, which %s is not. %s"
+                                .formatted(String.join(" or ", candidates), wayOut));
     }
 
     private String requireOrdered(String name) {

@@ -254,6 +254,7 @@ public final class ReportColumns {
     /** Says so if instances are loaded as text, for want of an XSD that tells them from text. */
     public Optional<String> lostIds() {
         return known.source().carriesIds()
+                        && !known.source().isQuery()
                         && !known.source().hasIds()
                         && (!known.hasXsd() || !unlisted().isEmpty())
                 ? Optional.of(

@@ -100,6 +100,10 @@ public final class Remedies {
                     CHOOSE_FORMAT,
                     ASK_FOR_SENT_FORMAT,
                     USE_JSON,
+                    CORRECT_QUERY,
+                    TRY_QUERY_LATER,
+                    CUT_QUERY,
+                    CHECK_QUERY_CURSOR,
                     TRUST_CERTIFICATE ->
                     remedy.sentence(SPELLINGS);
             case USE_JSON_OR_LEAVE_OUT -> "Use format=json in source_url, or " + leaveOut + ".";

@@ -132,7 +132,11 @@ public final class ReportReader {
                     return batch;
                 } else {
                     notice(
-                            "The rows have fields that no XSD lists. Reading again to load them, as text.");
+                            "The rows have fields that %s. Reading again to load them, as text."
+                                    .formatted(
+                                            staged.report().isQuery()
+                                                    ? "Workday did not list"
+                                                    : "no XSD lists"));
                 }
             } catch (RuntimeException e) {
                 batch.close();
@@ -266,7 +270,8 @@ public final class ReportReader {
     }
 
     private Budget.Lease lease(ReportTable report) {
-        boolean oneRequest = !report.shape.takesWindows() && report.shape.axes.isEmpty();
+        boolean oneRequest =
+                !report.shape.takesWindows() && report.shape.axes.isEmpty() && !report.isQuery();
         try {
             return share.lease(oneRequest ? 1 : report.concurrency);
         } catch (InterruptedException e) {

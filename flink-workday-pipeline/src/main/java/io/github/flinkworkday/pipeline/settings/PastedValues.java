@@ -44,18 +44,20 @@ public final class PastedValues {
     }
 
     /** Says which value stands still, and how to say what is meant. */
-    Optional<String> question() {
+    Optional<String> question(String setting) {
         for (Map.Entry<String, String> parameter : pasted.entrySet()) {
             String prompt = parameter.getKey();
             Optional<LocalDate> day = dayIn(parameter.getValue());
             if (day.filter(this::holdsBack).isPresent()) {
                 return Optional.of(
-                        "source_url always asks for %s=%s, so the table would never get past that day. Under workday_report_parameters.parameters, set %1$s to '{ current_date() }', or to %2$s if that is meant. For a series of dates, make it a partition."
-                                .formatted(prompt, parameter.getValue().strip()));
+                        setting
+                                + " always asks for %s=%s, so the table would never get past that day. Under workday_report_parameters.parameters, set %1$s to '{ current_date() }', or to %2$s if that is meant. For a series of dates, make it a partition."
+                                        .formatted(prompt, parameter.getValue().strip()));
             } else if (day.isEmpty() && !parameter.getValue().isBlank() && namesAPeriod(prompt)) {
                 return Optional.of(
-                        "source_url always asks for %s=%s, so the table would never get past that period. Make it a partition, or if that one is meant, set %1$s to %2$s under workday_report_parameters.parameters."
-                                .formatted(prompt, parameter.getValue().strip()));
+                        setting
+                                + " always asks for %s=%s, so the table would never get past that period. Make it a partition, or if that one is meant, set %1$s to %2$s under workday_report_parameters.parameters."
+                                        .formatted(prompt, parameter.getValue().strip()));
             }
         }
         return Optional.empty();

@@ -45,9 +45,14 @@ public final class PipelineTable {
         return options;
     }
 
-    /** Asks the report for its XSD. */
+    /** Asks the source for its fields, and a query with a cursor for its earliest row. */
     public Specification describe(Budget.Share share) {
-        return options.specification().describedThrough(share.gate);
+        Specification source = options.specification().describedThrough(share.gate);
+        List<String> cursors =
+                options.get("cursor.column").map(List::of).orElse(report.table().sequenceBy());
+        return isIncremental() && cursors.size() == 1
+                ? source.startingAtEarliest(cursors.get(0).strip(), share.gate)
+                : source;
     }
 
     public Destination destination() {

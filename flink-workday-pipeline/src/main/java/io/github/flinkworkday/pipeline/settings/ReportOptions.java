@@ -78,20 +78,28 @@ public final class ReportOptions {
         boolean isPartitioned = source.axes.stream().anyMatch(axis -> axis.column != null);
         boolean hasCursorColumn =
                 !report.table().sequenceBy().isEmpty() || get("cursor.column").isPresent();
+        boolean isBoundedByQuery =
+                source.isQuery()
+                        && get(START_PROMPT).isEmpty()
+                        && prompts.keySet().stream().noneMatch(source::followsMark);
         Optional<CursorPrompts> bounds =
-                get(START_PROMPT)
-                        .map(
-                                start ->
-                                        new CursorPrompts(
-                                                start.strip(),
-                                                get(END_PROMPT).map(String::strip).orElse(null)))
-                        .or(
-                                () ->
-                                        CursorPrompts.among(
-                                                dated,
-                                                report,
-                                                hasCursorColumn && !isPartitioned,
-                                                now));
+                isBoundedByQuery
+                        ? Optional.empty()
+                        : get(START_PROMPT)
+                                .map(
+                                        start ->
+                                                new CursorPrompts(
+                                                        start.strip(),
+                                                        get(END_PROMPT)
+                                                                .map(String::strip)
+                                                                .orElse(null)))
+                                .or(
+                                        () ->
+                                                CursorPrompts.among(
+                                                        dated,
+                                                        report,
+                                                        hasCursorColumn && !isPartitioned,
+                                                        now));
         if (bounds.isPresent()) {
             shape = hasCursorColumn ? Shape.Kind.BY_COLUMN : Shape.Kind.BY_HIDDEN_CURSOR;
             requireKeyOrCursorColumn(report);
@@ -100,14 +108,17 @@ public final class ReportOptions {
             specification =
                     typed.locating(
                             () -> source.boundedBy(bounds.get().start(), bounds.get().end()));
+        } else if (isBoundedByQuery && isIncremental(report, hasCursorColumn && !isPartitioned)) {
+            shape = Shape.Kind.BY_COLUMN;
+            specification = typed.locating(source::boundedByQuery);
         } else {
             shape = isPartitioned ? Shape.Kind.PARTITIONED : Shape.Kind.SNAPSHOT;
-            refuseOwnCursorOptions();
+            refuseOwnCursorOptions(source);
             specification = source.withoutCursor();
         }
         sweeps = SweepOptions.of(typed, shape);
 
-        boolean mayRoll = bounds.isEmpty() && report.table().incremental() == null;
+        boolean mayRoll = !shape.isIncremental() && report.table().incremental() == null;
         Optional<String> rollingStart =
                 mayRoll ? CursorPrompts.rollingStart(dated, now) : Optional.empty();
         List<CursorPrompts.Dated> others =
@@ -213,7 +224,9 @@ public final class ReportOptions {
 
     void requireSignIn() {
         if (!signsIn) {
-            throw SignInDefaults.missing();
+            throw specification.isQuery()
+                    ? SignInDefaults.missingForQuery()
+                    : SignInDefaults.missing();
         }
     }
 
@@ -235,7 +248,19 @@ public final class ReportOptions {
         pasted.keySet().removeAll(prompts);
         return report.isOneOff()
                 ? Optional.empty()
-                : new PastedValues(pasted, dated, now).question();
+                : new PastedValues(pasted, dated, now)
+                        .question(specification.isQuery() ? "wql.query" : "source_url");
+    }
+
+    /** A query with a cursor column is, unless the file says otherwise. */
+    private static boolean isIncremental(Report report, boolean hasCursor) {
+        Boolean declared = report.table().incremental();
+        if (Boolean.TRUE.equals(declared) && !hasCursor) {
+            throw report.place()
+                    .error(
+                            "incremental is true, so the query needs a date in sequence_by, and no partition.");
+        }
+        return hasCursor && !Boolean.FALSE.equals(declared);
     }
 
     private void requireKeyOrCursorColumn(Report report) {
@@ -271,11 +296,15 @@ public final class ReportOptions {
      * A connection's defaults for cursors don't concern its snapshots; a report's own are a
      * mistake.
      */
-    private void refuseOwnCursorOptions() {
+    private void refuseOwnCursorOptions(Specification source) {
+        String why =
+                source.isQuery()
+                        ? "it has no date in sequence_by, or incremental is false."
+                        : "none of its parameters uses current_offset().";
         String instead =
                 shape == Shape.Kind.PARTITIONED
                         ? "has partitions. Remove it."
-                        : "is a snapshot: none of its parameters uses current_offset().";
+                        : "is a snapshot: " + why;
         typed.own.forEach(
                 (key, setting) -> {
                     boolean isForPartitions =

@@ -36,6 +36,11 @@ public final class SignInDefaults {
         return complete;
     }
 
+    public static ExplainedException missingForQuery() {
+        return ExplainedException.wrongInput(
+                "WQL signs in by OAuth. Set the options oauth.client-id, oauth.client-secret and oauth.refresh-token.");
+    }
+
     public static ExplainedException missing() {
         return ExplainedException.wrongInput(
                 "Set %s and %s to sign in to Workday, or give the connection a username and a password, or OAuth options."

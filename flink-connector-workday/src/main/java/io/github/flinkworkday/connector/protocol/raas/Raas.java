@@ -17,7 +17,6 @@ import org.apache.flink.table.types.logical.RowType;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Reports as a Service: a report that an admin has built, at its URL. */
 @Internal
@@ -27,9 +26,6 @@ public final class Raas implements Protocol {
 
     /** Parameters of the address that choose the output's form. */
     private static final Set<String> NO_PROMPTS = Set.of(FORMAT, "bom");
-
-    private static final Pattern HOST_AND_TENANT =
-            Pattern.compile("([^/]*)(?:.*?/(?:custom|system)report2(/[^/]+))?.*", Pattern.DOTALL);
 
     private final ReportUrl url;
     private final ReportFormat format;
@@ -65,11 +61,6 @@ public final class Raas implements Protocol {
     @Override
     public Optional<String> tenantName() {
         return url.tenantName();
-    }
-
-    @Override
-    public String tenantIn(String hostAndPath) {
-        return HOST_AND_TENANT.matcher(hostAndPath).replaceFirst("$1$2");
     }
 
     @Override

@@ -7,7 +7,6 @@ import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.decoder.ReportFormat;
 import io.github.flinkworkday.connector.row.decoder.Xml;
 import io.github.flinkworkday.connector.row.decoder.XmlReport;
-import io.github.flinkworkday.connector.row.packing.GroupWriter;
 import io.github.flinkworkday.connector.row.packing.Limits;
 
 import org.apache.flink.annotation.Internal;
@@ -16,7 +15,6 @@ import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
@@ -35,10 +33,7 @@ public final class ReportSchema {
     private static final String EXPECTED = "a report's schema";
     private static final String ROW = "Report_EntryType";
     private static final LogicalType TEXT = VarCharType.STRING_TYPE;
-    private static final LogicalType INSTANCE =
-            RowType.of(
-                    new LogicalType[] {TEXT, new MapType(TEXT, TEXT)},
-                    new String[] {GroupWriter.DESCRIPTOR, GroupWriter.IDS});
+
     private static final Map<String, PromptKind> PROMPT_KINDS =
             Map.of(
                     "date",
@@ -155,7 +150,9 @@ public final class ReportSchema {
                     element.name,
                     listIf(
                             element.repeats,
-                            element.isInstance() && ids.types.isEmpty() ? INSTANCE : one));
+                            element.isInstance() && ids.types.isEmpty()
+                                    ? SourceSchema.INSTANCE
+                                    : one));
             if (element.type().equals("MoneyType")) {
                 fields.put(element.name + XmlReport.CURRENCY_SUFFIX, TEXT);
             }

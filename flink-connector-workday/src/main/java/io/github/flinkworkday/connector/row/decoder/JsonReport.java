@@ -34,7 +34,7 @@ final class JsonReport {
     private static final Pattern INVALID_TEXT =
             Pattern.compile("Invalid UTF-8|(Broken|Unexpected low) surrogate");
 
-    private static final JsonFactory FACTORY =
+    static final JsonFactory FACTORY =
             new JsonFactoryBuilder()
                     .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
                     .disable(JsonFactory.Feature.CHARSET_DETECTION)

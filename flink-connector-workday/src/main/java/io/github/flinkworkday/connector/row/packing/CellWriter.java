@@ -6,6 +6,7 @@ import io.github.flinkworkday.connector.row.cell.KeyedHash;
 import io.github.flinkworkday.connector.row.cell.Scalar;
 
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 import javax.annotation.Nullable;
 
@@ -86,6 +87,11 @@ abstract class CellWriter extends Entries.Value {
         }
 
         @Override
+        public boolean takesInstants() {
+            return type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+        }
+
+        @Override
         public void text(byte[] utf8, int offset, int length, boolean joined) {
             if (cell.length() > 0) {
                 refuse("has several values, which take an ARRAY");
@@ -144,6 +150,11 @@ abstract class CellWriter extends Entries.Value {
         @Override
         void shownAs(FieldSurvey survey) {
             element.shownAs(survey);
+        }
+
+        @Override
+        public boolean takesInstants() {
+            return element.takesInstants();
         }
 
         @Override

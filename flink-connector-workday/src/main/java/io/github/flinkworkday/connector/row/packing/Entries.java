@@ -53,8 +53,13 @@ public interface Entries {
          */
         public abstract void text(byte[] utf8, int offset, int length, boolean joined);
 
-        /** An instance with its ids by type, which only XML has. */
+        /** An instance with its ids by type, which XML and WQL have. */
         public abstract void instance(String descriptor, Map<String, String> ids);
+
+        /** Whether a time becomes an instant here, for which it needs a zone. */
+        public boolean takesInstants() {
+            return false;
+        }
 
         public abstract Fields beginGroup();
 

@@ -121,6 +121,11 @@ final class RawRow implements Entries.Fields {
         }
 
         @Override
+        public boolean takesInstants() {
+            return column != null && column.takesInstants();
+        }
+
+        @Override
         public void invalidText(String validStart) {
             if (column != null) {
                 column.invalidText(validStart);

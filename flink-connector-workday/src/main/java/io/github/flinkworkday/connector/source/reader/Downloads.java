@@ -37,17 +37,22 @@ public final class Downloads implements AutoCloseable {
         @Nullable SpooledResponse response;
         @Nullable WindowOutcome outcome;
         @Nullable Throwable bug;
-        final Traffic traffic = new Traffic();
+        final Traffic traffic;
 
-        Download(WindowSplit split) {
+        Download(WindowSplit split, Traffic traffic) {
+            this.traffic = traffic;
             this.split = split;
         }
     }
 
+    private final ReportTable table;
     private final Connection connection;
     private final ResponseReader reader;
 
-    /** Null if the caller planned the update, and so has judged the XSD. */
+    /**
+     * Null if the caller planned the update, and so has judged the XSD, or if a query names the
+     * fields.
+     */
     @Nullable private final SchemaCheck schemaCheck;
 
     private final ExecutorService threads =
@@ -58,14 +63,17 @@ public final class Downloads implements AutoCloseable {
     final AtomicLong rowsSpooled = new AtomicLong();
 
     public Downloads(ReportTable table) {
+        this.table = table;
         this.connection = table.protocol.connect(table.endpoint);
         this.reader = new ResponseReader(table, connection);
         this.schemaCheck =
-                table.schedule.givenPlan == null ? new SchemaCheck(table, connection) : null;
+                table.schedule.givenPlan == null && !table.isQuery()
+                        ? new SchemaCheck(table, connection)
+                        : null;
     }
 
     void start(WindowSplit split) {
-        Download download = new Download(split);
+        Download download = new Download(split, table.newTraffic());
         bySplit.put(split.splitId(), download);
         threads.execute(() -> run(download));
     }

@@ -1,0 +1,193 @@
+package io.github.flinkworkday.connector.row.decoder;
+
+import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.row.FieldTree;
+import io.github.flinkworkday.connector.row.packing.Entries;
+import io.github.flinkworkday.connector.row.packing.InvalidText;
+
+import org.apache.flink.annotation.Internal;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+
+import javax.annotation.Nullable;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Reads the rows of one result of WQL. Its values take the forms that XML gives them: an instance
+ * has its descriptor and its WID, and an amount's currency is a field of its own.
+ */
+@Internal
+public final class WqlRows {
+    /** The one type of id that an instance has. */
+    public static final String WID = "WID";
+
+    /** Workday gives no more values of a related field, and may not say that there were more. */
+    private static final int MOST_VALUES = 500;
+
+    private static final Set<String> OF_AN_INSTANCE = Set.of("id", "descriptor", "href");
+    private static final Pattern ENDS_IN_ZONE =
+            Pattern.compile(".*:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)");
+    private static final Pattern BEGINS_WITH_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
+
+    private final Entries entries;
+    private final FieldTree selected;
+    private final Set<String> unasked;
+    private final TextBuffer text = new TextBuffer();
+
+    /** Null if no id is wanted as a field. */
+    @Nullable private final IdFields idFields;
+
+    /**
+     * @param selected the query's fields, of which those with related fields have children
+     * @param unasked fields that were added to the query, and are no part of its rows
+     */
+    public WqlRows(Entries entries, FieldTree selected, Set<String> unasked) {
+        this.entries = entries;
+        this.selected = selected;
+        this.unasked = unasked;
+        this.idFields =
+                entries.idColumns().types.isEmpty() ? null : new IdFields(entries.idColumns());
+    }
+
+    /** Reads the row at whose start the parser is. */
+    void read(JsonParser parser) throws IOException {
+        try {
+            fields(parser, entries.beginEntry(), selected, "");
+        } catch (InvalidText e) {
+            throw e.in(entries.describeEntry());
+        }
+        if (idFields != null) {
+            idFields.endList();
+        }
+        entries.endEntry();
+    }
+
+    private void fields(JsonParser parser, Entries.Fields fields, FieldTree tree, String prefix)
+            throws IOException {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            JsonToken token = parser.nextToken();
+            boolean extra =
+                    prefix.isEmpty()
+                            ? unasked.contains(name)
+                            : OF_AN_INSTANCE.contains(name) && !tree.children().containsKey(name);
+            if (extra) {
+                parser.skipChildren();
+            } else if (token == JsonToken.START_ARRAY) {
+                list(parser, fields, name, tree, prefix);
+            } else {
+                value(parser, fields, name, tree, prefix);
+            }
+        }
+    }
+
+    private void list(
+            JsonParser parser, Entries.Fields fields, String name, FieldTree tree, String prefix)
+            throws IOException {
+        int count = 0;
+        for (; parser.nextToken() != JsonToken.END_ARRAY; count++) {
+            value(parser, fields, name, tree, prefix);
+        }
+        boolean isRelated = !prefix.isEmpty() || relatedTo(name, tree) != null;
+        if (count == MOST_VALUES && isRelated && fields.field(name) != null) {
+            throw Errors.data(
+                            "The field %s has %d values in one row, which is the most that Workday sends, so some may be missing. Take it out of 'wql.query', and read those values from a data source of their own.",
+                            prefix + name, MOST_VALUES)
+                    .inColumn(prefix + name);
+        }
+    }
+
+    private void value(
+            JsonParser parser, Entries.Fields fields, String name, FieldTree tree, String prefix)
+            throws IOException {
+        if (idFields != null) {
+            idFields.beginField(prefix + name);
+        }
+        Entries.Value value = fields.field(name);
+        if (!parser.currentToken().isStructStart()) {
+            if (value != null && parser.currentToken() != JsonToken.VALUE_NULL) {
+                scalar(parser, value, prefix, name);
+            }
+            return;
+        }
+        FieldTree related = parser.isExpectedStartObjectToken() ? relatedTo(name, tree) : null;
+        if (related == null) {
+            instanceOrAmount(parser, fields, name, prefix);
+        } else if (value == null) {
+            parser.skipChildren();
+        } else {
+            fields(parser, value.beginGroup(), related, prefix + name + ".");
+            value.endGroup();
+        }
+    }
+
+    private void scalar(JsonParser parser, Entries.Value value, String prefix, String name)
+            throws IOException {
+        text.clear();
+        text.append(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+        if (value.takesInstants() && lacksZone(text.toString())) {
+            throw Errors.data(
+                            "The field %s has a time without a zone, so its instant is unknown. Give its column the type TIMESTAMP(3) or STRING, which keep it as it is written.",
+                            prefix + name)
+                    .inColumn(prefix + name);
+        }
+        text.sendTo(value, /* joined= */ false);
+    }
+
+    /** What is no time at all is left to the column to refuse. */
+    private static boolean lacksZone(String time) {
+        return !time.endsWith("Z")
+                && !ENDS_IN_ZONE.matcher(time).matches()
+                && BEGINS_WITH_DATE.matcher(time).lookingAt();
+    }
+
+    private void instanceOrAmount(
+            JsonParser parser, Entries.Fields fields, String name, String prefix)
+            throws IOException {
+        JsonValue object = JsonValue.read(parser);
+        String descriptor = object.text("descriptor");
+        String id = object.text("id");
+        String currency = object.text("currency") + object.get("currency").text("descriptor");
+        Entries.Value value = fields.field(name);
+        if (!currency.isEmpty() || !object.text("value").isEmpty()) {
+            send(object.text("value"), value);
+            send(currency, fields.field(name + XmlReport.CURRENCY_SUFFIX));
+        } else if (value != null && !(descriptor + id).isEmpty()) {
+            Map<String, String> ids = id.isEmpty() ? Map.of() : Map.of(WID, id);
+            value.instance(descriptor, ids);
+            if (idFields != null) {
+                idFields.send(fields, name, ids);
+            }
+        } else if (value != null && object.hasContent()) {
+            throw Errors.data(
+                            "The field %s has a value that is neither text, an instance nor an amount. Take it out of 'wql.query'.",
+                            prefix + name)
+                    .inColumn(prefix + name);
+        }
+    }
+
+    private static void send(String text, @Nullable Entries.Value value) {
+        if (value != null) {
+            value.text(text, /* joined= */ false);
+        }
+    }
+
+    /** The fields in the braces after a field, which a row may spell in another letter case. */
+    @Nullable
+    private static FieldTree relatedTo(String name, FieldTree tree) {
+        FieldTree field = tree.children().get(name);
+        if (field == null) {
+            field =
+                    tree.children().entrySet().stream()
+                            .filter(child -> child.getKey().equalsIgnoreCase(name))
+                            .map(Map.Entry::getValue)
+                            .findFirst()
+                            .orElse(null);
+        }
+        return field == null || field.children().isEmpty() ? null : field;
+    }
+}
