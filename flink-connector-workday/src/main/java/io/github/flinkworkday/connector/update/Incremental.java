@@ -194,6 +194,12 @@ public abstract class Incremental extends Shape {
     }
 
     @Override
+    public long lastAwaited(UpdatePlan plan) {
+        Point tomorrow = Point.of(LocalDate.ofInstant(plan.began, zone).plusDays(1));
+        return Math.max(timeline.latest(tomorrow), covered(next(plan.before, plan.began)).last);
+    }
+
+    @Override
     public boolean covers(UpdatePlan plan, Span span) {
         return valuesOf(span).allMatch(covered(plan)::includes);
     }

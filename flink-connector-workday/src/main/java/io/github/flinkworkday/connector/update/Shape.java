@@ -175,6 +175,11 @@ public abstract class Shape implements Serializable {
         return rows.all();
     }
 
+    /** The greatest cursor value, in days or milliseconds, that is loaded already or within a day of now. */
+    public long lastAwaited(UpdatePlan plan) {
+        return Long.MAX_VALUE;
+    }
+
     /** Whether a read shows a row that is where it was. */
     public boolean covers(UpdatePlan plan, Span span) {
         return true;

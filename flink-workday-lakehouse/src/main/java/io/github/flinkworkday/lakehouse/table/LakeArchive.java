@@ -1,5 +1,9 @@
 package io.github.flinkworkday.lakehouse.table;
 
+import java.util.ArrayList;
+import io.github.flinkworkday.incremental.destination.Scope;
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.flinkworkday.incremental.destination.Archive;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
@@ -44,15 +48,8 @@ final class LakeArchive implements AutoCloseable {
         CommitResult result = toMirror.call();
         MirroredArchive made = new MirroredArchive(owner.mirror, rows, merge);
         commit = made;
-        Optional<RowType> removed = made.typeOfRemoved();
-        boolean alters = merge.isFullRefresh() || !merge.renames.isEmpty();
-        if (removed.isPresent() || (alters && exists(made))) {
-            edit(
-                    () ->
-                            alters || LakeWriter.reshapes(table(), removed.orElseThrow(), merge)
-                                    ? StoredRows.whole(table())
-                                    : StoredRows.part(table()),
-                    made::addRemovedTo);
+        if (made.typeOfRemoved().isPresent() || (altersColumns() && exists(made))) {
+ table().commit(RULES, () -> add(made));
         }
         return result;
     }
@@ -63,18 +60,48 @@ final class LakeArchive implements AutoCloseable {
     void tidy(CommitResult result) throws Exception {
         MirroredArchive made = requireNonNull(commit);
         if ((result.rows().inserted() > 0 || archive.keptFor != null) && exists(made)) {
-            edit(() -> StoredRows.part(table()), made::takeReturnedFrom);
+            table().commit(RULES, () -> takeOut(made));
         }
     }
 
-    private void edit(Callable<StoredRows> mirrored, Consumer<Mirror> change) throws Exception {
-        table().commit(
-                        RULES,
-                        () -> {
-                            mirrored.call().addAll();
-                            change.accept(table().mirror);
-                            return true;
-                        });
+    private boolean altersColumns() {
+        return merge.isFullRefresh() || !merge.renames.isEmpty();
+    }
+
+    private boolean add(MirroredArchive made) throws IOException {
+        Mirror mirror = table().mirror;
+        RowType removed = made.typeOfRemoved().orElse(null);
+        boolean rewrites = removed == null || altersColumns() || LakeWriter.reshapes(table(), removed, merge);
+        StoredRows stored = rewrites ? StoredRows.whole(table()) : StoredRows.part(table());
+        if (rewrites) {
+            stored.addAll();
+            made.follow(mirror);
+        }
+        if (removed != null) {
+            try (Staged rows = made.removedIn(mirror)) {
+                if (!rewrites) {
+                    stored.addReached(List.of(), merge.key(), rows);
+                }
+                made.add(rows, mirror);
+            }
+        }
+        return true;
+    }
+
+    private boolean takeOut(MirroredArchive made) throws IOException {
+        Mirror mirror = table().mirror;
+        StoredRows stored = StoredRows.part(table());
+        List<Scope> scopes = new ArrayList<>(made.expired().stream().toList());
+        if (merge.key().isEmpty()) {
+            scopes.add(requireNonNullElse(merge.removal.complete, Scope.ALL));
+        }
+        try (Staged written = made.writtenIn(mirror)) {
+            // The archive may have the key under an earlier type, which can't be looked for.
+            boolean isRetyped = LakeWriter.reshapes(table(), made.typeOfTable(), merge);
+            stored.addReached(isRetyped ? List.of(Scope.ALL) : scopes, merge.key(), written);
+            made.takeOut(written, mirror);
+        }
+        return true;
     }
 
     private boolean exists(MirroredArchive made) throws IOException {

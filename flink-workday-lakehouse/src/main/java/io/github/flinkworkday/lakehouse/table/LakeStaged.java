@@ -72,7 +72,7 @@ final class LakeStaged implements Staged {
 
     @Override
     public List<String> filledInTable(List<String> columns, Merge merge) {
-        mirrorReached(merge, merge.complete);
+        mirrorReached(merge, merge.removal.complete);
         return inMirror.filledInTable(columns, merge);
     }
 

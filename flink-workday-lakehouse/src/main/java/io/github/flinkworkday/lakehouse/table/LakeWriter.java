@@ -141,7 +141,7 @@ final class LakeWriter implements TableWriter {
 
     private static List<RowType.RowField> loadedColumns(RowType stagedType, Merge merge) {
         return stagedType.getFields().stream()
-                .filter(field -> !merge.helperColumns.contains(field.getName()))
+                .filter(field -> !merge.roles.helperColumns.contains(field.getName()))
                 .toList();
     }
 
@@ -169,10 +169,10 @@ final class LakeWriter implements TableWriter {
     private CommitResult publish(
             LakeStaged staged, Merge merge, Rewrite.Rules rules, Callable<CommitResult> edit)
             throws Exception {
-        if (merge.archive == null) {
+        if (merge.removal.archive == null) {
             return lake.commit(rules, edit);
         }
-        try (LakeArchive archive = new LakeArchive(lake, merge, merge.archive)) {
+        try (LakeArchive archive = new LakeArchive(lake, merge, merge.removal.archive)) {
             CommitResult result =
                     lake.commit(rules, () -> archive.around(staged.collected(), edit));
             archive.tidy(result);
@@ -190,7 +190,7 @@ final class LakeWriter implements TableWriter {
                         || (renames && !lake.address.format().hasFieldIds());
         StoredRows rows = whole ? StoredRows.whole(lake) : StoredRows.part(lake);
         List<Scope> scopes =
-                whole || renames ? List.of(Scope.ALL) : Stream.ofNullable(merge.complete).toList();
+                whole || renames ? List.of(Scope.ALL) : Stream.ofNullable(merge.removal.complete).toList();
         rows.addReached(scopes, merge.key(), staged.collected());
         if (adopts(merge)) {
             rows.adoptKey(merge.key());
@@ -283,8 +283,8 @@ final class LakeWriter implements TableWriter {
     private static List<String> orderOf(Merge merge) {
         return Stream.of(
                         merge.table.storageOrder(),
-                        merge.complete == null ? List.<String>of() : merge.complete.columns,
-                        merge.sequence,
+                        merge.removal.complete == null ? List.<String>of() : merge.removal.complete.columns,
+                        merge.roles.sequence,
                         merge.key())
                 .filter(columns -> !columns.isEmpty())
                 .findFirst()

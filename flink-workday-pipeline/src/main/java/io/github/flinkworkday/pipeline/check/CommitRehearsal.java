@@ -90,7 +90,7 @@ record CommitRehearsal(PreparedUpdate update, Host host) {
             Merge merge = new Commits(update).merge(staged(), update.plan());
             try (OpenTable open = update.table().destination().read(update.table().tableName())) {
                 long stored = open.count();
-                merge.guard.check(
+                merge.removal.guard.check(
                         update.table().tableName(), stored - reportRows, stored, reportRows == 0);
             }
         }

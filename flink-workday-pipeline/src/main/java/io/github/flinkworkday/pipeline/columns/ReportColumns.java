@@ -1,5 +1,8 @@
 package io.github.flinkworkday.pipeline.columns;
 
+import io.github.flinkworkday.pipeline.state.Definition;
+import io.github.flinkworkday.pipeline.state.Safeguards;
+
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.spec.Specification;
@@ -122,6 +125,13 @@ public final class ReportColumns {
     /** Whether only a read can tell the columns. */
     public boolean areUnknown() {
         return !known.hasXsd() && known.stored().isEmpty();
+    }
+
+    /** Whether some stored rows may not have been read since {@code row_filter} was edited. */
+    public boolean mayPredateFilter() {
+        return state.table().is(Trait.HAS_ROWS)
+                && (!state.sweeps().schedule().owed().isEmpty()
+                        || new Safeguards(pipelineTable, state).change(table(), Definition.Part.FILTER).isPresent());
     }
 
     /** Whether they are those of a full refresh. */

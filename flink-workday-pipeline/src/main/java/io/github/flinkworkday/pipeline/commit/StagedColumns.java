@@ -1,5 +1,8 @@
 package io.github.flinkworkday.pipeline.commit;
 
+import java.util.stream.Stream;
+import org.apache.flink.table.data.TimestampData;
+
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
@@ -27,14 +30,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The columns that a read stages: the report's, and after them those that only steer the merge. */
+/** The columns that a read stages: the report's, and after them those that only steer the merge.
+ *
+ * @param isRefiltered whether the table may hold rows from before its present {@code row_filter}
+ */
 @Internal
 public record StagedColumns(
         PipelineTable table,
         ReportTable report,
         ColumnNames names,
-        List<String> helpers,
-        Instant now) {
+        List<String> helpers, Instant now, boolean isRefiltered) {
     /** Also TRUE for a row that was set aside. */
     private static final String WAITING = PlannedUpdate.WAITING;
 
@@ -58,7 +63,7 @@ public record StagedColumns(
         if (!report.layout.key.isEmpty() && (looksPastItsRange || keepsBadRows)) {
             helpers.add(WAITING);
         }
-        return new StagedColumns(table, report, columns.names(), helpers, plan.began);
+        return new StagedColumns(table, report, columns.names(), helpers, plan.began, columns.mayPredateFilter());
     }
 
     /** Of the rows as the connector gives them. */
@@ -106,12 +111,33 @@ public record StagedColumns(
                                         helpers.contains(WAITING) ? WAITING : null));
     }
 
+    /**
+     * Leaves out the rows that wait for a day which is still far off. They would keep their stored versions in the
+     * table until then, although the report as the file asks for it has neither.
+     */
+    public DataStream<RowData> withoutFarFuture(DataStream<RowData> rows, UpdatePlan plan) {
+        Optional<String> column = report.shape.cursorColumn();
+        if (column.isEmpty() || !helpers.contains(WAITING)) {
+            return rows;
+        }
+        int waiting = readType().getFieldIndex(WAITING);
+        int cursor = readType().getFieldIndex(column.get());
+        RowData.FieldGetter value = RowData.createFieldGetter(readType().getTypeAt(cursor), cursor);
+        long last = report.shape.lastAwaited(plan);
+        return rows.filter(row -> !row.getBoolean(waiting) || numberOf(value.getFieldOrNull(row)) <= last)
+                .setParallelism(rows.getParallelism());
+    }
+
+    private static long numberOf(Object cursorValue) {
+        return cursorValue instanceof TimestampData time ? time.getMillisecond() : (Integer) cursorValue;
+    }
+
     /** Makes rows of {@link #readType} into those to stage. */
     public DataStream<RowData> filtered(DataStream<RowData> rows) {
         return filter().map(
                         filter ->
                                 flagsRejected()
-                                        ? filter.flagOthers(rows, readType(), withRejected())
+                                        ? filter.flagOthers(rows, readType(), withRejected(), telling())
                                         : filter.keepMatching(rows, readType()))
                 .orElse(rows);
     }
@@ -139,7 +165,10 @@ public record StagedColumns(
         if (helpers.contains(WAITING)) {
             merge.aliveOnlyWhen(WAITING);
         }
-        return flagsRejected() ? merge.deleteWhen(REJECTED) : merge;
+        if (!flagsRejected()) {
+ return merge;
+}
+return report.layout.key.isEmpty() ? merge.deleteWhen(REJECTED, names.of(telling())) : merge.deleteWhen(REJECTED);
     }
 
     /** For counting rows where stored ones can't be told by the staged key. */
@@ -148,9 +177,21 @@ public record StagedColumns(
         return (helpers.contains(WAITING) ? merge.aliveOnlyWhen(WAITING) : merge).build();
     }
 
-    /** With a key, a rejected row must remove an earlier version that matched. */
+    /**
+     * A rejected row must remove the stored one that matched. Without a key that takes some of its values, so they are
+     * staged only where there can be such a row.
+     */
     private boolean flagsRejected() {
-        return table.report().table().rowFilter() != null && !report.layout.key.isEmpty();
+        return filter().filter(filter -> !report.layout.key.isEmpty() || isRefiltered || filter.readsTheClock()).isPresent();
+    }
+
+    /** The fields by which a rejected row finds the stored one. */
+    private List<String> telling() {
+        Stream<String> fields =
+                report.layout.key.isEmpty()
+                        ? Stream.concat(report.shape.cursorColumn().stream(), filter().orElseThrow().fields().stream())
+                        : Stream.concat(report.layout.key.stream(), report.layout.sequence.stream());
+        return fields.distinct().toList();
     }
 
     private RowType withRejected() {

@@ -40,7 +40,7 @@ public final class ConditionParser {
     private static final String PREFIXES =
             "NOT ! CASE WHEN BETWEEN SYMMETRIC ASYMMETRIC IN LIKE SIMILAR FROM BOTH LEADING TRAILING";
 
-    private static final String CLOCK_WORDS =
+    static final String CLOCK_WORDS =
             "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP";
 
     private static final String TIME_UNITS = "YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND";

@@ -52,23 +52,48 @@ public final class RowFilter {
         this.exemptFlag = exemptFlag;
     }
 
-    /** The rows that match, for a table without a key. */
+    /** The report's fields that the condition names. */
+    public List<String> fields() {
+        List<ConditionTokens.Token> names = tokens();
+        return report.layout.type.getFieldNames().stream().filter(field -> isNamed(field, names)).toList();
+    }
+
+    /** Whether a row may match today, and not tomorrow. */
+    public boolean readsTheClock() {
+        return tokens().stream().anyMatch(token -> token.is(ConditionParser.CLOCK_WORDS + " NOW"));
+    }
+
+    private static boolean isNamed(String field, List<ConditionTokens.Token> tokens) {
+        return tokens.stream().anyMatch(token -> token.kind() != ConditionTokens.Kind.TEXT && token.value().equalsIgnoreCase(field));
+    }
+
+    private List<ConditionTokens.Token> tokens() {
+        try {
+            return ConditionTokens.of(condition.value());
+        } catch (ConditionTokens.Mistake e) {
+            throw explain(e);
+        }
+    }
+
+    private ExplainedException explain(ConditionTokens.Mistake mistake) {
+        return condition.place().error("row_filter has a mistake " + mistake.getMessage());
+    }
+
+    /** The rows that match. */
     public DataStream<RowData> keepMatching(DataStream<RowData> rows, RowType type) {
         return apply(rows, type, table -> table.where(isWanted(table, type)));
     }
 
     /**
-     * All rows, with a last column that is TRUE for those that don't match. Of these only key and
-     * sequence are kept: enough to remove an earlier version that did match.
+     * All rows, with a last column that is TRUE for those that don't match. Of these only the telling fields are kept: enough to remove a stored row that did match.
      */
-    public DataStream<RowData> flagOthers(DataStream<RowData> rows, RowType input, RowType output) {
+    public DataStream<RowData> flagOthers(DataStream<RowData> rows, RowType input, RowType output, List<String> telling) {
         String flag = output.getFieldNames().get(input.getFieldCount());
         List<ApiExpression> columns = new ArrayList<>();
         for (RowType.RowField field : input.getFields()) {
             String name = field.getName();
             boolean kept =
-                    report.layout.key.contains(name)
-                            || report.layout.sequence.contains(name)
+                    telling.contains(name)
                             || !report.layout.type.getFieldNames().contains(name);
             columns.add(
                     kept
@@ -119,7 +144,7 @@ public final class RowFilter {
                     step.apply(tables.fromDataStream(rows)),
                     DataTypeUtils.toInternalDataType(output));
         } catch (ConditionTokens.Mistake e) {
-            throw condition.place().error("row_filter has a mistake " + e.getMessage());
+            throw explain(e);
         } catch (ValidationException | SqlParserException | TableException e) {
             throw condition
                     .place()

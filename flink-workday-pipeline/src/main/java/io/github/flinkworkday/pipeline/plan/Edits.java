@@ -62,7 +62,11 @@ final class Edits {
     }
 
     void sweepEverything(String reason) {
-        notices.add(reason + " So a sweep reads everything again.");
+        notices.add(
+                reason
+                        + (SweepPlanner.freezesPartitions(table)
+                                ? " Old partitions stay as they were loaded, since deletes.sweep-range is none; --sweep reads them again."
+                                : " So a sweep reads everything again."));
         sweeps = sweeps.owing(Days.ALL);
     }
 

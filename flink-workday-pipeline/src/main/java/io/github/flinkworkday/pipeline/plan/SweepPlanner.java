@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.plan;
 
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
+
 import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.SweepSchedule;
@@ -54,7 +56,8 @@ public final class SweepPlanner {
                 || made.table().shape() == Shape.Kind.SNAPSHOT
                 || !made.stored().exists()
                 || made.listed().isEmpty()
-                || planner.isBeforeHiddenMark()) {
+                || freezesPartitions(made.table())
+|| planner.isBeforeHiddenMark()) {
             return false;
         } else if (!after.schedule().owed().isEmpty()) {
             return true;
@@ -64,6 +67,11 @@ public final class SweepPlanner {
         return planner.options.interval() == null
                 ? !after.schedule().hasSweptOn(planner.today)
                 : planner.hasIntervalPassed(planner.options.interval(), clock);
+    }
+
+    /** Whether old partitions stay as they were loaded, also through an edit of the file. */
+    static boolean freezesPartitions(PipelineTable table) {
+        return table.shape() == Shape.Kind.PARTITIONED && table.options().sweeps().reach() == SweepOptions.Reach.NONE;
     }
 
     /** The sweep that is due after an update, if it has anything to read. */
@@ -150,10 +158,7 @@ public final class SweepPlanner {
                                 .boxed()
                                 .toList());
         SweepSchedule schedule = regular.sweeps().schedule();
-        SweepSchedule.Share share =
-                options.reach() == SweepOptions.Reach.NONE
-                        ? schedule.only(schedule.owed().alsoIn(others), today)
-                        : schedule.shareOfPartitions(others, today);
+        SweepSchedule.Share share = schedule.shareOfPartitions(others, today);
         List<List<String>> chosen =
                 IntStream.range(0, listed.size())
                         .filter(share.days::contains)

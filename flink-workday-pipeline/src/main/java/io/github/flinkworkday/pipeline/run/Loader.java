@@ -137,12 +137,7 @@ final class Loader {
                             Wording.superseded(tally.superseded(), columns.table().layout.key)
                                     + ", and not in the table.");
         }
-        if (!rejects.missing().isEmpty()) {
-            host.listener()
-                    .warning(
-                            name,
-                            "Rows that were set aside may have been mended and moved. They stay listed until a run with --sweep has read the whole report.");
-        }
+        
         Rejects.summary(update.table(), coverage.setAside())
                 .ifPresent(warning -> host.listener().warning(name, warning));
         if (objection != null) {
@@ -334,7 +329,7 @@ final class Loader {
     }
 
     private CommitResult commit(Batch batch, Removals.Step step, Coverage after, Merge merge) {
-        Sweeps sweeps = removals.after(batch, step, stored);
+        Sweeps sweeps = removals.after(batch, step, stored).owing(rejects.needsSweep() ? Days.ALL : Days.NONE);
         UpdatePlan logged =
                 step.plans().size() > 1 && update.sweep() != null
                         ? update.days().reads(update.days().of(step.plans()).inRuns(1)).get(0)

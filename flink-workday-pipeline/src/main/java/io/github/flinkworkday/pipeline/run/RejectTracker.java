@@ -34,8 +34,15 @@ final class RejectTracker {
     /** The keys of listed rows that a read has shown, mended or not. */
     private final Set<String> keysSeen = new HashSet<>();
 
+    private boolean needsSweep;
+
     RejectTracker(PreparedUpdate update) {
         this.update = update;
+    }
+
+    /** Whether the last batch has shown that a listed row left its partition. */
+    boolean needsSweep() {
+        return needsSweep;
     }
 
     Set<Reject> missing() {
@@ -79,8 +86,14 @@ final class RejectTracker {
                                         sawAll
                                                 || keysSeen.contains(row.key())
                                                 || stillBad.contains(row.identity()))
-                        .collect(Collectors.toSet());
-        missing.removeAll(accountedFor);
+                        .collect(Collectors.toCollection(HashSet::new));
+ missing.removeAll(accountedFor);
+        if (!update.table().isIncremental()) {
+            // Only a sweep may read the other partitions, since it knows whether they follow the report.
+            needsSweep = !missing.isEmpty() && !update.leavesNothingToSweep();
+            accountedFor.addAll(missing);
+            missing.clear();
+        }
 
         Coverage after = before.having(accountedFor::contains, found);
         int most = update.table().options().mostBadRows();

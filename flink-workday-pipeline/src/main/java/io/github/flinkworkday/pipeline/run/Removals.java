@@ -89,8 +89,7 @@ final class Removals {
         }
         ReportTable report = batch.columns().report();
         Merge merge =
-                commits.matchesByKey(report)
-                        ? batch.columns().merge().build()
+                report.layout.key.isEmpty() || commits.matchesByKey(report) ? batch.columns().merge().build()
                         : batch.columns().mergeWithoutKey();
         AbsentRows absent =
                 new AbsentRows(batch, reader, days(), purges(step, report), merge, covered);

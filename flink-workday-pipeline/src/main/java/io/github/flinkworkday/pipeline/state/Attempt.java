@@ -45,7 +45,8 @@ public record Attempt(
         @Nullable Fault fault,
         @Nullable String error,
         @Nullable Instant checkedAt) {
-    static final int FORMAT_VERSION = 1;
+    /** Version 2 adds {@code checked_at}. */
+    static final int FORMAT_VERSION = 2;
     static final String RUN_ID = "run_id";
     static final String TABLE = "table_name";
     static final String UPDATE = "update_kind";

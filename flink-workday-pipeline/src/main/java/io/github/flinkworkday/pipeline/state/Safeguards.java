@@ -69,11 +69,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
      */
     public void requireSameDefinition(ReportTable report) {
         Optional<String> change;
-        if (stored.mark() != null
-                || (table.shape() == Shape.Kind.PARTITIONED
-                        && !stored.coverage().loaded().isEmpty())) {
-            change = change(report, Part.PARTITIONS, Part.HASHING).or(() -> changeOfKey(report));
-        } else if (table.shape() != Shape.Kind.SNAPSHOT) {
+        if (stored.mark() != null || table.shape() != Shape.Kind.SNAPSHOT) {
             change = change(report, Part.PARTITIONS, Part.HASHING).or(() -> changeOfKey(report));
         } else if (stored.table().is(Trait.MARKS_DELETES)) {
             change = change(report, Part.PARTITIONS, Part.HASHING);
@@ -86,8 +82,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
     }
 
     /**
-     * The commit finds out whether the stored rows allow a new key. A history's versions belong to
-     * the old one, and a mark to its cursor.
+     * The commit finds out whether the stored rows allow a new key. A mark belongs to its cursor.
      */
     private Optional<String> changeOfKey(ReportTable report) {
         String before = stored.properties().definition().parts().getOrDefault(Part.KEY, "");
@@ -96,7 +91,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
         boolean inPlace =
                 before.endsWith(cursor)
                         && !report.layout.key.isEmpty()
-                        && !table.report().table().history();
+                        ;
         return inPlace ? Optional.empty() : change(report, Part.KEY);
     }
 
@@ -106,7 +101,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
 
     /** Says so if a snapshot is about to replace the rows of another report. */
     public Optional<String> otherReport() {
-        return table.isIncremental() || loadedFrom().equals(source())
+        return table.shape() != Shape.Kind.SNAPSHOT || loadedFrom().equals(source())
                 ? Optional.empty()
                 : Optional.of(
                         "The table was loaded from %s, and %s replaces its rows."

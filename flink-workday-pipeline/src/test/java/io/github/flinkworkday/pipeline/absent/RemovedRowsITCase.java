@@ -20,6 +20,7 @@ import static io.github.flinkworkday.pipeline.testing.Fact.REQUESTS;
 import static io.github.flinkworkday.pipeline.testing.Fact.UPDATE;
 import static io.github.flinkworkday.pipeline.testing.Option.ALLOW_DELETES;
 import static io.github.flinkworkday.pipeline.testing.Option.FULL_REFRESH;
+import static io.github.flinkworkday.pipeline.testing.Option.SWEEP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The rule for absent rows, as each destination carries it out. */
@@ -121,6 +122,57 @@ class RemovedRowsITCase extends PipelineTestBase {
 
         assertThat(rowsWhere("\"__END_AT\" IS NULL")).containsExactly("A 03-02 1", "B 03-09 3");
         assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).containsExactly("B 03-09 2");
+    }
+
+    @Test
+    void withoutAKeyANewFilterKeepsNoRowThatItRejects() {
+        incrementalWith(FROM_2025, "primary_keys: []");
+        put("oldest 2025-01-05 0", "A 2025-06-01 1", "B 2025-06-01 0", "gone 2025-06-01 2", "C 03-09 0", "D 03-09 1");
+        run();
+        journal.delete("gone");
+
+        incrementalWith(FROM_2025, "primary_keys: []", "row_filter: amount > 0");
+        run();
+
+        assertThat(rows()).containsExactly("A 2025-06-01 1", "D 03-09 1");
+        assertThat(removed()).containsExactly("gone");
+        verify().expect(DONE);
+    }
+
+    @Test
+    void withoutAKeyAnEditBesidePurgedRowsIsNotDoubled() {
+        incrementalWith(FROM_2025, "primary_keys: []", "deletes.purged: keep");
+        put("kept 2025-01-04 1", "purged 2025-01-05 1", "edited 2025-01-05 2", "last 03-09 4");
+        run();
+        journal.delete("kept").delete("purged");
+        run(SWEEP);
+        assertThat(rows()).hasSize(4);
+
+        put("edited 2025-01-05 3");
+        run(SWEEP);
+
+        assertThat(rows()).containsExactly("edited 2025-01-05 3", "kept 2025-01-04 1", "last 03-09 4");
+        assertThat(removed()).containsExactly("edited", "purged");
+    }
+
+    @Test
+    void aTableWithSoftDeletesBeginsAHistoryAndThatTakesANewKeyInPlace() {
+        incremental("deletes.mode: soft");
+        put("A 03-02 1", "gone 03-09 2", "B 03-09 3", "C 03-02 5");
+        run();
+        journal.delete("gone");
+        run();
+        incremental("deletes.mode: soft", "scd_type: 2");
+        put("B 03-09 4");
+        run();
+        assertThat(rowsWhere("\"__END_AT\" IS NULL")).containsExactly("A 03-02 1", "B 03-09 4", "C 03-02 5");
+
+        incremental("deletes.mode: soft", "scd_type: 2", "primary_keys: [Line_ID, Posted]");
+        assertThat(run().summaries(INSERTED, DELETED)).containsOnly("0 0");
+        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).containsExactly("B 03-09 3", "gone 03-09 2");
+
+        incremental("deletes.mode: soft", "scd_type: 2", "primary_keys: [Posted]");
+        assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("its rows do not allow");
     }
 
     private List<String> removed() {

@@ -58,11 +58,26 @@ class SweepsITCase extends PipelineTestBase {
         incremental();
         put("first 03-01 1", "back 03-09 1", "ahead 03-09 1", "gone 03-09 1");
         run();
-        put("back 03-03 2", "ahead 2031-01-01 2");
+        put("back 03-03 2", "ahead 03-11 2");
         journal.delete("gone");
 
         assertThat(run().summaries(UPDATE, DELETED)).containsExactly("increment 1");
         assertThat(rows()).containsExactly("ahead 03-09 1", "back 03-03 2", "first 03-01 1");
+    }
+
+    @Test
+    void aRowThatMovesIntoTheFutureLeavesUntilItsDayComes() {
+        incremental();
+        put("first 03-01 1", "ahead 03-09 1");
+        run();
+        put("ahead 04-01 2");
+        assertThat(verify().expect(DIFFERENCES).text()).contains("extra ahead");
+        run();
+        assertThat(rows()).containsExactly("first 03-01 1");
+        assertThat(query("SELECT \"Line_ID\" FROM fin.journal_removed")).containsExactly("ahead");
+        clock.advance(Duration.ofDays(22));
+        run();
+        assertThat(rows()).containsExactly("ahead 04-01 2", "first 03-01 1");
     }
 
     @Test
@@ -360,8 +375,7 @@ class SweepsITCase extends PipelineTestBase {
                                 .build());
         headcount
                 .hire(day("2020-01-01"), ReportRow.of("Employee_ID", "A"))
-                .hire(day("02-01"), ReportRow.of("Employee_ID", "B"));
-        pipeline(
+                .hire(day("02-01"), ReportRow.of("Employee_ID", "B")); pipeline(
                 report(
                         headcount.url(),
                         "headcount",
@@ -380,7 +394,12 @@ class SweepsITCase extends PipelineTestBase {
 
         editFile(
                 "partition.as_of.prompt: As_Of",
-                "partition.as_of.prompt: As_Of\n" + " ".repeat(16) + "deletes.sweep-range: all");
+                "partition.as_of.prompt: As_Of\n" + " ".repeat(16) + "deletes.sweep-range: none");
+        headcount.addColumn(Column.text("Location"));
+        assertThat(run().messages()).contains("Old partitions stay as they were loaded");
+        assertThat(query(months)).containsExactly("02-28");
+
+        editFile("sweep-range: none", "sweep-range: all");
         run();
         assertThat(query(months)).containsExactly("2025-12-31", "01-31", "02-28");
     }

@@ -241,10 +241,10 @@ class PlannerTest {
     private static List<String> describe(Merge merge) {
         return List.of(
                 merge.table.mode.name(),
-                merge.replaces.name(),
-                describe(merge.complete),
-                describe(merge.correctable),
-                describe(merge.replaceable));
+                merge.replacement.replaces.name(),
+                describe(merge.removal.complete),
+                describe(merge.replacement.correctable),
+                describe(merge.replacement.replaceable));
     }
 
     private static String describe(Scope scope) {

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.run;
 
+import io.github.flinkworkday.simulator.Prompt;
+
 import io.github.flinkworkday.pipeline.testing.PipelineTestBase;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
@@ -79,6 +81,22 @@ class RejectsITCase extends PipelineTestBase {
         assertThat(run().messages()).contains("may have moved");
 
         assertThat(rows()).containsExactly("A 03-09 1", "B 03-04 2");
+        assertThat(listed()).isEmpty();
+    }
+
+    @Test
+    void aRowThatIsMendedIntoAnOldPartitionArrives() {
+        journal.addColumn(Column.text("Period")).putPrompt(Prompt.value("Period", "Period"));
+        put("A 03-01 1", "B 03-01 " + TOO_FINE);
+        journal.update("A", "Period", "2026-03-01").update("B", "Period", "2026-03-10");
+        snapshot("on-bad-row: set-aside", "deletes.sweep-range: all", "partition.day.prompt: Period", "partition.day.from: 2026-03-01", "partition.day.every: day");
+        run();
+        assertThat(listed()).containsExactly("Amount");
+
+        journal.update("B", "Amount", 2).update("B", "Period", "2026-03-02");
+        run();
+
+        assertThat(rows()).containsExactly("A 03-01 1", "B 03-01 2");
         assertThat(listed()).isEmpty();
     }
 

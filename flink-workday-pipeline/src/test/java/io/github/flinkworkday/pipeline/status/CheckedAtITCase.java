@@ -1,5 +1,7 @@
 package io.github.flinkworkday.pipeline.status;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.testing.OnEachDestination;
@@ -68,5 +70,8 @@ class CheckedAtITCase extends PipelineTestBase {
                 .startsWith("t");
         assertThat(query("SELECT table_name FROM fin._workday_runs WHERE run_id = 'old'"))
                 .containsExactly("other");
+        try (Ledger ledger = tables().get(0).destination().ledger(TableName.of("fin", "_workday_runs"), earlier, 1)) {
+            assertThatThrownBy(() -> ledger.replace(List.of(), List.of(old))).hasMessageContaining("format version 2");
+        }
     }
 }

@@ -267,7 +267,7 @@ public abstract class JournalFixture {
     }
 
     /** Of a lake it gives a copy, which takes no changes back. */
-    private Connection connect() throws SQLException {
+    protected Connection connect() throws SQLException {
         if (destination.isLake()) {
             return LakeCopy.of(folder.resolve("lake"));
         }

@@ -68,16 +68,12 @@ final class LakeCopy {
                 for (var task : table.newScan().planFiles()) {
                     String file = literal(task.file().location().replace("file://", ""));
                     StringJoiner values = new StringJoiner(", ");
+                    List<String> stored = texts("SELECT field_id || ' ' || name FROM parquet_schema(%s) WHERE field_id IS NOT NULL".formatted(file));
                     for (Types.NestedField column : table.schema().columns()) {
-                        texts(
-                                        "SELECT name FROM parquet_schema(%s) WHERE field_id = %s"
-                                                .formatted(file, column.fieldId()))
-                                .forEach(
-                                        stored ->
-                                                values.add(
-                                                        quote(stored)
-                                                                + " AS "
-                                                                + quote(column.name())));
+                        String id = column.fieldId() + " ";
+                        stored.stream()
+                                .filter(field -> field.startsWith(id))
+                                .forEach(field -> values.add(quote(field.substring(id.length())) + " AS " + quote(column.name())));
                     }
                     files.add("SELECT %s FROM read_parquet(%s)".formatted(values, file));
                 }
@@ -126,7 +122,7 @@ final class LakeCopy {
     private void create(String schema, String table, List<String> columns, List<String> files)
             throws SQLException {
         duckDb.execute(
-                "CREATE SCHEMA IF NOT EXISTS %s; CREATE TABLE %1$s.%s AS SELECT %s WHERE FALSE%s"
+                "CREATE SCHEMA IF NOT EXISTS %s; CREATE VIEW %1$s.%s AS SELECT %s WHERE FALSE%s"
                         .formatted(
                                 quote(schema),
                                 quote(table),

@@ -46,23 +46,23 @@ final class Absences {
             countStored(sql.within(scope) + " AND NOT " + staged("TRUE"), receiver);
             return;
         }
-        countStored(sql.within(scope), receiver);
+        countStored(sql.within(scope) + " AND NOT " + sql.isRejected(merge), receiver);
         countBy(
                 "s.",
                 column == null ? null : scratch.column(column),
-                sql.scratch() + " s WHERE " + isLoaded(),
+                sql.scratch() + " s WHERE " + MergeSql.isLoaded(merge),
                 (value, rows) -> receiver.accept(value, -rows));
     }
 
     void laterVersions(Consumer<Object> receiver) {
-        String notEarlier = isLoaded() + " AND " + sql.notBefore(merge.sequence);
+        String notEarlier = isLoaded() + " AND " + sql.notBefore(merge.roles.sequence);
         countStored(
                 staged(isLoaded()) + " AND NOT " + staged(notEarlier),
                 (value, rows) -> receiver.accept(value));
     }
 
     private String isLoaded() {
-        return "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        return "NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag);
     }
 
     private String staged(String condition) {

@@ -47,14 +47,14 @@ public final class Comparison {
             Consumer<Difference> differences) {
         StoredTable target = session.tables().require(table).seenBy(scratch.loadedNames(merge));
         long deletes = 0;
-        if (merge.deleteFlag != null) {
+        if (merge.roles.deleteFlag != null) {
             // The table should not have such a key, so it is extra if it does.
             deletes =
                     session.execute(
                             "DELETE FROM "
                                     + session.sql(scratch.name())
                                     + " s WHERE "
-                                    + MergeSql.flagged(merge.deleteFlag));
+                                    + MergeSql.flagged(merge.roles.deleteFlag));
         }
         List<String> shared = new ArrayList<>();
         List<String> lacking = new ArrayList<>();
@@ -77,9 +77,9 @@ public final class Comparison {
             (stored.isPresent() ? shared : lacking).add(column.name());
         }
         MergeSql sql = new MergeSql(session, target, scratch);
-        String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        String isLoaded = "NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag);
         String covered = sql.live() + " AND " + sql.within(scope);
-        String isSpared = merge.spared == null ? "FALSE" : sql.within(merge.spared);
+        String isSpared = merge.removal.spared == null ? "FALSE" : sql.within(merge.removal.spared);
         if (merge.key().isEmpty()) {
             lacking.forEach(target::requireColumn);
             String values =
@@ -115,7 +115,7 @@ public final class Comparison {
             Merge merge,
             String covered,
             Consumer<Difference> differences) {
-        String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        String isLoaded = "NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag);
         String sameKey = sql.sameKey(merge.key());
         session.stream(
                 String.format(
@@ -149,7 +149,7 @@ public final class Comparison {
             List<String> shared,
             List<String> lacking,
             Consumer<Difference> differences) {
-        String isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        String isLoaded = "NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag);
         String sameKey = sql.sameKey(merge.key());
         Map<String, String> tests = new LinkedHashMap<>();
         shared.forEach(name -> tests.put(name, sql.differs(name)));
@@ -164,7 +164,7 @@ public final class Comparison {
                         sameKey,
                         isLoaded,
                         sql.live(),
-                        merge.replaceable == null ? "TRUE" : sql.within(merge.replaceable),
+                        merge.replacement.replaceable == null ? "TRUE" : sql.within(merge.replacement.replaceable),
                         String.join(" OR ", tests.values()));
         for (String portion : sql.portions()) {
             session.stream(

@@ -63,18 +63,14 @@ final class MergeRun {
         this.sql = new MergeSql(session, target, scratch);
         this.time = time;
         this.now = literal(time);
-        this.versionTime = merge.versionTime == null ? now : literal(merge.versionTime);
+        this.versionTime = merge.replacement.versionTime == null ? now : literal(merge.replacement.versionTime);
         this.tracking = new ChangeTracking(session, target.name());
         this.stamped = target.isBookkeeping(Bookkeeping.LOADED_AT);
         this.columns = scratch.loadedNames(merge);
-        this.guard = merge.guard;
-        this.amendsSince = merge.amendsSince;
+        this.guard = merge.removal.guard;
+        this.amendsSince = merge.replacement.amendsSince;
         this.hasPast = target.keepsHistory();
-        this.isLoaded =
-                "NOT "
-                        + MergeSql.flagged(merge.aliveOnlyFlag)
-                        + " AND NOT "
-                        + MergeSql.flagged(merge.deleteFlag);
+        this.isLoaded = MergeSql.isLoaded(merge);
     }
 
     /**
@@ -105,18 +101,18 @@ final class MergeRun {
 
     /** Merges the rows, of which there is one per key; {@code read} counts the losers too. */
     RowCounts run(long read) {
-        Scope complete = merge.complete;
+        Scope complete = merge.removal.complete;
         if (merge.key().isEmpty()) {
             return complete == null ? insertAll(read) : replaceMultiset(read, complete);
         }
-        if (merge.replaces == Merge.Replaces.NOT_NEWER_OR_FAILS
+        if (merge.replacement.replaces == Merge.Replaces.NOT_NEWER_OR_FAILS
                 && !merge.isFullRefresh()
                 && read > 0) {
-            IntStream.range(0, merge.sequence.size()).forEach(this::refuseLostSequence);
+            IntStream.range(0, merge.roles.sequence.size()).forEach(this::refuseLostSequence);
         }
         Optional<String> missingRows = Optional.ofNullable(complete).map(this::missingRows);
         Optional<String> flaggedRows =
-                read == 0 || merge.deleteFlag == null
+                read == 0 || merge.roles.deleteFlag == null
                         ? Optional.empty()
                         : Optional.of(flaggedRows());
         if (guard.limitsShare()) {
@@ -130,7 +126,7 @@ final class MergeRun {
         if (read == 0 || hasOnlyNewKeys()) {
             return insertAll(read).plus(new RowCounts(0, 0, 0, 0, missing));
         }
-        if (merge.guard.coversColumns()) {
+        if (merge.removal.guard.coversColumns()) {
             columnGuard().checkPairs(replacedPairs());
         }
         long flagged = flaggedRows.map(this::remove).orElse(0L);
@@ -147,7 +143,7 @@ final class MergeRun {
     }
 
     private void guardKeys(long gone, Optional<String> flaggedRows) {
-        Scope scope = merge.complete == null ? Scope.ALL : merge.complete;
+        Scope scope = merge.removal.complete == null ? Scope.ALL : merge.removal.complete;
         if (judgesPartitions(scope, gone)) {
             PartitionGuard partitions = new PartitionGuard(session, sql, target.name(), scope);
             Map<String, Long> missing = partitions.stored(missingRows(scope));
@@ -195,8 +191,8 @@ final class MergeRun {
     }
 
     private void refuseLostSequence(int position) {
-        String column = merge.sequence.get(position);
-        String tiedBefore = " AND NOT " + sql.differs(merge.sequence.subList(0, position));
+        String column = merge.roles.sequence.get(position);
+        String tiedBefore = " AND NOT " + sql.differs(merge.roles.sequence.subList(0, position));
         String lost =
                 String.format(
                         "%s t JOIN %s s ON %s WHERE s.%4$s IS NULL AND t.%7$s IS NOT NULL AND %5$s AND %6$s",
@@ -204,10 +200,10 @@ final class MergeRun {
                         sql.scratch(),
                         sql.sameKey(merge.key()),
                         quote(column),
-                        covered(merge.replaceable == null ? Scope.ALL : merge.replaceable)
+                        covered(merge.replacement.replaceable == null ? Scope.ALL : merge.replacement.replaceable)
                                 + near()
                                 + tiedBefore,
-                        "NOT " + MergeSql.flagged(merge.aliveOnlyFlag),
+                        "NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag),
                         sql.column(column));
         if (session.exists(lost)) {
             throw IncrementalLoadException.invalid(
@@ -225,7 +221,7 @@ final class MergeRun {
     private String missingRows(Scope scope) {
         String written =
                 merge.isRebuild() && !hasPast
-                        ? " AND NOT " + MergeSql.flagged(merge.aliveOnlyFlag)
+                        ? " AND NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag)
                         : "";
         return String.format(
                 "%s AND NOT EXISTS (SELECT 1 FROM %s s WHERE %s%s)",
@@ -236,12 +232,12 @@ final class MergeRun {
     }
 
     private String isSpared() {
-        return merge.spared == null ? "FALSE" : sql.within(merge.spared);
+        return merge.removal.spared == null ? "FALSE" : sql.within(merge.removal.spared);
     }
 
     private long removeMissing(String where) {
         if (archive != null) {
-            archive.keep(target, where, columns);
+            archive.keep(target, where + " AND NOT " + sql.isRejected(merge), columns);
         }
         return remove(where);
     }
@@ -253,7 +249,7 @@ final class MergeRun {
                 near(),
                 sql.scratch(),
                 sql.sameKey(merge.key()),
-                MergeSql.flagged(merge.deleteFlag),
+                MergeSql.flagged(merge.roles.deleteFlag),
                 wins());
     }
 
@@ -276,7 +272,7 @@ final class MergeRun {
     }
 
     private ColumnGuard columnGuard() {
-        return new ColumnGuard(session, sql, target, merge.guard, columns, isLoaded);
+        return new ColumnGuard(session, sql, target, merge.removal.guard, columns, isLoaded);
     }
 
     private boolean judgesPartitions(Scope scope, long gone) {
@@ -292,11 +288,8 @@ final class MergeRun {
                 String.format(
                         "CREATE TEMPORARY TABLE %s AS SELECT is_stored, row_id FROM (%s) AS unmatched",
                         UNMATCHED, sql.unmatchedRows(columns, covered, isLoaded)));
-        if (merge.spared != null) {
-            session.execute(
-                    String.format(
-                            "DELETE FROM %s WHERE is_stored AND row_id IN (SELECT t.%s FROM %s t WHERE %s)",
-                            UNMATCHED, rowId, sql.target(), isSpared()));
+        if (merge.removal.spared != null) {
+            unlistSpared(merge.removal.spared);
         }
         long stale = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE is_stored");
         long fresh = session.number("SELECT count(*) FROM " + UNMATCHED + " WHERE NOT is_stored");
@@ -317,7 +310,7 @@ final class MergeRun {
         String isFresh =
                 String.format(
                         "s.%s IN (SELECT row_id FROM %s WHERE NOT is_stored)", rowId, UNMATCHED);
-        if (merge.guard.coversColumns() && stale > 1) {
+        if (merge.removal.guard.coversColumns() && stale > 1) {
             columnGuard()
                     .checkReplacement(
                             sql.target() + " t WHERE " + isStale,
@@ -331,10 +324,29 @@ final class MergeRun {
         return new RowCounts(read, inserted, 0, read - inserted, deleted);
     }
 
+    /** A missing row that shares its date with a new one is not spared, or an edit would double it. */
+    private void unlistSpared(Scope spared) {
+        String rowId = session.dialect().rowId();
+        String mayBeEdited =
+                spared.columns.isEmpty()
+                        ? "FALSE"
+                        : String.format(
+                                "EXISTS (SELECT 1 FROM %s s JOIN %s u ON u.row_id = s.%s AND NOT u.is_stored WHERE %s = %s)",
+                                sql.scratch(),
+                                UNMATCHED,
+                                rowId,
+                                RemovedRows.content("s.", spared.columns.stream()),
+                                RemovedRows.content("t.", spared.columns.stream().map(sql::storedName)));
+        session.execute(
+                String.format(
+                        "DELETE FROM %s WHERE is_stored AND row_id IN (SELECT t.%s FROM %s t WHERE %s AND NOT %s AND NOT %s)",
+                        UNMATCHED, rowId, sql.target(), isSpared(), mayBeEdited, sql.isRejected(merge)));
+    }
+
     private long update() {
         List<String> compared = new ArrayList<>(columns);
         compared.removeAll(merge.key());
-        compared.removeAll(merge.uncompared);
+        compared.removeAll(merge.replacement.uncompared);
         if ((compared.isEmpty() && !updatesAll)
                 || (merge.table.mode == WriteMode.INSERT_NEW && !merge.isFullRefresh())) {
             return 0;
@@ -407,15 +419,15 @@ final class MergeRun {
         if (merge.isFullRefresh()) {
             return "TRUE";
         }
-        List<String> stored = new ArrayList<>(merge.sequence);
-        stored.removeAll(merge.helperColumns);
+        List<String> stored = new ArrayList<>(merge.roles.sequence);
+        stored.removeAll(merge.roles.helperColumns);
         String wins =
-                (merge.replaces != Merge.Replaces.ANY ? sql.notBefore(stored) : "TRUE")
-                        + (merge.correctable == null ? "" : " OR " + sql.within(merge.correctable));
+                (merge.replacement.replaces != Merge.Replaces.ANY ? sql.notBefore(stored) : "TRUE")
+                        + (merge.replacement.correctable == null ? "" : " OR " + sql.within(merge.replacement.correctable));
         return "("
                 + wins
                 + ")"
-                + (merge.replaceable == null ? "" : " AND " + sql.within(merge.replaceable));
+                + (merge.replacement.replaceable == null ? "" : " AND " + sql.within(merge.replacement.replaceable));
     }
 
     private long remove(String where) {

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Merge;
+
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.scratch.GroupList;
@@ -250,5 +252,24 @@ final class MergeSql {
     private Column loadedColumn(String name) {
         Column column = loaded.get(name);
         return column != null ? column : scratch.column(name);
+    }
+
+    /** Whether {@code s} is a row for the table, and not one that only keeps or deletes another. */
+    static String isLoaded(Merge merge) {
+        return "NOT " + flagged(merge.roles.aliveOnlyFlag) + " AND NOT " + flagged(merge.roles.deleteFlag);
+    }
+
+    /** Whether a staged row deletes {@code t}, in a table without a key. */
+    String isRejected(Merge merge) {
+        List<String> reasons = merge.roles.deleteReasons;
+        if (reasons.isEmpty() || reasons.stream().anyMatch(name -> target.column(name).isEmpty())) {
+            return "FALSE";
+        }
+        return String.format(
+                "EXISTS (SELECT 1 FROM %s s WHERE %s AND %s = %s)",
+                scratch(),
+                flagged(merge.roles.deleteFlag),
+                RemovedRows.content("s.", reasons.stream()),
+                RemovedRows.content("t.", reasons.stream().map(this::storedName)));
     }
 }

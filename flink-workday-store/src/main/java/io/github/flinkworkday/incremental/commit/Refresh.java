@@ -185,15 +185,7 @@ final class Refresh {
             alteration.allowChanges();
             session.execute("DELETE FROM " + rows + " WHERE " + DELETED);
         } else if (table.marksDeletes() && beginsHistory()) {
-            alteration.allowChanges();
-            session.execute(
-                    String.format(
-                            "UPDATE %s SET %s = %4$s, %s = %4$s WHERE %5$s",
-                            rows,
-                            quote(Bookkeeping.START_AT),
-                            quote(Bookkeeping.END_AT),
-                            quote(Bookkeeping.DELETED_AT),
-                            DELETED));
+            endDeletedRows(session, name);
         }
         if (!merge.key().isEmpty() && (newKey || hasRetypedKey())) {
             alteration.allowChanges();
@@ -204,6 +196,19 @@ final class Refresh {
                                     + " WHERE "
                                     + withoutAKeyOfTheirOwn(name, merge.key()));
         }
+    }
+
+    /** In a history that begins, a soft-deleted row is a version that ended when it was deleted. */
+    static void endDeletedRows(Session session, TableName table) {
+        session.alter(table).allowChanges();
+        session.execute(
+                String.format(
+                        "UPDATE %s t SET %s = %4$s, %s = %4$s WHERE %5$s",
+                        session.sql(table),
+                        quote(Bookkeeping.START_AT),
+                        quote(Bookkeeping.END_AT),
+                        quote(Bookkeeping.DELETED_AT),
+                        DELETED));
     }
 
     private boolean hasRetypedKey() {
@@ -284,8 +289,8 @@ final class Refresh {
                 || name.isStandIn()
                 || key.isEmpty()
                 || !(merge.table.hasSoftDeletes()
-                        || merge.aliveOnlyFlag != null
-                        || merge.spared != null)) {
+                        || merge.roles.aliveOnlyFlag != null
+                        || merge.removal.spared != null)) {
             return deleted;
         } else if (merge.key().isEmpty()) {
             return "TRUE";
@@ -305,8 +310,8 @@ final class Refresh {
                 deleted,
                 session.sql(scratch.name()),
                 sameKey,
-                MergeSql.flagged(merge.aliveOnlyFlag),
-                MergeSql.flagged(merge.deleteFlag));
+                MergeSql.flagged(merge.roles.aliveOnlyFlag),
+                MergeSql.flagged(merge.roles.deleteFlag));
     }
 
     /** The new key as the table spells it, if it has those columns. */

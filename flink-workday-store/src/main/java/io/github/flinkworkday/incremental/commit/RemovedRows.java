@@ -56,7 +56,7 @@ public final class RemovedRows {
         this.session = session;
         this.owner = owner;
         this.merge = merge;
-        this.archive = requireNonNull(merge.archive);
+        this.archive = requireNonNull(merge.removal.archive);
         this.time = time;
     }
 

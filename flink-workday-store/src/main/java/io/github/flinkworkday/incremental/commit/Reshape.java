@@ -100,8 +100,8 @@ final class Reshape {
                         .filter(
                                 column ->
                                         table.column(column).isPresent()
-                                                && (merge.archive == null
-                                                        || !merge.archive.withheld.contains(
+                                                && (merge.removal.archive == null
+                                                        || !merge.removal.archive.withheld.contains(
                                                                 column)))
                         .collect(Collectors.toList());
         List<String> key =
@@ -119,9 +119,9 @@ final class Reshape {
                                 RemovedRows.content("t.", identity.stream().map(table::spelling)));
         // A spared row may have no value for a new key, and then goes.
         String spared =
-                merge.spared == null || !hasSameKey(table)
+                merge.removal.spared == null || !hasSameKey(table)
                         ? "FALSE"
-                        : ScopeSql.of(merge.spared, table, session.dialect());
+                        : ScopeSql.of(merge.removal.spared, table, session.dialect());
         return Optional.of(String.format("%s AND NOT %s AND NOT %s", table.live(), staged, spared));
     }
 
@@ -155,7 +155,7 @@ final class Reshape {
             refresh(existing, scratch, time);
         } else {
             alter(existing, time);
-            if (history && !hasSameKey(existing)) {
+            if (history && !hasSameKey(existing) && !mayTakeKey(existing)) {
                 record = record.with(Flag.OUTGROWN_KEY, endAllVersions(existing, time));
             }
         }
@@ -259,7 +259,7 @@ final class Reshape {
     private void alter(StoredTable table, Instant time) {
         boolean history = merge.table.keepsHistory();
         boolean beginsInPlace =
-                merge.table.isDeclared() || (merge.table.isAlterable() && !table.marksDeletes());
+                merge.table.isDeclared() || merge.table.isAlterable();
         if (history && !table.keepsHistory() && !beginsInPlace) {
             throw changed("%s keeps no history, and the load asks for one.", name);
         }
@@ -276,6 +276,9 @@ final class Reshape {
         bookkeeping().forEach(column -> addBookkeeping(table, column, time));
         if (history && !table.keepsHistory()) {
             alteration.dropPrimaryKey();
+            if (table.marksDeletes() && !merge.table.isDeclared()) {
+                Refresh.endDeletedRows(session, name);
+            }
         }
     }
 
@@ -364,20 +367,21 @@ final class Reshape {
 
     private boolean mayTakeKey(StoredTable table) {
         return merge.table.isAlterable()
-                && !merge.table.keepsHistory()
-                && table.record().has(Flag.LOGGED)
+                && !merge.isFullRefresh() && table.record().has(Flag.LOGGED)
                 && !merge.key().isEmpty()
                 && merge.key().stream().allMatch(column -> table.column(column).isPresent());
     }
 
+    /** In a history, two versions may share the key only if they held at different times. */
     private void takeKey(StoredTable table) {
         List<String> key = storedNames(table, merge.key());
         String anyNull =
                 key.stream().map(column -> quote(column) + " IS NULL").collect(joining(" OR "));
-        if (session.exists(
-                String.format(
-                        "(SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 OR %s) AS offending",
-                        session.sql(name.original()), quoteAll(key), anyNull))) {
+        String offending =
+                table.keepsHistory()
+                        ? "(SELECT *, lag(COALESCE(%5$s, 'infinity')) OVER (PARTITION BY %2$s ORDER BY %4$s, %5$s NULLS LAST) AS _incremental_before FROM %1$s) AS versions WHERE _incremental_before > %4$s OR %3$s"
+                        : "(SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 OR %s) AS offending";
+        if (session.exists(String.format(offending, session.sql(name.original()), quoteAll(key), anyNull, quote(Bookkeeping.START_AT), quote(Bookkeeping.END_AT)))) {
             throw changed(
                     "%s has %s, and its rows do not allow %s: that is NULL in a row, or the same in two.",
                     name, describeKey(table.key()), describeKey(key));

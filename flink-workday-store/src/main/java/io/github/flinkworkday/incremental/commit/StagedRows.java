@@ -72,9 +72,9 @@ public final class StagedRows implements Staged {
     @Override
     public List<String> conflictingKeys(Merge merge, int limit) {
         List<String> loaded = new ArrayList<>(scratch.type().getFieldNames());
-        loaded.removeAll(merge.helperColumns);
+        loaded.removeAll(merge.roles.helperColumns);
         Set<String> version = new LinkedHashSet<>(merge.key());
-        version.addAll(merge.sequence);
+        version.addAll(merge.roles.sequence);
         String shown =
                 merge.key().stream()
                         .map(name -> RowReader.asText(quote(name)))
@@ -85,7 +85,7 @@ public final class StagedRows implements Staged {
                         quoteAll(loaded),
                         session.sql(scratch.name()),
                         quoteAll(merge.key()),
-                        MergeSql.flagged(merge.aliveOnlyFlag));
+                        MergeSql.flagged(merge.roles.aliveOnlyFlag));
         return session.strings(
                 String.format(
                         Locale.ROOT,
@@ -105,13 +105,13 @@ public final class StagedRows implements Staged {
                         .collect(Collectors.toList());
         if (target == null
                 || stored.isEmpty()
-                || (merge.key().isEmpty() && merge.complete == null)) {
+                || (merge.key().isEmpty() && merge.removal.complete == null)) {
             return List.of();
         }
         MergeSql sql = new MergeSql(session, target, scratch);
         String reached =
-                merge.complete != null && (merge.key().isEmpty() || merge.isFullRefresh())
-                        ? sql.within(merge.complete)
+                merge.removal.complete != null && (merge.key().isEmpty() || merge.isFullRefresh())
+                        ? sql.within(merge.removal.complete)
                         : String.format(
                                 "EXISTS (SELECT 1 FROM %s s WHERE %s)",
                                 sql.scratch(), sql.sameKey(merge.key()));
@@ -144,7 +144,7 @@ public final class StagedRows implements Staged {
     @Override
     public long keysWithVersions(Merge merge) {
         Set<String> version = new LinkedHashSet<>(merge.key());
-        version.addAll(merge.sequence);
+        version.addAll(merge.roles.sequence);
         String repeated =
                 String.format(
                         "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1",
@@ -155,7 +155,7 @@ public final class StagedRows implements Staged {
                                 "SELECT count(*) FROM (SELECT 1 FROM (SELECT DISTINCT %s FROM %s s WHERE NOT %s AND (%s) IN (%s)) AS versions GROUP BY %4$s HAVING count(*) > 1) AS several",
                                 quoteAll(version),
                                 session.sql(scratch.name()),
-                                MergeSql.flagged(merge.aliveOnlyFlag),
+                                MergeSql.flagged(merge.roles.aliveOnlyFlag),
                                 quoteAll(merge.key()),
                                 repeated));
     }
@@ -195,7 +195,7 @@ public final class StagedRows implements Staged {
                         "%s s WHERE %s AND NOT %s",
                         session.sql(scratch.name()),
                         sameKey,
-                        MergeSql.flagged(merge.aliveOnlyFlag)));
+                        MergeSql.flagged(merge.roles.aliveOnlyFlag)));
     }
 
     /** Leaves one row for each key, and returns how many there were. */

@@ -75,7 +75,7 @@ final class WarehouseLedger implements Ledger {
             create(open);
         }
         StoredTable table = open.tables().require(name);
-        addLacking(open, table);
+        migrate(open, table);
         open.alter(name).allowChanges();
         for (Scope scope : removed) {
             String within = ScopeSql.of(scope, table, open.dialect());
@@ -156,21 +156,28 @@ final class WarehouseLedger implements Ledger {
         return table.isPresent();
     }
 
-    /** An earlier release made the ledger with fewer columns. It can still write to it. */
-    private void addLacking(Session open, StoredTable table) {
+    /** A later version of a ledger only adds columns. */
+    private void migrate(Session open, StoredTable table) {
+        if (String.valueOf(version).equals(table.record().properties().get(VERSION))) {
+            return;
+        }
         for (RowType.RowField field : columns.getFields()) {
             if (table.column(field.getName()).isEmpty()) {
                 open.alter(name).addColumn(field.getName(), field.getType(), null);
-                open.tables().save(name, table.record().withTypes(columns));
             }
         }
+        saveFormat(open, table.record());
     }
 
     private void create(Session open) {
         open.tables().create(name, columns, List.of());
 
+        saveFormat(open, TableRecord.EMPTY);
+    }
+
+    private void saveFormat(Session open, TableRecord record) {
         Map<String, String> properties = Map.of(VERSION, String.valueOf(version));
-        open.tables().save(name, TableRecord.EMPTY.withTypes(columns).withProperties(properties));
+        open.tables().save(name, record.withTypes(columns).withProperties(properties));
     }
 
     private String values(Row row) {

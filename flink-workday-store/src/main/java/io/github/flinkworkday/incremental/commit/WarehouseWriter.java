@@ -140,11 +140,11 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
             checkTarget(session, name);
         }
         Dialect dialect = session.dialect();
-        boolean replaces = merge.complete != null;
+        boolean replaces = merge.removal.complete != null;
         dialect.checkRights(
                 session,
                 name,
-                (replaces || merge.deleteFlag != null)
+                (replaces || merge.roles.deleteFlag != null)
                         && !merge.table.hasSoftDeletes()
                         && !merge.table.keepsHistory());
         if (replaces && merge.key().isEmpty()) {
@@ -203,7 +203,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
     public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark) {
         checkCommit(session, name, merge, bookmark);
         List<Column> loaded = tables.columns(stagedType);
-        loaded.removeIf(column -> merge.helperColumns.contains(column.name()));
+        loaded.removeIf(column -> merge.roles.helperColumns.contains(column.name()));
         if (!new Reshape(session, name, merge, loaded).isNeedless()) {
             Rehearsal.onStandIn(session, name, stagedType, merge, bookmark, List.of());
         }
@@ -308,7 +308,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
 
         List<String> loaded = scratch.loadedNames(merge);
         Optional<RemovedRows> archive =
-                merge.archive == null || name.isStandIn()
+                merge.removal.archive == null || name.isStandIn()
                         ? Optional.empty()
                         : Optional.of(new RemovedRows(session, name, merge, time));
         archive.ifPresent(removed -> removed.follow(loaded));
@@ -357,7 +357,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
             long before =
                     reshape.refresh().map(Refresh::liveRowsBefore).orElse(reshape.droppedRows());
             long after = statements.liveRows();
-            merge.guard.check(
+            merge.removal.guard.check(
                     name, after == 0 ? rows.deleted() : before - after, before, after == 0);
         }
         // Building an index after a first load is far faster than filling it row by row.
@@ -380,8 +380,8 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
     private List<String> index(StoredTable table, Merge merge) {
         Alteration alteration = session.alter(name);
         Set<String> ranges = new LinkedHashSet<>(List.of(Bookkeeping.LOADED_AT));
-        Scope complete = merge.complete == null ? Scope.ALL : merge.complete;
-        Stream.of(complete, merge.correctable)
+        Scope complete = merge.removal.complete == null ? Scope.ALL : merge.removal.complete;
+        Stream.of(complete, merge.replacement.correctable)
                 .filter(
                         scope ->
                                 scope != null

@@ -38,19 +38,19 @@ final class Winners {
         this.scratch = scratch;
         this.merge = merge;
         this.from = session.sql(scratch.name()) + " s";
-        this.isLoaded = "NOT " + MergeSql.flagged(merge.aliveOnlyFlag);
+        this.isLoaded = "NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag);
         this.key = quoteAll(merge.key());
     }
 
     /** Returns how many rows there were to load, losers included. */
     long choose() {
         merge.key().forEach(scratch::column);
-        merge.sequence.forEach(scratch::column);
+        merge.roles.sequence.forEach(scratch::column);
         long read = countAndCheckKeys();
         if (read > 1
                 && !merge.key().isEmpty()
                 && session.exists("(" + repeatedKeys() + ") AS repeated")) {
-            if (merge.table.mode != WriteMode.INSERT_NEW && merge.tieBreaker == null) {
+            if (merge.table.mode != WriteMode.INSERT_NEW && merge.roles.tieBreaker == null) {
                 refuseTies();
             }
             superseded = countSuperseded();
@@ -58,7 +58,7 @@ final class Winners {
         }
         if (!merge.key().isEmpty()) {
             List<String> columns = new ArrayList<>(merge.key());
-            Stream.of(merge.aliveOnlyFlag, merge.deleteFlag)
+            Stream.of(merge.roles.aliveOnlyFlag, merge.roles.deleteFlag)
                     .filter(Objects::nonNull)
                     .forEach(columns::add);
             session.dialect().analyze(session, scratch.name(), columns);
@@ -77,7 +77,7 @@ final class Winners {
 
     private long countSuperseded() {
         Set<String> version = new LinkedHashSet<>(merge.key());
-        version.addAll(merge.sequence);
+        version.addAll(merge.roles.sequence);
         return session.number(
                 String.format(
                         "SELECT CAST(sum(versions - 1) AS bigint) FROM (SELECT count(*) AS versions FROM (SELECT DISTINCT %s FROM %s) AS s GROUP BY %s) AS counted",
@@ -117,15 +117,15 @@ final class Winners {
         List<String> content = new ArrayList<>();
         scratch.loadedColumns(merge).forEach(column -> content.add(column.name()));
         String rank =
-                merge.sequence.isEmpty()
+                merge.roles.sequence.isEmpty()
                         ? "1"
                         : String.format(
                                 "rank() OVER (PARTITION BY %s ORDER BY %s)",
-                                key, order(merge.sequence, " DESC NULLS LAST"));
+                                key, order(merge.roles.sequence, " DESC NULLS LAST"));
         String best =
                 String.format(
                         "SELECT DISTINCT %s, %s AS _incremental_deletes FROM (SELECT s.*, %s AS _incremental_rank FROM %s) s WHERE _incremental_rank = 1",
-                        quoteAll(content), MergeSql.flagged(merge.deleteFlag), rank, contenders());
+                        quoteAll(content), MergeSql.flagged(merge.roles.deleteFlag), rank, contenders());
         String shown =
                 merge.key().stream()
                         .map(name -> RowReader.asText(quote(name)))
@@ -143,9 +143,9 @@ final class Winners {
     }
 
     private long deleteLosers() {
-        List<String> columns = new ArrayList<>(merge.sequence);
-        if (merge.tieBreaker != null) {
-            columns.add(merge.tieBreaker);
+        List<String> columns = new ArrayList<>(merge.roles.sequence);
+        if (merge.roles.tieBreaker != null) {
+            columns.add(merge.roles.tieBreaker);
         }
         boolean first = merge.table.mode == WriteMode.INSERT_NEW;
         if (first) {

@@ -62,7 +62,7 @@ public interface Destination {
     /**
      * Opens a ledger, whose name starts with {@code _workday_}. Nothing is asked or created yet.
      *
-     * @param version of its format, which is stored with it. A ledger of a newer one is refused.
+     * @param version of its format, which is stored with it. A ledger of a newer one is refused, and one of an older one gains the columns that it lacks.
      */
     Ledger ledger(TableName name, RowType columns, int version);
 

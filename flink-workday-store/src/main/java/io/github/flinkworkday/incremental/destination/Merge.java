@@ -46,44 +46,75 @@ public final class Merge {
     }
 
     public final TableDefinition table;
-    public final List<String> sequence;
-    public final Replaces replaces;
-    public final @Nullable String tieBreaker;
-    public final @Nullable String aliveOnlyFlag;
-    public final @Nullable String deleteFlag;
-    public final Set<String> helperColumns;
-    public final Set<String> uncompared;
-    public final @Nullable Scope correctable;
-    public final @Nullable Scope replaceable;
-    public final @Nullable Scope complete;
-    public final @Nullable Scope spared;
-    public final @Nullable Archive archive;
-    public final DeleteGuard guard;
-    public final @Nullable Instant amendsSince;
+    public final Roles roles;
+    public final Replacement replacement;
+    public final Removal removal;
     public final Refresh refresh;
     public final Map<String, String> renames;
-    public final @Nullable Instant versionTime;
 
     private Merge(Builder given) {
         table = given.table;
-        sequence = given.sequence;
-        replaces = given.replaces;
-        tieBreaker = given.tieBreaker;
-        aliveOnlyFlag = given.aliveOnlyFlag;
-        deleteFlag = given.deleteFlag;
-        helperColumns = Set.copyOf(given.helperColumns);
-        uncompared = Set.copyOf(given.uncompared);
-        correctable = given.correctable;
-        replaceable = given.replaceable;
-        complete =
-                given.refresh == Refresh.NONE || given.keepsUncovered ? given.complete : Scope.ALL;
-        versionTime = given.versionTime;
-        spared = given.spared;
-        archive = given.archive;
-        guard = given.guard;
-        amendsSince = given.amendsSince;
+        roles = new Roles(given);
+        replacement = new Replacement(given);
+        removal = new Removal(given);
         refresh = given.refresh;
         renames = Map.copyOf(given.renames);
+    }
+
+    /** What some staged columns say about their row. */
+    @Internal
+    public static final class Roles {
+        public final List<String> sequence;
+        public final @Nullable String tieBreaker;
+        public final @Nullable String aliveOnlyFlag;
+        public final @Nullable String deleteFlag;
+        public final List<String> deleteReasons;
+        public final Set<String> helperColumns;
+
+        private Roles(Builder given) {
+            sequence = given.sequence;
+            tieBreaker = given.tieBreaker;
+            aliveOnlyFlag = given.aliveOnlyFlag;
+            deleteFlag = given.deleteFlag;
+            deleteReasons = given.deleteReasons;
+            helperColumns = Set.copyOf(given.helperColumns);
+        }
+    }
+
+    /** When a staged row replaces the stored one of its key, and how a history dates that. */
+    @Internal
+    public static final class Replacement {
+        public final Replaces replaces;
+        public final Set<String> uncompared;
+        public final @Nullable Scope correctable;
+        public final @Nullable Scope replaceable;
+        public final @Nullable Instant amendsSince;
+        public final @Nullable Instant versionTime;
+
+        private Replacement(Builder given) {
+            replaces = given.replaces;
+            uncompared = Set.copyOf(given.uncompared);
+            correctable = given.correctable;
+            replaceable = given.replaceable;
+            amendsSince = given.amendsSince;
+            versionTime = given.versionTime;
+        }
+    }
+
+    /** What becomes of the stored rows that are not staged. */
+    @Internal
+    public static final class Removal {
+        public final @Nullable Scope complete;
+        public final @Nullable Scope spared;
+        public final @Nullable Archive archive;
+        public final DeleteGuard guard;
+
+        private Removal(Builder given) {
+            complete = given.refresh == Refresh.NONE || given.keepsUncovered ? given.complete : Scope.ALL;
+            spared = given.spared;
+            archive = given.archive;
+            guard = given.guard;
+        }
     }
 
     public static Builder into(TableDefinition table) {
@@ -119,7 +150,8 @@ public final class Merge {
         private @Nullable String tieBreaker;
         private @Nullable String aliveOnlyFlag;
         private @Nullable String deleteFlag;
-        private @Nullable Scope correctable;
+private List<String> deleteReasons = List.of();
+ private @Nullable Scope correctable;
         private @Nullable Scope replaceable;
         private @Nullable Scope complete;
         private @Nullable Scope spared;
@@ -173,7 +205,13 @@ public final class Merge {
             return helperColumn(column);
         }
 
-        /** A staged column that is not for the table. */
+        /** The same without a key: it deletes the missing rows that equal it in these columns. */
+public Builder deleteWhen(String column, List<String> reasons) {
+deleteReasons = List.copyOf(reasons);
+return deleteWhen(column);
+}
+
+/** A staged column that is not for the table. */
         public Builder helperColumn(String column) {
             helperColumns.add(column);
             return this;
@@ -250,7 +288,10 @@ public final class Merge {
             return this;
         }
 
-        /** A stored row in this scope stays even if it is missing. */
+        /**
+ * A stored row in this scope stays even if it is missing. Without a key it goes if a new row has its value in the
+ * scope's column, since that may be its edited form.
+ */
         public Builder spare(Scope scope) {
             spared = scope;
             return this;

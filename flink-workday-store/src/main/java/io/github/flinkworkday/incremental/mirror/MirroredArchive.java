@@ -1,5 +1,8 @@
 package io.github.flinkworkday.incremental.mirror;
 
+import io.github.flinkworkday.incremental.destination.Scope;
+import static java.util.Objects.requireNonNull;
+
 import io.github.flinkworkday.incremental.commit.RemovedRows;
 import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.destination.Archive;
@@ -55,42 +58,59 @@ public final class MirroredArchive {
         return removed.table().map(RemovedRows::valueColumns).map(Column::rowType);
     }
 
+    public RowType typeOfTable() {
+        return Column.rowType(tableColumns());
+    }
+
+    private List<Column> tableColumns() {
+        return RemovedRows.valueColumns(source.session.tables().require(source.name));
+    }
+
     /** Whether a mirror's table is this archive, and no other table of that name. */
     public boolean isIn(Mirror archive) {
         return in(archive).table().isPresent();
     }
 
-    /** Does what is due before the table's own commit. */
-    public void addRemovedTo(Mirror archive) {
+    /** The rows that the commit removed, staged in another mirror. Only if there are any. */
+    public Staged removedIn(Mirror archive) {
+        StoredTable rows = removed.table().orElseThrow();
+        return copy(RemovedRows.valueColumns(rows), source.sql(rows.name()), archive);
+    }
+
+    /** The keys that the commit wrote or, without a key, the rows, staged in another mirror. */
+    public Staged writtenIn(Mirror archive) {
+        List<Column> columns = tableColumns();
+        columns.removeIf(
+                column -> !merge.key().isEmpty() && merge.key().stream().noneMatch(column.name()::equalsIgnoreCase));
+        String written = String.format("%s WHERE %s = %s", source.sql(), Bookkeeping.LOADED_AT, literal(time));
+        return copy(columns, written, archive);
+    }
+
+    /** The archive's rows that have been kept long enough. */
+    public Optional<Scope> expired() {
+        return Optional.ofNullable(requireNonNull(merge.removal.archive).keptFor)
+                .map(kept -> Scope.between(Archive.REMOVED_AT, null, time.minus(kept)));
+    }
+
+    /** Gives the archive the table's new names, and takes out the columns that must go. */
+    public void follow(Mirror archive) {
         in(archive).follow(loaded);
-        StoredTable rows = removed.table().orElse(null);
-        if (rows != null) {
-            List<Column> columns = RemovedRows.valueColumns(rows);
-            try (ScratchTable copy = copy(columns, source.sql(rows.name()), archive)) {
-                String from = archive.sql(copy.name()) + " t WHERE TRUE";
-                // A commit that failed after this step has left its rows here.
-                if (!merge.key().isEmpty()) {
-                    in(archive).forget(columns, from);
-                }
-                in(archive).add(columns, from);
-            }
+    }
+
+    /** Does what is due before the table's own commit. */
+    public void add(Staged removedRows, Mirror archive) {
+        List<Column> columns = RemovedRows.valueColumns(removed.table().orElseThrow());
+        String from = archive.sql(removedRows) + " t WHERE TRUE";
+        // A commit that failed after this step has left its rows here.
+        if (!merge.key().isEmpty()) {
+            in(archive).forget(columns, from);
         }
+        in(archive).add(columns, from);
     }
 
     /** Does what is due after the table's own commit. */
-    public void takeReturnedFrom(Mirror archive) {
-        List<Column> columns =
-                RemovedRows.valueColumns(source.session.tables().require(source.name));
-        columns.removeIf(
-                column ->
-                        !merge.key().isEmpty()
-                                && merge.key().stream().noneMatch(column.name()::equalsIgnoreCase));
-        String written =
-                String.format(
-                        "%s WHERE %s = %s", source.sql(), Bookkeeping.LOADED_AT, literal(time));
-        try (ScratchTable copy = copy(columns, written, archive)) {
-            in(archive).forget(columns, archive.sql(copy.name()) + " t");
-        }
+    public void takeOut(Staged written, Mirror archive) {
+        in(archive).forget(((StagedRows) written).scratch().columns(), archive.sql(written) + " t");
         in(archive).expire();
     }
 
@@ -98,7 +118,7 @@ public final class MirroredArchive {
         return new RemovedRows(archive.session, source.name, merge, time);
     }
 
-    private ScratchTable copy(List<Column> columns, String from, Mirror target) {
+    private Staged copy(List<Column> columns, String from, Mirror target) {
         target.session.tables().prepare(target.name.schema());
         ScratchTable copy =
                 ScratchTable.create(target.session, target.name.schema(), Column.rowType(columns));
@@ -108,6 +128,6 @@ public final class MirroredArchive {
         } finally {
             IOUtils.closeQuietly(rows);
         }
-        return copy;
+        return new StagedRows(target.session, target.name, copy);
     }
 }

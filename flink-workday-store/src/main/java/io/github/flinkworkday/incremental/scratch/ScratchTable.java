@@ -182,7 +182,7 @@ public final class ScratchTable implements AutoCloseable {
     /** The columns that are for the table, and don't only steer the merge. */
     public List<Column> loadedColumns(Merge merge) {
         return columns().stream()
-                .filter(column -> !merge.helperColumns.contains(column.name()))
+                .filter(column -> !merge.roles.helperColumns.contains(column.name()))
                 .collect(Collectors.toList());
     }
 
