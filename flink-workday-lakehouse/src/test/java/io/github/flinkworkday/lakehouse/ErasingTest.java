@@ -1,19 +1,15 @@
 package io.github.flinkworkday.lakehouse;
 
-import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.incremental.destination.Person;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.testing.Journal;
-import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 
 import org.apache.iceberg.Table;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -31,17 +27,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** What other engines and rival loads make of a table from which someone was erased. */
 @Tag("thorough")
-class ErasingTest {
+class ErasingTest extends LakeTestBase {
     private static final Person PERSON = new Person(List.of("id"), List.of("Z"));
 
-    @TempDir Path folder;
-    @AutoClose private TestLake lake;
-    private Destination destination;
     private Eraser eraser;
 
-    private void begin(Kind kind) throws Exception {
-        lake = new TestLake(kind, folder);
-        destination = lake.destination();
+    @Override
+    void begin(Kind kind) throws Exception {
+        super.begin(kind);
         eraser = destination.eraser(Clock.systemUTC());
         load(destination, 1, many(20, 1));
         load(destination, 2, "Z 2 1", "A 2 1");

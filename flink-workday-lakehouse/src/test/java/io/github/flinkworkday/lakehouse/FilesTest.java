@@ -7,6 +7,7 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableWriter;
 import io.github.flinkworkday.incremental.destination.Upkeep;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.testing.Journal;
 import io.github.flinkworkday.lakehouse.table.LakeDestination;
 import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
@@ -128,13 +129,14 @@ class FilesTest {
         Path file = Files.createFile(folder.resolve("file"));
         assertThatThrownBy(
                         () ->
-                                new LakeDestination(new Address(location, folder, null, null))
-                                        .rehearse(
-                                                JOURNAL.sibling(table),
-                                                type(columns),
-                                                Merge.of(WriteMode.APPEND, List.of()).build(),
-                                                markAt(1),
-                                                List.of()))
+                                Journal.rehearse(
+                                        new LakeDestination(
+                                                new Address(location, folder, null, null)),
+                                        JOURNAL.sibling(table),
+                                        type(columns),
+                                        Merge.of(WriteMode.APPEND, List.of()).build(),
+                                        markAt(1),
+                                        List.of()))
                 .isInstanceOf(IncrementalLoadException.class)
                 .hasMessageContaining(message);
         assertThat(folder.toFile().listFiles()).containsExactly(file.toFile());

@@ -1,26 +1,23 @@
 package io.github.flinkworkday.lakehouse;
 
-import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
 import io.github.flinkworkday.incremental.destination.TableWriter;
-import io.github.flinkworkday.lakehouse.testing.TestLake;
+import io.github.flinkworkday.incremental.testing.Journal;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 
 import org.apache.flink.table.types.logical.RowType;
 
 import org.apache.iceberg.types.Types;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.stream.Stream;
 
 import static io.github.flinkworkday.incremental.testing.Journal.COLUMNS;
@@ -37,27 +34,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Tables and columns that a load did not make, or not with its rows. */
 @Tag("thorough")
-class ForeignTablesTest {
+class ForeignTablesTest extends LakeTestBase {
     private static final String THEIR_ROW =
             "{\"id:string\": \"%s\", \"posted:date32\": \"2026-03-01\", \"amount:int32\": 1%s}";
-
-    @TempDir Path folder;
-    @AutoClose private TestLake lake;
-    private Destination destination;
-
-    private void begin(Kind kind) throws Exception {
-        lake = new TestLake(kind, folder);
-        destination = lake.destination();
-    }
 
     @ParameterizedTest
     @EnumSource(names = {"ICEBERG", "DELTA"})
     void aLoadWithAKeyIsMergedIntoAnotherEnginesTable(Kind kind) throws Exception {
         begin(kind);
         appendTheirs("", "A", "B");
-        destination.rehearse(JOURNAL, COLUMNS, upsert().build(), markAt(2), rows(COLUMNS, "B 2 2"));
+        Journal.rehearse(
+                destination, JOURNAL, COLUMNS, upsert().build(), markAt(2), rows(COLUMNS, "B 2 2"));
         try (TableWriter writer = destination.open(JOURNAL, Clock.systemUTC())) {
-            writer.rehearse(COLUMNS, upsert().build(), markAt(2));
+            writer.rehearse(COLUMNS, upsert().build(), markAt(2), List.of());
             assertThat(
                             commit(writer, COLUMNS, upsert(), markAt(2), "B 2 2", "C 2 2")
                                     .rows()
@@ -75,7 +64,8 @@ class ForeignTablesTest {
         begin(kind);
         appendTheirs("", "A", "A");
         try (TableWriter writer = destination.open(JOURNAL, Clock.systemUTC())) {
-            assertThatThrownBy(() -> writer.rehearse(COLUMNS, upsert().build(), markAt(2)))
+            assertThatThrownBy(
+                            () -> writer.rehearse(COLUMNS, upsert().build(), markAt(2), List.of()))
                     .hasMessageContaining("the same in two");
         }
         load(
@@ -150,7 +140,7 @@ class ForeignTablesTest {
     void aCatalogGetsTheTableBeforeTheReadAndItCountsAsNoneUntilLoaded() throws Exception {
         begin(Kind.REST);
         try (TableWriter writer = destination.open(JOURNAL, Clock.systemUTC())) {
-            writer.rehearse(COLUMNS, upsert().build(), markAt(1));
+            writer.rehearse(COLUMNS, upsert().build(), markAt(1), List.of());
         }
         assertThatThrownBy(() -> lake.otherEngine.run("where", "missing = 1"))
                 .as("the table is there")

@@ -31,10 +31,8 @@ import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -72,14 +70,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * cause.
  */
 @Tag("thorough")
-class OtherEnginesTest {
-    @TempDir Path folder;
-    @AutoClose private TestLake lake;
-    private Destination destination;
+class OtherEnginesTest extends LakeTestBase {
 
-    private void begin(Kind kind) throws Exception {
-        lake = new TestLake(kind, folder);
-        destination = lake.destination();
+    @Override
+    void begin(Kind kind) throws Exception {
+        super.begin(kind);
         load(destination, 2, "A 1 1", "B 1 1", "C 2 1", "D 2 1");
     }
 

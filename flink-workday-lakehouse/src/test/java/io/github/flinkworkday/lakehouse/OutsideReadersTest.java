@@ -1,16 +1,12 @@
 package io.github.flinkworkday.lakehouse;
 
-import io.github.flinkworkday.incremental.destination.Destination;
-import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 
 import org.apache.flink.table.types.logical.RowType;
 
 import org.apache.iceberg.Snapshot;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,15 +30,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** What PyIceberg and deltalake get with filters, incrementally, and from earlier versions. */
 @Tag("thorough")
-class OutsideReadersTest {
-    @TempDir Path folder;
-    @AutoClose private TestLake lake;
-    private Destination destination;
-
-    private void begin(Kind kind) throws Exception {
-        lake = new TestLake(kind, folder);
-        destination = lake.destination();
-    }
+class OutsideReadersTest extends LakeTestBase {
 
     @ParameterizedTest
     @EnumSource(names = {"ICEBERG", "DELTA"})

@@ -1,17 +1,13 @@
 package io.github.flinkworkday.lakehouse;
 
-import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableWriter;
-import io.github.flinkworkday.lakehouse.testing.TestLake;
 import io.github.flinkworkday.lakehouse.testing.TestLake.Kind;
 
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -43,17 +39,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Which versions stay readable for other engines, and which files go. */
 @Tag("thorough")
-class RetentionTest {
+class RetentionTest extends LakeTestBase {
     private static final Duration YEAR = Duration.ofDays(365);
-
-    @TempDir Path folder;
-    @AutoClose private TestLake lake;
-    private Destination destination;
-
-    private void begin(Kind kind) throws Exception {
-        lake = new TestLake(kind, folder);
-        destination = lake.destination();
-    }
 
     @ParameterizedTest
     @CsvSource({

@@ -6,6 +6,7 @@ import io.github.flinkworkday.incremental.destination.Address;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.testing.Journal;
 import io.github.flinkworkday.lakehouse.table.LakeDestination;
 import io.github.flinkworkday.testing.CatalogVendor;
 import io.github.flinkworkday.testing.Docs;
@@ -139,7 +140,7 @@ class VendorsTest {
     }
 
     private static void rehearse(Destination lake, TableName table) {
-        lake.rehearse(table, COLUMNS, upsert().build(), markAt(1), rows(COLUMNS, "A 1 1"));
+        Journal.rehearse(lake, table, COLUMNS, upsert().build(), markAt(1), rows(COLUMNS, "A 1 1"));
     }
 
     private static List<Object> addToLedger(Destination lake, int id) {

@@ -175,7 +175,10 @@ public abstract class Shape implements Serializable {
         return rows.all();
     }
 
-    /** The greatest cursor value, in days or milliseconds, that is loaded already or within a day of now. */
+    /**
+     * The greatest cursor value, in days or milliseconds, that is loaded already or within a day of
+     * now.
+     */
     public long lastAwaited(UpdatePlan plan) {
         return Long.MAX_VALUE;
     }

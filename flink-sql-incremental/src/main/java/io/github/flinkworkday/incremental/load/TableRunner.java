@@ -315,7 +315,7 @@ final class TableRunner {
             Evaluation evaluation =
                     analysis.follows() ? whole(run, DeleteGuard.NONE) : byCursor(run);
             // A column whose change makes no new version is no difference either.
-            evaluation.merge.build().uncompared.forEach(evaluation.merge::helperColumn);
+            evaluation.merge.build().replacement.uncompared.forEach(evaluation.merge::helperColumn);
             return new LoadComparison(load.table, differences(evaluation));
         }
     }

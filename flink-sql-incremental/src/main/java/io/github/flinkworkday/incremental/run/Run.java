@@ -118,7 +118,7 @@ public final class Run implements AutoCloseable {
     /** Fails as the commit would, before any row is read. */
     public void rehearse(RowType scratchType, Merge.Builder merge) {
         if (purpose != Purpose.VERIFY) {
-            target.rehearse(scratchType, merge.build(), bookmark());
+            target.rehearse(scratchType, merge.build(), bookmark(), List.of());
         }
     }
 

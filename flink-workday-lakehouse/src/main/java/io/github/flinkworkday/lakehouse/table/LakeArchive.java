@@ -1,12 +1,9 @@
 package io.github.flinkworkday.lakehouse.table;
 
-import java.util.ArrayList;
-import io.github.flinkworkday.incremental.destination.Scope;
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.flinkworkday.incremental.destination.Archive;
 import io.github.flinkworkday.incremental.destination.CommitResult;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.mirror.Mirror;
 import io.github.flinkworkday.incremental.mirror.MirroredArchive;
@@ -16,12 +13,12 @@ import org.apache.flink.table.types.logical.RowType;
 import javax.annotation.Nullable;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * The lake table that takes removed rows. It gets them before their own table loses them, and loses
@@ -49,7 +46,7 @@ final class LakeArchive implements AutoCloseable {
         MirroredArchive made = new MirroredArchive(owner.mirror, rows, merge);
         commit = made;
         if (made.typeOfRemoved().isPresent() || (altersColumns() && exists(made))) {
- table().commit(RULES, () -> add(made));
+            table().commit(RULES, () -> add(made));
         }
         return result;
     }
@@ -71,7 +68,8 @@ final class LakeArchive implements AutoCloseable {
     private boolean add(MirroredArchive made) throws IOException {
         Mirror mirror = table().mirror;
         RowType removed = made.typeOfRemoved().orElse(null);
-        boolean rewrites = removed == null || altersColumns() || LakeWriter.reshapes(table(), removed, merge);
+        boolean rewrites =
+                removed == null || altersColumns() || LakeWriter.reshapes(table(), removed, merge);
         StoredRows stored = rewrites ? StoredRows.whole(table()) : StoredRows.part(table());
         if (rewrites) {
             stored.addAll();

@@ -2,14 +2,12 @@ package io.github.flinkworkday.lakehouse.table;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.Address;
-import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.LogEntries;
 import io.github.flinkworkday.incremental.destination.Mark;
-import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
@@ -23,7 +21,6 @@ import io.github.flinkworkday.lakehouse.format.Libraries;
 import io.github.flinkworkday.lakehouse.iceberg.IcebergCatalog;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 import org.slf4j.Logger;
@@ -68,48 +65,39 @@ public final class LakeDestination implements Destination {
 
     @Override
     public TableState state(TableName table) {
-        return with(table, lake -> new LakeWriter(lake, Clock.systemUTC()).state());
+        return with(
+                table,
+                lake ->
+                        new LakeWriter(lake, Clock.systemUTC(), LakeWriter.Purpose.READING)
+                                .state());
     }
 
     @Override
     public TableWriter open(TableName table, Clock clock) {
-        requireFolder();
-        return writer(table, clock);
+        requireFolder(address);
+        return writer(table, clock, LakeWriter.Purpose.WRITING);
     }
 
     @Override
     public OpenTable read(TableName table) {
-        return writer(table, Clock.systemUTC());
+        if (!exists()) {
+            requireFolder(address);
+        }
+        return writer(table, Clock.systemUTC(), LakeWriter.Purpose.READING);
     }
 
-    private LakeWriter writer(TableName table, Clock clock) {
+    private LakeWriter writer(TableName table, Clock clock, LakeWriter.Purpose purpose) {
+
         return Libraries.call(
                 address,
                 () -> {
                     LakeTable lake = LakeTable.open(address, table);
                     try {
-                        return new LakeWriter(lake, clock);
+                        return new LakeWriter(lake, clock, purpose);
                     } catch (IOException | RuntimeException e) {
                         lake.close();
                         throw e;
                     }
-                });
-    }
-
-    @Override
-    public void rehearse(
-            TableName table,
-            RowType stagedType,
-            Merge merge,
-            Bookmark bookmark,
-            List<RowData> sample) {
-        requireFolder();
-        with(
-                table,
-                lake -> {
-                    new LakeWriter(lake, Clock.systemUTC())
-                            .rehearse(stagedType, merge, bookmark, sample);
-                    return true;
                 });
     }
 
@@ -255,7 +243,7 @@ public final class LakeDestination implements Destination {
         return address.toString();
     }
 
-    private void requireFolder() {
+    static void requireFolder(LakeAddress address) {
         address.folder()
                 .flatMap(
                         folder ->

@@ -42,6 +42,12 @@ import static io.github.flinkworkday.incremental.IncrementalLoadException.invali
 
 /** An open lake table. It holds no lock: a commit finds out whether a rival has been first. */
 final class LakeWriter implements TableWriter {
+    enum Purpose {
+        READING,
+        WRITING
+    }
+
+    private final Purpose purpose;
     private final LakeTable lake;
     private final Mirror mirror;
     private final Clock clock;
@@ -49,7 +55,8 @@ final class LakeWriter implements TableWriter {
     private Instant started;
     private @Nullable TableState state;
 
-    LakeWriter(LakeTable lake, Clock clock) throws IOException {
+    LakeWriter(LakeTable lake, Clock clock, Purpose purpose) throws IOException {
+        this.purpose = purpose;
         this.lake = lake;
         this.mirror = lake.mirror;
         this.clock = clock;
@@ -99,31 +106,37 @@ final class LakeWriter implements TableWriter {
     }
 
     @Override
-    public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark) {
-        Libraries.run(lake.address, () -> rehearseColumns(stagedType, merge, bookmark));
+    public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark, List<RowData> sample) {
+        LakeDestination.requireFolder(lake.address);
+        Libraries.run(lake.address, () -> rehearseInMirror(stagedType, merge, bookmark, sample));
+        Libraries.run(lake.address, () -> rehearseStorage(newColumns(stagedType, merge)));
     }
 
-    private void rehearseColumns(RowType stagedType, Merge merge, Bookmark bookmark)
+    private void rehearseInMirror(
+            RowType stagedType, Merge merge, Bookmark bookmark, List<RowData> sample)
             throws IOException {
         check(stagedType, merge);
-        mirrorForRehearsal(merge, adopts(merge));
-        try (TableWriter writer = mirror.destination().open(lake.name, clock)) {
-            writer.rehearse(stagedType, merge, bookmark);
-        }
-        if (!lake.version.exists() && lake.address.folder().isEmpty()) {
-            // The catalog's or the store's refusal is to come before the report is read.
-            lake.version.change(newColumns(stagedType, merge), Map.of());
-            lake.version.storage().requireWritable();
-        }
-    }
-
-    private void mirrorForRehearsal(Merge merge, boolean needsRows) throws IOException {
         StoredRows rows = StoredRows.whole(lake);
-        if (needsRows) {
+        // The stored rows must suit a new type or key. A writer's commit reads them all for that
+        // anyway.
+        if (purpose == Purpose.READING ? reshapes(lake, stagedType, merge) : adopts(merge)) {
             rows.addAll();
         }
         if (adopts(merge)) {
             rows.adoptKey(merge.key());
+        }
+        try (OpenTable table = mirror.destination().read(lake.name)) {
+            table.rehearse(stagedType, merge, bookmark, sample);
+        }
+    }
+
+    private void rehearseStorage(RowType newColumns) throws IOException {
+        if (purpose == Purpose.READING) {
+            lake.rehearseStorage(newColumns);
+        } else if (!lake.version.exists() && lake.address.folder().isEmpty()) {
+            // The catalog's or the store's refusal is to come before the report is read.
+            lake.version.change(newColumns, Map.of());
+            lake.version.storage().requireWritable();
         }
     }
 
@@ -143,15 +156,6 @@ final class LakeWriter implements TableWriter {
         return stagedType.getFields().stream()
                 .filter(field -> !merge.roles.helperColumns.contains(field.getName()))
                 .toList();
-    }
-
-    /** With rows, and with the stored ones that a new type or key must suit. */
-    void rehearse(RowType stagedType, Merge merge, Bookmark bookmark, List<RowData> sample)
-            throws IOException {
-        check(stagedType, merge);
-        mirrorForRehearsal(merge, reshapes(lake, stagedType, merge));
-        mirror.destination().rehearse(lake.name, stagedType, merge, bookmark, sample);
-        lake.rehearseStorage(newColumns(stagedType, merge));
     }
 
     @Override
@@ -190,7 +194,9 @@ final class LakeWriter implements TableWriter {
                         || (renames && !lake.address.format().hasFieldIds());
         StoredRows rows = whole ? StoredRows.whole(lake) : StoredRows.part(lake);
         List<Scope> scopes =
-                whole || renames ? List.of(Scope.ALL) : Stream.ofNullable(merge.removal.complete).toList();
+                whole || renames
+                        ? List.of(Scope.ALL)
+                        : Stream.ofNullable(merge.removal.complete).toList();
         rows.addReached(scopes, merge.key(), staged.collected());
         if (adopts(merge)) {
             rows.adoptKey(merge.key());
@@ -283,7 +289,9 @@ final class LakeWriter implements TableWriter {
     private static List<String> orderOf(Merge merge) {
         return Stream.of(
                         merge.table.storageOrder(),
-                        merge.removal.complete == null ? List.<String>of() : merge.removal.complete.columns,
+                        merge.removal.complete == null
+                                ? List.<String>of()
+                                : merge.removal.complete.columns,
                         merge.roles.sequence,
                         merge.key())
                 .filter(columns -> !columns.isEmpty())

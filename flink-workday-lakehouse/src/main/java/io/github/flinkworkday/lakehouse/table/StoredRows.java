@@ -53,7 +53,9 @@ final class StoredRows {
     private StoredRows(LakeTable lake, List<RowType.RowField> origin) {
         this.lake = lake;
         this.mirror = lake.mirror;
-        mirror.clear();
+        if (!lake.version.exists()) {
+            mirror.clear();
+        }
         this.table = lake.version.exists() ? create(lake, origin) : null;
         mirror.execute(
                 "CREATE OR REPLACE TEMPORARY TABLE %s (%s INTEGER, %s BIGINT)"

@@ -65,20 +65,14 @@ record CommitRehearsal(PreparedUpdate update, Host host) {
         StagedColumns staged = staged();
         Commits commits = new Commits(update);
         UpdatePlan plan = update.shortPlan();
-        update.table()
-                .destination()
-                .rehearse(
-                        update.table().tableName(),
-                        staged.type(),
-                        commits.merge(staged, plan),
-                        commits.bookmark(
-                                staged,
-                                plan,
-                                plan.before,
-                                update.coverage(),
-                                update.sweeps(),
-                                null),
-                        rows);
+        try (OpenTable open = update.table().destination().read(update.table().tableName())) {
+            open.rehearse(
+                    staged.type(),
+                    commits.merge(staged, plan),
+                    commits.bookmark(
+                            staged, plan, plan.before, update.coverage(), update.sweeps(), null),
+                    rows);
+        }
     }
 
     /**

@@ -1,8 +1,5 @@
 package io.github.flinkworkday.pipeline.columns;
 
-import io.github.flinkworkday.pipeline.state.Definition;
-import io.github.flinkworkday.pipeline.state.Safeguards;
-
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.spec.Specification;
@@ -12,7 +9,10 @@ import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.ColumnSettings;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.ReportOptions;
+import io.github.flinkworkday.pipeline.state.Definition;
+import io.github.flinkworkday.pipeline.state.ErasedPeople;
 import io.github.flinkworkday.pipeline.state.Erasures;
+import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
@@ -51,6 +51,8 @@ public final class ReportColumns {
     /** The paths of the fields that have a column, in any letter case. */
     private final Set<String> loadedBefore = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
+    private final Map<String, List<String>> erasedBeside;
+
     private StoredState state;
 
     private ReportColumns(
@@ -65,6 +67,7 @@ public final class ReportColumns {
         this.state = state;
         this.fullRefresh = fullRefresh;
         this.renaming = renaming;
+        this.erasedBeside = state.exists() ? Map.of() : ErasedPeople.beside(pipelineTable);
         this.known =
                 new KnownFields(
                         pipelineTable,
@@ -131,7 +134,9 @@ public final class ReportColumns {
     public boolean mayPredateFilter() {
         return state.table().is(Trait.HAS_ROWS)
                 && (!state.sweeps().schedule().owed().isEmpty()
-                        || new Safeguards(pipelineTable, state).change(table(), Definition.Part.FILTER).isPresent());
+                        || new Safeguards(pipelineTable, state)
+                                .change(table(), Definition.Part.FILTER)
+                                .isPresent());
     }
 
     /** Whether they are those of a full refresh. */
@@ -309,10 +314,31 @@ public final class ReportColumns {
         }
     }
 
+    /**
+     * What the table's next commit is to store of whom its schema has erased. Only a new table
+     * needs any.
+     */
+    public Map<String, String> inheritedErasures() {
+        return state.exists() ? Map.of() : erasures().properties();
+    }
+
+    private Erasures erasures() {
+        Erasures erasures = new Erasures(pipelineTable, state.table().properties());
+        if (!state.exists()) {
+            for (Map.Entry<String, LogicalType> field : selected().entrySet()) {
+                List<String> erased = erasedBeside.get(field.getKey());
+                if (erased != null && field.getValue().getChildren().isEmpty()) {
+                    erasures = erasures.plus(names().of(field.getKey()), erased);
+                }
+            }
+        }
+        return erasures;
+    }
+
     /** The hashes of the people who were erased, by the field that now fills their column. */
     private Map<String, Set<String>> erasedByField() {
         Map<String, Set<String>> erased = new HashMap<>();
-        new Erasures(pipelineTable, state.table().properties())
+        erasures()
                 .byColumn()
                 .forEach((column, hashes) -> erased.put(fieldToTellErased(column), hashes));
         return erased;

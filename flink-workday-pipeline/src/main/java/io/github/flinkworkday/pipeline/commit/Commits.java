@@ -148,6 +148,7 @@ public final class Commits {
                                 coverage,
                                 sweeps)
                         .toProperties();
+        properties.putAll(update.columns().inheritedErasures());
         boolean startsOver = settings.fullRefresh() || stored.startsOver();
         if (!shape.isIncremental()) {
             return new Bookmark(update.name(), null, List.of(), startsOver, properties);

@@ -1,8 +1,5 @@
 package io.github.flinkworkday.pipeline.commit;
 
-import java.util.stream.Stream;
-import org.apache.flink.table.data.TimestampData;
-
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
@@ -19,6 +16,7 @@ import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -29,8 +27,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The columns that a read stages: the report's, and after them those that only steer the merge.
+/**
+ * The columns that a read stages: the report's, and after them those that only steer the merge.
  *
  * @param isRefiltered whether the table may hold rows from before its present {@code row_filter}
  */
@@ -39,7 +39,9 @@ public record StagedColumns(
         PipelineTable table,
         ReportTable report,
         ColumnNames names,
-        List<String> helpers, Instant now, boolean isRefiltered) {
+        List<String> helpers,
+        Instant now,
+        boolean isRefiltered) {
     /** Also TRUE for a row that was set aside. */
     private static final String WAITING = PlannedUpdate.WAITING;
 
@@ -63,7 +65,8 @@ public record StagedColumns(
         if (!report.layout.key.isEmpty() && (looksPastItsRange || keepsBadRows)) {
             helpers.add(WAITING);
         }
-        return new StagedColumns(table, report, columns.names(), helpers, plan.began, columns.mayPredateFilter());
+        return new StagedColumns(
+                table, report, columns.names(), helpers, plan.began, columns.mayPredateFilter());
     }
 
     /** Of the rows as the connector gives them. */
@@ -112,8 +115,8 @@ public record StagedColumns(
     }
 
     /**
-     * Leaves out the rows that wait for a day which is still far off. They would keep their stored versions in the
-     * table until then, although the report as the file asks for it has neither.
+     * Leaves out the rows that wait for a day which is still far off. They would keep their stored
+     * versions in the table until then, although the report as the file asks for it has neither.
      */
     public DataStream<RowData> withoutFarFuture(DataStream<RowData> rows, UpdatePlan plan) {
         Optional<String> column = report.shape.cursorColumn();
@@ -124,12 +127,17 @@ public record StagedColumns(
         int cursor = readType().getFieldIndex(column.get());
         RowData.FieldGetter value = RowData.createFieldGetter(readType().getTypeAt(cursor), cursor);
         long last = report.shape.lastAwaited(plan);
-        return rows.filter(row -> !row.getBoolean(waiting) || numberOf(value.getFieldOrNull(row)) <= last)
+        return rows.filter(
+                        row ->
+                                !row.getBoolean(waiting)
+                                        || numberOf(value.getFieldOrNull(row)) <= last)
                 .setParallelism(rows.getParallelism());
     }
 
     private static long numberOf(Object cursorValue) {
-        return cursorValue instanceof TimestampData time ? time.getMillisecond() : (Integer) cursorValue;
+        return cursorValue instanceof TimestampData time
+                ? time.getMillisecond()
+                : (Integer) cursorValue;
     }
 
     /** Makes rows of {@link #readType} into those to stage. */
@@ -137,7 +145,8 @@ public record StagedColumns(
         return filter().map(
                         filter ->
                                 flagsRejected()
-                                        ? filter.flagOthers(rows, readType(), withRejected(), telling())
+                                        ? filter.flagOthers(
+                                                rows, readType(), withRejected(), telling())
                                         : filter.keepMatching(rows, readType()))
                 .orElse(rows);
     }
@@ -166,9 +175,11 @@ public record StagedColumns(
             merge.aliveOnlyWhen(WAITING);
         }
         if (!flagsRejected()) {
- return merge;
-}
-return report.layout.key.isEmpty() ? merge.deleteWhen(REJECTED, names.of(telling())) : merge.deleteWhen(REJECTED);
+            return merge;
+        }
+        return report.layout.key.isEmpty()
+                ? merge.deleteWhen(REJECTED, names.of(telling()))
+                : merge.deleteWhen(REJECTED);
     }
 
     /** For counting rows where stored ones can't be told by the staged key. */
@@ -178,19 +189,27 @@ return report.layout.key.isEmpty() ? merge.deleteWhen(REJECTED, names.of(telling
     }
 
     /**
-     * A rejected row must remove the stored one that matched. Without a key that takes some of its values, so they are
-     * staged only where there can be such a row.
+     * A rejected row must remove the stored one that matched. Without a key that takes some of its
+     * values, so they are staged only where there can be such a row.
      */
     private boolean flagsRejected() {
-        return filter().filter(filter -> !report.layout.key.isEmpty() || isRefiltered || filter.readsTheClock()).isPresent();
+        return filter().filter(
+                        filter ->
+                                !report.layout.key.isEmpty()
+                                        || isRefiltered
+                                        || filter.readsTheClock())
+                .isPresent();
     }
 
     /** The fields by which a rejected row finds the stored one. */
     private List<String> telling() {
         Stream<String> fields =
                 report.layout.key.isEmpty()
-                        ? Stream.concat(report.shape.cursorColumn().stream(), filter().orElseThrow().fields().stream())
-                        : Stream.concat(report.layout.key.stream(), report.layout.sequence.stream());
+                        ? Stream.concat(
+                                report.shape.cursorColumn().stream(),
+                                filter().orElseThrow().fields().stream())
+                        : Stream.concat(
+                                report.layout.key.stream(), report.layout.sequence.stream());
         return fields.distinct().toList();
     }
 

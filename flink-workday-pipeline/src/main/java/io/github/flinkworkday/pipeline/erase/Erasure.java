@@ -12,6 +12,7 @@ import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.state.Coverage;
+import io.github.flinkworkday.pipeline.state.ErasedPeople;
 import io.github.flinkworkday.pipeline.state.Erasures;
 import io.github.flinkworkday.pipeline.state.Safeguards;
 import io.github.flinkworkday.pipeline.state.StoredHashing;
@@ -23,7 +24,6 @@ import org.apache.flink.table.types.logical.LogicalType;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -33,6 +33,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * Erases people from the tables of a file. No message may show the values that name them.
@@ -63,7 +65,21 @@ public final class Erasure {
      * @param outOfReach a sentence for each place that may still name the people
      */
     @Internal
-    public record Report(List<Count> counts, List<String> outOfReach) {}
+    public record Report(List<Count> counts, List<String> outOfReach) {
+        /** The tables that were filled from an erased one, and have none of the columns. */
+        public List<String> unsearched() {
+            List<String> searched =
+                    counts.stream()
+                            .filter(count -> !count.columns.isEmpty())
+                            .map(Count::table)
+                            .toList();
+            return counts.stream()
+                    .map(Count::table)
+                    .filter(table -> !searched.contains(table))
+                    .distinct()
+                    .toList();
+        }
+    }
 
     /**
      * @param owner the file's table that this one is, or has its values from
@@ -110,6 +126,7 @@ public final class Erasure {
         List<Count> counts = new ArrayList<>();
         Map<Destination, Set<TableName>> toWipe = new LinkedHashMap<>();
         try {
+            list(targets, tables);
             for (Target target : targets) {
                 counts.add(erase(target));
                 toWipe.computeIfAbsent(target.destination(), place -> new LinkedHashSet<>())
@@ -151,12 +168,34 @@ public final class Erasure {
     }
 
     private Map<String, String> remembering(Target target, Map<String, String> properties) {
-        PipelineTable table = target.owner.table();
-        Person typed = new Person(List.of(), values);
-        Map<String, List<String>> byColumn = new HashMap<>();
-        target.columns.forEach((column, type) -> byColumn.put(column, typed.valuesFor(type)));
-        return Coverage.withAnonymousRejects(
-                new Erasures(table, properties).with(byColumn), values);
+        Erasures erasures = new Erasures(target.owner.table(), properties);
+        for (String column : target.columns.keySet()) {
+            erasures = erasures.plus(column, List.of(hashesFor(target, column)));
+        }
+        return Coverage.withAnonymousRejects(erasures.properties(), values);
+    }
+
+    private String hashesFor(Target target, String column) {
+        List<String> fitting =
+                new Person(List.of(), values).valuesFor(requireNonNull(target.columns.get(column)));
+        return new Erasures(target.owner.table(), Map.of()).encode(fitting);
+    }
+
+    /** For the tables that are yet to be made. */
+    private void list(List<Target> targets, List<PipelineTable> tables) {
+        Set<List<String>> entries = new LinkedHashSet<>();
+        for (Target target : targets.stream().filter(Target::isOfTheFile).toList()) {
+            StoredState state = StoredState.of(target.name.toString(), target.owner.state());
+            target.columns
+                    .keySet()
+                    .forEach(
+                            column ->
+                                    entries.add(
+                                            List.of(
+                                                    fieldOf(state, column),
+                                                    hashesFor(target, column))));
+        }
+        entries.forEach(entry -> ErasedPeople.add(tables, entry.get(0), entry.get(1)));
     }
 
     private List<Target> targetsAmong(List<PipelineTable> tables, List<String> left) {
@@ -167,12 +206,12 @@ public final class Erasure {
                     StoredState.of(table.name(), table.destination().state(table.tableName()));
             known.addAll(state.table().loadedColumns().keySet());
             Map<String, LogicalType> found = columnsOf(state, columns);
-            if (!state.isLoadedByPipeline()) {
+            if (state.exists() && !state.isLoadedByPipeline()) {
                 left.add(
                         table.name()
                                 + ", which no run has loaded yet. Erase again after its first run.");
             } else if (!found.isEmpty()) {
-                targets.addAll(targetsOf(table, state, found, left));
+                targets.addAll(targetsOf(table, state, found));
             }
         }
         requireEachColumn(targets, known);
@@ -192,10 +231,7 @@ public final class Erasure {
     }
 
     private List<Target> targetsOf(
-            PipelineTable table,
-            StoredState state,
-            Map<String, LogicalType> found,
-            List<String> left) {
+            PipelineTable table, StoredState state, Map<String, LogicalType> found) {
         UnaryOperator<String> hashing = hashingOf(table, state);
         // A column may be hashed, here or only in the tables downstream.
         List<String> forms = Stream.concat(values.stream(), values.stream().map(hashing)).toList();
@@ -221,11 +257,6 @@ public final class Erasure {
                             names);
             targets.add(
                     new Target(copies, other, own, new Person(List.copyOf(own.keySet()), forms)));
-            if (own.isEmpty()) {
-                left.add(
-                        "%s, which is filled from %s and has no such column. Name its column with another --column, or make a full refresh of it and erase again."
-                                .formatted(other, table.name()));
-            }
         }
         return targets;
     }

@@ -55,7 +55,9 @@ public final class RowFilter {
     /** The report's fields that the condition names. */
     public List<String> fields() {
         List<ConditionTokens.Token> names = tokens();
-        return report.layout.type.getFieldNames().stream().filter(field -> isNamed(field, names)).toList();
+        return report.layout.type.getFieldNames().stream()
+                .filter(field -> isNamed(field, names))
+                .toList();
     }
 
     /** Whether a row may match today, and not tomorrow. */
@@ -64,7 +66,11 @@ public final class RowFilter {
     }
 
     private static boolean isNamed(String field, List<ConditionTokens.Token> tokens) {
-        return tokens.stream().anyMatch(token -> token.kind() != ConditionTokens.Kind.TEXT && token.value().equalsIgnoreCase(field));
+        return tokens.stream()
+                .anyMatch(
+                        token ->
+                                token.kind() != ConditionTokens.Kind.TEXT
+                                        && token.value().equalsIgnoreCase(field));
     }
 
     private List<ConditionTokens.Token> tokens() {
@@ -85,16 +91,17 @@ public final class RowFilter {
     }
 
     /**
-     * All rows, with a last column that is TRUE for those that don't match. Of these only the telling fields are kept: enough to remove a stored row that did match.
+     * All rows, with a last column that is TRUE for those that don't match. Of these only the
+     * telling fields are kept: enough to remove a stored row that did match.
      */
-    public DataStream<RowData> flagOthers(DataStream<RowData> rows, RowType input, RowType output, List<String> telling) {
+    public DataStream<RowData> flagOthers(
+            DataStream<RowData> rows, RowType input, RowType output, List<String> telling) {
         String flag = output.getFieldNames().get(input.getFieldCount());
         List<ApiExpression> columns = new ArrayList<>();
         for (RowType.RowField field : input.getFields()) {
             String name = field.getName();
             boolean kept =
-                    telling.contains(name)
-                            || !report.layout.type.getFieldNames().contains(name);
+                    telling.contains(name) || !report.layout.type.getFieldNames().contains(name);
             columns.add(
                     kept
                             ? Expressions.$(name)

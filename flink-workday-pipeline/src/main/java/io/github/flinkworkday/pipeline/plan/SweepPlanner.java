@@ -1,13 +1,12 @@
 package io.github.flinkworkday.pipeline.plan;
 
-import io.github.flinkworkday.pipeline.settings.PipelineTable;
-
 import io.github.flinkworkday.connector.update.Days;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.connector.update.expression.Point;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
+import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.settings.SweepOptions;
 import io.github.flinkworkday.pipeline.state.Sweeps;
@@ -57,7 +56,7 @@ public final class SweepPlanner {
                 || !made.stored().exists()
                 || made.listed().isEmpty()
                 || freezesPartitions(made.table())
-|| planner.isBeforeHiddenMark()) {
+                || planner.isBeforeHiddenMark()) {
             return false;
         } else if (!after.schedule().owed().isEmpty()) {
             return true;
@@ -71,7 +70,8 @@ public final class SweepPlanner {
 
     /** Whether old partitions stay as they were loaded, also through an edit of the file. */
     static boolean freezesPartitions(PipelineTable table) {
-        return table.shape() == Shape.Kind.PARTITIONED && table.options().sweeps().reach() == SweepOptions.Reach.NONE;
+        return table.shape() == Shape.Kind.PARTITIONED
+                && table.options().sweeps().reach() == SweepOptions.Reach.NONE;
     }
 
     /** The sweep that is due after an update, if it has anything to read. */

@@ -197,7 +197,9 @@ public final class ReportReader {
                         staged.helpers(),
                         FlinkRows.typeInformation(staged.readType()));
         DataStream<RowData> rows =
-                staged.filtered(staged.withoutFarFuture(batch.reads.isEmpty() ? read : withoutRepeats(read, report), plan));
+                staged.filtered(
+                        staged.withoutFarFuture(
+                                batch.reads.isEmpty() ? read : withoutRepeats(read, report), plan));
         rows.sinkTo(host.jobs().isEmbedded() ? batch.rows().sink() : batch.rows().remoteSink())
                 .name(table.name() + ": staged rows")
                 .setParallelism(rows.getParallelism());

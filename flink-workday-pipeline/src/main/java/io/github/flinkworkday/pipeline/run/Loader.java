@@ -137,7 +137,7 @@ final class Loader {
                             Wording.superseded(tally.superseded(), columns.table().layout.key)
                                     + ", and not in the table.");
         }
-        
+
         Rejects.summary(update.table(), coverage.setAside())
                 .ifPresent(warning -> host.listener().warning(name, warning));
         if (objection != null) {
@@ -158,7 +158,8 @@ final class Loader {
             writer.rehearse(
                     staged.type(),
                     commits.merge(staged, update.shortPlan()),
-                    commits.bookmark(staged, whole, reached, coverage, update.sweeps(), null));
+                    commits.bookmark(staged, whole, reached, coverage, update.sweeps(), null),
+                    List.of());
         }
     }
 
@@ -329,7 +330,9 @@ final class Loader {
     }
 
     private CommitResult commit(Batch batch, Removals.Step step, Coverage after, Merge merge) {
-        Sweeps sweeps = removals.after(batch, step, stored).owing(rejects.needsSweep() ? Days.ALL : Days.NONE);
+        Sweeps sweeps =
+                removals.after(batch, step, stored)
+                        .owing(rejects.needsSweep() ? Days.ALL : Days.NONE);
         UpdatePlan logged =
                 step.plans().size() > 1 && update.sweep() != null
                         ? update.days().reads(update.days().of(step.plans()).inRuns(1)).get(0)

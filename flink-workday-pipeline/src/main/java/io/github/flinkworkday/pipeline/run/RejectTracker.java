@@ -87,9 +87,10 @@ final class RejectTracker {
                                                 || keysSeen.contains(row.key())
                                                 || stillBad.contains(row.identity()))
                         .collect(Collectors.toCollection(HashSet::new));
- missing.removeAll(accountedFor);
+        missing.removeAll(accountedFor);
         if (!update.table().isIncremental()) {
-            // Only a sweep may read the other partitions, since it knows whether they follow the report.
+            // Only a sweep may read the other partitions, since it knows whether they follow the
+            // report.
             needsSweep = !missing.isEmpty() && !update.leavesNothingToSweep();
             accountedFor.addAll(missing);
             missing.clear();

@@ -89,7 +89,8 @@ final class Removals {
         }
         ReportTable report = batch.columns().report();
         Merge merge =
-                report.layout.key.isEmpty() || commits.matchesByKey(report) ? batch.columns().merge().build()
+                report.layout.key.isEmpty() || commits.matchesByKey(report)
+                        ? batch.columns().merge().build()
                         : batch.columns().mergeWithoutKey();
         AbsentRows absent =
                 new AbsentRows(batch, reader, days(), purges(step, report), merge, covered);

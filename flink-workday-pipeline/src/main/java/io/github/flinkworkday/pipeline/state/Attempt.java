@@ -47,6 +47,7 @@ public record Attempt(
         @Nullable Instant checkedAt) {
     /** Version 2 adds {@code checked_at}. */
     static final int FORMAT_VERSION = 2;
+
     static final String RUN_ID = "run_id";
     static final String TABLE = "table_name";
     static final String UPDATE = "update_kind";

@@ -1,18 +1,21 @@
 package io.github.flinkworkday.pipeline.state;
 
-import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.incremental.destination.Eraser;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
 import org.apache.flink.annotation.Internal;
 
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
 
 /**
  * The people whom a table must never load again. This is a stored format: for each column a
@@ -36,20 +39,34 @@ public record Erasures(PipelineTable table, Map<String, String> properties) {
         return hashes;
     }
 
-    /** The properties, once these values are remembered too. */
-    public Map<String, String> with(Map<String, List<String>> valuesByColumn) {
+    /** The stored form of some values. */
+    public String encode(List<String> values) {
+        return encodeHashes(
+                values.stream().map(table.options().specification()::remembered).toList());
+    }
+
+    /**
+     * These erasures, and those of a column in their stored form. Any under another secret are
+     * passed over, unless all are.
+     */
+    public Erasures plus(String column, List<String> stored) {
+        List<String> own =
+                stored.stream().filter(hashes -> hashes.startsWith(head() + " ")).toList();
+        Set<String> all = new HashSet<>(byColumn().getOrDefault(column, Set.of()));
+        (own.isEmpty() ? stored : own).forEach(hashes -> all.addAll(decode(hashes)));
         Map<String, String> edited = new HashMap<>(properties);
-        Map<String, Set<String>> before = byColumn();
-        Specification source = table.options().specification();
-        String head = VERSION + " " + source.hashFingerprint().orElseThrow();
-        for (Map.Entry<String, List<String>> column : valuesByColumn.entrySet()) {
-            Set<String> all = new TreeSet<>(before.getOrDefault(column.getKey(), Set.of()));
-            column.getValue().stream().map(source::remembered).forEach(all::add);
-            if (!all.isEmpty()) {
-                edited.put(Eraser.ERASED + column.getKey(), head + " " + String.join(" ", all));
-            }
+        if (!all.isEmpty()) {
+            edited.put(Eraser.ERASED + column, encodeHashes(all));
         }
-        return edited;
+        return new Erasures(table, edited);
+    }
+
+    private String encodeHashes(Collection<String> hashes) {
+        return Stream.concat(Stream.of(head()), hashes.stream().sorted()).collect(joining(" "));
+    }
+
+    private String head() {
+        return VERSION + " " + table.options().specification().hashFingerprint().orElse("");
     }
 
     private Set<String> decode(String stored) {
@@ -64,7 +81,7 @@ public record Erasures(PipelineTable table, Map<String, String> properties) {
                 .filter(parts.get(1)::equals)
                 .isEmpty()) {
             throw ExplainedException.needsAPerson(
-                    "People were erased from this table under a hash-secret that the file no longer gives it, so they would be loaded again. Nothing was changed. Put that hash-secret back.");
+                    "People were erased from this table, or from another of its schema, under a hash-secret that the file no longer gives it, so they would be loaded again. Nothing was changed. Put that hash-secret back.");
         }
         return Set.copyOf(parts.subList(HEAD, parts.size()));
     }

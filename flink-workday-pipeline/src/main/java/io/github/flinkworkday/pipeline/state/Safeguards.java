@@ -88,10 +88,7 @@ public record Safeguards(PipelineTable table, StoredState stored) {
         String before = stored.properties().definition().parts().getOrDefault(Part.KEY, "");
         String cursor =
                 report.keyIdentity().substring(report.keyIdentity().lastIndexOf(", cursor "));
-        boolean inPlace =
-                before.endsWith(cursor)
-                        && !report.layout.key.isEmpty()
-                        ;
+        boolean inPlace = before.endsWith(cursor) && !report.layout.key.isEmpty();
         return inPlace ? Optional.empty() : change(report, Part.KEY);
     }
 

@@ -127,7 +127,13 @@ class RemovedRowsITCase extends PipelineTestBase {
     @Test
     void withoutAKeyANewFilterKeepsNoRowThatItRejects() {
         incrementalWith(FROM_2025, "primary_keys: []");
-        put("oldest 2025-01-05 0", "A 2025-06-01 1", "B 2025-06-01 0", "gone 2025-06-01 2", "C 03-09 0", "D 03-09 1");
+        put(
+                "oldest 2025-01-05 0",
+                "A 2025-06-01 1",
+                "B 2025-06-01 0",
+                "gone 2025-06-01 2",
+                "C 03-09 0",
+                "D 03-09 1");
         run();
         journal.delete("gone");
 
@@ -151,7 +157,8 @@ class RemovedRowsITCase extends PipelineTestBase {
         put("edited 2025-01-05 3");
         run(SWEEP);
 
-        assertThat(rows()).containsExactly("edited 2025-01-05 3", "kept 2025-01-04 1", "last 03-09 4");
+        assertThat(rows())
+                .containsExactly("edited 2025-01-05 3", "kept 2025-01-04 1", "last 03-09 4");
         assertThat(removed()).containsExactly("edited", "purged");
     }
 
@@ -165,11 +172,13 @@ class RemovedRowsITCase extends PipelineTestBase {
         incremental("deletes.mode: soft", "scd_type: 2");
         put("B 03-09 4");
         run();
-        assertThat(rowsWhere("\"__END_AT\" IS NULL")).containsExactly("A 03-02 1", "B 03-09 4", "C 03-02 5");
+        assertThat(rowsWhere("\"__END_AT\" IS NULL"))
+                .containsExactly("A 03-02 1", "B 03-09 4", "C 03-02 5");
 
         incremental("deletes.mode: soft", "scd_type: 2", "primary_keys: [Line_ID, Posted]");
         assertThat(run().summaries(INSERTED, DELETED)).containsOnly("0 0");
-        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL")).containsExactly("B 03-09 3", "gone 03-09 2");
+        assertThat(rowsWhere("\"__END_AT\" IS NOT NULL"))
+                .containsExactly("B 03-09 3", "gone 03-09 2");
 
         incremental("deletes.mode: soft", "scd_type: 2", "primary_keys: [Posted]");
         assertThat(tryRun().expect(NEEDS_A_PERSON).messages()).contains("its rows do not allow");

@@ -375,7 +375,8 @@ class SweepsITCase extends PipelineTestBase {
                                 .build());
         headcount
                 .hire(day("2020-01-01"), ReportRow.of("Employee_ID", "A"))
-                .hire(day("02-01"), ReportRow.of("Employee_ID", "B")); pipeline(
+                .hire(day("02-01"), ReportRow.of("Employee_ID", "B"));
+        pipeline(
                 report(
                         headcount.url(),
                         "headcount",

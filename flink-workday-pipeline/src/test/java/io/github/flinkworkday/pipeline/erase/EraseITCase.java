@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import java.nio.file.Files;
 import java.util.List;
 
+import static io.github.flinkworkday.pipeline.error.ExitStatus.NEEDS_A_PERSON;
 import static io.github.flinkworkday.pipeline.testing.Option.ALLOW_DELETES;
 import static io.github.flinkworkday.pipeline.testing.Option.FULL_REFRESH;
 import static io.github.flinkworkday.pipeline.testing.Option.SWEEP;
@@ -84,6 +85,25 @@ class EraseITCase extends ErasingTestBase {
         assertThat(verify().expect(ExitStatus.DONE).lines()).isEmpty();
         assertThat(messages).doesNotContain(PLANTED);
         assertThat(onDisk(PLANTED)).isEmpty();
+    }
+
+    @Test
+    void aTableThatIsMadeLaterPassesThePersonOverToo() {
+        put("A", "03-02", ID, NAME);
+        put("B", "03-03", "1", "Ann");
+        snapshot();
+        editFile("wd: {", "wd: {" + SECRET + ", ");
+        run();
+        erase("Employee_ID", ID);
+
+        pipeline(report(journal.url(), "later", "columns.naming: snake_case"));
+        assertThat(tryRun().expect(NEEDS_A_PERSON).messages())
+                .contains("People were erased", "hash-secret");
+        editFile("wd: {", "wd: {" + SECRET + ", ");
+        run();
+        run();
+
+        assertThat(query("SELECT memo FROM fin.later")).containsExactly("Ann");
     }
 
     @Test

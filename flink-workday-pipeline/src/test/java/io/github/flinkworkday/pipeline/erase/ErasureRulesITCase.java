@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 
 import static io.github.flinkworkday.pipeline.testing.Option.ALLOW_DELETES;
 import static io.github.flinkworkday.pipeline.testing.Option.DRY_RUN;
+import static io.github.flinkworkday.pipeline.testing.Option.SWEEP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -129,6 +130,20 @@ class ErasureRulesITCase extends ErasingTestBase {
                 .containsExactly("said i");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                 .isEqualTo("rw-r-----");
+    }
+
+    @Test
+    void aTableThatWasDroppedStillKnowsWhomItErased() {
+        put("A", "03-02", ID, NAME);
+        put("B", "03-03", "1", "Ann");
+        incremental();
+        editFile("wd: {", "wd: {" + SECRET + ", ");
+        run();
+        erase("Employee_ID", ID);
+        query("DROP TABLE fin.journal");
+        run();
+        run(SWEEP);
+        assertThat(rows()).containsExactly("B 03-03 1");
     }
 
     @Test

@@ -1,26 +1,27 @@
 package io.github.flinkworkday.pipeline.nights;
 
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.function.BinaryOperator;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
-
-import java.time.temporal.ChronoUnit;
 
 /**
  * What a table may hold, given all that its report has shown night by night. It knows what the
  * manual promises, and nothing of how sweeps work.
  */
 final class Model {
-    /** @param away the rows of {@code _removed}, and a history's ended versions */
+    /**
+     * @param away the rows of {@code _removed}, and a history's ended versions
+     */
     record Stored(List<Line> live, List<Line> away) {}
 
     private record Edit(LocalDate night, LocalDate lastDay) {}
@@ -65,7 +66,10 @@ final class Model {
     void purgesBefore(LocalDate day) {
         stored.live().stream()
                 .filter(line -> kind.isDated() && line.day().isBefore(day))
-                .filter(line -> shownSince.containsKey(line) && line.amount() != Line.FILTERED_AMOUNT)
+                .filter(
+                        line ->
+                                shownSince.containsKey(line)
+                                        && line.amount() != Line.FILTERED_AMOUNT)
                 .forEach(purged::add);
     }
 
@@ -110,7 +114,8 @@ final class Model {
         }
         shownSince.forEach(
                 (line, since) -> {
-                    if (!since.isAfter(rightAsOf(line.day())) && Collections.frequency(stored.live(), line) != 1) {
+                    if (!since.isAfter(rightAsOf(line.day()))
+                            && Collections.frequency(stored.live(), line) != 1) {
                         late.add(line + " is not stored once, and has been shown since " + since);
                     }
                 });
@@ -129,7 +134,8 @@ final class Model {
     private boolean mayGo(Line identity) {
         LocalDate live = lastLive.get(identity);
         boolean wasFiltered = !lastRejected.getOrDefault(identity, LocalDate.MIN).isBefore(live);
-        boolean hasExpired = kind == Kind.SNAPSHOT && live.isBefore(night.minusDays(DAYS_A_SNAPSHOT_KEEPS));
+        boolean hasExpired =
+                kind == Kind.SNAPSHOT && live.isBefore(night.minusDays(DAYS_A_SNAPSHOT_KEEPS));
         return wasFiltered || hasExpired;
     }
 

@@ -1,10 +1,12 @@
 package io.github.flinkworkday.pipeline.nights;
 
-import java.util.ArrayList;
 import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import java.time.LocalDate;
 import org.junit.jupiter.api.Test;
+
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The model objects to each way in which a table can be wrong. */
@@ -27,13 +29,19 @@ class ModelTest {
         show(35, OLDEST, RECENT);
         assertThat(faults(List.of(OLDEST, OLD, RECENT), List.of())).isEmpty();
         show(36, OLDEST, RECENT);
-        assertThat(faults(List.of(OLDEST, OLD, RECENT), List.of())).singleElement().asString().contains("last shown");
+        assertThat(faults(List.of(OLDEST, OLD, RECENT), List.of()))
+                .singleElement()
+                .asString()
+                .contains("last shown");
     }
 
     @Test
     void aRecentRowMustBeThereOnce() {
         show(1, OLDEST, OLD, RECENT);
-        assertThat(faults(List.of(OLDEST, OLD), List.of(RECENT))).singleElement().asString().contains("not stored once");
+        assertThat(faults(List.of(OLDEST, OLD), List.of(RECENT)))
+                .singleElement()
+                .asString()
+                .contains("not stored once");
         assertThat(faults(List.of(OLDEST, OLD, RECENT, RECENT), List.of())).hasSize(1);
     }
 
@@ -48,7 +56,10 @@ class ModelTest {
     void aDeletedRowMustBeKeptSomewhere() {
         show(1, OLDEST, RECENT);
         assertThat(faults(List.of(OLDEST, RECENT), List.of(OLD))).isEmpty();
-        assertThat(faults(List.of(OLDEST, RECENT), List.of())).singleElement().asString().endsWith("is lost");
+        assertThat(faults(List.of(OLDEST, RECENT), List.of()))
+                .singleElement()
+                .asString()
+                .endsWith("is lost");
     }
 
     @Test

@@ -1,47 +1,49 @@
 package io.github.flinkworkday.pipeline.nights;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import io.github.flinkworkday.pipeline.erase.Erasure;
+import io.github.flinkworkday.pipeline.nights.ReportFile.Edit;
 import io.github.flinkworkday.pipeline.testing.DestinationKind;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Optional;
+import io.github.flinkworkday.pipeline.testing.KillSwitch;
+import io.github.flinkworkday.pipeline.testing.Option;
 import io.github.flinkworkday.pipeline.testing.PipelineTestBase;
-import java.util.function.Predicate;
-import java.util.Random;
+import io.github.flinkworkday.pipeline.testing.Result;
+import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Request;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.stream.Stream;
+
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Timeout;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.github.flinkworkday.pipeline.nights.ReportFile.Edit;
-import io.github.flinkworkday.pipeline.testing.KillSwitch;
-import io.github.flinkworkday.pipeline.testing.Result;
-import io.github.flinkworkday.pipeline.erase.Erasure;
-import io.github.flinkworkday.simulator.Fault;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import static io.github.flinkworkday.pipeline.error.ExitStatus.DONE;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Plays seeded nights with no option on sweeps or deletes but the answers that a run asks for, and
@@ -55,7 +57,14 @@ import static io.github.flinkworkday.pipeline.error.ExitStatus.DONE;
 @MethodSource("combinations")
 class NightsITCase extends PipelineTestBase {
     private static final int NIGHTS = Integer.getInteger("nights", 9);
-    private static final String FEW = "KEYED/DELTA|KEYLESS/POSTGRES|HIDDEN/ICEBERG|PARTITIONED/DUCKDB|SNAPSHOT/POSTGRES";
+    private static final String FEW =
+            "KEYED/DELTA|KEYLESS/POSTGRES|HIDDEN/ICEBERG|PARTITIONED/DUCKDB|SNAPSHOT/POSTGRES";
+
+    /**
+     * The table counts as one of some 100,000 rows, so that a night reads a small share of its
+     * days.
+     */
+    private static final int ROW_WEIGHT = 350;
 
     private enum Trouble {
         NONE,
@@ -79,7 +88,9 @@ class NightsITCase extends PipelineTestBase {
     private int statements;
 
     static Stream<Arguments> combinations() {
-        String chosen = System.getProperty("nights.only", System.getProperty("nights") == null ? FEW : ".*");
+        String chosen =
+                System.getProperty(
+                        "nights.only", System.getProperty("nights") == null ? FEW : ".*");
         List<Arguments> all = new ArrayList<>();
         for (Kind kind : Kind.values()) {
             for (DestinationKind place : DestinationKind.values()) {
@@ -93,9 +104,13 @@ class NightsITCase extends PipelineTestBase {
 
     @Test
     void everyDayIsRightWithinItsBoundAndNoRowIsLost() {
-        random = new Random(1000 * Long.getLong("nights.seed", 1) + 10L * kind.ordinal() + destination.ordinal());
+        random =
+                new Random(
+                        1000 * Long.getLong("nights.seed", 1)
+                                + 10L * kind.ordinal()
+                                + destination.ordinal());
         workday = new Workday(tenant, kind, clock, random);
-        workday.addBallast(ballast());
+
         file = new ReportFile(kind, workday.oldest().plusDays(30));
         model = new Model(kind);
         Map<Integer, Edit> edits = editsByNight();
@@ -118,17 +133,20 @@ class NightsITCase extends PipelineTestBase {
         System.out.printf("%d nights of %s/%s: %s%n", NIGHTS, kind, destination, happened);
     }
 
-    /** A few nights show no bound, and so need no large table. */
-    private int ballast() {
-        if (NIGHTS <= 35) {
-            return kind == Kind.KEYED ? 15_000 : 0;
-        }
-        return kind.isDated() ? 100_000 : kind == Kind.HIDDEN ? 10_001 : 0;
-    }
-
-    /** Each edit once. The gap must not be purged yet, and a history ends the use of {@code _removed}. */
+    /**
+     * Each edit once. The gap must not be purged yet, and a history ends the use of {@code
+     * _removed}.
+     */
     private Map<Integer, Edit> editsByNight() {
-        List<Edit> order = new ArrayList<>(List.of(Edit.PROMPT, Edit.OWNER, Edit.COLUMN, Edit.DECIMALS, Edit.KEY, Edit.FILTER));
+        List<Edit> order =
+                new ArrayList<>(
+                        List.of(
+                                Edit.PROMPT,
+                                Edit.OWNER,
+                                Edit.COLUMN,
+                                Edit.DECIMALS,
+                                Edit.KEY,
+                                Edit.FILTER));
         Collections.shuffle(order, random);
         order.add(order.indexOf(Edit.FILTER) + 1, Edit.NO_FILTER);
         order.add(0, Edit.EARLIER_START);
@@ -136,7 +154,13 @@ class NightsITCase extends PipelineTestBase {
         // Those that sweep everything come early, so that most nights depend on the shares alone.
         int apart = Math.max(1, NIGHTS / 20);
         Map<Integer, Edit> edits = new HashMap<>();
-        order.forEach(edit -> edits.put(edit == Edit.HISTORY ? NIGHTS - apart + 1 : (edits.size() + 1) * apart, edit));
+        order.forEach(
+                edit ->
+                        edits.put(
+                                edit == Edit.HISTORY
+                                        ? NIGHTS - apart + 1
+                                        : (edits.size() + 1) * apart,
+                                edit));
         return edits;
     }
 
@@ -174,7 +198,9 @@ class NightsITCase extends PipelineTestBase {
             if (trouble == Trouble.NONE) {
                 result.expect(DONE);
             }
-            assertThat(model.lostOrRevived(stored())).as("on %s, after %s", clock.today(), result).isEmpty();
+            assertThat(model.lostOrRevived(stored()))
+                    .as("on %s, after %s", clock.today(), result)
+                    .isEmpty();
             if (result.status() == DONE) {
                 assertThat(model.late()).as("on %s, after %s", clock.today(), result).isEmpty();
             }
@@ -185,7 +211,8 @@ class NightsITCase extends PipelineTestBase {
     private Result run(Trouble trouble) {
         AtomicInteger requestsLeft = new AtomicInteger(1 + random.nextInt(6));
         AtomicBoolean isTonight = new AtomicBoolean(true);
-        Predicate<Request> isChosen = request -> isTonight.get() && requestsLeft.decrementAndGet() == 0;
+        Predicate<Request> isChosen =
+                request -> isTonight.get() && requestsLeft.decrementAndGet() == 0;
         if (trouble == Trouble.SIGNAL) {
             Thread running = Thread.currentThread();
             tenant.beforeRequest(
@@ -197,9 +224,10 @@ class NightsITCase extends PipelineTestBase {
         } else if (trouble == Trouble.REFUSAL) {
             tenant.faults().when(isChosen, 1, Fault.notAuthorized());
         }
-        double killedAt = trouble == Trouble.KILL ? random.nextDouble() * statements : Integer.MAX_VALUE;
+        double killedAt =
+                trouble == Trouble.KILL ? random.nextDouble() * statements : Integer.MAX_VALUE;
         try (KillSwitch kill = new KillSwitch((int) killedAt)) {
-            Result result = answering(this::tryRun);
+            Result result = answering(() -> tryRun(Option.weighingRows(ROW_WEIGHT)));
             statements = trouble == Trouble.NONE ? kill.statements() : statements;
             return result;
         } finally {
@@ -211,7 +239,8 @@ class NightsITCase extends PipelineTestBase {
 
     /** The first attempt may be killed, and is then made again as its message asks. */
     private void erase(String person) {
-        Erasure erasure = new Erasure(List.of("Person"), List.of(person), (place, table) -> List.of(), clock);
+        Erasure erasure =
+                new Erasure(List.of("Person"), List.of(person), (place, table) -> List.of(), clock);
         Supplier<Result> command = () -> attempt(() -> erasure.erase(tables()));
         try (KillSwitch kill = new KillSwitch(random.nextInt(300))) {
             answering(command);
@@ -233,7 +262,9 @@ class NightsITCase extends PipelineTestBase {
         try (Connection connection = connect();
                 Statement sql = connection.createStatement()) {
             read(sql, "journal", stored.live(), stored.away());
-            if (sql.executeQuery("SELECT 1 FROM information_schema.tables WHERE table_name = 'journal_removed'").next()) {
+            if (sql.executeQuery(
+                            "SELECT 1 FROM information_schema.tables WHERE table_name = 'journal_removed'")
+                    .next()) {
                 read(sql, "journal_removed", stored.away(), stored.away());
             }
         } catch (SQLException e) {
@@ -242,8 +273,9 @@ class NightsITCase extends PipelineTestBase {
         return stored;
     }
 
-    private static void read(Statement sql, String table, List<Line> live, List<Line> ended) throws SQLException {
-        ResultSet rows = sql.executeQuery("SELECT * FROM fin." + table + " WHERE \"Line_ID\" LIKE 'L%'");
+    private static void read(Statement sql, String table, List<Line> live, List<Line> ended)
+            throws SQLException {
+        ResultSet rows = sql.executeQuery("SELECT * FROM fin." + table);
         Set<String> columns = new HashSet<>();
         for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
             columns.add(rows.getMetaData().getColumnName(i));

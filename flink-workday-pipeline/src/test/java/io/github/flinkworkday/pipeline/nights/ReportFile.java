@@ -1,10 +1,10 @@
 package io.github.flinkworkday.pipeline.nights;
 
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Set;
 
 /** What the pipeline file says of the report tonight, and so which rows it asks for. */
@@ -46,13 +46,16 @@ final class ReportFile {
     /** Sets the option that a command has asked for. False if it asked for none that is new. */
     boolean answer(String messages) {
         return (messages.contains("Set deletes.purged") && answers.add("deletes.purged: keep"))
-                || (messages.contains("Set deletes.sweep-range") && answers.add("deletes.sweep-range: all"))
-                || (messages.contains("erase needs hash-secret") && answers.add("hash-secret: pepper"));
+                || (messages.contains("Set deletes.sweep-range")
+                        && answers.add("deletes.sweep-range: all"))
+                || (messages.contains("erase needs hash-secret")
+                        && answers.add("hash-secret: pepper"));
     }
 
     boolean asksFor(Line line, LocalDate today) {
         boolean inRange = !line.day().isBefore(start()) && !line.day().isAfter(today);
-        return (inRange || !kind.hasRange()) && (!made.contains(Edit.PROMPT) || line.ledger().equals("Actuals"));
+        return (inRange || !kind.hasRange())
+                && (!made.contains(Edit.PROMPT) || line.ledger().equals("Actuals"));
     }
 
     boolean rejects(Line line) {
@@ -66,9 +69,12 @@ final class ReportFile {
     /** The lines of the report's {@code table_configuration} and {@code options}. */
     String[] lines() {
         List<String> lines = new ArrayList<>(answers);
-        lines.add("column.Amount.type: " + (made.contains(Edit.DECIMALS) ? "DECIMAL(22, 4)" : "DECIMAL(20, 2)"));
+        lines.add(
+                "column.Amount.type: "
+                        + (made.contains(Edit.DECIMALS) ? "DECIMAL(22, 4)" : "DECIMAL(20, 2)"));
         if (kind != Kind.KEYLESS) {
-            lines.add("primary_keys: " + (made.contains(Edit.KEY) ? "[Line_ID, Person]" : "Line_ID"));
+            lines.add(
+                    "primary_keys: " + (made.contains(Edit.KEY) ? "[Line_ID, Person]" : "Line_ID"));
             lines.add("scd_type: " + (made.contains(Edit.HISTORY) ? 2 : 1));
         }
         if (!made.contains(Edit.COLUMN)) {
@@ -100,7 +106,9 @@ final class ReportFile {
             prompts.add("Ledger: Actuals");
         }
         if (!prompts.isEmpty()) {
-            lines.add("workday_report_parameters:\n  parameters:\n" + String.join("\n", prompts).indent(4));
+            lines.add(
+                    "workday_report_parameters:\n  parameters:\n"
+                            + String.join("\n", prompts).indent(4));
         }
         return lines;
     }

@@ -1,22 +1,20 @@
 package io.github.flinkworkday.pipeline.nights;
 
-import java.util.HashMap;
-
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import java.util.Random;
-import io.github.flinkworkday.simulator.SettableClock;
-import java.util.TreeMap;
-
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Report;
 import io.github.flinkworkday.simulator.ReportRow;
+import io.github.flinkworkday.simulator.SettableClock;
 import io.github.flinkworkday.simulator.Tenant;
 
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** A journal in a tenant, and what people do to it at random. */
 final class Workday {
@@ -28,8 +26,8 @@ final class Workday {
     private final Random random;
     private final Map<Integer, Line> lines = new TreeMap<>();
     private final Map<Integer, ReportRow> rows = new HashMap<>();
-private List<ReportRow> ballast = List.of();
-private Report report;
+
+    private Report report;
     private LocalDate oldest;
     private int made;
     private boolean hidesMost;
@@ -42,13 +40,6 @@ private Report report;
         this.oldest = clock.today().minusDays(kind == Kind.PARTITIONED ? 70 : 400);
         this.report = publish("isu");
         IntStream.range(0, LINES).forEach(n -> write(made++, anyDay()));
-    }
-
-    /** Rows of one day that never change. They make the table count as large, so that a night reads a small share. */
-    void addBallast(int count) {
-        ReportRow row = ReportRow.of("Posted", clock.today().minusDays(200), "Changed", clock.today().minusDays(200), "Person", "nobody", "Ledger", "Actuals");
-        ballast = IntStream.range(0, count).mapToObj(n -> row.with("Line_ID", "ballast" + n)).toList();
-report.addAll(ballast);
     }
 
     String url() {
@@ -95,8 +86,8 @@ report.addAll(ballast);
 
     void changeOwner() {
         report.clear();
-report = publish("successor").addAll(ballast);
-lines.keySet().forEach(number -> report.put(rows.get(number)));
+        report = publish("successor");
+        lines.keySet().forEach(number -> report.put(rows.get(number)));
     }
 
     private boolean isVisible(String id) {
@@ -123,7 +114,6 @@ lines.keySet().forEach(number -> report.put(rows.get(number)));
                                 Prompt.dateTo("To", cursor),
                                 Prompt.value("On", "Day"),
                                 Prompt.value("Ledger", "Ledger"))
-                        
                         .build());
     }
 
@@ -131,15 +121,26 @@ lines.keySet().forEach(number -> report.put(rows.get(number)));
         int amount = random.nextInt(20) == 0 ? Line.FILTERED_AMOUNT : 100 + random.nextInt(100_000);
         Line line = new Line(number, day, amount, "m" + amount);
         lines.put(number, line);
-        rows.put(number, ReportRow.of("Line_ID", line.id(), "Person", line.person(), "Posted", day, "Amount", amount)
+        rows.put(
+                number,
+                ReportRow.of(
+                                "Line_ID",
+                                line.id(),
+                                "Person",
+                                line.person(),
+                                "Posted",
+                                day,
+                                "Amount",
+                                amount)
                         .with("Memo", line.memo())
                         .with("Ledger", line.ledger())
                         .with("Changed", clock.today())
                         .with("Day", day.toString()));
-report.put(rows.get(number));
+        report.put(rows.get(number));
     }
 
     private LocalDate anyDay() {
-        return oldest.plusDays(random.nextInt(1 + (int) ChronoUnit.DAYS.between(oldest, clock.today())));
+        return oldest.plusDays(
+                random.nextInt(1 + (int) ChronoUnit.DAYS.between(oldest, clock.today())));
     }
 }

@@ -1,10 +1,9 @@
 package io.github.flinkworkday.pipeline.run;
 
-import io.github.flinkworkday.simulator.Prompt;
-
 import io.github.flinkworkday.pipeline.testing.PipelineTestBase;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
+import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.Raw;
 
 import org.junit.jupiter.api.Test;
@@ -89,7 +88,12 @@ class RejectsITCase extends PipelineTestBase {
         journal.addColumn(Column.text("Period")).putPrompt(Prompt.value("Period", "Period"));
         put("A 03-01 1", "B 03-01 " + TOO_FINE);
         journal.update("A", "Period", "2026-03-01").update("B", "Period", "2026-03-10");
-        snapshot("on-bad-row: set-aside", "deletes.sweep-range: all", "partition.day.prompt: Period", "partition.day.from: 2026-03-01", "partition.day.every: day");
+        snapshot(
+                "on-bad-row: set-aside",
+                "deletes.sweep-range: all",
+                "partition.day.prompt: Period",
+                "partition.day.from: 2026-03-01",
+                "partition.day.every: day");
         run();
         assertThat(listed()).containsExactly("Amount");
 

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.pipeline.status;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.testing.OnEachDestination;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @OnEachDestination
 class CheckedAtITCase extends PipelineTestBase {
@@ -70,8 +69,12 @@ class CheckedAtITCase extends PipelineTestBase {
                 .startsWith("t");
         assertThat(query("SELECT table_name FROM fin._workday_runs WHERE run_id = 'old'"))
                 .containsExactly("other");
-        try (Ledger ledger = tables().get(0).destination().ledger(TableName.of("fin", "_workday_runs"), earlier, 1)) {
-            assertThatThrownBy(() -> ledger.replace(List.of(), List.of(old))).hasMessageContaining("format version 2");
+        try (Ledger ledger =
+                tables().get(0)
+                        .destination()
+                        .ledger(TableName.of("fin", "_workday_runs"), earlier, 1)) {
+            assertThatThrownBy(() -> ledger.replace(List.of(), List.of(old)))
+                    .hasMessageContaining("format version 2");
         }
     }
 }

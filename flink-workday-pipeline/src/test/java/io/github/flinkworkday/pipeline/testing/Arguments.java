@@ -25,6 +25,7 @@ final class Arguments {
     boolean fullRefresh;
     boolean allowDeletes;
     boolean dryRun;
+    int rowWeight = 1;
     int jobsAtOnce = SharedCluster.SLOTS;
     Webhook webhook;
     String metricsFile;

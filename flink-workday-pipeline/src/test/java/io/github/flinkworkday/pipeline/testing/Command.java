@@ -117,7 +117,10 @@ final class Command {
     }
 
     private Destination destinationOf(Report report) {
-        return destinationAt(report.warehouse() == null ? warehouse : report.warehouse().address());
+        return Weighted.of(
+                destinationAt(
+                        report.warehouse() == null ? warehouse : report.warehouse().address()),
+                given.rowWeight);
     }
 
     private void note(Verification.Mismatch row) {

@@ -1,8 +1,8 @@
 package io.github.flinkworkday.pipeline.testing;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.github.flinkworkday.incremental.warehouse.Session;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;

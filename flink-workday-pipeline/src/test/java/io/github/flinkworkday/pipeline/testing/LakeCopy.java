@@ -68,12 +68,20 @@ final class LakeCopy {
                 for (var task : table.newScan().planFiles()) {
                     String file = literal(task.file().location().replace("file://", ""));
                     StringJoiner values = new StringJoiner(", ");
-                    List<String> stored = texts("SELECT field_id || ' ' || name FROM parquet_schema(%s) WHERE field_id IS NOT NULL".formatted(file));
+                    List<String> stored =
+                            texts(
+                                    "SELECT field_id || ' ' || name FROM parquet_schema(%s) WHERE field_id IS NOT NULL"
+                                            .formatted(file));
                     for (Types.NestedField column : table.schema().columns()) {
                         String id = column.fieldId() + " ";
                         stored.stream()
                                 .filter(field -> field.startsWith(id))
-                                .forEach(field -> values.add(quote(field.substring(id.length())) + " AS " + quote(column.name())));
+                                .forEach(
+                                        field ->
+                                                values.add(
+                                                        quote(field.substring(id.length()))
+                                                                + " AS "
+                                                                + quote(column.name())));
                     }
                     files.add("SELECT %s FROM read_parquet(%s)".formatted(values, file));
                 }

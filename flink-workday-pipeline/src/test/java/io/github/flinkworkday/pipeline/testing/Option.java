@@ -31,6 +31,11 @@ public final class Option {
         return new Option(given -> given.url = url);
     }
 
+    /** Makes a run count each stored row so many times. */
+    public static Option weighingRows(int weight) {
+        return new Option(given -> given.rowWeight = weight);
+    }
+
     public static Option target(String name) {
         return new Option(given -> given.target = name);
     }

@@ -164,7 +164,9 @@ public final class Comparison {
                         sameKey,
                         isLoaded,
                         sql.live(),
-                        merge.replacement.replaceable == null ? "TRUE" : sql.within(merge.replacement.replaceable),
+                        merge.replacement.replaceable == null
+                                ? "TRUE"
+                                : sql.within(merge.replacement.replaceable),
                         String.join(" OR ", tests.values()));
         for (String portion : sql.portions()) {
             session.stream(

@@ -63,7 +63,10 @@ final class MergeRun {
         this.sql = new MergeSql(session, target, scratch);
         this.time = time;
         this.now = literal(time);
-        this.versionTime = merge.replacement.versionTime == null ? now : literal(merge.replacement.versionTime);
+        this.versionTime =
+                merge.replacement.versionTime == null
+                        ? now
+                        : literal(merge.replacement.versionTime);
         this.tracking = new ChangeTracking(session, target.name());
         this.stamped = target.isBookkeeping(Bookkeeping.LOADED_AT);
         this.columns = scratch.loadedNames(merge);
@@ -200,7 +203,10 @@ final class MergeRun {
                         sql.scratch(),
                         sql.sameKey(merge.key()),
                         quote(column),
-                        covered(merge.replacement.replaceable == null ? Scope.ALL : merge.replacement.replaceable)
+                        covered(
+                                        merge.replacement.replaceable == null
+                                                ? Scope.ALL
+                                                : merge.replacement.replaceable)
                                 + near()
                                 + tiedBefore,
                         "NOT " + MergeSql.flagged(merge.roles.aliveOnlyFlag),
@@ -324,7 +330,9 @@ final class MergeRun {
         return new RowCounts(read, inserted, 0, read - inserted, deleted);
     }
 
-    /** A missing row that shares its date with a new one is not spared, or an edit would double it. */
+    /**
+     * A missing row that shares its date with a new one is not spared, or an edit would double it.
+     */
     private void unlistSpared(Scope spared) {
         String rowId = session.dialect().rowId();
         String mayBeEdited =
@@ -336,11 +344,17 @@ final class MergeRun {
                                 UNMATCHED,
                                 rowId,
                                 RemovedRows.content("s.", spared.columns.stream()),
-                                RemovedRows.content("t.", spared.columns.stream().map(sql::storedName)));
+                                RemovedRows.content(
+                                        "t.", spared.columns.stream().map(sql::storedName)));
         session.execute(
                 String.format(
                         "DELETE FROM %s WHERE is_stored AND row_id IN (SELECT t.%s FROM %s t WHERE %s AND NOT %s AND NOT %s)",
-                        UNMATCHED, rowId, sql.target(), isSpared(), mayBeEdited, sql.isRejected(merge)));
+                        UNMATCHED,
+                        rowId,
+                        sql.target(),
+                        isSpared(),
+                        mayBeEdited,
+                        sql.isRejected(merge)));
     }
 
     private long update() {
@@ -423,11 +437,15 @@ final class MergeRun {
         stored.removeAll(merge.roles.helperColumns);
         String wins =
                 (merge.replacement.replaces != Merge.Replaces.ANY ? sql.notBefore(stored) : "TRUE")
-                        + (merge.replacement.correctable == null ? "" : " OR " + sql.within(merge.replacement.correctable));
+                        + (merge.replacement.correctable == null
+                                ? ""
+                                : " OR " + sql.within(merge.replacement.correctable));
         return "("
                 + wins
                 + ")"
-                + (merge.replacement.replaceable == null ? "" : " AND " + sql.within(merge.replacement.replaceable));
+                + (merge.replacement.replaceable == null
+                        ? ""
+                        : " AND " + sql.within(merge.replacement.replaceable));
     }
 
     private long remove(String where) {

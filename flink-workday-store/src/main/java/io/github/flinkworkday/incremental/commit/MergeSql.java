@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.destination.Merge;
-
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Widening;
 import io.github.flinkworkday.incremental.scratch.GroupList;
@@ -256,7 +255,10 @@ final class MergeSql {
 
     /** Whether {@code s} is a row for the table, and not one that only keeps or deletes another. */
     static String isLoaded(Merge merge) {
-        return "NOT " + flagged(merge.roles.aliveOnlyFlag) + " AND NOT " + flagged(merge.roles.deleteFlag);
+        return "NOT "
+                + flagged(merge.roles.aliveOnlyFlag)
+                + " AND NOT "
+                + flagged(merge.roles.deleteFlag);
     }
 
     /** Whether a staged row deletes {@code t}, in a table without a key. */

@@ -10,9 +10,7 @@ import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord.Flag;
-import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
@@ -27,33 +25,8 @@ import java.util.stream.Collectors;
  * matters only where stored values must be shown to fit a new type or key. It cannot know what the
  * guard on deletes will say, nor what a person's triggers will.
  */
-@Internal
-public final class Rehearsal {
+final class Rehearsal {
     private Rehearsal() {}
-
-    /**
-     * Throws what a load of these rows would, in the same words.
-     *
-     * @param sampleRows of {@code scratchRowType}; the last columns may be left off, and are then
-     *     NULL
-     */
-    public static void run(
-            Warehouse warehouse,
-            TableName table,
-            RowType scratchRowType,
-            Merge merge,
-            Bookmark bookmark,
-            List<? extends RowData> sampleRows) {
-        try (Session session = warehouse.connect()) {
-            WarehouseWriter.checkTarget(session, table);
-            WarehouseWriter.checkCommit(session, table, merge, bookmark);
-            // Without rows first, since a load too meets the faults of its columns before any row.
-            onStandIn(session, table, scratchRowType, merge, bookmark, List.of());
-            if (!sampleRows.isEmpty()) {
-                onStandIn(session, table, scratchRowType, merge, bookmark, sampleRows);
-            }
-        }
-    }
 
     static void onStandIn(
             Session session,

@@ -258,8 +258,7 @@ final class Reshape {
 
     private void alter(StoredTable table, Instant time) {
         boolean history = merge.table.keepsHistory();
-        boolean beginsInPlace =
-                merge.table.isDeclared() || merge.table.isAlterable();
+        boolean beginsInPlace = merge.table.isDeclared() || merge.table.isAlterable();
         if (history && !table.keepsHistory() && !beginsInPlace) {
             throw changed("%s keeps no history, and the load asks for one.", name);
         }
@@ -367,7 +366,8 @@ final class Reshape {
 
     private boolean mayTakeKey(StoredTable table) {
         return merge.table.isAlterable()
-                && !merge.isFullRefresh() && table.record().has(Flag.LOGGED)
+                && !merge.isFullRefresh()
+                && table.record().has(Flag.LOGGED)
                 && !merge.key().isEmpty()
                 && merge.key().stream().allMatch(column -> table.column(column).isPresent());
     }
@@ -381,7 +381,14 @@ final class Reshape {
                 table.keepsHistory()
                         ? "(SELECT *, lag(COALESCE(%5$s, 'infinity')) OVER (PARTITION BY %2$s ORDER BY %4$s, %5$s NULLS LAST) AS _incremental_before FROM %1$s) AS versions WHERE _incremental_before > %4$s OR %3$s"
                         : "(SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 OR %s) AS offending";
-        if (session.exists(String.format(offending, session.sql(name.original()), quoteAll(key), anyNull, quote(Bookkeeping.START_AT), quote(Bookkeeping.END_AT)))) {
+        if (session.exists(
+                String.format(
+                        offending,
+                        session.sql(name.original()),
+                        quoteAll(key),
+                        anyNull,
+                        quote(Bookkeeping.START_AT),
+                        quote(Bookkeeping.END_AT)))) {
             throw changed(
                     "%s has %s, and its rows do not allow %s: that is NULL in a row, or the same in two.",
                     name, describeKey(table.key()), describeKey(key));

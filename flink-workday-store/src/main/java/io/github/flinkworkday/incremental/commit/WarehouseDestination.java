@@ -2,7 +2,6 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.address.WarehouseAddress;
 import io.github.flinkworkday.incremental.destination.Address;
-import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
 import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.Eraser;
@@ -10,7 +9,6 @@ import io.github.flinkworkday.incremental.destination.Feature;
 import io.github.flinkworkday.incremental.destination.Ledger;
 import io.github.flinkworkday.incremental.destination.LogEntries;
 import io.github.flinkworkday.incremental.destination.Mark;
-import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
@@ -25,7 +23,6 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
@@ -84,25 +81,18 @@ public final class WarehouseDestination implements Destination {
 
     @Override
     public OpenTable read(TableName table) {
-        return new WarehouseTable(warehouse.connect(), table);
-    }
-
-    @Override
-    public void rehearse(
-            TableName table,
-            RowType stagedType,
-            Merge merge,
-            Bookmark bookmark,
-            List<RowData> sample) {
-        requireFolder();
         if (exists()) {
-            Rehearsal.run(warehouse, table, stagedType, merge, bookmark, sample);
-            return;
+            return new WarehouseTable(warehouse.connect(), table);
         }
+        requireFolder();
         // Connecting would create the file, so an empty database takes its part.
-        try (TemporaryWarehouse empty = new TemporaryWarehouse()) {
-            Rehearsal.run(empty.warehouse, table, stagedType, merge, bookmark, sample);
-        }
+        TemporaryWarehouse empty = new TemporaryWarehouse();
+        return new WarehouseTable(empty.session, table) {
+            @Override
+            public void close() {
+                empty.close();
+            }
+        };
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.destination.Bookmark;
 import io.github.flinkworkday.incremental.destination.Dataflow;
+import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.OpenTable;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.TableState;
@@ -15,6 +17,7 @@ import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.TableRecord;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -127,6 +130,21 @@ public class WarehouseTable implements OpenTable {
                     columns.stream().map(Column::name).map(row::get).collect(Collectors.toList()));
         }
         return tuples;
+    }
+
+    @Override
+    public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark, List<RowData> sample) {
+        WarehouseWriter.checkTarget(session, name);
+        WarehouseWriter.checkCommit(session, name, merge, bookmark);
+        List<Column> loaded = session.tables().columns(stagedType);
+        loaded.removeIf(column -> merge.roles.helperColumns.contains(column.name()));
+        // Without rows first, since a load too meets the faults of its columns before any row.
+        if (!new Reshape(session, name, merge, loaded).isNeedless()) {
+            Rehearsal.onStandIn(session, name, stagedType, merge, bookmark, List.of());
+        }
+        if (!sample.isEmpty()) {
+            Rehearsal.onStandIn(session, name, stagedType, merge, bookmark, sample);
+        }
     }
 
     @Override

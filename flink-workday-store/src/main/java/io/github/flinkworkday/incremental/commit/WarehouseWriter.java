@@ -198,17 +198,6 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
         return super.stage(type, key);
     }
 
-    /** Only reads the catalog, unless the table must be created or altered. */
-    @Override
-    public void rehearse(RowType stagedType, Merge merge, Bookmark bookmark) {
-        checkCommit(session, name, merge, bookmark);
-        List<Column> loaded = tables.columns(stagedType);
-        loaded.removeIf(column -> merge.roles.helperColumns.contains(column.name()));
-        if (!new Reshape(session, name, merge, loaded).isNeedless()) {
-            Rehearsal.onStandIn(session, name, stagedType, merge, bookmark, List.of());
-        }
-    }
-
     /** In one transaction: creates or alters the table, merges the rows, and appends to the log. */
     @Override
     public CommitResult commit(Staged rows, Merge merge, Bookmark bookmark) {
@@ -453,11 +442,11 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
                     made == last ? rows : null,
                     duration);
         }
-        tables.save(
-                name,
-                record.with(Flag.LOGGED, true)
-                        .withProperties(bookmark.properties)
-                        .withCommitTime(time));
+        TableRecord noted =
+                record.has(Flag.LOGGED)
+                        ? record.withProperties(bookmark.properties)
+                        : record.withAllProperties(bookmark.properties);
+        tables.save(name, noted.with(Flag.LOGGED, true).withCommitTime(time));
         recorded = log.marks();
     }
 

@@ -125,7 +125,10 @@ final class Winners {
         String best =
                 String.format(
                         "SELECT DISTINCT %s, %s AS _incremental_deletes FROM (SELECT s.*, %s AS _incremental_rank FROM %s) s WHERE _incremental_rank = 1",
-                        quoteAll(content), MergeSql.flagged(merge.roles.deleteFlag), rank, contenders());
+                        quoteAll(content),
+                        MergeSql.flagged(merge.roles.deleteFlag),
+                        rank,
+                        contenders());
         String shown =
                 merge.key().stream()
                         .map(name -> RowReader.asText(quote(name)))

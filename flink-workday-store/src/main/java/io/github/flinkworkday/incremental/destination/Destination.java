@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
@@ -29,16 +28,11 @@ public interface Destination {
      */
     TableWriter open(TableName table, Clock clock);
 
-    /** Opens a table that exists, to compare rows with it. Writers are not held up. */
+    /**
+     * Opens a table to compare rows with it, or to rehearse. This creates nothing, and holds up no
+     * writer.
+     */
     OpenTable read(TableName table);
-
-    /** Throws what a commit of these rows would, and leaves nothing behind. */
-    void rehearse(
-            TableName table,
-            RowType stagedType,
-            Merge merge,
-            Bookmark bookmark,
-            List<RowData> sample);
 
     /** The tables that have a log, in all schemas. */
     List<TableName> tables();
@@ -62,7 +56,8 @@ public interface Destination {
     /**
      * Opens a ledger, whose name starts with {@code _workday_}. Nothing is asked or created yet.
      *
-     * @param version of its format, which is stored with it. A ledger of a newer one is refused, and one of an older one gains the columns that it lacks.
+     * @param version of its format, which is stored with it. A ledger of a newer one is refused,
+     *     and one of an older one gains the columns that it lacks.
      */
     Ledger ledger(TableName name, RowType columns, int version);
 

@@ -14,8 +14,9 @@ import java.util.function.UnaryOperator;
 @Internal
 public interface Eraser {
     /**
-     * Before a column's name, a property that says who was erased by that column. Only an eraser
-     * changes it: it outlasts commits, and follows the column to a new name.
+     * Before a column's name, a property that says who was erased by that column. After a table's
+     * first commit only an eraser changes it: it outlasts commits, and follows the column to a new
+     * name.
      */
     String ERASED = "erased.";
 

@@ -110,7 +110,10 @@ public final class Merge {
         public final DeleteGuard guard;
 
         private Removal(Builder given) {
-            complete = given.refresh == Refresh.NONE || given.keepsUncovered ? given.complete : Scope.ALL;
+            complete =
+                    given.refresh == Refresh.NONE || given.keepsUncovered
+                            ? given.complete
+                            : Scope.ALL;
             spared = given.spared;
             archive = given.archive;
             guard = given.guard;
@@ -150,8 +153,8 @@ public final class Merge {
         private @Nullable String tieBreaker;
         private @Nullable String aliveOnlyFlag;
         private @Nullable String deleteFlag;
-private List<String> deleteReasons = List.of();
- private @Nullable Scope correctable;
+        private List<String> deleteReasons = List.of();
+        private @Nullable Scope correctable;
         private @Nullable Scope replaceable;
         private @Nullable Scope complete;
         private @Nullable Scope spared;
@@ -206,12 +209,12 @@ private List<String> deleteReasons = List.of();
         }
 
         /** The same without a key: it deletes the missing rows that equal it in these columns. */
-public Builder deleteWhen(String column, List<String> reasons) {
-deleteReasons = List.copyOf(reasons);
-return deleteWhen(column);
-}
+        public Builder deleteWhen(String column, List<String> reasons) {
+            deleteReasons = List.copyOf(reasons);
+            return deleteWhen(column);
+        }
 
-/** A staged column that is not for the table. */
+        /** A staged column that is not for the table. */
         public Builder helperColumn(String column) {
             helperColumns.add(column);
             return this;
@@ -289,9 +292,9 @@ return deleteWhen(column);
         }
 
         /**
- * A stored row in this scope stays even if it is missing. Without a key it goes if a new row has its value in the
- * scope's column, since that may be its edited form.
- */
+         * A stored row in this scope stays even if it is missing. Without a key it goes if a new
+         * row has its value in the scope's column, since that may be its edited form.
+         */
         public Builder spare(Scope scope) {
             spared = scope;
             return this;

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 import java.util.List;
@@ -34,6 +35,15 @@ public interface OpenTable extends AutoCloseable {
      * order, NULL first. Each column must be one of the table's, and not nested.
      */
     List<List<Object>> distinct(List<String> columns, int limit);
+
+    /**
+     * Throws what a commit of these rows would, for them, for their columns or for want of rights.
+     * Without rows it is cheap if the table fits already. It leaves nothing behind, except that a
+     * writer may reserve a new table's name.
+     *
+     * @param sample the last columns may be left off, and are then NULL
+     */
+    void rehearse(RowType stagedType, Merge merge, Bookmark bookmark, List<RowData> sample);
 
     /** The rows that are neither deleted nor old versions. */
     long count();

@@ -1,18 +1,12 @@
 package io.github.flinkworkday.incremental.destination;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.RowType;
 
 import java.time.Instant;
 
 /** The only way in which rows get into a table. One writer may commit several times. */
 @Internal
 public interface TableWriter extends OpenTable {
-    /**
-     * Throws what a commit would for its columns or for want of rights. Cheap if the table fits
-     * already.
-     */
-    void rehearse(RowType stagedType, Merge merge, Bookmark bookmark);
 
     /**
      * Applies rows, new columns and bookmark together, or none of them. If the mark or the table

@@ -21,12 +21,15 @@ import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
 import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.Tables;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.CloseableIterator;
+
+import javax.annotation.Nullable;
 
 import java.time.Clock;
 import java.time.Instant;
@@ -52,6 +55,9 @@ public final class Mirror implements AutoCloseable {
     final TableName name;
     private boolean used;
 
+    /** The bookmark that the copy was given, until anything may have changed its log or record. */
+    private @Nullable StoredBookmark restored;
+
     public Mirror(TableName name) {
         this.name = name;
     }
@@ -70,19 +76,28 @@ public final class Mirror implements AutoCloseable {
     /** Starts over, without a table. */
     public void clear() {
         if (used) {
-            session.tables().drop(name);
+            session.execute("DROP TABLE IF EXISTS " + sql());
+            session.dialect().dropWithSerial(session, name.log());
+            session.execute("DROP TABLE IF EXISTS " + sql(Tables.recordsBeside(name)));
         }
         used = true;
+        restored = null;
     }
 
-    /** Creates the table, without rows. */
+    /** Creates the table anew, without rows. */
     public MirroredTable create(RowType columns, StoredBookmark bookmark) {
-        session.tables().prepare(name.schema());
+        if (restored != null && restored.isSameAs(bookmark)) {
+            session.execute("DROP TABLE " + sql());
+        } else {
+            clear();
+            session.tables().prepare(name.schema());
+            bookmark.restore(session, name);
+            restored = bookmark;
+        }
         session.tables().create(name, columns, List.of());
         if (bookmark.isStamped() && columns.getFieldNames().contains(Bookkeeping.LOADED_AT)) {
             session.alter(name).markStamp();
         }
-        bookmark.restore(session, name);
         return table();
     }
 
@@ -93,7 +108,14 @@ public final class Mirror implements AutoCloseable {
 
     /** For marks, rehearsals and ledgers, and for questions about the rows that the copy has. */
     public Destination destination() {
+        restored = null;
         return destination;
+    }
+
+    /** For changes of the table that don't go through its {@link #destination}. */
+    Session editing() {
+        restored = null;
+        return session;
     }
 
     public TableState state(UnseenRows unseen) {
@@ -122,6 +144,7 @@ public final class Mirror implements AutoCloseable {
             UnseenRows unseen,
             Clock clock,
             Instant began) {
+        restored = null;
         try (WarehouseWriter writer = destination.open(name, clock)) {
             return writer.ofPart(unseen, began).commit(rows, merge, bookmark);
         }

@@ -1,13 +1,11 @@
 package io.github.flinkworkday.incremental.mirror;
 
-import io.github.flinkworkday.incremental.destination.Scope;
-import static java.util.Objects.requireNonNull;
-
 import io.github.flinkworkday.incremental.commit.RemovedRows;
 import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.destination.Archive;
 import io.github.flinkworkday.incremental.destination.Bookkeeping;
 import io.github.flinkworkday.incremental.destination.Merge;
+import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.Staged;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Column;
@@ -24,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 
 import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Carries what a commit to a mirror means for its table's {@link Archive} over to the mirror of
@@ -50,7 +49,7 @@ public final class MirroredArchive {
 
     /** Makes a mirror ready for a commit, after which its archive has only that commit's rows. */
     public static void clear(Mirror source, Archive archive) {
-        source.session.tables().drop(archive.name);
+        source.execute("DROP TABLE IF EXISTS " + source.sql(archive.name));
     }
 
     /** The type of the rows that the commit removed, if it removed any. */
@@ -81,8 +80,12 @@ public final class MirroredArchive {
     public Staged writtenIn(Mirror archive) {
         List<Column> columns = tableColumns();
         columns.removeIf(
-                column -> !merge.key().isEmpty() && merge.key().stream().noneMatch(column.name()::equalsIgnoreCase));
-        String written = String.format("%s WHERE %s = %s", source.sql(), Bookkeeping.LOADED_AT, literal(time));
+                column ->
+                        !merge.key().isEmpty()
+                                && merge.key().stream().noneMatch(column.name()::equalsIgnoreCase));
+        String written =
+                String.format(
+                        "%s WHERE %s = %s", source.sql(), Bookkeeping.LOADED_AT, literal(time));
         return copy(columns, written, archive);
     }
 
@@ -115,7 +118,7 @@ public final class MirroredArchive {
     }
 
     private RemovedRows in(Mirror archive) {
-        return new RemovedRows(archive.session, source.name, merge, time);
+        return new RemovedRows(archive.editing(), source.name, merge, time);
     }
 
     private Staged copy(List<Column> columns, String from, Mirror target) {

@@ -2,6 +2,7 @@ package io.github.flinkworkday.incremental.commit;
 
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.testing.Journal;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.testing.TestPostgres;
 
@@ -78,8 +79,8 @@ class EncodingTest {
                                 Remedy.USE_UTF8,
                                 column,
                                 () ->
-                                        Rehearsal.run(
-                                                db.warehouse(),
+                                        Journal.rehearse(
+                                                new WarehouseDestination(db.warehouse()),
                                                 TABLE,
                                                 TYPE,
                                                 CommitTestBase.upsert().build(),
@@ -92,8 +93,8 @@ class EncodingTest {
                     Remedy.RENAME_COLUMN,
                     "東",
                     () ->
-                            Rehearsal.run(
-                                    db.warehouse(),
+                            Journal.rehearse(
+                                    new WarehouseDestination(db.warehouse()),
                                     TABLE,
                                     rowType("id STRING, `東` INT"),
                                     CommitTestBase.upsert().build(),

@@ -260,8 +260,8 @@ class MergeTest extends CommitTestBase {
         assertThat(
                         commit(
                                         Merge.into(history().build().table.withSoftDeletes())
-                                                .sequenceBy(history().build().sequence)
-                                                .replacing(history().build().replaces)
+                                                .sequenceBy(history().build().roles.sequence)
+                                                .replacing(history().build().replacement.replaces)
                                                 .deleteMissing(Scope.ALL)
                                                 .guard(HALF),
                                         "a|1|2")

@@ -8,6 +8,7 @@ import io.github.flinkworkday.incremental.destination.TableDefinition;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
 import io.github.flinkworkday.incremental.sql.SqlErrors;
+import io.github.flinkworkday.incremental.testing.Journal;
 import io.github.flinkworkday.incremental.testing.TestWarehouse;
 import io.github.flinkworkday.incremental.testing.TestWarehouse.Engine;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
@@ -270,8 +271,8 @@ class PostgresAsRunTest {
                                 Merge.into(new TableDefinition(mode, key).withSoftDeletes())
                                         .deleteMissing(Scope.ALL);
                 commit(COLUMNS, snapshot.get(), "a|1|1", "a|1|1", "b|1|1");
-                Rehearsal.run(
-                        warehouse,
+                Journal.rehearse(
+                        new WarehouseDestination(warehouse),
                         TABLE,
                         rowType(COLUMNS),
                         snapshot.get().build(),
@@ -345,8 +346,8 @@ class PostgresAsRunTest {
         assertRefused(
                 Kind.UNREACHABLE,
                 () ->
-                        Rehearsal.run(
-                                warehouse,
+                        Journal.rehearse(
+                                new WarehouseDestination(warehouse),
                                 TABLE,
                                 rowType(COLUMNS),
                                 upsert().build(),

@@ -8,6 +8,7 @@ import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.testing.Journal;
 import io.github.flinkworkday.incremental.testing.KillSwitch;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 import io.github.flinkworkday.testing.TestPostgres;
@@ -59,8 +60,8 @@ class RehearsalTest extends CommitTestBase {
     }
 
     private void rehearse(String columns, Merge merge, Bookmark bookmark, String... rows) {
-        Rehearsal.run(
-                warehouse,
+        Journal.rehearse(
+                new WarehouseDestination(warehouse),
                 table(),
                 rowType(columns),
                 merge,
@@ -87,7 +88,8 @@ class RehearsalTest extends CommitTestBase {
                                     () -> {
                                         try (WarehouseWriter load =
                                                 WarehouseWriter.begin(warehouse, table(), CLOCK)) {
-                                            load.rehearse(rowType(columns), merge, bookmark);
+                                            load.rehearse(
+                                                    rowType(columns), merge, bookmark, List.of());
                                         }
                                     }))
                     .hasMessage(rehearsed.getMessage());
@@ -128,8 +130,8 @@ class RehearsalTest extends CommitTestBase {
 
     @Test
     void aRehearsalLeavesNothingAndWaitsForNoLoadOrReader() throws SQLException {
-        Rehearsal.run(
-                warehouse,
+        Journal.rehearse(
+                new WarehouseDestination(warehouse),
                 TableName.of(schema + "_new", "t"),
                 rowType(COLUMNS),
                 upsert().build(),
@@ -146,7 +148,11 @@ class RehearsalTest extends CommitTestBase {
             Merge.Builder guarded =
                     upsert().refresh(Merge.Refresh.FULL).guard(DeleteGuard.of(0.5, ""));
             rehearse("id STRING, v STRING, extra INT", guarded.build(), upTo(9), "b|x|1");
-            running.rehearse(rowType("id STRING, v BIGINT, extra INT"), upsert().build(), upTo(9));
+            running.rehearse(
+                    rowType("id STRING, v BIGINT, extra INT"),
+                    upsert().build(),
+                    upTo(9),
+                    List.of());
         }
         assertThat(db.tables(schema)).hasSize(3);
         assertThat(db.rows("SELECT table_name FROM _incremental_tables")).containsExactly("t");
@@ -160,14 +166,15 @@ class RehearsalTest extends CommitTestBase {
         commit(upTo(1), "a|1|1");
         try (WarehouseWriter load = begin();
                 KillSwitch atFirstWrite = new KillSwitch(0)) {
-            load.rehearse(rowType(COLUMNS), upsert().build(), upTo(2));
+            load.rehearse(rowType(COLUMNS), upsert().build(), upTo(2), List.of());
             assertThat(atFirstWrite.hasFired()).isFalse();
             assertThatThrownBy(
                             () ->
                                     load.rehearse(
                                             rowType(COLUMNS + ", extra INT"),
                                             upsert().build(),
-                                            upTo(2)))
+                                            upTo(2),
+                                            List.of()))
                     .hasRootCauseMessage("Killed");
         }
     }
@@ -206,8 +213,8 @@ class RehearsalTest extends CommitTestBase {
                 Remedy.RENAME_SCHEMA,
                 null,
                 () ->
-                        Rehearsal.run(
-                                warehouse,
+                        Journal.rehearse(
+                                new WarehouseDestination(warehouse),
                                 TableName.of("pg_catalog", "t"),
                                 rowType(COLUMNS),
                                 upsert().build(),

@@ -6,6 +6,7 @@ import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.incremental.destination.Merge;
 import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.destination.WriteMode;
+import io.github.flinkworkday.incremental.testing.Journal;
 
 import org.apache.flink.types.Row;
 
@@ -63,8 +64,8 @@ class ShapesTest extends CommitTestBase {
                         .rename("id", "Key")
                         .rename("a", "b")
                         .rename("b", "a");
-        Rehearsal.run(
-                db.warehouse(),
+        Journal.rehearse(
+                new WarehouseDestination(db.warehouse()),
                 table(),
                 rowType("`Key` STRING, b INT, a STRING"),
                 renaming.build(),
@@ -124,8 +125,13 @@ class ShapesTest extends CommitTestBase {
                 Merge.into(BY_ID.withChildViews(Map.of("phones", "t__phones", "home", "t__home")))
                         .refresh(Merge.Refresh.REBUILD);
         String changed = "id STRING, phones ARRAY<INT>, home ROW<city STRING, zip INT>";
-        Rehearsal.run(
-                db.warehouse(), table(), rowType(changed), refresh.build(), NO_MARK, List.of());
+        Journal.rehearse(
+                new WarehouseDestination(db.warehouse()),
+                table(),
+                rowType(changed),
+                refresh.build(),
+                NO_MARK,
+                List.of());
         commitRows(changed, refresh, Row.of("a", new Integer[] {5}, Row.of("Bergen", 5003)));
         assertThat(
                         db.rows(

@@ -3,6 +3,7 @@ package io.github.flinkworkday.incremental.destination;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.TableState.Trait;
+import io.github.flinkworkday.incremental.testing.Journal;
 
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericArrayData;
@@ -74,12 +75,14 @@ public abstract class DestinationContract {
     void askingAndRehearsingCreateNothing() {
         boolean existed = destination.exists();
         assertThat(destination.state(JOURNAL).is(Trait.EXISTS)).isFalse();
-        destination.rehearse(JOURNAL, COLUMNS, upsert().build(), markAt(1), rows(COLUMNS, "A 1 1"));
+        Journal.rehearse(
+                destination, JOURNAL, COLUMNS, upsert().build(), markAt(1), rows(COLUMNS, "A 1 1"));
         fails(
                 Kind.INVALID,
                 "is NULL",
                 () ->
-                        destination.rehearse(
+                        Journal.rehearse(
+                                destination,
                                 JOURNAL,
                                 COLUMNS,
                                 upsert().build(),
@@ -379,7 +382,8 @@ public abstract class DestinationContract {
                             writer.rehearse(
                                     other,
                                     Merge.of(WriteMode.UPSERT, List.of("k")).build(),
-                                    markAt(1)));
+                                    markAt(1),
+                                    List.of()));
             commit(
                     writer,
                     other,
@@ -468,7 +472,9 @@ public abstract class DestinationContract {
     void aFeatureWorksIfItIsDeclaredAndIsRefusedBeforeAnyRowIfNot() {
         Merge tracking = Merge.into(BY_ID.trackingChangesFor(Duration.ofDays(1))).build();
         ThrowingCallable rehearsal =
-                () -> destination.rehearse(JOURNAL, COLUMNS, tracking, markAt(1), List.of());
+                () ->
+                        Journal.rehearse(
+                                destination, JOURNAL, COLUMNS, tracking, markAt(1), List.of());
         if (destination.features().contains(Feature.CHANGE_TRACKING)) {
             assertThatCode(rehearsal).doesNotThrowAnyException();
         } else {

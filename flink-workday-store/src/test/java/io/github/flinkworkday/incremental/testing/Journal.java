@@ -149,4 +149,17 @@ public final class Journal {
                 .mapToObj(i -> "K" + i + " " + day + " 0")
                 .toArray(String[]::new);
     }
+
+    /** As {@code check} does it. */
+    public static void rehearse(
+            Destination destination,
+            TableName table,
+            RowType type,
+            Merge merge,
+            Bookmark bookmark,
+            List<RowData> sample) {
+        try (OpenTable open = destination.read(table)) {
+            open.rehearse(type, merge, bookmark, sample);
+        }
+    }
 }

@@ -9,6 +9,7 @@ import io.github.flinkworkday.incremental.destination.Destination;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.pipeline.erase.Erasure;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
+import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 
@@ -53,6 +54,13 @@ final class EraseCommand implements Callable<Integer> {
                     "The person's id. $${file:PATH} and $${env:NAME} keep it out of the shell's history, and give one id for each line. May be repeated.")
     private List<String> values = new ArrayList<>();
 
+    @Option(
+            names = "--pass-over",
+            paramLabel = "TABLE",
+            description =
+                    "A table that loads fill, has none of the columns, and holds nothing of the person. May be repeated.")
+    private List<String> passedOver = new ArrayList<>();
+
     @Option(names = "--dry-run", description = "Count the rows, and change nothing.")
     private boolean dryRun;
 
@@ -89,8 +97,20 @@ final class EraseCommand implements Callable<Integer> {
                                 count.trackedChanges()));
             }
         }
-        invocation.console().say(conclusion(report));
         report.outOfReach().forEach(place -> invocation.console().say("Out of reach: " + place));
+        List<String> doubtful =
+                report.unsearched().stream()
+                        .filter(table -> passedOver.stream().noneMatch(table::equalsIgnoreCase))
+                        .toList();
+        if (!doubtful.isEmpty()) {
+            throw ExplainedException.needsAPerson(
+                    "The person may still be in %s, which got rows from these tables and has no such column. %s Name its own column with another --column. If it has none, as a sum has none, run its load and erase again with --pass-over %s."
+                            .formatted(
+                                    String.join(", ", doubtful),
+                                    dryRun ? "Nothing was changed." : "All else is erased.",
+                                    doubtful.get(0)));
+        }
+        invocation.console().say(conclusion(report));
         return ExitStatus.DONE.code();
     }
 

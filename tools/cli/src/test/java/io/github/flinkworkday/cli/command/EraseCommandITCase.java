@@ -37,10 +37,15 @@ class EraseCommandITCase extends CommandTestBase {
                         + "}";
 
         Cli.Result dry =
-                command("erase", "--column", "memo", "--value", people, "--dry-run").expect(0);
+                command("erase", "--column", "memo", "--value", people, "--dry-run").expect(1);
         assertThat(dry.lines()).contains("fin.journal,Memo,1,0");
         assertThat(dry.err())
-                .contains("Out of reach: fin.satellite", "Out of reach: fin.further", "Backups");
+                .contains(
+                        "The person may still be in",
+                        "fin.satellite",
+                        "fin.further",
+                        "fin.daily",
+                        "Backups");
         assertThat(folder.resolve("warehouse.duckdb"))
                 .content(StandardCharsets.ISO_8859_1)
                 .contains(PERSON);
@@ -54,6 +59,8 @@ class EraseCommandITCase extends CommandTestBase {
                                 "person",
                                 "--value",
                                 people,
+                                "--pass-over",
+                                "fin.daily",
                                 "--verbose")
                         .expect(0);
         assertThat(done.lines())
