@@ -89,7 +89,7 @@ final class DeclaredTable {
 
     /**
      * Windows are read in parallel, a response has no order, and a correction or delete carries an
-     * old time. So only the clock's time is never late.
+     * old time. So only the clock's time is never late, and even that fails a table that polls.
      */
     void refuseLosingWatermark() {
         for (WatermarkSpec watermark : schema.getWatermarkSpecs()) {
@@ -98,6 +98,12 @@ final class DeclaredTable {
                 throw refusal(
                         Errors.settings(
                                 "A report's rows come in no order of time, so the WATERMARK for %s would make Flink drop some as late. Remove it: GROUP BY and a lookup join need none. In batch mode it does no harm.",
+                                time.getName()));
+            }
+            if (table.schedule.polls()) {
+                throw refusal(
+                        Errors.settings(
+                                "The WATERMARK for %s would stand still while the report does not change, and a correction would miss the window of its row. Remove it, and join the present values with a lookup join.",
                                 time.getName()));
             }
         }

@@ -81,6 +81,19 @@ final class GatedSink {
         return path.get();
     }
 
+    /** Completes a checkpoint while admitting one row at a time, and gives its path. */
+    String checkpointWhileRowsTrickle() throws Exception {
+        JobID id = job.client().getJobID();
+        CommonTestUtils.waitForAllTaskRunning(Cluster.get(), id, false);
+        CompletableFuture<String> path = Cluster.get().triggerCheckpoint(id);
+        job.awaitThat(
+                () -> {
+                    permits.release(permits.availablePermits() == 0 ? 1 : 0);
+                    assertThat(path).isDone();
+                });
+        return path.get();
+    }
+
     /** Throws on the next row, and takes all rows from then on. */
     void failAndOpen() {
         failing = true;
@@ -88,7 +101,7 @@ final class GatedSink {
     }
 
     void open() {
-        permits.release(Integer.MAX_VALUE);
+        permits.release(Integer.MAX_VALUE / 2);
     }
 
     private int acknowledgements(JobID id) throws Exception {

@@ -117,13 +117,17 @@ class OneTableManyUsesITCase {
     }
 
     @Test
-    void aWatermarkOnTheClockIsTaken() {
-        TableEnvironment tables = Cluster.streaming(1);
-        tables.executeSql(
-                journal.ddl(
-                        "seen AS CURRENT_ROW_TIMESTAMP(), WATERMARK FOR seen AS seen, "
-                                + Journal.KEYED));
-        assertThat(tables.explainSql("SELECT * FROM journal")).contains("WatermarkAssigner");
+    void aWatermarkOnTheClockIsTakenUnlessTheTablePolls() {
+        String columns =
+                "seen AS CURRENT_ROW_TIMESTAMP(), WATERMARK FOR seen AS seen, " + Journal.KEYED;
+        TableEnvironment polling = Cluster.streaming(1);
+        polling.executeSql(journal.ddl(columns));
+        TableEnvironment once = Cluster.streaming(1);
+        once.executeSql(journal.set("scan.poll-interval", null).ddl(columns));
+
+        assertThat(errorOf(() -> polling.explainSql("SELECT * FROM journal")))
+                .hasMessageContaining("would stand still");
+        assertThat(once.explainSql("SELECT * FROM journal")).contains("WatermarkAssigner");
     }
 
     @Test

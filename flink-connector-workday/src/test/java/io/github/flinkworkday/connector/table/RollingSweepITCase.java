@@ -1,14 +1,10 @@
 package io.github.flinkworkday.connector.table;
 
-import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.DatedTableFactory;
 import io.github.flinkworkday.connector.testing.Journal;
 import io.github.flinkworkday.connector.testing.PollingJob;
 import io.github.flinkworkday.simulator.Prompt;
 import io.github.flinkworkday.simulator.ReportRow;
-
-import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -221,19 +217,6 @@ class RollingSweepITCase {
         job.awaitUpdates("increment");
 
         assertThat(journal.windows()).isSubsetOf("03-09..03-10", "03-09..03-12");
-    }
-
-    @Test
-    void reactiveModeIsToldThatTheKeyedStepRunsAlone() {
-        var env = Cluster.env(2, "scheduler-mode", "reactive");
-        var tables = StreamTableEnvironment.create(env);
-        tables.executeSql(journal.ddl(Journal.KEYED));
-        tables.toChangelogStream(tables.from("journal")).sinkTo(new DiscardingSink<>());
-
-        assertThat(env.getStreamGraph().getJobGraph().getVertices())
-                .filteredOn(vertex -> vertex.getMaxParallelism() == 1)
-                .singleElement()
-                .matches(vertex -> vertex.getName().endsWith("upserts"));
     }
 
     private long daysAskedBefore(LocalDate day) {

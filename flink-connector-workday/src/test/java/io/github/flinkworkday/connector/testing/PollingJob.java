@@ -65,7 +65,10 @@ public final class PollingJob implements AfterEachCallback {
 
     public void start(String ddl, String query, int parallelism, String... settings)
             throws Exception {
-        StreamExecutionEnvironment env = Cluster.env(parallelism, settings);
+        start(Cluster.env(parallelism, settings), ddl, query);
+    }
+
+    public void start(StreamExecutionEnvironment env, String ddl, String query) throws Exception {
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         tables.executeSql(ddl);
         var table = tables.sqlQuery(query);
@@ -145,15 +148,20 @@ public final class PollingJob implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) {
-        if (job != null) {
-            job.cancel().exceptionally(ended -> null).join();
-            job.getJobExecutionResult().exceptionally(cancelled -> null).join();
-        }
+        cancel();
         log.close();
     }
 
+    public void cancel() {
+        if (job != null) {
+            job.cancel().exceptionally(ended -> null).join();
+            job.getJobExecutionResult().exceptionally(cancelled -> null).join();
+            job = null;
+        }
+    }
+
     private static synchronized boolean apply(Row row) {
-        boolean delete = row.getKind() == RowKind.DELETE;
+        boolean delete = row.getKind() == RowKind.DELETE || row.getKind() == RowKind.UPDATE_BEFORE;
         String change = (delete ? "-" : "+") + Journal.text(row);
         if (failsOn.test(change)) {
             failsOn = other -> false;
