@@ -5,6 +5,8 @@ import org.apache.flink.table.types.logical.RowType;
 
 import javax.annotation.Nullable;
 
+import java.util.Optional;
+
 /**
  * A source that is a query: it names its own fields, takes the bounds of a window as conditions,
  * and answers in pages.
@@ -25,6 +27,12 @@ public interface Query {
             this.undated = column + " is empty";
         }
     }
+
+    /** The alias of what it reads. */
+    String dataSource();
+
+    /** The column that holds one of the data source's fields, row by row. */
+    Optional<String> columnOf(String field);
 
     /** Refuses a column that the query does not fill. */
     void requireSelected(RowType columns);

@@ -14,6 +14,9 @@ import io.github.flinkworkday.connector.protocol.Query;
 import io.github.flinkworkday.connector.protocol.SourceSchema;
 import io.github.flinkworkday.connector.protocol.SourceSchema.PromptKind;
 import io.github.flinkworkday.connector.protocol.Traffic;
+import io.github.flinkworkday.connector.protocol.wql.DataSource;
+import io.github.flinkworkday.connector.protocol.wql.WqlQuery;
+import io.github.flinkworkday.connector.protocol.wql.WqlUrl;
 import io.github.flinkworkday.connector.row.ErasedPeople;
 import io.github.flinkworkday.connector.row.IdColumns;
 import io.github.flinkworkday.connector.row.cell.KeyedHash;
@@ -41,7 +44,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
@@ -137,6 +143,47 @@ public final class Specification {
                                 option -> Objects.toString(option.defaultValue(), ""),
                                 (one, other) -> one,
                                 LinkedHashMap::new));
+    }
+
+    /** Whether the options' URL is an address of WQL. They need have no query. */
+    public static boolean asksForQuery(Map<String, String> values) {
+        OptionValues options = new OptionValues(values);
+        return options.has(WorkdayOptions.WQL_QUERY)
+                || WqlUrl.isAt(EndpointOptions.address(options));
+    }
+
+    /** Asks such an address for the labels of its data sources, by their aliases. */
+    public static SortedMap<String, String> dataSources(Map<String, String> values) {
+        SortedMap<String, String> labels = new TreeMap<>();
+        new DataSources(values).list().forEach(source -> labels.put(source.alias, source.label));
+        return labels;
+    }
+
+    /** Asks it for the fields of one, and writes a first query of them. */
+    public static String draftQuery(
+            Map<String, String> values, String dataSource, Consumer<String> notes) {
+        boolean hasFilter = values.containsKey(WorkdayOptions.PROMPT_PREFIX + DataSource.FILTER);
+        return QueryDraft.of(new DataSources(values), dataSource, hasFilter, notes).toString();
+    }
+
+    /** A query as it is sent, without its comments and line breaks. */
+    public static String onOneLine(String query) {
+        return WqlQuery.parse(query).toString();
+    }
+
+    /** What a query reads. */
+    public Optional<String> dataSource() {
+        return protocol.query().map(Query::dataSource);
+    }
+
+    /** The column of a query that identifies its rows, if it selects their id. */
+    public Optional<String> idColumn() {
+        return protocol.query().flatMap(query -> query.columnOf(WqlQuery.ID));
+    }
+
+    /** A column of a query that moves when a row changes, and can be its cursor. */
+    public Optional<String> changeStamp() {
+        return protocol.query().flatMap(QueryDraft::changeStamp);
     }
 
     public String hostAndPath() {

@@ -61,7 +61,7 @@ public final class CreateTable {
         """
                 .formatted(
                         Escapes.comments("-- ", notes),
-                        Escapes.identifier(ReportNames.of(report.url())),
+                        Escapes.identifier(report.name()),
                         String.join(",\n  ", lines),
                         options.entrySet().stream()
                                 .map(CreateTable::option)

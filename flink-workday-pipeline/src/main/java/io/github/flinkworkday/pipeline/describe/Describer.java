@@ -8,6 +8,7 @@ import io.github.flinkworkday.connector.update.UpdatePlan;
 import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Wording;
+import io.github.flinkworkday.pipeline.file.ReportNames;
 import io.github.flinkworkday.pipeline.settings.PastedValues;
 import io.github.flinkworkday.pipeline.settings.SignInDefaults;
 
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.regex.Pattern;
 
 /** Works out a report's columns and shape from its URL, its XSD and a few runs of it. */
@@ -44,6 +46,9 @@ public final class Describer {
             @Nullable String startPrompt,
             @Nullable String endPrompt) {}
 
+    /** The option that holds a query of WQL. */
+    public static final String QUERY = "wql.query";
+
     private final String url;
     private final Hints hints;
     private final Instant now;
@@ -59,7 +64,9 @@ public final class Describer {
         access.putAll(options);
         access.put("url", this.url);
         if (!SignInDefaults.addTo(access, surroundings)) {
-            throw SignInDefaults.missing();
+            throw Specification.asksForQuery(access)
+                    ? SignInDefaults.missingForQuery()
+                    : SignInDefaults.missing();
         }
         if (!options.containsKey("oauth.client-id")) {
             printed.put("username", "${env:" + SignInDefaults.USERNAME + "}");
@@ -73,6 +80,24 @@ public final class Describer {
                 key.matches(".*(password|secret|token)") && !value.matches("\\$\\{(env|file):.*}");
         String variable = "WORKDAY_" + key.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
         return secret ? "${env:" + variable + "}" : value;
+    }
+
+    /** Whether the URL is WQL's, and nothing says yet what to read there. */
+    public boolean lacksQuery() {
+        return !access.containsKey(QUERY) && Specification.asksForQuery(access);
+    }
+
+    /** The labels of the data sources at an address of WQL, by their aliases. */
+    public SortedMap<String, String> dataSources() {
+        return Specification.dataSources(access);
+    }
+
+    /** Describes a first query of one of them. */
+    public Description describe(String dataSource) {
+        String query = Specification.draftQuery(access, dataSource.strip(), notes::add);
+        access.put(QUERY, query);
+        printed.put(QUERY, query);
+        return describe();
     }
 
     public Description describe() {
@@ -101,6 +126,13 @@ public final class Describer {
         List<String> key = hints.key().stream().map(name -> named("--key", name, scalars)).toList();
         String cursor = hints.cursor() == null ? null : named("--cursor", hints.cursor(), scalars);
         Trials trials = new Trials(scalars.isEmpty() ? bare : textTable(scalars), plan, key);
+        if (source.isQuery()) {
+            PlannedUpdate.survey(bare, plan);
+            if (cursor == null && !key.isEmpty()) {
+                requireUnique(key, trials.run(Map.of()));
+            }
+            return describeQuery(source, columns, key, cursor);
+        }
         Map<String, String> pasted = source.sentAsPasted();
         DatePrompts dates =
                 new DatePrompts(pasted, source.askForDatePrompts(), hints, bare.shape.zone);
@@ -118,17 +150,30 @@ public final class Describer {
         if (key.isEmpty()) {
             offerKeys(survey.response());
         }
+        return description(
+                ReportNames.of(url), withCursorType(columns, shape, survey.response()), key, shape);
+    }
+
+    private Description describeQuery(
+            Specification source, RowType columns, List<String> givenKey, @Nullable String cursor) {
+        QueryChoice choice =
+                new QueryChoice(source, columns, LocalDate.ofInstant(now, source.zone), notes);
+        List<String> key = givenKey.isEmpty() ? choice.key() : givenKey;
+        if (cursor != null) {
+            // Refuses a cursor that the query can't take.
+            source.table(columns, key, cursor, List.of(), List.of());
+        }
+        String name = ReportNames.snakeCase(source.dataSource().orElseThrow());
+        return description(name, columns, key, choice.choose(cursor, key));
+    }
+
+    private Description description(
+            String name, RowType columns, List<String> key, Proposal shape) {
         Map<String, String> own = new LinkedHashMap<>(printed);
         own.keySet().removeIf(OF_ACCESS.asMatchPredicate());
+        own.computeIfPresent(QUERY, (option, query) -> Specification.onOneLine(query));
         printed.keySet().removeAll(own.keySet());
-        return new Description(
-                url,
-                withCursorType(columns, shape, survey.response()),
-                key,
-                shape,
-                printed,
-                own,
-                notes);
+        return new Description(url, name, columns, key, shape, printed, own, notes);
     }
 
     private static List<String> periodsAmong(Map<String, String> pasted, DatePrompts dates) {

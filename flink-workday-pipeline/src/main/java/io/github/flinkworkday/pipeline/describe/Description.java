@@ -9,7 +9,8 @@ import java.util.Map;
 /**
  * A report as a table.
  *
- * @param key only what the user gave
+ * @param name for the table
+ * @param key only what the user gave, or the id of a query's rows
  * @param access connector options that reach the tenant, without any literal secret
  * @param options those that the user gave for this report alone
  * @param notes what the reader should look at
@@ -17,6 +18,7 @@ import java.util.Map;
 @Internal
 public record Description(
         String url,
+        String name,
         RowType columns,
         List<String> key,
         Proposal shape,

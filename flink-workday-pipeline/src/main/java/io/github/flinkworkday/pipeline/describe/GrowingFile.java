@@ -1,10 +1,12 @@
 package io.github.flinkworkday.pipeline.describe;
 
+import io.github.flinkworkday.connector.spec.Specification;
 import io.github.flinkworkday.pipeline.Surroundings;
 import io.github.flinkworkday.pipeline.file.AtomicFiles;
 import io.github.flinkworkday.pipeline.file.PipelineFile;
 import io.github.flinkworkday.pipeline.file.Report;
 import io.github.flinkworkday.pipeline.file.ReportAppender;
+import io.github.flinkworkday.pipeline.file.Setting;
 import io.github.flinkworkday.pipeline.file.TextFiles;
 
 import org.apache.flink.annotation.Internal;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,7 +31,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 @Internal
 public final class GrowingFile {
     private final Path path;
-    private final String name;
+    final String name;
     private final List<Report> reports;
 
     public GrowingFile(
@@ -45,7 +48,7 @@ public final class GrowingFile {
     }
 
     /** How the file's last report signs in, which those after it will too. */
-    public Map<String, String> access() {
+    Map<String, String> access() {
         Map<String, String> options = new LinkedHashMap<>();
         if (!reports.isEmpty()) {
             reports.get(reports.size() - 1)
@@ -60,12 +63,25 @@ public final class GrowingFile {
         return options;
     }
 
-    /** The table that this very URL feeds already. */
-    public Optional<String> tableOf(String url) {
+    /**
+     * The table that this very URL feeds already.
+     *
+     * @param query null for a report
+     */
+    Optional<String> tableOf(String url, @Nullable String query) {
         return reports.stream()
-                .filter(report -> report.url().equals(url.strip()))
+                .filter(
+                        report ->
+                                report.url().equals(url.strip())
+                                        && Objects.equals(queryOf(report), query))
                 .map(report -> report.destination().toString())
                 .findFirst();
+    }
+
+    @Nullable
+    private static String queryOf(Report report) {
+        Setting query = report.options().get(Describer.QUERY);
+        return query == null ? null : Specification.onOneLine(query.value());
     }
 
     public void add(List<Description> added) throws IOException {

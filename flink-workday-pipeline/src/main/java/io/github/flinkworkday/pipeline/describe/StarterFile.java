@@ -49,7 +49,7 @@ public final class StarterFile {
         Set<String> names = new HashSet<>(taken);
         StringBuilder text = new StringBuilder();
         for (Description report : reports) {
-            String wanted = ReportNames.of(report.url()).toLowerCase(Locale.ROOT);
+            String wanted = report.name().toLowerCase(Locale.ROOT);
             String table = wanted;
             for (int number = 2; !names.add(table); number++) {
                 table = wanted + "_" + number;

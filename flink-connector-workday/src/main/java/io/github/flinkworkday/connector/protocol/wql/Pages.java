@@ -22,6 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -30,8 +31,12 @@ import java.util.concurrent.TimeUnit;
  * the last row of the page before.
  */
 final class Pages {
-    /** Bounds the heap, since a page for each concurrent request waits there. */
-    private static final int MOST_BYTES = 16 << 20;
+    /** Pages wait in the heap, so a small heap takes small ones. */
+    static final int MOST_BYTES = (int) Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 32);
+
+    /** Kibibytes for the pages that all reads of this process ask for beyond their next. */
+    private static final Semaphore ROOM =
+            new Semaphore((int) (Runtime.getRuntime().maxMemory() / 4 >> 10));
 
     /** A page that was larger than may be held. */
     static final class TooWide extends RuntimeException {
@@ -46,6 +51,7 @@ final class Pages {
     private final WqlQuery query;
     private final Traffic traffic;
 
+    private boolean areSeveral;
     private volatile int atOnce;
     private volatile Optional<Instant> answeredAt = Optional.empty();
 
@@ -70,6 +76,7 @@ final class Pages {
             throw inconsistent(
                     "its first page has " + page.rows() + " of " + page.total() + " rows");
         }
+        areSeveral = page.rows() < page.total();
         return page;
     }
 
@@ -78,27 +85,31 @@ final class Pages {
         return answeredAt;
     }
 
-    /** Hands over the rows of the first page and of all after it, and returns their hashes. */
-    long[] readFrom(WqlPage first, WqlRows rows) throws RequestFailure {
-        int total = (int) first.total();
+    /** Hands over the rows of all pages, and returns their hashes. */
+    long[] readAll(int limit, WqlRows rows) throws RequestFailure {
+        WqlPage page = first(limit);
+        int total = (int) page.total();
         // A tenant may send fewer rows than it was asked for.
-        int size = first.rows();
+        int size = page.rows();
+        // A page is copied once while it arrives.
+        int roomForOne = 1 + (2 * page.bytes() >> 10);
         long[] hashes = new long[total];
         Deque<Future<WqlPage>> ahead = new ArrayDeque<>();
         ExecutorService threads =
                 Executors.newCachedThreadPool(new ExecutorThreadFactory("workday-page"));
+        int mostAhead = 1;
         try {
-            int asked = size;
-            int read = 0;
-            for (WqlPage page = first; ; page = await(ahead.remove())) {
-                int repeated = read == 0 ? 0 : 1;
-                if (read > 0) {
-                    requireNext(page, total, Math.min(size, total - read + 1), hashes[read - 1]);
+            for (int asked = size, read = 0; ; ) {
+                while (asked < total && mostAhead < atOnce && ROOM.tryAcquire(roomForOne)) {
+                    mostAhead++;
                 }
-                for (; asked < total && ahead.size() < atOnce; asked += size - 1) {
+                for (;
+                        asked < total && ahead.size() < Math.min(mostAhead, atOnce);
+                        asked += size - 1) {
                     int offset = asked - 1;
                     ahead.add(threads.submit(() -> later(offset, size)));
                 }
+                int repeated = read == 0 ? 0 : 1;
                 page.decode(repeated, rows);
                 for (int row = repeated; row < page.rows(); row++) {
                     hashes[read++] = page.hashOf(row);
@@ -106,10 +117,18 @@ final class Pages {
                 if (read == total) {
                     return hashes;
                 }
+                page = await(ahead.remove());
+                requireNext(page, total, Math.min(size, total - read + 1), hashes[read - 1]);
             }
         } finally {
             stop(threads);
+            ROOM.release((mostAhead - 1) * roomForOne);
         }
+    }
+
+    /** Whether the result is longer than its first page. */
+    boolean areSeveral() {
+        return areSeveral;
     }
 
     /** Another attempt may have more luck, and a smaller window has fewer pages. */

@@ -41,7 +41,7 @@ final class WindowQueries {
         }
         String filter = left.remove(DataSource.FILTER);
         if (filter != null) {
-            written = written.withParameter(DataSource.FILTER, WqlText.name(filter.strip()));
+            written = written.withFilter(filter.strip());
         }
         if (left.isEmpty()) {
             return written;

@@ -125,6 +125,16 @@ public final class Wql implements Protocol, Query {
     }
 
     @Override
+    public String dataSource() {
+        return query.dataSource();
+    }
+
+    @Override
+    public Optional<String> columnOf(String field) {
+        return query.aggregates() ? Optional.empty() : query.columnOf(field);
+    }
+
+    @Override
     public void requireSelected(RowType columns) {
         requireSelected("", FieldTree.of(columns), query.items);
     }

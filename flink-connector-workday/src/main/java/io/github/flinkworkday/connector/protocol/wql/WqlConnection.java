@@ -82,32 +82,28 @@ final class WqlConnection implements Connection {
             } catch (Pages.TooWide e) {
                 if (limit == LEAST_PAGE_ROWS) {
                     throw Errors.data(
-                            "Two rows have over 16 MiB together. Take the largest field out of 'wql.query'.");
+                            "Two rows have over %d MiB together. Take the largest field out of 'wql.query'.",
+                            Pages.MOST_BYTES >> 20);
                 }
-                pageRows = Math.max(LEAST_PAGE_ROWS, limit / 4);
+                pageRows = Math.max(LEAST_PAGE_ROWS, limit / 2);
             } catch (WorkdayException e) {
                 throw windows.explain(e, window, traffic);
             }
         }
     }
 
+    /** A query names its fields, so one row is enough to show that it runs. */
     @Override
     public void survey(Map<String, String> prompts, Entries entries, Traffic traffic)
             throws RequestFailure {
-        read(
-                prompts,
-                new Receiver() {
-                    @Override
-                    public Entries begin() {
-                        return entries;
-                    }
-
-                    @Override
-                    public boolean accepts() {
-                        return true;
-                    }
-                },
-                traffic);
+        WqlQuery trial = windows.of(prompts, traffic).firstRow();
+        try {
+            new Pages(client, trial, traffic)
+                    .first(1)
+                    .decode(0, new WqlRows(entries, selected, Set.of()));
+        } catch (WorkdayException e) {
+            throw windows.explain(e, trial, traffic);
+        }
     }
 
     @Override
@@ -136,15 +132,9 @@ final class WqlConnection implements Connection {
     private void readResult(WqlQuery window, int limit, Receiver receiver, Traffic traffic)
             throws RequestFailure {
         Pages asItIs = new Pages(client, window, traffic);
-        try (QueryLock unused = QueryLock.on(client.url, window)) {
-            WqlPage page = asItIs.first(expectsPages ? 1 : limit);
-            if (page.rows() == page.total()) {
-                expectsPages = false;
-                Entries entries = receiver.begin();
-                page.decode(0, new WqlRows(entries, selected, Set.of()));
-                entries.endReport();
-                return;
-            }
+        if (readIfOnePage(window, asItIs, expectsPages ? 1 : limit, receiver)) {
+            expectsPages = false;
+            return;
         }
         WqlQuery repeatable = repeatable(window, asItIs.answeredAt(), traffic);
         long[] rows = readPages(repeatable, limit, receiver, traffic);
@@ -159,6 +149,20 @@ final class WqlConnection implements Connection {
         }
     }
 
+    private boolean readIfOnePage(WqlQuery window, Pages pages, int limit, Receiver receiver)
+            throws RequestFailure {
+        try (QueryLock unused = QueryLock.on(client.url, window)) {
+            WqlPage page = pages.first(limit);
+            if (pages.areSeveral()) {
+                return false;
+            }
+            Entries entries = receiver.begin();
+            page.decode(0, new WqlRows(entries, selected, Set.of()));
+            entries.endReport();
+            return true;
+        }
+    }
+
     /** Returns the hashes of the rows, sorted. */
     private long[] readPages(WqlQuery repeatable, int limit, Receiver receiver, Traffic traffic)
             throws RequestFailure {
@@ -166,10 +170,10 @@ final class WqlConnection implements Connection {
         query.names().forEach(unasked::remove);
         try (QueryLock unused = QueryLock.on(client.url, repeatable)) {
             Pages pages = new Pages(client, repeatable, traffic);
-            WqlPage first = pages.first(limit);
-            expectsPages = first.rows() < first.total();
+
             Entries entries = receiver.begin();
-            long[] hashes = pages.readFrom(first, new WqlRows(entries, selected, unasked));
+            long[] hashes = pages.readAll(limit, new WqlRows(entries, selected, unasked));
+            expectsPages = pages.areSeveral();
             entries.endReport();
             Arrays.sort(hashes);
             return hashes;

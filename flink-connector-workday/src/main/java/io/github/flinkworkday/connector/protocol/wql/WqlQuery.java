@@ -158,6 +158,10 @@ public final class WqlQuery implements Serializable {
         return all;
     }
 
+    public WqlQuery withFilter(String alias) {
+        return withParameter(DataSource.FILTER, WqlText.name(alias));
+    }
+
     /** Replaces a parameter where it stands, or else gives it to the data source. */
     WqlQuery withParameter(String name, String literal) {
         Map<String, String> leading = new LinkedHashMap<>(parameters);

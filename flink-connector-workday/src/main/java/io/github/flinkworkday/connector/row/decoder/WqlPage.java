@@ -64,6 +64,10 @@ public final class WqlPage {
         return total;
     }
 
+    public int bytes() {
+        return json.length;
+    }
+
     public int rows() {
         return rowHashes.length;
     }

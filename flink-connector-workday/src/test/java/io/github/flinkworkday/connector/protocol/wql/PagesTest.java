@@ -206,7 +206,7 @@ class PagesTest {
         assertThat(Reading.of(journal, COLUMNS)).isEqualTo(journal.expected());
         assertThat(journal.runs())
                 .extracting(request -> request.parameter("limit"))
-                .containsExactly("10000", "2500");
+                .containsExactly("10000", "5000");
     }
 
     @Test

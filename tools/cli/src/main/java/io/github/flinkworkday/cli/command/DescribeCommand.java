@@ -1,18 +1,15 @@
 package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.Invocation;
-import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.cli.console.OutputFormat;
+import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.pipeline.describe.CreateTable;
 import io.github.flinkworkday.pipeline.describe.Describer;
 import io.github.flinkworkday.pipeline.describe.Description;
+import io.github.flinkworkday.pipeline.describe.Descriptions;
 import io.github.flinkworkday.pipeline.describe.GrowingFile;
 import io.github.flinkworkday.pipeline.describe.StarterFile;
-import io.github.flinkworkday.pipeline.error.ExitStatus;
-import io.github.flinkworkday.pipeline.error.ExplainedException;
-import io.github.flinkworkday.pipeline.error.Failures;
-import io.github.flinkworkday.pipeline.error.Remedies;
 import io.github.flinkworkday.pipeline.error.Wording;
-import io.github.flinkworkday.pipeline.file.ReportNames;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,25 +22,25 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 
 import static java.util.stream.Collectors.joining;
 
 @Command(
         name = "describe",
-        header = "Print a CREATE TABLE or a pipeline file for a report.",
+        header = "Print a CREATE TABLE or a pipeline file for a report or a query.",
         description =
                 "Reads the report's XSD and runs the report as the URL has it, then for single days to find the cursor."
-                        + " Signs in with WORKDAY_USERNAME and WORKDAY_PASSWORD.",
+                        + " Signs in with WORKDAY_USERNAME and WORKDAY_PASSWORD."
+                        + " An address of WQL needs OAuth options; alone, it lists the data sources.",
         footer = {
             "  flink-workday describe 'https://HOST/ccx/service/customreport2/TENANT/OWNER/REPORT'",
             "  flink-workday describe \"$URL\" \"$OTHER_URL\" --pipeline > pipeline.yml",
             "  flink-workday describe \"$URL\" --append pipeline.yml",
-            "  flink-workday describe \"$URL\" --pipeline --key Journal,Line --cursor Posted --start-prompt From"
+            "  flink-workday describe \"$URL\" --pipeline --key Journal,Line --cursor Posted --start-prompt From",
+            "  flink-workday describe 'https://HOST/ccx/api/wql/v1/TENANT' --source allWorkers --option oauth.client-id=..."
         })
 final class DescribeCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -69,6 +66,20 @@ final class DescribeCommand implements Callable<Integer> {
     private boolean asPipeline;
 
     @Option(
+            names = "--source",
+            paramLabel = "ALIAS",
+            description = "At an address of WQL, the data source to write a query for.")
+    @Nullable
+    private String source;
+
+    @Option(
+            names = "--query",
+            paramLabel = "WQL",
+            description = "At an address of WQL, the query to describe.")
+    @Nullable
+    private String query;
+
+    @Option(
             names = "--key",
             paramLabel = "COLUMN",
             split = ",",
@@ -78,7 +89,7 @@ final class DescribeCommand implements Callable<Integer> {
     @Option(
             names = "--cursor",
             paramLabel = "COLUMN",
-            description = "The date column that the prompts filter.")
+            description = "The date column that the prompts filter, or that bounds a query.")
     @Nullable
     private String cursor;
 
@@ -108,10 +119,6 @@ final class DescribeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (urls.size() > 1 && (!key.isEmpty() || cursor != null)) {
-            throw ExplainedException.wrongInput(
-                    "--key and --cursor name one report's columns. Describe that URL alone, with --append.");
-        }
         GrowingFile file =
                 append == null
                         ? null
@@ -120,54 +127,29 @@ final class DescribeCommand implements Callable<Integer> {
                                 invocation.surroundings(),
                                 bundle.target(),
                                 bundle.variables());
-        Map<String, String> all = new LinkedHashMap<>(file == null ? Map.of() : file.access());
-        all.putAll(options);
-        List<Description> reports = new ArrayList<>();
-        ExitStatus status = ExitStatus.DONE;
-        for (String url : new LinkedHashSet<>(urls)) {
-            Optional<String> table = file == null ? Optional.empty() : file.tableOf(url);
-            if (table.isPresent()) {
-                invocation
-                        .console()
-                        .say("%s has that URL already, for %s.".formatted(append, table.get()));
-                continue;
-            }
-            try {
-                reports.add(
-                        new Describer(
-                                        url,
-                                        all,
-                                        new Describer.Hints(key, cursor, startPrompt, endPrompt),
-                                        invocation.surroundings())
-                                .describe());
-            } catch (RuntimeException e) {
-                ExplainedException failure = Remedies.explain(e, /* fullRefreshAdvice= */ () -> "");
-                invocation
-                        .console()
-                        .error(
-                                ReportNames.of(url)
-                                        + ": "
-                                        + failure.getMessage().replace("source_url", "the URL"));
-                status = status.and(failure.status());
-                if (!concernsOneReport(failure)) {
-                    break;
-                }
-            }
+        if (query != null) {
+            options.put(Describer.QUERY, query);
         }
-        if (!reports.isEmpty()) {
-            deliver(reports, file);
+        Descriptions all =
+                new Descriptions(
+                        options,
+                        new Describer.Hints(key, cursor, startPrompt, endPrompt),
+                        invocation.surroundings(),
+                        file);
+        all.describe(urls, source, invocation.console()::say, invocation.console()::error);
+        if (!all.described().isEmpty()) {
+            deliver(all.described(), file);
+        } else if (!all.dataSources().isEmpty()) {
+            list(all.dataSources());
         }
-        return status.code();
+        return all.status().code();
     }
 
-    /**
-     * After any other failure the rest would fail too, and a wrong password would lock the account.
-     */
-    private static boolean concernsOneReport(ExplainedException failure) {
-        return failure.status() == ExitStatus.NEEDS_A_PERSON
-                && Failures.find(failure, WorkdayException.class)
-                        .filter(cause -> cause.getKind() == WorkdayException.Kind.SIGN_IN)
-                        .isEmpty();
+    private void list(Map<String, String> dataSources) {
+        try (ResultWriter out =
+                OutputFormat.TABLE.open(invocation.console(), List.of("data_source", "name"))) {
+            dataSources.forEach((alias, label) -> out.write(List.of(alias, label)));
+        }
     }
 
     private void deliver(List<Description> reports, @Nullable GrowingFile file) throws IOException {
