@@ -4,9 +4,12 @@ import io.github.flinkworkday.connector.error.BadDocumentException;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.protocol.SourceSchema;
 import io.github.flinkworkday.connector.protocol.raas.ReportSchema;
+import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.row.RowUnpacker;
 import io.github.flinkworkday.connector.row.decoder.ReportFormat;
+import io.github.flinkworkday.connector.row.decoder.WqlPage;
+import io.github.flinkworkday.connector.row.decoder.WqlRows;
 import io.github.flinkworkday.connector.row.packing.RowPacker;
 
 import org.apache.flink.table.types.logical.RowType;
@@ -22,7 +25,7 @@ import java.util.stream.IntStream;
 
 /** Any body is rows, or is refused in the connector's own words. */
 public final class DecoderTarget {
-    /** A report's format, or XSD. */
+    /** A report's format, XSD, or WQL for a page of a query. */
     private static final String FORMAT = System.getProperty("format");
 
     private static final RowLayout LAYOUT =
@@ -99,7 +102,13 @@ public final class DecoderTarget {
                             unpacker.unpack(Arrays.copyOf(row.bytes(), row.length()), 0);
                             rows[0]++;
                         });
-        ReportFormat.valueOf(format).read(new ByteArrayInputStream(body), markedEnd, packer);
+        if (format.equals("WQL")) {
+            WqlPage.of(body)
+                    .decode(0, new WqlRows(packer, FieldTree.of(LAYOUT.type), Set.of("workdayID")));
+            packer.endReport();
+        } else {
+            ReportFormat.valueOf(format).read(new ByteArrayInputStream(body), markedEnd, packer);
+        }
         return rows[0];
     }
 }

@@ -1,5 +1,6 @@
 package io.github.flinkworkday.e2e.fuzz;
 
+import io.github.flinkworkday.connector.protocol.wql.WqlQuery;
 import io.github.flinkworkday.e2e.support.Build;
 import io.github.flinkworkday.e2e.support.Child;
 import io.github.flinkworkday.simulator.Column;
@@ -22,6 +23,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,6 +60,18 @@ class FuzzITCase {
                         .map(seed -> seed.getBytes(UTF_8))
                         .toList();
         fuzz(ExpressionTarget.class, "expression", seeds);
+    }
+
+    @Test
+    void queries() throws IOException {
+        List<String> seeds =
+                List.of(
+                        "PARAMETERS p = \"2025-06-30\" SELECT a, b AS c, d{e, f AS g} FROM s (dataSourceFilter = f, q = (0a1b, T = v)) WHERE ON d e > 1 WHERE a = 'O''Neil' OR (b is empty) ORDER BY a;",
+                        "-- why\nselect a, COUNT(DISTINCT b) as n /* c */ from s group by a having n > 1 limit 5");
+        assertThat(seeds)
+                .as("the seeds are understood")
+                .allSatisfy(seed -> assertThat(WqlQuery.parse(seed).names()).isNotEmpty());
+        fuzz(QueryTarget.class, "query", seeds.stream().map(seed -> seed.getBytes(UTF_8)).toList());
     }
 
     @Test
@@ -112,7 +126,7 @@ class FuzzITCase {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"JSON", "XML", "SIMPLEXML", "CSV", "XSD"})
+    @ValueSource(strings = {"JSON", "XML", "SIMPLEXML", "CSV", "XSD", "WQL"})
     void decoders(String format) throws IOException {
         byte[] seed = response(format, 0);
         assertThat(DecoderTarget.decode(format, seed)).as("the seed is understood").isPositive();
@@ -225,13 +239,23 @@ class FuzzITCase {
                             "o"),
                     ReportRow.of("id", "B"));
             IntStream.range(0, moreRows).forEach(i -> report.add(ReportRow.of("id", "R" + i)));
-            String url =
-                    format.equals("XSD")
-                            ? report.baseUrl() + "?xsd"
-                            : report.url(Format.valueOf(format.replace("SIMPLE", "SIMPLE_")));
-            try (InputStream in = URI.create(url).toURL().openStream()) {
+            try (InputStream in = URI.create(urlOf(format, tenant, report)).toURL().openStream()) {
                 return in.readAllBytes();
             }
         }
+    }
+
+    private static String urlOf(String format, Tenant tenant, Report report) {
+        if (format.equals("WQL")) {
+            tenant.wql().serve(report);
+            String query =
+                    "SELECT workdayID, id, d, n, w, i, l, f, b, t, s, h, m, g{x, y}, other FROM R";
+            return tenant.wql().url()
+                    + "/data?limit=10000&query="
+                    + URLEncoder.encode(query, UTF_8);
+        }
+        return format.equals("XSD")
+                ? report.baseUrl() + "?xsd"
+                : report.url(Format.valueOf(format.replace("SIMPLE", "SIMPLE_")));
     }
 }
