@@ -14,9 +14,11 @@ import io.github.flinkworkday.benchmarks.warehouse.JdbcSink;
 import io.github.flinkworkday.benchmarks.warehouse.Lakes;
 import io.github.flinkworkday.benchmarks.warehouse.Loads;
 import io.github.flinkworkday.benchmarks.warehouse.ManyRequests;
+import io.github.flinkworkday.benchmarks.warehouse.Queries;
 import io.github.flinkworkday.benchmarks.warehouse.Runs;
 import io.github.flinkworkday.benchmarks.warehouse.StartUp;
 import io.github.flinkworkday.benchmarks.warehouse.Vault;
+import io.github.flinkworkday.simulator.Format;
 
 import org.apache.flink.util.FileUtils;
 
@@ -68,6 +70,9 @@ public final class Main implements Callable<Integer> {
         BENCHMARKS.put("empty-years", Windows::overEmptyYears);
         BENCHMARKS.put("snapshots", ManyRequests::ofSnapshots);
         BENCHMARKS.put("partitions", ManyRequests::ofPartitions);
+        BENCHMARKS.put("wql-json", setting -> Queries.besideReport(setting, Format.JSON));
+        BENCHMARKS.put("wql-xml", setting -> Queries.besideReport(setting, Format.XML));
+        BENCHMARKS.put("wql-pages", Queries::ofSlowPages);
         BENCHMARKS.put("large-response", Memory::ofLargeResponse);
         BENCHMARKS.put("many-keys", Memory::ofManyKeys);
         BENCHMARKS.put("first-load", FirstLoad::measure);
