@@ -37,7 +37,7 @@ class ArchitectureTest {
                         .consideringOnlyDependenciesInLayers()
                         .ensureAllClassesAreContainedInArchitecture()
                         .layer("entry")
-                        .definedBy(ROOT, ROOT + ".table", ROOT + ".batch");
+                        .definedBy(ROOT, ROOT + ".table", ROOT + ".catalog", ROOT + ".batch");
         layers = layers.layer("spec").definedBy(ROOT + ".spec", ROOT + ".config");
         for (String name :
                 List.of(

@@ -69,8 +69,11 @@ final class DeclaredTable {
     }
 
     WorkdayTableSource newSource() {
-        return table.schedule.polls()
-                ? new WorkdayTableSource(this)
+        if (table.schedule.polls()) {
+            return new WorkdayTableSource(this);
+        }
+        return table.wqlQuery().isPresent()
+                ? new WqlTableSource(this)
                 : new SingleUpdateTableSource(this);
     }
 

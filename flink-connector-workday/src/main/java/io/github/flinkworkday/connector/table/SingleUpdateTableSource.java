@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** A scan that makes one update, and so can ask for and decode only what the query needs. */
-final class SingleUpdateTableSource extends WorkdayTableSource
+class SingleUpdateTableSource extends WorkdayTableSource
         implements SupportsFilterPushDown, SupportsProjectionPushDown {
     SingleUpdateTableSource(DeclaredTable definition) {
         super(definition);
@@ -24,8 +24,7 @@ final class SingleUpdateTableSource extends WorkdayTableSource
      */
     @Override
     public Result applyFilters(List<ResolvedExpression> filters) {
-        // CURRENT_DATE is Flink's, whatever the table's calendar says.
-        Constants constants = Constants.of(definition.settings, Instant.now());
+        Constants constants = constants();
         List<ResolvedExpression> accepted = new ArrayList<>();
         for (ResolvedExpression filter : filters) {
             Narrowing more = Narrowing.by(filter, definition, constants);
@@ -50,5 +49,10 @@ final class SingleUpdateTableSource extends WorkdayTableSource
                         .map(path -> available.get(path[0]))
                         .collect(Collectors.toList());
         producedType = projectedType;
+    }
+
+    /** CURRENT_DATE is Flink's, whatever the table's calendar says. */
+    final Constants constants() {
+        return Constants.of(definition.settings, Instant.now());
     }
 }

@@ -2,6 +2,7 @@ package io.github.flinkworkday.connector.table;
 
 import io.github.flinkworkday.connector.error.Errors;
 import io.github.flinkworkday.connector.error.WorkdayException;
+import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.row.RowLayout;
 import io.github.flinkworkday.connector.source.ReportSource;
 import io.github.flinkworkday.connector.spec.ReportTable;
@@ -22,11 +23,13 @@ import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.connector.source.lookup.PartialCachingLookupProvider;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.function.SerializableFunction;
 
 import javax.annotation.Nullable;
 
@@ -53,6 +56,10 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
     List<Metadata> metadata = List.of();
     DataType producedType;
     Narrowing narrowing = Narrowing.NONE;
+    WqlPushDown wql = WqlPushDown.NONE;
+
+    /** Whether each row is given as a partial count of 1. */
+    boolean givesCounts;
 
     WorkdayTableSource(DeclaredTable definition) {
         this.definition = definition;
@@ -76,13 +83,15 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
         definition.refuseLosingWatermark();
-        ReportTable table = narrowedTable();
+        ReportTable table = narrowedTable(wql);
         OutputRows rows =
                 new OutputRows(
                         table,
                         columns,
                         metadata,
                         upserts() ? RowKind.UPDATE_AFTER : RowKind.INSERT);
+        SerializableFunction<ReportRow, RowData> convert =
+                givesCounts ? row -> GenericRowData.of(1L) : rows::convert;
         TypeInformation<RowData> type = context.createTypeInformation(producedType);
         String name = definition.name;
         if (table.layout.key.isEmpty()) {
@@ -91,7 +100,7 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                             name,
                             table,
                             definition.calendar,
-                            (row, output) -> output.collect(rows.convert(row)),
+                            (row, output) -> output.collect(convert.apply(row)),
                             type),
                     table.parallelism);
         }
@@ -106,7 +115,7 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                                 topology.rows(env, definition.calendar, name),
                                 definition.batch,
                                 retracts()),
-                        rows::convert,
+                        convert::apply,
                         type);
             }
 
@@ -135,7 +144,8 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                 Arrays.stream(context.getKeys())
                         .map(this::joinColumn)
                         .toArray(RowData.FieldGetter[]::new);
-        ReportTable table = DeclaredTable.makingOneUpdate(narrowedTable());
+        // The guard of a reload would take rows that leave a condition for deleted ones.
+        ReportTable table = DeclaredTable.makingOneUpdate(narrowedTable(WqlPushDown.NONE));
         ReportCache cache = new ReportCache(definition, table, columns, metadata, joinColumns);
         return PartialCachingLookupProvider.of(cache.asFunction(), cache);
     }
@@ -168,6 +178,8 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
         copy.metadata = metadata;
         copy.producedType = producedType;
         copy.narrowing = narrowing;
+        copy.wql = wql;
+        copy.givesCounts = givesCounts;
         return copy;
     }
 
@@ -196,7 +208,9 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
                 columns,
                 metadata,
                 producedType,
-                narrowing);
+                narrowing,
+                wql,
+                givesCounts);
     }
 
     /** A scan that ends has no fixed uids, as differently filtered ones of one table are common. */
@@ -220,16 +234,21 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
         return RowData.createFieldGetter(column.getType().copy(/* isNullable= */ true), path[0]);
     }
 
-    private ReportTable narrowedTable() {
+    /**
+     * Only whole responses show whether a prompt is ignored. With a key, an ignored split prompt
+     * does no harm.
+     */
+    final boolean needsWholeResponses() {
         ReportTable table = definition.table;
-        // Only whole rows show whether a prompt is ignored. With a key, an ignored split prompt
-        // does no harm.
-        boolean readsAll =
-                table.shape.kind() == Shape.Kind.PARTITIONED
-                        || (table.shape.splitPrompt().isPresent() && table.layout.key.isEmpty());
+        return table.shape.kind() == Shape.Kind.PARTITIONED
+                || (table.shape.splitPrompt().isPresent() && table.layout.key.isEmpty());
+    }
+
+    private ReportTable narrowedTable(WqlPushDown pushDown) {
+        ReportTable table = definition.table;
         RowLayout layout =
                 table.layout.reading(
-                        readsAll ? table.layout.type.getFieldNames() : columns,
+                        needsWholeResponses() ? table.layout.type.getFieldNames() : columns,
                         metadata.contains(Metadata.RAW));
         ReportTable reading = table.with(layout, table.schedule);
         if (table.schedule.polls()) {
@@ -241,7 +260,7 @@ class WorkdayTableSource implements ScanTableSource, LookupTableSource, Supports
         } catch (WorkdayException e) {
             throw definition.refusal(e);
         }
-        return narrowing.applyTo(reading, now);
+        return pushDown.applyTo(narrowing.applyTo(reading, now));
     }
 
     private boolean upserts() {
