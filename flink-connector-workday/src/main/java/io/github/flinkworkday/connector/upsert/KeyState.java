@@ -81,6 +81,20 @@ final class KeyState {
         return emits(changed || owedToSink, run);
     }
 
+    /**
+     * A row that is edited between two requests is at two dates too, but neither in one response
+     * nor by turns.
+     */
+    boolean isProvedToHaveVersionsBy(ReportRow row) {
+        if (row.cursor() != winner.cursor()) {
+            return row.fetchedAtMillis() == winner.fetchedAtMillis()
+                    && row.window().equals(winner.window());
+        }
+        return correction != null
+                && correction.cursor() != row.cursor()
+                && correction.update() <= row.update();
+    }
+
     void markSeenIn(long update) {
         seenIn = Math.max(seenIn, update);
     }

@@ -94,7 +94,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private transient long run;
     @Nullable private transient OperatorEventGateway enumerator;
 
-    /** Whether an update has ever shown one key at two dates. The state has an entry if so. */
+    /**
+     * Whether the report has ever had one key at two dates at once. The state has an entry if so.
+     */
     private transient boolean hasVersions;
 
     private transient ListState<byte[]> versionsShown;
@@ -221,7 +223,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             if (refusesContradictions && row.contradicts(before)) {
                 refuseUnlessEdited(row, before);
             }
-            noteVersions(row, before);
+            if (!hasVersions && key.isProvedToHaveVersionsBy(row)) {
+                rememberVersions();
+            }
             store(key, before, key.offer(row, run));
             key.awaitedUpdate()
                     .ifPresent(
@@ -293,15 +297,6 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
     private void refuseUnlessEdited(ReportRow row, ReportRow other) throws IOException {
         if (polls ? keys.noteContradiction(row, other) : !restored) {
             throw Errors.failingJob(SpooledResponse.duplicateKey(layouts.upToDate(row), layout));
-        }
-    }
-
-    private void noteVersions(ReportRow row, ReportRow other) throws Exception {
-        if (!hasVersions
-                && row.kind() == ReportRow.Kind.ROW
-                && row.update() == other.update()
-                && row.cursor() != other.cursor()) {
-            rememberVersions();
         }
     }
 

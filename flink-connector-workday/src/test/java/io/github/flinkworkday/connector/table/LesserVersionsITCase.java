@@ -50,6 +50,7 @@ class LesserVersionsITCase {
                 version("withdrawn", 1500, 1),
                 version("withdrawn", 1995, 2),
                 version("lowered", 10, 7));
+        journal.report.add(version("revised", 20, 1), version("revised", 21, 2));
         startBySequence();
 
         journal.report.put(version("lowered", 1990, 3));
@@ -61,7 +62,8 @@ class LesserVersionsITCase {
                         row.get("ID").equals("withdrawn")
                                 && row.get("Posted").equals(FIRST.plusDays(1995)));
         sweepOn("03-12", 3);
-        job.awaitTable(journal.expected());
+        job.awaitTable(
+                journal.expected().stream().filter(row -> !row.matches("revised .* 1")).toList());
     }
 
     private void sweepOn(String monthAndDay, int sweepsSoFar) {

@@ -81,6 +81,19 @@ class KeyStateTest {
     }
 
     @Test
+    void onlyTwoDatesInOneResponseOrByTurnsProveVersions() throws IOException {
+        String earlier = "{'ID':'A','Posted':'2026-03-02'}";
+        String later = "{'ID':'A','Posted':'2026-03-09'}";
+        KeyState key = new KeyState(row(TABLE, 1, 1000, later), 1);
+
+        assertThat(key.isProvedToHaveVersionsBy(row(TABLE, 1, 1000, earlier))).isTrue();
+        assertThat(key.isProvedToHaveVersionsBy(row(TABLE, 1, 500, earlier))).isFalse();
+        assertThat(key.isProvedToHaveVersionsBy(row(TABLE, 2, 3000, later))).isFalse();
+        key.offer(row(TABLE, 2, 2000, earlier), 1);
+        assertThat(key.isProvedToHaveVersionsBy(row(TABLE, 2, 3000, later))).isTrue();
+    }
+
+    @Test
     void version1ReadsAndIsStillWhatIsWritten() throws IOException {
         RowType columns =
                 Tables.columns(
