@@ -7,6 +7,8 @@ import io.github.flinkworkday.e2e.support.Payroll;
 import io.github.flinkworkday.e2e.support.PostgresSink;
 import io.github.flinkworkday.e2e.support.Rows;
 import io.github.flinkworkday.e2e.support.Sink;
+import io.github.flinkworkday.simulator.Request;
+import io.github.flinkworkday.simulator.SampleSources;
 import io.github.flinkworkday.testing.Docs;
 import io.github.flinkworkday.testing.TestPostgres;
 
@@ -15,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.sql.Connection;
+import java.time.LocalDate;
 import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,6 +35,7 @@ class FlinkVersionsITCase {
     void flink120Polls() throws Exception {
         start(Flink.V1_20);
         pollAcrossASavepoint("xml");
+        queryTheTenantAsACatalog();
     }
 
     /** Polling on this version has a test of its own. */
@@ -46,6 +50,7 @@ class FlinkVersionsITCase {
     void flink23PollsAndLoads() throws Exception {
         start(Flink.V2_3);
         pollAcrossASavepoint("csv");
+        queryTheTenantAsACatalog();
         loadAStageAndAFactTwice();
     }
 
@@ -56,6 +61,11 @@ class FlinkVersionsITCase {
                         .withSqlJars()
                         .oneTaskManager()
                         .environment("WORKDAY_PASSWORD", payroll.tenant.signIn().password())
+                        .environment("WORKDAY_CLIENT_ID", payroll.tenant.signIn().clientId())
+                        .environment(
+                                "WORKDAY_CLIENT_SECRET", payroll.tenant.signIn().clientSecret())
+                        .environment(
+                                "WORKDAY_REFRESH_TOKEN", payroll.tenant.signIn().refreshToken())
                         .environment("DW_PASSWORD", TestPostgres.PASSWORD)
                         .start();
         assertThat(cluster.rest().get("/config").path("flink-version").asText())
@@ -89,6 +99,26 @@ class FlinkVersionsITCase {
                         .get(0);
         sink.awaitEqual(payroll, job, Payroll.COLUMNS);
         job.cancel();
+    }
+
+    private void queryTheTenantAsACatalog() throws Exception {
+        SampleSources.addTo(payroll.tenant, 1, 20, LocalDate.of(2025, 6, 30));
+        String catalog = Docs.example("docs/catalog.md", "query").split(";\n")[0];
+
+        String printed =
+                cluster.sql(
+                        catalog.replace("https://wd.example", payroll.tenant.baseUrl())
+                                + """
+        ;
+        SET 'sql-client.execution.result-mode' = 'tableau';
+        SET 'execution.runtime-mode' = 'batch';
+        SELECT country FROM wd.wql.locations WHERE referenceID = 'L02';
+        """);
+
+        assertThat(printed).contains("Japan");
+        assertThat(payroll.tenant.requests())
+                .extracting(Request::query)
+                .contains("SELECT referenceID, country FROM locations WHERE referenceID = 'L02'");
     }
 
     private String catalogOfTheManual() {

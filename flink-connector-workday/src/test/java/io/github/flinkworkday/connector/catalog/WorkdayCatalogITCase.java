@@ -116,24 +116,27 @@ class WorkdayCatalogITCase {
     void aQueryOfAWideSourceAmongManyAsksOnlyForWhatItUses() throws IOException {
         addSources(250);
         Column[] fields =
-                IntStream.range(0, 1200)
-                        .mapToObj(i -> Column.text("customField" + i))
+                IntStream.range(0, 500)
+                        .mapToObj(i -> Column.text("cf_aCalculatedFieldWithALongAlias" + i))
                         .toArray(Column[]::new);
         tenant.wql()
                 .serve(Report.named("wide").columns(fields).build())
                 .report()
-                .add(ReportRow.of("customField1199", "x"));
+                .add(ReportRow.of("cf_aCalculatedFieldWithALongAlias499", "x"));
         run(catalog());
         assertThat(tenant.requests()).isEmpty();
 
-        assertThat(query("SELECT customField1199 FROM wd.wql.wide")).containsExactly(Row.of("x"));
+        assertThat(query("SELECT cf_aCalculatedFieldWithALongAlias499 FROM wd.wql.wide"))
+                .containsExactly(Row.of("x"));
 
-        assertThat(queries()).containsExactly("SELECT customField1199 FROM wide");
+        assertThat(queries())
+                .containsExactly("SELECT cf_aCalculatedFieldWithALongAlias499 FROM wide");
         assertThat(tenant.requests())
                 .filteredOn(request -> request.path().endsWith("/dataSources"))
                 .allMatch(request -> "wide".equals(request.parameter("alias")));
-        assertThat(tenant.requests()).hasSizeLessThan(30);
+        assertThat(tenant.requests()).hasSizeLessThan(15);
         assertThat(query("SELECT COUNT(*) FROM wd.wql.wide")).containsExactly(Row.of(1L));
+        assertThat(errorOf("SELECT * FROM wd.wql.wide")).contains("WQL takes 16000", "a subquery");
         assertThat(query("SHOW TABLES IN wd.wql")).hasSize(251);
     }
 

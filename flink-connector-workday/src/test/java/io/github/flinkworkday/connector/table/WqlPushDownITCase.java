@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.table;
 
 import io.github.flinkworkday.connector.testing.Cluster;
+import io.github.flinkworkday.connector.testing.LogCapture;
 import io.github.flinkworkday.simulator.Column;
 import io.github.flinkworkday.simulator.Fault;
 import io.github.flinkworkday.simulator.Prompt;
@@ -279,6 +280,14 @@ class WqlPushDownITCase {
                 .hasSize(5);
         assertThat(query("SELECT as_of FROM monthly WHERE id = 'P1'")).hasSize(2);
         assertThat(dataRequests()).noneMatch(request -> request.query().contains("WHERE"));
+    }
+
+    @Test
+    void aColumnIsNotReportedAsAbsentFromTheFewRowsOfAFilter() {
+        try (LogCapture log = LogCapture.ofConnector()) {
+            assertThat(query("SELECT id FROM people WHERE name IS NULL")).hasSize(5);
+            assertThat(log.lines("no row of this update")).isEmpty();
+        }
     }
 
     @Test

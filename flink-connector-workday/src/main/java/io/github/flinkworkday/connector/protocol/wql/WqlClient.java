@@ -81,7 +81,7 @@ final class WqlClient extends Client {
         String text = query.toString();
         if (text.length() > LONGEST_POST) {
             throw Errors.settings(
-                    "The query has %d characters, and WQL takes %d. Select fewer fields in 'wql.query', or shorten its conditions.",
+                    "The query has %d characters, and WQL takes %d. Select fewer fields in 'wql.query', or shorten its conditions. From a catalog's table, select columns by name, for UNNEST or COUNT(*) in a subquery.",
                     text.length(), LONGEST_POST);
         }
         HttpUrl.Builder data =

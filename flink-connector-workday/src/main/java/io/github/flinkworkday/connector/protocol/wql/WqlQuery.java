@@ -132,6 +132,11 @@ public final class WqlQuery implements Serializable {
                 before == null ? condition : "(" + before + ") AND (" + condition + ")");
     }
 
+    /** Whether it leaves out some of its data source's rows. */
+    public boolean picksRows() {
+        return hasLimit() || rest.containsKey(Clause.WHERE);
+    }
+
     boolean hasLimit() {
         return rest.containsKey(Clause.LIMIT);
     }

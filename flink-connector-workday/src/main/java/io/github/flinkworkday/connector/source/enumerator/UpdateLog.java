@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.source.enumerator;
 
 import io.github.flinkworkday.connector.error.RequestFailure;
+import io.github.flinkworkday.connector.protocol.wql.WqlQuery;
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Progress;
@@ -104,7 +105,10 @@ final class UpdateLog {
                 Objects.toString(update.plan.before.mark, "none"),
                 Objects.toString(update.progress().mark, "none"));
         // A caller who plans the update gets the fields, and judges them itself.
-        if (table.schedule.givenPlan == null && !fields.children().isEmpty()) {
+        boolean isJudgedHere = table.schedule.givenPlan == null;
+        // The few rows that a query picks may well all lack a field.
+        boolean hasAllRows = table.wqlQuery().filter(WqlQuery::picksRows).isEmpty();
+        if (isJudgedHere && hasAllRows && !fields.children().isEmpty()) {
             absentColumns.warnOfThoseNotIn(fields);
         }
     }
