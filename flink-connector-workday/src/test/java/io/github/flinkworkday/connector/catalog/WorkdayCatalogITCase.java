@@ -281,7 +281,7 @@ class WorkdayCatalogITCase {
 
         assertThat(
                         List.of(
-                                "CREATE TABLE wd.wql.t (a INT)",
+                                "CREATE TABLE wd.wql.t (a INT) WITH ('connector' = 'datagen')",
                                 "CREATE VIEW wd.wql.v AS SELECT 1",
                                 "CREATE DATABASE wd.mine",
                                 "DROP DATABASE wd.wql CASCADE",
