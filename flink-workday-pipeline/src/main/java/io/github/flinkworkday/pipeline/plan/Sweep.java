@@ -29,6 +29,9 @@ public record Sweep(
         boolean comparesOnly) {
     private static final int DAYS_IN_A_COMMIT = 366;
 
+    /** One mistyped date can make a table begin centuries ago, and few rows are that old. */
+    private static final int MOST_COMMITS = 25;
+
     /**
      * The days of each commit, newest first: most edits move a row forward, and it is then found
      * before it is missed.
@@ -40,7 +43,8 @@ public record Sweep(
         List<Days> pieces = new ArrayList<>();
         Days rest = days;
         while (!rest.isEmpty()) {
-            Days older = rest.oldest(rest.count() - DAYS_IN_A_COMMIT);
+            boolean isLast = pieces.size() == MOST_COMMITS - 1;
+            Days older = isLast ? Days.NONE : rest.oldest(rest.count() - DAYS_IN_A_COMMIT);
             pieces.add(rest.minus(older));
             rest = older;
         }

@@ -14,6 +14,7 @@ import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.file.Report;
 
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,11 +49,26 @@ public final class PipelineTable {
     /** Asks the source for its fields, and a query with a cursor for its earliest row. */
     public Specification describe(Budget.Share share) {
         Specification source = options.specification().describedThrough(share.gate);
-        List<String> cursors =
+        List<String> candidates =
                 options.get("cursor.column").map(List::of).orElse(report.table().sequenceBy());
-        return isIncremental() && cursors.size() == 1
-                ? source.startingAtEarliest(cursors.get(0).strip(), share.gate)
+        if (!isIncremental() || candidates.isEmpty()) {
+            return source;
+        }
+        String first = candidates.get(0).strip();
+        return candidates.size() == 1 || isDate(first, source)
+                ? source.startingAtEarliest(first, share.gate)
                 : source;
+    }
+
+    /** Of several columns in sequence_by, the first date is the cursor. */
+    private boolean isDate(String field, Specification source) {
+        return options.columns().fields().keySet().stream().noneMatch(field::equalsIgnoreCase)
+                && source.fields(Specification.NUMBER).stream()
+                        .flatMap(row -> row.getFields().stream())
+                        .anyMatch(
+                                listed ->
+                                        listed.getName().equalsIgnoreCase(field)
+                                                && listed.getType().is(LogicalTypeFamily.DATETIME));
     }
 
     public Destination destination() {

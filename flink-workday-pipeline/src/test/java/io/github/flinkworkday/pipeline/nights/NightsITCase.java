@@ -58,7 +58,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class NightsITCase extends PipelineTestBase {
     private static final int NIGHTS = Integer.getInteger("nights", 9);
     private static final String FEW =
-            "KEYED/DELTA|KEYLESS/POSTGRES|HIDDEN/ICEBERG|PARTITIONED/DUCKDB|SNAPSHOT/POSTGRES";
+            "KEYED/DELTA|KEYLESS/POSTGRES|HIDDEN/ICEBERG|PARTITIONED/DUCKDB|SNAPSHOT/POSTGRES|QUERY/DUCKDB";
 
     /**
      * The table counts as one of some 100,000 rows, so that a night reads a small share of its
@@ -252,7 +252,11 @@ class NightsITCase extends PipelineTestBase {
     }
 
     private Result answering(Supplier<Result> command) {
-        pipeline(report(workday.url(), "journal", file.lines()));
+        List<String> lines = new ArrayList<>(List.of(file.lines()));
+        if (kind == Kind.QUERY) {
+            lines.addAll(workday.queryLines());
+        }
+        pipeline(report(workday.url(), "journal", lines.toArray(String[]::new)));
         Result result = command.get();
         return file.answer(result.messages()) ? answering(command) : result;
     }

@@ -53,7 +53,8 @@ final class ReportFile {
     }
 
     boolean asksFor(Line line, LocalDate today) {
-        boolean inRange = !line.day().isBefore(start()) && !line.day().isAfter(today);
+        boolean inRange =
+                !line.day().isBefore(start()) && (kind == Kind.QUERY || !line.day().isAfter(today));
         return (inRange || !kind.hasRange())
                 && (!made.contains(Edit.PROMPT) || line.ledger().equals("Actuals"));
     }
@@ -98,6 +99,8 @@ final class ReportFile {
             lines.add("partition.on_day.prompt: On");
             lines.add("partition.on_day.from: " + start());
             lines.add("partition.on_day.every: day");
+        } else if (kind == Kind.QUERY) {
+            lines.add("cursor.start: coalesce(current_offset(), date(\"" + start() + "\"))");
         } else if (kind != Kind.SNAPSHOT) {
             prompts.add("From: '{ coalesce(current_offset(), date(\"" + start() + "\")) }'");
             prompts.add("To: '{ current_date() }'");

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 /** A journal in a tenant, and what people do to it at random. */
 final class Workday {
     private static final int LINES = 300;
+    private static final int PAGE_ROWS = 10;
 
     private final Tenant tenant;
     private final Kind kind;
@@ -43,7 +44,16 @@ final class Workday {
     }
 
     String url() {
-        return report.url();
+        return kind == Kind.QUERY ? tenant.wql().url() : report.url();
+    }
+
+    /** The options that a query needs beside its URL. Each owner has a data source of its own. */
+    List<String> queryLines() {
+        return List.of(
+                "wql.query: SELECT Line_ID, Person, Posted, Amount, Memo FROM " + report.name(),
+                "oauth.client-id: " + tenant.signIn().clientId(),
+                "oauth.client-secret: " + tenant.signIn().clientSecret(),
+                "oauth.refresh-token: " + tenant.signIn().refreshToken());
     }
 
     LocalDate oldest() {
@@ -96,25 +106,28 @@ final class Workday {
 
     private Report publish(String owner) {
         String cursor = kind == Kind.HIDDEN ? "Changed" : "Posted";
-        return tenant.addReport(
-                Report.named("Nights")
-                        .owner(owner)
-                        .columns(
-                                Column.text("Line_ID"),
-                                Column.text("Person"),
-                                Column.date("Posted"),
-                                Column.decimal("Amount"),
-                                Column.text("Memo"),
-                                Column.text("Ledger").notShown(),
-                                Column.date("Changed").notShown(),
-                                Column.text("Day").notShown())
-                        .key("Line_ID")
-                        .prompts(
-                                Prompt.dateFrom("From", cursor),
-                                Prompt.dateTo("To", cursor),
-                                Prompt.value("On", "Day"),
-                                Prompt.value("Ledger", "Ledger"))
-                        .build());
+        Report published =
+                tenant.addReport(
+                        Report.named(kind == Kind.QUERY ? "nights_" + owner : "Nights")
+                                .owner(owner)
+                                .columns(
+                                        Column.text("Line_ID"),
+                                        Column.text("Person"),
+                                        Column.date("Posted"),
+                                        Column.decimal("Amount"),
+                                        Column.text("Memo"),
+                                        Column.text("Ledger").notShown(),
+                                        Column.date("Changed").notShown(),
+                                        Column.text("Day").notShown())
+                                .key("Line_ID")
+                                .prompts(
+                                        Prompt.dateFrom("From", cursor),
+                                        Prompt.dateTo("To", cursor),
+                                        Prompt.value("On", "Day"),
+                                        Prompt.value("Ledger", "Ledger"))
+                                .build());
+        tenant.wql().maxPageRows(PAGE_ROWS).serve(published);
+        return published;
     }
 
     private void write(int number, LocalDate day) {
