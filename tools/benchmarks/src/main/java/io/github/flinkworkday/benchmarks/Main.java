@@ -17,6 +17,7 @@ import io.github.flinkworkday.benchmarks.warehouse.ManyRequests;
 import io.github.flinkworkday.benchmarks.warehouse.Queries;
 import io.github.flinkworkday.benchmarks.warehouse.Runs;
 import io.github.flinkworkday.benchmarks.warehouse.StartUp;
+import io.github.flinkworkday.benchmarks.warehouse.Sweeps;
 import io.github.flinkworkday.benchmarks.warehouse.Vault;
 import io.github.flinkworkday.simulator.Format;
 
@@ -65,7 +66,10 @@ public final class Main implements Callable<Integer> {
             BENCHMARKS.put("run" + on, setting -> Lakes.firstLoad(setting, format));
             BENCHMARKS.put("growth" + on, setting -> Lakes.asTableGrows(setting, format));
             BENCHMARKS.put("files" + on, setting -> Lakes.afterSmallUpdates(setting, format));
+            BENCHMARKS.put("sweep" + on, setting -> Sweeps.filesWritten(setting, format));
         }
+        BENCHMARKS.put("sweep-rows", Sweeps::rowsRead);
+        BENCHMARKS.put("sweep-memory", Sweeps::memory);
         BENCHMARKS.put("parallel-windows", Windows::inParallel);
         BENCHMARKS.put("empty-years", Windows::overEmptyYears);
         BENCHMARKS.put("snapshots", ManyRequests::ofSnapshots);

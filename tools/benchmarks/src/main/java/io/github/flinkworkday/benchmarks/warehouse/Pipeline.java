@@ -152,7 +152,7 @@ final class Pipeline {
                 environment);
     }
 
-    private static String launcher(Setting setting) {
+    static String launcher(Setting setting) {
         return setting.home().resolve("bin/flink-workday").toString();
     }
 }
