@@ -57,8 +57,7 @@ class ArchitectureTest {
                         "Remedy",
                         "Errors",
                         "Days",
-                        "SweepSchedule",
-                        "PurgeRule");
+                        "SweepSchedule");
         Set<String> handedOut = Set.of("RowLayout", "Cursor");
 
         Set<String> used =

@@ -33,11 +33,6 @@ public final class PurgeRule {
         this.promised = promised;
     }
 
-    /** Whether the fate of a row of this day depends on the report's oldest row. */
-    public boolean needsOldestFor(long day) {
-        return day >= firstRemovable && !promised && answer != Fate.REMOVE;
-    }
-
     /**
      * @param oldestRemaining the day of the report's oldest row, or of any that is earlier than
      *     this one; {@link Long#MAX_VALUE} if it has none
@@ -46,7 +41,7 @@ public final class PurgeRule {
         if (day < firstRemovable) {
             return Fate.KEEP;
         }
-        return promised || day <= oldestRemaining ? answer : Fate.REMOVE;
+        return promised || SweepSchedule.mayBePurged(day, oldestRemaining) ? answer : Fate.REMOVE;
     }
 
     /** For a row without a date, which is not purged by age. */

@@ -91,6 +91,17 @@ public final class SweepSchedule {
         }
     }
 
+    /**
+     * Whether an absent row may have been purged by age, which only a person can tell from a
+     * delete.
+     *
+     * @param oldestRemaining the day of the report's oldest row, or of any that is earlier than
+     *     this one
+     */
+    public static boolean mayBePurged(long day, long oldestRemaining) {
+        return day <= oldestRemaining;
+    }
+
     /** After a read of everything, such as a first load. */
     public static SweepSchedule afterReadingAll(long today, Instant began) {
         return new SweepSchedule(

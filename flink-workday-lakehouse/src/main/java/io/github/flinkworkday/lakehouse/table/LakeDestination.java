@@ -53,10 +53,6 @@ public final class LakeDestination implements Destination {
     /** A lake has no views. */
     static final Set<Feature> FEATURES = Set.of();
 
-    private interface TableWork<T> {
-        T apply(LakeTable table) throws Exception;
-    }
-
     private final LakeAddress address;
 
     public LakeDestination(Address address) {
@@ -65,7 +61,8 @@ public final class LakeDestination implements Destination {
 
     @Override
     public TableState state(TableName table) {
-        return with(
+        return LakeTable.with(
+                address,
                 table,
                 lake ->
                         new LakeWriter(lake, Clock.systemUTC(), LakeWriter.Purpose.READING)
@@ -136,18 +133,19 @@ public final class LakeDestination implements Destination {
 
     @Override
     public List<Mark> marks(TableName table, @Nullable String dataflow) {
-        return with(table, lake -> logOf(lake).marks(table, dataflow));
+        return LakeTable.with(address, table, lake -> logOf(lake).marks(table, dataflow));
     }
 
     @Override
     public LogEntries log(TableName table, @Nullable String dataflow, int limit) {
-        return with(table, lake -> logOf(lake).log(table, dataflow, limit));
+        return LakeTable.with(address, table, lake -> logOf(lake).log(table, dataflow, limit));
     }
 
     @Override
     public void setMark(
             TableName table, @Nullable String dataflow, @Nullable String value, ZoneId zone) {
-        with(
+        LakeTable.with(
+                address,
                 table,
                 lake ->
                         lake.commit(
@@ -181,7 +179,8 @@ public final class LakeDestination implements Destination {
 
     @Override
     public Optional<Upkeep> maintain(TableName table, @Nullable Duration kept) {
-        return with(
+        return LakeTable.with(
+                address,
                 table,
                 lake ->
                         lake.version.notes() == null
@@ -257,15 +256,5 @@ public final class LakeDestination implements Destination {
                                     "Can't write to %s: %s is no folder, or you may not write there.",
                                     address, nearest);
                         });
-    }
-
-    private <T> T with(TableName table, TableWork<T> work) {
-        return Libraries.call(
-                address,
-                () -> {
-                    try (LakeTable lake = LakeTable.open(address, table)) {
-                        return work.apply(lake);
-                    }
-                });
     }
 }

@@ -6,7 +6,6 @@ import io.github.flinkworkday.incremental.destination.HiddenColumns;
 import io.github.flinkworkday.incremental.destination.Person;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.lakehouse.format.LakeAddress;
-import io.github.flinkworkday.lakehouse.format.Libraries;
 import io.github.flinkworkday.lakehouse.format.Storage;
 
 import org.apache.iceberg.io.FileInfo;
@@ -27,13 +26,10 @@ record LakeEraser(LakeAddress address, Clock clock) implements Eraser {
     /** A property whose only use is to differ, so that every write under way meets a rival. */
     private static final String FENCE = "wiped";
 
-    private interface Work<T> {
-        T apply(LakeTable lake) throws Exception;
-    }
-
     @Override
     public ErasedRows count(TableName table, Person person) {
-        return with(table, lake -> ofOutlines(lake, person.columns).count(table, person));
+        return LakeTable.with(
+                address, table, lake -> ofOutlines(lake, person.columns).count(table, person));
     }
 
     @Override
@@ -64,7 +60,7 @@ record LakeEraser(LakeAddress address, Clock clock) implements Eraser {
     public List<String> wipe(Collection<TableName> tables) {
         List<String> left = new ArrayList<>();
         for (TableName table : tables) {
-            left.addAll(with(table, this::wipe));
+            left.addAll(LakeTable.with(address, table, this::wipe));
         }
         if (address.folder().isEmpty()) {
             left.add(
@@ -124,26 +120,16 @@ record LakeEraser(LakeAddress address, Clock clock) implements Eraser {
         return lake.mirror.destination().eraser(clock);
     }
 
-    private <T> T commit(TableName table, Work<T> edit) {
-        return with(table, lake -> commit(lake, edit));
+    private <T> T commit(TableName table, LakeTable.Work<T> edit) {
+        return LakeTable.with(address, table, lake -> commit(lake, edit));
     }
 
-    private static <T> T commit(LakeTable lake, Work<T> edit) throws Exception {
+    private static <T> T commit(LakeTable lake, LakeTable.Work<T> edit) throws Exception {
         return lake.commit(
                 Rewrite.Rules.inOrderOf(lake.notes.order()),
                 () -> {
                     lake.requireOwnNotes();
                     return edit.apply(lake);
-                });
-    }
-
-    private <T> T with(TableName table, Work<T> work) {
-        return Libraries.call(
-                address,
-                () -> {
-                    try (LakeTable lake = LakeTable.open(address, table)) {
-                        return work.apply(lake);
-                    }
                 });
     }
 }

@@ -66,8 +66,7 @@ final class LakeStaged implements Staged {
 
     @Override
     public List<String> conflictingKeys(Merge merge, int limit) {
-        Libraries.run(lake.address, this::collected);
-        return inMirror.conflictingKeys(merge, limit);
+        return Libraries.call(lake.address, this::collected).conflictingKeys(merge, limit);
     }
 
     @Override
@@ -89,8 +88,7 @@ final class LakeStaged implements Staged {
 
     @Override
     public long keysWithVersions(Merge merge) {
-        Libraries.run(lake.address, this::collected);
-        return inMirror.keysWithVersions(merge);
+        return Libraries.call(lake.address, this::collected).keysWithVersions(merge);
     }
 
     @Override
@@ -108,8 +106,7 @@ final class LakeStaged implements Staged {
 
     @Override
     public boolean hasKey(Merge merge, List<String> values) {
-        Libraries.run(lake.address, this::collected);
-        return inMirror.hasKey(merge, values);
+        return Libraries.call(lake.address, this::collected).hasKey(merge, values);
     }
 
     private void mirrorReached(Merge merge, @Nullable Scope scope) {

@@ -87,6 +87,21 @@ final class LakeTable implements AutoCloseable {
         }
     }
 
+    interface Work<T> {
+        T apply(LakeTable table) throws Exception;
+    }
+
+    /** Opens a table for one piece of work. */
+    static <T> T with(LakeAddress address, TableName name, Work<T> work) {
+        return Libraries.call(
+                address,
+                () -> {
+                    try (LakeTable lake = open(address, name)) {
+                        return work.apply(lake);
+                    }
+                });
+    }
+
     static LakeCatalog catalogOf(LakeAddress address) {
         TemporaryFolder.requireRoom();
         return address.format() == Format.ICEBERG

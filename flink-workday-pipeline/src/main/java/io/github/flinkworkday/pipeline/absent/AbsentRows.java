@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.absent;
 
 import io.github.flinkworkday.connector.update.Days;
-import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
@@ -13,6 +12,7 @@ import io.github.flinkworkday.pipeline.commit.Scopes;
 import io.github.flinkworkday.pipeline.plan.StoredDays;
 import io.github.flinkworkday.pipeline.read.Batch;
 import io.github.flinkworkday.pipeline.read.ReportReader;
+import io.github.flinkworkday.pipeline.settings.SweepOptions.Fate;
 import io.github.flinkworkday.pipeline.state.StoredState;
 
 import org.apache.flink.annotation.Internal;
@@ -32,8 +32,8 @@ import java.util.Set;
  * <ol>
  *   <li>It may have moved, so {@link #search} adds reads of the month on either side of it, and
  *       last of the future.
- *   <li>It may have been purged, so {@link #judge} looks for an older row, and applies the {@link
- *       PurgeRule}.
+ *   <li>It may have been purged, so {@link #judge} looks for an older row, and goes by {@link
+ *       Purges}.
  * </ol>
  *
  * <p>The guard then has its say in the commit.
@@ -47,7 +47,7 @@ public final class AbsentRows {
     private final ReportReader reader;
     private final StoredDays days;
     private final Purges purges;
-    private final PurgeRule rule;
+
     private final Merge merge;
     private final Scope covered;
     private final long firstRemovable;
@@ -68,7 +68,7 @@ public final class AbsentRows {
         this.reader = reader;
         this.days = days;
         this.purges = purges;
-        this.rule = purges.rule(days.today());
+
         this.merge = merge;
         this.covered = covered;
         this.firstRemovable = purges.firstRemovable(days.today());
@@ -126,14 +126,19 @@ public final class AbsentRows {
      */
     public Fates judge(Days beyondDoubt, OpenTable table) {
         Absent absent = absent();
-        long oldest = oldestRemaining(absent.days(rule::needsOldestFor).minus(beyondDoubt));
-        Days gone =
-                absent.days(day -> day >= firstRemovable)
-                        .alsoIn(beyondDoubt)
-                        .plus(absent.days(day -> rule.of(day, oldest) == PurgeRule.Fate.REMOVE));
-        Days asked = absent.days(day -> rule.of(day, oldest) == PurgeRule.Fate.ASK).minus(gone);
-        Days kept = absent.days(day -> rule.of(day, oldest) == PurgeRule.Fate.KEEP).minus(gone);
-        long askedRows = absent.rowsOn(asked) + undatedIf(PurgeRule.Fate.ASK);
+        Fate answer = purges.answer();
+        Days removable = absent.days(day -> day >= firstRemovable);
+        Days inDoubt = answer == Fate.REMOVE ? Days.NONE : removable.minus(beyondDoubt);
+        long oldest = oldestRemaining(purges.concernsAll() ? Days.NONE : inDoubt);
+        Days staying =
+                purges.concernsAll()
+                        ? inDoubt
+                        : inDoubt.alsoIn(
+                                absent.days(day -> SweepSchedule.mayBePurged(day, oldest)));
+        Days gone = removable.minus(staying);
+        Days asked = answer == Fate.ASK ? staying : Days.NONE;
+        Days kept = absent.days(day -> day < firstRemovable).plus(staying.minus(asked));
+        long askedRows = absent.rowsOn(asked) + undatedIf(Fate.ASK);
         OptionalLong keptUntil = OptionalLong.empty();
         Optional<String> question =
                 askedRows == 0 ? Optional.empty() : Optional.of(purges.question(askedRows, asked));
@@ -164,10 +169,10 @@ public final class AbsentRows {
         Days undecided = question.isPresent() ? asked.plus(newlyPurged) : Days.NONE;
         return new Fates(
                 spared(asked.plus(kept), gone),
-                absent.rowsOn(gone) + undatedIf(PurgeRule.Fate.REMOVE),
-                absent.rowsOn(kept) + undatedIf(PurgeRule.Fate.KEEP),
+                absent.rowsOn(gone) + undatedIf(Fate.REMOVE),
+                absent.rowsOn(kept) + undatedIf(Fate.KEEP),
                 keptUntil,
-                undatedIf(PurgeRule.Fate.ASK) > 0 ? Days.ALL : undecided,
+                undatedIf(Fate.ASK) > 0 ? Days.ALL : undecided,
                 question);
     }
 
@@ -205,13 +210,13 @@ public final class AbsentRows {
                 : Scope.ranges(ranges);
     }
 
-    private long undatedIf(PurgeRule.Fate fate) {
-        return rule.ofUndated() == fate ? absent().undated() : 0;
+    private long undatedIf(Fate fate) {
+        return purges.ofUndated() == fate ? absent().undated() : 0;
     }
 
     @Nullable
     private Scope spared(Days staying, Days gone) {
-        boolean undatedStay = absent().undated() > 0 && rule.ofUndated() != PurgeRule.Fate.REMOVE;
+        boolean undatedStay = absent().undated() > 0 && purges.ofUndated() != Fate.REMOVE;
         if (staying.isEmpty() && !undatedStay) {
             return null;
         } else if (staying.isEmpty() && byKey && gone.isEmpty()) {
@@ -296,7 +301,7 @@ public final class AbsentRows {
     }
 
     private boolean isAnyRemovable() {
-        boolean allStay = purges.concernsAll() && purges.answer() == PurgeRule.Fate.KEEP;
+        boolean allStay = purges.concernsAll() && purges.answer() == Fate.KEEP;
         return !allStay
                 && (absent().undated() > 0
                         || !absent().days(day -> day >= firstRemovable).isEmpty());

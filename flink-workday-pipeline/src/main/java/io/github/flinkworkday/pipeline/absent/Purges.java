@@ -1,13 +1,13 @@
 package io.github.flinkworkday.pipeline.absent;
 
 import io.github.flinkworkday.connector.update.Days;
-import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.incremental.destination.DeleteGuard;
 import io.github.flinkworkday.pipeline.error.Wording;
 import io.github.flinkworkday.pipeline.settings.PipelineTable;
 import io.github.flinkworkday.pipeline.settings.RunSettings;
 import io.github.flinkworkday.pipeline.settings.SweepOptions;
+import io.github.flinkworkday.pipeline.settings.SweepOptions.Fate;
 import io.github.flinkworkday.pipeline.state.Sweeps;
 
 import org.apache.flink.annotation.Internal;
@@ -20,46 +20,43 @@ import java.util.Optional;
 @Internal
 public record Purges(PipelineTable table, RunSettings settings, Sweeps sweeps) {
     /** A range that is set says {@code remove} inside it. */
-    public PurgeRule.Fate answer() {
+    public Fate answer() {
         SweepOptions options = table.options().sweeps();
         if (removesNothing()) {
-            return PurgeRule.Fate.KEEP;
+            return Fate.KEEP;
         }
         boolean hasRange = options.reach() == SweepOptions.Reach.ALL || isBounded();
-        return options.purged() == PurgeRule.Fate.ASK && hasRange
-                ? PurgeRule.Fate.REMOVE
-                : options.purged();
+        return options.purged() == Fate.ASK && hasRange ? Fate.REMOVE : options.purged();
     }
 
     /** Whether the options say that some absent rows are to stay. */
     public boolean mayKeep() {
-        return answer() == PurgeRule.Fate.KEEP || isBounded();
+        return answer() == Fate.KEEP || isBounded();
     }
 
     /** Whether every absent row counts as purged, and not only the oldest ones. */
     boolean concernsAll() {
         boolean keepsUndated =
-                table.shape() == Shape.Kind.BY_HIDDEN_CURSOR && answer() == PurgeRule.Fate.KEEP;
+                table.shape() == Shape.Kind.BY_HIDDEN_CURSOR && answer() == Fate.KEEP;
         return removesNothing()
                 || keepsUndated
-                || (sweeps.promised() && !(isAsked() && answer() == PurgeRule.Fate.ASK));
+                || (sweeps.promised() && !(isAsked() && answer() == Fate.ASK));
     }
 
     /** Whether rows that stay are to stay even if the report gains an older one. */
     boolean keepsForGood() {
-        return table.options().sweeps().purged() == PurgeRule.Fate.KEEP && !concernsAll();
+        return table.options().sweeps().purged() == Fate.KEEP && !concernsAll();
     }
 
     long firstRemovable(long today) {
         long ofRange =
                 isBounded() ? table.options().sweeps().range(today).first() : Days.ALL.first();
-        return answer() == PurgeRule.Fate.KEEP
-                ? Math.max(ofRange, sweeps.keptUntil() + 1)
-                : ofRange;
+        return answer() == Fate.KEEP ? Math.max(ofRange, sweeps.keptUntil() + 1) : ofRange;
     }
 
-    PurgeRule rule(long today) {
-        return new PurgeRule(answer(), firstRemovable(today), concernsAll());
+    /** The fate of a row without a date, which is not purged by age. */
+    Fate ofUndated() {
+        return concernsAll() ? answer() : Fate.REMOVE;
     }
 
     String question(long rows, Days days) {

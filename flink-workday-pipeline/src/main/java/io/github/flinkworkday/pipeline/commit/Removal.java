@@ -20,9 +20,6 @@ public record Removal(
         @Nullable Scope spared,
         @Nullable Scope seen,
         @Nullable Archive archive) {
-    public Removal keptIn(@Nullable Archive place) {
-        return new Removal(missing, spared, seen, place);
-    }
 
     /** The same commit, for its upserts alone. */
     public Removal withheld() {

@@ -2,7 +2,6 @@ package io.github.flinkworkday.pipeline.run;
 
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Days;
-import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.connector.update.UpdatePlan;
@@ -25,6 +24,7 @@ import io.github.flinkworkday.pipeline.plan.Sweep;
 import io.github.flinkworkday.pipeline.read.Batch;
 import io.github.flinkworkday.pipeline.read.ReportReader;
 import io.github.flinkworkday.pipeline.settings.SweepOptions;
+import io.github.flinkworkday.pipeline.settings.SweepOptions.Fate;
 import io.github.flinkworkday.pipeline.state.StoredState;
 import io.github.flinkworkday.pipeline.state.Sweeps;
 
@@ -164,8 +164,7 @@ final class Removals {
                 && !PreparedUpdate.newColumns(now, batch.columns().names()).isEmpty()) {
             next = next.owing(Days.ALL);
         }
-        if (new Purges(update.table(), update.settings(), sweeps).answer()
-                == PurgeRule.Fate.REMOVE) {
+        if (new Purges(update.table(), update.settings(), sweeps).answer() == Fate.REMOVE) {
             next = next.keepingNone();
         }
         // A row that is edited between two requests looks like two versions too, so a read of all
@@ -307,7 +306,7 @@ final class Removals {
 
     @Nullable
     private Archive archive(Batch batch) {
-        if (!archives.areNeeded() || sweeps.removedTable().isEmpty()) {
+        if (sweeps.removedTable().isEmpty()) {
             return null;
         }
         ReportTable report = batch.columns().report();

@@ -88,14 +88,10 @@ final class TableUpdate implements SideBySide.Work<List<Outcome>> {
                                 new Loader(prepared, writer, host, share, tally, notices, runId)
                                         .load());
             }
-        } else if (table.destination().state(table.tableName()).is(TableState.Trait.EXISTS)) {
+        } else {
             try (OpenTable open = table.destination().read(table.tableName())) {
                 updateAndSweep(share, open, prepared -> {});
             }
-        } else {
-            update(
-                    planner.prepare(accept(TableState.NONE), table.describe(share), null),
-                    prepared -> {});
         }
     }
 

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.settings;
 
 import io.github.flinkworkday.connector.update.Days;
-import io.github.flinkworkday.connector.update.PurgeRule;
 import io.github.flinkworkday.connector.update.Shape;
 import io.github.flinkworkday.connector.update.SweepSchedule;
 import io.github.flinkworkday.pipeline.file.Setting;
@@ -28,7 +27,7 @@ public record SweepOptions(
         Reach reach,
         @Nullable Duration lookingBack,
         @Nullable Duration interval,
-        PurgeRule.Fate purged,
+        Fate purged,
         @Nullable Duration keepRemoved) {
     static final String RANGE = "deletes.sweep-range";
     static final String INTERVAL = "deletes.sweep-interval";
@@ -45,6 +44,14 @@ public record SweepOptions(
         ALL,
         BOUNDED,
         NONE
+    }
+
+    /** What becomes of an absent row that Workday may have purged. */
+    @Internal
+    public enum Fate {
+        REMOVE,
+        KEEP,
+        ASK
     }
 
     static SweepOptions of(OptionSettings typed, Shape.Kind shape) {
@@ -69,11 +76,11 @@ public record SweepOptions(
                 lookingBack = null;
             }
         }
-        PurgeRule.Fate purged =
+        Fate purged =
                 typed.all.containsKey(PURGED)
-                        ? PurgeRule.Fate.valueOf(
+                        ? Fate.valueOf(
                                 typed.choice(PURGED, "keep", "remove").toUpperCase(Locale.ROOT))
-                        : PurgeRule.Fate.ASK;
+                        : Fate.ASK;
         Duration interval = shape.isIncremental() ? typed.duration(INTERVAL).orElse(null) : null;
         return new SweepOptions(
                 reach,

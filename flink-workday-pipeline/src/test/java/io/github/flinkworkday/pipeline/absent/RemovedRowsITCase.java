@@ -106,6 +106,15 @@ class RemovedRowsITCase extends PipelineTestBase {
         clock.advance(Duration.ofDays(6));
         run();
         assertThat(removed()).containsExactly("B");
+
+        editFile(
+                "primary_keys: Line_ID",
+                "primary_keys: Line_ID\n" + " ".repeat(16) + "scd_type: 2");
+        put("D 03-01 4");
+        journal.delete("C");
+        clock.advance(Duration.ofDays(30));
+        run(ALLOW_DELETES);
+        assertThat(removed()).as("also once the table keeps a history").isEmpty();
     }
 
     @Test

@@ -56,9 +56,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 @ParameterizedClass
 @MethodSource("combinations")
 class NightsITCase extends PipelineTestBase {
-    private static final int NIGHTS = Integer.getInteger("nights", 9);
+    private static final int NIGHTS = Integer.getInteger("nights", 14);
     private static final String FEW =
-            "KEYED/DELTA|KEYLESS/POSTGRES|HIDDEN/ICEBERG|PARTITIONED/DUCKDB|SNAPSHOT/POSTGRES|QUERY/DUCKDB";
+            "KEYED/DUCKDB|KEYLESS/POSTGRES|HIDDEN/ICEBERG|PARTITIONED/POSTGRES|SNAPSHOT/DELTA|QUERY/DUCKDB";
 
     /**
      * The table counts as one of some 100,000 rows, so that a night reads a small share of its

@@ -16,6 +16,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.types.logical.RowType;
 
+import java.time.Clock;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -45,7 +46,7 @@ final class Rehearsal {
                                 ScratchTable.create(session, table.schema(), type, merge.key());
                         scratch.write(whole);
                         copy(session, table, standIn);
-                        WarehouseWriter.ofStandIn(session, standIn)
+                        new WarehouseWriter(session, standIn, Clock.systemUTC())
                                 .commit(new StagedRows(session, standIn, scratch), merge, bookmark);
                     });
         } catch (IncrementalLoadException e) {

@@ -69,7 +69,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
     /** As the running transaction has left them. */
     private Marks recorded = Marks.NONE;
 
-    private WarehouseWriter(Session session, TableName name, Clock clock) {
+    WarehouseWriter(Session session, TableName name, Clock clock) {
         super(session, name);
         this.tables = session.tables();
 
@@ -111,11 +111,6 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
             throw invalid("%s is a view, and a view cannot be a load's target.", name)
                     .withRemedy(Remedy.RENAME_TABLE);
         }
-    }
-
-    /** A load of a stand-in, within a rehearsal's transaction. It is not to be closed. */
-    static WarehouseWriter ofStandIn(Session session, TableName standIn) {
-        return new WarehouseWriter(session, standIn, Clock.systemUTC());
     }
 
     /** Makes this the writer of a copy of part of a table, for a load that began earlier. */
@@ -301,8 +296,11 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
                         ? Optional.empty()
                         : Optional.of(new RemovedRows(session, name, merge, time));
         archive.ifPresent(removed -> removed.follow(loaded));
+        // A table that has begun to keep deleted rows itself still lets its archive expire.
+        Optional<RemovedRows> receiver =
+                archive.filter(any -> !merge.table.keepsHistory() && !merge.table.hasSoftDeletes());
         Optional<String> lostToRefresh =
-                archive.flatMap(removed -> reshape.rowsLostToRefresh(scratch));
+                receiver.flatMap(removed -> reshape.rowsLostToRefresh(scratch));
         lostToRefresh.ifPresent(
                 rows -> archive.orElseThrow().keep(tables.require(name), rows, loaded));
         StoredTable shaped = reshape.apply(scratch, time);
@@ -325,7 +323,7 @@ public final class WarehouseWriter extends WarehouseTable implements TableWriter
 
         MergeRun statements = new MergeRun(session, table, scratch, merge, time).beside(unseen);
         reshape.refresh().ifPresent(statements::following);
-        archive.filter(removed -> lostToRefresh.isEmpty()).ifPresent(statements::archivingIn);
+        receiver.filter(removed -> lostToRefresh.isEmpty()).ifPresent(statements::archivingIn);
         RowCounts merged = wasEmpty ? statements.insertAll(read) : statements.run(read);
         RowCounts rows = merged.plus(new RowCounts(0, 0, 0, 0, reshape.droppedRows()));
         if (archive.isPresent()) {

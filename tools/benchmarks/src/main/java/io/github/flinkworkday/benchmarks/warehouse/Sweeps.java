@@ -1,40 +1,45 @@
 package io.github.flinkworkday.benchmarks.warehouse;
 
-import java.util.stream.Collectors;
+import io.github.flinkworkday.benchmarks.Samples;
+import io.github.flinkworkday.benchmarks.Setting;
+import io.github.flinkworkday.benchmarks.Subprocess;
 import io.github.flinkworkday.benchmarks.result.Cost;
 import io.github.flinkworkday.benchmarks.result.Figure;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Locale;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.github.flinkworkday.simulator.ReportRow;
-import io.github.flinkworkday.benchmarks.Samples;
-import java.util.Set;
-import io.github.flinkworkday.benchmarks.Setting;
-import java.util.stream.Stream;
-import io.github.flinkworkday.benchmarks.Subprocess;
 import io.github.flinkworkday.benchmarks.result.Target;
-
 import io.github.flinkworkday.simulator.Report;
+import io.github.flinkworkday.simulator.ReportRow;
 import io.github.flinkworkday.simulator.Request;
 import io.github.flinkworkday.simulator.Tenant;
-import java.util.concurrent.atomic.AtomicLong;
-import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
-import java.util.regex.MatchResult;
 
-/** What the nights after a first load cost, with no option set: in rows read, files written and memory. */
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
+
+/**
+ * What the nights after a first load cost, with no option set: in rows read, files written and
+ * memory.
+ */
 public final class Sweeps {
     private static final int ROWS_A_DAY = 120;
     private static final int YEARS = 5;
     private static final int MANY_YEARS = 20;
     private static final Pattern LIVE_BYTES = Pattern.compile("Total +\\d+ +(\\d+)");
-    private static final Pattern WRITTEN = Pattern.compile("\"(inserted|updated|deleted)\" *: *(\\d+)");
+    private static final Pattern WRITTEN =
+            Pattern.compile("\"(inserted|updated|deleted)\" *: *(\\d+)");
     private static final String FILE =
             """
             resources:
@@ -86,14 +91,29 @@ public final class Sweeps {
             requireEqual("Rows were removed", table.night().get("deleted") > 0, true);
             Cost all = new Cost(table.rows, "rows");
             return List.of(
-                    Figure.of("Read by a night with no old delete", quiet, "Five years", all, Target.costAtMost(0.06)),
-                    Figure.of("Read by a night with a delete on every day", table.served(), "Five years", all, Target.costAtMost(0.13)));
+                    Figure.of(
+                            "Read by a night with no old delete",
+                            quiet,
+                            "Five years",
+                            all,
+                            Target.costAtMost(0.06)),
+                    Figure.of(
+                            "Read by a night with a delete on every day",
+                            table.served(),
+                            "Five years",
+                            all,
+                            Target.costAtMost(0.13)));
         }
     }
 
     public static List<Figure> filesWritten(Setting setting, Lakes.Format format) throws Exception {
         try (Tenant tenant = Samples.tenant()) {
-            Sweeps table = new Sweeps(setting, tenant, YEARS, format.name().toLowerCase(Locale.ROOT) + ":lake");
+            Sweeps table =
+                    new Sweeps(
+                            setting,
+                            tenant,
+                            YEARS,
+                            format.name().toLowerCase(Locale.ROOT) + ":lake");
             table.load();
             Set<Path> loaded = table.dataFiles();
             table.quietNight();
@@ -136,8 +156,14 @@ public final class Sweeps {
         long run = ProcessHandle.current().children().findFirst().orElseThrow().pid();
         String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
         try {
-            String histogram = Subprocess.run(folder, List.of(jcmd, String.valueOf(run), "GC.class_histogram"), Map.of()).output();
-            return Long.parseLong(LIVE_BYTES.matcher(histogram).results().findFirst().orElseThrow().group(1));
+            String histogram =
+                    Subprocess.run(
+                                    folder,
+                                    List.of(jcmd, String.valueOf(run), "GC.class_histogram"),
+                                    Map.of())
+                            .output();
+            return Long.parseLong(
+                    LIVE_BYTES.matcher(histogram).results().findFirst().orElseThrow().group(1));
         } catch (IOException | InterruptedException e) {
             throw new IllegalStateException(e);
         }
@@ -162,7 +188,8 @@ public final class Sweeps {
     private void deleteARowOfEachDay() {
         Map<LocalDate, String> firstOfDay = new HashMap<>();
         for (ReportRow row : journal.rows()) {
-            firstOfDay.putIfAbsent(row.get("Journal_Date", LocalDate.class), row.get("Journal_ID", String.class));
+            firstOfDay.putIfAbsent(
+                    row.get("Journal_Date", LocalDate.class), row.get("Journal_ID", String.class));
         }
         // A row of the oldest day would raise the question about purges.
         firstOfDay.remove(firstDay);
@@ -174,9 +201,22 @@ public final class Sweeps {
     private Map<String, Long> run() throws IOException, InterruptedException {
         tenant.clearRequests();
         List<String> command =
-                List.of(Pipeline.launcher(setting), "run", "p.yml", "--warehouse", warehouse, "--today", today.toString(), "--format", "json");
+                List.of(
+                        Pipeline.launcher(setting),
+                        "run",
+                        "p.yml",
+                        "--warehouse",
+                        warehouse,
+                        "--today",
+                        today.toString(),
+                        "--format",
+                        "json");
         Map<String, String> signIn =
-                Map.of("WORKDAY_USERNAME", tenant.signIn().username(), "WORKDAY_PASSWORD", tenant.signIn().password());
+                Map.of(
+                        "WORKDAY_USERNAME",
+                        tenant.signIn().username(),
+                        "WORKDAY_PASSWORD",
+                        tenant.signIn().password());
         Map<String, Long> counts = new HashMap<>();
         String updates = Subprocess.run(folder, command, signIn).output();
         for (MatchResult count : WRITTEN.matcher(updates).results().toList()) {
@@ -191,7 +231,8 @@ public final class Sweeps {
 
     private Set<Path> dataFiles() throws IOException {
         try (Stream<Path> files = Files.walk(folder.resolve("lake/payroll/journal"))) {
-            return files.filter(file -> file.toString().endsWith(".parquet")).collect(Collectors.toCollection(HashSet::new));
+            return files.filter(file -> file.toString().endsWith(".parquet"))
+                    .collect(Collectors.toCollection(HashSet::new));
         }
     }
 }
