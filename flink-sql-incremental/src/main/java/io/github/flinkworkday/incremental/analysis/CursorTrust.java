@@ -75,8 +75,7 @@ public final class CursorTrust {
             return Optional.empty();
         }
         QueryPlan plan = plans.planOf(feed.source).orElseThrow();
-        StoredTable table = tableUnder(plan).orElseThrow();
-        if (table.isView()) {
+        StoredTable table = tableUnder(plan).orElseThrow(); if (table.isView()) {
             return Optional.empty();
         }
         List<Column> key = new ArrayList<>();

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.analysis;
 
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+
 import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.Identifiers;
@@ -76,7 +78,12 @@ public final class SourcePlans {
                         .collect(Collectors.toList()));
     }
 
-    List<Calls> calls() {
+    /** The warehouse's table, if a source does no more than filter and project its rows. */
+public Optional<StoredTable> onlyTableOf(TableName source) {
+ return planOf(source).filter(QueryPlan::passesRowsOn).flatMap(plan -> sources.named(plan.traces().get(0).table)).flatMap(sources::stored);
+}
+
+List<Calls> calls() {
         return allPlans().stream().map(plan -> plan.calls).collect(Collectors.toList());
     }
 

@@ -52,10 +52,10 @@ final class Conditions {
             Map.of("YEAR", "1 year", "QUARTER", "3 months", "MONTH", "1 month", "DAY", "1 day");
 
     private final Warehouse warehouse;
-    private final Dialect dialect;
+    final Dialect dialect;
     private final StoredTable table;
     private final String tableSql;
-    private final boolean holdsAnyText;
+    final boolean holdsAnyText;
 
     Conditions(Session session, StoredTable table) {
         this.warehouse = session.warehouse();
@@ -194,7 +194,7 @@ final class Conditions {
     }
 
     /** A column, also under a cast that changes no value. */
-    private Optional<Column> column(Expression expression) {
+    Optional<Column> column(Expression expression) {
         if (expression instanceof FieldReferenceExpression) {
             return table.column(((FieldReferenceExpression) expression).getName());
         } else if (isCall(expression, BuiltInFunctionDefinitions.CAST)) {

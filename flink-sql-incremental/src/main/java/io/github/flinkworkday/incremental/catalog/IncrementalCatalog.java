@@ -1,5 +1,8 @@
 package io.github.flinkworkday.incremental.catalog;
 
+import io.github.flinkworkday.incremental.job.WarehouseScans;
+import static java.util.Objects.requireNonNull;
+
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -39,7 +42,7 @@ import java.util.function.Function;
  * A warehouse as a Flink catalog. It connects for each call and holds nothing open in between, so a
  * DuckDB file is free for other programs whenever no statement runs.
  */
-final class IncrementalCatalog extends TablesOnlyCatalog {
+final class IncrementalCatalog extends TablesOnlyCatalog implements WarehouseScans {
     private static final String PROCEDURES = "sys";
 
     private final String defaultDatabase;
@@ -299,7 +302,10 @@ final class IncrementalCatalog extends TablesOnlyCatalog {
         }
     }
 
-    ReadableConfig sessionConfig() {
+    @Override
+public String lastScan() { return requireNonNull(lookups).lastScan; }
+
+ReadableConfig sessionConfig() {
         return config;
     }
 

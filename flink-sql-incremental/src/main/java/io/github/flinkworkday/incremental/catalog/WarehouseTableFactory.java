@@ -41,14 +41,7 @@ final class WarehouseTableFactory implements DynamicTableSourceFactory, DynamicT
                     added -> factory.createDynamicTableSource(contextFor(factory, context, added)));
         }
         return catalog.lookUp(
-                lookups -> {
-                    StoredTable table = stored(lookups, context);
-                    return new WarehouseTableSource(
-                            catalog.warehouse(),
-                            table.name(),
-                            table.columns(),
-                            new Conditions(lookups.session(), table));
-                });
+                lookups -> WarehouseTableSource.of(lookups, stored(lookups, context), context.getConfiguration()));
     }
 
     @Override

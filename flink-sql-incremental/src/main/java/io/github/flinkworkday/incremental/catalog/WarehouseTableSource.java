@@ -1,5 +1,15 @@
 package io.github.flinkworkday.incremental.catalog;
 
+
+import io.github.flinkworkday.incremental.job.AggregatePushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
+import org.apache.flink.table.expressions.AggregateExpression;
+
+import java.util.Arrays;
+import org.apache.flink.configuration.ReadableConfig;
+import io.github.flinkworkday.incremental.job.SourceOffsets;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
@@ -22,32 +32,46 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A bounded scan of a warehouse table, which asks only for the rows and columns needed. */
-final class WarehouseTableSource
+/** A bounded scan of a warehouse table, which asks only for the rows, columns and aggregates needed. */
+class WarehouseTableSource
         implements ScanTableSource,
                 SupportsFilterPushDown,
                 SupportsProjectionPushDown,
                 SupportsLimitPushDown {
     private final Warehouse warehouse;
-    private final TableName table;
-    private final List<Column> all;
-    private final Conditions conditions;
-    private List<Column> selected;
-    private List<ResolvedExpression> where = List.of();
-    private String limit = "";
+private final StoredTable table;
+private final Conditions conditions;
+private final Lookups lookups;
 
-    WarehouseTableSource(
-            Warehouse warehouse, TableName table, List<Column> columns, Conditions conditions) {
-        this.warehouse = warehouse;
-        this.table = table;
-        this.all = columns;
-        this.selected = columns;
-        this.conditions = conditions;
-    }
+
+
+private List<Column> selected;
+private List<ResolvedExpression> where = List.of();
+private String limit = "";
+private @Nullable Aggregation aggregation;
+
+static WarehouseTableSource of(Lookups lookups, StoredTable table, ReadableConfig config) {
+WarehouseTableSource source = new WarehouseTableSource(lookups, table);
+return AggregatePushDown.isSafe(Column.rowType(table.columns()), config) ? new Aggregating(source) : source;
+}
+
+private WarehouseTableSource(Lookups lookups, StoredTable table) {
+ this.warehouse = lookups.session().warehouse();
+ this.table = table;
+ this.conditions = new Conditions(lookups.session(), table);
+ this.lookups = lookups;
+ 
+ this.selected = table.columns();
+}
+
+private WarehouseTableSource(WarehouseTableSource original) {
+ this.warehouse = original.warehouse; this.table = original.table; this.conditions = original.conditions; this.lookups = original.lookups;
+  this.selected = original.selected; this.where = original.where; this.limit = original.limit; this.aggregation = original.aggregation;
+}
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        return InputFormatProvider.of(new QueryInputFormat(warehouse, selected, from()));
+        lookups.lastScan = from(); return InputFormatProvider.of(new QueryInputFormat(warehouse, columns(), from()));
     }
 
     @Override
@@ -69,11 +93,7 @@ final class WarehouseTableSource
 
     @Override
     public void applyProjection(int[][] fields, DataType type) {
-        List<String> names = DataType.getFieldNames(type);
-        selected =
-                names.stream()
-                        .flatMap(name -> all.stream().filter(column -> column.name().equals(name)))
-                        .collect(Collectors.toList());
+        selected = DataType.getFieldNames(type).stream().map(table::requireColumn).collect(Collectors.toList());
     }
 
     @Override
@@ -81,23 +101,20 @@ final class WarehouseTableSource
         limit = " LIMIT " + rows;
     }
 
-    @Override
-    public ChangelogMode getChangelogMode() {
+
+
+@Override public ChangelogMode getChangelogMode() {
         return ChangelogMode.insertOnly();
     }
 
     @Override
     public DynamicTableSource copy() {
-        WarehouseTableSource copy = new WarehouseTableSource(warehouse, table, all, conditions);
-        copy.selected = selected;
-        copy.where = where;
-        copy.limit = limit;
-        return copy;
+        return new WarehouseTableSource(this);
     }
 
     @Override
     public String asSummaryString() {
-        return "warehouse table " + table;
+        return "warehouse table " + table.name();
     }
 
     @Override
@@ -112,10 +129,28 @@ final class WarehouseTableSource
     }
 
     private List<Object> identity() {
-        return List.of(warehouse, Column.rowType(selected), from());
+        return List.of(warehouse, Column.rowType(columns()), from());
     }
 
-    private String from() {
-        return conditions.rowsWhere(where) + limit;
-    }
+private List<Column> columns() { return aggregation == null ? selected : aggregation.columns; }
+
+private String from() {
+ String rows = conditions.rowsWhere(where);
+ return (aggregation == null ? rows : aggregation.over(rows)) + limit;
+}
+
+private static final class Aggregating extends WarehouseTableSource implements SupportsAggregatePushDown {
+Aggregating(WarehouseTableSource original) { super(original); }
+
+    @Override
+public boolean applyAggregates(List<int[]> groupingSets, List<AggregateExpression> calls, DataType type) {
+ if (groupingSets.size() != 1 || !super.limit.isEmpty() || super.aggregation != null) { return false; }
+ List<Column> groups = Arrays.stream(groupingSets.get(0)).mapToObj(super.selected::get).collect(Collectors.toList());
+ super.aggregation = Aggregation.of(super.conditions, groups, calls, type.getLogicalType().getChildren()).orElse(null);
+ return super.aggregation != null;
+}
+
+@Override
+public DynamicTableSource copy() { return new Aggregating(this); }
+}
 }

@@ -1,4 +1,9 @@
 package io.github.flinkworkday.incremental.job;
+import org.apache.flink.table.api.TablePipeline;
+import org.apache.flink.table.api.CompiledPlan;
+
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
@@ -80,7 +85,7 @@ public final class Jobs {
                     SourceOffsets.PLAN_ONLY, "true");
 
     private final ClassLoader classLoader;
-    private final Configuration config;
+    private final Catalog catalog; private final Configuration config;
     private final boolean allowsOneJob;
     private boolean hasSubmitted;
     private final Supplier<TableEnvironment> creation;
@@ -93,7 +98,7 @@ public final class Jobs {
         allowsOneJob =
                 callers.containsKey(FIXED_JOB_ID)
                         && APPLICATION_MODE.equals(callers.get(DeploymentOptions.TARGET));
-        this.classLoader = classLoader;
+        this.classLoader = classLoader; this.catalog = catalog;
         this.config = new Configuration(callers);
         NOT_INHERITED.forEach(config::removeKey);
         config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
@@ -178,19 +183,29 @@ public final class Jobs {
     }
 
     /** The JSON of a query's compiled plan. Empty if Flink can't write that down. */
-    public Optional<String> planOf(String query) {
+    public Optional<String> planOf(String query) { return plan(query, pipeline -> pipeline.compilePlan().asJsonString()); }
+
+/** What follows FROM in the warehouse's SQL for a query's only scan, with the filters of {@link #planOf its plan}. */
+public Optional<String> scanOf(String query) { return plan(query, this::lastScanOf); }
+
+private String lastScanOf(TablePipeline pipeline) {
+ // Explaining a query makes its sources ready to run, and runs nothing.
+ pipeline.explain();
+ return ((WarehouseScans) catalog).lastScan();
+}
+
+private Optional<String> plan(String query, Function<TablePipeline, String> reading) {
         List<Runnable> restorations = new ArrayList<>();
         FOR_PLANS.forEach((option, value) -> restorations.add(override(option, value)));
         try {
             TableDescriptor nowhere = TableDescriptor.forConnector("blackhole").build();
-            return Optional.of(
-                    flink().sqlQuery(query).insertInto(nowhere).compilePlan().asJsonString());
+            return Optional.of(reading.apply(flink().sqlQuery(query).insertInto(nowhere)));
         } catch (RuntimeException e) {
             Optional<IncrementalLoadException> ours = IncrementalLoadException.findIn(e);
             if (ours.isPresent()) {
                 throw ours.get();
             }
-            LOG.debug("Flink has no compiled plan for {}", query, e);
+             LOG.debug("Flink has no compiled plan for {}", query, e);
             return Optional.empty();
         } finally {
             restorations.forEach(Runnable::run);
@@ -274,7 +289,7 @@ public final class Jobs {
         }
         hasSubmitted = true;
         try {
-            return flink().executeSql(statement);
+            return AggregatePushDown.whereFlinkCan(flink().getConfig(), () -> flink().executeSql(statement));
         } catch (RuntimeException e) {
             throw explain(Kind.FAILED, "Flink cannot run the load of " + table, e);
         }

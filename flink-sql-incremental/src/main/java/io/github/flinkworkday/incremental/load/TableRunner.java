@@ -330,7 +330,7 @@ final class TableRunner {
     }
 
     private Run newRun(Run.Purpose purpose, Map<String, String> properties) {
-        return new Run(load, target, sources, analysis.plans.types(), jobs, purpose, properties);
+        return new Run(load, target, sources, analysis.plans, jobs, purpose, properties);
     }
 
     private Evaluation byCursor(Run run) {

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.pit;
 
+import io.github.flinkworkday.incremental.run.FeedQuery;
+
 import io.github.flinkworkday.incremental.analysis.Increment;
 import io.github.flinkworkday.incremental.analysis.PitColumns;
 import io.github.flinkworkday.incremental.commit.StagedRows;
@@ -31,8 +33,7 @@ import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
 /**
- * A pit or business-pit load. One job finds the keys that changed, a second fetches all versions of
- * those keys, and the warehouse builds their rows anew from them.
+ * A pit or business-pit load. It finds the keys that changed and stages all their versions, from which one statement builds their rows anew.
  */
 @Internal
 public final class PitLoad {
@@ -139,7 +140,7 @@ public final class PitLoad {
         RowType type = new RowType(fields);
         ScratchTable versions = run.staging.createScratch(type);
         run.jobs.startAt(null);
-        List<String> queries = new ArrayList<>();
+        List<FeedQuery> queries = new ArrayList<>();
         for (Feed feed : pit.feeds.subList(0, 1 + pit.satellites.size())) {
             String from =
                     String.format(
@@ -147,7 +148,7 @@ public final class PitLoad {
                             run.sources.withCursor(feed),
                             new Increment(run.load, feed, Marks.NONE).waiting(),
                             changed == null ? "TRUE" : changed.filter(feed.source));
-            queries.add(run.staging.select(feed, type, column -> valueOf(feed, column), from));
+            queries.add(new FeedQuery(feed, column -> valueOf(feed, column), from));
         }
         run.staging.fill(versions, queries);
         run.session

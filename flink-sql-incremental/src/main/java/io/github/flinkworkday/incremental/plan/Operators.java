@@ -16,7 +16,7 @@ import static java.util.Objects.requireNonNull;
 
 /** Takes what is known of a plan's tables through its operators, from the scans to the sink. */
 final class Operators {
-    private static final String FILTER = "a filter";
+    static final String FILTER = "a filter";
     private static final String WINDOW = "a window function";
 
     private final Map<String, PlanJson> nodes = new LinkedHashMap<>();
@@ -56,7 +56,7 @@ final class Operators {
      * The plan spells it {@code batch-exec-type_version}. A version after the first is left in,
      * which makes it an unknown operator.
      */
-    private static String typeOf(PlanJson node) {
+    static String typeOf(PlanJson node) {
         return node.text("type").replaceAll("^batch-exec-|_1$", "");
     }
 

@@ -90,7 +90,10 @@ public final class QueryPlan {
         return Optional.ofNullable(result.reshapedBy);
     }
 
-    /** The same for two plans only if they do the same. */
+    /** Whether it does no more than filter and project the rows of one table. */
+public boolean passesRowsOn() { return result.reshapedBy == null || result.reshapedBy.equals(Operators.FILTER); }
+
+/** The same for two plans only if they do the same. */
     @Override
     public String toString() {
         return columns + operators.stream().map(PlanJson::withoutId).collect(joining());

@@ -96,7 +96,7 @@ public final class ChangedGroups {
             run.staging.fill(
                     changes,
                     run.increments.stream()
-                            .map(increment -> changesOf(run, increment, type))
+                            .map(increment -> changesOf(run, increment))
                             .collect(Collectors.toList()));
             run.highBounds.takeFrom(changes);
             run.session.dialect().analyze(run.session, changes.name(), columns.getFieldNames());
@@ -124,10 +124,8 @@ public final class ChangedGroups {
         return !gaps.isEmpty();
     }
 
-    private static String changesOf(Run run, Increment increment, RowType type) {
-        return run.staging.select(
-                increment.feed,
-                type,
+    private static FeedQuery changesOf(Run run, Increment increment) {
+        return new FeedQuery(increment.feed,
                 name ->
                         name.equals(Increment.CURSOR)
                                 ? FlinkSql.name(name)

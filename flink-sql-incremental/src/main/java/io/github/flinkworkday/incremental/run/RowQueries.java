@@ -53,7 +53,7 @@ final class RowQueries {
      * list.
      */
     void readGroups(ScratchTable rows, List<ChangedGroups> lists, String readFor) {
-        List<String> queries = new ArrayList<>();
+        List<FeedQuery> queries = new ArrayList<>();
         for (int list = 0; list < lists.size(); list++) {
             String position = String.valueOf(list);
             for (Feed feed : oneFeedPerSource()) {
@@ -64,9 +64,7 @@ final class RowQueries {
                                 + " AND "
                                 + lists.get(list).filter(feed.source);
                 queries.add(
-                        run.staging.select(
-                                feed,
-                                rows.type(),
+                        new FeedQuery(feed,
                                 column -> column.equals(readFor) ? position : valueOf(feed, column),
                                 from));
             }
@@ -110,10 +108,8 @@ final class RowQueries {
         return feeds.values();
     }
 
-    private String select(Feed feed, String condition) {
-        return run.staging.select(
-                feed,
-                scratchType,
+    private FeedQuery select(Feed feed, String condition) {
+        return new FeedQuery(feed,
                 column -> valueOf(feed, column),
                 from(feed) + " WHERE " + condition);
     }

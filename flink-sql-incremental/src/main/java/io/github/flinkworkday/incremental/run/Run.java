@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.run;
 
+import io.github.flinkworkday.incremental.analysis.SourcePlans;
+
 import io.github.flinkworkday.incremental.analysis.Increment;
 import io.github.flinkworkday.incremental.analysis.SourceTypes;
 import io.github.flinkworkday.incremental.analysis.Sources;
@@ -66,8 +68,7 @@ public final class Run implements AutoCloseable {
     public Run(
             LoadDefinition load,
             WarehouseWriter target,
-            Sources sources,
-            SourceTypes types,
+            Sources sources, SourcePlans plans,
             Jobs jobs,
             Purpose purpose,
             Map<String, String> properties) {
@@ -75,10 +76,10 @@ public final class Run implements AutoCloseable {
         this.target = target;
         this.session = target.session();
         this.sources = sources;
-        this.types = types;
+        this.types = plans.types();
         this.jobs = jobs;
         this.purpose = purpose;
-        this.staging = new Staging(load, target, jobs);
+        this.staging = new Staging(load, target, plans, jobs);
         this.properties = properties;
         this.increments = Increment.of(load, purpose == Purpose.LOAD ? target.marks() : Marks.NONE);
         if (purpose == Purpose.LOAD && !load.isSnapshot()) {

@@ -1,5 +1,9 @@
 package io.github.flinkworkday.incremental.run;
 
+import java.util.Optional;
+import io.github.flinkworkday.incremental.analysis.SourcePlans;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
+
 import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
 import io.github.flinkworkday.incremental.definition.Feed;
@@ -30,11 +34,11 @@ public final class Staging implements AutoCloseable {
     private final LoadDefinition load;
     private final WarehouseWriter target;
     private final Session session;
-    private final Jobs jobs;
+    private final SourcePlans plans; private final Jobs jobs;
     private final List<ScratchTable> scratchTables = new ArrayList<>();
     private int functions;
 
-    Staging(LoadDefinition load, WarehouseWriter target, Jobs jobs) {
+    Staging(LoadDefinition load, WarehouseWriter target, SourcePlans plans, Jobs jobs) { this.plans = plans;
         this.load = load;
         this.target = target;
         this.session = target.session();
@@ -60,67 +64,27 @@ public final class Staging implements AutoCloseable {
         return ChangedValues.NAME + functions++;
     }
 
-    /** Runs one job, which writes the rows of all the queries. */
-    public void fill(ScratchTable scratch, List<String> queries) {
-        jobs.run(
-                String.format(
-                        "INSERT INTO %s %s",
-                        jobs.nameOf(scratch), String.join(" UNION ALL ", queries)),
-                load.table);
+    public void fillByJob(ScratchTable scratch, String query) {
+jobs.run("INSERT INTO " + jobs.nameOf(scratch) + " " + query, load.table);
         if (!scratch.wasWritten()) {
             // With a fixed job id, Flink answers a second job with the result of the first.
             throw Jobs.oneJobOnly("Flink did not run the job that loads " + load.table);
         }
     }
 
-    /**
-     * A feed's query for a scratch table that has the column {@link Feed#POSITION}.
-     *
-     * @param valueOf the expression for each of the other columns, by name
-     * @param from all that follows FROM
-     */
-    public String select(Feed feed, RowType type, UnaryOperator<String> valueOf, String from) {
-        Map<String, String> values = new HashMap<>();
-        for (RowType.RowField field : type.getFields()) {
-            String value =
-                    field.getName().equals(Feed.POSITION)
-                            ? String.valueOf(load.feeds.indexOf(feed))
-                            : valueOf.apply(field.getName());
-            // The planner would cut a TIME(3) that is cast to one.
-            values.put(
-                    field.getName(),
-                    field.getType().is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)
-                            ? value
-                            : FlinkSql.cast(value, field.getType()));
-        }
-        if (TextCheck.hasText(type)) {
-            RowType checked =
-                    new RowType(
-                            type.getFields().stream()
-                                    .filter(
-                                            field ->
-                                                    load.key.contains(field.getName())
-                                                            || TextCheck.hasText(field.getType()))
-                                    .collect(Collectors.toList()));
-            jobs.define(
-                    TextCheck.NAME,
-                    new TextCheck(
-                            checked,
-                            checked.getFieldNames().containsAll(load.key) ? load.key : List.of()));
-            values.put(
-                    Feed.POSITION,
-                    String.format(
-                            "%s(%s, %s)",
-                            TextCheck.NAME,
-                            values.get(Feed.POSITION),
-                            checked.getFieldNames().stream()
-                                    .map(values::get)
-                                    .collect(joining(", "))));
-        }
-        return String.format(
-                "SELECT %s FROM %s",
-                type.getFieldNames().stream().map(values::get).collect(joining(", ")), from);
-    }
+/** Adds the rows of all the queries: within the warehouse where it can, and the rest by one job. */
+public void fill(ScratchTable scratch, List<FeedQuery> queries) {
+ WarehouseCopy copy = new WarehouseCopy(session, jobs, scratch);
+ List<FeedQuery> forFlink = new ArrayList<>();
+ for (FeedQuery query : queries) {
+  Optional<StoredTable> table = plans.onlyTableOf(query.feed.source).filter(found -> query.feed.source.equals(query.feed.changes));
+  if (table.isEmpty() || !copy.add(query.sql(load, scratch.type()), table.get())) { forFlink.add(query); }
+ }
+ List<FeedQuery> left = forFlink.size() == queries.size() || copy.keepUnlessInDoubt() ? forFlink : queries;
+ if (!left.isEmpty()) {
+  fillByJob(scratch, left.stream().map(query -> query.sqlThatChecksText(load, scratch.type(), jobs)).collect(joining(" UNION ALL ")));
+ }
+}
 
     @Override
     public void close() {

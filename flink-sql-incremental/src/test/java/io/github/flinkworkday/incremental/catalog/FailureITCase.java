@@ -153,8 +153,7 @@ class FailureITCase extends SqlTestBase {
 
     @Test
     void whereFlinkAllowsOneJobNoLoadPassesForDone() {
-        db.execute("CREATE TABLE src (c int); INSERT INTO src VALUES (1)");
-        for (String table : List.of("a", "b")) {
+        db.execute("CREATE TABLE raw (c int); INSERT INTO raw VALUES (1)"); sql("CREATE VIEW src AS SELECT c + 1 AS c FROM raw"); for (String table : List.of("a", "b")) {
             sql(
                     "CREATE TABLE "
                             + table

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.duckdb;
 
+import io.github.flinkworkday.incremental.warehouse.RowSource;
+
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -470,7 +472,12 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public boolean hasSavepoints() {
+public RowSource read(Session session, List<Column> columns, String from) { return new DuckDbRowSource(session, columns, from); }
+
+@Override
+public boolean areTooWideToCopy(Session session, List<Column> columns, String from) { return DuckDbMemory.haveWideGroup(session, columns, from); }
+
+@Override public boolean hasSavepoints() {
         return false;
     }
 

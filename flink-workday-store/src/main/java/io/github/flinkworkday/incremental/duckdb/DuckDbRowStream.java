@@ -13,24 +13,21 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Has DuckDB give a query's rows before it has found all. */
+/** A query's rows as text, through JDBC. */
 final class DuckDbRowStream implements RowStream {
     private final Session session;
-    private final String query;
-    private final Session.Step transaction;
+    private final DuckDbStreaming streaming;
     private final ResultSet rows;
 
     DuckDbRowStream(Session session, String query) {
         this.session = session;
-        this.query = query;
-        streamResults(true);
-        this.transaction = session.begin();
+        this.streaming = new DuckDbStreaming(session, query);
         try {
             Statement statement = session.statement(query);
             statement.closeOnCompletion();
             this.rows = statement.executeQuery(query);
         } catch (SQLException e) {
-            release();
+            streaming.release();
             throw session.failure(e);
         }
     }
@@ -42,10 +39,10 @@ final class DuckDbRowStream implements RowStream {
                 return true;
             }
         } catch (SQLException e) {
-            throwHiddenFailure();
+            streaming.throwHiddenFailure();
             throw session.failure(e);
         }
-        throwHiddenFailure();
+        streaming.throwHiddenFailure();
         return false;
     }
 
@@ -62,14 +59,7 @@ final class DuckDbRowStream implements RowStream {
         }
     }
 
-    @Override
-    public RowData read(RowReader reader) {
-        try {
-            return reader.read(rows);
-        } catch (SQLException e) {
-            throw session.failure(e);
-        }
-    }
+
 
     @Override
     public void abandon() {}
@@ -81,36 +71,13 @@ final class DuckDbRowStream implements RowStream {
         } catch (SQLException e) {
             throw session.failure(e);
         } finally {
-            release();
+            streaming.release();
         }
     }
 
-    /**
-     * The driver ends a stream that fails midway as if it were whole, or without saying why. Only
-     * the aborted transaction shows it, and only another run of the query tells the cause.
-     */
-    private void throwHiddenFailure() {
-        try {
-            session.execute("SELECT 1");
-        } catch (IncrementalLoadException aborted) {
-            release();
-            session.execute("EXPLAIN ANALYZE " + query);
-            throw new IncrementalLoadException(
-                    IncrementalLoadException.Kind.FAILED,
-                    String.format(
-                            "A query broke off in the warehouse %s, which may have run out of memory or disk space. Try again.",
-                            session.warehouse()),
-                    aborted);
-        }
-    }
 
-    private void release() {
-        transaction.close();
-        streamResults(false);
-    }
 
-    /** Not as a property, which every other connection of this JVM would have to repeat. */
-    private void streamResults(boolean on) {
-        session.execute("SET SESSION jdbc_stream_results = " + on);
-    }
+
+
+
 }

@@ -1,5 +1,9 @@
 package io.github.flinkworkday.incremental.postgres;
 
+import org.apache.flink.table.data.RowData;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.RowSource;
+
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.Remedy;
 import io.github.flinkworkday.incremental.address.Secrets;
@@ -379,7 +383,19 @@ final class PostgresDialect extends Dialect {
     }
 
     @Override
-    public boolean isPooled() {
+public RowSource read(Session session, List<Column> columns, String from) {
+ RowReader reader = new RowReader(this, columns);
+ RowStream texts = stream(session, "SELECT " + reader.selectList() + " FROM " + from);
+ return new RowSource() {
+  @Override
+  public @Nullable RowData nextRow() { return texts.next() ? reader.read(texts.texts()) : null; }
+
+  @Override
+  public void abandon() { texts.abandon(); }
+ };
+}
+
+@Override public boolean isPooled() {
         return pooled;
     }
 

@@ -67,10 +67,7 @@ final class PostgresRowStream implements RowStream {
         return new ArrayList<>(texts);
     }
 
-    @Override
-    public RowData read(RowReader reader) {
-        return reader.read(texts);
-    }
+
 
     @Override
     public void abandon() {

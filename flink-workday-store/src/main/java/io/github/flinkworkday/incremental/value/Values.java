@@ -257,7 +257,7 @@ public final class Values {
     }
 
     /** The warehouse keeps microseconds whatever was declared, but Flink would cut them off. */
-    static TimestampData noFinerThan(LogicalType type, TimestampData time) {
+    public static TimestampData noFinerThan(LogicalType type, TimestampData time) {
         if (LogicalTypeChecks.getPrecision(type) <= 3 && time.getNanoOfMillisecond() != 0) {
             throw invalid(
                     "The value %s is finer than its column's type, %s. Widen that to a precision of 6 with ALTER TABLE ... MODIFY, in a load's source too.",

@@ -217,6 +217,12 @@ public abstract class Dialect {
 
     public abstract RowStream stream(Session session, String query);
 
+/** Reads these columns of the rows that follow FROM. */
+public abstract RowSource read(Session session, List<Column> columns, String from);
+
+/** Whether the rows that follow FROM are so large that only a {@link #bulkWriter} stores them within the memory. */
+public boolean areTooWideToCopy(Session session, List<Column> columns, String from) { return false; }
+
     /**
      * Whether a pooler stands between, so that nothing outlasts a transaction, and all is done in
      * one.

@@ -28,9 +28,7 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
     private final ArrayList<Column> columns;
     private final String from;
     private transient @Nullable Session session;
-    private transient @Nullable RowStream rows;
-    private transient @Nullable RowReader reader;
-    private transient boolean hasRow;
+    private transient @Nullable RowSource rows; private transient @Nullable RowData next;
 
     /** {@code from} is all that follows FROM in the query. */
     public QueryInputFormat(Warehouse warehouse, List<Column> columns, String from) {
@@ -42,21 +40,17 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
     @Override
     public void open(GenericInputSplit split) {
         session = warehouse.connect();
-        reader = new RowReader(session.dialect(), columns);
-        rows = session.dialect().stream(session, "SELECT " + reader.selectList() + " FROM " + from);
-        hasRow = rows.next();
+        rows = session.dialect().read(session, columns, from); next = rows.nextRow();
     }
 
     @Override
     public boolean reachedEnd() {
-        return !hasRow;
+        return next == null;
     }
 
     @Override
     public RowData nextRecord(RowData reuse) {
-        RowStream stream = requireNonNull(rows);
-        RowData row = stream.read(requireNonNull(reader));
-        hasRow = stream.next();
+        RowData row = requireNonNull(next); next = requireNonNull(rows).nextRow();
         return row;
     }
 
@@ -84,7 +78,7 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
                 new Iterator<RowData>() {
                     @Override
                     public boolean hasNext() {
-                        return hasRow;
+                        return !reachedEnd();
                     }
 
                     @Override

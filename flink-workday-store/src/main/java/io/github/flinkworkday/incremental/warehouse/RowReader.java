@@ -22,7 +22,7 @@ import java.util.List;
 import static io.github.flinkworkday.incremental.sql.Sql.quote;
 import static java.util.stream.Collectors.joining;
 
-/** Selects columns in a form that loses nothing, and reads them back as Flink's values. */
+/** Selects columns as text that loses nothing, and reads them back as Flink's values. */
 @Internal
 public final class RowReader {
     private final Dialect dialect;
@@ -37,19 +37,16 @@ public final class RowReader {
         return columns.isEmpty()
                 ? "1"
                 : columns.stream()
-                        .map(column -> select(quote(column.name()), column))
+                        .map(this::select)
                         .collect(joining(", "));
     }
 
-    private String select(String expression, Column column) {
-        if (column.isNested()) {
-            return dialect.asJson(expression, column);
-        }
-        // As text, a time passes by the drivers' calendars and the JVM's zone.
-        return column.isOpaque() || column.type().is(LogicalTypeFamily.DATETIME)
-                ? asText(expression)
-                : expression;
-    }
+/** The expression for a column, whose text {@link #parse} reads. */
+public String select(Column column) {
+ String name = quote(column.name());
+ if (column.isNested()) { return dialect.asJson(name, column); }
+ return column.isOpaque() ? asText(name) : name;
+}
 
     public static String asText(String expression) {
         return "CAST(" + expression + " AS VARCHAR)";
@@ -60,17 +57,9 @@ public final class RowReader {
         return text == null ? null : Values.parse(type, text, ZoneOffset.UTC);
     }
 
-    /** Reads a row whose first fields are the {@link #selectList}. */
-    public RowData read(ResultSet row) throws SQLException {
-        GenericRowData result = new GenericRowData(columns.size());
-        for (int i = 0; i < columns.size(); i++) {
-            Object value = field(row, i + 1, columns.get(i));
-            result.setField(i, row.wasNull() ? null : value);
-        }
-        return result;
-    }
 
-    /** The same, from the fields as text. */
+
+    /** Reads a row whose first fields are the {@link #selectList}. */
     public RowData read(List<String> texts) {
         GenericRowData result = new GenericRowData(columns.size());
         for (int i = 0; i < columns.size(); i++) {
@@ -79,21 +68,10 @@ public final class RowReader {
         return result;
     }
 
-    private @Nullable Object field(ResultSet row, int index, Column column) throws SQLException {
-        switch (column.type().getTypeRoot()) {
-            case INTEGER:
-                return row.getInt(index);
-            case BIGINT:
-                return row.getLong(index);
-            case BINARY:
-            case VARBINARY:
-                return row.getBytes(index);
-            default:
-                return parse(row.getString(index), column);
-        }
-    }
 
-    private @Nullable Object parse(@Nullable String text, Column column) {
+
+    /** Reads a value that was {@linkplain #select selected}. */
+public @Nullable Object parse(@Nullable String text, Column column) {
         if (text == null) {
             return null;
         }
@@ -102,18 +80,19 @@ public final class RowReader {
                     ? Json.read(column.type(), text, this::scalar)
                     : scalar(column.type(), text);
         } catch (IncrementalLoadException e) {
-            throw e.after("Cannot read column '%s'.", column.name()).withColumn(column.name());
+            throw blame(column, e);
         }
     }
 
-    private Object scalar(LogicalType type, String text) {
-        if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
-            // Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16
-            // unit.
-            return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8));
-        }
-        return type.is(LogicalTypeFamily.BINARY_STRING)
-                ? dialect.parseBytes(text)
-                : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
-    }
+public static IncrementalLoadException blame(Column column, IncrementalLoadException failure) {
+ return failure.after("Cannot read column '%s'.", column.name()).withColumn(column.name());
+}
+
+/** Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16 unit. */
+public static StringData text(String text) { return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8)); }
+
+private Object scalar(LogicalType type, String text) {
+ if (type.is(LogicalTypeFamily.CHARACTER_STRING)) { return text(text); }
+ return type.is(LogicalTypeFamily.BINARY_STRING) ? dialect.parseBytes(text) : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
+}
 }

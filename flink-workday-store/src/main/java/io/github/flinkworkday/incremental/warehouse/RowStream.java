@@ -16,7 +16,7 @@ public interface RowStream extends AutoCloseable {
     /** The current row's values as text. An element may be null. */
     List<String> texts();
 
-    RowData read(RowReader reader);
+    
 
     /** Stops at once, at the price of the session, which can then only be closed. */
     void abandon();

@@ -1,4 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
+import java.sql.PreparedStatement;
+
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
@@ -261,7 +263,9 @@ public final class Session implements AutoCloseable {
         return connection.createStatement();
     }
 
-    public boolean isInTransaction() {
+    public PreparedStatement prepare(String sql) throws SQLException { LOG.trace("{}", sql); return connection.prepareStatement(sql); }
+
+public boolean isInTransaction() {
         return inTransaction;
     }
 

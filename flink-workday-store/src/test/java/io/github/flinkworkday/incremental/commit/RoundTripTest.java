@@ -1,5 +1,7 @@
 package io.github.flinkworkday.incremental.commit;
 
+import io.github.flinkworkday.incremental.warehouse.RowSource;
+
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.RowCounts;
 import io.github.flinkworkday.incremental.warehouse.RowReader;
@@ -261,14 +263,10 @@ class RoundTripTest extends CommitTestBase {
             assertThat(table.dataType().getChildren())
                     .map(field -> field.copy(true))
                     .isEqualTo(type.getChildren());
-            RowReader reader = new RowReader(session.dialect(), table.dataColumns());
-            return session.query(
-                    "SELECT "
-                            + reader.selectList()
-                            + " FROM "
-                            + session.sql(table())
-                            + " ORDER BY id",
-                    row -> converter(type).toExternal(reader.read(row)));
+            List<Object> rows = new ArrayList<>();
+RowSource source = session.dialect().read(session, table.dataColumns(), session.sql(table()) + " ORDER BY id");
+for (RowData row = source.nextRow(); row != null; row = source.nextRow()) { rows.add(converter(type).toExternal(row)); }
+return rows;
         }
     }
 }

@@ -1,5 +1,9 @@
 package io.github.flinkworkday.cli.sql;
 
+import java.util.Map;
+
+import io.github.flinkworkday.incremental.job.AggregatePushDown;
+
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.cli.console.OutputFormat;
@@ -140,17 +144,13 @@ public final class SqlSession implements AutoCloseable {
                     forEachStatement(
                             name,
                             script,
-                            operation -> {
-                                if (!statements.declare(
+                            (operation, statement) -> { if (!statements.declare(
                                         operation, environment.tables().getCatalogManager())) {
-                                    execute(operation);
-                                }
-                            });
-                });
+                                    execute(operation, statement); } }); });
     }
 
     private interface Handler {
-        void handle(Operation operation)
+        void handle(Operation operation, SqlStatement statement)
                 throws InterruptedException, ExecutionException, IOException;
     }
 
@@ -162,12 +162,7 @@ public final class SqlSession implements AutoCloseable {
         }
         for (SqlStatement statement : statements) {
             try {
-                handler.handle(
-                        environment
-                                .tables()
-                                .getParser()
-                                .parse(KeyOnlyTables.rewrite(statement.text()))
-                                .get(0));
+                handler.handle(parse(statement), statement);
             } catch (Exception | AssertionError e) {
                 // Calcite reports some unsupported queries by assertion.
                 throw locate(Failures.explain(e), name, statement);
@@ -175,7 +170,9 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private void execute(Operation operation)
+    private Operation parse(SqlStatement statement) { return environment.tables().getParser().parse(KeyOnlyTables.rewrite(statement.text())).get(0); }
+
+private void execute(Operation operation, SqlStatement statement)
             throws InterruptedException, ExecutionException, IOException {
         if (statementSet != null) {
             continueSet(statementSet, operation);
@@ -196,12 +193,12 @@ public final class SqlSession implements AutoCloseable {
             insert(List.of(insert), () -> environment.tables().executeInternal(operation));
         } else if (operation instanceof StatementSetOperation set) {
             insert(set.getOperations(), () -> environment.tables().executeInternal(operation));
-        } else {
-            TableResult result = environment.tables().executeInternal(operation);
-            finish(
-                    result,
-                    operation instanceof QueryOperation ? job -> print(result) : this::awaitOther);
-        }
+        } else if (operation instanceof QueryOperation) {
+TableResult result = AggregatePushDown.whereFlinkCan(tables().getConfig(), () -> environment.tables().executeInternal(parse(statement)));
+finish(result, job -> print(result));
+} else {
+finish(environment.tables().executeInternal(operation), this::awaitOther);
+}
     }
 
     private void continueSet(List<ModifyOperation> inserts, Operation operation)
@@ -272,11 +269,11 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private void printSettings() {
-        printer.printSettings(
-                new TreeMap<>(
-                        ConfigurationUtils.hideSensitiveValues(environment.settings().toMap())));
-    }
+private void printSettings() {
+Map<String, String> settings = new TreeMap<>(ConfigurationUtils.hideSensitiveValues(environment.settings().toMap()));
+settings.remove(AggregatePushDown.CAN_PLAN_AGAIN.key());
+printer.printSettings(settings);
+}
 
     private interface Waiting {
         void await(JobClient job) throws InterruptedException, ExecutionException, IOException;
