@@ -75,7 +75,8 @@ public final class CursorTrust {
             return Optional.empty();
         }
         QueryPlan plan = plans.planOf(feed.source).orElseThrow();
-        StoredTable table = tableUnder(plan).orElseThrow(); if (table.isView()) {
+        StoredTable table = tableUnder(plan).orElseThrow();
+        if (table.isView()) {
             return Optional.empty();
         }
         List<Column> key = new ArrayList<>();

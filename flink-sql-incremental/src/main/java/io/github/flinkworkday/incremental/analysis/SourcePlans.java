@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.analysis;
 
-import io.github.flinkworkday.incremental.warehouse.StoredTable;
-
 import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.destination.Identifiers;
@@ -11,6 +9,7 @@ import io.github.flinkworkday.incremental.job.FunctionCode;
 import io.github.flinkworkday.incremental.job.Jobs;
 import io.github.flinkworkday.incremental.plan.Calls;
 import io.github.flinkworkday.incremental.plan.QueryPlan;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
@@ -79,11 +78,14 @@ public final class SourcePlans {
     }
 
     /** The warehouse's table, if a source does no more than filter and project its rows. */
-public Optional<StoredTable> onlyTableOf(TableName source) {
- return planOf(source).filter(QueryPlan::passesRowsOn).flatMap(plan -> sources.named(plan.traces().get(0).table)).flatMap(sources::stored);
-}
+    public Optional<StoredTable> onlyTableOf(TableName source) {
+        return planOf(source)
+                .filter(QueryPlan::passesRowsOn)
+                .flatMap(plan -> sources.named(plan.traces().get(0).table))
+                .flatMap(sources::stored);
+    }
 
-List<Calls> calls() {
+    List<Calls> calls() {
         return allPlans().stream().map(plan -> plan.calls).collect(Collectors.toList());
     }
 

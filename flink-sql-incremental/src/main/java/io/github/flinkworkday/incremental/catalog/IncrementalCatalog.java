@@ -1,9 +1,7 @@
 package io.github.flinkworkday.incremental.catalog;
 
-import io.github.flinkworkday.incremental.job.WarehouseScans;
-import static java.util.Objects.requireNonNull;
-
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.job.WarehouseScans;
 import io.github.flinkworkday.incremental.load.Loads;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
@@ -37,6 +35,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+
+import static java.util.Objects.requireNonNull;
 
 /**
  * A warehouse as a Flink catalog. It connects for each call and holds nothing open in between, so a
@@ -303,9 +303,11 @@ final class IncrementalCatalog extends TablesOnlyCatalog implements WarehouseSca
     }
 
     @Override
-public String lastScan() { return requireNonNull(lookups).lastScan; }
+    public String lastScan() {
+        return requireNonNull(lookups).lastScan;
+    }
 
-ReadableConfig sessionConfig() {
+    ReadableConfig sessionConfig() {
         return config;
     }
 

@@ -28,9 +28,9 @@ import java.util.TreeSet;
 /** Shows what a warehouse has as Flink's tables and views, and remembers its answers. */
 final class Lookups {
     /** What follows FROM in the scan that Flink last made ready to run. */
-String lastScan = "";
+    String lastScan = "";
 
-private final Session session;
+    private final Session session;
     private final String catalogName;
     private final Map<String, Boolean> schemas = new HashMap<>();
     private final Map<TableName, Optional<StoredTable>> stored = new HashMap<>();

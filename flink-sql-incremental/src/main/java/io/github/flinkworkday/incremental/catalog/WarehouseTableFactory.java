@@ -41,7 +41,9 @@ final class WarehouseTableFactory implements DynamicTableSourceFactory, DynamicT
                     added -> factory.createDynamicTableSource(contextFor(factory, context, added)));
         }
         return catalog.lookUp(
-                lookups -> WarehouseTableSource.of(lookups, stored(lookups, context), context.getConfiguration()));
+                lookups ->
+                        WarehouseTableSource.of(
+                                lookups, stored(lookups, context), context.getConfiguration()));
     }
 
     @Override

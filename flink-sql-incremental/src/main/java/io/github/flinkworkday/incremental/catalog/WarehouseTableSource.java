@@ -1,77 +1,81 @@
 package io.github.flinkworkday.incremental.catalog;
 
-
 import io.github.flinkworkday.incremental.job.AggregatePushDown;
-import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
-import org.apache.flink.table.expressions.AggregateExpression;
-
-import java.util.Arrays;
-import org.apache.flink.configuration.ReadableConfig;
-import io.github.flinkworkday.incremental.job.SourceOffsets;
-import io.github.flinkworkday.incremental.warehouse.StoredTable;
-
-import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.sql.Column;
 import io.github.flinkworkday.incremental.warehouse.QueryInputFormat;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.InputFormatProvider;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.AggregateExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.DataType;
 
 import javax.annotation.Nullable;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A bounded scan of a warehouse table, which asks only for the rows, columns and aggregates needed. */
+/**
+ * A bounded scan of a warehouse table, which asks only for the rows, columns and aggregates needed.
+ */
 class WarehouseTableSource
         implements ScanTableSource,
                 SupportsFilterPushDown,
                 SupportsProjectionPushDown,
                 SupportsLimitPushDown {
     private final Warehouse warehouse;
-private final StoredTable table;
-private final Conditions conditions;
-private final Lookups lookups;
+    private final StoredTable table;
+    private final Conditions conditions;
+    private final Lookups lookups;
 
+    private List<Column> selected;
+    private List<ResolvedExpression> where = List.of();
+    private String limit = "";
+    private @Nullable Aggregation aggregation;
 
+    static WarehouseTableSource of(Lookups lookups, StoredTable table, ReadableConfig config) {
+        WarehouseTableSource source = new WarehouseTableSource(lookups, table);
+        return AggregatePushDown.isSafe(Column.rowType(table.columns()), config)
+                ? new Aggregating(source)
+                : source;
+    }
 
-private List<Column> selected;
-private List<ResolvedExpression> where = List.of();
-private String limit = "";
-private @Nullable Aggregation aggregation;
+    private WarehouseTableSource(Lookups lookups, StoredTable table) {
+        this.warehouse = lookups.session().warehouse();
+        this.table = table;
+        this.conditions = new Conditions(lookups.session(), table);
+        this.lookups = lookups;
 
-static WarehouseTableSource of(Lookups lookups, StoredTable table, ReadableConfig config) {
-WarehouseTableSource source = new WarehouseTableSource(lookups, table);
-return AggregatePushDown.isSafe(Column.rowType(table.columns()), config) ? new Aggregating(source) : source;
-}
+        this.selected = table.columns();
+    }
 
-private WarehouseTableSource(Lookups lookups, StoredTable table) {
- this.warehouse = lookups.session().warehouse();
- this.table = table;
- this.conditions = new Conditions(lookups.session(), table);
- this.lookups = lookups;
- 
- this.selected = table.columns();
-}
-
-private WarehouseTableSource(WarehouseTableSource original) {
- this.warehouse = original.warehouse; this.table = original.table; this.conditions = original.conditions; this.lookups = original.lookups;
-  this.selected = original.selected; this.where = original.where; this.limit = original.limit; this.aggregation = original.aggregation;
-}
+    private WarehouseTableSource(WarehouseTableSource original) {
+        this.warehouse = original.warehouse;
+        this.table = original.table;
+        this.conditions = original.conditions;
+        this.lookups = original.lookups;
+        this.selected = original.selected;
+        this.where = original.where;
+        this.limit = original.limit;
+        this.aggregation = original.aggregation;
+    }
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-        lookups.lastScan = from(); return InputFormatProvider.of(new QueryInputFormat(warehouse, columns(), from()));
+        lookups.lastScan = from();
+        return InputFormatProvider.of(new QueryInputFormat(warehouse, columns(), from()));
     }
 
     @Override
@@ -93,7 +97,10 @@ private WarehouseTableSource(WarehouseTableSource original) {
 
     @Override
     public void applyProjection(int[][] fields, DataType type) {
-        selected = DataType.getFieldNames(type).stream().map(table::requireColumn).collect(Collectors.toList());
+        selected =
+                DataType.getFieldNames(type).stream()
+                        .map(table::requireColumn)
+                        .collect(Collectors.toList());
     }
 
     @Override
@@ -101,9 +108,8 @@ private WarehouseTableSource(WarehouseTableSource original) {
         limit = " LIMIT " + rows;
     }
 
-
-
-@Override public ChangelogMode getChangelogMode() {
+    @Override
+    public ChangelogMode getChangelogMode() {
         return ChangelogMode.insertOnly();
     }
 
@@ -132,25 +138,44 @@ private WarehouseTableSource(WarehouseTableSource original) {
         return List.of(warehouse, Column.rowType(columns()), from());
     }
 
-private List<Column> columns() { return aggregation == null ? selected : aggregation.columns; }
+    private List<Column> columns() {
+        return aggregation == null ? selected : aggregation.columns;
+    }
 
-private String from() {
- String rows = conditions.rowsWhere(where);
- return (aggregation == null ? rows : aggregation.over(rows)) + limit;
-}
+    private String from() {
+        String rows = conditions.rowsWhere(where);
+        return (aggregation == null ? rows : aggregation.over(rows)) + limit;
+    }
 
-private static final class Aggregating extends WarehouseTableSource implements SupportsAggregatePushDown {
-Aggregating(WarehouseTableSource original) { super(original); }
+    private static final class Aggregating extends WarehouseTableSource
+            implements SupportsAggregatePushDown {
+        Aggregating(WarehouseTableSource original) {
+            super(original);
+        }
 
-    @Override
-public boolean applyAggregates(List<int[]> groupingSets, List<AggregateExpression> calls, DataType type) {
- if (groupingSets.size() != 1 || !super.limit.isEmpty() || super.aggregation != null) { return false; }
- List<Column> groups = Arrays.stream(groupingSets.get(0)).mapToObj(super.selected::get).collect(Collectors.toList());
- super.aggregation = Aggregation.of(super.conditions, groups, calls, type.getLogicalType().getChildren()).orElse(null);
- return super.aggregation != null;
-}
+        @Override
+        public boolean applyAggregates(
+                List<int[]> groupingSets, List<AggregateExpression> calls, DataType type) {
+            if (groupingSets.size() != 1 || !super.limit.isEmpty() || super.aggregation != null) {
+                return false;
+            }
+            List<Column> groups =
+                    Arrays.stream(groupingSets.get(0))
+                            .mapToObj(super.selected::get)
+                            .collect(Collectors.toList());
+            super.aggregation =
+                    Aggregation.of(
+                                    super.conditions,
+                                    groups,
+                                    calls,
+                                    type.getLogicalType().getChildren())
+                            .orElse(null);
+            return super.aggregation != null;
+        }
 
-@Override
-public DynamicTableSource copy() { return new Aggregating(this); }
-}
+        @Override
+        public DynamicTableSource copy() {
+            return new Aggregating(this);
+        }
+    }
 }

@@ -1,9 +1,4 @@
 package io.github.flinkworkday.incremental.job;
-import org.apache.flink.table.api.TablePipeline;
-import org.apache.flink.table.api.CompiledPlan;
-
-import java.util.function.Function;
-import java.util.function.Predicate;
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
@@ -23,6 +18,7 @@ import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TablePipeline;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.OptimizerConfigOptions;
@@ -48,6 +44,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Plans and runs a load's queries as batch jobs, with the caller's configuration. */
@@ -85,7 +82,8 @@ public final class Jobs {
                     SourceOffsets.PLAN_ONLY, "true");
 
     private final ClassLoader classLoader;
-    private final Catalog catalog; private final Configuration config;
+    private final Catalog catalog;
+    private final Configuration config;
     private final boolean allowsOneJob;
     private boolean hasSubmitted;
     private final Supplier<TableEnvironment> creation;
@@ -98,7 +96,8 @@ public final class Jobs {
         allowsOneJob =
                 callers.containsKey(FIXED_JOB_ID)
                         && APPLICATION_MODE.equals(callers.get(DeploymentOptions.TARGET));
-        this.classLoader = classLoader; this.catalog = catalog;
+        this.classLoader = classLoader;
+        this.catalog = catalog;
         this.config = new Configuration(callers);
         NOT_INHERITED.forEach(config::removeKey);
         config.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
@@ -183,18 +182,25 @@ public final class Jobs {
     }
 
     /** The JSON of a query's compiled plan. Empty if Flink can't write that down. */
-    public Optional<String> planOf(String query) { return plan(query, pipeline -> pipeline.compilePlan().asJsonString()); }
+    public Optional<String> planOf(String query) {
+        return plan(query, pipeline -> pipeline.compilePlan().asJsonString());
+    }
 
-/** What follows FROM in the warehouse's SQL for a query's only scan, with the filters of {@link #planOf its plan}. */
-public Optional<String> scanOf(String query) { return plan(query, this::lastScanOf); }
+    /**
+     * What follows FROM in the warehouse's SQL for a query's only scan, with the filters of {@link
+     * #planOf its plan}.
+     */
+    public Optional<String> scanOf(String query) {
+        return plan(query, this::lastScanOf);
+    }
 
-private String lastScanOf(TablePipeline pipeline) {
- // Explaining a query makes its sources ready to run, and runs nothing.
- pipeline.explain();
- return ((WarehouseScans) catalog).lastScan();
-}
+    private String lastScanOf(TablePipeline pipeline) {
+        // Explaining a query makes its sources ready to run, and runs nothing.
+        pipeline.explain();
+        return ((WarehouseScans) catalog).lastScan();
+    }
 
-private Optional<String> plan(String query, Function<TablePipeline, String> reading) {
+    private Optional<String> plan(String query, Function<TablePipeline, String> reading) {
         List<Runnable> restorations = new ArrayList<>();
         FOR_PLANS.forEach((option, value) -> restorations.add(override(option, value)));
         try {
@@ -205,7 +211,7 @@ private Optional<String> plan(String query, Function<TablePipeline, String> read
             if (ours.isPresent()) {
                 throw ours.get();
             }
-             LOG.debug("Flink has no compiled plan for {}", query, e);
+            LOG.debug("Flink has no compiled plan for {}", query, e);
             return Optional.empty();
         } finally {
             restorations.forEach(Runnable::run);
@@ -289,7 +295,8 @@ private Optional<String> plan(String query, Function<TablePipeline, String> read
         }
         hasSubmitted = true;
         try {
-            return AggregatePushDown.whereFlinkCan(flink().getConfig(), () -> flink().executeSql(statement));
+            return AggregatePushDown.whereFlinkCan(
+                    flink().getConfig(), () -> flink().executeSql(statement));
         } catch (RuntimeException e) {
             throw explain(Kind.FAILED, "Flink cannot run the load of " + table, e);
         }

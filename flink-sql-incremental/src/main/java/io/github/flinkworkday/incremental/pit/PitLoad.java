@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.pit;
 
-import io.github.flinkworkday.incremental.run.FeedQuery;
-
 import io.github.flinkworkday.incremental.analysis.Increment;
 import io.github.flinkworkday.incremental.analysis.PitColumns;
 import io.github.flinkworkday.incremental.commit.StagedRows;
@@ -12,6 +10,7 @@ import io.github.flinkworkday.incremental.destination.Scope;
 import io.github.flinkworkday.incremental.log.Marks;
 import io.github.flinkworkday.incremental.run.ChangedGroups;
 import io.github.flinkworkday.incremental.run.Evaluation;
+import io.github.flinkworkday.incremental.run.FeedQuery;
 import io.github.flinkworkday.incremental.run.Run;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.sql.Sql;
@@ -33,7 +32,8 @@ import static io.github.flinkworkday.incremental.sql.Sql.quoteAll;
 import static java.util.stream.Collectors.joining;
 
 /**
- * A pit or business-pit load. It finds the keys that changed and stages all their versions, from which one statement builds their rows anew.
+ * A pit or business-pit load. It finds the keys that changed and stages all their versions, from
+ * which one statement builds their rows anew.
  */
 @Internal
 public final class PitLoad {

@@ -47,11 +47,12 @@ final class PitSnapshots {
                             quote(column.get().name()),
                             session.sql(source.table)));
         } else {
-            run.staging.fillByJob(times, String.format(
-                                    "SELECT %s FROM %s",
-                                    FlinkSql.cast(
-                                            run.types.nameOf(source.table, source.column), type),
-                                    run.sources.sql(source.table)));
+            run.staging.fillByJob(
+                    times,
+                    String.format(
+                            "SELECT %s FROM %s",
+                            FlinkSql.cast(run.types.nameOf(source.table, source.column), type),
+                            run.sources.sql(source.table)));
         }
         session.dialect().analyze(session, times.name(), List.of(PitDefinition.PIT_TIME));
         this.all =

@@ -91,9 +91,11 @@ public final class QueryPlan {
     }
 
     /** Whether it does no more than filter and project the rows of one table. */
-public boolean passesRowsOn() { return result.reshapedBy == null || result.reshapedBy.equals(Operators.FILTER); }
+    public boolean passesRowsOn() {
+        return result.reshapedBy == null || result.reshapedBy.equals(Operators.FILTER);
+    }
 
-/** The same for two plans only if they do the same. */
+    /** The same for two plans only if they do the same. */
     @Override
     public String toString() {
         return columns + operators.stream().map(PlanJson::withoutId).collect(joining());

@@ -125,7 +125,8 @@ public final class ChangedGroups {
     }
 
     private static FeedQuery changesOf(Run run, Increment increment) {
-        return new FeedQuery(increment.feed,
+        return new FeedQuery(
+                increment.feed,
                 name ->
                         name.equals(Increment.CURSOR)
                                 ? FlinkSql.name(name)

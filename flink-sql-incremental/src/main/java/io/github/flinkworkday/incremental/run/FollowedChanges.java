@@ -122,7 +122,8 @@ public final class FollowedChanges {
                     FlinkSql.cast(grouping.terms.get(i).flinkSql, grouping.columns.getTypeAt(i)));
         }
         ScratchTable groups = run.staging.createScratch(grouping.columns);
-        run.staging.fillByJob(groups, "SELECT " + String.join(", ", values) + " FROM " + run.jobs.nameOf(rows));
+        run.staging.fillByJob(
+                groups, "SELECT " + String.join(", ", values) + " FROM " + run.jobs.nameOf(rows));
         return groups;
     }
 

@@ -64,7 +64,8 @@ final class RowQueries {
                                 + " AND "
                                 + lists.get(list).filter(feed.source);
                 queries.add(
-                        new FeedQuery(feed,
+                        new FeedQuery(
+                                feed,
                                 column -> column.equals(readFor) ? position : valueOf(feed, column),
                                 from));
             }
@@ -109,9 +110,8 @@ final class RowQueries {
     }
 
     private FeedQuery select(Feed feed, String condition) {
-        return new FeedQuery(feed,
-                column -> valueOf(feed, column),
-                from(feed) + " WHERE " + condition);
+        return new FeedQuery(
+                feed, column -> valueOf(feed, column), from(feed) + " WHERE " + condition);
     }
 
     private String from(Feed feed) {

@@ -1,8 +1,7 @@
 package io.github.flinkworkday.incremental.run;
 
-import io.github.flinkworkday.incremental.analysis.SourcePlans;
-
 import io.github.flinkworkday.incremental.analysis.Increment;
+import io.github.flinkworkday.incremental.analysis.SourcePlans;
 import io.github.flinkworkday.incremental.analysis.SourceTypes;
 import io.github.flinkworkday.incremental.analysis.Sources;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
@@ -68,7 +67,8 @@ public final class Run implements AutoCloseable {
     public Run(
             LoadDefinition load,
             WarehouseWriter target,
-            Sources sources, SourcePlans plans,
+            Sources sources,
+            SourcePlans plans,
             Jobs jobs,
             Purpose purpose,
             Map<String, String> properties) {

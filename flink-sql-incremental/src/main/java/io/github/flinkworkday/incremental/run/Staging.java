@@ -1,30 +1,21 @@
 package io.github.flinkworkday.incremental.run;
 
-import java.util.Optional;
 import io.github.flinkworkday.incremental.analysis.SourcePlans;
-import io.github.flinkworkday.incremental.warehouse.StoredTable;
-
 import io.github.flinkworkday.incremental.commit.StagedRows;
 import io.github.flinkworkday.incremental.commit.WarehouseWriter;
-import io.github.flinkworkday.incremental.definition.Feed;
 import io.github.flinkworkday.incremental.definition.LoadDefinition;
 import io.github.flinkworkday.incremental.job.ChangedValues;
-import io.github.flinkworkday.incremental.job.FlinkSql;
 import io.github.flinkworkday.incremental.job.Jobs;
-import io.github.flinkworkday.incremental.job.TextCheck;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
 import io.github.flinkworkday.incremental.warehouse.Session;
+import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
+import java.util.Optional;
 
 import static java.util.stream.Collectors.joining;
 
@@ -34,11 +25,13 @@ public final class Staging implements AutoCloseable {
     private final LoadDefinition load;
     private final WarehouseWriter target;
     private final Session session;
-    private final SourcePlans plans; private final Jobs jobs;
+    private final SourcePlans plans;
+    private final Jobs jobs;
     private final List<ScratchTable> scratchTables = new ArrayList<>();
     private int functions;
 
-    Staging(LoadDefinition load, WarehouseWriter target, SourcePlans plans, Jobs jobs) { this.plans = plans;
+    Staging(LoadDefinition load, WarehouseWriter target, SourcePlans plans, Jobs jobs) {
+        this.plans = plans;
         this.load = load;
         this.target = target;
         this.session = target.session();
@@ -65,26 +58,37 @@ public final class Staging implements AutoCloseable {
     }
 
     public void fillByJob(ScratchTable scratch, String query) {
-jobs.run("INSERT INTO " + jobs.nameOf(scratch) + " " + query, load.table);
+        jobs.run("INSERT INTO " + jobs.nameOf(scratch) + " " + query, load.table);
         if (!scratch.wasWritten()) {
             // With a fixed job id, Flink answers a second job with the result of the first.
             throw Jobs.oneJobOnly("Flink did not run the job that loads " + load.table);
         }
     }
 
-/** Adds the rows of all the queries: within the warehouse where it can, and the rest by one job. */
-public void fill(ScratchTable scratch, List<FeedQuery> queries) {
- WarehouseCopy copy = new WarehouseCopy(session, jobs, scratch);
- List<FeedQuery> forFlink = new ArrayList<>();
- for (FeedQuery query : queries) {
-  Optional<StoredTable> table = plans.onlyTableOf(query.feed.source).filter(found -> query.feed.source.equals(query.feed.changes));
-  if (table.isEmpty() || !copy.add(query.sql(load, scratch.type()), table.get())) { forFlink.add(query); }
- }
- List<FeedQuery> left = forFlink.size() == queries.size() || copy.keepUnlessInDoubt() ? forFlink : queries;
- if (!left.isEmpty()) {
-  fillByJob(scratch, left.stream().map(query -> query.sqlThatChecksText(load, scratch.type(), jobs)).collect(joining(" UNION ALL ")));
- }
-}
+    /**
+     * Adds the rows of all the queries: within the warehouse where it can, and the rest by one job.
+     */
+    public void fill(ScratchTable scratch, List<FeedQuery> queries) {
+        WarehouseCopy copy = new WarehouseCopy(session, jobs, scratch);
+        List<FeedQuery> forFlink = new ArrayList<>();
+        for (FeedQuery query : queries) {
+            Optional<StoredTable> table =
+                    plans.onlyTableOf(query.feed.source)
+                            .filter(found -> query.feed.source.equals(query.feed.changes));
+            if (table.isEmpty() || !copy.add(query.sql(load, scratch.type()), table.get())) {
+                forFlink.add(query);
+            }
+        }
+        List<FeedQuery> left =
+                forFlink.size() == queries.size() || copy.keepUnlessInDoubt() ? forFlink : queries;
+        if (!left.isEmpty()) {
+            fillByJob(
+                    scratch,
+                    left.stream()
+                            .map(query -> query.sqlThatChecksText(load, scratch.type(), jobs))
+                            .collect(joining(" UNION ALL ")));
+        }
+    }
 
     @Override
     public void close() {

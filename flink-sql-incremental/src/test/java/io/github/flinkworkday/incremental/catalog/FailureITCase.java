@@ -153,7 +153,9 @@ class FailureITCase extends SqlTestBase {
 
     @Test
     void whereFlinkAllowsOneJobNoLoadPassesForDone() {
-        db.execute("CREATE TABLE raw (c int); INSERT INTO raw VALUES (1)"); sql("CREATE VIEW src AS SELECT c + 1 AS c FROM raw"); for (String table : List.of("a", "b")) {
+        db.execute("CREATE TABLE stored (c int); INSERT INTO stored VALUES (1)");
+        sql("CREATE VIEW src AS SELECT c + 1 AS c FROM stored");
+        for (String table : List.of("a", "b")) {
             sql(
                     "CREATE TABLE "
                             + table

@@ -60,6 +60,18 @@ class MartAsViewITCase extends SqlTestBase {
     }
 
     @Test
+    void aChangeOfMuchOfATableIsEvaluatedWhole() {
+        stageWorkers();
+        fact("SELECT id, pay FROM workers", "");
+        load("t");
+
+        report("INSERT INTO report SELECT n, 1, 1 FROM generate_series(10, 10009) AS g (n)");
+
+        assertThat(load("t").way()).contains("whole", "much of");
+        assertThat(db.rows("SELECT count(*) FROM t")).containsExactly("10003");
+    }
+
+    @Test
     void editsByTheWarehousesOwnClientAreFound() {
         db.execute(
                 "CREATE TABLE report (id int, pay decimal(38, 2)); INSERT INTO report VALUES (1, 0), (2, 5)");

@@ -60,7 +60,7 @@ final class DuckDbAlteration extends Alteration {
     @Override
     public void dropPrimaryKey() {
         primaryKey = List.of();
-        if (!session.query(dialect.primaryKeyQuery(table), row -> true).isEmpty()) {
+        if (!session.query(dialect.catalog().primaryKeyQuery(table), row -> true).isEmpty()) {
             throw invalid(
                     "%s has a primary key constraint, which DuckDB cannot drop, so it can neither take another key nor keep a history. Load a new table.",
                     table);
@@ -74,7 +74,9 @@ final class DuckDbAlteration extends Alteration {
     @Override
     public void unhindered(Runnable changes) {
         List<String> indexes =
-                session.strings("SELECT sql FROM duckdb_indexes() WHERE " + dialect.isTable(table));
+                session.strings(
+                        "SELECT sql FROM duckdb_indexes() WHERE "
+                                + dialect.catalog().isTable(table));
         primaryKey =
                 constraints("= 'PRIMARY KEY'").stream()
                         .map(key -> "ALTER TABLE " + session.sql(table) + " ADD " + key)
@@ -84,7 +86,7 @@ final class DuckDbAlteration extends Alteration {
             refuseToLoseConstraints();
             session.query(
                             "SELECT column_name, column_default FROM duckdb_columns() WHERE column_default IS NOT NULL AND "
-                                    + dialect.isTable(table),
+                                    + dialect.catalog().isTable(table),
                             row -> Map.entry(dialect.fold(row.getString(1)), row.getString(2)))
                     .forEach(entry -> defaults.put(entry.getKey(), entry.getValue()));
             replaceWithBareCopy();
@@ -130,7 +132,7 @@ final class DuckDbAlteration extends Alteration {
                 "SELECT column_name FROM duckdb_columns() WHERE "
                         + condition
                         + " AND "
-                        + dialect.isTable(table));
+                        + dialect.catalog().isTable(table));
     }
 
     private List<String> constraints(String ofType) {
@@ -138,7 +140,7 @@ final class DuckDbAlteration extends Alteration {
                 "SELECT constraint_text FROM duckdb_constraints() WHERE constraint_type "
                         + ofType
                         + " AND "
-                        + dialect.isTable(table));
+                        + dialect.catalog().isTable(table));
     }
 
     @Override
@@ -146,7 +148,7 @@ final class DuckDbAlteration extends Alteration {
         String definition =
                 session.strings(
                                 "SELECT sql FROM duckdb_tables() WHERE "
-                                        + dialect.isTable(table.original()))
+                                        + dialect.catalog().isTable(table.original()))
                         .get(0);
         session.execute(
                 HEAD.matcher(definition)
@@ -160,7 +162,7 @@ final class DuckDbAlteration extends Alteration {
         if (!table.isStandIn()
                 && session.exists(
                         "duckdb_columns() WHERE column_default IS NOT NULL AND "
-                                + dialect.isTable(table))) {
+                                + dialect.catalog().isTable(table))) {
             dialect.checkpointAfterTransaction();
         }
     }
@@ -171,7 +173,7 @@ final class DuckDbAlteration extends Alteration {
                 ? List.of()
                 : session.strings(
                         "SELECT 'index ' || index_name FROM duckdb_indexes() WHERE "
-                                + dialect.isTable(table.original())
+                                + dialect.catalog().isTable(table.original())
                                 + " ORDER BY 1");
     }
 

@@ -1,7 +1,5 @@
 package io.github.flinkworkday.incremental.duckdb;
 
-import io.github.flinkworkday.incremental.warehouse.RowSource;
-
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
 import io.github.flinkworkday.incremental.scratch.ScratchTable;
@@ -10,7 +8,9 @@ import io.github.flinkworkday.incremental.sql.Sql;
 import io.github.flinkworkday.incremental.warehouse.Alteration;
 import io.github.flinkworkday.incremental.warehouse.BulkWriter;
 import io.github.flinkworkday.incremental.warehouse.Dialect;
+import io.github.flinkworkday.incremental.warehouse.RowSource;
 import io.github.flinkworkday.incremental.warehouse.RowStream;
+import io.github.flinkworkday.incremental.warehouse.Serials;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.Warehouse;
 
@@ -21,10 +21,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import javax.annotation.Nullable;
-
 import java.io.ByteArrayOutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -41,7 +38,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
@@ -60,9 +56,6 @@ final class DuckDbDialect extends Dialect {
 
     /** By file. DuckDB fails the later of two conflicting transactions, so ours take turns. */
     private static final Map<String, Lock> WRITERS = new ConcurrentHashMap<>();
-
-    /** A sequence cannot be set, only drawn from. */
-    private static final long MAX_SERIAL_GAP = 100_000_000;
 
     /** The same by temporary database, for as long as one of its sessions holds the name. */
     private static final Map<String, Lock> TEMPORARY_WRITERS =
@@ -256,52 +249,18 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-    public String serialColumn(Session session, TableName table, String column) {
-        session.execute("CREATE OR REPLACE SEQUENCE " + session.sql(sequence(table)));
-        return quote(column) + " BIGINT NOT NULL DEFAULT " + nextValue(table);
-    }
-
-    @Override
-    public long nextSerial(Session session, TableName table, String column) {
-        long top = session.number("SELECT max(" + quote(column) + ") FROM " + session.sql(table));
-        long next = session.number("SELECT " + nextValue(table));
-        if (top - next > MAX_SERIAL_GAP) {
-            throw invalid(
-                    "%s has a row with the id %d, too far ahead for the next rows to follow. Delete it, and insert it again without an id.",
-                    table, top);
-        }
-        return next > top
-                ? next
-                : session.number(
-                        String.format(
-                                "SELECT max(%s) FROM range(%s)", nextValue(table), top - next + 1));
-    }
-
-    @Override
-    public void dropWithSerial(Session session, TableName table) {
-        session.execute("DROP TABLE IF EXISTS " + session.sql(table));
-        session.execute("DROP SEQUENCE IF EXISTS " + session.sql(sequence(table)));
-    }
-
-    /** Without the database, which is named after the file: a copy must work under any name. */
-    private String nextValue(TableName table) {
-        return "nextval(" + literal(sequence(table).name()) + ")";
-    }
-
-    /** In schema main under a plain name, since nextval does not read every quoted one. */
-    private TableName sequence(TableName table) {
-        byte[] identity =
-                fold(quote(table.schema()) + quote(table.name())).getBytes(StandardCharsets.UTF_8);
-        return TableName.of(
-                "main",
-                TableName.OWN_PREFIX
-                        + "ids_"
-                        + UUID.nameUUIDFromBytes(identity).toString().replace("-", ""));
-    }
-
-    @Override
     public boolean mayRead(Session session, TableName table) {
         return session.tables().exists(table);
+    }
+
+    @Override
+    public DuckDbCatalog catalog() {
+        return new DuckDbCatalog(database);
+    }
+
+    @Override
+    public Serials serials() {
+        return new DuckDbSerials();
     }
 
     @Override
@@ -312,49 +271,6 @@ final class DuckDbDialect extends Dialect {
     @Override
     public Optional<String> nativeType(LogicalType type) {
         return DuckDbTypes.nativeType(type);
-    }
-
-    @Override
-    public Optional<LogicalType> flinkType(String nativeType) {
-        return DuckDbTypes.flinkType(nativeType);
-    }
-
-    @Override
-    public String schemasQuery() {
-        return "SELECT schema_name FROM duckdb_schemas() WHERE database_name = "
-                + literal(database)
-                + " ORDER BY 1";
-    }
-
-    @Override
-    public String tablesQuery(String schema, @Nullable String name) {
-        return String.format(
-                "SELECT table_name, false FROM duckdb_tables() WHERE %s UNION ALL SELECT view_name, true FROM duckdb_views() WHERE NOT internal AND %s ORDER BY 1",
-                names(schema, "table_name", name), names(schema, "view_name", name));
-    }
-
-    @Override
-    public String columnsQuery(TableName table) {
-        return "SELECT column_name, data_type, is_nullable, comment FROM duckdb_columns() WHERE "
-                + isTable(table)
-                + " ORDER BY column_index";
-    }
-
-    @Override
-    public String primaryKeyQuery(TableName table) {
-        return "SELECT unnest(constraint_column_names) FROM duckdb_constraints() WHERE constraint_type = 'PRIMARY KEY' AND "
-                + isTable(table);
-    }
-
-    private String names(String schema, String nameColumn, @Nullable String name) {
-        return "database_name = "
-                + literal(database)
-                + isNamed("schema_name", schema)
-                + (name == null ? "" : isNamed(nameColumn, name));
-    }
-
-    private String isNamed(String column, String name) {
-        return " AND " + foldInSql(column) + " = " + literal(fold(name));
     }
 
     @Override
@@ -395,13 +311,6 @@ final class DuckDbDialect extends Dialect {
             }
         }
         return "hash(hash(" + String.join(", ", values) + "))";
-    }
-
-    @Override
-    public String foldInSql(String expression) {
-        return "translate("
-                + expression
-                + ", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')";
     }
 
     @Override
@@ -456,11 +365,6 @@ final class DuckDbDialect extends Dialect {
         needsCheckpoint = true;
     }
 
-    /** The condition for a table in DuckDB's catalog functions. */
-    String isTable(TableName table) {
-        return names(table.schema(), "table_name", table.name());
-    }
-
     @Override
     public Alteration alteration(Session session, TableName table) {
         return new DuckDbAlteration(session, table, this);
@@ -472,12 +376,17 @@ final class DuckDbDialect extends Dialect {
     }
 
     @Override
-public RowSource read(Session session, List<Column> columns, String from) { return new DuckDbRowSource(session, columns, from); }
+    public RowSource read(Session session, List<Column> columns, String from) {
+        return new DuckDbRowSource(session, columns, from);
+    }
 
-@Override
-public boolean areTooWideToCopy(Session session, List<Column> columns, String from) { return DuckDbMemory.haveWideGroup(session, columns, from); }
+    @Override
+    public boolean areTooWideToCopy(Session session, List<Column> columns, String from) {
+        return DuckDbMemory.haveWideGroup(session, columns, from);
+    }
 
-@Override public boolean hasSavepoints() {
+    @Override
+    public boolean hasSavepoints() {
         return false;
     }
 

@@ -1,14 +1,12 @@
 package io.github.flinkworkday.incremental.duckdb;
 
-import io.github.flinkworkday.incremental.sql.Column;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
-import java.util.StringJoiner;
-import static io.github.flinkworkday.incremental.sql.Sql.quote;
-
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
+import io.github.flinkworkday.incremental.sql.Column;
+import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.Session;
+
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,11 +15,13 @@ import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 import static io.github.flinkworkday.incremental.IncrementalLoadException.invalid;
 import static io.github.flinkworkday.incremental.sql.Sql.literal;
+import static io.github.flinkworkday.incremental.sql.Sql.quote;
 
 /** Keeps DuckDB, whose memory lies outside Java's heap, to what the system properties allow. */
 final class DuckDbMemory {
@@ -117,17 +117,25 @@ final class DuckDbMemory {
     }
 
     /** Whether the wide ones among the rows that follow FROM would fill a group. */
-static boolean haveWideGroup(Session session, List<Column> columns, String from) {
- StringJoiner bytes = new StringJoiner(" + ").setEmptyValue("0");
- for (Column column : columns) {
-  if (column.isNested() || column.type().isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING)) {
-   bytes.add("COALESCE(strlen(" + RowReader.asText(quote(column.name())) + "), 0)");
-  }
- }
- return session.number(String.format("SELECT sum(bytes) FROM (SELECT %s AS bytes FROM %s) WHERE bytes > %s", bytes, from, WIDE_GROUP_BYTES / VECTOR_ROWS)) >= WIDE_GROUP_BYTES;
-}
+    static boolean haveWideGroup(Session session, List<Column> columns, String from) {
+        StringJoiner bytes = new StringJoiner(" + ").setEmptyValue("0");
+        for (Column column : columns) {
+            if (column.isNested()
+                    || column.type()
+                            .isAnyOf(
+                                    LogicalTypeFamily.CHARACTER_STRING,
+                                    LogicalTypeFamily.BINARY_STRING)) {
+                bytes.add("COALESCE(strlen(" + RowReader.asText(quote(column.name())) + "), 0)");
+            }
+        }
+        return session.number(
+                        String.format(
+                                "SELECT sum(bytes) FROM (SELECT %s AS bytes FROM %s) WHERE bytes > %s",
+                                bytes, from, WIDE_GROUP_BYTES / VECTOR_ROWS))
+                >= WIDE_GROUP_BYTES;
+    }
 
-private static void limitThreads(Session session, long bytesEach) {
+    private static void limitThreads(Session session, long bytesEach) {
         long threads = Math.max(1, Long.getLong(LIMIT, Long.MAX_VALUE) / bytesEach);
         if (threads < session.number("SELECT current_setting('threads')")) {
             session.execute("SET threads = " + threads);

@@ -1,11 +1,7 @@
 package io.github.flinkworkday.incremental.duckdb;
 
-import io.github.flinkworkday.incremental.IncrementalLoadException;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.RowStream;
 import io.github.flinkworkday.incremental.warehouse.Session;
-
-import org.apache.flink.table.data.RowData;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -59,8 +55,6 @@ final class DuckDbRowStream implements RowStream {
         }
     }
 
-
-
     @Override
     public void abandon() {}
 
@@ -74,10 +68,4 @@ final class DuckDbRowStream implements RowStream {
             streaming.release();
         }
     }
-
-
-
-
-
-
 }

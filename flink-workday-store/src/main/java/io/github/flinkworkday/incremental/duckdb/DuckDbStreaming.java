@@ -5,15 +5,16 @@ import io.github.flinkworkday.incremental.warehouse.Session;
 
 /** The transaction in which DuckDB gives a query's rows before it has found all. */
 final class DuckDbStreaming {
- private final Session session;
- private final String query;
- private final Session.Step transaction;
+    private final Session session;
+    private final String query;
+    private final Session.Step transaction;
 
- DuckDbStreaming(Session session, String query) {
-  this.session = session; this.query = query;
-  streamResults(true);
-  this.transaction = session.begin();
- }
+    DuckDbStreaming(Session session, String query) {
+        this.session = session;
+        this.query = query;
+        streamResults(true);
+        this.transaction = session.begin();
+    }
 
     /**
      * The driver ends a stream that fails midway as if it were whole, or without saying why. Only
@@ -43,5 +44,4 @@ final class DuckDbStreaming {
     private void streamResults(boolean on) {
         session.execute("SET SESSION jdbc_stream_results = " + on);
     }
-
 }

@@ -64,7 +64,7 @@ final class LogTable {
                 String.format(
                         CREATE,
                         session.sql(name),
-                        dialect.serialColumn(session, name, IncrementLog.ID),
+                        dialect.serials().serialColumn(session, name, IncrementLog.ID),
                         cursor,
                         COUNTS.stream().map(count -> count + " bigint").collect(joining(", "))));
         return new LogTable(session, owner, session.tables().require(name));
@@ -91,7 +91,10 @@ final class LogTable {
     void insert(Map<String, Object> row) {
         row.computeIfAbsent(
                 IncrementLog.ID,
-                id -> session.dialect().nextSerial(session, stored.name(), IncrementLog.ID));
+                id ->
+                        session.dialect()
+                                .serials()
+                                .nextSerial(session, stored.name(), IncrementLog.ID));
         session.execute(
                 String.format(
                         "INSERT INTO %s (%s) VALUES %s",
@@ -125,7 +128,7 @@ final class LogTable {
         String copy = TableName.OWN_PREFIX + "old_log";
         session.execute(
                 String.format("CREATE TEMPORARY TABLE %s AS SELECT * FROM %s", copy, sql()));
-        session.dialect().dropWithSerial(session, stored.name());
+        session.dialect().serials().dropWithSerial(session, stored.name());
         LogTable fresh = create(session, owner, cursorType);
         String kept =
                 quoteAll(
@@ -136,7 +139,7 @@ final class LogTable {
         session.execute(
                 String.format("INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s", sql(), kept, copy));
         session.execute("DROP TABLE " + copy);
-        session.dialect().nextSerial(session, stored.name(), IncrementLog.ID);
+        session.dialect().serials().nextSerial(session, stored.name(), IncrementLog.ID);
         return fresh;
     }
 }

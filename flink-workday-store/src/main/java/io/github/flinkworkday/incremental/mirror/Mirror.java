@@ -77,7 +77,7 @@ public final class Mirror implements AutoCloseable {
     public void clear() {
         if (used) {
             session.execute("DROP TABLE IF EXISTS " + sql());
-            session.dialect().dropWithSerial(session, name.log());
+            session.dialect().serials().dropWithSerial(session, name.log());
             session.execute("DROP TABLE IF EXISTS " + sql(Tables.recordsBeside(name)));
         }
         used = true;

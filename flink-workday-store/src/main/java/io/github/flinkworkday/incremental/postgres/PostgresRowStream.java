@@ -1,10 +1,7 @@
 package io.github.flinkworkday.incremental.postgres;
 
-import io.github.flinkworkday.incremental.warehouse.RowReader;
 import io.github.flinkworkday.incremental.warehouse.RowStream;
 import io.github.flinkworkday.incremental.warehouse.Session;
-
-import org.apache.flink.table.data.RowData;
 
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -66,8 +63,6 @@ final class PostgresRowStream implements RowStream {
     public List<String> texts() {
         return new ArrayList<>(texts);
     }
-
-
 
     @Override
     public void abandon() {

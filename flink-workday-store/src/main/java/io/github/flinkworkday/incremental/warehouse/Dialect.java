@@ -10,8 +10,6 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 
-import javax.annotation.Nullable;
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -141,36 +139,16 @@ public abstract class Dialect {
     /** Refuses a user who may not create the temporary table that a load of this one needs. */
     public void checkTemporaryTables(Session session, TableName table) {}
 
-    /** The definition of a column that numbers the rows of a table about to be created. */
-    public abstract String serialColumn(Session session, TableName table, String column);
-
-    /** Draws a number, greater also than any that someone has put into the column by hand. */
-    public abstract long nextSerial(Session session, TableName table, String column);
-
-    /** Drops a table that has a {@link #serialColumn}, if it exists. */
-    public abstract void dropWithSerial(Session session, TableName table);
-
     /** Whether the table exists, and this user may read it. */
     public abstract boolean mayRead(Session session, TableName table);
+
+    public abstract SystemCatalog catalog();
+
+    public abstract Serials serials();
 
     public abstract String schema(String schema);
 
     public abstract Optional<String> nativeType(LogicalType type);
-
-    /** Empty for a type that Flink does not have. */
-    public abstract Optional<LogicalType> flinkType(String nativeType);
-
-    /** The names of the schemas. */
-    public abstract String schemasQuery();
-
-    /** Name, and whether it is a view, of each table of a schema, or of the one named. */
-    public abstract String tablesQuery(String schema, @Nullable String name);
-
-    /** Name, native type, nullability and comment of each column, in order. */
-    public abstract String columnsQuery(TableName table);
-
-    /** The columns of the primary key, in order. */
-    public abstract String primaryKeyQuery(TableName table);
 
     /** A nested column as JSON text. */
     public abstract String asJson(String expression, Column column);
@@ -182,9 +160,6 @@ public abstract class Dialect {
 
     /** A whole number that changes with any value of these columns, and can be summed over rows. */
     public abstract String hashOf(List<Column> columns);
-
-    /** {@link #fold} as SQL. */
-    public abstract String foldInSql(String expression);
 
     /** Its failures name a row by {@code key}. */
     public abstract BulkWriter bulkWriter(
@@ -217,11 +192,16 @@ public abstract class Dialect {
 
     public abstract RowStream stream(Session session, String query);
 
-/** Reads these columns of the rows that follow FROM. */
-public abstract RowSource read(Session session, List<Column> columns, String from);
+    /** Reads these columns of the rows that follow FROM. */
+    public abstract RowSource read(Session session, List<Column> columns, String from);
 
-/** Whether the rows that follow FROM are so large that only a {@link #bulkWriter} stores them within the memory. */
-public boolean areTooWideToCopy(Session session, List<Column> columns, String from) { return false; }
+    /**
+     * Whether the rows that follow FROM are so large that only a {@link #bulkWriter} stores them
+     * within the memory.
+     */
+    public boolean areTooWideToCopy(Session session, List<Column> columns, String from) {
+        return false;
+    }
 
     /**
      * Whether a pooler stands between, so that nothing outlasts a transaction, and all is done in

@@ -28,7 +28,8 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
     private final ArrayList<Column> columns;
     private final String from;
     private transient @Nullable Session session;
-    private transient @Nullable RowSource rows; private transient @Nullable RowData next;
+    private transient @Nullable RowSource rows;
+    private transient @Nullable RowData next;
 
     /** {@code from} is all that follows FROM in the query. */
     public QueryInputFormat(Warehouse warehouse, List<Column> columns, String from) {
@@ -40,7 +41,8 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
     @Override
     public void open(GenericInputSplit split) {
         session = warehouse.connect();
-        rows = session.dialect().read(session, columns, from); next = rows.nextRow();
+        rows = session.dialect().read(session, columns, from);
+        next = rows.nextRow();
     }
 
     @Override
@@ -50,7 +52,8 @@ public final class QueryInputFormat extends GenericInputFormat<RowData>
 
     @Override
     public RowData nextRecord(RowData reuse) {
-        RowData row = requireNonNull(next); next = requireNonNull(rows).nextRow();
+        RowData row = requireNonNull(next);
+        next = requireNonNull(rows).nextRow();
         return row;
     }
 

@@ -129,7 +129,7 @@ final class RecordStore {
 
     private String where(TableName name) {
         return " WHERE "
-                + session.dialect().foldInSql("table_name")
+                + session.dialect().catalog().foldInSql("table_name")
                 + " = "
                 + literal(session.dialect().fold(name.name()));
     }

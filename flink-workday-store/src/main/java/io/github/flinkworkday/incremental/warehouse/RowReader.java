@@ -14,8 +14,6 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import javax.annotation.Nullable;
 
 import java.nio.charset.StandardCharsets;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.List;
 
@@ -34,19 +32,17 @@ public final class RowReader {
     }
 
     public String selectList() {
-        return columns.isEmpty()
-                ? "1"
-                : columns.stream()
-                        .map(this::select)
-                        .collect(joining(", "));
+        return columns.isEmpty() ? "1" : columns.stream().map(this::select).collect(joining(", "));
     }
 
-/** The expression for a column, whose text {@link #parse} reads. */
-public String select(Column column) {
- String name = quote(column.name());
- if (column.isNested()) { return dialect.asJson(name, column); }
- return column.isOpaque() ? asText(name) : name;
-}
+    /** The expression for a column, whose text {@link #parse} reads. */
+    public String select(Column column) {
+        String name = quote(column.name());
+        if (column.isNested()) {
+            return dialect.asJson(name, column);
+        }
+        return column.isOpaque() ? asText(name) : name;
+    }
 
     public static String asText(String expression) {
         return "CAST(" + expression + " AS VARCHAR)";
@@ -57,8 +53,6 @@ public String select(Column column) {
         return text == null ? null : Values.parse(type, text, ZoneOffset.UTC);
     }
 
-
-
     /** Reads a row whose first fields are the {@link #selectList}. */
     public RowData read(List<String> texts) {
         GenericRowData result = new GenericRowData(columns.size());
@@ -68,10 +62,8 @@ public String select(Column column) {
         return result;
     }
 
-
-
     /** Reads a value that was {@linkplain #select selected}. */
-public @Nullable Object parse(@Nullable String text, Column column) {
+    public @Nullable Object parse(@Nullable String text, Column column) {
         if (text == null) {
             return null;
         }
@@ -84,15 +76,21 @@ public @Nullable Object parse(@Nullable String text, Column column) {
         }
     }
 
-public static IncrementalLoadException blame(Column column, IncrementalLoadException failure) {
- return failure.after("Cannot read column '%s'.", column.name()).withColumn(column.name());
-}
+    public static IncrementalLoadException blame(Column column, IncrementalLoadException failure) {
+        return failure.after("Cannot read column '%s'.", column.name()).withColumn(column.name());
+    }
 
-/** Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16 unit. */
-public static StringData text(String text) { return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8)); }
+    /** Flink orders bytes by code point, as the warehouse does, but Java strings by UTF-16 unit. */
+    public static StringData text(String text) {
+        return StringData.fromBytes(text.getBytes(StandardCharsets.UTF_8));
+    }
 
-private Object scalar(LogicalType type, String text) {
- if (type.is(LogicalTypeFamily.CHARACTER_STRING)) { return text(text); }
- return type.is(LogicalTypeFamily.BINARY_STRING) ? dialect.parseBytes(text) : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
-}
+    private Object scalar(LogicalType type, String text) {
+        if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+            return text(text);
+        }
+        return type.is(LogicalTypeFamily.BINARY_STRING)
+                ? dialect.parseBytes(text)
+                : Values.toInternal(type, Values.parse(type, text, ZoneOffset.UTC));
+    }
 }

@@ -1,7 +1,6 @@
 package io.github.flinkworkday.incremental.warehouse;
 
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.table.data.RowData;
 
 import java.util.List;
 
@@ -15,8 +14,6 @@ public interface RowStream extends AutoCloseable {
 
     /** The current row's values as text. An element may be null. */
     List<String> texts();
-
-    
 
     /** Stops at once, at the price of the session, which can then only be closed. */
     void abandon();

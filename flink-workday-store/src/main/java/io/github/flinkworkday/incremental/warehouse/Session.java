@@ -1,6 +1,4 @@
 package io.github.flinkworkday.incremental.warehouse;
-import java.sql.PreparedStatement;
-
 
 import io.github.flinkworkday.incremental.IncrementalLoadException;
 import io.github.flinkworkday.incremental.destination.TableName;
@@ -14,6 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -263,9 +262,12 @@ public final class Session implements AutoCloseable {
         return connection.createStatement();
     }
 
-    public PreparedStatement prepare(String sql) throws SQLException { LOG.trace("{}", sql); return connection.prepareStatement(sql); }
+    public PreparedStatement prepare(String sql) throws SQLException {
+        LOG.trace("{}", sql);
+        return connection.prepareStatement(sql);
+    }
 
-public boolean isInTransaction() {
+    public boolean isInTransaction() {
         return inTransaction;
     }
 

@@ -67,7 +67,7 @@ public final class Tables {
     }
 
     public List<String> schemas() {
-        return session.strings(dialect.schemasQuery());
+        return session.strings(dialect.catalog().schemasQuery());
     }
 
     public boolean schemaExists(String schema) {
@@ -180,7 +180,7 @@ public final class Tables {
         Map<String, Boolean> commented = new HashMap<>();
         List<Column> columns =
                 session.query(
-                        dialect.columnsQuery(name),
+                        dialect.catalog().columnsQuery(name),
                         row -> {
                             commented.put(row.getString(1), row.getString(4) != null);
                             return column(
@@ -196,7 +196,7 @@ public final class Tables {
         }
         List<String> key = stored.key();
         if (!view && (key.isEmpty() || !commented.keySet().containsAll(key))) {
-            key = session.strings(dialect.primaryKeyQuery(name));
+            key = session.strings(dialect.catalog().primaryKeyQuery(name));
         }
         return new StoredTable(name, view, columns, key, stored, dialect);
     }
@@ -211,7 +211,7 @@ public final class Tables {
         Optional<LogicalType> type =
                 record.type(name)
                         .filter(remembered -> isStoredAs(remembered, nativeType))
-                        .or(() -> dialect.flinkType(nativeType));
+                        .or(() -> dialect.catalog().flinkType(nativeType));
 
         return new Column(
                 name,
@@ -222,9 +222,10 @@ public final class Tables {
 
     private boolean isStoredAs(LogicalType type, String nativeType) {
         Optional<String> expected = dialect.nativeType(type);
-        Optional<LogicalType> inferred = dialect.flinkType(nativeType);
+        Optional<LogicalType> inferred = dialect.catalog().flinkType(nativeType);
         return expected.equals(Optional.of(nativeType))
-                || (inferred.isPresent() && expected.flatMap(dialect::flinkType).equals(inferred));
+                || (inferred.isPresent()
+                        && expected.flatMap(dialect.catalog()::flinkType).equals(inferred));
     }
 
     /**
@@ -352,7 +353,7 @@ public final class Tables {
             session.alter(name.log()).lockOutReaders();
         }
         if (hasLog || (records.read(name).has(Flag.LOGGED) && !exists(name.log()))) {
-            dialect.dropWithSerial(session, name.log());
+            dialect.serials().dropWithSerial(session, name.log());
         }
         records.delete(name);
     }
@@ -400,7 +401,7 @@ public final class Tables {
         Map<String, Boolean> found = new LinkedHashMap<>();
         for (Map.Entry<String, Boolean> table :
                 session.query(
-                        dialect.tablesQuery(schema, name),
+                        dialect.catalog().tablesQuery(schema, name),
                         row -> Map.entry(row.getString(1), row.getBoolean(2)))) {
             if (name == null || dialect.fold(name).equals(dialect.fold(table.getKey()))) {
                 found.put(table.getKey(), table.getValue());

@@ -1,10 +1,8 @@
 package io.github.flinkworkday.incremental.commit;
 
-import io.github.flinkworkday.incremental.warehouse.RowSource;
-
 import io.github.flinkworkday.incremental.IncrementalLoadException.Kind;
 import io.github.flinkworkday.incremental.destination.RowCounts;
-import io.github.flinkworkday.incremental.warehouse.RowReader;
+import io.github.flinkworkday.incremental.warehouse.RowSource;
 import io.github.flinkworkday.incremental.warehouse.Session;
 import io.github.flinkworkday.incremental.warehouse.StoredTable;
 
@@ -264,9 +262,16 @@ class RoundTripTest extends CommitTestBase {
                     .map(field -> field.copy(true))
                     .isEqualTo(type.getChildren());
             List<Object> rows = new ArrayList<>();
-RowSource source = session.dialect().read(session, table.dataColumns(), session.sql(table()) + " ORDER BY id");
-for (RowData row = source.nextRow(); row != null; row = source.nextRow()) { rows.add(converter(type).toExternal(row)); }
-return rows;
+            RowSource source =
+                    session.dialect()
+                            .read(
+                                    session,
+                                    table.dataColumns(),
+                                    session.sql(table()) + " ORDER BY id");
+            for (RowData row = source.nextRow(); row != null; row = source.nextRow()) {
+                rows.add(converter(type).toExternal(row));
+            }
+            return rows;
         }
     }
 }

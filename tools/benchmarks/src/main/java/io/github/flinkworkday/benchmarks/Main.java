@@ -10,6 +10,7 @@ import io.github.flinkworkday.benchmarks.source.Windows;
 import io.github.flinkworkday.benchmarks.warehouse.BulkLoads;
 import io.github.flinkworkday.benchmarks.warehouse.Engine;
 import io.github.flinkworkday.benchmarks.warehouse.Groups;
+import io.github.flinkworkday.benchmarks.warehouse.InWarehouse;
 import io.github.flinkworkday.benchmarks.warehouse.JdbcSink;
 import io.github.flinkworkday.benchmarks.warehouse.Lakes;
 import io.github.flinkworkday.benchmarks.warehouse.Loads;
@@ -61,6 +62,8 @@ public final class Main implements Callable<Integer> {
         onEachEngine("loads", Loads::measure);
         onEachEngine("groups", Groups::measure);
         BENCHMARKS.put("vault", Vault::measure);
+        BENCHMARKS.put("vault-first-load", InWarehouse::ofLoads);
+        BENCHMARKS.put("queries", InWarehouse::ofQueries);
         for (Lakes.Format format : Lakes.Format.values()) {
             String on = "-" + format.name().toLowerCase(Locale.ROOT);
             BENCHMARKS.put("run" + on, setting -> Lakes.firstLoad(setting, format));

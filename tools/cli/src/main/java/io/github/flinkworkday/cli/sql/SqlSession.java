@@ -1,9 +1,5 @@
 package io.github.flinkworkday.cli.sql;
 
-import java.util.Map;
-
-import io.github.flinkworkday.incremental.job.AggregatePushDown;
-
 import io.github.flinkworkday.cli.console.Console;
 import io.github.flinkworkday.cli.console.Logs;
 import io.github.flinkworkday.cli.console.OutputFormat;
@@ -15,6 +11,7 @@ import io.github.flinkworkday.incremental.catalog.Deployment;
 import io.github.flinkworkday.incremental.catalog.IncrementalCatalogFactory;
 import io.github.flinkworkday.incremental.catalog.IncrementalCatalogOptions;
 import io.github.flinkworkday.incremental.destination.Address;
+import io.github.flinkworkday.incremental.job.AggregatePushDown;
 import io.github.flinkworkday.pipeline.error.ExitStatus;
 import io.github.flinkworkday.pipeline.error.ExplainedException;
 import io.github.flinkworkday.pipeline.error.Failures;
@@ -45,6 +42,7 @@ import javax.annotation.Nullable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
@@ -144,9 +142,13 @@ public final class SqlSession implements AutoCloseable {
                     forEachStatement(
                             name,
                             script,
-                            (operation, statement) -> { if (!statements.declare(
+                            (operation, statement) -> {
+                                if (!statements.declare(
                                         operation, environment.tables().getCatalogManager())) {
-                                    execute(operation, statement); } }); });
+                                    execute(operation, statement);
+                                }
+                            });
+                });
     }
 
     private interface Handler {
@@ -170,9 +172,15 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    private Operation parse(SqlStatement statement) { return environment.tables().getParser().parse(KeyOnlyTables.rewrite(statement.text())).get(0); }
+    private Operation parse(SqlStatement statement) {
+        return environment
+                .tables()
+                .getParser()
+                .parse(KeyOnlyTables.rewrite(statement.text()))
+                .get(0);
+    }
 
-private void execute(Operation operation, SqlStatement statement)
+    private void execute(Operation operation, SqlStatement statement)
             throws InterruptedException, ExecutionException, IOException {
         if (statementSet != null) {
             continueSet(statementSet, operation);
@@ -194,11 +202,14 @@ private void execute(Operation operation, SqlStatement statement)
         } else if (operation instanceof StatementSetOperation set) {
             insert(set.getOperations(), () -> environment.tables().executeInternal(operation));
         } else if (operation instanceof QueryOperation) {
-TableResult result = AggregatePushDown.whereFlinkCan(tables().getConfig(), () -> environment.tables().executeInternal(parse(statement)));
-finish(result, job -> print(result));
-} else {
-finish(environment.tables().executeInternal(operation), this::awaitOther);
-}
+            TableResult result =
+                    AggregatePushDown.whereFlinkCan(
+                            tables().getConfig(),
+                            () -> environment.tables().executeInternal(parse(statement)));
+            finish(result, job -> print(result));
+        } else {
+            finish(environment.tables().executeInternal(operation), this::awaitOther);
+        }
     }
 
     private void continueSet(List<ModifyOperation> inserts, Operation operation)
@@ -269,11 +280,13 @@ finish(environment.tables().executeInternal(operation), this::awaitOther);
         }
     }
 
-private void printSettings() {
-Map<String, String> settings = new TreeMap<>(ConfigurationUtils.hideSensitiveValues(environment.settings().toMap()));
-settings.remove(AggregatePushDown.CAN_PLAN_AGAIN.key());
-printer.printSettings(settings);
-}
+    private void printSettings() {
+        Map<String, String> settings =
+                new TreeMap<>(
+                        ConfigurationUtils.hideSensitiveValues(environment.settings().toMap()));
+        settings.remove(AggregatePushDown.CAN_PLAN_AGAIN.key());
+        printer.printSettings(settings);
+    }
 
     private interface Waiting {
         void await(JobClient job) throws InterruptedException, ExecutionException, IOException;
