@@ -2,6 +2,7 @@ package io.github.flinkworkday.cli.command;
 
 import io.github.flinkworkday.cli.console.ConsoleListener;
 import io.github.flinkworkday.cli.console.Invocation;
+import io.github.flinkworkday.cli.console.OutputFormat;
 import io.github.flinkworkday.cli.console.ResultWriter;
 import io.github.flinkworkday.cli.flink.FlinkTarget;
 import io.github.flinkworkday.pipeline.Host;
@@ -45,23 +46,28 @@ final class CheckCommand implements Callable<Integer> {
                                 invocation.console(), invocation.surroundings().clock(), false));
         List<Finding> findings =
                 Checkup.of(pipeline.tables(invocation, flink, period), period, host);
-        try (ResultWriter table =
-                format.get()
-                        .open(
-                                invocation.console(),
-                                List.of("table", "check", "result", "detail"))) {
-            findings.forEach(
-                    finding ->
-                            table.write(
-                                    List.of(
-                                            finding.table(),
-                                            finding.check(),
-                                            finding.result(),
-                                            finding.detail())));
+        if (format.get() == OutputFormat.TABLE) {
+            FindingsReport.print(findings, invocation.console());
+        } else {
+            list(findings);
         }
         return findings.stream()
                 .map(Finding::status)
                 .reduce(ExitStatus.DONE, ExitStatus::and)
                 .code();
+    }
+
+    private void list(List<Finding> findings) {
+        List<String> columns = List.of("table", "check", "result", "detail");
+        try (ResultWriter table = format.get().open(invocation.console(), columns)) {
+            for (Finding finding : findings) {
+                table.write(
+                        List.of(
+                                finding.table(),
+                                finding.check(),
+                                finding.result(),
+                                finding.detail()));
+            }
+        }
     }
 }

@@ -16,11 +16,13 @@ import picocli.CommandLine.Option;
 import javax.annotation.Nullable;
 
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 @Command(
@@ -33,12 +35,11 @@ import static java.util.stream.Collectors.joining;
             "  flink-workday verify pipeline.yml --table journal --from 2025-01-01 --to 2025-01-31 --format csv"
         })
 final class VerifyCommand implements Callable<Integer> {
-    /**
-     * So many differences wait for their sums. Any more are listed as they come, to bound memory.
-     */
-    private static final int MOST_HELD = 100_000;
+    /** How many of a table's differences people get to see, after the sums. */
+    private static final int MOST_SHOWN = 20;
 
-    private final List<Verification.Mismatch> held = new ArrayList<>();
+    private final List<Verification.Mismatch> shown = new ArrayList<>();
+    private final Map<String, Long> counts = new HashMap<>();
     private final Invocation invocation;
     @Nullable private ResultWriter differences;
 
@@ -77,15 +78,21 @@ final class VerifyCommand implements Callable<Integer> {
         flink.warmUp();
         List<PipelineTable> tables = pipeline.tables(invocation, flink, period);
         List<Verification.Verdict> verdicts =
-                new Verification(PipelineOptions.host(invocation, flink), period, this::hold)
+                new Verification(PipelineOptions.host(invocation, flink), period, this::take)
                         .verify(tables);
+        verdicts.forEach(verdict -> verdict.sentence().ifPresent(invocation.console()::say));
+        shown.stream()
+                .sorted(Comparator.comparing(Verification.Mismatch::table))
+                .forEach(this::print);
         if (differences != null) {
             differences.close();
         }
-        verdicts.forEach(verdict -> verdict.sentence().ifPresent(invocation.console()::say));
-        if (differences == null && !held.isEmpty()) {
-            held.forEach(this::print);
-            requireNonNull(differences).close();
+        if (counts.values().stream().anyMatch(count -> count > MOST_SHOWN)) {
+            invocation
+                    .console()
+                    .say(
+                            "These are the first %d of each table. --format csv lists all."
+                                    .formatted(MOST_SHOWN));
         }
         return verdicts.stream()
                 .map(Verification.Verdict::status)
@@ -93,11 +100,11 @@ final class VerifyCommand implements Callable<Integer> {
                 .code();
     }
 
-    private synchronized void hold(Verification.Mismatch mismatch) {
-        held.add(mismatch);
-        if (differences != null || held.size() > MOST_HELD) {
-            held.forEach(this::print);
-            held.clear();
+    private synchronized void take(Verification.Mismatch mismatch) {
+        if (format.get() != OutputFormat.TABLE) {
+            print(mismatch);
+        } else if (counts.merge(mismatch.table(), 1L, Long::sum) <= MOST_SHOWN) {
+            shown.add(mismatch);
         }
     }
 
