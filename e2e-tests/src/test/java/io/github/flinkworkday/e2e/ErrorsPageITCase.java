@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Someone who searches the operations page for an error's words must find them. */
-class OperationsPageITCase {
+/** Someone who searches the page of errors for an error's words must find them. */
+class ErrorsPageITCase {
     @Test
     void quotesOnlyMessagesThatExist() throws IOException {
         StringBuilder sources = new StringBuilder();
@@ -32,7 +32,7 @@ class OperationsPageITCase {
                 sources.append(Files.readString(file).replaceAll("\"\\s*\\+\\s*\"", ""));
             }
         }
-        String errors = Docs.page("docs/operations.md").split("\n## Errors")[1].split("\n## ")[0];
+        String errors = Docs.page("docs/errors.md").split("\n## ")[0];
         Pattern quote = Pattern.compile("`([^`]+)`");
         List<String> fragments =
                 errors.lines()
