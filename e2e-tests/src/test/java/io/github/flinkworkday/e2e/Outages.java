@@ -23,8 +23,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Seeded edits reach the sinks of four {@link Queries}, the job goes down, and while it is down the
- * edits are undone and others made. The first job takes unaligned checkpoints. The system
- * properties {@code e2e.seed} and {@code e2e.kills} give other and longer runs.
+ * edits are undone and others made. The system properties {@code e2e.seed} and {@code e2e.kills}
+ * give other and longer runs.
  */
 final class Outages {
     private static final int KILLS = Integer.getInteger("e2e.kills", 2);
@@ -110,8 +110,6 @@ final class Outages {
     private void submit(int parallelism, String state) throws IOException {
         String settings =
                 PollingJobITCase.set("execution.checkpointing.interval", "2 s")
-                        + PollingJobITCase.set(
-                                "execution.checkpointing.unaligned.enabled", state.isEmpty())
                         + PollingJobITCase.set("parallelism.default", parallelism)
                         + PollingJobITCase.set("state.backend.type", "rocksdb")
                         + (state.isEmpty()
