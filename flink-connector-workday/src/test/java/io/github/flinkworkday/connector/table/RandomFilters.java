@@ -46,6 +46,19 @@ final class RandomFilters {
                     "2025-03-09 19:00:00.400",
                     "2025-03-10 00:00:00.000");
 
+    /** Conditions that a short run must not leave to chance. */
+    static final List<String> EDGES =
+            List.of(
+                    "name <> 'Ann'",
+                    "name = 'Ann '",
+                    "name = ''",
+                    "name = 'it''s \"x\"'",
+                    "name = 'x'' OR name != ''x'",
+                    "name IS NOT NULL",
+                    "fte IS NOT NULL",
+                    "seen <= '2025-03-09 19:00:00.400'",
+                    "seen >= '2025-03-09 19:00:00.400'");
+
     private static final List<String> COMPARISONS = List.of("=", "=", "<>", "<", "<=", ">", ">=");
 
     private final Random random;

@@ -130,7 +130,10 @@ class WqlPushDownITCase {
      */
     @Test
     void noPushedFilterChangesAResult() throws Exception {
-        List<String> filters = Stream.generate(random::next).limit(FILTERS).toList();
+        List<String> filters =
+                Stream.concat(RandomFilters.EDGES.stream(), Stream.generate(random::next))
+                        .limit(FILTERS)
+                        .toList();
         List<Set<String>> expected = keptByFlinkAlone(filters);
         int narrowed = 0;
 
