@@ -81,14 +81,14 @@ public final class Sweeps {
         Files.writeString(folder.resolve("p.yml"), FILE.formatted(journal.url(), firstDay));
     }
 
-    /** A quiet night, and one on which each day but the first has lost a row. */
+    /** A quiet night, and one on which each day of each tier has lost a row. */
     public static List<Figure> rowsRead(Setting setting) throws Exception {
         try (Tenant tenant = Samples.tenant()) {
             Sweeps table = new Sweeps(setting, tenant, YEARS, "payroll.duckdb");
             table.load();
             Cost quiet = table.quietNight();
             table.deleteARowOfEachDay();
-            requireEqual("Rows were removed", table.night().get("deleted") > 0, true);
+            requireEqual("Rows were removed", table.night().getOrDefault("deleted", 0L) > 0, true);
             Cost all = new Cost(table.rows, "rows");
             return List.of(
                     Figure.of(
@@ -98,7 +98,7 @@ public final class Sweeps {
                             all,
                             Target.costAtMost(0.06)),
                     Figure.of(
-                            "Read by a night with a delete on every day",
+                            "Read by a night with a delete on each old day",
                             table.served(),
                             "Five years",
                             all,
@@ -171,7 +171,7 @@ public final class Sweeps {
 
     private void load() throws IOException, InterruptedException {
         Pipeline.prepareLauncher(setting);
-        requireEqual("Rows loaded", run().get("inserted"), rows);
+        requireEqual("Rows loaded", run().getOrDefault("inserted", 0L), rows);
     }
 
     private Cost quietNight() throws IOException, InterruptedException {
@@ -191,8 +191,10 @@ public final class Sweeps {
             firstOfDay.putIfAbsent(
                     row.get("Journal_Date", LocalDate.class), row.get("Journal_ID", String.class));
         }
-        // A row of the oldest day would raise the question about purges.
+        // A row of the oldest day would raise the question about purges, and the last day is
+        // the increment's, which is no tier.
         firstOfDay.remove(firstDay);
+        firstOfDay.remove(Samples.LAST_DAY);
         Set<String> gone = Set.copyOf(firstOfDay.values());
         journal.hideRows(row -> gone.contains(row.get("Journal_ID", String.class)));
     }
