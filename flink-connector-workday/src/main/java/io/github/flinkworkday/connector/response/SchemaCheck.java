@@ -25,7 +25,8 @@ import java.util.Set;
  * its columns before a response's rows are emitted. Safe for several threads.
  *
  * <p>The XSD is asked for again after an hour, and when a response has a field that is new to it,
- * since a job outlives changes to its report.
+ * since a job outlives changes to its report. A query needs none of this: it names its fields, and
+ * Workday refuses a wrong one.
  */
 @Internal
 public final class SchemaCheck {
@@ -55,6 +56,9 @@ public final class SchemaCheck {
     }
 
     public synchronized void beforeRequest(long nowMillis) throws RequestFailure {
+        if (table.isQuery()) {
+            return;
+        }
         if (nowMillis >= expiresAtMillis) {
             fetch();
             expiresAtMillis = nowMillis + SCHEMA_LIFE.toMillis();
@@ -64,7 +68,7 @@ public final class SchemaCheck {
 
     public synchronized void beforeEmitting(FieldTree shown, Evidence evidence)
             throws RequestFailure {
-        if (shown.children().isEmpty()) {
+        if (table.isQuery() || shown.children().isEmpty()) {
             return;
         }
         Set<String> paths = shown.paths();

@@ -5,7 +5,6 @@ import io.github.flinkworkday.connector.driver.UpdateDriver;
 import io.github.flinkworkday.connector.error.RequestFailure;
 import io.github.flinkworkday.connector.protocol.Blocking;
 import io.github.flinkworkday.connector.protocol.Connection;
-import io.github.flinkworkday.connector.protocol.Traffic;
 import io.github.flinkworkday.connector.response.ReportRow;
 import io.github.flinkworkday.connector.response.ResponseReader;
 import io.github.flinkworkday.connector.response.SchemaCheck;
@@ -108,7 +107,7 @@ final class WholeUpdate {
     private void attempt(Window window) throws RequestFailure {
         schema.beforeRequest(System.currentTimeMillis());
         try (SpooledResponse response =
-                reader.rows(driver.requestFor(window), 0, secretFingerprint, new Traffic())) {
+                reader.rows(driver.requestFor(window), 0, secretFingerprint, table.newTraffic())) {
             schema.beforeEmitting(response.fields(), driver.evidence());
             secretFingerprint = response.secretFingerprint;
             for (ReportRow row = response.next(); row != null; row = response.next()) {

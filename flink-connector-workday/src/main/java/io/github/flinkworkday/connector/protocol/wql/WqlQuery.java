@@ -52,9 +52,7 @@ public final class WqlQuery implements Serializable {
         this.rest = rest;
     }
 
-    /**
-     * @throws WorkdayException if the text is no query
-     */
+    /** Refuses a text that is no query. */
     public static WqlQuery parse(String text) {
         return WqlParser.parse(text);
     }

@@ -1,6 +1,7 @@
 package io.github.flinkworkday.connector.row.decoder;
 
 import io.github.flinkworkday.connector.error.Errors;
+import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.row.FieldTree;
 import io.github.flinkworkday.connector.row.packing.Entries;
 import io.github.flinkworkday.connector.row.packing.InvalidText;
@@ -92,8 +93,9 @@ public final class WqlRows {
         for (; parser.nextToken() != JsonToken.END_ARRAY; count++) {
             value(parser, fields, name, tree, prefix);
         }
-        boolean isRelated = !prefix.isEmpty() || relatedTo(name, tree) != null;
-        if (count == MOST_VALUES && isRelated && fields.field(name) != null) {
+        if (count == MOST_VALUES
+                && (!prefix.isEmpty() || relatedTo(name, tree) != null)
+                && fields.field(name) != null) {
             throw Errors.data(
                             "The field %s has %d values in one row, which is the most that Workday sends, so some may be missing. Take it out of 'wql.query', and read those values from a data source of their own.",
                             prefix + name, MOST_VALUES)
@@ -114,7 +116,10 @@ public final class WqlRows {
             }
             return;
         }
-        FieldTree related = parser.isExpectedStartObjectToken() ? relatedTo(name, tree) : null;
+        if (parser.isExpectedStartArrayToken()) {
+            throw unknownForm(prefix + name);
+        }
+        FieldTree related = relatedTo(name, tree);
         if (related == null) {
             instanceOrAmount(parser, fields, name, prefix);
         } else if (value == null) {
@@ -145,29 +150,59 @@ public final class WqlRows {
                 && BEGINS_WITH_DATE.matcher(time).lookingAt();
     }
 
+    /** Most of a page's bytes are instances, so their parts are read without a tree in between. */
     private void instanceOrAmount(
             JsonParser parser, Entries.Fields fields, String name, String prefix)
             throws IOException {
-        JsonValue object = JsonValue.read(parser);
-        String descriptor = object.text("descriptor");
-        String id = object.text("id");
-        String currency = object.text("currency") + object.get("currency").text("descriptor");
         Entries.Value value = fields.field(name);
-        if (!currency.isEmpty() || !object.text("value").isEmpty()) {
-            send(object.text("value"), value);
-            send(currency, fields.field(name + XmlReport.CURRENCY_SUFFIX));
-        } else if (value != null && !(descriptor + id).isEmpty()) {
+        String descriptor = "";
+        String id = "";
+        boolean isAmount = false;
+        boolean isOther = false;
+        for (String part = parser.nextFieldName(); part != null; part = parser.nextFieldName()) {
+            parser.nextToken();
+            if (part.equals("descriptor")) {
+                descriptor = textOf(parser);
+            } else if (part.equals("id")) {
+                id = textOf(parser);
+            } else if (part.equals("value") || part.equals("currency")) {
+                isAmount = true;
+                send(
+                        textOf(parser),
+                        part.equals("value")
+                                ? value
+                                : fields.field(name + XmlReport.CURRENCY_SUFFIX));
+            } else {
+                isOther |= JsonValue.read(parser).hasContent();
+            }
+        }
+        if (value == null || isAmount) {
+            return;
+        }
+        if (!descriptor.isEmpty() || !id.isEmpty()) {
             Map<String, String> ids = id.isEmpty() ? Map.of() : Map.of(WID, id);
             value.instance(descriptor, ids);
             if (idFields != null) {
                 idFields.send(fields, name, ids);
             }
-        } else if (value != null && object.hasContent()) {
-            throw Errors.data(
-                            "The field %s has a value that is neither text, an instance nor an amount. Take it out of 'wql.query'.",
-                            prefix + name)
-                    .inColumn(prefix + name);
+        } else if (isOther) {
+            throw unknownForm(prefix + name);
         }
+    }
+
+    /** A part that is an instance itself, as a currency may be, stands for its descriptor. */
+    private static String textOf(JsonParser parser) throws IOException {
+        if (!parser.currentToken().isStructStart()) {
+            return parser.getValueAsString("");
+        }
+        return JsonValue.read(parser).text("descriptor");
+    }
+
+    private static WorkdayException unknownForm(String path) {
+        return Errors.data(
+                        "The field %s has a value that is neither text, an instance nor an amount. Take it out of 'wql.query'.",
+                        path)
+                .inColumn(path);
     }
 
     private static void send(String text, @Nullable Entries.Value value) {

@@ -49,10 +49,7 @@ public final class Downloads implements AutoCloseable {
     private final Connection connection;
     private final ResponseReader reader;
 
-    /**
-     * Null if the caller planned the update, and so has judged the XSD, or if a query names the
-     * fields.
-     */
+    /** Null if the caller planned the update, and so has judged the XSD. */
     @Nullable private final SchemaCheck schemaCheck;
 
     private final ExecutorService threads =
@@ -67,9 +64,7 @@ public final class Downloads implements AutoCloseable {
         this.connection = table.protocol.connect(table.endpoint);
         this.reader = new ResponseReader(table, connection);
         this.schemaCheck =
-                table.schedule.givenPlan == null && !table.isQuery()
-                        ? new SchemaCheck(table, connection)
-                        : null;
+                table.schedule.givenPlan == null ? new SchemaCheck(table, connection) : null;
     }
 
     void start(WindowSplit split) {

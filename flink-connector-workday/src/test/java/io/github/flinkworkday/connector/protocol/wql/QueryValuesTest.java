@@ -88,6 +88,8 @@ class QueryValuesTest {
                 .hasMessageContaining("without a zone");
         assertThat(Cluster.errorOf(() -> read("a STRING", "{'a':{'latitude':1}}")))
                 .hasMessageContaining("neither text");
+        assertThat(Cluster.errorOf(() -> read("a STRING", "{'a':[['x']]}")))
+                .hasMessageContaining("neither text");
     }
 
     @ParameterizedTest

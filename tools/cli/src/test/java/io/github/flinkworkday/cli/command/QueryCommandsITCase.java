@@ -147,7 +147,7 @@ class QueryCommandsITCase extends CommandTestBase {
     }
 
     @Test
-    void aConvertedQuerysFrozenDateIsAskedAbout() {
+    void aConvertedQuerysFrozenDateIsAskedAboutAndDescribeMakesItMove() {
         writeFile(
                 report(
                         tenant.wql().url(),
@@ -155,6 +155,31 @@ class QueryCommandsITCase extends CommandTestBase {
                         "wql.query: SELECT fullName FROM allWorkers (effectiveAsOfDate = \"2026-03-10\")"));
         assertThat(command("run").expect(2).err())
                 .contains("wql.query always asks for effectiveAsOfDate=2026-03-10");
+
+        String described =
+                cli.ok(
+                                "describe",
+                                tenant.wql().url(),
+                                "--pipeline",
+                                "--query",
+                                "select workdayID, fullName\nfrom allWorkers (effectiveAsOfDate = \"2026-03-10\");",
+                                "--option",
+                                "oauth.client-id=id",
+                                "--option",
+                                "oauth.client-secret=${file:"
+                                        + folder.resolve("CLIENT_SECRET")
+                                        + "}",
+                                "--option",
+                                "oauth.refresh-token=${file:"
+                                        + folder.resolve("REFRESH_TOKEN")
+                                        + "}")
+                        .out();
+        write("p.yml", described);
+        clock.advance(Duration.ofDays(1));
+        run();
+        assertThat(reportRequests())
+                .isNotEmpty()
+                .allMatch(request -> request.query().contains("effectiveAsOfDate = '2026-03-11'"));
     }
 
     @Test
