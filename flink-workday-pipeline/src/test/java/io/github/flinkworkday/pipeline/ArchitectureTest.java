@@ -54,7 +54,6 @@ class ArchitectureTest {
                         "BadRow",
                         "Budget",
                         "WorkdayException",
-                        "Remedy",
                         "Errors",
                         "Days",
                         "SweepSchedule");

@@ -118,8 +118,11 @@ public enum Remedy {
         return sentence;
     }
 
-    /** For an interface that has its own words for some options, by their keys. */
+    /**
+     * For an interface that has its own words for options, by their keys, or for a whole remedy, by
+     * its name.
+     */
     public String sentence(Map<String, String> spellings) {
-        return new Problem(sentence).worded(spellings);
+        return spellings.getOrDefault(name(), new Problem(sentence).worded(spellings));
     }
 }

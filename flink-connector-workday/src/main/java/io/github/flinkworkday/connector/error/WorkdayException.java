@@ -112,6 +112,24 @@ public final class WorkdayException extends RuntimeException {
         return problem.worded(spellings);
     }
 
+    /** The message, for an interface that has its own words for some options and remedies. */
+    @Internal
+    public String getMessage(Map<String, String> spellings) {
+        return getProblem(spellings) + (remedy == null ? "" : " " + remedy.sentence(spellings));
+    }
+
+    /** Whether rows lack their key, or share one. */
+    @Internal
+    public boolean concernsKey() {
+        return remedy == Remedy.CHOOSE_COMPLETE_KEY || remedy == Remedy.EXTEND_KEY;
+    }
+
+    /** Whether a value does not fit its column's type. */
+    @Internal
+    public boolean concernsType() {
+        return remedy == Remedy.CHANGE_TYPE;
+    }
+
     /** The key of the option at fault, if there is one. */
     @Internal
     public Optional<String> getOption() {

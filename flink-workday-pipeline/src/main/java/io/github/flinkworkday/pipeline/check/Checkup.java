@@ -1,7 +1,6 @@
 package io.github.flinkworkday.pipeline.check;
 
 import io.github.flinkworkday.connector.budget.Budget;
-import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.response.BadRow;
 import io.github.flinkworkday.connector.spec.ReportTable;
@@ -26,11 +25,9 @@ import org.apache.flink.table.data.RowData;
 
 import javax.annotation.Nullable;
 
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 
 import static java.util.Objects.requireNonNull;
@@ -42,8 +39,6 @@ import static java.util.Objects.requireNonNull;
 @Internal
 public final class Checkup implements SideBySide.Work<List<Finding>> {
     private static final int MOST_SAMPLES = 5;
-    private static final Set<Remedy> OF_THE_KEY =
-            EnumSet.of(Remedy.CHOOSE_COMPLETE_KEY, Remedy.EXTEND_KEY);
 
     private final PipelineTable table;
     private final Host host;
@@ -135,7 +130,7 @@ public final class Checkup implements SideBySide.Work<List<Finding>> {
     private String checkOf(WorkdayException failure) {
         return switch (failure.getKind()) {
             case SIGN_IN -> "sign-in";
-            case DATA -> OF_THE_KEY.contains(failure.getRemedy()) ? "key" : "rows";
+            case DATA -> failure.concernsKey() ? "key" : "rows";
             default -> current;
         };
     }

@@ -2,12 +2,12 @@ package io.github.flinkworkday.pipeline.error;
 
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.incremental.IncrementalLoadException;
+import io.github.flinkworkday.incremental.Remedy;
 
 import org.apache.flink.annotation.Internal;
 
 import javax.annotation.Nullable;
 
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -20,19 +20,9 @@ import static java.util.Objects.requireNonNullElse;
  */
 @Internal
 public final class Remedies {
-    /** The options that a pipeline file calls otherwise. */
-    private static final Map<String, String> SPELLINGS =
-            Map.of("url", "source_url", "sequence-by", "sequence_by");
-
-    private static final String LEAVE_OUT = "add %s to exclude_columns";
-    private static final String IF_LOADED =
-            " If the stored rows don't allow that, the next run says so.";
 
     public static final String MEND_BAD_ROWS =
             "Have them corrected in Workday, give the field a type that fits with column.<field>.type, or raise bad-rows.max under options.";
-
-    private static final String SET_ASIDE =
-            " To load the other rows meanwhile, set on-bad-row: set-aside under options.";
 
     private Remedies() {}
 
@@ -70,12 +60,9 @@ public final class Remedies {
      * @param ownSpellings what one report calls some options, by their keys
      */
     public static String messageOf(WorkdayException failure, Map<String, String> ownSpellings) {
-        Map<String, String> spellings = new HashMap<>(SPELLINGS);
+        Map<String, String> spellings = Spellings.concerning(failure.getColumn());
         spellings.putAll(ownSpellings);
-        String problem = failure.getProblem(spellings);
-        return failure.getRemedy() == null
-                ? problem
-                : problem + " " + sentenceFor(failure.getRemedy(), failure.getColumn());
+        return failure.getMessage(spellings);
     }
 
     private static String messageOf(
@@ -88,76 +75,8 @@ public final class Remedies {
     }
 
     private static String sentenceFor(
-            io.github.flinkworkday.connector.error.Remedy remedy, @Nullable String column) {
-        String leaveOut = LEAVE_OUT.formatted(requireNonNullElse(column, "the column"));
-        String cutRequests =
-                "give the report an end prompt if it has none, or cut requests by another prompt too (split.prompt and split.values under options).";
-        return switch (remedy) {
-            case COPY_URL,
-                    CHECK_URL,
-                    CHECK_REPORT_NAME,
-                    TRY_LATER,
-                    CHOOSE_FORMAT,
-                    ASK_FOR_SENT_FORMAT,
-                    USE_JSON,
-                    CORRECT_QUERY,
-                    TRY_QUERY_LATER,
-                    CUT_QUERY,
-                    CHECK_QUERY_CURSOR,
-                    TRUST_CERTIFICATE ->
-                    remedy.sentence(SPELLINGS);
-            case USE_JSON_OR_LEAVE_OUT -> "Use format=json in source_url, or " + leaveOut + ".";
-            case USE_JSON_OR_MATCH_HEADER -> "Use format=json in source_url.";
-            case PROVIDE_SECRET ->
-                    "Provide it where the command runs, and with --cluster on every TaskManager.";
-            case PROVIDE_TRUST_STORE ->
-                    "It must be a PEM, PKCS#12 or JKS file, with --cluster on every TaskManager; check http.trust-store-password too.";
-            case RESTORE_HASH_SECRET ->
-                    "Give hash-secret one value on every TaskManager, and run again.";
-            case CUT_REQUESTS -> "Take fields out of the report, " + cutRequests;
-            case RAISE_TIMEOUT_OR_CUT_REQUESTS ->
-                    "Raise http.request-timeout under options, " + cutRequests;
-            case CHECK_CURSOR_PROMPTS ->
-                    "Check the prompts' aliases under workday_report_parameters, and that the report's filter compares them with the date in sequence_by.";
-            case ADD_END_PROMPT ->
-                    "Add the report's end prompt under workday_report_parameters, or remove scan.window-size.";
-            case GIVE_FIRST_VALUE ->
-                    "Give the prompt a first value, as in { coalesce(current_offset(), date(\"2025-01-01\")) }.";
-            case RETYPE_CURSOR -> "Name a date or a date-time in sequence_by.";
-            case DECLARE_KEY -> "Set primary_keys.";
-            case CHECK_CURSOR_OR_DECLARE_KEY ->
-                    "Check that the report has that field, or set primary_keys.";
-            case CHECK_SPLIT_OR_DECLARE_KEY ->
-                    "Check split.prompt and the report's filter, or set primary_keys.";
-            case CHOOSE_COMPLETE_KEY ->
-                    "Check that the user may see that field, and have it filled in Workday; or choose primary_keys that every row has."
-                            + IF_LOADED
-                            + SET_ASIDE;
-            case EXTEND_KEY ->
-                    "Set on-duplicate-key: last under options, which drops all but one of them. Or add a column to primary_keys, or order the versions with sequence_by."
-                            + IF_LOADED;
-            case CHOOSE_SINGLE_VALUE ->
-                    "primary_keys and sequence_by take columns with a single value.";
-            case UNHASH_OR_CHANGE_SEQUENCE -> "Take it out of sequence_by, or out of hash-columns.";
-            case CHANGE_TYPE ->
-                    "Have the value corrected in Workday, %s, or under options set column.%s.type to a type that holds it, such as STRING.%s%s"
-                            .formatted(
-                                    leaveOut,
-                                    requireNonNullElse(column, "<field>"),
-                                    IF_LOADED,
-                                    SET_ASIDE);
-            case CORRECT_TEXT_OR_LEAVE_OUT ->
-                    "Have the value corrected in Workday, or " + leaveOut + "." + SET_ASIDE;
-            case MEND_BAD_ROWS -> MEND_BAD_ROWS;
-            case LEAVE_OUT_LARGEST -> "Add its largest field or group to exclude_columns.";
-        };
-    }
-
-    private static String sentenceFor(
-            io.github.flinkworkday.incremental.Remedy remedy,
-            @Nullable String column,
-            Supplier<String> fullRefreshAdvice) {
-        String leaveOut = LEAVE_OUT.formatted(requireNonNullElse(column, "the column"));
+            Remedy remedy, @Nullable String column, Supplier<String> fullRefreshAdvice) {
+        String leaveOut = Spellings.leaveOut(column);
         return switch (remedy) {
             case RENAME_COLUMN ->
                     "Give it another name with column.%s.name under options, or %s."
@@ -168,13 +87,9 @@ public final class Remedies {
                     "Leave some out with exclude_columns, or list the report twice, each time with other include_columns.";
             case SHORTER_KEY ->
                     "Choose shorter primary_keys, or hash the long column with hash-columns."
-                            + IF_LOADED;
-            case FILL_KEY ->
-                    sentenceFor(
-                            io.github.flinkworkday.connector.error.Remedy.CHOOSE_COMPLETE_KEY,
-                            column);
-            case EXTEND_KEY ->
-                    sentenceFor(io.github.flinkworkday.connector.error.Remedy.EXTEND_KEY, column);
+                            + Spellings.IF_LOADED;
+            case FILL_KEY -> Spellings.COMPLETE_KEY;
+            case EXTEND_KEY -> Spellings.EXTEND_KEY;
             case RESTORE_SEQUENCE ->
                     "Check that the report has that field and that the user may see it. If it is meant to be empty: "
                             + fullRefreshAdvice.get();

@@ -3,7 +3,6 @@ package io.github.flinkworkday.pipeline.read;
 import io.github.flinkworkday.connector.batch.PlannedUpdate;
 import io.github.flinkworkday.connector.budget.Budget;
 import io.github.flinkworkday.connector.driver.UpdateStatus;
-import io.github.flinkworkday.connector.error.Remedy;
 import io.github.flinkworkday.connector.error.WorkdayException;
 import io.github.flinkworkday.connector.spec.ReportTable;
 import io.github.flinkworkday.connector.update.Shape;
@@ -299,7 +298,7 @@ public final class ReportReader {
                             cause -> requests = Math.max(requests, before + cause.getRequests()));
             boolean badValue =
                     Failures.find(e, WorkdayException.class)
-                            .filter(cause -> cause.getRemedy() == Remedy.CHANGE_TYPE)
+                            .filter(WorkdayException::concernsType)
                             .isPresent();
             // Without an XSD only the cursor has a type, and DATE is a guess.
             if (badValue && columns.areUnknown() && hasDateCursor()) {
