@@ -19,7 +19,6 @@ import io.github.flinkworkday.benchmarks.warehouse.Queries;
 import io.github.flinkworkday.benchmarks.warehouse.Runs;
 import io.github.flinkworkday.benchmarks.warehouse.StartUp;
 import io.github.flinkworkday.benchmarks.warehouse.Sweeps;
-import io.github.flinkworkday.benchmarks.warehouse.Vault;
 import io.github.flinkworkday.simulator.Format;
 
 import org.apache.flink.util.FileUtils;
@@ -61,8 +60,7 @@ public final class Main implements Callable<Integer> {
         onEachEngine("growth", Runs::asTableGrows);
         onEachEngine("loads", Loads::measure);
         onEachEngine("groups", Groups::measure);
-        BENCHMARKS.put("vault", Vault::measure);
-        BENCHMARKS.put("vault-first-load", InWarehouse::ofLoads);
+        BENCHMARKS.put("vault", InWarehouse::ofLoads);
         BENCHMARKS.put("queries", InWarehouse::ofQueries);
         for (Lakes.Format format : Lakes.Format.values()) {
             String on = "-" + format.name().toLowerCase(Locale.ROOT);

@@ -7,6 +7,7 @@ import java.util.Locale;
 public final class Chart {
     private static final int WIDTH = 960;
     private static final int MARGIN = 16;
+    private static final int LEGEND = 32;
     private static final int TOP = 56;
     private static final int ROW_HEIGHT = 44;
     private static final int BAR_HEIGHT = 13;
@@ -32,6 +33,9 @@ public final class Chart {
         chart.add("<title>Each benchmark beside its baseline</title>");
         chart.box(0, 0, WIDTH, height, "#ffffff");
         chart.legend();
+        if (figures.stream().anyMatch(figure -> figure.allowance().isPresent())) {
+            chart.legendOfTargets();
+        }
         for (int row = 0; row < figures.size(); row++) {
             chart.row(figures.get(row), TOP + row * ROW_HEIGHT);
         }
@@ -40,13 +44,16 @@ public final class Chart {
     }
 
     private void legend() {
-        int y = 32;
-        text(MARGIN, y, INK, "Shorter is better. Each pair of bars has its own scale.");
-        key(BARS_LEFT, y, OURS, "flink-workday");
-        key(BARS_LEFT + 125, y, BASELINE, "baseline");
-        key(BARS_LEFT + 220, y, MISSED, "target missed");
-        box(BARS_LEFT + 350, y - 14, 2, BAR_HEIGHT + 6, INK);
-        text(BARS_LEFT + 360, y, INK, "target");
+
+        text(MARGIN, LEGEND, INK, "Shorter is better. Each pair of bars has its own scale.");
+        key(BARS_LEFT, LEGEND, OURS, "flink-workday");
+        key(BARS_LEFT + 125, LEGEND, BASELINE, "baseline");
+    }
+
+    private void legendOfTargets() {
+        key(BARS_LEFT + 220, LEGEND, MISSED, "target missed");
+        box(BARS_LEFT + 350, LEGEND - 14, 2, BAR_HEIGHT + 6, INK);
+        text(BARS_LEFT + 360, LEGEND, INK, "target");
     }
 
     private void key(int x, int y, String color, String label) {

@@ -18,6 +18,11 @@ public record Figure(
         return new Figure(work, cost, baseline, baselineCost, target, load);
     }
 
+    Figure withoutTarget() {
+        return new Figure(
+                work, cost, baseline, baselineCost, new Target(target.speed(), null), load);
+    }
+
     /** The greatest cost that meets the target. */
     OptionalDouble allowance() {
         Double bound = target.bound();

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.benchmarks.result;
 
+import io.github.flinkworkday.benchmarks.Release;
+
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 
@@ -38,7 +40,13 @@ public final class PublishedFigures {
                                 name,
                                 measured.getOrDefault(
                                         name, earlier.getOrDefault(name, List.of()))));
-        List<Figure> figures = all.values().stream().flatMap(List::stream).toList();
+        // Targets and earlier releases concern those who work on the product, not its users.
+        List<Figure> figures =
+                all.values().stream()
+                        .flatMap(List::stream)
+                        .filter(figure -> !figure.baseline().equals(Release.NAME))
+                        .map(Figure::withoutTarget)
+                        .toList();
         Path page = home.resolve("docs/performance.md");
         Files.writeString(page, Table.replaceIn(Files.readString(page), figures));
         Files.writeString(page.resolveSibling("performance.svg"), Chart.of(figures));

@@ -7,8 +7,8 @@ import java.util.Locale;
 public final class Table {
     private static final String HEADER =
             """
-            | Work | Took | Baseline | Took | Ratio | Target | Load |
-            |---|--:|---|--:|---|---|--:|
+            | Work | Took | Baseline | Took | Ratio | Load |
+            |---|--:|---|--:|---|--:|
             """;
 
     private Table() {}
@@ -19,13 +19,12 @@ public final class Table {
             table.append(
                     String.format(
                             Locale.ROOT,
-                            "| %s | %s | %s | %s | %s | %s | %.1f |\n",
+                            "| %s | %s | %s | %s | %s | %.1f |\n",
                             figure.work(),
                             figure.cost(),
                             figure.baseline(),
                             figure.baselineCost(),
-                            figure.ratio(),
-                            verdict(figure),
+                            figure.ratio() + verdict(figure),
                             figure.load()));
         }
         return table.toString();
@@ -43,8 +42,8 @@ public final class Table {
 
     private static String verdict(Figure figure) {
         if (figure.allowance().isEmpty()) {
-            return "none";
+            return "";
         }
-        return figure.target() + (figure.missed() ? ", **missed**" : ", met");
+        return " (" + figure.target() + (figure.missed() ? ", **missed**)" : ", met)");
     }
 }

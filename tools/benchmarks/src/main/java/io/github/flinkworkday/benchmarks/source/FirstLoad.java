@@ -39,8 +39,7 @@ import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
  * each change at once and visits all keys in a sweep.
  */
 public final class FirstLoad {
-    private static final String RELEASE = "Release 0.2.0";
-    private static final String COMMIT = "f38759c";
+
     private static final String CONNECTOR = "flink-connector-workday";
     private static final int YEARS = 2;
     private static final int SWEPT_DAYS = 26;
@@ -92,7 +91,8 @@ public final class FirstLoad {
     }
 
     private static Figure figure(String work, double seconds, double ofRelease, Target target) {
-        return Figure.of(work, Cost.seconds(seconds), RELEASE, Cost.seconds(ofRelease), target);
+        return Figure.of(
+                work, Cost.seconds(seconds), Release.NAME, Cost.seconds(ofRelease), target);
     }
 
     private static Outcome run(Setting setting, long keys, String classPath) throws Exception {
@@ -178,7 +178,7 @@ public final class FirstLoad {
 
     /** The release's classes, built from the repository's history and kept for later runs. */
     private static Path releasedConnector(Setting setting) throws Exception {
-        Path home = Release.checkOut(setting, COMMIT);
+        Path home = Release.in(setting).home();
         Path classes = home.resolve(CONNECTOR).resolve("target/classes");
         if (!Files.exists(classes)) {
             Subprocess.run(

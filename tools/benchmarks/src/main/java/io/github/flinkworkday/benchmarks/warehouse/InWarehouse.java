@@ -20,8 +20,7 @@ import static io.github.flinkworkday.benchmarks.Samples.count;
  * alone.
  */
 public final class InWarehouse {
-    private static final String RELEASE = "Release 0.2.0";
-    private static final String COMMIT = "f38759c";
+
     private static final String ALONE = "DuckDB alone";
     private static final int ROUNDS = 2;
 
@@ -73,12 +72,7 @@ public final class InWarehouse {
 
     private InWarehouse(Setting setting, Databases databases) throws Exception {
         this.ours = setting;
-        this.released =
-                new Setting(
-                        Release.checkOut(setting, COMMIT),
-                        setting.scratch(),
-                        setting.scale(),
-                        setting.postgres());
+        this.released = Release.in(setting);
         this.databases = databases;
         this.rows = setting.rows(1_000_000);
         Pipeline.prepareLauncher(ours);
@@ -130,7 +124,7 @@ public final class InWarehouse {
     private List<Figure> figures(String what, BestTimes times, Target target, double alone) {
         String work = "%s over %s rows in DuckDB".formatted(what, count(rows));
         return List.of(
-                times.figure(work, RELEASE, target),
+                times.figure(work, Release.NAME, target),
                 new BestTimes(times.ours(), alone).figure(work, ALONE, Target.ANY_COST));
     }
 

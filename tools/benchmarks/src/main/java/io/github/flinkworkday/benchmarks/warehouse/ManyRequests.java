@@ -1,6 +1,5 @@
 package io.github.flinkworkday.benchmarks.warehouse;
 
-import io.github.flinkworkday.benchmarks.Release;
 import io.github.flinkworkday.benchmarks.Samples;
 import io.github.flinkworkday.benchmarks.Setting;
 import io.github.flinkworkday.benchmarks.Subprocess;
@@ -52,28 +51,27 @@ public final class ManyRequests {
     private ManyRequests() {}
 
     public static List<Figure> ofSnapshots(Setting setting) throws Exception {
-        Setting release = Release.in(setting);
+
         Pipeline.prepareLauncher(setting);
-        Pipeline.prepareLauncher(release);
+
         try (Tenant tenant = Samples.tenant()) {
             tenant.limits().latency(REPORT_TIME, Duration.ZERO);
-            String file =
-                    FILE.formatted(
-                            BUDGET,
-                            PER_MINUTE,
-                            IntStream.range(0, SNAPSHOTS)
-                                    .mapToObj(
-                                            n ->
-                                                    REPORT.formatted(
-                                                            tenant.addReport(workers("R" + n))
-                                                                    .url(),
-                                                            ""))
-                                    .collect(joining(", ")));
+            String reports =
+                    IntStream.range(0, SNAPSHOTS)
+                            .mapToObj(n -> tenant.addReport(workers("R" + n)))
+                            .map(report -> REPORT.formatted(report.url(), ""))
+                            .collect(joining(", "));
             String count =
                     IntStream.range(0, SNAPSHOTS)
                             .mapToObj(n -> "(SELECT count(*) FROM hr.R" + n + ")")
                             .collect(joining(" + ", "SELECT ", ""));
-            Cost ours = load(setting, tenant, file, count, SNAPSHOTS);
+            Cost ours =
+                    load(
+                            setting,
+                            tenant,
+                            FILE.formatted(BUDGET, PER_MINUTE, reports),
+                            count,
+                            SNAPSHOTS);
             requireEqual("Requests, with those for XSDs", tenant.requests().size(), 2 * SNAPSHOTS);
             requireEqual("Most requests at once", tenant.peakConcurrency(), BUDGET);
             requireRate(tenant.requests().stream().map(Request::time).sorted().toList());
@@ -81,8 +79,13 @@ public final class ManyRequests {
                     Figure.of(
                             "`run`, 24 snapshots that take 10 s each, 8 at once",
                             ours,
-                            Release.NAME,
-                            load(release, tenant, file, count, SNAPSHOTS),
+                            "One at a time",
+                            load(
+                                    setting,
+                                    tenant,
+                                    FILE.formatted(1, PER_MINUTE, reports),
+                                    count,
+                                    SNAPSHOTS),
                             Target.speedAtLeast(6)));
         }
     }

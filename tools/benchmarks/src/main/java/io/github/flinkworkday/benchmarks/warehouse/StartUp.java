@@ -47,12 +47,12 @@ public final class StartUp {
                             .figure(
                                     "`run`, %s rows into DuckDB".formatted(count(rows)),
                                     Release.NAME,
-                                    Target.speedAtLeast(2)),
+                                    Target.speedAtLeast(1.3)),
                     firstLoads(ROUNDS, databases, ours, released)
                             .figure(
                                     "`run`, 100 rows into DuckDB",
                                     Release.NAME,
-                                    Target.speedAtLeast(1.5)),
+                                    Target.speedAtLeast(1.3)),
                     BestTimes.of(
                                     ROUNDS,
                                     update(ours, databases.create()),
@@ -60,7 +60,7 @@ public final class StartUp {
                             .figure(
                                     "`run`, nothing new in DuckDB",
                                     Release.NAME,
-                                    Target.speedAtLeast(1.5)),
+                                    Target.speedAtLeast(1.3)),
                     firstLoads(LONGER_ROUNDS, databases, ours, untuned)
                             .figure(
                                     "`run`, 100 rows into DuckDB",

@@ -1,5 +1,7 @@
 package io.github.flinkworkday.benchmarks.result;
 
+import io.github.flinkworkday.benchmarks.Release;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.w3c.dom.Document;
@@ -37,11 +39,11 @@ class ResultsTest {
 
         assertThat(Table.of(figures).lines().skip(2))
                 .containsExactly(
-                        "| `a` < b & c | 10 s | plain | 30 s | 3 × as fast | ≥ 3, met | 0.5 |",
-                        "| `a` < b & c | 10 s | plain | 30 s | 3 × as fast | ≥ 3, **missed** | 0.5 |",
-                        "| `a` < b & c | 12 s | plain | 10 s | 1.2 × as much | ≤ 1.2, met | 0.5 |",
-                        "| `a` < b & c | 12 s | plain | 10 s | 1.2 × as much | ≤ 1.2, **missed** | 0.5 |",
-                        "| `a` < b & c | 12300 s | plain | 10 s | 1230 × as much | none | 0.5 |");
+                        "| `a` < b & c | 10 s | plain | 30 s | 3 × as fast (≥ 3, met) | 0.5 |",
+                        "| `a` < b & c | 10 s | plain | 30 s | 3 × as fast (≥ 3, **missed**) | 0.5 |",
+                        "| `a` < b & c | 12 s | plain | 10 s | 1.2 × as much (≤ 1.2, met) | 0.5 |",
+                        "| `a` < b & c | 12 s | plain | 10 s | 1.2 × as much (≤ 1.2, **missed**) | 0.5 |",
+                        "| `a` < b & c | 12300 s | plain | 10 s | 1230 × as much | 0.5 |");
     }
 
     @Test
@@ -52,14 +54,19 @@ class ResultsTest {
         Figure kept = figure(1, 2, Target.speedAtLeast(2));
         Figure old = figure(3, 4, Target.ANY_COST);
         Figure fresh = figure(5, 6, Target.ANY_COST);
+        Figure besideRelease =
+                Figure.of("work", Cost.seconds(1), Release.NAME, Cost.seconds(2), Target.ANY_COST);
 
         PublishedFigures.update(
                 home,
                 List.of("a", "b", "c"),
                 Map.of("a", List.of(old), "b", List.of(kept), "c", List.of(old)));
-        PublishedFigures.update(home, List.of("a", "b", "never run"), Map.of("a", List.of(fresh)));
+        PublishedFigures.update(
+                home, List.of("a", "b", "never run"), Map.of("a", List.of(fresh, besideRelease)));
 
-        assertThat(page).content(UTF_8).isEqualTo(Table.of(List.of(fresh, kept)));
+        assertThat(page)
+                .content(UTF_8)
+                .isEqualTo(Table.of(List.of(fresh, figure(1, 2, Target.ANY_SPEED))));
     }
 
     @Test
