@@ -3,10 +3,13 @@ package io.github.flinkworkday.connector.table;
 import io.github.flinkworkday.connector.testing.Cluster;
 import io.github.flinkworkday.connector.testing.Journal;
 
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.lineage.LineageGraph;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
@@ -23,6 +26,7 @@ import java.util.List;
 import static io.github.flinkworkday.connector.testing.Cluster.errorOf;
 import static io.github.flinkworkday.connector.testing.Journal.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 /** One polling table in batch mode, in several scans, and with a watermark. */
 class OneTableManyUsesITCase {
@@ -131,7 +135,10 @@ class OneTableManyUsesITCase {
     }
 
     @Test
-    void lineageNamesATableAlikeWithAndWithoutAKey() {
+    void lineageNamesATableAlikeWithAndWithoutAKey() throws Exception {
+        assumeFalse(
+                EnvironmentInformation.getVersion().startsWith("1."),
+                "Only Flink 2 gives a job its lineage");
         journal.set("scan.poll-interval", null);
         assertThat(List.of(lineage(Journal.KEYED), lineage(Journal.COLUMNS)))
                 .containsOnly(
@@ -140,15 +147,18 @@ class OneTableManyUsesITCase {
                                         + " default_catalog.default_database.journal"));
     }
 
-    private List<String> lineage(String columns) {
+    private List<String> lineage(String columns) throws ReflectiveOperationException {
         StreamExecutionEnvironment env = Cluster.env(1);
         StreamTableEnvironment tables = StreamTableEnvironment.create(env);
         tables.executeSql(journal.ddl(columns));
         tables.toChangelogStream(tables.from("journal")).sinkTo(new DiscardingSink<>());
-        return env.getStreamGraph().getLineageGraph().sources().stream()
-                .flatMap(source -> source.datasets().stream())
-                .map(dataset -> dataset.namespace() + " " + dataset.name())
-                .toList();
+        // By name, so that this class compiles against Flink 1.20.
+        Object graph = StreamGraph.class.getMethod("getLineageGraph").invoke(env.getStreamGraph());
+        return ((LineageGraph) graph)
+                .sources().stream()
+                        .flatMap(source -> source.datasets().stream())
+                        .map(dataset -> dataset.namespace() + " " + dataset.name())
+                        .toList();
     }
 
     /** Takes the job out of the environment, as running it would. */
