@@ -187,7 +187,9 @@ public final class Commits {
                 : DeleteGuard.of(report.maxDeleteShare, GUARD_ADVICE)
                         .andColumns()
                         .coveringAtLeast(
-                                report.shape.isIncremental() ? SweepSchedule.LEAST_ROWS : 0);
+                                report.shape.isIncremental() || update.isSweep()
+                                        ? SweepSchedule.LEAST_ROWS
+                                        : 0);
     }
 
     private boolean changed(ReportTable report, Part... parts) {

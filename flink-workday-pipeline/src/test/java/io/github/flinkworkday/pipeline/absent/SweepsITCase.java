@@ -406,6 +406,23 @@ class SweepsITCase extends PipelineTestBase {
     }
 
     @Test
+    void theGuardJudgesASweepOfPartitionsAgainstTheTableAndNotOneCommit() {
+        journal.addColumn(Column.text("Period")).putPrompt(Prompt.value("Period", "Period"));
+        for (int n = 0; n < 50; n++) {
+            put("L" + n + " 03-01 1");
+            journal.update("L" + n, "Period", day("01-20").plusDays(n).toString());
+        }
+        snapshot(
+                "partition.day.prompt: Period",
+                "partition.day.from: 2026-01-20",
+                "partition.day.every: day");
+        run();
+        IntStream.range(0, 20).forEach(n -> journal.delete("L" + n));
+
+        assertThat(run(SWEEP).summary(DELETED)).isEqualTo("20");
+    }
+
+    @Test
     void aTableOfAnEarlierReleaseLosesNoRowUnasked() {
         incremental();
         put("backfilled 2025-01-01 1", "A 03-01 1", "gone 03-05 1", "B 03-09 1");

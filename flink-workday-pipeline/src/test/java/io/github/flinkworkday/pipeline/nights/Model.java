@@ -78,6 +78,11 @@ final class Model {
         edits.add(new Edit(tonight, lastDay));
     }
 
+    /** No run need have seen that edit. */
+    void undoesLastEdit() {
+        edits.remove(edits.size() - 1);
+    }
+
     void erases(String person) {
         erased.add(person);
         purged.removeIf(this::isErased);

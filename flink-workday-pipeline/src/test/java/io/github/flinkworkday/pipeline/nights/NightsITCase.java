@@ -23,6 +23,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -83,6 +84,7 @@ class NightsITCase extends PipelineTestBase {
     private Workday workday;
     private ReportFile file;
     private Model model;
+    private boolean hasSucceededSinceEdit;
 
     /** How many SQL statements the last whole run made. A kill comes at any of them. */
     private int statements;
@@ -168,7 +170,13 @@ class NightsITCase extends PipelineTestBase {
         if (edit == Edit.OWNER) {
             workday.changeOwner();
         }
-        model.editReaches(clock.today(), file.make(edit));
+        LocalDate lastDay = file.make(edit);
+        if (edit == Edit.NO_FILTER && !hasSucceededSinceEdit) {
+            model.undoesLastEdit();
+        } else {
+            model.editReaches(clock.today(), lastDay);
+        }
+        hasSucceededSinceEdit = false;
     }
 
     private Trouble anyTrouble() {
@@ -202,6 +210,7 @@ class NightsITCase extends PipelineTestBase {
                     .as("on %s, after %s", clock.today(), result)
                     .isEmpty();
             if (result.status() == DONE) {
+                hasSucceededSinceEdit = true;
                 assertThat(model.late()).as("on %s, after %s", clock.today(), result).isEmpty();
             }
         }
