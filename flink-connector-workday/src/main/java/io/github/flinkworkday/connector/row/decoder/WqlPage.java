@@ -5,8 +5,6 @@ import io.github.flinkworkday.connector.row.packing.Limits;
 
 import org.apache.flink.annotation.Internal;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -24,8 +22,9 @@ import java.util.stream.LongStream;
  */
 @Internal
 public final class WqlPage {
-    private static final Hasher64 HASH = Hashing.komihash5_0();
+
     private static final long FNV_PRIME = 0x100000001b3L;
+    private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
     private final byte[] json;
     private long total = -1;
@@ -158,11 +157,11 @@ public final class WqlPage {
                     name != null;
                     name = parser.nextFieldName()) {
                 parser.nextToken();
-                sum += HASH.hashLongLongToLong(name.hashCode(), hash(parser));
+                sum += mix(name.hashCode() * FNV_PRIME + hash(parser));
             }
         } else if (parser.isExpectedStartArrayToken()) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
-                sum += HASH.hashLongLongToLong(0, hash(parser));
+                sum += mix(hash(parser) + 1);
             }
         } else {
             char[] chars = parser.getTextCharacters();
@@ -172,6 +171,16 @@ public final class WqlPage {
             }
         }
         return sum;
+    }
+
+    /**
+     * Spreads each bit, so that a sum does not cancel differences. The libraries' ways need the
+     * optimising compiler.
+     */
+    private static long mix(long value) {
+        long spread = (value ^ (value >>> 32)) * GOLDEN_RATIO;
+        spread = (spread ^ (spread >>> 29)) * GOLDEN_RATIO;
+        return spread ^ (spread >>> 32);
     }
 
     private static BadDocumentException malformed(JsonParser parser) {

@@ -31,8 +31,7 @@ public final class WqlRows {
     private static final int MOST_VALUES = 500;
 
     private static final Set<String> OF_AN_INSTANCE = Set.of("id", "descriptor", "href");
-    private static final Pattern ENDS_IN_ZONE =
-            Pattern.compile(".*:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)");
+
     private static final Pattern BEGINS_WITH_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
 
     private final Entries entries;
@@ -121,7 +120,7 @@ public final class WqlRows {
         }
         FieldTree related = relatedTo(name, tree);
         if (related == null) {
-            instanceOrAmount(parser, fields, name, prefix);
+            instanceOrAmount(parser, fields, value, name, prefix);
         } else if (value == null) {
             parser.skipChildren();
         } else {
@@ -145,28 +144,37 @@ public final class WqlRows {
 
     /** What is no time at all is left to the column to refuse. */
     private static boolean lacksZone(String time) {
-        return !time.endsWith("Z")
-                && !ENDS_IN_ZONE.matcher(time).matches()
-                && BEGINS_WITH_DATE.matcher(time).lookingAt();
+        int sign = Math.max(time.lastIndexOf('+'), time.lastIndexOf('-'));
+        boolean hasZone = time.endsWith("Z") || sign >= "2025-01-15T09:30:00".length();
+        return !hasZone && BEGINS_WITH_DATE.matcher(time).lookingAt();
     }
 
     /** Most of a page's bytes are instances, so their parts are read without a tree in between. */
     private void instanceOrAmount(
-            JsonParser parser, Entries.Fields fields, String name, String prefix)
+            JsonParser parser,
+            Entries.Fields fields,
+            @Nullable Entries.Value value,
+            String name,
+            String prefix)
             throws IOException {
-        Entries.Value value = fields.field(name);
+        boolean wantsId = value != null && (idFields != null || value.takesIds());
         String descriptor = "";
         String id = "";
-        boolean isAmount = false;
+        boolean isSent = false;
         boolean isOther = false;
         for (String part = parser.nextFieldName(); part != null; part = parser.nextFieldName()) {
-            parser.nextToken();
+            boolean isText = parser.nextToken() == JsonToken.VALUE_STRING;
             if (part.equals("descriptor")) {
-                descriptor = textOf(parser);
+                if (value != null && !wantsId && isText && parser.getTextLength() > 0) {
+                    scalar(parser, value, prefix, name);
+                    isSent = true;
+                } else {
+                    descriptor = textOf(parser);
+                }
             } else if (part.equals("id")) {
-                id = textOf(parser);
+                id = isSent && isText ? "" : textOf(parser);
             } else if (part.equals("value") || part.equals("currency")) {
-                isAmount = true;
+                isSent = true;
                 send(
                         textOf(parser),
                         part.equals("value")
@@ -176,7 +184,7 @@ public final class WqlRows {
                 isOther |= JsonValue.read(parser).hasContent();
             }
         }
-        if (value == null || isAmount) {
+        if (value == null || isSent) {
             return;
         }
         if (!descriptor.isEmpty() || !id.isEmpty()) {

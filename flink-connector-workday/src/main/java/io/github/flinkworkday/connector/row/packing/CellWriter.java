@@ -119,6 +119,11 @@ abstract class CellWriter extends Entries.Value {
         }
 
         @Override
+        public boolean takesIds() {
+            return false;
+        }
+
+        @Override
         public void text(byte[] utf8, int offset, int length, boolean joined) {
             if (cell.length() > 0) {
                 cell.add(SEPARATOR, 0, SEPARATOR.length);
@@ -155,6 +160,11 @@ abstract class CellWriter extends Entries.Value {
         @Override
         public boolean takesInstants() {
             return element.takesInstants();
+        }
+
+        @Override
+        public boolean takesIds() {
+            return element.takesIds();
         }
 
         @Override

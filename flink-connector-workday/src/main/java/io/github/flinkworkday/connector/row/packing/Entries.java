@@ -61,6 +61,11 @@ public interface Entries {
             return false;
         }
 
+        /** False if an instance's descriptor, as text, is all that is kept of it here. */
+        public boolean takesIds() {
+            return true;
+        }
+
         public abstract Fields beginGroup();
 
         public abstract void endGroup();

@@ -50,6 +50,7 @@ class QueryValuesTest {
                 "TIMESTAMP_LTZ(3) | '' | null",
                 "STRING | null | null",
                 "STRING | {} | null",
+                "ARRAY<STRING> | [{'id':'1','descriptor':'a'},{'descriptor':'','id':'2'}] | [a, null]",
                 "ARRAY<STRING> | [] | null"
             })
     void readsEachFormOfValue(String type, String json, String expected) {

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 import static io.github.flinkworkday.benchmarks.Benchmark.requireEqual;
@@ -83,7 +84,14 @@ public final class Queries {
                                             format == Format.JSON ? "without ids" : "with ids"),
                             load(setting, tenant, tenant.wql().url(), ofQuery, totals),
                             "The report, as " + format,
-                            load(setting, tenant, journal.url(format), ofReport, totals),
+                            load(
+                                    setting,
+                                    tenant,
+                                    journal.baseUrl()
+                                            + "?format="
+                                            + format.name().toLowerCase(Locale.ROOT),
+                                    ofReport,
+                                    totals),
                             Target.costAtMost(1.3)));
         }
     }
