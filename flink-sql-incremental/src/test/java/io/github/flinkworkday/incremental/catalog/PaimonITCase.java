@@ -18,8 +18,8 @@ class PaimonITCase extends SqlTestBase {
                 "CREATE TABLE orders (id bigint, amount decimal(20, 2), changed int); INSERT INTO orders VALUES (1, 10, 1), (1, 11, 2), (2, 20, 3)");
         sql(example("paimon").replace("/data/lake", lake.toString()));
 
-        // The second statement that writes, after the scratch table's, drops the losing row.
-        try (KillSwitch beforeTheLog = new KillSwitch(2)) {
+        // After the scratch table's, the statements that write copy the rows and drop the loser.
+        try (KillSwitch beforeTheLog = new KillSwitch(3)) {
             assertThatThrownBy(() -> load("lake_orders")).hasRootCauseMessage("Killed");
         }
         assertThat(sql("SELECT * FROM lake_orders"))
