@@ -54,18 +54,19 @@ public final class WindowSplitSerializer implements SimpleVersionedSerializer<Wi
                                 in.readInt(),
                                 in.readLong(),
                                 in.readLong(),
-                                readRequest(in),
+                                readRequest(stored, in),
                                 StateFormat.readText(in),
                                 stored < 3
                                         ? SchemaCheck.Evidence.LATER_ROWS
                                         : SchemaCheck.Evidence.valueOf(in.readUTF())));
     }
 
-    private static WindowRequest readRequest(DataInputDeserializer in) throws IOException {
+    private static WindowRequest readRequest(int version, DataInputDeserializer in)
+            throws IOException {
         return new WindowRequest(
                 StateFormat.readText(in),
                 StateFormat.readPrompts(in),
-                StateFormat.readPartition(in),
+                version == 1 ? List.of() : StateFormat.readPartition(in),
                 StateFormat.readRange(in),
                 StateFormat.readRange(in),
                 StateFormat.readRange(in),

@@ -75,6 +75,9 @@ class SerializersTest {
         WindowSplitSerializer serializer = new WindowSplitSerializer();
 
         check(serializer, "split-v3", split(PARTITION), split -> {});
+        assertThat(serializer.deserialize(1, Golden.bytes("split-v1")))
+                .usingRecursiveComparison()
+                .isEqualTo(split(List.of()));
         assertThat(serializer.deserialize(2, Golden.bytes("split-v2")))
                 .usingRecursiveComparison()
                 .isEqualTo(split(PARTITION));
