@@ -34,7 +34,9 @@ public final class CursorLoad {
 
     /** For a table in the warehouse. */
     public static Evaluation of(Run run) {
-        return new CursorLoad(run, RowQueries.rehearsed(run)).evaluate();
+        RowQueries queries = new RowQueries(run);
+        queries.rehearse();
+        return new CursorLoad(run, queries).evaluate();
     }
 
     Evaluation evaluate() {

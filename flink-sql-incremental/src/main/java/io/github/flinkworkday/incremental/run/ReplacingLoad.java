@@ -33,10 +33,11 @@ public final class ReplacingLoad {
         this.run = run;
         this.load = run.load;
         this.guard = guard;
-        this.queries = RowQueries.rehearsed(run);
+        this.queries = new RowQueries(run);
     }
 
     public Evaluation whole() {
+        queries.rehearse();
         StagedRows staged = run.staging.stage(queries.scratchType, load.key);
         queries.readSources(staged.scratch(), queries::hasCursorValue);
         takeMarksFrom(staged.scratch());

@@ -40,12 +40,14 @@ final class RowQueries {
         this.scratchType = RowColumns.scratchType(load, run.types, columns);
     }
 
-    /** For a table in the warehouse. Fails as its commit would. */
-    static RowQueries rehearsed(Run run) {
-        RowQueries queries =
-                new RowQueries(run, run.session.tables().require(run.load.table).dataType());
-        run.rehearse(queries.scratchType, queries.merge());
-        return queries;
+    /** For a table in the warehouse. */
+    RowQueries(Run run) {
+        this(run, run.session.tables().require(run.load.table).dataType());
+    }
+
+    /** Fails as the commit would, before a read that may be long. */
+    void rehearse() {
+        run.rehearse(scratchType, merge());
     }
 
     /**
