@@ -312,7 +312,8 @@ class PollingITCase {
                 .hasMessageContaining("sequence (Amount DECIMAL(18, 2))");
         journal.report.add(row("X", "03-02", 2).with("Company", "X"));
         job.start(journal.set("sequence-by", null), 1, RESTORE, savepoint);
-        job.awaitTable(journal.expected());
+        // The rewind sweeps its range, in which the new report lacks A.
+        job.awaitTable(List.of("X 03-02 2"));
     }
 
     @Test
