@@ -134,6 +134,11 @@ final class KeyState {
         return winner;
     }
 
+    /** Whether this is the winner's version again, first read since a restore. */
+    boolean isReadAgainAfterRestore(ReportRow row, long run) {
+        return emittedBy != run && row.compareSequence(winner) == 0;
+    }
+
     boolean existedBefore(long update) {
         return createdIn < update;
     }

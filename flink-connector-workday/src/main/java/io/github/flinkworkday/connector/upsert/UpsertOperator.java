@@ -226,13 +226,14 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
             if (!hasVersions && key.isProvedToHaveVersionsBy(row)) {
                 rememberVersions();
             }
-            store(key, before, key.offer(row, run));
+            boolean acrossRestore = key.isReadAgainAfterRestore(row, run);
+            store(key, before, key.offer(row, run), acrossRestore);
             key.awaitedUpdate()
                     .ifPresent(
                             update ->
                                     timers.registerEventTimeTimer(VoidNamespace.INSTANCE, update));
         } else if (row.kind() == ReportRow.Kind.ROW) {
-            store(new KeyState(row, run), null, true);
+            store(new KeyState(row, run), null, /* emit= */ true, /* acrossRestore= */ false);
         } else {
             // A sweep saw this key past the range's end. Its first row may still be on its way from
             // another reader, and must not be taken for gone.
@@ -285,7 +286,7 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         if (needsSequenceValue && key.winner().lostSequenceColumn(before) >= 0) {
             throw Errors.failingJob(lostSequence(key.winner(), before));
         }
-        store(key, before, corrected);
+        store(key, before, corrected, /* acrossRestore= */ false);
     }
 
     /**
@@ -319,7 +320,9 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         throw new IllegalStateException("No such timer is ever set");
     }
 
-    private void store(KeyState key, @Nullable ReportRow before, boolean emit) throws Exception {
+    private void store(
+            KeyState key, @Nullable ReportRow before, boolean emit, boolean acrossRestore)
+            throws Exception {
         keys.put(key, before);
         if (!emit) {
             return;
@@ -331,9 +334,10 @@ final class UpsertOperator extends AbstractStreamOperator<byte[]>
         }
         HeldChange held = keys.held();
         ReportRow emitted = held == null ? before : held.emitted;
-        // A value that this very update has shown is not hidden, whichever version wins.
-        boolean fromEarlierUpdate = emitted.update() < winner.update();
-        if (!guardsColumns || !fromEarlierUpdate || emptied(emitted, winner).isEmpty()) {
+        // A value that this very update has shown is not hidden, whichever version wins. But a
+        // restore reads windows again, perhaps much later and with fewer rights.
+        boolean mayBeHidden = emitted.update() < winner.update() || acrossRestore || held != null;
+        if (!guardsColumns || !mayBeHidden || emptied(emitted, winner).isEmpty()) {
             replace(emitted, winner);
         } else if (held == null) {
             keys.hold(new HeldChange(winner.update(), emitted));

@@ -103,6 +103,18 @@ class ColumnGuardTest {
     }
 
     @Test
+    void aFieldThatIsHiddenDuringAnOutageWithinAnUpdateIsGuarded() throws Exception {
+        load(3);
+        read(2, 0, 3, FULL);
+        restart();
+        read(2, 0, 3, NO_PAY);
+
+        assertThat(errorOf(() -> keyed.processWatermark(2)))
+                .hasMessageContaining("Pay in 3 of the 3 rows");
+        assertThat(changes()).isEmpty();
+    }
+
+    @Test
     void rowsOfTheNextUpdateDoNotSplitTheCount() throws Exception {
         load(2);
         read(2, 0, 2, NO_PAY);
