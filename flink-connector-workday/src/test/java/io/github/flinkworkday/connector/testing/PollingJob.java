@@ -122,8 +122,9 @@ public final class PollingJob implements AfterEachCallback {
     }
 
     public void awaitThat(ThrowingRunnable assertion) {
-        await().failFast(() -> job.getJobExecutionResult().getNow(null) != null)
-                .untilAsserted(assertion);
+        // A job's failure is thrown at once. One that ends well may have just met the assertion.
+        ThrowingRunnable hasNotFailed = () -> job.getJobExecutionResult().getNow(null);
+        await().failFast(hasNotFailed).untilAsserted(assertion);
     }
 
     public void checkpoint() throws Exception {
